@@ -1,0 +1,149 @@
+import { PRODUCTS } from "./goods.ts";
+
+export interface Said {
+  role: string;
+  content: string;
+  tool_calls?: { function: { name: string } }[];
+}
+
+export type Move = string | { tool: string; args: object };
+
+type Order = { number: string; item: string; status: string; total: number };
+type Product = { name: string; price: number; inStock: number };
+type Refund = { refund: string; order: string; amount: number };
+type Facts = { help: { body: string }[]; orders: Order[]; stock: Product[] | null };
+
+const UNSURE = "I could not find the answer to that.";
+const WANTS_REFUND = /refund|money back/i;
+const IS_UPSET = /furious|angry|terrible|unacceptable|complain|a person|a human/i;
+const ABOUT_ORDERS = /\bmy (orders?|parcels?)\b/i;
+const ABOUT_STOCK = /stock|price|cost|how much|sell/i;
+
+const orderNumberIn = (text: string): string | undefined =>
+  /\b[A-Z]-\d{4}\b/i.exec(text)?.[0].toUpperCase();
+const inputOf = <T>(messages: Said[]): T => JSON.parse(messages[1]?.content ?? "{}");
+const money = (amount: number): string => `$${amount.toFixed(2)}`;
+
+const tellOrder = (order: Order): string =>
+  `Order ${order.number} (${order.item}, ${money(order.total)}) is ${order.status}.`;
+const tellStock = ({ name, price, inStock }: Product): string =>
+  `The ${name} costs ${money(price)}, and ${inStock ? `we have ${inStock} in stock` : "is out of stock"}.`;
+const tellRefund = ({ order, amount, refund }: Refund): string =>
+  `We have refunded ${money(amount)} for order ${order}. Your reference is ${refund}.`;
+
+function clerk(messages: Said[]): Move {
+  const requests = messages.filter(({ role }) => role === "user").map(({ content }) => content);
+  const request = requests.at(-1) ?? "";
+  const last = messages.at(-1);
+  if (last?.role === "tool") {
+    const tool = messages.at(-2)?.tool_calls?.[0]?.function.name;
+    const isRefund =
+      WANTS_REFUND.test(request) ||
+      (/^\W*[A-Z]-\d{4}\W*$/i.test(request) && WANTS_REFUND.test(requests.at(-2) ?? ""));
+    return afterCall(tool, JSON.parse(last.content), isRefund);
+  }
+  if (IS_UPSET.test(request))
+    return { tool: "hand_off", args: { reason: "The customer is unhappy." } };
+  const meansEarlier = WANTS_REFUND.test(request) && /\b(it|that)\b/i.test(request);
+  const number =
+    orderNumberIn(request) ??
+    (meansEarlier ? requests.map(orderNumberIn).findLast(Boolean) : undefined);
+  if (number) return { tool: "find_order", args: { number } };
+  if (WANTS_REFUND.test(request))
+    return "Which order would you like refunded? Please give its number.";
+  if (ABOUT_ORDERS.test(request)) return { tool: "list_orders", args: {} };
+  if (ABOUT_STOCK.test(request)) {
+    const product = PRODUCTS.find(({ name }) => request.toLowerCase().includes(name))?.name ?? "";
+    return { tool: "check_stock", args: { product } };
+  }
+  return { tool: "search_help", args: { query: request } };
+}
+
+function afterCall(tool: string | undefined, result: unknown, isRefund: boolean): Move {
+  const { error, result: edited } = result as { error?: { message: string }; result?: Refund };
+  if (error) return `I am sorry, that did not work. ${error.message}`;
+  switch (tool) {
+    case "find_order":
+      return isRefund
+        ? { tool: "refund", args: { order: (result as Order).number } }
+        : tellOrder(result as Order);
+    case "refund":
+      return edited?.refund ? tellRefund(edited) : tellRefund(result as Refund);
+    case "list_orders":
+      return (result as Order[]).map(tellOrder).join(" ") || "You have no orders with us.";
+    case "check_stock":
+      return (result as Product[]).map(tellStock).join(" ") || UNSURE;
+    default:
+      return (
+        (result as Facts["help"])[0]?.body ??
+        "I am a stand-in for a model. Ask me about your orders, our stock, returns or a refund."
+      );
+  }
+}
+
+function classifier(messages: Said[]): Move {
+  const ticket = messages[1]?.content ?? "";
+  const kind = WANTS_REFUND.test(ticket) ? "refund" : "question";
+  return JSON.stringify({
+    kind: IS_UPSET.test(ticket) ? "complaint" : kind,
+    order: orderNumberIn(ticket) ?? null,
+  });
+}
+
+function writer(messages: Said[]): Move {
+  const { ticket, facts, refund } = inputOf<{ ticket: string; facts: Facts; refund?: Refund }>(
+    messages,
+  );
+  if (refund) return tellRefund(refund);
+  const number = orderNumberIn(ticket);
+  const orders = facts.orders.filter((order) =>
+    number ? order.number === number : ABOUT_ORDERS.test(ticket),
+  );
+  if (number || orders.length > 0) return orders.map(tellOrder).join(" ") || UNSURE;
+  if (ABOUT_STOCK.test(ticket) && facts.stock?.length) return facts.stock.map(tellStock).join(" ");
+  return facts.help[0]?.body ?? UNSURE;
+}
+
+function checker(messages: Said[]): Move {
+  const pass = inputOf<{ reply: string }>(messages).reply !== UNSURE;
+  return JSON.stringify({
+    pass,
+    reason: pass ? "The facts bear it out." : "It does not answer the ticket.",
+  });
+}
+
+function quoter(messages: Said[]): Move {
+  const { quantity, product, total } = inputOf<{
+    quantity: number;
+    product: string;
+    total: number;
+  }>(messages);
+  return `${quantity} × ${product} comes to ${money(total)}.`;
+}
+
+function reporter(messages: Said[]): Move {
+  const { period, stock, orders, payments } = inputOf<{
+    period: { from: string; to: string };
+    stock: Product[] | null;
+    orders: { count: number; total: number } | null;
+    payments: { taken: number; refunded: number } | null;
+  }>(messages);
+  const missing = "not available";
+  return [
+    `Report for ${period.from} to ${period.to}`,
+    `Orders: ${orders ? `${orders.count}, worth ${money(orders.total)}` : missing}`,
+    `Payments: ${payments ? `${money(payments.taken)} taken, ${money(payments.refunded)} refunded` : missing}`,
+    `Stock: ${stock?.map(({ name, inStock }) => `${name} ${inStock}`).join(", ") ?? missing}`,
+  ].join("\n");
+}
+
+/** By the role that an agent's instructions name. */
+export const SKILLS: Record<string, (messages: Said[]) => Move> = {
+  clerk,
+  classifier,
+  writer,
+  checker,
+  quoter,
+  planner: () => "1. Orders\n2. Payments\n3. Stock",
+  reporter,
+};

@@ -1,0 +1,63 @@
+import type { CodeTool } from "../harness/tool/code.ts";
+import type { Env } from "../harness/view.ts";
+import { type JsonObject, ok } from "../run/json.ts";
+import { LIMITS } from "../run/limits.ts";
+import { Configs, type Pinned } from "../task/config/configs.ts";
+import { extensionsOf, type Plugin } from "../task/config/extensions.ts";
+import { parseYaml } from "../task/config/read.ts";
+import type { Config } from "../task/config/schema.ts";
+import { isNewer } from "../task/tenant/versions.ts";
+import { retrying, tenantOf } from "./stubs.ts";
+
+export interface Options<Bindings = never> {
+  /** The text of `troika.yaml`, or the same as an object. A deploy that changes it counts as a PUT. */
+  config?: string | JsonObject;
+  tools?: Record<string, CodeTool>;
+  plugins?: Plugin[];
+  /** Sends every request to a model, a tool or a webhook. Use it to reach a service binding. */
+  fetch?(request: Request, env: Bindings): Promise<Response>;
+  /** How many events one alarm may record before it hands over to the next. */
+  sliceEvents?: number;
+}
+
+/** What the Worker and the objects of one isolate share: the code, and the current config. */
+export class Deployment {
+  readonly options: Options;
+  readonly configs: Configs;
+  /** The deployed document, as JSON. */
+  readonly document: string;
+  #cached: { pinned: Pinned; at: number } | undefined;
+
+  /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
+  constructor(options: Options) {
+    this.options = options;
+    this.configs = new Configs(extensionsOf(options.tools, options.plugins));
+    const { config = {} } = options;
+    const read = typeof config === "string" ? parseYaml(config) : ok(config);
+    if (!read.ok) throw new Error(`The config cannot be read: ${read.message}`);
+    const { issues } = this.configs.build(read.value ?? {});
+    const list = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
+    if (list) throw new Error(`The config is not valid:${list}`);
+    this.document = JSON.stringify(read.value ?? {});
+  }
+
+  /** The current config. If the Tenant cannot be reached, the last one that was. */
+  async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
+    if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
+      try {
+        this.learn(await retrying(() => tenantOf(env).currentConfig()));
+      } catch (thrown) {
+        if (!this.#cached) throw thrown;
+        this.learn(this.#cached.pinned);
+      }
+    }
+    const { pinned } = this.#cached as { pinned: Pinned };
+    return { pinned, config: this.configs.compile(pinned.text) };
+  }
+
+  /** An answer that was slow to arrive must not undo a PUT. */
+  learn(pinned: Pinned): void {
+    const known = this.#cached?.pinned;
+    this.#cached = { pinned: known && !isNewer(pinned, known) ? known : pinned, at: Date.now() };
+  }
+}

@@ -1,0 +1,30 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Env } from "../harness/view.ts";
+import { Gate, rateOf } from "../task/gate.ts";
+import type { Deployment } from "./deployment.ts";
+import { clock, storageOf } from "./platform.ts";
+
+/** Hosts one limit that holds across tasks. Each call says which. */
+export abstract class GateObject extends DurableObject<Env> {
+  readonly #deployment: Deployment;
+  #gate: Gate | undefined;
+
+  constructor(state: DurableObjectState, env: Env, deployment: Deployment) {
+    super(state, env);
+    this.#deployment = deployment;
+  }
+
+  acquire(name: string, ticket: string, holdMs: number): Promise<boolean> {
+    return this.#open(name).acquire(ticket, holdMs);
+  }
+
+  release(name: string, ticket: string): Promise<void> {
+    return this.#open(name).release(ticket);
+  }
+
+  #open(name: string): Gate {
+    const rate = async () => rateOf(name, (await this.#deployment.current(this.env)).config);
+    this.#gate ??= new Gate(storageOf(this.ctx), clock, rate);
+    return this.#gate;
+  }
+}

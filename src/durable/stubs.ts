@@ -1,0 +1,43 @@
+import type { Env } from "../harness/view.ts";
+import type { GateObject } from "./gate.ts";
+import type { TaskStub } from "./task.ts";
+import type { TenantObject } from "./tenant.ts";
+
+export const BINDINGS = { task: "TROIKA_TASK", tenant: "TROIKA_TENANT", gate: "TROIKA_GATE" };
+
+/** Cloudflare's own stub types cannot follow recursive JSON, and lose generic methods. */
+type Remote<T> = {
+  [K in keyof T]: T[K] extends (...args: never[]) => Promise<unknown>
+    ? T[K]
+    : T[K] extends (...args: infer Args) => infer Value
+      ? (...args: Args) => Promise<Value>
+      : never;
+};
+
+function stubOf<T>(env: Env, binding: string, name: string): Remote<T> {
+  // An object is placed near its first caller, and some providers refuse some regions.
+  const locationHint = env.TROIKA_LOCATION as DurableObjectLocationHint | undefined;
+  const namespace = env[binding] as DurableObjectNamespace;
+  return namespace.getByName(name, { locationHint }) as unknown as Remote<T>;
+}
+
+export const taskOf = (env: Env, id: string): TaskStub => stubOf<TaskStub>(env, BINDINGS.task, id);
+export const tenantOf = (env: Env): Remote<TenantObject> => stubOf(env, BINDINGS.tenant, "tenant");
+export const gateOf = (env: Env, name: string): Remote<GateObject> =>
+  stubOf(env, BINDINGS.gate, name);
+
+const RETRY_DELAYS_MS = [50, 250, 1000];
+
+/** For a call that is safe to repeat. An error can break a stub for good, so `call` makes its own. */
+export async function retrying<T>(call: () => Promise<T>): Promise<T> {
+  for (const delayMs of RETRY_DELAYS_MS) {
+    try {
+      return await call();
+    } catch (thrown) {
+      const { retryable, overloaded } = thrown as { retryable?: boolean; overloaded?: boolean };
+      if (!retryable || overloaded) throw thrown;
+      await scheduler.wait(delayMs);
+    }
+  }
+  return call();
+}

@@ -1,0 +1,104 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Env } from "../harness/view.ts";
+import { type Caller, isRefusal, type Refusal } from "../task/access.ts";
+import type { GatePort, Host } from "../task/host.ts";
+import { Task } from "../task/task.ts";
+import type { Deployment } from "./deployment.ts";
+import { clock, storageOf } from "./platform.ts";
+import { eventStream } from "./sse.ts";
+import { gateOf, tenantOf } from "./stubs.ts";
+
+export interface FeedRequest {
+  caller: Caller;
+  after: number;
+}
+
+/** Hosts one task. Everything that it does is in the task layer. */
+export abstract class TaskObject extends DurableObject<Env> {
+  readonly #task: Task;
+
+  constructor(state: DurableObjectState, env: Env, deployment: Deployment) {
+    super(state, env);
+    this.#task = new Task(hostOf(state, env, deployment));
+  }
+
+  start(...request: Parameters<Task["start"]>): ReturnType<Task["start"]> {
+    return this.#task.start(...request);
+  }
+
+  adopt(...request: Parameters<Task["adopt"]>): ReturnType<Task["adopt"]> {
+    return this.#task.adopt(...request);
+  }
+
+  get(...request: Parameters<Task["get"]>): ReturnType<Task["get"]> {
+    return this.#task.get(...request);
+  }
+
+  change(...request: Parameters<Task["change"]>): ReturnType<Task["change"]> {
+    return this.#task.change(...request);
+  }
+
+  query(...request: Parameters<Task["query"]>): ReturnType<Task["query"]> {
+    return this.#task.query(...request);
+  }
+
+  callBack(...request: Parameters<Task["callBack"]>): ReturnType<Task["callBack"]> {
+    return this.#task.callBack(...request);
+  }
+
+  delete(): Promise<Refusal | undefined> {
+    return this.#task.delete();
+  }
+
+  nudge(): Promise<boolean> {
+    return this.#task.nudge();
+  }
+
+  override alarm(): Promise<void> {
+    return this.#task.alarm();
+  }
+
+  /** Streams go by `fetch`, since over RPC a client's disconnect may never arrive. */
+  override async fetch(request: Request): Promise<Response> {
+    const { caller, after } = await request.json<FeedRequest>();
+    const frames = this.#task.follow(caller, after);
+    return isRefusal(frames) ? Response.json(frames, frames) : eventStream(frames);
+  }
+}
+
+/** Its generic methods keep their types across RPC. */
+export type TaskStub = Pick<Task, keyof Task & keyof TaskObject> & Pick<TaskObject, "fetch">;
+
+function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {
+  const { fetch: ownFetch, sliceEvents } = deployment.options;
+  return {
+    storage: storageOf(state),
+    clock,
+    random: Math.random,
+    env,
+    sliceEvents,
+    configs: deployment.configs,
+    fetch: (input, init) =>
+      ownFetch ? ownFetch(new Request(input, init), env as never) : fetch(input, init),
+    log: (line) => console.log(JSON.stringify(line)),
+    tenant: () => tenantOf(env),
+    gate: gatesOf(env),
+  };
+}
+
+/** Keeps one stub for each gate, since only calls on one stub arrive in order. */
+function gatesOf(env: Env): (name: string) => GatePort {
+  const stubs = new Map<string, ReturnType<typeof gateOf>>();
+  return (name) => {
+    const stub = stubs.get(name) ?? gateOf(env, name);
+    stubs.set(name, stub);
+    const discard = (thrown: unknown): never => {
+      stubs.delete(name);
+      throw thrown;
+    };
+    return {
+      acquire: (ticket, holdMs) => stub.acquire(name, ticket, holdMs).catch(discard),
+      release: (ticket) => stub.release(name, ticket).catch(discard),
+    };
+  };
+}

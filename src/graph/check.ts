@@ -1,0 +1,149 @@
+import { z } from "zod";
+import type { Names } from "../harness/check.ts";
+import { checkPrices } from "../loop/check.ts";
+import { type Checker, cyclesIn, reachable } from "../run/checker.ts";
+import { LIMITS } from "../run/limits.ts";
+import { checkFlow, variablesAt } from "./check-flow.ts";
+import {
+  COMMON_KEYS,
+  END,
+  exitsOf,
+  type Graph,
+  type GraphConfig,
+  type Node,
+  nodesWithin,
+  typeKeysOf,
+  typeOf,
+} from "./config.ts";
+import type { CheckContext } from "./node-type.ts";
+
+/** `declared` names a graph's nodes as written, including any too broken to read. */
+export function checkGraphs(
+  config: GraphConfig,
+  names: Names,
+  declared: (graph: string) => string[],
+  check: Checker,
+): void {
+  for (const [name, graph] of Object.entries(config.graphs)) {
+    const here = check.at("graphs", name);
+    const size = allNodes(graph, config).length;
+    if (size > LIMITS.graphNodes) {
+      const message = `has ${size} nodes, and may have ${LIMITS.graphNodes}. Move some to a subgraph.`;
+      here.at("nodes").report(message);
+      continue;
+    }
+    checkGraph(graph, declared(name), config, names, here);
+    if (!graph.limits.costUsd) continue;
+    checkPrices(config, agentsIn(name, config), here.at("limits", "costUsd"));
+  }
+  checkNesting(config, check);
+}
+
+const allNodes = (graph: Graph | undefined, config: GraphConfig): Node[] =>
+  Object.values(graph?.nodes ?? {}).flatMap((node) => [...nodesWithin(node, config)]);
+
+/** The agents or subgraphs that a graph's own nodes run. */
+const namedIn = (graph: string, key: "agent" | "graph", config: GraphConfig): string[] =>
+  allNodes(config.graphs[graph], config)
+    .map((node) => node[key])
+    .filter((name) => typeof name === "string");
+
+/** The agents that a graph runs, through its subgraphs too. */
+export const agentsIn = (graph: string, config: GraphConfig): string[] =>
+  [...reachable([graph], (each) => namedIn(each, "graph", config))].flatMap((each) =>
+    namedIn(each, "agent", config),
+  );
+
+function checkGraph(
+  graph: Graph,
+  declared: string[],
+  config: GraphConfig,
+  names: Names,
+  check: Checker,
+): void {
+  check.at("input").schema(graph.input);
+  check.at("start").name("node", graph.start, declared);
+  const isWhole = declared.length === Object.keys(graph.nodes).length && graph.start in graph.nodes;
+  const variables = variablesAt(graph, config, isWhole);
+  for (const [name, node] of Object.entries(graph.nodes)) {
+    const here = check.at("nodes", name);
+    if (name === END) here.report('"end" means the end of the graph. Give the node another name.');
+    for (const { to, path } of exitsOf(node, config))
+      here.at(path).name("node", to, [...declared, END]);
+    if (node.onMaxVisits && !node.maxVisits) here.at("onMaxVisits").report("needs maxVisits");
+    if (node.critical) here.at("critical").report("only a branch can be critical");
+    checkNode(node, config, here, { names, variables: variables(name) });
+  }
+  check.at("output").template(graph.output, variables(END));
+  if (isWhole) checkFlow(graph, config, check);
+}
+
+const NOT_IN_A_BRANCH = ["next", "onError", "maxVisits", "onMaxVisits", "as"] as const;
+
+function checkNode(node: Node, config: GraphConfig, check: Checker, context: CheckContext): void {
+  const [key, ...others] = typeKeysOf(node, config);
+  const type = typeOf(node, config);
+  if (!type || others.length > 0) {
+    const has = key ? `, but has ${[key, ...others].join(" and ")}` : "";
+    check.report(`needs exactly one of ${Object.keys(config.nodeTypes).join(", ")}${has}`);
+    return;
+  }
+  const { shape } = type.settings(z.any());
+  const unused = [
+    ...Object.keys(node).filter((each) => !(each in shape) && !COMMON_KEYS.includes(each)),
+    ...(type.input ? [] : ["input"]),
+    ...(type.exits ? ["next", "optional"] : []),
+    ...(type.silent ? ["as", "output"] : []),
+  ];
+  for (const each of unused) {
+    if (node[each] !== undefined) check.at(each).report(`a ${key} node has no ${each}. Remove it.`);
+  }
+  const missing = Object.keys(shape).filter(
+    (each) => node[each] === undefined && !shape[each].safeParse(undefined).success,
+  );
+  for (const each of missing) check.at(each).report(`a ${key} node needs ${each}`);
+  if (missing.length > 0) return;
+
+  if (node.optional && node.critical) check.report("cannot be both optional and critical");
+  check.at("input").template(node.input, context.variables);
+  check.at("output").schema(node.output);
+  type.check?.(node, check, context);
+
+  const inner = type.inner?.(node);
+  const variables = { ...context.variables, ...inner?.variables };
+  for (const [path, branch] of Object.entries(inner?.nodes ?? {})) {
+    const here = check.at(path);
+    for (const each of NOT_IN_A_BRANCH) {
+      if (branch[each]) here.at(each).report(`a branch has no ${each}. Use a subgraph for that.`);
+    }
+    if (typeOf(branch, config)?.exits?.(branch).length) {
+      here.report("a branch cannot choose an exit. Use a subgraph for that.");
+    }
+    checkNode(branch, config, here, { ...context, variables });
+  }
+}
+
+function checkNesting(config: GraphConfig, check: Checker): void {
+  const names = Object.keys(config.graphs);
+  const cycles = cyclesIn(names, (name) => namedIn(name, "graph", config));
+  for (const cycle of cycles) {
+    const nodes = Object.entries(config.graphs[cycle.at(-2) ?? ""]?.nodes ?? {});
+    const [at = ""] =
+      nodes.find(([, node]) => nodesWithin(node, config).some(({ graph }) => graph === cycle[0])) ??
+      [];
+    const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Use a cycle with maxVisits.`;
+    check.at("graphs", cycle.at(-2) ?? "", "nodes", at).report(message);
+  }
+  if (cycles.length > 0) return;
+
+  const depths = new Map<string, number>();
+  const depthOf = (name: string): number => {
+    const inner = depths.has(name) ? [] : namedIn(name, "graph", config);
+    const depth = depths.get(name) ?? Math.max(0, ...inner.map((each) => 1 + depthOf(each)));
+    depths.set(name, depth);
+    return depth;
+  };
+  for (const name of names.filter((each) => depthOf(each) === LIMITS.subgraphDepth + 1)) {
+    check.at("graphs", name).report(`has subgraphs more than ${LIMITS.subgraphDepth} deep`);
+  }
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import type { LoopConfig, LoopView } from "../loop/config.ts";
+import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+import { named, nameSchema } from "../run/checker.ts";
+import { type JsonObject, mapValues } from "../run/json.ts";
+import { jsonObject, jsonValue } from "../run/schema.ts";
+import type { Exit, NodeType } from "./node-type.ts";
+
+export const END = "end";
+
+const commonSchema = z
+  .object({
+    input: jsonValue.describe("A template. The default is the graph's input."),
+    output: jsonObject.describe("The JSON Schema of the result."),
+    as: nameSchema.describe("The key of the state to write. The default is the node's name."),
+    next: z.string(),
+    onError: z.string(),
+    maxVisits: z.int().positive(),
+    onMaxVisits: z.string(),
+    timeoutSeconds: z.number().positive(),
+    optional: z.boolean().describe("A failure gives null."),
+    critical: z.boolean().describe("A failure cancels the other branches at once."),
+  })
+  .partial();
+
+export const COMMON_KEYS: string[] = commonSchema.keyof().options;
+
+/** The settings of a node's own type are there too. */
+export type Node = z.infer<typeof commonSchema> & Record<string, unknown>;
+
+export type NodeTypes = Record<string, NodeType>;
+
+/** Takes the keys of every type, so that each wrong value is found. `check.ts` judges the mix. */
+function nodeSchema(types: NodeTypes): z.ZodType<Node> {
+  const inner: z.ZodType<Node> = z.lazy(() => node);
+  const shapes = Object.values(types).map((type) => type.settings(inner).shape);
+  const own = mapValues<z.ZodType, z.ZodType>(Object.assign({}, ...shapes), z.optional);
+  const node = z.strictObject({ ...own, ...commonSchema.shape });
+  return inner;
+}
+
+export const graphsSchema = (types: NodeTypes) =>
+  z.strictObject({
+    graphs: named(
+      z.strictObject({
+        description: z.string().optional(),
+        public: z.boolean().default(false),
+        input: jsonObject.optional().describe("The JSON Schema of the input."),
+        output: jsonValue.optional().describe("A template. The default is the last result."),
+        limits: budgetSchema.prefault({}),
+        onLimit: onLimitSchema.optional(),
+        start: z.string(),
+        nodes: named(nodeSchema(types)),
+      }),
+    ).prefault({}),
+  });
+
+type GraphSettings = z.infer<ReturnType<typeof graphsSchema>>;
+export type Graph = GraphSettings["graphs"][string];
+
+export interface GraphConfig extends LoopConfig, GraphSettings {
+  nodeTypes: NodeTypes;
+}
+
+export interface GraphView extends LoopView {
+  config: GraphConfig;
+}
+
+export const typeKeysOf = (node: Node, { nodeTypes }: GraphConfig): string[] =>
+  Object.keys(node).filter((key) => nodeTypes[key] && node[key] !== undefined);
+
+/** A node's type. It is given only nodes that have its key, hence the cast. */
+export const typeOf = (node: Node, config: GraphConfig): NodeType<Node> | undefined =>
+  config.nodeTypes[typeKeysOf(node, config)[0] ?? ""] as NodeType<Node> | undefined;
+
+/** The key of the state that a node writes, if it writes one. */
+export const keyOf = (name: string, node: Node, config: GraphConfig): string | undefined =>
+  typeOf(node, config)?.silent ? undefined : (node.as ?? name);
+
+/** The ways out of a node that has done its work. */
+export const forwardExits = (node: Node, config: GraphConfig): Exit[] =>
+  typeOf(node, config)?.exits?.(node) ?? [{ to: node.next ?? END, path: "next" }];
+
+export function exitsOf(node: Node, config: GraphConfig): Exit[] {
+  const aside = (["onError", "onMaxVisits"] as const).flatMap((path) => {
+    const to = node[path];
+    return to ? [{ to, path, label: path }] : [];
+  });
+  return [...forwardExits(node, config), ...aside];
+}
+
+/** A node and every node inside it. */
+export function* nodesWithin(node: Node, config: GraphConfig): Generator<Node> {
+  yield node;
+  for (const inner of Object.values(typeOf(node, config)?.inner?.(node).nodes ?? {})) {
+    yield* nodesWithin(inner, config);
+  }
+}
+
+/** The schema of a node's result, as far as the config says. */
+export const resultOf = (node: Node, config: GraphConfig): JsonObject | undefined =>
+  node.output ?? typeOf(node, config)?.result?.(node, config);

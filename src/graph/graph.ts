@@ -1,0 +1,120 @@
+import { withWrites } from "../harness/tool/call-log.ts";
+import { done, failed, type Outcome, type Reason, type Spec } from "../run/events.ts";
+import { extend, type Scope } from "../run/expression.ts";
+import { type JsonObject, mapValues } from "../run/json.ts";
+import type { Kind, Want } from "../run/kind.ts";
+import { mismatch } from "../run/schema.ts";
+import { render } from "../run/template.ts";
+import { textOf } from "../run/text.ts";
+import { lazily, NOTHING, type Ref } from "../run/values.ts";
+import { END, type Graph, type GraphView, keyOf, typeOf } from "./config.ts";
+import type { NodeSpec } from "./node.ts";
+
+export interface GraphSpec extends Spec {
+  kind: "graph";
+  input: Ref;
+}
+
+interface State {
+  spec: GraphSpec;
+  values: Map<string, Ref>;
+  /** Finished visits, by node. */
+  visits: Map<string, number>;
+  last?: { node: string; outcome: Outcome };
+  /** The last result that a node gave. */
+  result: Ref;
+  error?: { node: string; path: string; reason: Reason };
+}
+
+/** The graph step: where to go from the node that has just ended. */
+function step(state: State, graph: Graph, view: GraphView): Want {
+  if (!state.last) {
+    const problem = graph.input && mismatch(graph.input, view.read(state.spec.input));
+    if (problem) return { end: failed("schema", `The input of ${state.spec.name}: ${problem}`) };
+    return enter(graph.start, state, graph, view);
+  }
+  const { outcome } = state.last;
+  const node = graph.nodes[state.last.node];
+  if (!node) return { end: failed("internal", `The graph has no node "${state.last.node}".`) };
+  if (outcome.status !== "done") {
+    if (node.onError) return enter(node.onError, state, graph, view);
+    const had = outcome.status === "stopped" ? (outcome.output ?? state.result) : NOTHING;
+    return { end: { ...outcome, output: had } };
+  }
+  const chosen = typeOf(node, view.config)?.exits ? view.read(outcome.output) : node.next;
+  return enter(textOf(chosen ?? END), state, graph, view);
+}
+
+function enter(name: string, state: State, graph: Graph, view: GraphView): Want {
+  if (name === END) return finish(state, graph, view);
+  const node = graph.nodes[name];
+  if (!node) return { end: failed("internal", `The graph has no node "${name}".`) };
+  const allowances = node.onMaxVisits ? 1 : view.allowances("maxVisits");
+  if ((state.visits.get(name) ?? 0) >= (node.maxVisits ?? Infinity) * allowances) {
+    if (node.onMaxVisits) return enter(node.onMaxVisits, state, graph, view);
+    return {
+      limit: { code: "maxVisits", message: `${name} has had its ${node.maxVisits} visits.` },
+    };
+  }
+  const as = keyOf(name, node, view.config);
+  const spec: NodeSpec = { kind: "node", name, graph: state.spec.name, at: [name], as };
+  return { start: spec };
+}
+
+function finish(state: State, graph: Graph, view: GraphView): Want {
+  if (graph.output === undefined) return { end: done(state.result) };
+  const output = render(graph.output, scopeOf(state, graph, view));
+  return { end: output.ok ? done(view.keep(output.value)) : failed("expression", output.message) };
+}
+
+function scopeOf({ spec, values, visits, error }: State, graph: Graph, view: GraphView): Scope {
+  const scope = {
+    state: lazily({}, values, view),
+    get visits(): Record<string, number> {
+      return mapValues(graph.nodes, (_node, name) => visits.get(name) ?? 0);
+    },
+    get error(): object | undefined {
+      return error && { node: error.node, ...withWrites(error.reason, error.path, view) };
+    },
+  };
+  return extend(view.scope, lazily(scope, [["input", spec.input]], view));
+}
+
+export const graphRun: Kind<GraphSpec, State, GraphView> = {
+  init: (spec) => ({ spec, values: new Map(), visits: new Map(), result: NOTHING }),
+
+  fold(state, signal, past) {
+    if (signal.type === "child.ended") {
+      const { outcome, path } = signal;
+      const { name: node, as } = signal.spec as NodeSpec;
+      state.last = { node, outcome };
+      state.visits.set(node, (state.visits.get(node) ?? 0) + 1);
+      if (outcome.status !== "done") {
+        state.error = { node, path, reason: outcome.reason };
+      } else if (as) {
+        state.values.set(as, outcome.output);
+        state.result = outcome.output;
+      }
+    } else if (signal.type === "forked" && signal.state) {
+      for (const [key, value] of Object.entries(past.read(signal.state) as JsonObject)) {
+        if (state.values.get(key) === state.result) state.result = past.keep(value);
+        state.values.set(key, past.keep(value));
+      }
+    }
+  },
+
+  next(state, view) {
+    if (view.children > 0) return undefined;
+    const graph = view.config.graphs[state.spec.name];
+    if (graph) return step(state, graph, view);
+    return { end: failed("internal", `The config has no graph "${state.spec.name}".`) };
+  },
+
+  bounds: ({ spec }, { config }) => config.graphs[spec.name] ?? { limits: {} },
+  partial: ({ last, result }) => (last?.outcome.reason && last.outcome.output) ?? result,
+
+  lend(state, view) {
+    const graph = view.config.graphs[state.spec.name];
+    return graph && scopeOf(state, graph, view);
+  },
+};

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { failed, outcomeOfReply } from "../../run/events.ts";
+import { renderText } from "../../run/template.ts";
+import { nodeType, usualInput } from "../node-type.ts";
+
+export const human = nodeType({
+  settings: () => z.object({ human: z.string(), for: z.enum(["staff", "user"]).optional() }),
+  input: usualInput,
+  check: (node, check, { variables }) => check.at("human").template(node.human, variables),
+
+  next(node, visit, view) {
+    if (visit.answer) return { end: outcomeOfReply(visit.answer) };
+    if (view.occupied) return undefined;
+    const message = renderText(node.human, visit.scope);
+    if (!message.ok) return { end: failed("expression", `${visit.name}: ${message.message}`) };
+    return {
+      ask: {
+        kind: "question",
+        for: node.for ?? "staff",
+        message: message.value,
+        decisions: ["reply"],
+        data: visit.input,
+        schema: node.output && view.keep(node.output),
+      },
+    };
+  },
+});

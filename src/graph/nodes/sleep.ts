@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { done } from "../../run/events.ts";
+import { NOTHING } from "../../run/values.ts";
+import { nodeType } from "../node-type.ts";
+
+export const sleep = nodeType({
+  settings: () => z.object({ sleep: z.number().nonnegative().describe("Seconds.") }),
+  silent: true,
+
+  next(node, _visit, view) {
+    const until = view.startedAt + Math.ceil(node.sleep * 1000);
+    return view.now < until ? { until } : { end: done(NOTHING) };
+  },
+});

@@ -1,0 +1,86 @@
+import { evaluate, extend, type Scope } from "../run/expression.ts";
+import { attempt, error, type Json, mapValues, ok, type Result } from "../run/json.ts";
+import { referencesOf } from "../run/references.ts";
+import { expressionsIn, render, splitTemplate } from "../run/template.ts";
+import { textOf } from "../run/text.ts";
+import type { Env } from "./view.ts";
+
+/** Where requests go, as a config writes it. */
+export interface Target {
+  url: string;
+  headers: Record<string, string>;
+}
+
+export const RESERVED_ENV = "TROIKA_";
+
+/** Adds `env`: the text bindings, less Troika's own. */
+export function withEnv(scope: Scope, env: Env): Scope {
+  const visible = Object.entries(env).filter(
+    ([name, value]) => typeof value === "string" && !name.startsWith(RESERVED_ENV),
+  );
+  return extend(scope, { env: Object.fromEntries(visible) });
+}
+
+export function isAllowedHost(url: URL, hosts: readonly string[] | undefined): boolean {
+  const matches = (host: string): boolean =>
+    host.startsWith("*.")
+      ? url.hostname.endsWith(host.slice(1))
+      : url.hostname === host || url.host === host;
+  return !hosts || hosts.some((host) => matches(host.toLowerCase()));
+}
+
+export const isFromEnv = (expression: string): boolean =>
+  referencesOf(expression).paths.every(([name]) => name === "env");
+
+export const PAST_ORIGIN = /^https?:\/\/[^/?#\\]+[/?#]/i;
+
+/** Fills a URL. Only `env` may shape it: any other value is encoded, and stays in its place. */
+export function renderUrl(template: string, scope: Scope, hosts?: string[]): Result<URL> {
+  const parts = splitTemplate(template);
+  if (!parts.ok) return parts;
+  let text = "";
+  for (const part of parts.value) {
+    const value = "text" in part ? ok(part.text) : evaluate(part.expression, scope);
+    if (!value.ok) return value;
+    if ("text" in part || isFromEnv(part.expression)) text += textOf(value.value);
+    else if (PAST_ORIGIN.test(text)) text += encodeURIComponent(textOf(value.value).toWellFormed());
+    else return error(`${part.expression} may not be part of the URL's host`);
+  }
+  if (/\/\.\.?(\/|$)/.test(text.split(/[?#]/, 1)[0] ?? "")) {
+    return error('"." and ".." cannot be used as a part of the URL\'s path');
+  }
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol)) return error("the URL is not an http or https one");
+  return isAllowedHost(url, hosts) ? ok(url) : error(`the host ${url.host} is not among "hosts"`);
+}
+
+export function renderTarget(
+  target: Target,
+  scope: Scope,
+  hosts?: string[],
+): Result<{ url: URL; headers: Headers }> {
+  const url = renderUrl(target.url, scope, hosts);
+  if (!url.ok) return url;
+  const values = render(target.headers, scope);
+  if (!values.ok) return values;
+  const texts = mapValues(values.value as Record<string, Json>, textOf);
+  const headers = attempt(() => new Headers(texts));
+  if (!headers.ok) return error("a header's value has a line break or another forbidden character");
+  return ok({ url: url.value, headers: headers.value });
+}
+
+/**
+ * The values to mask if a service echoes them. What goes into a header is taken for a secret. In a
+ * URL or a body, only a long value that is not itself a URL is, so that a region's name survives.
+ */
+export function secretsOf(env: Env, inHeaders: Json, elsewhere: Json = null): string[] {
+  const valuesIn = (template: Json): string[] =>
+    expressionsIn(template)
+      .flatMap((expression) => referencesOf(expression).paths)
+      .flatMap(([root, name = ""]) => (root === "env" ? [env[name]] : []))
+      .filter((value) => typeof value === "string");
+  return [
+    ...valuesIn(inHeaders).filter((value) => value.length >= 4),
+    ...valuesIn(elsewhere).filter((value) => value.length >= 16 && !/^https?:/.test(value)),
+  ].sort((a, b) => b.length - a.length);
+}

@@ -1,0 +1,142 @@
+import { type Checker, onlyFields, type Variables } from "../run/checker.ts";
+import { splitTemplate } from "../run/template.ts";
+import { isAllowedHost, isFromEnv, PAST_ORIGIN, RESERVED_ENV, type Target } from "./boundary.ts";
+import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
+import { offeredName } from "./tool/mcp.ts";
+
+/** The names that a document declares, including those of entries too broken to read. */
+export interface Names {
+  models: string[];
+  routes: string[];
+  /** All that an agent may list: tools, groups and agents. */
+  callable: string[];
+  tools: string[];
+  agents: string[];
+  graphs: string[];
+}
+
+export const ENV: Variables = {
+  env: ([name]) => {
+    if (name === undefined) return "name one variable, as in env.SHOP_KEY";
+    return name.startsWith(RESERVED_ENV) ? `env.${name} is Troika's own` : undefined;
+  },
+};
+
+const CALL: Variables = { args: true, task: onlyFields("task", ["id", "calls"]) };
+const SET_BY_TROIKA = ["model", "messages", "input", "tools", "stream"];
+const OUTPUT_CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+
+export function checkModelName(check: Checker, name: string | undefined, names: Names): void {
+  check.name("model", name, [...names.models, ...names.routes]);
+}
+
+export function checkHarness(config: HarnessConfig, names: Names, check: Checker): void {
+  for (const [index, rule] of config.redact.entries()) {
+    if (typeof rule === "object") check.at("redact", index, "pattern").pattern(rule.pattern);
+  }
+  for (const [name, model] of Object.entries(config.models)) {
+    checkModel(model, config, check.at("models", name));
+    checkModelName(check.at("models", name, "fallback"), model.fallback, names);
+  }
+  for (const [name, { split }] of Object.entries(config.routes)) {
+    const here = check.at("routes", name, "split");
+    for (const model of Object.keys(split)) here.at(model).name("model", model, names.models);
+    if (!Object.values(split).some(Boolean)) here.report("give some model a share above 0");
+  }
+  for (const [name, { http }] of Object.entries(config.tools)) {
+    const here = check.at("tools", name, "http");
+    if (http) checkTarget(http, config, here, { ...ENV, args: true });
+    here.at("body").template(http?.body, { ...ENV, args: true });
+    if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
+      here.at("body").report(`a ${http.method} request has no body`);
+    }
+  }
+  for (const [name, tool] of Object.entries(config.catalog)) {
+    if (!tool.server) checkTool(name, config, names, check.at("tools", name));
+  }
+  for (const [server, settings] of Object.entries(config.mcp)) {
+    checkTarget(settings, config, check.at("mcp", server), ENV);
+    for (const name of Object.keys(settings.tools)) {
+      checkTool(offeredName(server, name), config, names, check.at("mcp", server, "tools", name));
+    }
+  }
+  for (const [name, group] of Object.entries(config.groups)) {
+    for (const [index, tool] of group.tools.entries()) {
+      check
+        .at("groups", name, "tools", index)
+        .name("tool", tool, [...names.tools, ...names.agents]);
+    }
+  }
+}
+
+function checkModel(model: Model, config: HarnessConfig, check: Checker): void {
+  checkUrl(model.baseUrl, config, check.at("baseUrl"), ENV);
+  for (const key of ["model", "apiKey", "headers"] as const)
+    check.at(key).template(model[key], ENV);
+  if (model.maxOutputTokens >= model.contextTokens) {
+    check
+      .at("maxOutputTokens")
+      .report("must be less than contextTokens, to leave room for a prompt");
+  }
+  for (const key of Object.keys(model.params)) {
+    if (SET_BY_TROIKA.includes(key)) check.at("params", key).report("Troika sets this itself");
+    if (OUTPUT_CAPS.includes(key)) check.at("params", key).report("set maxOutputTokens instead");
+  }
+}
+
+function checkTool(name: string, config: HarnessConfig, names: Names, check: Checker): void {
+  const tool = config.catalog[name];
+  if (!tool) return;
+  check.permissions(tool.permissions);
+  check.at("parameters").schema(tool.parameters);
+  check.at("askWhen").expression(tool.askWhen, CALL);
+  check.at("require").rule(tool.require, CALL);
+  check.at("result").template(tool.result, { body: true, args: true });
+  if (tool.askWhen && tool.approval === "none") {
+    check.at("askWhen").report("does nothing without approval: staff or approval: user");
+  }
+  for (const key of ["verify", "fallback"] satisfies (keyof ToolSettings)[]) {
+    const other = tool[key];
+    if (other === undefined) continue;
+    const here = check.at(key);
+    here.name("tool", other, names.tools);
+    if ((config.catalog[other]?.effect ?? "read") !== "read")
+      here.report(`"${other}" is not a read`);
+    if (key === "verify" && tool.effect === "read") here.report("a read has nothing to verify");
+    if (key === "fallback" && tool.effect !== "read") here.report("only a read can fall back");
+  }
+}
+
+export function checkTarget(
+  target: Target,
+  config: HarnessConfig,
+  check: Checker,
+  variables: Variables,
+): void {
+  checkUrl(target.url, config, check.at("url"), variables);
+  check.at("headers").template(target.headers, variables);
+}
+
+/** Judges what is written out. What comes from `env` is judged at each call. */
+export function checkUrl(
+  url: string,
+  { hosts }: HarnessConfig,
+  check: Checker,
+  variables: Variables,
+): void {
+  check.template(url, variables);
+  const parts = splitTemplate(url);
+  if (!parts.ok) return;
+  let written = "";
+  for (const part of parts.value) {
+    if ("text" in part) written += part.text;
+    else if (PAST_ORIGIN.test(written)) break;
+    else {
+      if (!isFromEnv(part.expression)) check.report("only env may set a URL's scheme and host");
+      return;
+    }
+  }
+  const parsed = /^https?:\/\//i.test(written) ? URL.parse(written) : null;
+  if (!parsed) check.report("must be a URL that begins with https:// or http://");
+  else if (!isAllowedHost(parsed, hosts)) check.report(`${parsed.host} is not among "hosts"`);
+}

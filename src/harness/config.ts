@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { named, nameSchema } from "../run/checker.ts";
+import { LIMITS } from "../run/limits.ts";
+import { ruleSchema } from "../run/rule.ts";
+import { jsonObject, jsonValue } from "../run/schema.ts";
+import type { Tool } from "./tool/tool.ts";
+
+export const rateSchema = z.strictObject({
+  concurrency: z.int().positive().optional(),
+  perMinute: z.number().positive().optional(),
+});
+export type Rate = z.infer<typeof rateSchema>;
+
+const attemptSeconds = z
+  .number()
+  .positive()
+  .max(LIMITS.attemptMs / 1000);
+const retries = z.int().min(0).max(100);
+const usd = z.number().nonnegative();
+const headers = z.record(
+  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a header name"),
+  z.string(),
+);
+
+export const dialectSchema = z.strictObject({
+  maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]),
+  emptyContent: z.enum(["null", "text"]).describe("How a message with only calls is sent."),
+  reasoning: z.enum(["own", "always", "turn", "never"]).describe("Which reasoning is sent back."),
+  callIds: z.enum(["any", "mistral", "kimi"]),
+  thoughtSignatures: z.boolean(),
+  plainSchemas: z.boolean(),
+  startsInThink: z.boolean(),
+  streamUsage: z.boolean(),
+});
+
+export const modelSchema = z.strictObject({
+  baseUrl: z.string(),
+  model: z.string(),
+  apiKey: z.string().optional(),
+  headers: headers.default({}),
+  api: z.enum(["chat", "responses"]).default("chat"),
+  contextTokens: z.int().positive().default(128_000),
+  maxOutputTokens: z.int().positive().default(4096),
+  price: z
+    .strictObject({ input: usd, output: usd.default(0), cachedInput: usd.optional() })
+    .optional()
+    .describe("USD per million tokens."),
+  params: jsonObject.default({}),
+  timeoutSeconds: attemptSeconds.default(120).describe("Of silence."),
+  retries: retries.default(3),
+  fallback: z.string().optional(),
+  rate: rateSchema.optional(),
+  dialect: dialectSchema.partial().default({}),
+});
+export type Model = z.infer<typeof modelSchema>;
+
+const routeSchema = z.strictObject({
+  by: z.enum(["user", "task"]).default("user"),
+  split: z.record(z.string(), z.number().nonnegative()),
+});
+
+/** Defaults are applied later, since a config entry may only override a tool written in code. */
+export const toolSettingsSchema = z
+  .strictObject({
+    description: z.string(),
+    parameters: jsonObject,
+    effect: z.enum(["read", "idempotent", "write"]),
+    approval: z.enum(["staff", "user", "none"]),
+    askWhen: z.string(),
+    require: ruleSchema,
+    permissions: z.array(z.string()),
+    timeoutSeconds: attemptSeconds,
+    retries,
+    verify: z.string(),
+    fallback: z.string(),
+    callback: z.boolean(),
+    callbackSeconds: z.number().positive(),
+    result: jsonValue,
+    rate: rateSchema,
+  })
+  .partial();
+export type ToolSettings = z.infer<typeof toolSettingsSchema>;
+
+const httpSchema = z.strictObject({
+  method: z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]).default("POST"),
+  url: z.string(),
+  headers: headers.default({}),
+  body: jsonValue.optional(),
+});
+export type Http = z.infer<typeof httpSchema>;
+
+const serverSchema = z.strictObject({
+  url: z.string(),
+  headers: headers.default({}),
+  tools: z.record(z.string(), toolSettingsSchema.omit({ callback: true, callbackSeconds: true })),
+});
+export type Server = z.infer<typeof serverSchema>;
+
+const redactionSchema = z.union(
+  [z.enum(["email", "card", "phone"]), z.strictObject({ pattern: z.string().min(1) })],
+  { error: "must be email, card, phone or { pattern }" },
+);
+export type Redaction = z.infer<typeof redactionSchema>;
+
+export const hostsSchema = z.array(
+  z.string().regex(/^(\*\.)?[^\s/*@]+$/, "a host such as shop.example or *.shop.example"),
+);
+
+export const harnessSchema = z.strictObject({
+  system: z.string().optional().describe("Opens every agent's system message."),
+  redact: z.array(redactionSchema).default([]),
+  hosts: hostsSchema.optional(),
+  askTimeoutSeconds: z.number().positive().optional(),
+  models: named(modelSchema).prefault({}),
+  routes: named(routeSchema).prefault({}),
+  tools: named(toolSettingsSchema.extend({ http: httpSchema.optional() })).prefault({}),
+  groups: named(z.strictObject({ description: z.string(), tools: z.array(nameSchema) })).prefault(
+    {},
+  ),
+  mcp: named(serverSchema).prefault({}),
+});
+export type HarnessSettings = z.infer<typeof harnessSchema>;
+
+export interface HarnessConfig extends HarnessSettings {
+  /** Everything that can be called, by name, wherever it was defined. */
+  catalog: Record<string, Tool>;
+}

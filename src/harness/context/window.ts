@@ -1,0 +1,172 @@
+import type { Json } from "../../run/json.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../../run/text.ts";
+import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
+import { identifiersIn, listWithin } from "./identifiers.ts";
+import { type Rendered, renderEntry, said, sizeOf } from "./messages.ts";
+import { type Compaction, type Entry, partsOf, type Transcript } from "./transcript.ts";
+
+/** All that goes into one prompt, and the bound on it. */
+export interface Window {
+  boundBytes: number;
+  instructions: string;
+  facts: string[];
+  tools: ToolOffer[];
+  /** Offered as well once some value is only an excerpt. */
+  reader: ToolOffer | undefined;
+  transcript: Transcript;
+  /** The input that the agent is working on. It stays when its entry is dropped. */
+  goal: Entry;
+  /** Ends the last message, the one part of a prompt that the next need not repeat. */
+  notice: string;
+  /** Room to leave for more of the notice, as a share of the whole. */
+  spare: number;
+  values: Values;
+}
+
+/** Of the bound. */
+export const FACTS_SHARE = 0.25;
+/** Of the room, which is the bound less the instructions and the tools. */
+const NOTICE_SHARE = 0.2;
+const DIGEST_SHARES = { least: 0.05, most: 0.35, withGoal: 0.55 };
+/** What a compaction keeps of the latest entries. Little, so that the next is a long way off. */
+const KEPT_SHARE = 0.2;
+const IDENTIFIERS_PER_VALUE = 500;
+const SLACK_BYTES = 96;
+
+const LEFT_OUT: Message = { role: "user", content: "(Earlier messages were left out.)" };
+const FILLER = said("(No reply.)");
+const FILLER_BYTES = sizeOf([FILLER]);
+
+export function roomOf({ boundBytes, instructions, tools, reader }: Window): number {
+  const offers = [...tools, reader ?? {}];
+  const fixed = jsonBytes([instructions, offers]) + offers.length * WRAPPING_BYTES;
+  return boundBytes - fixed - SLACK_BYTES;
+}
+
+export function promptOf(window: Window): Prompt {
+  const room = roomOf(window);
+  const { transcript, reader } = window;
+  const rendered = renderAll(window, transcript.entries, room);
+  const messages = rendered.flatMap((each) => each.messages);
+  const notice = clip(window.notice, room * NOTICE_SHARE);
+  const last = messages.pop();
+  if (last) messages.push({ ...last, content: paragraphs(last.content, notice) });
+  const isPartial = rendered.some((each) => each.partial);
+  return {
+    system: paragraphs(
+      window.instructions,
+      factsText(window, transcript.facts),
+      digestText(window),
+    ),
+    messages,
+    tools: isPartial && reader ? [...window.tools, reader] : window.tools,
+  };
+}
+
+/** The goal and the entries, with what strict providers need between them. */
+function renderAll({ goal, values }: Window, entries: Entry[], room: number): Rendered[] {
+  const rendered: Rendered[] = [];
+  const add = (message: Message, bytes: number): number =>
+    rendered.push({ messages: [message], bytes, partial: false });
+  let previous: Message | undefined;
+  for (const entry of entries.includes(goal) ? entries : [goal, ...entries]) {
+    const next = renderEntry(entry, room, values);
+    if (!previous && entry.role !== "user") add(LEFT_OUT, sizeOf([LEFT_OUT]));
+    if (entry.role === "user" && previous && previous.role !== "assistant")
+      add(FILLER, FILLER_BYTES);
+    rendered.push(next);
+    previous = next.messages.at(-1);
+  }
+  return rendered;
+}
+
+function factsText({ facts, boundBytes }: Window, count: number): string {
+  const lines = facts.slice(0, count).map((fact) => `\n- ${fact}`);
+  return lines.length > 0 ? `Pinned facts:${clip(lines.join(""), boundBytes * FACTS_SHARE)}` : "";
+}
+
+const digests = new WeakMap<object, { bytes: number; summary: unknown; text: string }>();
+
+/** Identifiers come first: a summary is the part that can be done without. */
+export function digestText({ transcript, values }: Pick<Window, "transcript" | "values">): string {
+  const { digestBytes, summaries, identifiers } = transcript;
+  const summary = summaries.at(-1);
+  const key = identifiers.at(-1) ?? transcript;
+  const cached = digests.get(key);
+  if (cached?.bytes === digestBytes && cached.summary === summary) return cached.text;
+
+  const newestFirst = function* (): Generator<string> {
+    for (const { words } of identifiers.toReversed()) yield* textOf(values.read(words)).split(" ");
+  };
+  const story = summaries.map(({ text }) => textOf(values.read(text)));
+  const storyBytes = Math.min(jsonBytes(story), digestBytes * 0.25);
+  const words = listWithin(newestFirst(), digestBytes - storyBytes - SLACK_BYTES);
+  const each = (digestBytes - words.length - SLACK_BYTES) / story.length - 2;
+  const told = story.map((text) => clip(text, each)).join("\n");
+  const text = paragraphs(
+    told.trim() && `Summary of earlier messages:\n${told}`,
+    words && `Identifiers from earlier messages, newest first: ${words}`,
+  );
+  digests.set(key, { bytes: digestBytes, summary, text });
+  return text;
+}
+
+export type Plan = Pick<Compaction, "drop" | "digestBytes">;
+
+/** What must go for the prompt to fit: nothing, some entries, or more than there is. */
+export function planCompaction(window: Window): Plan | "fits" | "impossible" {
+  const { transcript, values } = window;
+  const { entries } = transcript;
+  const room = roomOf(window);
+  if (room <= 0) return "impossible";
+  const noticeBytes = Math.min(jsonBytes(window.notice) + room * window.spare, room * NOTICE_SHARE);
+  const leftBeside = (kept: Entry[], facts: number): number =>
+    renderAll(window, kept, room).reduce(
+      (left, { bytes }) => left - bytes,
+      room - noticeBytes - jsonBytes(factsText(window, facts)),
+    );
+  if (leftBeside(entries, transcript.facts) >= jsonBytes(digestText(window))) return "fits";
+
+  const { least, most, withGoal } = DIGEST_SHARES;
+  const goalBytes = renderEntry(window.goal, room, values).bytes;
+  const wanted = Math.min(Math.max(room * withGoal - goalBytes, room * least), room * most);
+  const facts = window.facts.length;
+  let drop = firstToKeep(window, room);
+  while (drop < entries.length - 1 && leftBeside(entries.slice(drop), facts) < wanted) drop++;
+  // The latest entry is worth more than a full digest, but not more than all of it.
+  if (leftBeside(entries.slice(drop), facts) < room * least) drop = entries.length;
+  const digestBytes = Math.floor(Math.min(wanted, leftBeside(entries.slice(drop), facts)));
+  const changes = drop > 0 || digestBytes < transcript.digestBytes;
+  return digestBytes > 0 && changes ? { drop, digestBytes } : "impossible";
+}
+
+function firstToKeep({ transcript: { entries }, values }: Window, room: number): number {
+  let bytes = 0;
+  const lastToDrop = entries.findLastIndex((entry) => {
+    bytes += renderEntry(entry, room, values).bytes;
+    return bytes > room * KEPT_SHARE;
+  });
+  return Math.max(0, Math.min(lastToDrop + 1, entries.length - 1));
+}
+
+/** The record of a compaction, but for its summaries. */
+export function compactionOf(window: Window, plan: Plan, archive: boolean): Compaction {
+  const { values } = window;
+  const dropped = window.transcript.entries.slice(0, plan.drop);
+  return {
+    ...plan,
+    identifiers: identifiersOf(dropped, roomOf(window) * DIGEST_SHARES.most, values),
+    archive: archive && dropped.length > 0 ? values.keep(dropped as unknown as Json) : undefined,
+  };
+}
+
+/** The identifiers in some entries, newest first. */
+export function identifiersOf(entries: Entry[], maxBytes: number, values: Values): Ref {
+  const newestFirst = entries
+    .flatMap((entry) => partsOf(entry, values))
+    .reverse()
+    .flatMap(([, value]) => identifiersIn(value, IDENTIFIERS_PER_VALUE));
+  const words = listWithin(newestFirst, maxBytes);
+  return words ? values.keep(words) : NOTHING;
+}

@@ -1,0 +1,118 @@
+import type { Fact } from "../../run/events.ts";
+import type { Json } from "../../run/json.ts";
+import type { Unstamped } from "../../run/kind.ts";
+import { clip, jsonBytes } from "../../run/text.ts";
+import type { Model } from "../config.ts";
+import { redactText } from "../redact.ts";
+import { watched } from "../transport.ts";
+import type { HarnessIo, HarnessView } from "../view.ts";
+import { chat } from "./chat.ts";
+import { Draft, type ModelApi } from "./draft.ts";
+import { type Endpoint, endpointOf } from "./endpoint.ts";
+import { type Classified, classify, type Fault } from "./faults.ts";
+import { usageOf } from "./price.ts";
+import { estimateTokens, type Prompt, type Reply } from "./prompt.ts";
+import { responses } from "./responses.ts";
+import type { ModelSpec } from "./run.ts";
+import { streamFetch } from "./stream-fetch.ts";
+
+const APIS: Record<Model["api"], ModelApi> = { chat, responses };
+
+interface Attempt {
+  name: string;
+  model: Model;
+  spec: ModelSpec;
+  prompt: Prompt;
+  /** The estimate that was reserved. */
+  inputTokens: number;
+  view: HarnessView;
+}
+
+/** Asks a model once. */
+export async function attemptModel(
+  attempt: Attempt,
+  io: HarnessIo,
+): Promise<Unstamped<Fact<"model.finished">>> {
+  const { model, spec } = attempt;
+  const about = { type: "model.finished", model: attempt.name } as const;
+  const found = endpointOf(model, attempt.view, io.env);
+  if (!found.ok) {
+    const fault: Fault = { remedy: "switch", message: found.message };
+    return { ...about, ok: false, fault, usage: { modelCalls: 1 } };
+  }
+
+  const endpoint = found.value;
+  const show = spec.stream ? io.show : () => {};
+  const draft = new Draft({ ...endpoint.dialect, explain: spec.explain, show });
+  const thrown = await stream(attempt, endpoint, draft, io);
+  const reply = draft.toReply(endpoint.owner);
+  const fault = thrown ?? faultIn(draft);
+
+  const output = Math.min(estimateTokens(jsonBytes(reply)), io.outputTokens);
+  const tokens = draft.usage?.tokens ?? { input: attempt.inputTokens, cached: 0, output };
+  const usage = thrown?.refused ? { modelCalls: 1 } : usageOf(model, tokens);
+  const charged = { ...about, usage, reported: draft.usage && io.keep(draft.usage.reported) };
+  const shown = (spec.stream && reply.text !== "") || undefined;
+  if (!fault) {
+    const stands = !reply.cut || reply.calls.length > 0;
+    return {
+      ...charged,
+      ok: true,
+      reply: io.keep(reply as Json),
+      shown: stands ? shown : undefined,
+    };
+  }
+
+  const said: Reply = { text: reply.text, calls: [] };
+  return {
+    ...charged,
+    ...(io.signal.aborted && shown && { reply: io.keep(said as Json), shown }),
+    ok: false,
+    fault: {
+      remedy: fault.remedy,
+      message: clip(redactText(fault.message, endpoint.secrets), 2000),
+    },
+    retryAfterMs: thrown?.retryAfterMs,
+    jitter: io.random(),
+  };
+}
+
+async function stream(
+  { model, prompt }: Attempt,
+  endpoint: Endpoint,
+  draft: Draft,
+  io: HarnessIo,
+): Promise<Classified | undefined> {
+  let sawDone = false;
+  try {
+    await watched(io, model.timeoutSeconds, (watch) => {
+      const fetch = streamFetch(io.fetch, watch, () => {
+        sawDone = true;
+      });
+      const { outputTokens } = io;
+      const request = {
+        endpoint,
+        prompt,
+        params: model.params,
+        outputTokens,
+        signal: watch.signal,
+      };
+      return APIS[model.api](endpoint.connect(fetch), request, draft);
+    });
+  } catch (thrown) {
+    return classify(thrown, io.clock.now());
+  }
+  if (sawDone && model.api === "chat") draft.finish ??= "stop";
+  return undefined;
+}
+
+/** A failure may pose as a finish. */
+function faultIn({ finish, text, calls }: Draft): Fault | undefined {
+  if (!finish) return { remedy: "retry", message: "The stream ended before the reply did." };
+  const message = `The reply ended with "${finish}".`;
+  if (finish.includes("context_window")) return { remedy: "compact", message };
+  if (/filter|sensitive|safety/i.test(finish)) return { remedy: "switch", message };
+  if (/error|malformed|insufficient/i.test(finish)) return { remedy: "retry", message };
+  if (text.trim() || calls.length > 0 || finish === "length") return undefined;
+  return { remedy: "retry", message: "The reply was empty." };
+}

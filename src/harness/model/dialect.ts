@@ -1,0 +1,92 @@
+import type { z } from "zod";
+import { isObject, type JsonObject } from "../../run/json.ts";
+import { mapSchema } from "../../run/schema.ts";
+import { digest } from "../../run/text.ts";
+import type { dialectSchema } from "../config.ts";
+import type { Message, PromptCall } from "./prompt.ts";
+
+/** Where providers of one API disagree. A model's `dialect` setting overrides each guess. */
+export type Dialect = z.infer<typeof dialectSchema>;
+
+export function dialectOf(host: string, model: string): Dialect {
+  const isOpenAi = /(^|\.)openai\.(azure\.)?com$/.test(host);
+  const isMistral = host.endsWith("mistral.ai");
+  const isGemini = /gemini/i.test(model);
+  const isKimi = /kimi|moonshot/i.test(model);
+  return {
+    maxTokensField: isOpenAi || /\bgpt-[5-9]/.test(model) ? "max_completion_tokens" : "max_tokens",
+    emptyContent: host.endsWith("cloudflare.com") || model.startsWith("@cf/") ? "text" : "null",
+    reasoning: reasoningOf(host, model),
+    callIds: callIdsOf(isMistral || /mistral|mixtral/i.test(model), isKimi),
+    thoughtSignatures: isGemini && host.endsWith("googleapis.com"),
+    plainSchemas: isGemini || isKimi,
+    startsInThink: false,
+    streamUsage: !isMistral,
+  };
+}
+
+function reasoningOf(host: string, model: string): Dialect["reasoning"] {
+  if (host.endsWith("groq.com")) return "never";
+  if (/deepseek.*(r1|reasoner)/i.test(model)) return "turn";
+  return /deepseek|kimi/i.test(model) ? "always" : "own";
+}
+
+function callIdsOf(isMistral: boolean, isKimi: boolean): Dialect["callIds"] {
+  if (isMistral) return "mistral";
+  return isKimi ? "kimi" : "any";
+}
+
+export type WireMessage =
+  | Exclude<Message, { role: "user" | "tool" }>
+  | { role: "user"; content: string }
+  | { role: "tool"; content: string; id: string };
+
+const ID_FORMS = { any: /^.{1,40}$/, mistral: /^[A-Za-z0-9]{9}$/, kimi: /^functions\..+:\d+$/ };
+
+/**
+ * The messages as one model may see them: without any other model's reasoning, and with ids that
+ * it accepts, none used twice. An id depends only on what precedes it, so caches still hit.
+ */
+export function forOwner(messages: Message[], owner: string, dialect: Dialect): WireMessage[] {
+  const used = new Set<string>();
+  const idFor = ({ id, name }: PromptCall, isOwn: boolean): string => {
+    const usable = ID_FORMS[dialect.callIds].test(id) && (isOwn || /^[\w-]+$/.test(id));
+    const minted =
+      dialect.callIds === "kimi"
+        ? `functions.${name}:${used.size}`
+        : digest(`${used.size} ${id}`).slice(0, 9);
+    const chosen = usable && !used.has(id) ? id : minted;
+    used.add(chosen);
+    return chosen;
+  };
+
+  let unanswered: string[] = [];
+  return messages.map((message) => {
+    if (message.role !== "assistant") {
+      const { role, content } = message;
+      return role === "user" ? { role, content } : { role, content, id: unanswered.shift() ?? "" };
+    }
+    const isOwn = message.native?.owner === owner;
+    const calls = message.calls.map((call) => ({
+      ...call,
+      id: idFor(call, isOwn),
+      signature: isOwn ? call.signature : undefined,
+    }));
+    unanswered = calls.map((call) => call.id);
+    return { ...message, calls, native: isOwn ? message.native : undefined };
+  });
+}
+
+/** A tool's parameters as a provider takes them. Arguments are checked against the original. */
+export function offeredSchema({ $schema, ...schema }: JsonObject, dialect: Dialect): JsonObject {
+  const root = { properties: {}, ...schema, type: "object" };
+  if (!dialect.plainSchemas) return root;
+  return mapSchema(root, ({ additionalProperties, prefixItems, ...each }, path) => {
+    if (each.anyOf) delete each[path.length > 0 ? "type" : "anyOf"];
+    if (each.type === "array" && !isObject(each.items)) {
+      const tuple = prefixItems ?? each.items;
+      each.items = Array.isArray(tuple) ? { anyOf: tuple } : {};
+    }
+    return each;
+  });
+}

@@ -1,0 +1,79 @@
+import type { Json, JsonObject } from "../../run/json.ts";
+
+/** What a provider gave that only the same model may see again, such as signed reasoning. */
+export interface Native {
+  /** Names the endpoint and model that made it. */
+  owner: string;
+  fields?: JsonObject;
+}
+
+export interface ToolOffer {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+export interface PromptCall {
+  /** The provider's id. Providers reuse them, so it is wire data and never a key. */
+  id: string;
+  name: string;
+  /** Always valid JSON. */
+  arguments: string;
+  signature?: Json;
+}
+
+export type AssistantMessage = {
+  role: "assistant";
+  content: string;
+  calls: PromptCall[];
+  native?: Native;
+};
+
+/** The `tool` messages after an `assistant` one are the results of its calls, in order. */
+export type Message = { role: "user" | "tool"; content: string } | AssistantMessage;
+
+export interface Prompt {
+  system: string;
+  messages: Message[];
+  tools: ToolOffer[];
+}
+
+export type ReplyCall = {
+  id: string;
+  name: string;
+  args: Json;
+  /** Why the call must not run. */
+  broken?: string;
+  /** The model's reason, where the agent has `explain`. */
+  why?: string;
+  signature?: Json;
+};
+
+export type Reply = {
+  text: string;
+  calls: ReplyCall[];
+  /** The model ran out of output tokens. */
+  cut?: true;
+  why?: string;
+  /** Reasoning that came as text. It is for staff, and is not sent back. */
+  thought?: string;
+  native?: { owner: string; fields?: JsonObject };
+};
+
+/** The parameter in which a model explains a call. */
+export const WHY = "_why";
+
+/** The most that a wire format adds around one call, one result or one offered tool. */
+export const WRAPPING_BYTES = 56;
+
+/** Few tokenizers get less than this from a token, so estimates lean high. */
+export const CAUTIOUS_BYTES_PER_TOKEN = 3;
+
+export const estimateTokens = (bytes: number): number =>
+  Math.ceil(bytes / CAUTIOUS_BYTES_PER_TOKEN);
+
+export const question = (system: string, content: string): Prompt => ({
+  system,
+  messages: [{ role: "user", content }],
+  tools: [],
+});

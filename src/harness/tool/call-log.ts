@@ -1,0 +1,79 @@
+import type { Event, Reason } from "../../run/events.ts";
+import type { Past } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { clip, paragraphs, textOf } from "../../run/text.ts";
+import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
+import type { HarnessView } from "../view.ts";
+import type { ToolState } from "./state.ts";
+
+export interface CallRecord {
+  tool: string;
+  args: Ref;
+  ok: boolean;
+  result: Ref;
+  seq: number;
+  turn: number;
+  path: string;
+}
+
+/** Every write that left the task, and the latest of all other calls. */
+export interface CallLog {
+  writes: CallRecord[];
+  reads: CallRecord[];
+}
+
+export function logCall(
+  past: Past<HarnessView>,
+  state: ToolState,
+  ended: Event<"run.ended">,
+): void {
+  const ok = ended.status === "done";
+  const { writes, reads } = past.memory.calls;
+  const log = (state.effect ?? "read") === "read" ? reads : writes;
+  log.push({
+    tool: state.spec.tool,
+    args: state.args,
+    ok,
+    result: ok ? ended.output : NOTHING,
+    seq: ended.seq,
+    turn: ended.turn,
+    path: ended.path ?? "",
+  });
+  if (reads.length > LIMITS.rememberedReads) reads.shift();
+}
+
+/** Calls as expressions see them. */
+export const callsInScope = (
+  calls: Pick<CallRecord, "tool" | "args" | "ok" | "result">[],
+  values: Pick<Values, "read">,
+): object[] =>
+  calls.map(({ tool, ok, args, result }) =>
+    lazily({ tool, ok }, Object.entries({ args, result }), values),
+  );
+
+export const inOrder = ({ writes, reads }: CallLog): CallRecord[] =>
+  [...writes, ...reads].sort((a, b) => a.seq - b.seq);
+
+const LISTED_WRITES = 50;
+
+/** For whoever carries on, so that they do not make the same writes again. */
+export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "read">): string {
+  const made = writes.filter((write) => write.ok);
+  if (made.length === 0) return "";
+  const brief = (ref: Ref): string => clip(textOf(read(ref)), 300);
+  return [
+    "These writes were made, and still stand:",
+    ...(made.length > LISTED_WRITES ? [`- ${made.length - LISTED_WRITES} earlier ones`] : []),
+    ...made
+      .slice(-LISTED_WRITES)
+      .map((write) => `- ${write.tool} ${brief(write.args)} gave ${brief(write.result)}`),
+  ].join("\n");
+}
+
+/** A run's failure, with the writes that were made under its path in this turn. */
+export function withWrites(reason: Reason, path: string, view: HarnessView): Reason {
+  const inside = view.memory.calls.writes.filter(
+    (write) => write.turn === view.turn && `${write.path}/`.startsWith(`${path}/`),
+  );
+  return { ...reason, message: paragraphs(reason.message, describeWrites(inside, view)) };
+}

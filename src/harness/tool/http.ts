@@ -1,0 +1,77 @@
+import { retryAfterMs } from "../../run/backoff.ts";
+import { extend } from "../../run/expression.ts";
+import { error, messageOf, ok, type Result } from "../../run/json.ts";
+import { render } from "../../run/template.ts";
+import { textOf } from "../../run/text.ts";
+import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
+import type { Http } from "../config.ts";
+import { TooLarge } from "../transport.ts";
+import { readBody } from "./body.ts";
+import type { Remote, Sending, Verdict } from "./tool.ts";
+
+export const httpAction = (http: Http): Remote => ({
+  secrets: (env) => secretsOf(env, http.headers, [http.url, http.body ?? null]),
+
+  async send(sending) {
+    const request = requestOf(http, sending);
+    if (!request.ok) return { verdict: "refused", error: `It was not sent: ${request.message}.` };
+    const { url, ...init } = request.value;
+    const response = await sending.io.fetch(url, { ...init, signal: sending.signal });
+    return response.ok ? success(response, sending) : failure(response, sending);
+  },
+});
+
+function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: URL }> {
+  const { args, view, io } = sending;
+  const scope = withEnv(extend(view.scope, { args }), io.env);
+  const target = renderTarget(http, scope, view.config.hosts);
+  if (!target.ok) return target;
+  const { url, headers } = target.value;
+  headers.set("idempotency-key", sending.callId);
+  if (sending.callbackUrl) headers.set("troika-callback", sending.callbackUrl);
+
+  const { method } = http;
+  if (method === "GET" || method === "HEAD") return ok({ url, method, headers });
+  const body = http.body === undefined ? ok(args) : render(http.body, scope);
+  if (!body.ok) return error(body.message);
+  const type = headers.get("content-type") ?? "application/json";
+  headers.set("content-type", type);
+  if (type.includes("x-www-form-urlencoded") && typeof body.value === "object") {
+    const fields = Object.entries(body.value ?? {}).map(([key, value]) => [key, textOf(value)]);
+    return ok({ url, method, headers, body: new URLSearchParams(fields).toString() });
+  }
+  const text = type.includes("json") ? JSON.stringify(body.value) : textOf(body.value);
+  return ok({ url, method, headers, body: text });
+}
+
+async function success(response: Response, { tool }: Sending): Promise<Verdict> {
+  if (response.status === 202 && tool.callback) {
+    await response.body?.cancel();
+    return { verdict: "pending" };
+  }
+  try {
+    return { verdict: "ok", body: await readBody(response) };
+  } catch (thrown) {
+    // The status has said that a write happened, whatever becomes of the body.
+    if (tool.effect !== "read") return { verdict: "ok", unreadable: messageOf(thrown) };
+    return {
+      verdict: thrown instanceof TooLarge ? "refused" : "unknown",
+      error: messageOf(thrown),
+    };
+  }
+}
+
+async function failure(response: Response, { tool, io }: Sending): Promise<Verdict> {
+  const { status, headers } = response;
+  const isRedirect = status < 400;
+  const said = isRedirect
+    ? "Redirects are not followed."
+    : await readBody(response).catch(messageOf);
+  const found = {
+    error: `The service answered ${status}. ${textOf(said ?? "")}`.trim(),
+    retryAfterMs: retryAfterMs(headers, io.clock.now()),
+  };
+  if (status === 429) return { verdict: "busy", ...found };
+  const isCertain = isRedirect ? tool.effect === "read" : status < 500;
+  return { verdict: isCertain ? "refused" : "unknown", ...found };
+}

@@ -1,0 +1,78 @@
+import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
+import { type JsonObject, messageOf } from "../../run/json.ts";
+import type { Kind } from "../../run/kind.ts";
+import { clip, digest } from "../../run/text.ts";
+import { NOTHING, type Ref } from "../../run/values.ts";
+import { secretsOf } from "../boundary.ts";
+import { redactText } from "../redact.ts";
+import { watched } from "../transport.ts";
+import type { HarnessIo, HarnessView } from "../view.ts";
+import { listTools } from "./mcp-client.ts";
+import type { Tool } from "./tool.ts";
+
+export type Described = { description: string; parameters: JsonObject };
+
+/** A server's allow-listed tools by their own names, as it described them in one turn. */
+export interface Listing {
+  turn: number;
+  tools: Ref;
+}
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    "mcp.started": CallStart & { server: string };
+    "mcp.finished": CallEnd & { server: string; ok: boolean; tools: Ref; error?: string };
+  }
+}
+
+const LISTING_SECONDS = 10;
+
+/** MCP allows dots and 128 characters in a name. Providers allow neither. */
+export function offeredName(server: string, tool: string): string {
+  const name = `${server}_${tool}`.replace(/[^\w-]/g, "_");
+  return name.length <= 64 ? name : `${name.slice(0, 55)}_${digest(tool).slice(0, 8)}`;
+}
+
+export function listed({ server }: Tool, view: HarnessView): Described | undefined {
+  const listing = server && view.memory.listings[`mcp.${server.name}`];
+  const tools = listing && (view.read(listing.tools) as Record<string, Described> | null);
+  return server && tools && Object.hasOwn(tools, server.tool) ? tools[server.tool] : undefined;
+}
+
+/** The run to start first, if one of these tools has a server that this turn has not yet asked. */
+export function listingFor(tools: Tool[], { memory, turn }: HarnessView): Spec | undefined {
+  const server = tools.find(
+    ({ server }) => server && memory.listings[`mcp.${server.name}`]?.turn !== turn,
+  )?.server;
+  return server && { kind: "listing", name: server.name };
+}
+
+/** Asks a server for its tools, once. If it is down, they keep their last descriptions. */
+export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessView> = {
+  init: ({ name }) => ({ name, asked: false }),
+
+  fold(state, signal, { memory, turn }) {
+    if (signal.type !== "mcp.finished") return;
+    state.asked = true;
+    const key = `mcp.${state.name}`;
+    const tools = signal.ok ? signal.tools : (memory.listings[key]?.tools ?? NOTHING);
+    memory.listings[key] = { turn, tools };
+  },
+
+  next({ name, asked }, view) {
+    if (view.occupied) return undefined;
+    const server = view.config.mcp[name];
+    if (asked || !server) return { end: done(NOTHING) };
+    const about = { type: "mcp.finished", server: name, usage: {} } as const;
+    const perform = (io: HarnessIo) =>
+      watched(io, LISTING_SECONDS, ({ signal }) => listTools(server, { view, io, signal })).then(
+        (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
+        (thrown) => {
+          const secrets = secretsOf(io.env, server.headers, server.url);
+          const error = clip(redactText(messageOf(thrown), secrets, view.config.redact), 2000);
+          return { ...about, ok: false, tools: NOTHING, error };
+        },
+      );
+    return { call: { started: { type: "mcp.started", server: name }, perform } };
+  },
+};

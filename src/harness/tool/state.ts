@@ -1,0 +1,198 @@
+import { backoffMs, type RetryHint } from "../../run/backoff.ts";
+import type { Usage } from "../../run/budget.ts";
+import {
+  type Answer,
+  type Ask,
+  type CallEnd,
+  done,
+  failed,
+  type Outcome,
+  type Spec,
+} from "../../run/events.ts";
+import { isObject } from "../../run/json.ts";
+import type { Past, Signal } from "../../run/kind.ts";
+import { textOf } from "../../run/text.ts";
+import { NOTHING, type Ref } from "../../run/values.ts";
+import type { HarnessView } from "../view.ts";
+import { logCall } from "./call-log.ts";
+import type { Effect, InnerCall } from "./tool.ts";
+
+export type Returned = RetryHint &
+  (
+    | { verdict: "ok"; result: Ref }
+    | { verdict: "pending" }
+    | { verdict: "refused" | "busy" | "unknown"; error: string }
+  );
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    /** One for each attempt. A tool that works within the task reserves nothing: it pays at once. */
+    "tool.started": { tool: string; callId: string; args: Ref; effect: Effect } & (
+      | { reserved: Partial<Usage> }
+      | { usage: Partial<Usage> }
+    );
+    "tool.returned": CallEnd & { tool: string } & Returned;
+    "tool.overdue": object;
+    "tool.calledBack": { result: Ref } | { error: string };
+    "fact.pinned": { fact: string };
+  }
+}
+
+/** One call to a tool, with all its attempts. `input` holds the arguments. */
+export interface ToolSpec extends Spec {
+  kind: "tool";
+  tool: string;
+  input: Ref;
+  /** Its place among the calls of a round, where an agent made it. */
+  position?: number;
+  why?: string;
+  /** Why the caller will not have it run. */
+  refusal?: string;
+  /** It may ask for approval at once, but runs only after its earlier siblings. */
+  inOrder?: true;
+  /** It finds out what became of its parent, so it needs no permission, approval or budget. */
+  verifying?: true;
+  /** The reads that failed before this one, where it is a fallback. */
+  after?: string[];
+}
+
+export type Standing =
+  | { is: "unsent" }
+  | { is: "out" }
+  | { is: "pending"; since: number }
+  /** `retryAt` is absent where trying again cannot help. */
+  | { is: "failed"; error: string; retryAt?: number }
+  /** A person has said to send it again. */
+  | { is: "resend" }
+  | { is: "settled"; outcome: Outcome };
+
+export interface ToolState extends Omit<InnerCall, "args" | "position"> {
+  spec: ToolSpec;
+  args: Ref;
+  approvedBy?: Ask["for"];
+  /** Known from the first attempt on. */
+  effect?: Effect;
+  attempts: number;
+  standing: Standing;
+  /** Some attempt may have had its effect. No later refusal clears this. */
+  doubt: boolean;
+  /** What `verify` said since the last attempt. */
+  verification?: Ref;
+}
+
+export const initTool = (spec: ToolSpec): ToolState => ({
+  spec,
+  args: spec.input,
+  attempts: 0,
+  standing: { is: "unsent" },
+  doubt: false,
+  answer: undefined,
+  child: undefined,
+});
+
+export const hasEffect = ({ effect }: ToolState): boolean => (effect ?? "read") !== "read";
+
+export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessView>): void {
+  if (signal.type === "run.ended") {
+    if (!state.spec.verifying && signal.callId) logCall(past, state, signal);
+    return;
+  }
+  // The first result wins.
+  if (state.standing.is === "settled") return;
+  switch (signal.type) {
+    case "tool.started":
+      state.effect = signal.effect;
+      state.attempts++;
+      state.standing = { is: "out" };
+      state.verification = undefined;
+      break;
+    case "tool.returned":
+      foldAttempt(state, signal, signal.at);
+      break;
+    case "call.interrupted":
+      foldAttempt(state, { verdict: "unknown", error: "A restart interrupted it." }, signal.at);
+      break;
+    case "tool.overdue":
+      state.doubt = hasEffect(state);
+      state.standing = { is: "failed", error: "Its callback did not come." };
+      break;
+    case "tool.calledBack":
+      settle(state, "result" in signal ? done(signal.result) : failed("tool", signal.error));
+      break;
+    case "answered":
+      foldAnswer(state, signal.ask, signal.answer, past);
+      break;
+    case "child.ended":
+      if (signal.spec.kind === "listing") break;
+      if (state.doubt) state.verification = signal.outcome.output;
+      else state.child = { ...signal.outcome, path: signal.path };
+      break;
+    case "fact.pinned":
+      past.memory.facts.push({ turn: past.turn, text: signal.fact });
+      break;
+    case "forked":
+      if (state.attempts === 0 || hasEffect(state)) {
+        Object.assign(state, { approvedBy: undefined, attempts: 0, standing: { is: "unsent" } });
+      }
+      break;
+  }
+  foldVerification(state, past);
+}
+
+function settle(state: ToolState, outcome: Outcome): void {
+  state.standing = { is: "settled", outcome };
+  state.doubt = false;
+}
+
+function foldAttempt(state: ToolState, returned: Returned, at: number): void {
+  if (returned.verdict === "ok") {
+    settle(state, done(returned.result));
+  } else if (returned.verdict === "pending") {
+    state.standing = { is: "pending", since: at };
+  } else {
+    const retryAt =
+      returned.verdict === "refused" ? undefined : at + backoffMs(state.attempts, returned);
+    state.standing = { is: "failed", error: returned.error, retryAt };
+    state.doubt ||= returned.verdict === "unknown" && hasEffect(state);
+  }
+}
+
+/** `happened: false` means that it did not and will not, so sending it again is safe. */
+function foldVerification(state: ToolState, past: Past): void {
+  if (state.verification === undefined || state.standing.is !== "failed" || !state.doubt) return;
+  const found = past.read(state.verification);
+  if (isObject(found) && found.happened === false) {
+    state.doubt = false;
+    state.standing.retryAt ??= 0;
+  }
+}
+
+function foldAnswer(state: ToolState, ask: Ask, answer: Answer, past: Past): void {
+  const note = answer.note ?? (answer.said && textOf(past.read(answer.said)));
+  const because = note ? ` They said: ${note}` : "";
+  switch (answer.decision) {
+    case "approve":
+      state.approvedBy = ask.for;
+      state.args = answer.value ?? state.args;
+      break;
+    case "reject": {
+      const who = ask.for === "user" ? "The user" : "Staff";
+      settle(
+        state,
+        failed("denied", `${who} did not approve this call, so it was not made.${because}`),
+      );
+      break;
+    }
+    case "happened":
+      settle(state, done(answer.value ?? NOTHING));
+      break;
+    case "failed":
+      settle(state, failed("tool", `Staff found that this call failed.${because}`));
+      break;
+    case "retry":
+      state.standing = { is: "resend" };
+      break;
+    default:
+      state.answer = answer;
+  }
+}

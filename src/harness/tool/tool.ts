@@ -1,0 +1,87 @@
+import type { Answer, Outcome, Spec } from "../../run/events.ts";
+import type { Json, JsonObject } from "../../run/json.ts";
+import type { Want } from "../../run/kind.ts";
+import type { ToolSettings } from "../config.ts";
+import type { Env, HarnessIo, HarnessView } from "../view.ts";
+
+type Defaulted =
+  | "description"
+  | "effect"
+  | "approval"
+  | "permissions"
+  | "timeoutSeconds"
+  | "retries"
+  | "callbackSeconds";
+
+/** Anything that can be called: its settings, and what a call to it does. */
+export interface Tool
+  extends Omit<ToolSettings, Defaulted>,
+    Required<Pick<ToolSettings, Defaulted>> {
+  action: Remote | Inner;
+  /** The MCP server that describes it, and its name there. */
+  server?: { name: string; tool: string };
+}
+
+export type Effect = Tool["effect"];
+
+/** A tool before the config's overrides and the defaults are applied. */
+export type ToolSource = ToolSettings & Pick<Tool, "action" | "server">;
+
+export const withDefaults = (source: ToolSource): Tool => ({
+  description: "",
+  effect: "write",
+  approval: source.effect === "read" ? "none" : "staff",
+  permissions: [],
+  timeoutSeconds: 30,
+  retries: 3,
+  callbackSeconds: 86_400,
+  ...source,
+});
+
+/** What one attempt found out. */
+export type Verdict =
+  | { verdict: "ok"; body: Json }
+  /** It succeeded, but its body is lost. */
+  | { verdict: "ok"; unreadable: string }
+  /** The result will come by callback. */
+  | { verdict: "pending" }
+  /** `refused`: it did not happen. `busy`: nor did it, but it may next time. `unknown`: it may have. */
+  | { verdict: "refused" | "busy" | "unknown"; error: string; retryAfterMs?: number };
+
+export interface Sending {
+  tool: Tool;
+  args: JsonObject;
+  callId: string;
+  callbackUrl: string | undefined;
+  signal: AbortSignal;
+  view: HarnessView;
+  io: HarnessIo;
+}
+
+/** Work that leaves the task. */
+export interface Remote {
+  /** Throwing means that the outcome is unknown. */
+  send(sending: Sending): Promise<Verdict>;
+  /** What is wrong with the arguments, beyond what the JSON Schema can say. */
+  validate?(args: Json): string | undefined;
+  /** The values to mask in what comes back. */
+  secrets?(env: Env): string[];
+}
+
+export interface InnerCall {
+  args: JsonObject;
+  /** Its place among the calls of a round. Absent if no agent made the call. */
+  position: number | undefined;
+  answer: Answer | undefined;
+  /** How the child that it started has ended. */
+  child: (Outcome & { path: string }) | undefined;
+}
+
+/** Work within the task: asking a person, starting an agent, noting a fact. */
+export interface Inner {
+  /** As `Kind.next`. It is not asked while a child or an ask is open. */
+  next(call: InnerCall, view: HarnessView): Want;
+  lend?(call: InnerCall, view: HarnessView, child: Spec): unknown;
+  /** Its result is the calling agent's answer. */
+  final?: true;
+}

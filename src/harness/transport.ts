@@ -1,0 +1,68 @@
+import type { Clock } from "../run/kind.ts";
+import { LIMITS } from "../run/limits.ts";
+
+export class TooLarge extends Error {
+  constructor() {
+    super(`The response is over ${LIMITS.responseBytes / 2 ** 20} MiB. Ask for less.`);
+  }
+}
+
+/** The same response, with a body that fails as soon as it has given too much. */
+export function bounded(response: Response, onBytes?: (bytes: Uint8Array) => void): Response {
+  let total = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(bytes, controller) {
+      total += bytes.byteLength;
+      if (total > LIMITS.responseBytes) return controller.error(new TooLarge());
+      onBytes?.(bytes);
+      controller.enqueue(bytes);
+    },
+  });
+  return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
+}
+
+export interface Watch {
+  signal: AbortSignal;
+  /** Starts the wait again, though no attempt outlasts `LIMITS.attemptMs`. */
+  heard(): void;
+}
+
+/**
+ * Runs one attempt. Rejects once it is aborted or has been silent for `timeoutSeconds`, whether
+ * or not `action` heeds its signal.
+ */
+export async function watched<T>(
+  { clock, signal }: { clock: Clock; signal: AbortSignal },
+  timeoutSeconds: number,
+  action: (watch: Watch) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const { promise: givenUp, reject } = Promise.withResolvers<never>();
+  const giveUp = (message: string): void => {
+    const reason = new Error(message);
+    reject(reason);
+    controller.abort(reason);
+  };
+  const lastMoment = clock.now() + LIMITS.attemptMs;
+  let heardAt = clock.now();
+  let cancelTimer = (): void => {};
+  const check = (): void => {
+    const leftMs = Math.min(heardAt + timeoutSeconds * 1000, lastMoment) - clock.now();
+    if (leftMs > 0) cancelTimer = clock.after(leftMs, check);
+    else if (clock.now() >= lastMoment) giveUp("It took longer than an attempt may.");
+    else giveUp(`It timed out after ${timeoutSeconds} s.`);
+  };
+  const onAbort = (): void => giveUp("It was cancelled.");
+  const heard = (): void => {
+    heardAt = clock.now();
+  };
+
+  check();
+  signal.addEventListener("abort", onAbort);
+  try {
+    return await Promise.race([givenUp, action({ signal: controller.signal, heard })]);
+  } finally {
+    cancelTimer();
+    signal.removeEventListener("abort", onAbort);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Io, View } from "../run/kind.ts";
+import type { HarnessConfig } from "./config.ts";
+import type { Passages } from "./context/recall.ts";
+import type { Transcript } from "./context/transcript.ts";
+import type { CallLog } from "./tool/call-log.ts";
+import type { Listing } from "./tool/mcp.ts";
+
+export type Env = Record<string, unknown>;
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** What a task remembers from run to run and from turn to turn. It is plain JSON. */
+export interface Memory {
+  conversation: Transcript;
+  calls: CallLog;
+  facts: { turn: number; text: string }[];
+  /** What each MCP server last offered. */
+  listings: Record<string, Listing>;
+}
+
+export interface HarnessView extends View {
+  config: HarnessConfig;
+  memory: Memory;
+  /** A fork must have each of its writes approved by staff. */
+  forked: boolean;
+}
+
+export interface HarnessIo extends Io {
+  /** Carries the trace, follows no redirect, and does not check hosts. */
+  fetch: Fetch;
+  /** Bindings and secrets. */
+  env: Env;
+  passages: Passages;
+  /** Sends text to open streams. */
+  show(text: string): void;
+  callbackUrl(callId: string): string;
+}

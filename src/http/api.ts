@@ -1,0 +1,110 @@
+import type { OpenAPIHono } from "@hono/zod-openapi";
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Deployment } from "../durable/deployment.ts";
+import type { Env } from "../harness/view.ts";
+import type { Caller, Refusal, Role } from "../task/access.ts";
+import { parseShape } from "../task/config/shape.ts";
+import { readBody } from "./body.ts";
+import { errorSchema, reject, unlessRefused } from "./errors.ts";
+
+export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: Deployment } };
+export type App = OpenAPIHono<Hosted>;
+
+/** A request that has passed its route's roles and schemas. */
+export interface Call<Body = unknown, Query = unknown> {
+  c: Context<Hosted>;
+  env: Env;
+  deployment: Deployment;
+  caller: Caller;
+  params: Record<string, string>;
+  body: Body;
+  query: Query;
+}
+
+interface Route<Body, Query> {
+  /** As in `POST /v1/tasks/{id}/cancel`. */
+  on: `${"GET" | "POST" | "PUT" | "DELETE"} /${string}`;
+  summary: string;
+  /** The least role that may call it. The default is `user`. */
+  role?: Role;
+  body?: z.ZodType<Body>;
+  /** The body may also be YAML. */
+  yaml?: true;
+  query?: z.ZodType<Query> & z.ZodObject;
+  status?: 200 | 201 | 202 | 204;
+  answer?: z.ZodType;
+  /** It may answer with server-sent events. */
+  streams?: true;
+  handle(call: Call<Body, Query>): Promise<object | Refusal | undefined>;
+}
+
+const RANKS: Role[] = ["user", "staff", "admin"];
+
+/** Declares a route once, for the router, for validation and for the OpenAPI document. */
+export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
+  const [method = "", path = ""] = spec.on.split(" ");
+  const { role = "user", status = 200 } = spec;
+  describe(app, method, path, spec);
+  app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
+    const { caller, deployment } = c.var;
+    const written = spec.body && (await readBody(c, spec.yaml));
+    if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
+      reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
+    }
+    const query = validated(spec.query, c.req.query(), "query");
+    const body = validated(spec.body, written, "body");
+    const call = { c, env: c.env, deployment, caller, params: c.req.param(), body, query };
+    const result = unlessRefused(await spec.handle(call));
+    if (result instanceof Response) return result;
+    return status === 204 ? c.body(null, status) : c.json(result, status);
+  });
+}
+
+function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, what: string): T {
+  const result = schema ? parseShape(schema, value) : { value: undefined as T };
+  if ("value" in result) return result.value;
+  if (value === undefined) reject("invalid", `The request needs a ${what}.`);
+  return rejectIssues(`The ${what} is not valid.`, result.issues);
+}
+
+export function rejectIssues(lead: string, issues: NonNullable<Refusal["error"]["issues"]>): never {
+  const first = issues
+    .slice(0, 3)
+    .map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  const more = issues.length > first.length ? `; and ${issues.length - first.length} more` : "";
+  return reject("invalid", `${lead} ${first.join("; ")}${more}`, issues);
+}
+
+function describe(app: App, method: string, path: string, spec: Route<unknown, unknown>): void {
+  const json = (schema: z.ZodType) => ({ "application/json": { schema } });
+  const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
+  const isOpen = !path.startsWith("/v1");
+  app.openAPIRegistry.registerPath({
+    method: method.toLowerCase() as "get",
+    path,
+    summary: spec.summary,
+    description: isOpen ? undefined : `Least role: ${spec.role ?? "user"}.`,
+    security: isOpen ? [] : [{ bearer: [] }],
+    request: {
+      params: z.object(Object.fromEntries(names)),
+      query: spec.query,
+      body: spec.body && {
+        content: {
+          ...json(spec.body),
+          ...(spec.yaml && { "application/yaml": { schema: spec.body } }),
+        },
+      },
+    },
+    responses: {
+      [spec.status ?? 200]: {
+        description: "Success.",
+        content: {
+          ...(spec.answer && json(spec.answer)),
+          ...(spec.streams && { "text/event-stream": { schema: z.string() } }),
+        },
+      },
+      default: { description: "An error.", content: json(errorSchema) },
+    },
+  });
+}

@@ -1,0 +1,55 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import { z } from "zod";
+import type { Deployment } from "../durable/deployment.ts";
+import { BINDINGS } from "../durable/stubs.ts";
+import type { Env } from "../harness/view.ts";
+import { refuse } from "../task/access.ts";
+import { missingBinding } from "../task/config/extensions.ts";
+import { type App, route } from "./api.ts";
+import { callerOf } from "./auth.ts";
+import { answerError, Refused, reject } from "./errors.ts";
+import { accessRoutes } from "./routes/access.ts";
+import { agentRoutes } from "./routes/agents.ts";
+import { configRoutes } from "./routes/config.ts";
+import { journalRoutes } from "./routes/journal.ts";
+import { taskRoutes } from "./routes/tasks.ts";
+
+const ROUTES = [taskRoutes, journalRoutes, agentRoutes, configRoutes, accessRoutes];
+
+export function appOf(deployment: Deployment): App {
+  const app: App = new OpenAPIHono();
+  app.onError(answerError);
+  app.notFound((c) => answerError(new Refused(refuse("not_found", "There is no such route.")), c));
+
+  app.use(async (c, next) => {
+    c.set("deployment", deployment);
+    requireBindings(deployment, c.env);
+    await next();
+  });
+  app.use("/v1/*", async (c, next) => {
+    c.set("caller", await callerOf(c.req.raw.headers, c.env));
+    await next();
+  });
+
+  route(app, {
+    on: "GET /health",
+    summary: "Says that the Worker is up",
+    answer: z.object({ ok: z.boolean() }),
+    handle: async () => ({ ok: true }),
+  });
+  for (const add of ROUTES) add(app);
+  app.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
+    type: "http",
+    scheme: "bearer",
+  });
+  app.doc31("/openapi.json", { openapi: "3.1.0", info: { title: "Troika", version: "1" } });
+  return app;
+}
+
+function requireBindings({ configs }: Deployment, env: Env): void {
+  const own = Object.values(BINDINGS).find((name) => !env[name]);
+  if (own)
+    reject("unavailable", `The Durable Object binding ${own} is missing from wrangler.toml.`);
+  const missing = missingBinding(configs.extensions, env);
+  if (missing) reject("unavailable", missing);
+}

@@ -1,0 +1,84 @@
+import type { Buffer } from "node:buffer";
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { errors, jwtVerify, SignJWT } from "jose";
+import { z } from "zod";
+import type { Env } from "../harness/view.ts";
+import { jsonObject } from "../run/schema.ts";
+import type { Caller } from "../task/access.ts";
+import { reject } from "./errors.ts";
+
+const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
+
+export const userIdSchema = z
+  .string()
+  .min(1)
+  .max(256)
+  .refine((id) => id !== ADMIN.id, 'the name "admin" is reserved');
+
+export const grantSchema = z.strictObject({
+  user: userIdSchema,
+  role: z.enum(["user", "staff"]).default("user"),
+  permissions: z.array(z.string()).default([]),
+  claims: jsonObject.default({}),
+  ttlSeconds: z
+    .int()
+    .positive()
+    .max(10 * 365 * 86_400)
+    .default(3600),
+});
+type Grant = z.infer<typeof grantSchema>;
+
+/** A token travels in a header, and proxies refuse long ones. */
+const LONGEST_TOKEN = 8192;
+
+export function adminKeyOf(env: Env): string {
+  const key = env.TROIKA_ADMIN_KEY;
+  if (typeof key === "string" && key.trim()) return key.trim();
+  return reject("unavailable", "Set the secret TROIKA_ADMIN_KEY, as with wrangler secret put.");
+}
+
+/** Changing the admin key changes this, and so ends every token. */
+const signingKey = (adminKey: string): Buffer =>
+  createHmac("sha256", adminKey).update("tokens").digest();
+
+export async function mintToken(
+  env: Env,
+  grant: Grant,
+): Promise<{ token: string; expiresAt: string }> {
+  const { user, ttlSeconds, ...rights } = grant;
+  const expires = Math.ceil(Date.now() / 1000) + ttlSeconds;
+  const token = await new SignJWT(rights)
+    .setProtectedHeader({ alg: "HS256" })
+    .setSubject(user)
+    .setExpirationTime(expires)
+    .sign(signingKey(adminKeyOf(env)));
+  if (token.length > LONGEST_TOKEN) reject("invalid", "The claims and permissions are too large.");
+  return { token, expiresAt: new Date(expires * 1000).toISOString() };
+}
+
+export async function callerOf(headers: Headers, env: Env): Promise<Caller> {
+  const adminKey = adminKeyOf(env);
+  const credential = /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
+  const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
+  const caller = isAdmin ? ADMIN : await verify(credential, adminKey);
+
+  const actingFor = headers.get("troika-user");
+  if (actingFor === null) return caller;
+  if (caller.role === "user") reject("forbidden", "Only staff may send Troika-User.");
+  const id = userIdSchema.safeParse(actingFor);
+  if (!id.success) reject("invalid", `Troika-User: ${id.error.issues[0]?.message}.`);
+  return { id: id.data, role: "user", permissions: isAdmin ? [] : caller.permissions, claims: {} };
+}
+
+async function verify(token: string, adminKey: string): Promise<Caller> {
+  try {
+    const options = { algorithms: ["HS256"] };
+    const { payload } = await jwtVerify<Grant>(token, signingKey(adminKey), options);
+    const { sub = "", role, permissions, claims } = payload;
+    return { id: sub, role, permissions, claims };
+  } catch (thrown) {
+    const why = thrown instanceof errors.JWTExpired ? "has expired" : "is not valid";
+    return reject("unauthorized", `The token ${why}.`);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Context } from "hono";
+import { type Json, parseJson } from "../run/json.ts";
+import { LIMITS } from "../run/limits.ts";
+import { decodeText, parseYaml } from "../task/config/read.ts";
+import { reject } from "./errors.ts";
+
+/** A client that is cut off in mid-send sees a broken connection, so a little too much is read out. */
+const DRAINED_BYTES = 8 * LIMITS.requestBytes;
+
+/** A request's body as JSON, or nothing if it is empty. */
+export async function readBody(c: Context, mayBeYaml = false): Promise<Json | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of c.req.raw.body ?? []) {
+    size += chunk.byteLength;
+    if (size <= LIMITS.requestBytes) chunks.push(chunk);
+    else if (size > DRAINED_BYTES) break;
+  }
+  if (size > LIMITS.requestBytes) reject("too_large", "The body is over 1 MiB.");
+  if (size === 0) return undefined;
+
+  const isYaml = mayBeYaml && /ya?ml/i.test(c.req.header("content-type") ?? "");
+  const text = decodeText(await new Blob(chunks).arrayBuffer());
+  const parsed = text.ok ? (isYaml ? parseYaml : parseJson)(text.value) : text;
+  if (parsed.ok) return parsed.value;
+  const hint = mayBeYaml && !isYaml ? " For YAML, send Content-Type: application/yaml." : "";
+  const message = `The body is not valid ${isYaml ? "YAML" : "JSON"}: ${parsed.message}.${hint}`;
+  return reject("invalid", message, [{ path: "", message: parsed.message }]);
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { retrying } from "../../durable/stubs.ts";
+import { jsonValue } from "../../run/schema.ts";
+import { type App, route } from "../api.ts";
+import { grantSchema, mintToken } from "../auth.ts";
+import { taskIn } from "../tasks.ts";
+
+/** The ways in besides the admin key: tokens, and signed callbacks. */
+export function accessRoutes(app: App): void {
+  route(app, {
+    on: "POST /v1/tokens",
+    summary: "Makes a token for a user or a member of staff",
+    role: "admin",
+    body: grantSchema,
+    status: 201,
+    answer: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
+    handle: ({ env, body }) => mintToken(env, body),
+  });
+
+  route(app, {
+    on: "GET /v1/me",
+    summary: "Says who the caller is",
+    answer: z.object({ id: z.string(), role: z.enum(["admin", "staff", "user"]) }),
+    handle: async ({ caller: { id, role } }) => ({ id, role }),
+  });
+
+  route(app, {
+    on: "POST /callbacks/{id}/{callId}/{signature}",
+    summary: "Settles a tool call. The URL is the one that the call carried as Troika-Callback",
+    body: z
+      .object({ result: jsonValue.optional(), error: jsonValue.optional() })
+      .refine((body) => "result" in body || body.error, "give a result or an error"),
+    answer: z.object({ settled: z.boolean().describe("False if the call was settled already.") }),
+    handle(call) {
+      const { callId = "", signature = "" } = call.params;
+      return retrying(() => taskIn(call).callBack({ callId, signature, body: call.body }));
+    },
+  });
+}

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { retrying, taskOf } from "../../durable/stubs.ts";
+import type { FeedRequest } from "../../durable/task.ts";
+import { jsonObject } from "../../run/schema.ts";
+import type { Refusal } from "../../task/access.ts";
+import type { Pinned } from "../../task/config/configs.ts";
+import { summarySchema } from "../../task/views/summary.ts";
+import { type App, type Call, route } from "../api.ts";
+import { reject, unlessRefused } from "../errors.ts";
+import { arrivalOf, randomId, taskIn, waitSchema } from "../tasks.ts";
+
+const seqSchema = z.coerce.number().int().nonnegative();
+const whichConfig = z.enum(["pinned", "current"]).default("pinned");
+
+const chosen = async ({
+  deployment,
+  env,
+  body,
+}: Call<{ config: string }>): Promise<Pinned | undefined> =>
+  body.config === "current" ? (await deployment.current(env)).pinned : undefined;
+
+/** The routes that read a task's journal. */
+export function journalRoutes(app: App): void {
+  route(app, {
+    on: "GET /v1/tasks/{id}/events",
+    summary: "Gets a task's events, or streams them with Accept: text/event-stream",
+    query: z.object({ after: seqSchema.default(0) }),
+    answer: z.object({
+      events: z.array(
+        z.looseObject({
+          seq: z.int(),
+          at: z.iso.datetime(),
+          type: z.string(),
+          turn: z.int(),
+          path: z.string().optional(),
+        }),
+      ),
+      more: z.boolean().optional().describe("Ask again, after the last seq."),
+    }),
+    streams: true,
+    async handle(call) {
+      const { c, caller, query } = call;
+      if (!c.req.header("accept")?.includes("text/event-stream")) {
+        return retrying(() => taskIn(call).query("events", caller, query));
+      }
+      const after = seqSchema.safeParse(c.req.header("last-event-id") || query.after);
+      if (!after.success) reject("invalid", "Last-Event-ID must be the id of an event.");
+      const feed: FeedRequest = { caller, after: after.data };
+      const request = new Request("https://task/", { method: "POST", body: JSON.stringify(feed) });
+      const response = await taskIn(call).fetch(request);
+      return response.ok ? new Response(response.body, response) : response.json<Refusal>();
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}/events/{seq}/prompt",
+    summary: "Makes the prompt of a model.started event again",
+    role: "staff",
+    answer: z.looseObject({ system: z.string(), exact: z.boolean() }),
+    handle: (call) =>
+      taskIn(call).query("prompt", call.caller, { seq: Number(call.params.seq) || 0 }),
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}/trace",
+    summary: "Gets each turn's tree of runs",
+    role: "staff",
+    answer: z.object({ turns: z.array(z.looseObject({ path: z.string(), kind: z.string() })) }),
+    handle: (call) => retrying(() => taskIn(call).query("trace", call.caller, undefined)),
+  });
+
+  route(app, {
+    on: "POST /v1/tasks/{id}/replay",
+    summary: "Runs a task again from its journal, with no outside call",
+    role: "staff",
+    body: z.strictObject({ config: whichConfig }).prefault({}),
+    answer: z.object({
+      same: z.boolean(),
+      difference: z
+        .object({
+          seq: z.int(),
+          path: z.string(),
+          recorded: z.string(),
+          replayed: z.string(),
+          lines: z.array(z.string()).optional(),
+        })
+        .optional(),
+    }),
+    handle: async (call) =>
+      taskIn(call).query("replay", call.caller, { config: await chosen(call) }),
+  });
+
+  route(app, {
+    on: "POST /v1/tasks/{id}/fork",
+    summary: "Copies a task up to an event, and lets the copy go on",
+    role: "staff",
+    body: z.strictObject({
+      seq: z.int().positive(),
+      config: whichConfig,
+      state: jsonObject.optional(),
+    }),
+    query: waitSchema,
+    status: 201,
+    answer: summarySchema,
+    async handle(call) {
+      const { caller, body } = call;
+      const id = randomId();
+      const request = { ...body, id, traceId: arrivalOf(call).traceId, config: await chosen(call) };
+      const copy = unlessRefused(await taskIn(call).query("copy", caller, request));
+      return taskOf(call.env, id).adopt(caller, copy, call.query.wait);
+    },
+  });
+}

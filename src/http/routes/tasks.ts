@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { jsonObject, jsonValue } from "../../run/schema.ts";
+import { digest } from "../../run/text.ts";
+import { STATUSES } from "../../task/state.ts";
+import { askSchema, summarySchema } from "../../task/views/summary.ts";
+import { type App, route } from "../api.ts";
+import { arrivalOf, onceOf, randomId, requireAgent, taskIn, waitSchema } from "../tasks.ts";
+
+const pageSchema = z.object({
+  limit: z.coerce.number().int().min(1).max(200).default(100),
+  cursor: z
+    .string()
+    .regex(/^(\d+_\w+)?$/, "must be the cursor of an earlier page")
+    .optional(),
+});
+
+const STEERING = {
+  cancel: "Cancels the open turn, and drops queued messages",
+  pause: "Lets calls in flight finish, and starts no more (staff)",
+  resume: "Carries on after a pause (staff)",
+} as const;
+
+export function taskRoutes(app: App): void {
+  const answersTask = { query: waitSchema, answer: summarySchema };
+
+  route(app, {
+    on: "POST /v1/tasks",
+    summary: "Starts a task",
+    body: z.strictObject({ agent: z.string(), input: jsonValue, metadata: jsonObject.optional() }),
+    status: 201,
+    ...answersTask,
+    async handle(call) {
+      const { env, caller, body, query } = call;
+      const { pinned, config } = await call.deployment.current(env);
+      requireAgent(body.agent, caller, config);
+      const keyed = onceOf(call, body);
+      const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
+      // Without a key of the caller's, one of our own still makes the retries safe.
+      const once = { key: "start", hash: keyed?.hash ?? id };
+      const start = { ...body, ...arrivalOf(call), id, once, config: pinned };
+      return retrying(() => taskOf(env, id).start(caller, start, query.wait));
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/tasks",
+    summary: "Lists tasks, newest first",
+    query: pageSchema.extend({
+      status: z.enum(STATUSES).optional(),
+      agent: z.string().optional(),
+      user: z.string().optional(),
+      chat: z.string().optional(),
+      traceId: z.string().optional(),
+    }),
+    answer: z.object({ tasks: z.array(summarySchema), cursor: z.string().nullable() }),
+    handle: ({ env, caller, query }) => retrying(() => tenantOf(env).tasks(caller, query)),
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}",
+    summary: "Gets a task",
+    ...answersTask,
+    handle: (call) => retrying(() => taskIn(call).get(call.caller, call.query.wait)),
+  });
+
+  route(app, {
+    on: "DELETE /v1/tasks/{id}",
+    summary: "Deletes a task, and frees its storage",
+    role: "staff",
+    status: 204,
+    handle: (call) => taskIn(call).delete(),
+  });
+
+  route(app, {
+    on: "POST /v1/tasks/{id}/messages",
+    summary: "Starts the next turn, or answers the user's open ask",
+    body: z.strictObject({
+      input: jsonValue,
+      ifBusy: z.enum(["queue", "interrupt", "reject"]).default("queue"),
+    }),
+    status: 202,
+    ...answersTask,
+    async handle(call) {
+      const { pinned } = await call.deployment.current(call.env);
+      const message = { ...call.body, config: pinned, once: onceOf(call, call.body) };
+      return taskIn(call).change("send", call.caller, message, call.query.wait);
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}/messages",
+    summary: "Gets the conversation as its user saw it",
+    answer: z.object({
+      messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })),
+    }),
+    handle: (call) => retrying(() => taskIn(call).query("messages", call.caller, undefined)),
+  });
+
+  route(app, {
+    on: "POST /v1/tasks/{id}/asks/{askId}",
+    summary: "Answers an ask",
+    body: z.strictObject({
+      decision: z.string(),
+      value: jsonValue.optional(),
+      note: z.string().max(LIMITS.messageBytes).optional(),
+    }),
+    ...answersTask,
+    handle(call) {
+      const decision = { ...call.body, askId: call.params.askId ?? "" };
+      return taskIn(call).change("answer", call.caller, decision, call.query.wait);
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/asks",
+    summary: "Lists the open asks that the caller may answer",
+    query: pageSchema,
+    answer: z.object({
+      asks: z.array(askSchema.extend({ taskId: z.string(), agent: z.string(), user: z.string() })),
+      cursor: z.string().nullable(),
+    }),
+    handle: ({ env, caller, query }) => retrying(() => tenantOf(env).asks(caller, query)),
+  });
+
+  for (const name of ["cancel", "pause", "resume"] as const) {
+    route(app, {
+      on: `POST /v1/tasks/{id}/${name}`,
+      summary: STEERING[name],
+      ...answersTask,
+      handle: (call) => taskIn(call).change(name, call.caller, undefined, call.query.wait),
+    });
+  }
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { taskOf } from "../durable/stubs.ts";
+import type { TaskStub } from "../durable/task.ts";
+import { suggest } from "../run/checker.ts";
+import { canonical } from "../run/json.ts";
+import { digest } from "../run/text.ts";
+import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
+import type { Message, Start } from "../task/changes.ts";
+import type { Config } from "../task/config/schema.ts";
+import type { Call } from "./api.ts";
+import { Refused, reject } from "./errors.ts";
+
+// What the native routes and the chat protocols both need in order to reach a task.
+
+export const waitSchema = z.object({
+  wait: z.coerce
+    .number()
+    .min(0)
+    .max(60)
+    .optional()
+    .describe("Seconds to hold the answer while the task is queued or running."),
+});
+
+export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
+
+/** An id that cannot be a task's is refused here, and wakes no object. */
+export function taskIn({ env, params: { id = "" } }: Call): TaskStub {
+  if (!/^[0-9a-f]{32}$/.test(id)) throw new Refused(NO_TASK);
+  return taskOf(env, id);
+}
+
+export const startable = (caller: Caller, { agents, graphs }: Config): string[] =>
+  Object.entries({ ...agents, ...graphs })
+    .filter(([, entry]) => entry.public || isStaff(caller))
+    .map(([name]) => name);
+
+export function requireAgent(name: string, caller: Caller, config: Config): void {
+  const names = startable(caller, config);
+  if (!names.includes(name))
+    reject("not_found", `There is no agent "${name}".${suggest(name, names)}`);
+}
+
+export function onceOf({ c }: Call, body: unknown): Message["once"] {
+  const key = c.req.header("idempotency-key");
+  return key ? { key: digest(key), hash: digest(canonical(body)) } : undefined;
+}
+
+/** The parts of a start that come from the request's headers. */
+export function arrivalOf({ c }: Call): Pick<Start, "traceId" | "origin"> {
+  const given = /^[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}/.exec(
+    c.req.header("traceparent") ?? "",
+  );
+  return { traceId: given?.[1] ?? randomId(), origin: new URL(c.req.url).origin };
+}

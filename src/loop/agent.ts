@@ -1,0 +1,110 @@
+import { promptOf } from "../harness/context/window.ts";
+import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
+import { listingFor } from "../harness/tool/mcp.ts";
+import { failed } from "../run/events.ts";
+import type { Kind, Want } from "../run/kind.ts";
+import { NOTHING, type Ref } from "../run/values.ts";
+import { brake } from "./brakes.ts";
+import { handOver, startCall, toolsOf } from "./calls.ts";
+import { makeRoom, recall, squeeze } from "./compaction.ts";
+import type { Agent, LoopView } from "./config.ts";
+import { type QuestionSpec, questionPrompt } from "./consult.ts";
+import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
+import { MODES } from "./modes/index.ts";
+import { instructionsOf, windowOf } from "./prompt.ts";
+import {
+  type AgentSpec,
+  type AgentState,
+  foldAgent,
+  initAgent,
+  type Loop,
+  ROUND,
+} from "./state.ts";
+
+/** The round. The first step with something to do is taken, and then all are asked again. */
+function round(loop: Loop): Want | undefined {
+  const call = startCall(loop);
+  if (call || loop.view.children > 0) return call;
+  return (
+    recover(loop) ??
+    handOver(loop) ??
+    conclude(loop) ??
+    brake(loop) ??
+    prepare(loop) ??
+    checkEnough(loop) ??
+    MODES[loop.agent.mode].think?.(loop) ??
+    makeRoom(loop) ??
+    recall(loop) ??
+    askModel(loop)
+  );
+}
+
+export const agentRun: Kind<AgentSpec, AgentState, LoopView> = {
+  init: initAgent,
+  fold: foldAgent,
+
+  next(state, view) {
+    const agent = agentOf(state.spec, view);
+    if (!agent) return { end: failed("internal", `The config has no agent "${state.spec.name}".`) };
+    return round({ ...state, agent, view });
+  },
+
+  bounds: ({ spec }, { config }) => config.agents[spec.name] ?? { limits: {} },
+
+  /** Its last words or, if it had none, what its last calls found. */
+  partial({ text, calls }, view): Ref {
+    if (text) return view.keep(text);
+    const found = calls.filter((call) => call.ok).slice(-3);
+    if (found.length === 0 || view.stopping?.status === "cancelled") return NOTHING;
+    const brief = found.map(({ tool, args, result }) => ({
+      tool,
+      args: view.read(args),
+      result: view.read(result),
+    }));
+    return view.keep({ calls: brief });
+  },
+
+  lend(state, view, child) {
+    const agent = agentOf(state.spec, view);
+    if (!agent) return undefined;
+    const loop = { ...state, agent, view };
+    if (child.kind === "tool") return loop;
+    if (child.kind === "recall") return state.transcript.archives.map(({ entries }) => entries);
+    if (child.name === ROUND) return promptOf(windowOf(loop));
+    return questionPrompt(loop, child as QuestionSpec);
+  },
+};
+
+function agentOf({ name, aside }: AgentSpec, view: LoopView): Agent | undefined {
+  const agent = view.config.agents[name];
+  if (!agent || !aside) return agent;
+  return { ...agent, tools: [], output: undefined, mode: "react", done: { evaluators: [] } };
+}
+
+function recover(loop: Loop): Want | undefined {
+  const { failure } = loop;
+  if (!failure) return undefined;
+  const retry = failure.code === OVERFLOW ? squeeze(loop) : undefined;
+  return (
+    retry ?? { end: failed(failure.code === "internal" ? "internal" : "model", failure.message) }
+  );
+}
+
+/** What must be known before any prompt can be made. */
+function prepare(loop: Loop): Want | undefined {
+  const instructions = instructionsOf(loop);
+  if (!instructions.ok) return { end: failed("expression", instructions.message) };
+  const listing = listingFor([...toolsOf(loop).values()], loop.view);
+  return listing && { start: listing };
+}
+
+function askModel(loop: Loop): Want {
+  const spec: ModelSpec = {
+    kind: "model",
+    name: ROUND,
+    model: loop.agent.model,
+    stream: isHeldBack(loop.agent) ? undefined : loop.spec.stream,
+    explain: loop.agent.explain || undefined,
+  };
+  return { start: spec };
+}

@@ -1,0 +1,113 @@
+import { distance } from "fastest-levenshtein";
+import type { Step } from "../harness/context/transcript.ts";
+import { canonical } from "../run/json.ts";
+import type { Want } from "../run/kind.ts";
+import { LIMITS } from "../run/limits.ts";
+import { clip, digest, textOf } from "../run/text.ts";
+import type { Ref, Values } from "../run/values.ts";
+import type { AgentCall, Loop } from "./state.ts";
+
+/** What the brakes have seen in one run of an agent. */
+export interface Progress {
+  /** How often each call has given each result. */
+  pairs: Map<string, number>;
+  results: Set<string>;
+  /** The call of the latest round that has been repeated most. */
+  repeated: { tool: string; times: number };
+  /** Rounds in a row that brought nothing new. */
+  stale: number;
+}
+
+export const noProgress = (): Progress => ({
+  pairs: new Map(),
+  results: new Set(),
+  repeated: { tool: "", times: 0 },
+  stale: 0,
+});
+
+export function recordRound(
+  progress: Progress,
+  calls: AgentCall[],
+  step: Step,
+  values: Values,
+): void {
+  let broughtNews = false;
+  progress.repeated = { tool: "", times: 0 };
+  for (const [position, call] of calls.entries()) {
+    const result = digest(canonical([call.tool, call.result, step.results[position]?.reason]));
+    const pair = digest(canonical([values.read(call.args), result]));
+    const times = (progress.pairs.get(pair) ?? 0) + 1;
+    broughtNews ||= !progress.results.has(result) || (call.isWrite && call.ok && times === 1);
+    progress.pairs.set(pair, times);
+    progress.results.add(result);
+    if (times > progress.repeated.times) progress.repeated = { tool: call.tool, times };
+  }
+  progress.stale = broughtNews ? 0 : progress.stale + 1;
+}
+
+export const roundsLeft = ({ agent, rounds, view }: Loop): number =>
+  agent.limits.rounds * view.allowances("rounds") - rounds;
+
+export function brake(loop: Loop): Want | undefined {
+  const { limits } = loop.agent;
+  const { repeated, stale } = loop.progress;
+  const limit = (code: string, message: string): Want => ({ limit: { code, message } });
+  if (loop.rejections >= LIMITS.rejections * loop.view.allowances("rejected")) {
+    return limit("rejected", `${loop.rejections} answers were not accepted.`);
+  }
+  if (repeated.times >= limits.repeats) {
+    return limit("repeats", `${repeated.tool} gave the same result ${repeated.times} times.`);
+  }
+  if (stale >= limits.staleRounds) {
+    return limit("staleRounds", `${stale} rounds in a row brought nothing new.`);
+  }
+  if (roundsLeft(loop) <= 0)
+    return limit("rounds", `The limit of ${limits.rounds} rounds is reached.`);
+  return undefined;
+}
+
+/** What the model is told before a brake would stop it. */
+export function warnings(loop: Loop): string[] {
+  const { limits } = loop.agent;
+  const { repeated, stale } = loop.progress;
+  return [
+    repeated.times > 1 &&
+      repeated.times === limits.repeats - 1 &&
+      `Warning: you have repeated the same call to ${repeated.tool} with the same result. Once more and you will be stopped. Do something else, or answer.`,
+    stale > 0 &&
+      stale === limits.staleRounds - 1 &&
+      "Warning: your last calls brought nothing new. One more such round and you will be stopped. Change course, or answer.",
+    nearRepeat(loop),
+  ].filter((warning) => typeof warning === "string");
+}
+
+const SIMILAR = 0.85;
+/** Texts are compared by this much of each end, so that the cost does not grow with them. */
+const COMPARED_CHARS = 500;
+
+function nearRepeat({ calls, latest, view }: Loop): string | undefined {
+  const [before, last] = calls.slice(-2);
+  if (!latest?.started || !before?.ok || !last?.ok || last.isWrite) return undefined;
+  const text = (ref: Ref): string => textOf(view.read(ref));
+  const isAlike = (key: "args" | "result"): boolean =>
+    similarity(text(before[key]), text(last[key])) > SIMILAR;
+  if (before.tool !== last.tool || !isAlike("args") || !isAlike("result")) return undefined;
+  return [
+    `Warning: your last two calls to ${last.tool} were very similar, and so were their results.`,
+    `Before: ${clip(text(before.result), 200)}`,
+    `Now: ${clip(text(last.result), 200)}`,
+    "Is it worth going on this way?",
+  ].join("\n");
+}
+
+/** From 0 to 1, by edit distance. */
+function similarity(first: string, second: string): number {
+  if (first === second) return 1;
+  const ends = (text: string): string =>
+    text.length > 2 * COMPARED_CHARS
+      ? text.slice(0, COMPARED_CHARS) + text.slice(-COMPARED_CHARS)
+      : text;
+  const [a, b] = [ends(first), ends(second)];
+  const byLength = Math.min(first.length, second.length) / Math.max(first.length, second.length);
+  return Math.min(byLength, 1 - distance(a, b) / Math.max(a.length, b.length));
+}

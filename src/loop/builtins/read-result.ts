@@ -1,0 +1,94 @@
+import { roomOf } from "../../harness/context/window.ts";
+import { question, type Reply } from "../../harness/model/prompt.ts";
+import type { ModelSpec } from "../../harness/model/run.ts";
+import type { InnerCall, ToolSource } from "../../harness/tool/tool.ts";
+import { done, failed } from "../../run/events.ts";
+import type { View } from "../../run/kind.ts";
+import { clip, head, textOf } from "../../run/text.ts";
+import { boundOf, windowOf } from "../prompt.ts";
+import type { Loop } from "../state.ts";
+import { callerOf } from "./shared.ts";
+
+/** Of the room. With its footer, a page is still small enough to be shown whole. */
+const PAGE_SHARE = 0.22;
+const AROUND_CHARS = 120;
+
+export const readResult: ToolSource = {
+  description:
+    "Reads a stored result: a page from offset, the places that match search, or a summary for a question.",
+  parameters: {
+    type: "object",
+    properties: {
+      handle: { type: "string" },
+      offset: { type: "integer", minimum: 0 },
+      search: { type: "string" },
+      summarise: { type: "string" },
+    },
+    required: ["handle"],
+  },
+  effect: "read",
+  action: {
+    next(call, view) {
+      const { args, child } = call;
+      const caller = callerOf(call, view);
+      const text = storedText(call, view);
+      if (text === undefined || !caller)
+        return { end: failed("tool", "No result has that handle.") };
+      const offset = Number(args.offset ?? 0);
+      if (child?.reason)
+        return { end: failed("tool", "It could not be summarised. Read it by page.") };
+      if (child) {
+        const end = offset + summarised(call, caller).length;
+        const summary = (view.read(child.output) as Reply).text;
+        return { end: done(view.keep(`${summary}\n${footer(offset, end, text)}`)) };
+      }
+      if (args.summarise) {
+        const spec: ModelSpec = { kind: "model", name: "summary", model: summariser(caller) };
+        return { start: spec };
+      }
+      const maxBytes = roomOf(windowOf(caller)) * PAGE_SHARE;
+      if (args.search) {
+        return { end: done(view.keep(search(text, String(args.search), offset, maxBytes))) };
+      }
+      const page = head(text.slice(offset), maxBytes);
+      return { end: done(view.keep(`${page}\n${footer(offset, offset + page.length, text)}`)) };
+    },
+
+    lend(call, view) {
+      const asked = clip(String(call.args.summarise), 400);
+      const instruction = `Summarise this text for the question: ${asked}\nCopy ids and numbers exactly.`;
+      return question(instruction, summarised(call, view.borrow<Loop>()));
+    },
+  },
+};
+
+const summariser = ({ agent }: Loop): string => agent.context.model ?? agent.model;
+
+function storedText({ args }: InnerCall, view: View): string | undefined {
+  const value = view.find(String(args.handle).trim());
+  return value === undefined ? undefined : textOf(value);
+}
+
+/** As much as the summariser can read at once. */
+function summarised(call: InnerCall, caller: Loop): string {
+  const text = storedText(call, caller.view) ?? "";
+  return head(text.slice(Number(call.args.offset ?? 0)), boundOf(caller, summariser(caller)) - 700);
+}
+
+const footer = (from: number, to: number, text: string): string =>
+  `[Characters ${from} to ${to} of ${text.length}.${to < text.length ? ` Next offset: ${to}.` : ""}]`;
+
+function search(text: string, wanted: string, offset: number, maxBytes: number): string {
+  const literal = wanted.slice(0, 200).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(literal, "gi");
+  pattern.lastIndex = offset;
+  let found = "";
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const from = Math.max(0, match.index - AROUND_CHARS);
+    pattern.lastIndex += AROUND_CHARS;
+    const more = `${found}At ${from}: ${text.slice(from, pattern.lastIndex).toWellFormed()}\n`;
+    if (found && head(more, maxBytes) !== more) return `${found}[More from offset ${match.index}.]`;
+    found = more;
+  }
+  return found || "Nothing matches.";
+}

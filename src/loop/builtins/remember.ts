@@ -1,0 +1,30 @@
+import { FACTS_SHARE } from "../../harness/context/window.ts";
+import type { ToolSource } from "../../harness/tool/tool.ts";
+import { done, failed } from "../../run/events.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { jsonBytes } from "../../run/text.ts";
+import { DEFAULT_CONTEXT_TOKENS } from "../config.ts";
+import { boundOf, CONTEXT_BYTES_PER_TOKEN } from "../prompt.ts";
+import { callerOf, oneText } from "./shared.ts";
+
+export const remember: ToolSource = {
+  description: "Pins a short fact, so that it stays in view however long the conversation grows.",
+  parameters: oneText("fact"),
+  effect: "read",
+  action: {
+    next(call, view) {
+      const fact = String(call.args.fact);
+      const facts = view.memory.facts.map(({ text }) => text);
+      if (facts.includes(fact)) return { end: done(view.keep({ remembered: fact })) };
+      const caller = callerOf(call, view);
+      const bound = caller
+        ? boundOf(caller, caller.agent.model)
+        : DEFAULT_CONTEXT_TOKENS * CONTEXT_BYTES_PER_TOKEN;
+      const bytes = jsonBytes([...facts, fact].map((each) => `\n- ${each}`).join(""));
+      if (bytes > bound * FACTS_SHARE || jsonBytes(fact) > LIMITS.messageBytes) {
+        return { end: failed("tool", "There is no room for this fact, so it was not pinned.") };
+      }
+      return { note: { type: "fact.pinned", fact } };
+    },
+  },
+};

@@ -1,0 +1,15 @@
+import type { InnerCall } from "../../harness/tool/tool.ts";
+import type { JsonObject } from "../../run/json.ts";
+import type { View } from "../../run/kind.ts";
+import type { Loop } from "../state.ts";
+
+/** The parameters of a tool that takes one text. */
+export const oneText = (name: string): JsonObject => ({
+  type: "object",
+  properties: { [name]: { type: "string", minLength: 1 } },
+  required: [name],
+});
+
+/** The agent that made the call, if one did. */
+export const callerOf = (call: InnerCall, view: View): Loop | undefined =>
+  call.position === undefined ? undefined : view.borrow<Loop>();

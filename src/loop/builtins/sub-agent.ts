@@ -1,0 +1,32 @@
+import { withWrites } from "../../harness/tool/call-log.ts";
+import type { ToolSource } from "../../harness/tool/tool.ts";
+import { done, failed } from "../../run/events.ts";
+import { clip, paragraphs, textOf } from "../../run/text.ts";
+import type { Agent } from "../config.ts";
+import type { AgentSpec } from "../state.ts";
+
+/** An agent as a tool. It has a context of its own, inside its caller's budget and permissions. */
+export const subAgent = (name: string, agent: Agent): ToolSource => ({
+  description: agent.description ?? `Gives a piece of work to the agent ${name}.`,
+  parameters: {
+    type: "object",
+    properties: { input: { description: "All that it needs to know. It sees nothing else." } },
+    required: ["input"],
+  },
+  // One with tools may write, so its round runs in order. Its own calls get their own approvals.
+  effect: agent.tools.length > 0 ? "write" : "read",
+  approval: "none",
+  action: {
+    next({ args, child }, view) {
+      if (!child) {
+        const spec: AgentSpec = { kind: "agent", name, input: view.keep(args.input ?? null) };
+        return { start: spec };
+      }
+      if (child.status === "done") return { end: done(child.output) };
+      const had = view.read(child.output);
+      const { code, message } = withWrites(child.reason, child.path, view);
+      const found = had !== null && `What it had: ${clip(textOf(had), 2000)}`;
+      return { end: failed(code, paragraphs(message, found)) };
+    },
+  },
+});

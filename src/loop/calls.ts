@@ -1,0 +1,64 @@
+import { READ_RESULT } from "../harness/context/excerpt.ts";
+import { replyOf } from "../harness/context/transcript.ts";
+import type { ReplyCall } from "../harness/model/prompt.ts";
+import { callable } from "../harness/tool/catalog.ts";
+import { missingPermission } from "../harness/tool/clearance.ts";
+import type { ToolSpec } from "../harness/tool/state.ts";
+import type { Tool } from "../harness/tool/tool.ts";
+import { NAME, suggest } from "../run/checker.ts";
+import { done } from "../run/events.ts";
+import type { Want } from "../run/kind.ts";
+import { clip } from "../run/text.ts";
+import type { Loop } from "./state.ts";
+
+/** The tools that the agent is offered now. */
+export function toolsOf({ agent, transcript, hasEnough, view }: Loop): Map<string, Tool> {
+  const names = hasEnough ? [] : callable(agent.tools, transcript.called, view);
+  return new Map(names.map((name) => [name, view.config.catalog[name] as Tool]));
+}
+
+const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in tool.action);
+
+/** Starts the next of the latest reply's calls. All start at once, so their approvals open together. */
+export function startCall(loop: Loop): Want | undefined {
+  const { latest, view } = loop;
+  if (!latest || latest.started === latest.step.results.length) return undefined;
+  const { calls } = replyOf(latest.step, view);
+  const position = latest.started;
+  const call = calls[position] as ReplyCall;
+  const tools = toolsOf(loop);
+  const mayWrite = calls.some(({ name }) => (tools.get(name)?.effect ?? "read") !== "read");
+  const isTooLate = calls.slice(0, position).some(({ name }) => isFinal(tools.get(name)));
+  const name = NAME.test(call.name) ? call.name : "unknown";
+  const spec: ToolSpec = {
+    kind: "tool",
+    name,
+    tool: name,
+    input: view.keep(call.args),
+    position,
+    why: call.why && clip(call.why, 2000),
+    refusal: isTooLate
+      ? "It came after a hand-off."
+      : (refusalOf(call, tools, loop) ?? call.broken),
+    inOrder: (mayWrite && calls.length > 1) || undefined,
+  };
+  return { start: spec };
+}
+
+function refusalOf({ name }: ReplyCall, tools: Map<string, Tool>, loop: Loop): string | undefined {
+  const { agent, view } = loop;
+  if (loop.hasEnough) return "No more calls are allowed. Give your answer now.";
+  if (tools.has(name) || name === READ_RESULT) return undefined;
+  const group = agent.tools.find((each) => view.config.groups[each]?.tools.includes(name));
+  const tool = group || agent.tools.includes(name) ? view.config.catalog[name] : undefined;
+  const missing = tool && missingPermission(tool, view.user);
+  if (missing) return `${name} needs the permission "${missing}", which this user does not have.`;
+  if (tool && group) return `${name} is in the group ${group}. Call ${group} first.`;
+  return `There is no tool "${clip(name, 100)}".${suggest(name, [...tools.keys()])}`;
+}
+
+/** Ends with the result of a call that speaks for the agent, such as a hand-off. */
+export function handOver({ latest, view }: Loop): Want | undefined {
+  const last = latest?.ended.find((call) => call.ok && isFinal(view.config.catalog[call.tool]));
+  return last && { end: done(last.result) };
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { HarnessConfig } from "../harness/config.ts";
+import type { HarnessView } from "../harness/view.ts";
+import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+import { named } from "../run/checker.ts";
+import { ruleSchema } from "../run/rule.ts";
+import { jsonObject } from "../run/schema.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { MODE_NAMES } from "./modes/index.ts";
+
+export const DEFAULT_CONTEXT_TOKENS = 24_000;
+
+const opinionSchema = z.strictObject({ model: z.string(), criteria: z.string() });
+
+const agentSchema = z.strictObject({
+  model: z.string(),
+  description: z.string().optional().describe("For callers, and for agents that use it as a tool."),
+  public: z.boolean().default(false),
+  instructions: z.string().default(""),
+  tools: z.array(z.string()).default([]),
+  output: jsonObject.optional().describe("The JSON Schema of the answer."),
+  mode: z.enum(MODE_NAMES).default("react"),
+  explain: z.boolean().default(false),
+  done: z
+    .strictObject({
+      require: ruleSchema.optional(),
+      enough: z.union([z.string(), opinionSchema]).optional(),
+      judge: opinionSchema.optional(),
+      evaluators: z.array(z.string()).default([]).describe("Those that plugins bring."),
+    })
+    .prefault({}),
+  context: z
+    .strictObject({
+      strategy: z.enum(["window", "summary", "recall"]).default("summary"),
+      maxTokens: z.int().positive().default(DEFAULT_CONTEXT_TOKENS),
+      model: z.string().optional().describe("Writes summaries. The default is the agent's own."),
+      embedding: z.string().optional(),
+    })
+    .prefault({}),
+  limits: budgetSchema
+    .extend({
+      rounds: z.int().positive().default(20),
+      tokens: z.int().positive().default(500_000),
+      repeats: z.int().positive().default(3),
+      staleRounds: z.int().positive().default(3),
+    })
+    .prefault({}),
+  onLimit: onLimitSchema.optional(),
+});
+export type Agent = z.infer<typeof agentSchema>;
+
+export const loopSchema = z.strictObject({ agents: named(agentSchema).prefault({}) });
+
+export interface LoopConfig extends HarnessConfig, z.infer<typeof loopSchema> {
+  evaluators: Record<string, Evaluator>;
+}
+
+export interface LoopView extends HarnessView {
+  config: LoopConfig;
+}

@@ -1,0 +1,95 @@
+import { narrate } from "../harness/context/messages.ts";
+import { digestText } from "../harness/context/window.ts";
+import { type Prompt, question } from "../harness/model/prompt.ts";
+import type { ModelSpec } from "../harness/model/run.ts";
+import { offerOf } from "../harness/tool/catalog.ts";
+import { isObject, type Json, parseJson, type Result } from "../run/json.ts";
+import type { Want } from "../run/kind.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../run/text.ts";
+import type { Ref } from "../run/values.ts";
+import { toolsOf } from "./calls.ts";
+import { boundOf, instructionsOf } from "./prompt.ts";
+import type { Loop, Thought } from "./state.ts";
+
+/** A question about the work, beside the rounds. No tool is offered, and none is run. */
+export interface Question {
+  /** Names the run, and the thought that it leaves. */
+  purpose: string;
+  instruction: string;
+  /** The default is the agent's own. */
+  model?: string;
+  /** Shows only this many of the oldest entries, in place of the whole work. */
+  entries?: number;
+}
+
+export interface QuestionSpec extends ModelSpec {
+  input: Ref;
+  entries?: number;
+}
+
+export function consult({ agent, view }: Loop, asked: Question): Want {
+  const spec: QuestionSpec = {
+    kind: "model",
+    name: asked.purpose,
+    model: asked.model ?? agent.model,
+    input: view.keep(asked.instruction),
+    entries: asked.entries,
+  };
+  return { start: spec };
+}
+
+/** The answer to a question that was asked since the last round. */
+export const heard = ({ thoughts, rounds }: Loop, purpose: string): Thought | undefined =>
+  thoughts.findLast((thought) => thought.purpose === purpose && thought.round === rounds);
+
+const FRAME_BYTES = 200;
+
+export function questionPrompt(loop: Loop, spec: QuestionSpec): Prompt {
+  const { transcript, view } = loop;
+  const bound = boundOf(loop, spec.model) - FRAME_BYTES;
+  const instruction = clip(textOf(view.read(spec.input)), bound * (spec.entries === 0 ? 1 : 0.5));
+  const room = bound - jsonBytes(instruction);
+  if (spec.entries !== undefined) {
+    const story = narrate(transcript.entries.slice(0, spec.entries), room, view);
+    return question(instruction, story || "Begin.");
+  }
+  const brief = briefOf(loop, room / 2);
+  const { entries } = transcript;
+  const shown = entries.includes(loop.goal) ? entries : [loop.goal, ...entries];
+  const story = narrate(shown, room - jsonBytes(brief), view);
+  return question(instruction, paragraphs(brief, `The work so far:\n${story}`));
+}
+
+function briefOf(loop: Loop, maxBytes: number): string {
+  const { transcript, view } = loop;
+  const instructions = instructionsOf(loop);
+  const tools = [...toolsOf(loop)].map(
+    ([name, tool]) => `- ${name}: ${clip(offerOf(name, tool, view).description, 200)}`,
+  );
+  const parts = [
+    instructions.ok && instructions.value && `The assistant's instructions:\n${instructions.value}`,
+    tools.length > 0 && `The assistant's tools:\n${tools.join("\n")}`,
+    view.memory.facts.map(({ text }) => `Pinned fact: ${text}`).join("\n"),
+    digestText({ transcript, values: view }),
+  ].filter((part): part is string => Boolean(part));
+  return paragraphs(...parts.map((part) => clip(part, maxBytes / parts.length - 4)));
+}
+
+/** JSON from a model, less the Markdown fence that it may have put around it. */
+export function jsonIn(text: string): Result<Json> {
+  const bare = parseJson(text);
+  const open = text.indexOf("```");
+  const close = text.lastIndexOf("```");
+  if (bare.ok || open === close) return bare;
+  return parseJson(text.slice(open + 3, close).replace(/^json/i, ""));
+}
+
+/** Anything but a clear yes is a no. */
+export function verdictIn(text: string): { pass: boolean; reason: string } {
+  const parsed = jsonIn(text);
+  if (parsed.ok && isObject(parsed.value)) {
+    const { pass, reason } = parsed.value;
+    return { pass: pass === true, reason: textOf(reason ?? text) };
+  }
+  return { pass: /^\W*(pass|yes|true)\b(?!\W*(false|no)\b)/i.test(text), reason: text };
+}

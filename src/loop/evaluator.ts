@@ -1,0 +1,102 @@
+import { replyOf } from "../harness/context/transcript.ts";
+import { callsInScope } from "../harness/tool/call-log.ts";
+import { done, failed } from "../run/events.ts";
+import { extend, holds } from "../run/expression.ts";
+import { attempt, error, type Json, ok, type Result } from "../run/json.ts";
+import type { User, Want } from "../run/kind.ts";
+import { breachOf } from "../run/rule.ts";
+import { mismatch } from "../run/schema.ts";
+import { clip } from "../run/text.ts";
+import type { Agent } from "./config.ts";
+import { consult, heard, jsonIn, verdictIn } from "./consult.ts";
+import { MODES } from "./modes/index.ts";
+import type { Loop } from "./state.ts";
+
+/**
+ * A plugin's check on an answer. Returns what is wrong, for the model, or nothing. It runs again on
+ * replay, so it must be a function of its argument alone.
+ */
+export type Evaluator = (answer: {
+  output: Json;
+  input: Json;
+  calls: { tool: string; args: Json; ok: boolean; result: Json }[];
+  user: User;
+}) => string | undefined;
+
+/** Whether the agent's text must pass some check before a user may see it. */
+export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
+  Boolean(output || checks.require || checks.judge || MODES[mode].review) ||
+  checks.evaluators.length > 0;
+
+export const sendBack = (by: string, reason: string): Want => ({
+  note: { type: "answer.rejected", by, reason: clip(reason, 2000) },
+});
+
+/** If the latest reply is an answer: accepts it or sends it back. The cheap checks come first. */
+export function conclude(loop: Loop): Want | undefined {
+  const { latest, agent, view } = loop;
+  if (!latest || latest.rejected || latest.step.results.length > 0) return undefined;
+  const reply = replyOf(latest.step, view);
+  if (reply.cut) return sendBack("output", "It was cut off at the output limit. Be briefer.");
+  const parsed = outputOf(reply.text, agent);
+  if (!parsed.ok) return sendBack("output", parsed.message);
+
+  const output = parsed.value;
+  const calls = callsInScope(loop.calls, view) as Parameters<Evaluator>[0]["calls"];
+  const breach = breachOf(agent.done.require, extend(view.scope, { calls, output }));
+  if (breach) return sendBack("require", breach);
+  for (const name of agent.done.evaluators) {
+    const answer = { output, input: view.read(loop.spec.input), calls, user: view.user };
+    const evaluator = view.config.evaluators[name];
+    const found = evaluator ? attempt(() => evaluator(answer)) : error("it no longer exists");
+    if (!found.ok) return { end: failed("internal", `The evaluator ${name}: ${found.message}`) };
+    if (found.value) return sendBack(name, found.value);
+  }
+  return MODES[agent.mode].review?.(loop) ?? judge(loop) ?? { end: done(view.keep(output)) };
+}
+
+function outputOf(text: string, { output: schema }: Agent): Result<Json> {
+  if (!schema) return ok(text);
+  const parsed = jsonIn(text);
+  if (schema.type === "string" && !(parsed.ok && typeof parsed.value === "string")) {
+    return matching(text.trim(), schema);
+  }
+  if (!parsed.ok) return error("It is not valid JSON. Answer with only JSON that fits the schema.");
+  return matching(parsed.value, schema);
+}
+
+function matching(value: Json, schema: Agent["output"]): Result<Json> {
+  const problem = mismatch(schema, value);
+  return problem ? error(`It does not fit the schema. ${problem}`) : ok(value);
+}
+
+function judge(loop: Loop): Want | undefined {
+  const settings = loop.agent.done.judge;
+  if (!settings) return undefined;
+  const thought = heard(loop, "judge");
+  if (!thought) {
+    const instruction = `Judge the assistant's last answer by these criteria: ${settings.criteria}\nReply with only JSON: {"pass": true or false, "reason": "what must change, if anything"}`;
+    return consult(loop, { purpose: "judge", model: settings.model, instruction });
+  }
+  // An answer that could not be judged has not passed.
+  if (thought.failure) return { end: failed("model", `The judge: ${thought.failure.message}`) };
+  const { pass, reason } = verdictIn(thought.text);
+  return pass ? undefined : sendBack("judge", reason);
+}
+
+/** Takes the tools away once the agent has what it needs. If that cannot be told, it goes on. */
+export function checkEnough(loop: Loop): Want | undefined {
+  const { enough } = loop.agent.done;
+  if (!enough || loop.hasEnough) return undefined;
+  const hadEnough: Want = { note: { type: "agent.hadEnough" } };
+  if (typeof enough === "string") {
+    const calls = callsInScope(loop.calls, loop.view);
+    const result = holds(enough, extend(loop.view.scope, { calls, text: loop.text }));
+    return result.ok && result.value ? hadEnough : undefined;
+  }
+  if (!loop.latest?.started) return undefined;
+  const thought = heard(loop, "enough");
+  if (thought) return verdictIn(thought.text).pass ? hadEnough : undefined;
+  const instruction = `Does the assistant now have enough to answer, by these criteria: ${enough.criteria}\nReply with only JSON: {"pass": true or false}`;
+  return consult(loop, { purpose: "enough", model: enough.model, instruction });
+}

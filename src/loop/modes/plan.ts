@@ -1,0 +1,26 @@
+import { consult, heard } from "../consult.ts";
+import type { Loop } from "../state.ts";
+import type { Mode } from "./index.ts";
+
+const WRITE =
+  "Write a short numbered plan by which the assistant can meet the user's latest request with its tools. Do not carry it out.";
+
+/** Writes a plan, works through it, and plans again when a step fails. */
+export const plan: Mode = {
+  think(loop) {
+    if (heard(loop, "plan")) return undefined;
+    if (loop.rounds === 0) return consult(loop, { purpose: "plan", instruction: WRITE });
+    const hasFailed = loop.latest?.rejected || loop.latest?.ended.some((call) => !call.ok);
+    if (!hasFailed) return undefined;
+    const instruction = `A step of this plan has just failed:\n${currentPlan(loop)}\n\n${WRITE} Leave out what is done, and find another way.`;
+    return consult(loop, { purpose: "plan", instruction });
+  },
+
+  guidance(loop) {
+    const steps = currentPlan(loop);
+    return steps && `Your plan. Take its next step, or answer if it is done:\n${steps}`;
+  },
+};
+
+const currentPlan = ({ thoughts }: Loop): string =>
+  thoughts.findLast(({ purpose, text }) => purpose === "plan" && text)?.text ?? "";

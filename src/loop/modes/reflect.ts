@@ -1,0 +1,38 @@
+import { consult, heard, verdictIn } from "../consult.ts";
+import { sendBack } from "../evaluator.ts";
+import type { Mode } from "./index.ts";
+
+const ROUNDS_BETWEEN = 3;
+/** Fewer than the evaluator allows, so that a critic who is never content cannot stop the agent. */
+const MOST_REVISIONS = 2;
+
+const CRITIQUE =
+  "Criticise the assistant's work so far. In two or three sentences, say what it should do differently from here.";
+const REVIEW =
+  'Criticise the assistant\'s last answer. Is it correct, complete and supported by the work? Reply with only JSON: {"pass": true or false, "reason": "what must change, if anything"}';
+
+/** Criticises its work every few rounds and before it answers, and carries the lessons forward. */
+export const reflect: Mode = {
+  think(loop) {
+    const isDue = loop.rounds > 0 && loop.rounds % ROUNDS_BETWEEN === 0;
+    if (!isDue || heard(loop, "critique") || heard(loop, "review")) return undefined;
+    return consult(loop, { purpose: "critique", instruction: CRITIQUE });
+  },
+
+  review(loop) {
+    if (loop.rejections >= MOST_REVISIONS) return undefined;
+    const thought = heard(loop, "review");
+    if (!thought) return consult(loop, { purpose: "review", instruction: REVIEW });
+    const { pass, reason } = verdictIn(thought.text);
+    return pass || thought.failure ? undefined : sendBack("review", reason);
+  },
+
+  guidance({ thoughts }) {
+    const lessons = thoughts
+      .filter(({ purpose, text }) => (purpose === "critique" || purpose === "review") && text)
+      .slice(-3)
+      .reverse()
+      .map(({ text }) => `- ${verdictIn(text).reason}`);
+    return lessons.length > 0 ? `Lessons so far, newest first:\n${lessons.join("\n")}` : undefined;
+  },
+};

@@ -1,0 +1,208 @@
+import {
+  compact,
+  type Entry,
+  emptyTranscript,
+  replyOf,
+  type Step,
+  type Transcript,
+} from "../harness/context/transcript.ts";
+import type { Reply } from "../harness/model/prompt.ts";
+import { OVERFLOW } from "../harness/model/run.ts";
+import { type CallRecord, describeWrites } from "../harness/tool/call-log.ts";
+import type { ToolSpec } from "../harness/tool/state.ts";
+import type { Outcome, Reason, Spec } from "../run/events.ts";
+import type { Past, Signal } from "../run/kind.ts";
+import { NOTHING, type Ref } from "../run/values.ts";
+import { noProgress, type Progress, recordRound } from "./brakes.ts";
+import type { Agent, LoopView } from "./config.ts";
+
+declare module "../run/events.ts" {
+  interface Facts {
+    "answer.rejected": { by: string; reason: string };
+    "agent.hadEnough": object;
+    /** The provider found the prompt too long, so the agent goes on under a lower bound. */
+    "context.squeezed": { boundBytes: number };
+  }
+}
+
+export interface AgentSpec extends Spec {
+  kind: "agent";
+  input: Ref;
+  /** `own`: it carries on the task's conversation. `copy`: it sees it. The default is neither. */
+  history?: "own" | "copy";
+  stream?: true;
+  /** It only talks: it has no tools, no checks and no mode. */
+  aside?: true;
+}
+
+/** The answer to a side question, or why there is none. */
+export interface Thought {
+  purpose: string;
+  /** How many rounds had passed. */
+  round: number;
+  text: string;
+  failure?: Reason;
+}
+
+export type AgentCall = CallRecord & { isWrite: boolean };
+
+export interface AgentState {
+  spec: AgentSpec;
+  transcript: Transcript;
+  goal: Entry;
+  rounds: number;
+  /** What the latest round took, and so about what the next will. */
+  roundTokens: number;
+  /** The latest round: how many of its calls have started, those that ended, and its answer's fate. */
+  latest?: { step: Step; started: number; ended: AgentCall[]; rejected: boolean };
+  calls: AgentCall[];
+  /** The last text that the model wrote. */
+  text: string;
+  thoughts: Thought[];
+  progress: Progress;
+  rejections: number;
+  hasEnough: boolean;
+  recalled?: { round: number; passages: Ref };
+  /** Why the last request for a round failed. */
+  failure?: Reason;
+  /** Overflows since the last round, and the bound that they led to. */
+  overflows: number;
+  boundBytes: number;
+}
+
+/** An agent at one moment: what each step of the round is given. */
+export interface Loop extends Readonly<AgentState> {
+  agent: Agent;
+  view: LoopView;
+}
+
+/** The name of the child that asks the model for a round. */
+export const ROUND = "round";
+
+export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
+  const goal: Entry = { role: "user", turn: past.turn, content: spec.input };
+  const transcript = transcriptFor(spec, past);
+  transcript.entries.push(goal);
+  return {
+    spec,
+    transcript,
+    goal,
+    rounds: 0,
+    roundTokens: 0,
+    calls: [],
+    text: "",
+    thoughts: [],
+    progress: noProgress(),
+    rejections: 0,
+    hasEnough: false,
+    overflows: 0,
+    boundBytes: Infinity,
+  };
+}
+
+function transcriptFor({ history }: AgentSpec, past: Past<LoopView>): Transcript {
+  const { conversation, facts, calls } = past.memory;
+  if (history === "own") return conversation;
+  if (!history) return emptyTranscript(facts.length);
+  const copy = { ...structuredClone(conversation), facts: facts.length };
+  const writes = describeWrites(calls.writes, past);
+  if (writes) copy.entries.push({ role: "user", turn: past.turn, content: past.keep(writes) });
+  return copy;
+}
+
+export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView>): void {
+  const { transcript, latest } = state;
+  switch (signal.type) {
+    case "child.started":
+      if (signal.spec.kind === "tool" && latest) latest.started++;
+      break;
+    case "child.ended":
+      foldChild(state, signal, past);
+      break;
+    case "answer.rejected": {
+      state.rejections++;
+      if (latest) latest.rejected = true;
+      const content = past.keep(`Your answer was not accepted. ${signal.reason}`);
+      transcript.entries.push({ role: "user", turn: past.turn, content });
+      break;
+    }
+    case "agent.hadEnough":
+      state.hasEnough = true;
+      break;
+    case "context.squeezed":
+      state.failure = undefined;
+      state.boundBytes = signal.boundBytes;
+      break;
+    case "context.compacted":
+      compact(transcript, signal, past.memory.facts.length);
+      state.thoughts = state.thoughts.filter(({ purpose }) => !/^(summary|merge)$/.test(purpose));
+      break;
+    case "answered":
+      if (/^(repeats|staleRounds)$/.test(signal.ask.reason?.code ?? ""))
+        state.progress = noProgress();
+      break;
+    case "run.ended":
+      // The answer came through a call, as after a hand-off. Later turns must see it as an answer.
+      if (signal.status === "done" && latest?.started) {
+        transcript.entries.push({ role: "answer", turn: past.turn, content: signal.output });
+      }
+      break;
+  }
+}
+
+function foldChild(
+  state: AgentState,
+  { spec, outcome, path, spent }: Extract<Signal, { type: "child.ended" }>,
+  past: Past<LoopView>,
+): void {
+  const round = state.rounds;
+  if (spec.kind === "tool") {
+    foldCall(state, spec as ToolSpec, outcome, path, past);
+  } else if (spec.kind === "recall") {
+    state.recalled = { round, passages: outcome.output };
+  } else if (spec.kind === "model" && spec.name === ROUND) {
+    state.roundTokens = spent.inputTokens + spent.outputTokens;
+    foldRound(state, outcome, past);
+  } else if (spec.kind === "model") {
+    const text = outcome.reason ? "" : (past.read(outcome.output) as Reply).text;
+    state.thoughts.push({ purpose: spec.name, round, text, failure: outcome.reason });
+  }
+}
+
+function foldRound(state: AgentState, outcome: Outcome, past: Past<LoopView>): void {
+  state.failure = outcome.reason;
+  state.overflows = outcome.reason?.code === OVERFLOW ? state.overflows + 1 : 0;
+  // A round that was cancelled still has the text that the user saw.
+  if (outcome.output === NOTHING) return;
+  const step: Step = { role: "assistant", turn: past.turn, reply: outcome.output, results: [] };
+  const { text, calls } = replyOf(step, past);
+  step.results = calls.map(() => null);
+  state.transcript.entries.push(step);
+  state.latest = { step, started: 0, ended: [], rejected: false };
+  state.text = text.trim() ? text : state.text;
+  state.rounds++;
+}
+
+function foldCall(
+  state: AgentState,
+  { position = 0, input }: ToolSpec,
+  outcome: Outcome,
+  path: string,
+  past: Past<LoopView>,
+): void {
+  const { memory, turn } = past;
+  const write = memory.calls.writes.at(-1);
+  const isWrite = write?.path === path && write.turn === turn;
+  const record = isWrite ? write : memory.calls.reads.at(-1);
+  const { latest, transcript } = state;
+  if (!latest || !record) return;
+
+  const isEdited = JSON.stringify(record.args) !== JSON.stringify(input);
+  latest.step.results[position] = isEdited ? { ...outcome, args: record.args } : outcome;
+  const call = { ...record, isWrite };
+  state.calls.push(call);
+  latest.ended[position] = call;
+  if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
+  if (latest.step.results.every(Boolean))
+    recordRound(state.progress, latest.ended, latest.step, past);
+}

@@ -1,0 +1,110 @@
+import type { Usage } from "./budget.ts";
+import { LIMITS } from "./limits.ts";
+import { clip } from "./text.ts";
+import { NOTHING, type Ref } from "./values.ts";
+
+export interface Reason {
+  code: string;
+  message: string;
+}
+
+/** Why a run ends early: a limit (`stopped`), a fault (`failed`), or somebody above it. */
+export interface Stop {
+  status: "stopped" | "failed" | "cancelled";
+  reason: Reason;
+}
+
+/** A run that ends early still has an output: what it had by then. */
+export type Outcome = ({ status: "done"; reason?: undefined } | Stop) & { output: Ref };
+
+export const done = (output: Ref): Outcome => ({ status: "done", output });
+
+export const failed = (code: string, message: string, output: Ref = NOTHING): Outcome => ({
+  status: "failed",
+  reason: { code, message: clip(message, LIMITS.messageBytes) },
+  output,
+});
+
+export const CANCELLED: Stop = {
+  status: "cancelled",
+  reason: { code: "cancelled", message: "It was cancelled." },
+};
+
+/** How a parent names a child. Each kind adds what it needs to start. */
+export interface Spec {
+  kind: string;
+  /** The last part of the run's path. */
+  name: string;
+  input?: Ref;
+}
+
+export interface Ask {
+  id: string;
+  kind: "approval" | "question" | "limit" | "outcome";
+  for: "staff" | "user";
+  message: string;
+  decisions: string[];
+  tool?: string;
+  callId?: string;
+  args?: Ref;
+  data?: Ref;
+  /** What the answer's `value` must match. */
+  schema?: Ref;
+  reason?: Reason;
+}
+
+export interface Answer {
+  askId: string;
+  decision: string;
+  /** Who answered. Absent if the ask expired. */
+  by?: string;
+  value?: Ref;
+  note?: string;
+  /** The chat message that was taken as this answer. */
+  said?: Ref;
+}
+
+export const outcomeOfReply = ({ decision, value, said }: Answer): Outcome =>
+  decision === "reply"
+    ? done(value ?? said ?? NOTHING)
+    : failed("timeout", "Nobody answered in time.");
+
+/** The first event of a call. Its share of the budget is held until the call ends. */
+export interface CallStart {
+  reserved: Partial<Usage>;
+}
+
+/** The last event of a call. `call` is the `seq` of its first. */
+export interface CallEnd {
+  call: number;
+  usage: Partial<Usage>;
+}
+
+/** What each type of event carries. Every layer adds the types that it writes. */
+export interface Facts {
+  "run.started": { run: Spec };
+  "run.ended": Outcome & { kind: string; name: string; callId?: string };
+  "run.stopping": Stop;
+  "children.stopping": object;
+  "call.interrupted": CallEnd;
+  "ask.opened": { ask: Ask };
+  "ask.answered": Answer;
+  "ask.closed": { askId: string };
+}
+
+export type Fact<Type extends keyof Facts = keyof Facts> = {
+  [T in Type]: { type: T } & Facts[T];
+}[Type];
+
+/** A fact with its place in the journal. The turn's own path is the empty one. */
+export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> & {
+  seq: number;
+  at: number;
+  turn: number;
+  path?: string;
+  /**
+   * Set where the engine chose the event: the path of the run that did, if that is not the usual
+   * one. Other events were observed, and replay takes them as given.
+   */
+  decided?: true | string;
+};

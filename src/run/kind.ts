@@ -1,0 +1,121 @@
+import type { Bounds, Left, Need, Usage } from "./budget.ts";
+import type { Answer, Ask, Event, Fact, Outcome, Reason, Spec, Stop } from "./events.ts";
+import type { Scope } from "./expression.ts";
+import type { JsonObject } from "./json.ts";
+import type { Ref, Values } from "./values.ts";
+
+/** A kind of run. Its state is whatever `fold` has made of the run's events. */
+export interface Kind<S extends Spec = Spec, State = unknown, V extends View = View> {
+  init(spec: S, past: Past<V>): State;
+  /** Costs the event, not the history, and reads no config. */
+  fold(state: State, signal: Signal, past: Past<V>): void;
+  /** No I/O, clock or randomness, and no change to `state`. Asked again after each signal. */
+  next(state: State, view: V): Want | undefined;
+
+  /** The limits over this run and all that is inside it. */
+  bounds?(state: State, context: Pick<V, "config">): Bounds;
+  /** What the run has so far, in case it is stopped. */
+  partial?(state: State, view: V): Ref;
+  /** What a child needs that would make the journal repeat itself, such as a prompt. */
+  lend?(state: State, view: V, child: Spec): unknown;
+  /** Where the run's side effect stands. A run that has one is told to stop, but never cut short. */
+  effect?(state: State): "unsettled" | "settled" | undefined;
+  /** The id by which the outside world knows the run. */
+  callId?(view: V): string;
+}
+
+export type Signal =
+  | Event
+  | { type: "child.started"; spec: Spec }
+  | { type: "child.ended"; spec: Spec; outcome: Outcome; path: string; spent: Usage }
+  | { type: "answered"; ask: Ask; answer: Answer }
+  /** The run goes on in a copy of its task. `state` is for the turn's own graph. */
+  | { type: "forked"; state?: Ref };
+
+export type Want =
+  | { start: Spec }
+  | { ask: Omit<Ask, "id"> }
+  /** Records a decision. With `need`, only if the budget allows. */
+  | { note: Fact; need?: Need }
+  /** Whatever the run still has open is closed, stopped or aborted first. */
+  | { end: Outcome }
+  /** The run has reached a limit of its own, and stops or asks as its bounds say. */
+  | { limit: Reason }
+  | { call: Call }
+  /** Work goes on by itself at this time. */
+  | { until: number }
+  /** Only something from outside is awaited, but no longer than this. */
+  | { deadline: number };
+
+/** One attempt to reach the outside world: the only I/O that a run has. */
+export interface Call {
+  /** Recorded, with its reservation, before the attempt leaves. */
+  started: Unstamped<Fact>;
+  /** Absent where the call is outside every budget. */
+  need?: Need;
+  /** The gate whose lease the attempt must hold. */
+  gate?: string;
+  /** What is sent, where `started` has only its hash. */
+  prompt?: unknown;
+  /** Reports every failure as a fact, and ends soon after `io.signal` aborts. */
+  perform(io: Io): Promise<Unstamped<Fact>>;
+}
+
+/** A fact less the fields that the driver fills in. */
+export type Unstamped<F> = F extends unknown ? Omit<F, "reserved" | "call"> : never;
+
+export interface Clock {
+  now(): number;
+  /** Returns the way to cancel. */
+  after(delayMs: number, action: () => void): () => void;
+}
+
+export interface Io extends Values {
+  signal: AbortSignal;
+  clock: Clock;
+  random(): number;
+  /** The part of `need.output` that the budget could grant. */
+  outputTokens: number;
+}
+
+/** Whom a turn works for. */
+export interface User {
+  id: string;
+  claims: JsonObject;
+  permissions: string[];
+}
+
+/** What is the same for every run of a turn, at one moment. */
+export interface Context extends Values {
+  config: { askTimeoutSeconds?: number };
+  /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
+  memory: object;
+  taskId: string;
+  turn: number;
+  user: User;
+  /** What every expression sees. */
+  scope: Scope;
+  /** The time and `seq` that the next event will have. */
+  now: number;
+  seq: number;
+}
+
+export type Past<V extends View = View> = Pick<V, "memory" | "turn" | keyof Values>;
+
+export interface View extends Context {
+  path: string;
+  startedAt: number;
+  stopping: Stop | undefined;
+  /** Whether the run has a call in flight, an open ask or an open child. */
+  occupied: boolean;
+  /** How many children are open. */
+  children: number;
+  /** Whether every earlier sibling has ended. */
+  first: boolean;
+  /** The least that any budget over this run has left. */
+  left(): Left;
+  /** How many allowances of a limit the run has: one, and one for each `continue`. */
+  allowances(code: string): number;
+  /** What the parent lends. */
+  borrow<Loan>(): Loan;
+}

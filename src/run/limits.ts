@@ -1,0 +1,73 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** Every fixed limit. `docs/limits.md` repeats those that a user can meet. */
+export const LIMITS = {
+  /** A request is parsed in memory, and the objects of one isolate share 128 MB. */
+  requestBytes: MIB,
+  /** Everything that walks a value recurses, so depth is bounded where values enter. */
+  jsonDepth: 64,
+  /** Enough to share settings between entries, too few for a document to multiply itself. */
+  yamlAliases: 100,
+  /** What one attempt may bring back, for the same reason as `requestBytes`. */
+  responseBytes: 8 * MIB,
+  /** What a node may produce: room to join two full responses. */
+  valueBytes: 16 * MIB,
+  /** Each queued message is a turn that someone pays for. */
+  queuedMessages: 100,
+  /** Messages of errors and asks stand in events, which must stay small. */
+  messageBytes: 8 * KIB,
+  /** Checking a graph costs the square of its size. */
+  graphNodes: 500,
+  /** Each event is charged to every run above it. */
+  subgraphDepth: 16,
+  /** A `map` holds its list, and a reference to each result, in memory. */
+  mapItems: 10_000,
+
+  /** A larger value is stored once, beside the journal, however many events mention it. */
+  inlineValueBytes: 512,
+  /** UTF-16 units in a row. At 3 bytes each, far below Cloudflare's 2 MB. */
+  rowChars: 128 * KIB,
+  /** Stored values that a task keeps parsed in memory. */
+  valueCacheBytes: 2 * MIB,
+  /** Of one answer to `GET …/events`, which then says that there are more. */
+  eventPageBytes: 12 * MIB,
+  /** A fork travels between objects in one message, which may be 32 MiB at 2 bytes a character. */
+  forkChars: 12 * MIB,
+
+  /** Cloudflare lets six connections await headers. One is left for the outbox. */
+  concurrentCalls: 5,
+  /** With `sliceMs`, this keeps an alarm under Cloudflare's 15 minutes. */
+  attemptMs: 10 * MINUTE,
+  sliceMs: 4 * MINUTE,
+  /** An invocation gets 10,000 subrequests, and a call may need several. */
+  sliceCalls: 500,
+  /** Bounds the CPU time of an alarm, where the clock stands still between I/O. */
+  sliceEvents: 5000,
+  /** Slices in a row that died with no result. A deploy costs one, so a few are allowed. */
+  crashes: 5,
+
+  firstRetryMs: SECOND / 2,
+  longestBackoffMs: 5 * MINUTE,
+  /** A service that asks for a longer wait is tried again after a day. */
+  longestRetryAfterMs: 24 * 60 * MINUTE,
+  /** A model that is left fewer output tokens than this cannot say anything of use. */
+  leastOutputTokens: 64,
+  /** Reads that `task.calls` shows. Writes are all kept. */
+  rememberedReads: 200,
+  /** Answers that the evaluator may send back before that is a limit. */
+  rejections: 3,
+
+  /** A lease that is not renewed, as after a crash, is free again after this long. */
+  leaseMs: 30 * SECOND,
+  /** How long a gate holds a request before it says to ask again. */
+  gateWaitMs: 10 * SECOND,
+  /** How stale another isolate's idea of the config may be. */
+  configCacheMs: 5 * SECOND,
+  /** Proxies drop a stream that is silent for long. */
+  keepAliveMs: 15 * SECOND,
+  /** A client's disconnect may never reach the object, so each stream ends by itself. */
+  streamMs: 30 * MINUTE,
+} as const;

@@ -1,0 +1,46 @@
+import type { ASTNode } from "@marcbachmann/cel-js";
+import { operands, parseExpression } from "./expression.ts";
+
+/** What an expression looks at, found without running it. */
+export interface References {
+  /** Each variable with the fields taken from it: `state.draft.text` is those three names. */
+  paths: string[][];
+  /** Each `"name"` in `"name" in user.permissions`. */
+  permissions: string[];
+}
+
+const BINDING_MACROS = new Set(["all", "exists", "exists_one", "filter", "map", "bind"]);
+const BUILT_IN_NAMES =
+  "bool bytes cel double dyn google int list map null_type optional string type uint".split(" ");
+
+export function referencesOf(source: string): References {
+  const found: References = { paths: [], permissions: [] };
+  const parsed = parseExpression(source);
+  if (parsed.ok) collect(parsed.value.ast, BUILT_IN_NAMES, found);
+  return found;
+}
+
+function collect(node: ASTNode, bound: string[], found: References): void {
+  const path = pathOf(node);
+  if (path) {
+    if (!bound.includes(path[0] ?? "")) found.paths.push(path);
+    return;
+  }
+  if (node.op === "in" && pathOf(node.args[1])?.join(".") === "user.permissions") {
+    if (node.args[0].op === "value") found.permissions.push(String(node.args[0].args));
+  }
+  const variable = node.op === "rcall" && BINDING_MACROS.has(node.args[0]) && node.args[2][0];
+  operands(node).forEach((operand, index) => {
+    const isBound = index > 0 && variable && variable.op === "id";
+    collect(operand, isBound ? [...bound, variable.args] : bound, found);
+  });
+}
+
+function pathOf(node: ASTNode): string[] | undefined {
+  if (node.op === "id") return [node.args];
+  if (node.op !== "." && node.op !== ".?" && node.op !== "[]") return undefined;
+  const [owner, key] = node.args;
+  const field = typeof key === "string" || key.op !== "value" ? key : key.args;
+  const base = pathOf(owner);
+  return base && typeof field === "string" ? [...base, field] : undefined;
+}

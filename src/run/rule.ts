@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { holds, type Scope } from "./expression.ts";
+
+export const ruleSchema = z.union([
+  z.string(),
+  z.array(z.strictObject({ rule: z.string(), message: z.string().optional() })),
+]);
+export type Rule = z.infer<typeof ruleSchema>;
+
+/** What is wrong, if anything. A rule that cannot be evaluated does not hold. */
+export function breachOf(rule: Rule | undefined, scope: Scope): string | undefined {
+  for (const each of typeof rule === "string" ? [{ rule }] : (rule ?? [])) {
+    const result = holds(each.rule, scope);
+    if (result.ok && result.value) continue;
+    if (each.message) return each.message;
+    return result.ok
+      ? `This must hold first: ${each.rule}`
+      : `A rule could not be checked: ${result.message}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,208 @@
+import { type Account, addUsage, openAccount, release, reserve, type Usage } from "./budget.ts";
+import { type Ask, CANCELLED, type Event, type Outcome, type Spec, type Stop } from "./events.ts";
+import type { Kind, Past, Signal } from "./kind.ts";
+import type { Ref } from "./values.ts";
+
+/** An open run. One that has ended lives on only in its parent's state and in the journal. */
+export interface Run {
+  readonly path: string;
+  readonly spec: Spec;
+  readonly kind: Kind;
+  readonly state: unknown;
+  readonly parent: Run | undefined;
+  readonly children: Set<Run>;
+  /** How many children of each name it has started. */
+  readonly visits: Map<string, number>;
+  readonly startedAt: number;
+  readonly account: Account;
+  ask?: Ask & { openedAt: number };
+  call?: { seq: number; at: number; reserved: Partial<Usage> };
+  stop?: Stop;
+}
+
+export const ROOT = "";
+
+export const parentPath = (path: string): string =>
+  path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** The run that, as a rule, decides an event of this type at this path. */
+export const deciderOf = (type: Event["type"], path: string): string =>
+  type === "run.started" ? parentPath(path) : path;
+
+export function childPath(parent: Run, name: string): string {
+  const visit = (parent.visits.get(name) ?? 0) + 1;
+  const part = visit === 1 ? name : `${name}#${visit}`;
+  return parent.path === ROOT ? part : `${parent.path}/${part}`;
+}
+
+/** A run and those above it, innermost first. */
+export function* lineage(run: Run): Generator<Run> {
+  for (let each: Run | undefined = run; each; each = each.parent) yield each;
+}
+
+/** The open runs of one turn. */
+export class Tree {
+  readonly runs = new Map<string, Run>();
+  /** The runs that have an open ask, by its id, oldest first. */
+  readonly asking = new Map<string, Run>();
+  /** The runs that may want something new. The driver empties it. */
+  readonly touched = new Set<Run>();
+  readonly root: Run;
+  readonly #kinds: Record<string, Kind>;
+  readonly #past: Past;
+  #lastAt: number;
+
+  /** The root's account is the task's, which outlives the turn. */
+  constructor(kinds: Record<string, Kind>, past: Past, spec: Spec, account: Account, at: number) {
+    this.#kinds = kinds;
+    this.#past = past;
+    this.#lastAt = at;
+    this.root = this.#open(ROOT, spec, undefined, account, at);
+  }
+
+  fold(event: Event): void {
+    if (event.path === undefined) return;
+    if (event.type === "run.started") {
+      const parent = this.#at(parentPath(event.path));
+      parent.visits.set(event.run.name, (parent.visits.get(event.run.name) ?? 0) + 1);
+      this.#tell(parent, { type: "child.started", spec: event.run });
+      this.#open(event.path, event.run, parent, openAccount(), event.at);
+    } else {
+      const run = this.#at(event.path);
+      this.#charge(run, event);
+      this.#tell(run, event);
+      this.#apply(run, event);
+    }
+    this.#lastAt = event.at;
+  }
+
+  /** Tells every open run that it now belongs to a fork. */
+  fork(state: Ref | undefined): void {
+    for (const run of this.runs.values()) {
+      this.#tell(run, { type: "forked", state: run.parent === this.root ? state : undefined });
+    }
+  }
+
+  get hasUnsettledWrite(): boolean {
+    return this.runs.values().some((run) => run.kind.effect?.(run.state) === "unsettled");
+  }
+
+  /** Marks a run and its descendants at once, so that none of them starts anything more. */
+  stop(run: Run, stop: Stop): void {
+    run.stop ??= stop;
+    this.touched.add(run);
+    if (run.ask) run.ask.decisions = run.ask.decisions.filter((each) => each !== "retry");
+    // A run with a side effect still needs its children: they find out what became of it.
+    if (!run.kind.effect?.(run.state)) this.#stopChildren(run);
+  }
+
+  #apply(run: Run, event: Event): void {
+    switch (event.type) {
+      case "run.ended":
+        this.#close(run, outcomeOf(event));
+        break;
+      case "run.stopping":
+        this.stop(run, { status: event.status, reason: event.reason });
+        break;
+      case "children.stopping":
+        this.#stopChildren(run);
+        break;
+      case "ask.opened":
+        run.ask = { ...event.ask, openedAt: event.at };
+        this.asking.set(event.ask.id, run);
+        break;
+      case "ask.answered":
+      case "ask.closed":
+        this.#closeAsk(run, event);
+        break;
+    }
+  }
+
+  #open(path: string, spec: Spec, parent: Run | undefined, account: Account, at: number): Run {
+    const kind = this.#kinds[spec.kind];
+    if (!kind) throw new Error(`The journal names an unknown kind of run: ${spec.kind}.`);
+    const run: Run = {
+      path,
+      spec,
+      kind,
+      state: kind.init(spec, this.#past),
+      parent,
+      children: new Set(),
+      visits: new Map(),
+      startedAt: at,
+      account,
+    };
+    parent?.children.add(run);
+    this.runs.set(path, run);
+    this.touched.add(run);
+    return run;
+  }
+
+  #close(run: Run, outcome: Outcome): void {
+    this.runs.delete(run.path);
+    this.touched.delete(run);
+    if (!run.parent) return;
+    run.parent.children.delete(run);
+    const { spec, path, account } = run;
+    this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent: account.spent });
+    const [nextInLine] = run.parent.children;
+    if (nextInLine) this.touched.add(nextInLine);
+  }
+
+  #closeAsk(run: Run, event: Event<"ask.answered" | "ask.closed">): void {
+    const { ask } = run;
+    run.ask = undefined;
+    this.asking.delete(event.askId);
+    if (!ask || event.type === "ask.closed") return;
+    this.#tell(run, { type: "answered", ask, answer: event });
+    if (ask.kind !== "limit" || !ask.reason) return;
+    if (event.decision === "continue") {
+      const { continued } = run.account;
+      continued[ask.reason.code] = (continued[ask.reason.code] ?? 0) + 1;
+      this.#touchAll(run);
+    } else {
+      this.stop(run, { status: "stopped", reason: ask.reason });
+    }
+  }
+
+  #charge(run: Run, event: Event): void {
+    const reserved = "reserved" in event ? event.reserved : undefined;
+    const usage = "usage" in event ? event.usage : undefined;
+    if (!reserved && !usage) return;
+    // Nobody knows when a crash came, and the time until recovery was not work.
+    const endedAt = event.type === "call.interrupted" ? this.#lastAt : event.at;
+    for (const { account } of lineage(run)) {
+      if (reserved) reserve(account, reserved, event.at);
+      if (usage && run.call) release(account, run.call.reserved, endedAt);
+      if (usage) addUsage(account.spent, usage);
+    }
+    run.call = reserved && { seq: event.seq, at: event.at, reserved };
+  }
+
+  #stopChildren(run: Run): void {
+    for (const child of run.children) this.stop(child, CANCELLED);
+  }
+
+  #touchAll(run: Run): void {
+    this.touched.add(run);
+    for (const child of run.children) this.#touchAll(child);
+  }
+
+  #tell(run: Run, signal: Signal): void {
+    run.kind.fold(run.state, signal, this.#past);
+    this.touched.add(run);
+  }
+
+  #at(path: string): Run {
+    const run = this.runs.get(path);
+    if (!run) throw new Error(`The journal has an event for "${path}", which is not open.`);
+    return run;
+  }
+}
+
+export function outcomeOf(ended: Outcome): Outcome {
+  const { output } = ended;
+  return ended.status === "done"
+    ? { status: "done", output }
+    : { status: ended.status, reason: ended.reason, output };
+}

@@ -1,0 +1,100 @@
+import { Buffer } from "node:buffer";
+import { isObject, type Json } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+import { digest, jsonBytes } from "./text.ts";
+
+declare const brand: unique symbol;
+
+/** A value as events and state hold it: itself if it is small, else a pointer to where it is. */
+export type Ref = { readonly [brand]: true };
+
+type Pointer = { $stored: string; bytes: number };
+
+/** Values are stored by their content, so `keep` gives the same answer whenever it is called. */
+export interface Values {
+  keep(value: Json): Ref;
+  /** The value may be shared: do not change it. */
+  read(ref: Ref): Json;
+  /** A stored value by its id, which a model knows as a handle. */
+  find(id: string): Json | undefined;
+}
+
+export const NOTHING = null as unknown as Ref;
+
+const pointerOf = (ref: unknown): Pointer | undefined =>
+  isObject(ref) && "$stored" in ref ? (ref as Pointer) : undefined;
+
+export const storedId = (ref: unknown): string | undefined => pointerOf(ref)?.$stored;
+export const bytesOf = (ref: Ref): number => pointerOf(ref)?.bytes ?? jsonBytes(ref);
+
+/** Keeps new values in memory until they are taken for a commit, and caches those it reads. */
+export class ValueStore implements Values {
+  readonly #load: (id: string) => string | undefined;
+  readonly #unsaved = new Map<string, string>();
+  readonly #cache = new Map<string, { value: Json; size: number }>();
+  #cacheSize = 0;
+
+  constructor(load: (id: string) => string | undefined) {
+    this.#load = load;
+  }
+
+  keep = (value: Json): Ref => {
+    const text = JSON.stringify(value);
+    const bytes = Buffer.byteLength(text);
+    // A value that looks like a pointer is stored too, so nobody can forge one.
+    if (bytes <= LIMITS.inlineValueBytes && !pointerOf(value)) return JSON.parse(text);
+    const id = digest(text);
+    if (!this.#cache.has(id)) this.#unsaved.set(id, text);
+    return { $stored: id, bytes } satisfies Pointer as unknown as Ref;
+  };
+
+  read = (ref: Ref): Json => {
+    const id = storedId(ref);
+    if (id === undefined) return ref as unknown as Json;
+    const value = this.find(id);
+    if (value === undefined) throw new Error(`The stored value ${id} is missing.`);
+    return value;
+  };
+
+  find = (id: string): Json | undefined => {
+    const cached = this.#cache.get(id);
+    if (cached) {
+      this.#cache.delete(id);
+      this.#cache.set(id, cached);
+      return cached.value;
+    }
+    const text = this.#unsaved.get(id) ?? this.#load(id);
+    if (text === undefined) return undefined;
+    const value: Json = JSON.parse(text);
+    this.#makeRoom(text.length);
+    this.#cache.set(id, { value, size: text.length });
+    return value;
+  };
+
+  takeUnsaved(): [id: string, text: string][] {
+    const taken = [...this.#unsaved];
+    this.#unsaved.clear();
+    return taken;
+  }
+
+  #makeRoom(size: number): void {
+    this.#cacheSize += size;
+    for (const [id, oldest] of this.#cache) {
+      if (this.#cacheSize <= LIMITS.valueCacheBytes) return;
+      this.#cache.delete(id);
+      this.#cacheSize -= oldest.size;
+    }
+  }
+}
+
+/** An object whose values are read only if an expression looks at them. */
+export function lazily<Base extends object>(
+  base: Base,
+  refs: Iterable<[string, Ref]>,
+  values: Pick<Values, "read">,
+): Base {
+  for (const [key, ref] of refs) {
+    Object.defineProperty(base, key, { enumerable: true, get: () => values.read(ref) });
+  }
+  return base;
+}

@@ -1,0 +1,51 @@
+import type { Issue } from "../run/checker.ts";
+import type { Ask } from "../run/events.ts";
+import type { JsonObject } from "../run/json.ts";
+
+export type Role = "admin" | "staff" | "user";
+
+export interface Caller {
+  id: string;
+  role: Role;
+  permissions: string[] | "all";
+  claims: JsonObject;
+}
+
+export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "user";
+
+export const mayAnswer = (caller: Pick<Caller, "role">, ask: Pick<Ask, "for">): boolean =>
+  isStaff(caller) || ask.for === "user";
+
+const STATUSES = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  stale: 412,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+/** Why a request changed nothing. It is a plain value, so it crosses between objects. */
+export interface Refusal {
+  status: (typeof STATUSES)[keyof typeof STATUSES];
+  error: { code: keyof typeof STATUSES; message: string; issues?: Issue[] };
+  retryAfterSeconds?: number;
+}
+
+export const refuse = (
+  code: keyof typeof STATUSES,
+  message: string,
+  issues?: Issue[],
+): Refusal => ({
+  status: STATUSES[code],
+  error: { code, message, issues },
+});
+
+export const isRefusal = (value: unknown): value is Refusal =>
+  typeof value === "object" && value !== null && "error" in value && "status" in value;
+
+export const NO_TASK = refuse("not_found", "There is no such task.");

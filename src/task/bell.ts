@@ -1,0 +1,33 @@
+import type { Clock } from "../run/kind.ts";
+
+/** Lets code wait for something to change. */
+export class Bell {
+  /** Lets a listener that was busy tell whether it missed one. */
+  rings = 0;
+  readonly #clock: Clock;
+  readonly #listeners = new Set<() => void>();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  ring = (): void => {
+    this.rings++;
+    for (const listener of this.#listeners) listener();
+  };
+
+  /** Resolves at the next ring, or at the given time. It leaves no timer behind. */
+  wait(until = Infinity): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = (): void => {
+        cancel?.();
+        this.#listeners.delete(listener);
+        resolve();
+      };
+      // A timer cannot be set for much more than 24 days, and waking early does no harm.
+      const delayMs = Math.min(Math.max(until - this.#clock.now(), 1), 2 ** 30);
+      const cancel = until < Infinity ? this.#clock.after(delayMs, listener) : undefined;
+      this.#listeners.add(listener);
+    });
+  }
+}

@@ -1,0 +1,122 @@
+import { createHmac } from "node:crypto";
+import type { HarnessIo } from "../harness/view.ts";
+import type { Event, Fact } from "../run/events.ts";
+import type { Call } from "../run/kind.ts";
+import { LIMITS } from "../run/limits.ts";
+import { digest } from "../run/text.ts";
+import type { Run } from "../run/tree.ts";
+import type { Journal } from "./journal.ts";
+import { logBug, logCall } from "./log.ts";
+import { sqlPassages } from "./passages.ts";
+
+export const signatureOf = ({ store }: Journal, callId: string): string =>
+  createHmac("sha256", store.meta("secret") ?? "")
+    .update(callId)
+    .digest("hex");
+
+/** Names a call's span, both in the `traceparent` that it carries and in exported traces. */
+export const spanIdOf = (taskId: string, turn: number, path = ""): string =>
+  digest(`span ${taskId} ${turn} ${path}`).slice(0, 16);
+
+/** The calls of one task that are in flight. */
+export class Calls {
+  /** The text so far of each call that streams, by the `seq` at which it started. */
+  readonly texts = new Map<number, string>();
+  readonly #controllers = new Map<Run, AbortController>();
+  readonly #journal: Journal;
+  readonly #onText: () => void;
+  readonly #onEnd: (run: Run) => void;
+  readonly #leaving: (() => Promise<void>)[] = [];
+
+  constructor(journal: Journal, onText: () => void, onEnd: (run: Run) => void) {
+    this.#journal = journal;
+    this.#onText = onText;
+    this.#onEnd = onEnd;
+  }
+
+  get size(): number {
+    return this.#controllers.size;
+  }
+
+  get hasRoom(): boolean {
+    return this.size < LIMITS.concurrentCalls;
+  }
+
+  /** Takes a call whose first event is appended. It leaves at `launch`, once that is committed. */
+  add(run: Run, call: Call, started: Event): void {
+    const controller = new AbortController();
+    this.#controllers.set(run, controller);
+    this.#leaving.push(() => this.#perform(run, call, started, controller.signal));
+  }
+
+  launch(): void {
+    for (const perform of this.#leaving.splice(0)) void perform();
+  }
+
+  /** Aborts one run's call, or all. */
+  abort(only?: Run): void {
+    for (const [run, controller] of this.#controllers)
+      if (run === (only ?? run)) controller.abort();
+  }
+
+  /** Records each call that was started, but not by this instance, as interrupted. */
+  recover(): void {
+    for (const run of this.#journal.tree?.runs.values() ?? []) {
+      if (run.call && !this.#controllers.has(run)) this.#interrupt(run);
+    }
+  }
+
+  async #perform(run: Run, call: Call, started: Event, signal: AbortSignal): Promise<void> {
+    const journal = this.#journal;
+    try {
+      const fact = await call.perform(this.#io(run, started, signal));
+      const ended = journal.append({ ...fact, call: started.seq } as Fact, { path: run.path });
+      logCall(journal, ended, started.at);
+    } catch (thrown) {
+      this.#interrupt(run);
+      journal.append(logBug(journal, run, thrown), { path: run.path });
+    } finally {
+      this.#controllers.delete(run);
+      this.texts.delete(started.seq);
+      this.#onEnd(run);
+    }
+  }
+
+  /** It may have used all that it reserved, so that is what it is charged. */
+  #interrupt({ call, path }: Run): void {
+    if (!call) return;
+    const fact: Fact = { type: "call.interrupted", call: call.seq, usage: call.reserved };
+    logCall(this.#journal, this.#journal.append(fact, { path }), call.at);
+  }
+
+  #io(run: Run, started: Event, signal: AbortSignal): HarnessIo {
+    const journal = this.#journal;
+    const { host, state } = journal;
+    const traceparent = `00-${state.traceId}-${spanIdOf(state.id, state.turn, run.path)}-01`;
+    return {
+      ...journal.values,
+      signal,
+      clock: host.clock,
+      random: host.random,
+      env: host.env,
+      passages: sqlPassages(host.storage),
+      outputTokens: run.call?.reserved.outputTokens ?? 0,
+      fetch(input, init) {
+        const headers = new Headers(
+          init?.headers ?? (input instanceof Request ? input.headers : {}),
+        );
+        headers.set("traceparent", traceparent);
+        return host.fetch(input, { ...init, headers, redirect: "manual" });
+      },
+      show: (text) => {
+        if (signal.aborted || run.call?.seq !== started.seq) return;
+        this.texts.set(started.seq, (this.texts.get(started.seq) ?? "") + text);
+        this.#onText();
+      },
+      callbackUrl(callId) {
+        const base = (journal.config.publicUrl ?? state.origin).replace(/\/$/, "");
+        return `${base}/callbacks/${state.id}/${callId}/${signatureOf(journal, callId)}`;
+      },
+    };
+  }
+}

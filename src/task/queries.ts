@@ -1,0 +1,31 @@
+import { LIMITS } from "../run/limits.ts";
+import { jsonBytes } from "../run/text.ts";
+import type { Caller } from "./access.ts";
+import { copyOf } from "./fork.ts";
+import type { Journal } from "./journal.ts";
+import { promptAt, replay } from "./replay.ts";
+import { present, type ShownEvent } from "./views/events.ts";
+import { messagesOf } from "./views/messages.ts";
+import { traceOf } from "./views/trace.ts";
+
+/** What a request may read of a task. None of them changes it. */
+export const QUERIES = {
+  events(journal: Journal, caller: Caller, { after }: { after: number }) {
+    const events: ShownEvent[] = [];
+    let bytes = 0;
+    for (const event of journal.store.events(after)) {
+      const shown = present(event, caller, journal);
+      if (!shown) continue;
+      bytes += jsonBytes(shown);
+      if (bytes > LIMITS.eventPageBytes && events.length > 0) return { events, more: true };
+      events.push(shown);
+    }
+    return { events };
+  },
+
+  messages: (journal: Journal) => ({ messages: messagesOf(journal) }),
+  trace: traceOf,
+  replay,
+  prompt: promptAt,
+  copy: copyOf,
+};

@@ -1,0 +1,203 @@
+import { backoffMs } from "../run/backoff.ts";
+import { LIMITS } from "../run/limits.ts";
+import { ROOT } from "../run/tree.ts";
+import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "./access.ts";
+import { type Callback, callBack } from "./callback.ts";
+import { CHANGES, receive, recognise, refuseInput, remember, type Start } from "./changes.ts";
+import { Driver } from "./driver.ts";
+import { adopt, type Copy } from "./fork.ts";
+import type { Host } from "./host.ts";
+import { Journal } from "./journal.ts";
+import { QUERIES } from "./queries.ts";
+import { isAtRest } from "./state.ts";
+import { Store } from "./store.ts";
+import { type Frame, follow } from "./views/feed.ts";
+import { type Summary, summaryOf } from "./views/summary.ts";
+
+type Changes = typeof CHANGES;
+type Queries = typeof QUERIES;
+
+/** One task, as its object hosts it. It is loaded at first use, and writes nothing until asked to. */
+export class Task {
+  readonly #host: Host;
+  readonly #store: Store;
+  #driver: Driver | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#store = new Store(host.storage);
+  }
+
+  /** A task that exists is found again, if this is the request that started it. */
+  async start(caller: Caller, start: Start, waitSeconds = 0): Promise<Summary | Refusal> {
+    if (this.#store.exists) {
+      const driver = this.#open(caller);
+      if (isRefusal(driver)) return refuse("conflict", "This task is being deleted. Try again.");
+      const seen = recognise(driver.journal, caller, start);
+      if (seen === "new") return refuse("conflict", "This task has already been started.");
+      return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
+    }
+    const { id, agent, traceId, origin, chat, aside, metadata, history } = start;
+    const config = this.#host.configs.compile(start.config.text);
+    const refusal = aside ? undefined : refuseInput(agent, start.input, config);
+    if (refusal) return refusal;
+    const journal = Journal.create(this.#host, ({ keep }) => ({
+      ...{ seq: 1, at: this.#host.clock.now(), type: "task.created", turn: 0 },
+      ...{ id, agent, user: caller.id, traceId, origin, chat, aside },
+      metadata: metadata && keep(metadata),
+      history: history?.length ? keep(history) : undefined,
+    }));
+    receive(journal, caller, start);
+    remember(journal, caller, start);
+    return this.#begin(journal, caller, waitSeconds);
+  }
+
+  /** Becomes a fork of another task. */
+  adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
+    return this.#begin(adopt(this.#host, copy), caller, waitSeconds);
+  }
+
+  async get(caller: Caller, waitSeconds = 0): Promise<Summary | Refusal> {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return driver;
+    const { journal, news } = driver;
+    const { clock } = this.#host;
+    const until = clock.now() + waitSeconds * 1000;
+    while (!isAtRest(journal.status) && clock.now() < until && !journal.isClosed) {
+      await news.wait(until);
+    }
+    return journal.isClosed ? NO_TASK : summaryOf(journal, caller);
+  }
+
+  async change<Name extends keyof Changes>(
+    name: Name,
+    caller: Caller,
+    request: Parameters<Changes[Name]>[2],
+    waitSeconds = 0,
+  ): Promise<Summary | Refusal> {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return driver;
+    const refusal = CHANGES[name](driver.journal, caller, request as never);
+    if (refusal) return refusal;
+    driver.accept();
+    return this.get(caller, waitSeconds);
+  }
+
+  async query<Name extends keyof Queries>(
+    name: Name,
+    caller: Caller,
+    request: Parameters<Queries[Name]>[2],
+  ): Promise<ReturnType<Queries[Name]> | Refusal> {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return driver;
+    return QUERIES[name](driver.journal, caller, request as never) as ReturnType<Queries[Name]>;
+  }
+
+  follow(caller: Caller, after: number): AsyncGenerator<Frame> | Refusal {
+    const driver = this.#open(caller);
+    return isRefusal(driver) ? driver : follow(driver, caller, after);
+  }
+
+  async callBack(callback: Callback): Promise<{ settled: boolean } | Refusal> {
+    const driver = this.#load();
+    if (!driver) return NO_TASK;
+    const result = callBack(driver.journal, callback);
+    driver.accept();
+    return result;
+  }
+
+  async delete(): Promise<Refusal | undefined> {
+    const driver = this.#load();
+    if (!driver) return NO_TASK;
+    if (driver.journal.tree?.hasUnsettledWrite) {
+      return refuse("conflict", "A write is unsettled. Wait for it, or answer its outcome ask.");
+    }
+    const { storage, clock } = this.#host;
+    storage.transaction(() => {
+      this.#store.bury(driver.journal.state.id);
+      storage.setAlarm(clock.now());
+    });
+    driver.close();
+    this.#driver = undefined;
+    return undefined;
+  }
+
+  /** Arms the alarm, in case it was lost. A needless one finds nothing to do. */
+  async nudge(): Promise<boolean> {
+    if (this.#store.exists) this.#host.storage.setAlarm(this.#host.clock.now());
+    return this.#store.exists;
+  }
+
+  async alarm(): Promise<void> {
+    if (!this.#store.exists) return;
+    const { storage, clock } = this.#host;
+    // The count is durable before the journal is read, since reading it may be what crashes.
+    const crashes = this.#store.meta("crashes") ?? 0;
+    this.#store.setMeta("crashes", crashes + 1);
+    await storage.sync();
+
+    const wakeAt = await this.#work(crashes);
+    const tombstone = this.#store.meta("tombstone");
+    if (tombstone) return this.#forget(tombstone, crashes);
+    storage.transaction(() => {
+      this.#store.clearCrashes();
+      // An alarm set for the present moment from within an alarm can stall.
+      storage.setAlarm(wakeAt < Infinity ? Math.max(wakeAt, clock.now() + 1) : undefined);
+    });
+  }
+
+  async #work(crashes: number): Promise<number> {
+    // Even failing the turn crashes. Rest, and leave it to the sweep or a request to try again.
+    if (crashes > 2 * LIMITS.crashes) return Infinity;
+    const driver = this.#load();
+    if (!driver) return Infinity;
+    const { journal } = driver;
+    if (crashes >= LIMITS.crashes && journal.tree && !journal.tree.root.stop) {
+      const reason = {
+        code: "crashLoop",
+        message: `Its object crashed ${crashes} times in a row.`,
+      };
+      journal.append({ type: "run.stopping", status: "failed", reason }, { path: ROOT });
+    }
+    try {
+      return await driver.runSlice();
+    } catch (thrown) {
+      // What is in memory may now be ahead of what is stored.
+      driver.close();
+      this.#driver = undefined;
+      throw thrown;
+    }
+  }
+
+  async #forget(taskId: string, failures: number): Promise<void> {
+    const { storage, clock } = this.#host;
+    try {
+      await this.#host.tenant().forget(taskId);
+    } catch {
+      return storage.setAlarm(clock.now() + backoffMs(failures + 1, {}));
+    }
+    await storage.wipe();
+  }
+
+  #begin(journal: Journal, caller: Caller, waitSeconds: number): Promise<Summary | Refusal> {
+    const driver = new Driver(journal);
+    driver.accept();
+    this.#driver = driver;
+    return this.get(caller, waitSeconds);
+  }
+
+  #load(): Driver | undefined {
+    if (!this.#driver && this.#store.exists && !this.#store.meta("tombstone")) {
+      this.#driver = new Driver(Journal.load(this.#host));
+    }
+    return this.#driver;
+  }
+
+  /** To a user, somebody else's task does not exist. Nor does a fork of their own. */
+  #open(caller: Caller): Driver | Refusal {
+    const driver = this.#load();
+    if (!driver) return NO_TASK;
+    const { user, forkedFrom } = driver.journal.state;
+    return isStaff(caller) || (user === caller.id && !forkedFrom) ? driver : NO_TASK;
+  }
+}

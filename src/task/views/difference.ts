@@ -1,0 +1,111 @@
+import { diffLines } from "diff";
+import type { Prompt } from "../../harness/model/prompt.ts";
+import type { Event, Fact } from "../../run/events.ts";
+import { canonical } from "../../run/json.ts";
+import { clip } from "../../run/text.ts";
+import type { Values } from "../../run/values.ts";
+import { expand } from "./events.ts";
+
+/** The first place where the engine would now do something else. */
+export interface Difference {
+  seq: number;
+  path: string;
+  /** What was done, and what would be, each as a sentence. */
+  recorded: string;
+  replayed: string;
+  /** Where a prompt changed: the lines that went (`-`) and came (`+`). */
+  lines?: string[];
+}
+
+const MOST_LINES = 40;
+
+export function differenceOf(
+  event: Event,
+  replayed: object | undefined,
+  prompts: { recorded?: Prompt; replayed?: Prompt },
+  values: Values,
+): Difference {
+  const place = { seq: event.seq, path: event.path ?? "" };
+  const was = describe(event, values);
+  const now = replayed ? describe(replayed as Fact, values) : "It waits.";
+  if (was !== now) return { ...place, recorded: was, replayed: now };
+  if (!prompts.replayed) {
+    const { seq, at, turn, decided, ...fact } = event;
+    const details = (each: object | undefined): string => clip(canonical(each), 1000);
+    return {
+      ...place,
+      recorded: `${was} ${details(fact)}`,
+      replayed: `${now} ${details(replayed)}`,
+    };
+  }
+  if (!prompts.recorded) {
+    const cause =
+      "Its request differs under the same config, so a tool or Troika itself has changed.";
+    return { ...place, recorded: was, replayed: `${now} ${cause}` };
+  }
+  const lines = changedLines(textOfPrompt(prompts.recorded), textOfPrompt(prompts.replayed));
+  if (lines.length === 0) {
+    return {
+      ...place,
+      recorded: was,
+      replayed: `${now} The prompt is the same, but the model's settings are not.`,
+    };
+  }
+  const side = (sign: string, verb: string): string => {
+    const own = lines.filter((line) => line.startsWith(sign)).map((line) => line.slice(2));
+    return own.length > 0 ? ` Its prompt ${verb}:\n${own.join("\n")}` : "";
+  };
+  return { ...place, recorded: was + side("-", "had"), replayed: now + side("+", "has"), lines };
+}
+
+function describe(fact: Fact, values: Values): string {
+  const show = (fields: object, key: string): string =>
+    clip(JSON.stringify(expand(fields, values)[key] ?? null), 500);
+  switch (fact.type) {
+    case "run.started":
+      return `It starts the ${fact.run.kind} "${fact.run.name}".`;
+    case "run.ended":
+      if (fact.reason)
+        return `It ends as ${fact.status} (${fact.reason.code}): ${fact.reason.message}`;
+      return `It ends with ${show(fact, "output")}.`;
+    case "run.stopping":
+      return `It stops: ${fact.reason.message}`;
+    case "ask.opened":
+      return `It opens an ask (${fact.ask.kind}) for ${fact.ask.for}: ${clip(fact.ask.message, 500)}`;
+    case "model.started":
+      return `It calls the model "${fact.model}".`;
+    case "tool.started":
+      return `It calls the tool "${fact.tool}" with ${show(fact, "args")}.`;
+    case "node.prepared":
+      return `Its input is ${show(fact, "input")}.`;
+    case "answer.rejected":
+      return `It sends the answer back: ${fact.reason}`;
+    default:
+      return `It records ${fact.type}.`;
+  }
+}
+
+const textOfPrompt = ({ system, messages, tools }: Prompt): string =>
+  [
+    system,
+    ...tools.map(
+      ({ name, description, parameters }) =>
+        `tool ${name}: ${description} ${canonical(parameters)}`,
+    ),
+    ...messages.map(({ role, content }) => `${role}: ${content}`),
+    "",
+  ].join("\n");
+
+export function changedLines(before: string, after: string, most = MOST_LINES): string[] {
+  const changes = diffLines(before, after, { maxEditLength: 2000 });
+  if (!changes) return ["- (most lines)", "+ (most lines)"];
+  return changes
+    .filter(({ added, removed }) => added || removed)
+    .flatMap(({ added, value }) =>
+      value
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => `${added ? "+" : "-"} ${clip(line, 500)}`),
+    )
+    .slice(0, most);
+}

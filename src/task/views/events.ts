@@ -1,0 +1,99 @@
+import type { Reply } from "../../harness/model/prompt.ts";
+import { seqOfAsk } from "../../run/decide.ts";
+import type { Event } from "../../run/events.ts";
+import { type Json, mapValues } from "../../run/json.ts";
+import { type Ref, storedId, type Values } from "../../run/values.ts";
+import { type Caller, isStaff } from "../access.ts";
+import type { Journal } from "../journal.ts";
+import { endsTurn } from "../timeline.ts";
+import { showAsk, showReason } from "./summary.ts";
+
+/** An event as the API gives it. */
+export type ShownEvent = {
+  seq: number;
+  at: string;
+  type: string;
+  turn: number;
+  path?: string;
+  [field: string]: unknown;
+};
+
+/** An event as this caller may see it, if they may. */
+export function present(event: Event, caller: Caller, journal: Journal): ShownEvent | undefined {
+  const { seq, at, turn, type, path } = event;
+  const place = { seq, at: new Date(at).toISOString(), type, turn };
+  if (isStaff(caller))
+    return { ...place, path: path || undefined, ...forStaff(event, journal.values) };
+  const fields = forUser(event, journal);
+  return fields && { ...place, ...fields };
+}
+
+/** The text of a reply that its user was shown. */
+export const shownText = (event: Event, { read }: Pick<Values, "read">): string | undefined =>
+  event.type === "model.finished" && event.shown && event.reply
+    ? (read(event.reply) as Reply).text
+    : undefined;
+
+/** Puts stored values back in the place of their pointers. */
+export const expand = (fields: object, { read }: Pick<Values, "read">): Record<string, Json> =>
+  mapValues(fields as Record<string, Ref>, (value) =>
+    storedId(value) ? read(value) : (value as never),
+  );
+
+/** The ends of a turn, a node and a tool call have names of their own in the API. */
+function forStaff(event: Event, values: Values): object {
+  const { seq, at, turn, path, decided, ...fact } = event;
+  if (event.type === "ask.opened") return { ask: showAsk(event.ask, values) };
+  if (event.type === "run.started") {
+    const run = expand(event.run, values);
+    return run.kind === "node" ? { type: "node.started", node: run.name, run } : { run };
+  }
+  const fields = expand(fact, values);
+  if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
+  if (event.type === "tool.returned") return { ...fields, result: undefined };
+  if (event.type !== "run.ended") return fields;
+
+  const { output, status, callId, name } = fields;
+  if (endsTurn(event)) {
+    return { type: "turn.ended", status, output, reason: showReason(event, { role: "staff" }) };
+  }
+  const { reason } = event;
+  if (event.kind === "node") return { type: "node.finished", node: name, status, output, reason };
+  if (event.kind !== "tool") return fields;
+  return { type: "tool.finished", tool: name, callId, ok: !reason, result: output, reason };
+}
+
+/** Built up field by field, so that whatever is added to an event stays hidden until it is named here. */
+function forUser(event: Event, { values, store }: Journal): object | undefined {
+  switch (event.type) {
+    case "turn.started":
+      return { input: values.read(event.input), messageId: event.messageId };
+    case "status.changed":
+      return { status: event.status };
+    case "model.started":
+      return {};
+    case "model.finished":
+      return { call: event.call, text: shownText(event, values) };
+    case "tool.started":
+      return { tool: event.tool, callId: event.callId };
+    case "ask.opened":
+      return event.ask.for === "user" ? { ask: showAsk(event.ask, values) } : undefined;
+    case "ask.answered":
+    case "ask.closed": {
+      const opened = store.event(seqOfAsk(event.askId));
+      if (opened?.type !== "ask.opened" || opened.ask.for !== "user") return undefined;
+      if (event.type === "ask.closed") return { askId: event.askId };
+      return { askId: event.askId, decision: event.decision, by: event.by };
+    }
+    case "run.ended": {
+      const { status, name: tool, callId } = event;
+      if (event.kind === "tool")
+        return { type: "tool.finished", tool, callId, ok: status === "done" };
+      if (!endsTurn(event)) return undefined;
+      const output = status === "done" ? values.read(event.output) : null;
+      return { type: "turn.ended", status, output, reason: showReason(event, { role: "user" }) };
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Json } from "../../run/json.ts";
+import { clip, jsonBytes, textOf } from "../../run/text.ts";
+import type { Journal } from "../journal.ts";
+import { type Summary, summaryOf } from "./summary.ts";
+
+/** What the Tenant lists of a task. */
+export interface Report {
+  task: Summary;
+  /** Where the task's user sees less than staff. */
+  forUser: Pick<Summary, "output" | "reason">;
+}
+
+/** A listing holds many tasks. The task itself has its values whole. */
+const LISTED_BYTES = 8192;
+/** Keeps a report well within one row. Asks beyond it are listed as earlier ones close. */
+const ASKS_BYTES = 1_000_000;
+
+/** A value, or its beginning as text if it is large. */
+export const preview = (value: Json, maxBytes = LISTED_BYTES): Json =>
+  jsonBytes(value) <= maxBytes ? value : clip(textOf(value), maxBytes);
+
+export function reportOf(journal: Journal): Report {
+  const task = summaryOf(journal, { role: "staff" });
+  const { output, reason } = summaryOf(journal, { role: "user" });
+  const brief = (value: Json | undefined): Json | undefined => value && preview(value);
+  const asks: Summary["asks"] = [];
+  let bytes = 0;
+  for (const ask of task.asks) {
+    const listed = {
+      ...ask,
+      args: brief(ask.args),
+      data: brief(ask.data),
+      schema: brief(ask.schema),
+    };
+    bytes += jsonBytes(listed);
+    if (bytes > ASKS_BYTES) break;
+    asks.push(listed);
+  }
+  return {
+    task: {
+      ...task,
+      output: preview(task.output),
+      metadata: jsonBytes(task.metadata ?? {}) <= LISTED_BYTES ? task.metadata : undefined,
+      asks,
+    },
+    forUser: { output: preview(output), reason },
+  };
+}

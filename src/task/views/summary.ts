@@ -1,0 +1,109 @@
+import { z } from "zod";
+import type { Reply } from "../../harness/model/prompt.ts";
+import type { Ask, Outcome, Reason } from "../../run/events.ts";
+import { jsonObject, jsonValue } from "../../run/schema.ts";
+import type { Values } from "../../run/values.ts";
+import { type Caller, isStaff, mayAnswer } from "../access.ts";
+import { openAsks } from "../answers.ts";
+import type { Journal } from "../journal.ts";
+import { STATUSES } from "../state.ts";
+
+const reasonSchema = z.object({ code: z.string(), message: z.string() });
+
+export const askSchema = z.object({
+  id: z.string(),
+  kind: z.enum(["approval", "question", "limit", "outcome"]),
+  for: z.enum(["staff", "user"]),
+  message: z.string(),
+  decisions: z.array(z.string()),
+  tool: z.string().optional(),
+  callId: z.string().optional(),
+  args: jsonValue.optional(),
+  data: jsonValue.optional().describe("A question's input, or what a limited run has so far."),
+  schema: jsonValue.optional().describe("What a reply, or edited arguments, must match."),
+  reason: reasonSchema.optional(),
+  openedAt: z.iso.datetime().optional(),
+});
+export type ShownAsk = z.infer<typeof askSchema>;
+
+export const usageSchema = z.object({
+  modelCalls: z.int(),
+  toolCalls: z.int(),
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+  costUsd: z.number(),
+});
+
+export const summarySchema = z.object({
+  id: z.string(),
+  traceId: z.string(),
+  agent: z.string(),
+  user: z.string(),
+  chat: z.string().optional(),
+  forkedFrom: z.string().optional(),
+  metadata: jsonObject.optional(),
+  turn: z.int(),
+  status: z.enum(STATUSES),
+  output: jsonValue,
+  reason: reasonSchema.nullable(),
+  asks: z.array(askSchema),
+  usage: usageSchema,
+  configVersion: z.string(),
+  seq: z.int().describe("Of its latest event."),
+  createdAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime(),
+});
+export type Summary = z.infer<typeof summarySchema>;
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export function showAsk(
+  ask: Ask & { openedAt?: number },
+  { read }: Pick<Values, "read">,
+): ShownAsk {
+  const { args, data, schema, openedAt, ...plain } = ask;
+  return {
+    ...plain,
+    args: args === undefined ? undefined : read(args),
+    data: data === undefined ? undefined : read(data),
+    schema: schema && read(schema),
+    openedAt: openedAt === undefined ? undefined : iso(openedAt),
+  };
+}
+
+/** A reason's message may hold a provider's error or a tool's arguments, so a user gets its code. */
+export function showReason(
+  outcome: Outcome | undefined,
+  caller: Pick<Caller, "role">,
+): Reason | null {
+  if (!outcome?.reason || outcome.status === "cancelled") return null;
+  const { code } = outcome.reason;
+  if (isStaff(caller) || code === "refused") return outcome.reason;
+  const message = outcome.status === "stopped" ? "A limit was reached." : "It could not be done.";
+  return { code, message };
+}
+
+export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summary {
+  const { state, status, values } = journal;
+  const { id, traceId, agent, user, chat, forkedFrom, metadata, turn, seq, outcome } = state;
+  // What a turn had when it stopped may be a draft. A user has only what was shown.
+  const isVisible = isStaff(caller) || outcome?.status === "done";
+  const shown = state.shown ? (values.read(state.shown) as Reply).text : null;
+  const output = outcome && (isVisible ? values.read(outcome.output) : shown);
+  return {
+    ...{ id, traceId, agent, user, chat, forkedFrom },
+    metadata: metadata && (values.read(metadata) as Summary["metadata"]),
+    turn,
+    status,
+    output: output ?? null,
+    reason: showReason(outcome, caller),
+    asks: openAsks(journal)
+      .filter(({ ask }) => mayAnswer(caller, ask))
+      .map(({ ask }) => showAsk(ask, values)),
+    usage: { ...state.account.spent },
+    configVersion: state.current?.configVersion ?? "",
+    seq,
+    createdAt: iso(state.createdAt),
+    updatedAt: iso(state.updatedAt),
+  };
+}
