@@ -1,0 +1,51 @@
+// Serves the shop under `wrangler dev`, and says what to try. Arguments go on to wrangler.
+
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { parseEnv, stripVTControlCharacters } from "node:util";
+
+const VARS = ".dev.vars";
+
+const written = existsSync(VARS) ? new TextDecoder().decode(readFileSync(VARS)) : "";
+const vars = parseEnv(written);
+if (!vars.TROIKA_ADMIN_KEY) {
+  vars.TROIKA_ADMIN_KEY = randomBytes(24).toString("hex");
+  const line = `${/[^\n]$/.test(written) ? "\n" : ""}TROIKA_ADMIN_KEY=${vars.TROIKA_ADMIN_KEY}\n`;
+  appendFileSync(VARS, line, { mode: 0o600 });
+}
+
+const wrangler = spawn(
+  process.execPath,
+  ["node_modules/wrangler/bin/wrangler.js", "dev", ...process.argv.slice(2)],
+  {
+    stdio: ["inherit", "pipe", "inherit"],
+    env: { CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_HIDE_BANNER: "true", ...process.env },
+  },
+);
+wrangler.stdout.on("data", (text: Buffer) => {
+  process.stdout.write(text);
+  const url = /Ready on (\S+)/.exec(stripVTControlCharacters(String(text)))?.[1];
+  if (url) console.log(welcome(url));
+});
+wrangler.on("exit", (code) => process.exit(code ?? 0));
+for (const signal of ["SIGINT", "SIGTERM"] as const)
+  process.on(signal, () => wrangler.kill(signal));
+
+function welcome(url: string): string {
+  const model = vars.MODEL_URL
+    ? `The model is ${vars.MODEL_NAME}, from ${VARS}.`
+    : "The model is a rule-based stand-in. The README says how to switch to a real one.";
+  return `
+The shop is open. ${model}
+
+Console:    ${url}/console
+Admin key:  ${vars.TROIKA_ADMIN_KEY}
+
+Or send a ticket from another terminal:
+
+  curl '${url}/v1/tasks?wait=30' \\
+    -H 'Authorization: Bearer ${vars.TROIKA_ADMIN_KEY}' -H 'Troika-User: ann' \\
+    -d '{"agent": "support", "input": "Where is my order A-1002?"}'
+`;
+}
