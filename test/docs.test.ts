@@ -1,0 +1,24 @@
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { parseYaml } from "../src/task/config/read.ts";
+import { blocksIn } from "./support/docs.ts";
+import { Rig } from "./support/index.ts";
+
+const pages = ["README.md", ...globSync("docs/*.md")];
+
+const examples = pages.flatMap((page) =>
+  blocksIn(page, "yaml").map((text, index) => ({ page, index, text })),
+);
+
+test.for(examples)("example $index of $page is a valid config", ({ text }) => {
+  const parsed = parseYaml(text);
+  expect(parsed).toMatchObject({ ok: true });
+  expect(new Rig().issuesIn(parsed.value)).toEqual([]);
+});
+
+test.for(pages)("every link in %s leads somewhere", (page) => {
+  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]+)/g)];
+  const dead = links.map(([, to]) => to).filter((to) => !existsSync(join(dirname(page), to)));
+  expect(dead).toEqual([]);
+});
