@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { parseExpression } from "./expression.ts";
 import { dictionary, isObject, type Json, type JsonObject } from "./json.ts";
+import { LIMITS } from "./limits.ts";
 import { compilePattern } from "./pattern.ts";
 import { referencesOf } from "./references.ts";
 import type { Rule } from "./rule.ts";
@@ -34,6 +35,16 @@ export function suggest(name: string, known: readonly string[]): string {
     return ` Did you mean "${nearest.each}"?`;
   }
   return known.length > 0 && known.length <= 20 ? ` Choose from: ${known.join(", ")}.` : "";
+}
+
+const indexes = new WeakMap<readonly string[], Set<string>>();
+
+/** A frozen list is indexed once, however many names are looked up in it. */
+function isAmong(name: string, known: readonly string[]): boolean {
+  if (!Object.isFrozen(known)) return known.includes(name);
+  const index = indexes.get(known) ?? new Set(known);
+  indexes.set(known, index);
+  return index.has(name);
 }
 
 /** The variables in a scope. Each may judge the fields that are taken from it. */
@@ -80,8 +91,9 @@ export class Checker {
   }
 
   name(what: string, name: string | undefined, known: readonly string[]): void {
-    if (name === undefined || known.includes(name)) return;
-    this.report(`no ${what} "${name}".${suggest(name, known)}`);
+    if (name === undefined || isAmong(name, known)) return;
+    const hint = this.#findings.issues.length < LIMITS.suggestions ? suggest(name, known) : "";
+    this.report(`no ${what} "${name}".${hint}`);
   }
 
   permissions(names: readonly string[]): void {
@@ -155,20 +167,28 @@ export class Checker {
   }
 }
 
-/** Each cycle that a depth-first search finds, as the names along it. */
+/** The first cycles that a depth-first search finds, each as the names along it. */
 export function cyclesIn(names: string[], edges: (name: string) => string[]): string[][] {
   const cycles: string[][] = [];
   const finished = new Set<string>();
-  const visit = (name: string, trail: string[]): void => {
-    if (finished.has(name)) return;
-    if (trail.includes(name)) {
-      cycles.push([...trail.slice(trail.indexOf(name)), name]);
-      return;
+  // A chain of names can be longer than the call stack is deep, so the search keeps its own.
+  const trail = new Set<string>();
+  const stack: { name?: string; ahead: Iterator<string, undefined> }[] = [
+    { ahead: names.values() },
+  ];
+  for (let top = stack.at(-1); top && cycles.length < LIMITS.reportedCycles; top = stack.at(-1)) {
+    const name = top.ahead.next().value;
+    if (name === undefined) {
+      stack.pop();
+      if (top.name !== undefined && trail.delete(top.name)) finished.add(top.name);
+    } else if (trail.has(name)) {
+      const along = [...trail];
+      cycles.push([...along.slice(along.indexOf(name)), name]);
+    } else if (!finished.has(name)) {
+      trail.add(name);
+      stack.push({ name, ahead: new Set(edges(name)).values() });
     }
-    for (const next of new Set(edges(name))) visit(next, [...trail, name]);
-    finished.add(name);
-  };
-  for (const name of names) visit(name, []);
+  }
   return cycles;
 }
 

@@ -1,5 +1,15 @@
 import { type ASTNode, Environment, type ParseResult } from "@marcbachmann/cel-js";
-import { attempt, error, isTooDeep, type Json, ok, type Result } from "./json.ts";
+import {
+  attempt,
+  error,
+  isObject,
+  isTooDeep,
+  type Json,
+  mapValues,
+  messageOf,
+  ok,
+  type Result,
+} from "./json.ts";
 import { LIMITS } from "./limits.ts";
 import { memo } from "./memo.ts";
 import { compilePattern } from "./pattern.ts";
@@ -72,10 +82,29 @@ export const parseExpression: (source: string) => Result<ParseResult> = memo(200
 
 export function evaluate(source: string, scope: Scope): Result<Json> {
   const parsed = parseExpression(source);
-  const result = parsed.ok ? firstLine(attempt(() => toJson(parsed.value(scope)))) : parsed;
+  const result = parsed.ok ? firstLine(attempt(() => toJson(run(parsed.value, scope)))) : parsed;
   if (!result.ok) return error(`${source.trim()}: ${result.message}`);
   if (!isTooDeep(result.value)) return result;
   return error(`${source.trim()}: its value is nested deeper than ${LIMITS.jsonDepth} levels`);
+}
+
+/**
+ * The library tells an object's type by its `constructor`, which JSON may have as a key. Such data
+ * is rare and scopes are lazy, so it is only copied into maps once the library has refused it.
+ */
+function run(expression: ParseResult, scope: Scope): unknown {
+  try {
+    return expression(scope);
+  } catch (thrown) {
+    if (!messageOf(thrown).startsWith("Unsupported type")) throw thrown;
+    return expression(mapValues(scope, withMaps));
+  }
+}
+
+function withMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withMaps);
+  if (!isObject(value) || value instanceof Date) return value;
+  return new Map(Object.entries(mapValues(value, withMaps)));
 }
 
 export function holds(condition: string, scope: Scope): Result<boolean> {
@@ -90,6 +119,7 @@ function toJson(value: unknown): Json {
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`it gives ${value}`);
   if (typeof value !== "object" || value === null) return value as Json;
   if (Array.isArray(value)) return value.map(toJson);
+  if (value instanceof Map) return toJson(Object.fromEntries(value));
   if (value instanceof Date) return value.toISOString();
   if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) {
     throw new Error("its value is not JSON; convert it, as with string() or orValue()");

@@ -11,6 +11,8 @@ export const LIMITS = {
   jsonDepth: 64,
   /** Enough to share settings between entries, too few for a document to multiply itself. */
   yamlAliases: 100,
+  /** Resolving an alias searches all the anchors before it. */
+  yamlAliasesInAll: 1000,
   /** What one attempt may bring back, for the same reason as `requestBytes`. */
   responseBytes: 8 * MIB,
   /** What a node may produce: room to join two full responses. */
@@ -21,6 +23,10 @@ export const LIMITS = {
   messageBytes: 8 * KIB,
   /** Checking a graph costs the square of its size. */
   graphNodes: 500,
+  /** Issues of a config that may suggest a name. Each suggestion looks at every known one. */
+  suggestions: 50,
+  /** Cycles that one check reports. Each may be as long as the config. */
+  reportedCycles: 20,
   /** Each event is charged to every run above it. */
   subgraphDepth: 16,
   /** A `map` holds its list, and a reference to each result, in memory. */

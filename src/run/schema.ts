@@ -9,11 +9,31 @@ export const jsonValue = z.unknown().refine((value) => value !== undefined, {
 }) as z.ZodType<Json>;
 export const jsonObject = z.record(z.string(), jsonValue);
 
-const HOLDS_SCHEMAS_BY_NAME = ["properties", "$defs", "definitions", "patternProperties"];
-const HOLDS_SCHEMAS =
-  "items prefixItems additionalProperties contains propertyNames allOf anyOf oneOf not if then else".split(
-    " ",
-  );
+const HOLDS_SCHEMAS_BY_NAME = [
+  "properties",
+  "$defs",
+  "definitions",
+  "patternProperties",
+  "dependentSchemas",
+  "dependencies",
+];
+const HOLDS_SCHEMAS = [
+  "items",
+  "prefixItems",
+  "additionalItems",
+  "unevaluatedItems",
+  "contains",
+  "additionalProperties",
+  "unevaluatedProperties",
+  "propertyNames",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "not",
+  "if",
+  "then",
+  "else",
+];
 
 /** Rebuilds a JSON Schema from the inside out. */
 export function mapSchema(
@@ -66,12 +86,11 @@ export function mismatch(schema: JsonObject | undefined, value: Json): string | 
 const WRAPPERS = new Set([...HOLDS_SCHEMAS, "properties", "$ref"]);
 
 function describe(errors: OutputUnit[]): string {
-  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
+  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword)).slice(0, 10);
   // The library also reports a property that failed its own schema as an additional one.
   const explained = (at: string): boolean =>
     causes.some((each) => each.keyword !== "false" && `${each.instanceLocation}/`.startsWith(at));
-  return (causes.length > 0 ? causes : errors)
-    .slice(0, 10)
+  return (causes.length > 0 ? causes : errors.slice(0, 10))
     .filter((each) => each.keyword !== "false" || !explained(`${each.instanceLocation}/`))
     .map(({ instanceLocation, keyword, error }) => {
       const place = decodeURI(instanceLocation).slice(2).replaceAll("/", ".");

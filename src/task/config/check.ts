@@ -23,6 +23,7 @@ export function checkConfig(
     return isObject(found) ? Object.keys(found) : [];
   };
   const names = declaredNames(keysAt, code, check);
+  for (const list of Object.values(names)) Object.freeze(list);
   checkHarness(config, names, check);
   checkAgents(config, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
@@ -72,7 +73,8 @@ function declaredNames(
   }
   const [groups = [], agents = [], graphs = []] = ["groups", "agents", "graphs"].map(claimAll);
   const [models, routes] = [keysAt("models"), keysAt("routes")];
-  for (const name of routes.filter((each) => models.includes(each))) {
+  const modelNames = new Set(models);
+  for (const name of routes.filter((each) => modelNames.has(each))) {
     check.at("routes", name).report(`the name "${name}" is already taken by models.${name}`);
   }
   const tools = [...codeTools, ...mcpTools, ...ownTools];

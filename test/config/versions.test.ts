@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { openTenant } from "../../src/task/tenant/tenant.ts";
+import { FakeClock } from "../support/clock.ts";
+import { FakeObject } from "../support/object.ts";
+
+const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({ system }));
+
+/** Returns a way to deploy a file to one Tenant, which gives its versions. */
+function deployment() {
+  let deployed: string;
+  const tenant = new FakeObject(new FakeClock(), (storage, clock) =>
+    openTenant(storage, clock, deployed),
+  );
+  return (file) => {
+    deployed = file;
+    tenant.crash();
+    return tenant.instance.versions;
+  };
+}
+
+test("a deploy with an unchanged file keeps what was put since", () => {
+  const deploy = deployment();
+  const put = deploy(FIRST).put(EDITED, "admin");
+  expect(deploy(FIRST).current()).toEqual(put);
+});
+
+test("a deploy with a changed file counts as a PUT, and so does rolling it back", () => {
+  const deploy = deployment();
+  deploy(FIRST).put(EDITED, "admin");
+  expect(deploy(SECOND).current()).toEqual({ version: expect.stringMatching(/^3-/), text: SECOND });
+  expect(deploy(FIRST).current()).toEqual({ version: expect.stringMatching(/^4-/), text: FIRST });
+});
+
+test("putting the current document again makes no new version", () => {
+  const versions = deployment()(FIRST);
+  const before = versions.current();
+  expect(versions.put(FIRST, "admin")).toEqual(before);
+});
