@@ -62,14 +62,14 @@ function checkGraph(
   check: Checker,
 ): void {
   check.at("input").schema(graph.input);
-  check.at("start").name("node", graph.start, declared);
+  check.at("start").name("node", graph.start, new Set(declared));
+  const targets = new Set([...declared, END]);
   const isWhole = declared.length === Object.keys(graph.nodes).length && graph.start in graph.nodes;
   const variables = variablesAt(graph, config, isWhole);
   for (const [name, node] of Object.entries(graph.nodes)) {
     const here = check.at("nodes", name);
     if (name === END) here.report('"end" means the end of the graph. Give the node another name.');
-    for (const { to, path } of exitsOf(node, config))
-      here.at(path).name("node", to, [...declared, END]);
+    for (const { to, path } of exitsOf(node, config)) here.at(path).name("node", to, targets);
     if (node.onMaxVisits && !node.maxVisits) here.at("onMaxVisits").report("needs maxVisits");
     if (node.critical) here.at("critical").report("only a branch can be critical");
     checkNode(node, config, here, { names, variables: variables(name) });
@@ -136,14 +136,15 @@ function checkNesting(config: GraphConfig, check: Checker): void {
   }
   if (cycles.length > 0) return;
 
-  const depths = new Map<string, number>();
-  const depthOf = (name: string): number => {
-    const inner = depths.has(name) ? [] : namedIn(name, "graph", config);
-    const depth = depths.get(name) ?? Math.max(0, ...inner.map((each) => 1 + depthOf(each)));
-    depths.set(name, depth);
-    return depth;
-  };
-  for (const name of names.filter((each) => depthOf(each) === LIMITS.subgraphDepth + 1)) {
-    check.at("graphs", name).report(`has subgraphs more than ${LIMITS.subgraphDepth} deep`);
+  // Each pass keeps the graphs that have one more level below them.
+  let deep = new Set(names);
+  for (let depth = 0; depth <= LIMITS.subgraphDepth; depth++) {
+    const holdsOne = (name: string): boolean =>
+      namedIn(name, "graph", config).some((inner) => deep.has(inner));
+    deep = new Set([...deep].filter(holdsOne));
+  }
+  for (const name of deep) {
+    const message = `has subgraphs more than ${LIMITS.subgraphDepth} deep. Merge some of them.`;
+    check.at("graphs", name).report(message);
   }
 }

@@ -6,13 +6,15 @@ import { offeredName } from "./tool/mcp.ts";
 
 /** The names that a document declares, including those of entries too broken to read. */
 export interface Names {
-  models: string[];
-  routes: string[];
+  models: Set<string>;
+  modelsAndRoutes: Set<string>;
+  tools: Set<string>;
+  agents: Set<string>;
+  graphs: Set<string>;
+  /** What a group may hold. */
+  toolsAndAgents: Set<string>;
   /** All that an agent may list: tools, groups and agents. */
-  callable: string[];
-  tools: string[];
-  agents: string[];
-  graphs: string[];
+  callable: Set<string>;
 }
 
 export const ENV: Variables = {
@@ -27,7 +29,7 @@ const SET_BY_TROIKA = ["model", "messages", "input", "tools", "stream"];
 const OUTPUT_CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 
 export function checkModelName(check: Checker, name: string | undefined, names: Names): void {
-  check.name("model", name, [...names.models, ...names.routes]);
+  check.name("model", name, names.modelsAndRoutes);
 }
 
 export function checkHarness(config: HarnessConfig, names: Names, check: Checker): void {
@@ -62,9 +64,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
   }
   for (const [name, group] of Object.entries(config.groups)) {
     for (const [index, tool] of group.tools.entries()) {
-      check
-        .at("groups", name, "tools", index)
-        .name("tool", tool, [...names.tools, ...names.agents]);
+      check.at("groups", name, "tools", index).name("tool", tool, names.toolsAndAgents);
     }
   }
 }

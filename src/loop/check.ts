@@ -13,7 +13,7 @@ export function checkAgents(config: LoopConfig, names: Names, check: Checker): v
     for (const [index, evaluator] of agent.done.evaluators.entries()) {
       here
         .at("done", "evaluators", index)
-        .name("evaluator", evaluator, Object.keys(config.evaluators));
+        .name("evaluator", evaluator, new Set(Object.keys(config.evaluators)));
     }
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);

@@ -37,16 +37,6 @@ export function suggest(name: string, known: readonly string[]): string {
   return known.length > 0 && known.length <= 20 ? ` Choose from: ${known.join(", ")}.` : "";
 }
 
-const indexes = new WeakMap<readonly string[], Set<string>>();
-
-/** A frozen list is indexed once, however many names are looked up in it. */
-function isAmong(name: string, known: readonly string[]): boolean {
-  if (!Object.isFrozen(known)) return known.includes(name);
-  const index = indexes.get(known) ?? new Set(known);
-  indexes.set(known, index);
-  return index.has(name);
-}
-
 /** The variables in a scope. Each may judge the fields that are taken from it. */
 export type Variables = Record<string, ((fields: string[]) => string | undefined) | true>;
 
@@ -63,7 +53,7 @@ const EVERYWHERE: Variables = {
   now: true,
 };
 
-const TYPES = ["string", "number", "integer", "boolean", "object", "array", "null"];
+const TYPES = new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
 
 /** What checking a config has found so far. */
 export interface Findings {
@@ -90,9 +80,9 @@ export class Checker {
     if (message) this.#findings.issues.push({ path: this.#path.join("."), message });
   }
 
-  name(what: string, name: string | undefined, known: readonly string[]): void {
-    if (name === undefined || isAmong(name, known)) return;
-    const hint = this.#findings.issues.length < LIMITS.suggestions ? suggest(name, known) : "";
+  name(what: string, name: string | undefined, known: ReadonlySet<string>): void {
+    if (name === undefined || known.has(name)) return;
+    const hint = this.#findings.issues.length < LIMITS.suggestions ? suggest(name, [...known]) : "";
     this.report(`no ${what} "${name}".${hint}`);
   }
 

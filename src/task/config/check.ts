@@ -23,7 +23,6 @@ export function checkConfig(
     return isObject(found) ? Object.keys(found) : [];
   };
   const names = declaredNames(keysAt, code, check);
-  for (const list of Object.values(names)) Object.freeze(list);
   checkHarness(config, names, check);
   checkAgents(config, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
@@ -72,11 +71,19 @@ function declaredNames(
       .report(`"http" is required, since code has no tool "${name}".${hint}`);
   }
   const [groups = [], agents = [], graphs = []] = ["groups", "agents", "graphs"].map(claimAll);
-  const [models, routes] = [keysAt("models"), keysAt("routes")];
-  const modelNames = new Set(models);
-  for (const name of routes.filter((each) => modelNames.has(each))) {
+  const models = new Set(keysAt("models"));
+  const routes = keysAt("routes");
+  for (const name of routes.filter((each) => models.has(each))) {
     check.at("routes", name).report(`the name "${name}" is already taken by models.${name}`);
   }
   const tools = [...codeTools, ...mcpTools, ...ownTools];
-  return { models, routes, tools, agents, graphs, callable: [...tools, ...groups, ...agents] };
+  return {
+    models,
+    modelsAndRoutes: new Set([...models, ...routes]),
+    tools: new Set(tools),
+    agents: new Set(agents),
+    graphs: new Set(graphs),
+    toolsAndAgents: new Set([...tools, ...agents]),
+    callable: new Set([...tools, ...groups, ...agents]),
+  };
 }
