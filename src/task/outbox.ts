@@ -1,5 +1,6 @@
 import { backoffMs } from "../run/backoff.ts";
 import type { Event } from "../run/events.ts";
+import { Bell } from "./bell.ts";
 import type { Commit, Journal } from "./journal.ts";
 import { logUndelivered } from "./log.ts";
 import { reportOf } from "./views/report.ts";
@@ -24,6 +25,9 @@ const report: Courier = {
 };
 
 const COURIERS: Record<string, Courier> = { report };
+
+/** A slice waits for its couriers, so one that never came back would hold up every later turn. */
+const DELIVERY_MS = 10_000;
 
 type Item = { key: string; seq: number; due: number; attempts: number };
 
@@ -70,15 +74,24 @@ export class Outbox {
   async #deliver(item: Item): Promise<void> {
     const name = courierOf(item);
     this.#out.add(name);
-    let isDelivered = true;
-    try {
-      await COURIERS[name]?.deliver(item.key.slice(name.length + 1), item.seq, this.#journal);
-    } catch {
-      isDelivered = false;
-    }
+    const timer = new Bell(this.#journal.host.clock);
+    const isDelivered = await Promise.race([
+      this.#attempt(name, item),
+      timer.wait(this.#journal.host.clock.now() + DELIVERY_MS).then(() => false),
+    ]);
+    timer.ring();
     this.#back.push(() => this.#settle(item, isDelivered));
     this.#out.delete(name);
     this.#onBack();
+  }
+
+  async #attempt(name: string, { key, seq }: Item): Promise<boolean> {
+    try {
+      await COURIERS[name]?.deliver(key.slice(name.length + 1), seq, this.#journal);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #settle(item: Item, isDelivered: boolean): void {

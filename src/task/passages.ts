@@ -26,6 +26,12 @@ function cosine(first: Float32Array, second: Float32Array): number {
   return dot(first, second) / (Math.sqrt(dot(first, first) * dot(second, second)) || 1);
 }
 
+export function dropPassages(storage: Storage): void {
+  for (const table of ["passages", "vectors", "batches"]) {
+    storage.exec(`DROP TABLE IF EXISTS ${table}`);
+  }
+}
+
 /** The index behind `recall`. Its tables are made on first use, which most tasks never come to. */
 export function sqlPassages(storage: Storage): Passages {
   const within = "batch IN (SELECT value FROM json_each(?))";

@@ -1,6 +1,7 @@
 import type { Event } from "../run/events.ts";
 import { LIMITS } from "../run/limits.ts";
 import type { Storage } from "./host.ts";
+import { dropPassages } from "./passages.ts";
 
 /** The version of these tables and of the events in them. A change needs a migration. */
 export const FORMAT = 1;
@@ -72,6 +73,7 @@ export class Store {
     for (const table of ["journal", "texts", "requests", "outbox"]) {
       this.storage.exec(`DELETE FROM ${table}`);
     }
+    dropPassages(this.storage);
     this.setMeta("tombstone", taskId);
   }
 

@@ -66,7 +66,9 @@ export class Task {
     while (!isAtRest(journal.status) && clock.now() < until && !journal.isClosed) {
       await news.wait(until);
     }
-    return journal.isClosed ? NO_TASK : summaryOf(journal, caller);
+    if (!journal.isClosed) return summaryOf(journal, caller);
+    // It has been deleted, or a slice has failed and it must be loaded again.
+    return this.get(caller, (until - clock.now()) / 1000);
   }
 
   async change<Name extends keyof Changes>(
