@@ -134,7 +134,7 @@ export class World {
 
 async function play(script, request, number) {
   const step = Array.isArray(script) ? script[Math.min(number, script.length - 1)] : script;
-  return typeof step === "function" ? step(request, number) : step;
+  return typeof step === "function" ? play([await step(request, number)], request, number) : step;
 }
 
 function completion({ text, calls = [], finish, outputTokens = 10 }, body) {
