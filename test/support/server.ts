@@ -59,7 +59,9 @@ export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } 
     /** Replays every task that was made, then stops. */
     async close() {
       try {
-        for (const id of admin.seen) {
+        // The list adds those that were made by other means than this client.
+        const listed = (await admin.send("GET", "/v1/tasks?limit=200")).body.tasks ?? [];
+        for (const id of new Set([...admin.seen, ...listed.map((task) => task.id)])) {
           const replayed = await admin.send("POST", `/v1/tasks/${id}/replay`);
           if (replayed.status !== 404) assert.deepEqual(replayed.body, { same: true });
         }
