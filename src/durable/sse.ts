@@ -1,5 +1,7 @@
-/** One server-sent event, or a comment that keeps the stream open. Text is sent as it is. */
-export type SseFrame = { id?: number; data: object | string } | "quiet";
+import { LIMITS } from "../run/limits.ts";
+
+/** One server-sent event. Text is sent as it is. */
+export type SseFrame = { id?: number; data: object | string };
 
 export const SSE_HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",
@@ -7,24 +9,29 @@ export const SSE_HEADERS = {
   "x-accel-buffering": "no",
 };
 
-function format(frame: SseFrame): string {
-  if (frame === "quiet") return ": keep-alive\n\n";
-  const data = typeof frame.data === "string" ? frame.data : JSON.stringify(frame.data);
-  return `${frame.id === undefined ? "" : `id: ${frame.id}\n`}data: ${data}\n\n`;
+function format({ id, data }: SseFrame): string {
+  const text = typeof data === "string" ? data : JSON.stringify(data);
+  return `${id === undefined ? "" : `id: ${id}\n`}data: ${text}\n\n`;
 }
 
 /** Pulls frames only as fast as the client reads, and stops when it leaves. */
-export function eventStream(frames: AsyncGenerator<SseFrame>, headers: object = {}): Response {
+export function eventStream(frames: AsyncGenerator<SseFrame>): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();
-  const body = new ReadableStream<Uint8Array>({
+  const keepAlive = (controller: ReadableStreamDefaultController): void =>
+    controller.enqueue(encoder.encode(": keep-alive\n\n"));
+  let timer: ReturnType<typeof setInterval>;
+  return new ReadableStream({
     // A first comment gets the headers through proxies at once.
-    start: (controller) => controller.enqueue(encoder.encode(format("quiet"))),
+    start: keepAlive,
     async pull(controller) {
-      const { done, value } = await frames.next();
+      timer = setInterval(keepAlive, LIMITS.keepAliveMs, controller);
+      const { done, value } = await frames.next().finally(() => clearInterval(timer));
       if (done) controller.close();
       else controller.enqueue(encoder.encode(format(value)));
     },
-    cancel: () => void frames.return(undefined),
+    cancel() {
+      clearInterval(timer);
+      void frames.return(undefined);
+    },
   });
-  return new Response(body, { headers: { ...SSE_HEADERS, ...headers } });
 }

@@ -1,17 +1,16 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/view.ts";
 import { type Caller, isRefusal, type Refusal } from "../task/access.ts";
+import type { Reading } from "../task/chat/reply.ts";
 import type { GatePort, Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
-import { eventStream } from "./sse.ts";
+import { eventStream, SSE_HEADERS } from "./sse.ts";
 import { gateOf, tenantOf } from "./stubs.ts";
 
-export interface FeedRequest {
-  caller: Caller;
-  after: number;
-}
+/** Asks for the events after a `seq`, or for one reply of a chat. */
+export type FeedRequest = { caller: Caller } & ({ after: number } | { reading: Reading });
 
 /** Hosts one task. Everything that it does is in the task layer. */
 export abstract class TaskObject extends DurableObject<Env> {
@@ -24,6 +23,10 @@ export abstract class TaskObject extends DurableObject<Env> {
 
   start(...request: Parameters<Task["start"]>): ReturnType<Task["start"]> {
     return this.#task.start(...request);
+  }
+
+  chat(...request: Parameters<Task["chat"]>): ReturnType<Task["chat"]> {
+    return this.#task.chat(...request);
   }
 
   adopt(...request: Parameters<Task["adopt"]>): ReturnType<Task["adopt"]> {
@@ -60,9 +63,13 @@ export abstract class TaskObject extends DurableObject<Env> {
 
   /** Streams go by `fetch`, since over RPC a client's disconnect may never arrive. */
   override async fetch(request: Request): Promise<Response> {
-    const { caller, after } = await request.json<FeedRequest>();
-    const frames = this.#task.follow(caller, after);
-    return isRefusal(frames) ? Response.json(frames, frames) : eventStream(frames);
+    const feed = await request.json<FeedRequest>();
+    const frames =
+      "reading" in feed
+        ? this.#task.reply(feed.caller, feed.reading)
+        : this.#task.follow(feed.caller, feed.after);
+    if (isRefusal(frames)) return Response.json(frames, frames);
+    return new Response(eventStream(frames), { headers: SSE_HEADERS });
   }
 }
 

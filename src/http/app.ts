@@ -7,6 +7,10 @@ import { refuse } from "../task/access.ts";
 import { missingBinding } from "../task/config/extensions.ts";
 import { type App, route } from "./api.ts";
 import { callerOf } from "./auth.ts";
+import { agUiRoutes } from "./chat/ag-ui.ts";
+import { aiSdkRoutes } from "./chat/ai-sdk.ts";
+import { openAiErrors, openAiRoutes } from "./chat/openai.ts";
+import { allowOrigins } from "./cors.ts";
 import { answerError, Refused, reject } from "./errors.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
@@ -14,19 +18,29 @@ import { configRoutes } from "./routes/config.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 
-const ROUTES = [taskRoutes, journalRoutes, agentRoutes, configRoutes, accessRoutes];
+const ROUTES = [
+  taskRoutes,
+  journalRoutes,
+  agentRoutes,
+  configRoutes,
+  accessRoutes,
+  openAiRoutes,
+  aiSdkRoutes,
+  agUiRoutes,
+];
 
 export function appOf(deployment: Deployment): App {
   const app: App = new OpenAPIHono();
   app.onError(answerError);
   app.notFound((c) => answerError(new Refused(refuse("not_found", "There is no such route.")), c));
 
+  openAiErrors(app);
   app.use(async (c, next) => {
     c.set("deployment", deployment);
     requireBindings(deployment, c.env);
     await next();
   });
-  app.use("/v1/*", async (c, next) => {
+  app.use("/v1/*", allowOrigins, async (c, next) => {
     c.set("caller", await callerOf(c.req.raw.headers, c.env));
     await next();
   });

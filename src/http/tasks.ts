@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { taskOf } from "../durable/stubs.ts";
-import type { TaskStub } from "../durable/task.ts";
+import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../run/checker.ts";
 import { canonical } from "../run/json.ts";
 import { digest } from "../run/text.ts";
@@ -51,4 +51,16 @@ export function arrivalOf({ c }: Call): Pick<Start, "traceId" | "origin"> {
     c.req.header("traceparent") ?? "",
   );
   return { traceId: given?.[1] ?? randomId(), origin: new URL(c.req.url).origin };
+}
+
+/** A task's stream, as server-sent events. */
+export async function feedOf(
+  task: TaskStub,
+  feed: FeedRequest,
+): Promise<ReadableStream<Uint8Array>> {
+  const response = await task.fetch(
+    new Request("https://task/", { method: "POST", body: JSON.stringify(feed) }),
+  );
+  if (!response.ok || !response.body) throw new Refused(await response.json());
+  return response.body;
 }

@@ -60,8 +60,9 @@ export interface Answer {
   by?: string;
   value?: Ref;
   note?: string;
-  /** The chat message that was taken as this answer. */
+  /** The chat message that was taken as this answer, and its client's name for it. */
   said?: Ref;
+  messageId?: string;
 }
 
 export const outcomeOfReply = ({ decision, value, said }: Answer): Outcome =>

@@ -52,13 +52,14 @@ export const openAsks = ({ tree }: Pick<Journal, "tree">): (Run & { ask: Ask })[
 export function answerByMessage(
   journal: Journal,
   caller: Caller,
-  input: Json,
+  { input, messageId }: { input: Json; messageId?: string },
 ): Refusal | "not an answer" | undefined {
   const theirs = openAsks(journal).filter(({ ask }) => ask.for === "user");
   const [oldest] = theirs;
   if (!oldest) return "not an answer";
   const { keep } = journal.values;
   const by = caller.id;
+  const spoken = { by, said: keep(input), messageId };
 
   if (oldest.ask.kind === "question") {
     const problem = replyProblem(journal, oldest.ask, input);
@@ -66,16 +67,12 @@ export function answerByMessage(
     const parsed = problem && typeof input === "string" ? parseJson(input) : undefined;
     const value = parsed?.ok ? parsed.value : input;
     if (problem && replyProblem(journal, oldest.ask, value)) return invalid("input", problem);
-    record(journal, oldest, { decision: "reply", by, value: keep(value), said: keep(input) });
+    record(journal, oldest, { decision: "reply", value: keep(value), ...spoken });
   } else if (isConfirmation(input, journal.config.confirmWords)) {
-    record(journal, oldest, { decision: "approve", by, said: keep(input) });
+    record(journal, oldest, { decision: "approve", ...spoken });
   } else {
     for (const run of theirs.filter(({ ask }) => ask.kind === "approval")) {
-      record(journal, run, {
-        decision: "reject",
-        by,
-        said: run === oldest ? keep(input) : undefined,
-      });
+      record(journal, run, { decision: "reject", by, ...(run === oldest && spoken) });
     }
   }
   return undefined;

@@ -5,7 +5,8 @@ import { type Caller, isStaff, type Refusal, refuse } from "./access.ts";
 import { answer, answerByMessage } from "./answers.ts";
 import type { Pinned } from "./config/configs.ts";
 import type { Config } from "./config/schema.ts";
-import type { Journal } from "./journal.ts";
+import type { Host } from "./host.ts";
+import { Journal } from "./journal.ts";
 import type { ChatMessage, Identity } from "./state.ts";
 
 export interface Message {
@@ -24,8 +25,19 @@ export interface Start extends Message, Omit<Identity, "metadata" | "user"> {
   history?: ChatMessage[];
 }
 
+/** A task with no input yet. Nothing of it is stored before its first commit. */
+export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
+  const { id, agent, traceId, origin, chat, aside, metadata, history } = start;
+  return Journal.create(host, ({ keep }) => ({
+    ...{ seq: 1, at: host.clock.now(), type: "task.created", turn: 0 },
+    ...{ id, agent, user: caller.id, traceId, origin, chat, aside },
+    metadata: metadata && keep(metadata),
+    history: history?.length ? keep(history) : undefined,
+  }));
+}
+
 /** Why this agent cannot take this input, if it cannot. */
-export function refuseInput(agent: string, input: Json, config: Config): Refusal | undefined {
+function refuseInput(agent: string, input: Json, config: Config): Refusal | undefined {
   if (!config.agents[agent] && !config.graphs[agent]) {
     return refuse("conflict", `The config no longer has the agent "${agent}".`);
   }
@@ -36,7 +48,7 @@ export function refuseInput(agent: string, input: Json, config: Config): Refusal
   ]);
 }
 
-export function receive(journal: Journal, caller: Caller, message: Message): void {
+function receive(journal: Journal, caller: Caller, message: Message): void {
   const { keep } = journal.values;
   journal.pin(message.config);
   journal.append({
@@ -51,18 +63,18 @@ export function receive(journal: Journal, caller: Caller, message: Message): voi
   });
 }
 
-export function remember(journal: Journal, caller: Caller, { once }: Pick<Message, "once">): void {
+function remember(journal: Journal, caller: Caller, { once }: Pick<Message, "once">): void {
   if (once)
     journal.alsoWrite(() => journal.store.addRequest(`${caller.id} ${once.key}`, once.hash));
 }
 
 /** `repeat` if this very request has been taken before. */
 export function recognise(
-  { store }: Journal,
+  { store, committedStatus }: Journal,
   caller: Caller,
   { once }: Pick<Message, "once">,
 ): "new" | "repeat" | Refusal {
-  const hash = once && store.requestHash(`${caller.id} ${once.key}`);
+  const hash = once && committedStatus && store.requestHash(`${caller.id} ${once.key}`);
   if (hash === undefined) return "new";
   if (hash === once?.hash) return "repeat";
   return refuse("conflict", "This Idempotency-Key was used for another request.");
@@ -71,9 +83,7 @@ export function recognise(
 function send(journal: Journal, caller: Caller, message: Message): Refusal | undefined {
   const seen = recognise(journal, caller, message);
   if (seen !== "new") return seen === "repeat" ? undefined : seen;
-  const answered = message.replaces
-    ? "not an answer"
-    : answerByMessage(journal, caller, message.input);
+  const answered = message.replaces ? "not an answer" : answerByMessage(journal, caller, message);
   const refusal = answered === "not an answer" ? enqueue(journal, caller, message) : answered;
   if (!refusal) remember(journal, caller, message);
   return refusal;
@@ -81,11 +91,8 @@ function send(journal: Journal, caller: Caller, message: Message): Refusal | und
 
 function enqueue(journal: Journal, caller: Caller, message: Message): Refusal | undefined {
   const { state, tree, host } = journal;
-  const refusal = refuseInput(
-    state.agent,
-    message.input,
-    host.configs.compile(message.config.text),
-  );
+  const config = host.configs.compile(message.config.text);
+  const refusal = state.aside ? undefined : refuseInput(state.agent, message.input, config);
   if (refusal) return refusal;
   if (tree && message.ifBusy === "reject") return refuse("conflict", "A turn is still open.");
   if (state.queue.length >= LIMITS.queuedMessages) {

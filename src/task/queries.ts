@@ -1,6 +1,8 @@
 import { LIMITS } from "../run/limits.ts";
 import { jsonBytes } from "../run/text.ts";
 import type { Caller } from "./access.ts";
+import { historyOf } from "./chat/history.ts";
+import { activeReading } from "./chat/request.ts";
 import { copyOf } from "./fork.ts";
 import type { Journal } from "./journal.ts";
 import { promptAt, replay } from "./replay.ts";
@@ -24,6 +26,8 @@ export const QUERIES = {
   },
 
   messages: (journal: Journal) => ({ messages: messagesOf(journal) }),
+  history: historyOf,
+  activeReading,
   trace: traceOf,
   replay,
   prompt: promptAt,

@@ -13,6 +13,8 @@ const TABLES = [
   // Stored values, pinned configs and the snapshot.
   "texts (name TEXT, piece INTEGER, text TEXT, PRIMARY KEY (name, piece))",
   "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
+  // What chat clients have sent.
+  "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, turn INTEGER)",
   "outbox (key TEXT PRIMARY KEY, seq INTEGER, due INTEGER, attempts INTEGER) WITHOUT ROWID",
 ];
 
@@ -70,7 +72,7 @@ export class Store {
 
   /** Drops all that the task said and did, and leaves its id. */
   bury(taskId: string): void {
-    for (const table of ["journal", "texts", "requests", "outbox"]) {
+    for (const table of ["journal", "texts", "requests", "sent", "outbox"]) {
       this.storage.exec(`DELETE FROM ${table}`);
     }
     dropPassages(this.storage);

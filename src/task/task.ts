@@ -3,7 +3,9 @@ import { LIMITS } from "../run/limits.ts";
 import { ROOT } from "../run/tree.ts";
 import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "./access.ts";
 import { type Callback, callBack } from "./callback.ts";
-import { CHANGES, receive, recognise, refuseInput, remember, type Start } from "./changes.ts";
+import { CHANGES, create, recognise, type Start } from "./changes.ts";
+import { type Reading, replyFrames } from "./chat/reply.ts";
+import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { Driver } from "./driver.ts";
 import { adopt, type Copy } from "./fork.ts";
 import type { Host } from "./host.ts";
@@ -37,24 +39,26 @@ export class Task {
       if (seen === "new") return refuse("conflict", "This task has already been started.");
       return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
     }
-    const { id, agent, traceId, origin, chat, aside, metadata, history } = start;
-    const config = this.#host.configs.compile(start.config.text);
-    const refusal = aside ? undefined : refuseInput(agent, start.input, config);
+    const journal = create(this.#host, caller, start);
+    const refusal = CHANGES.send(journal, caller, start);
     if (refusal) return refusal;
-    const journal = Journal.create(this.#host, ({ keep }) => ({
-      ...{ seq: 1, at: this.#host.clock.now(), type: "task.created", turn: 0 },
-      ...{ id, agent, user: caller.id, traceId, origin, chat, aside },
-      metadata: metadata && keep(metadata),
-      history: history?.length ? keep(history) : undefined,
-    }));
-    receive(journal, caller, start);
-    remember(journal, caller, start);
-    return this.#begin(journal, caller, waitSeconds);
+    this.#accept(new Driver(journal));
+    return this.get(caller, waitSeconds);
+  }
+
+  /** Takes a chat client's request. The first one starts the task. */
+  async chat(caller: Caller, request: ChatRequest): Promise<Reading | Refusal> {
+    const driver = this.#store.exists ? this.#open(caller) : this.#newChat(caller, request);
+    if (isRefusal(driver)) return driver;
+    const reading = takeChat(driver.journal, caller, request);
+    if (!isRefusal(reading)) this.#accept(driver);
+    return reading;
   }
 
   /** Becomes a fork of another task. */
   adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
-    return this.#begin(adopt(this.#host, copy), caller, waitSeconds);
+    this.#accept(new Driver(adopt(this.#host, copy)));
+    return this.get(caller, waitSeconds);
   }
 
   async get(caller: Caller, waitSeconds = 0): Promise<Summary | Refusal> {
@@ -98,6 +102,11 @@ export class Task {
   follow(caller: Caller, after: number): AsyncGenerator<Frame> | Refusal {
     const driver = this.#open(caller);
     return isRefusal(driver) ? driver : follow(driver, caller, after);
+  }
+
+  reply(caller: Caller, reading: Reading): ReturnType<typeof replyFrames> | Refusal {
+    const driver = this.#open(caller);
+    return isRefusal(driver) ? driver : replyFrames(driver, caller, reading);
   }
 
   async callBack(callback: Callback): Promise<{ settled: boolean } | Refusal> {
@@ -181,11 +190,17 @@ export class Task {
     await storage.wipe();
   }
 
-  #begin(journal: Journal, caller: Caller, waitSeconds: number): Promise<Summary | Refusal> {
-    const driver = new Driver(journal);
+  #newChat(caller: Caller, { history, ...request }: ChatRequest): Driver | Refusal {
+    if (!request.said)
+      return refuse("not_found", "There is no such chat. Begin it with a message.");
+    return isRefusal(history)
+      ? history
+      : new Driver(create(this.#host, caller, { ...request, history }));
+  }
+
+  #accept(driver: Driver): void {
     driver.accept();
     this.#driver = driver;
-    return this.get(caller, waitSeconds);
   }
 
   #load(): Driver | undefined {

@@ -96,6 +96,7 @@ export function client(url, token, seen = new Set()) {
     return body;
   }
   return {
+    url,
     token,
     seen,
     open,

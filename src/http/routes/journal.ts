@@ -1,13 +1,12 @@
 import { z } from "zod";
+import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
-import type { FeedRequest } from "../../durable/task.ts";
 import { jsonObject } from "../../run/schema.ts";
-import type { Refusal } from "../../task/access.ts";
 import type { Pinned } from "../../task/config/configs.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { type App, type Call, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
-import { arrivalOf, randomId, taskIn, waitSchema } from "../tasks.ts";
+import { arrivalOf, feedOf, randomId, taskIn, waitSchema } from "../tasks.ts";
 
 const seqSchema = z.coerce.number().int().nonnegative();
 const whichConfig = z.enum(["pinned", "current"]).default("pinned");
@@ -45,10 +44,11 @@ export function journalRoutes(app: App): void {
       }
       const after = seqSchema.safeParse(c.req.header("last-event-id") || query.after);
       if (!after.success) reject("invalid", "Last-Event-ID must be the id of an event.");
-      const feed: FeedRequest = { caller, after: after.data };
-      const request = new Request("https://task/", { method: "POST", body: JSON.stringify(feed) });
-      const response = await taskIn(call).fetch(request);
-      return response.ok ? new Response(response.body, response) : response.json<Refusal>();
+      return c.newResponse(
+        await feedOf(taskIn(call), { caller, after: after.data }),
+        200,
+        SSE_HEADERS,
+      );
     },
   });
 

@@ -9,8 +9,8 @@ import { present, type ShownEvent, shownText } from "./events.ts";
 export type LiveText =
   { type: "text.delta"; text: string; call: number } | { type: "text.reset"; call: number };
 
-/** One thing that happened. `quiet` means that nothing has for a while. */
-export type Beat = { event: Event } | { live: LiveText } | "quiet";
+/** One thing that happened. */
+export type Beat = { event: Event } | { live: LiveText };
 
 /**
  * A task's events after `after`, and then its news as it comes, until it rests. A reader pulls, so a
@@ -26,7 +26,6 @@ export async function* beats(
   /** How much of each call's text has been sent. */
   const sent = new Map<number, number>();
   let cursor = after;
-  let quietAt = clock.now() + LIMITS.keepAliveMs;
 
   function* textUpTo(call: number, text: string | undefined): Generator<Beat> {
     const from = sent.get(call) ?? 0;
@@ -52,14 +51,11 @@ export async function* beats(
     }
     for (const [call, text] of calls.texts) if (call <= cursor) yield* textUpTo(call, text);
     if (isAtRest(committedStatus)) return;
-    if (news.rings === rings) await news.wait(quietAt);
-    if (clock.now() < quietAt) continue;
-    quietAt = clock.now() + LIMITS.keepAliveMs;
-    yield "quiet";
+    if (news.rings === rings) await news.wait(endsAt);
   }
 }
 
-export type Frame = { id?: number; data: ShownEvent | LiveText } | "quiet";
+export type Frame = { id?: number; data: ShownEvent | LiveText };
 
 /** The native event stream. */
 export async function* follow(
@@ -68,9 +64,7 @@ export async function* follow(
   after: number,
 ): AsyncGenerator<Frame> {
   for await (const beat of beats(driver, after)) {
-    if (beat === "quiet") {
-      yield beat;
-    } else if ("live" in beat) {
+    if ("live" in beat) {
       yield { data: beat.live };
     } else {
       const data = present(beat.event, caller, driver.journal);

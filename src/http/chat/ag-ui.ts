@@ -1,0 +1,173 @@
+import { z } from "zod";
+import { isObject } from "../../run/json.ts";
+import { isRefusal } from "../../task/access.ts";
+import type { PastMessage } from "../../task/chat/history.ts";
+import type { Part } from "../../task/chat/narrator.ts";
+import type { ReplyPart } from "../../task/chat/reply.ts";
+import type { Said, Verdict } from "../../task/chat/request.ts";
+import { type App, route } from "../api.ts";
+import { unlessRefused } from "../errors.ts";
+import { Chat, contentSchema, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
+
+const messageSchema = z.looseObject({
+  id: idSchema,
+  role: z.string(),
+  // An activity message has an object for its content.
+  content: contentSchema.or(z.looseObject({}).transform(() => null)),
+});
+const bodySchema = z.looseObject({
+  threadId: idSchema,
+  runId: idSchema,
+  messages: z.array(messageSchema),
+  resume: z
+    .array(
+      z.looseObject({
+        interruptId: z.string(),
+        status: z.string(),
+        payload: z.unknown().optional(),
+      }),
+    )
+    .nullish(),
+});
+type Body = z.infer<typeof bodySchema>;
+
+export function agUiRoutes(app: App): void {
+  route(app, {
+    on: "POST /v1/ag-ui/{agent}",
+    summary: "Chats in AG-UI. A run with nothing new brings the client up to date",
+    body: bodySchema,
+    streams: true,
+    async handle(call) {
+      const {
+        body,
+        params: { agent = "" },
+      } = call;
+      const chat = await Chat.open(call, agent, body.threadId);
+      const verdicts = verdictsIn(body);
+      const said = verdicts.length === 0 ? saidIn(body) : undefined;
+      const history = textHistory(body.messages.slice(0, -1));
+      const reading = await chat.send({ said, verdicts, history, needsVerdicts: true });
+      const failure = (message: string): object => ({ type: "RUN_ERROR", message });
+      if (isRefusal(reading) && reading.status === 409)
+        return chat.stream([failure(reading.error.message)], failure);
+      const parts = chat.read(unlessRefused(reading));
+      return chat.stream(run(parts, chat, body, agent, !said && verdicts.length === 0), failure);
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/ag-ui/{agent}/{threadId}/messages",
+    summary: "Gets a thread's history as AG-UI messages",
+    answer: z.object({ messages: z.array(z.looseObject({ id: z.string(), role: z.string() })) }),
+    async handle(call) {
+      const chat = await Chat.open(call, call.params.agent ?? "", call.params.threadId);
+      return { messages: (await chat.history()).flatMap(agUiMessages) };
+    },
+  });
+}
+
+function saidIn({ messages, runId }: Body): Said | undefined {
+  const last = messages.at(-1);
+  if (last?.role !== "user") return undefined;
+  return { id: last.id, text: unlessRefused(newTextIn(last)), attempt: runId };
+}
+
+const verdictsIn = ({ resume }: Body): Verdict[] =>
+  (resume ?? []).map(({ interruptId, status, payload }) => ({
+    askId: interruptId,
+    approved: status === "resolved" && isObject(payload) && payload.approved === true,
+  }));
+
+/** `isBehind`: the client's messages are replaced by the journal's before the run finishes. */
+async function* run(
+  parts: AsyncGenerator<ReplyPart>,
+  chat: Chat,
+  { threadId, runId }: Body,
+  agent: string,
+  isBehind: boolean,
+): Frames {
+  const steps = new Set([agent]);
+  const interrupts: object[] = [];
+  let messageId: string | undefined;
+  let needsSnapshot = isBehind;
+
+  yield { type: "RUN_STARTED", threadId, runId };
+  yield { type: "STEP_STARTED", stepName: agent };
+  for await (const part of parts) {
+    if (messageId && !(part.type === "text" && part.id === messageId)) {
+      yield { type: "TEXT_MESSAGE_END", messageId };
+      messageId = undefined;
+    }
+    switch (part.type) {
+      case "text":
+        if (!messageId) yield { type: "TEXT_MESSAGE_START", messageId: part.id, role: "assistant" };
+        messageId = part.id;
+        yield { type: "TEXT_MESSAGE_CONTENT", messageId, delta: part.text };
+        break;
+      case "void":
+        needsSnapshot = true;
+        break;
+      case "call":
+        yield { type: "TOOL_CALL_START", toolCallId: part.callId, toolCallName: part.tool };
+        yield { type: "TOOL_CALL_ARGS", toolCallId: part.callId, delta: JSON.stringify(part.args) };
+        yield { type: "TOOL_CALL_END", toolCallId: part.callId };
+        break;
+      case "result": {
+        const { id, ...result } = resultMessage(part);
+        yield { type: "TOOL_CALL_RESULT", messageId: id, ...result };
+        break;
+      }
+      case "approval":
+        interrupts.push({ id: part.askId, reason: "tool_call", toolCallId: part.callId });
+        break;
+      case "step":
+        if (part.isOpen) steps.add(part.name);
+        // A step that an earlier run opened was closed with that run.
+        else if (!steps.delete(part.name)) break;
+        yield { type: part.isOpen ? "STEP_STARTED" : "STEP_FINISHED", stepName: part.name };
+        break;
+      case "end":
+        for (const stepName of [...steps].reverse()) yield { type: "STEP_FINISHED", stepName };
+        if (needsSnapshot)
+          yield {
+            type: "MESSAGES_SNAPSHOT",
+            messages: (await chat.history()).flatMap(agUiMessages),
+          };
+        yield {
+          type: "RUN_FINISHED",
+          threadId,
+          runId,
+          outcome: outcomeOf(part.status, interrupts),
+        };
+    }
+  }
+}
+
+function outcomeOf(status: string, interrupts: object[]): object {
+  if (interrupts.length > 0) return { type: "interrupt", interrupts };
+  return { type: status === "cancelled" ? "cancelled" : "success" };
+}
+
+const resultMessage = ({
+  callId,
+  status,
+  result,
+}: Extract<Part, { type: "result" }>): { id: string; [field: string]: string } => ({
+  id: `result-${callId}`,
+  role: "tool",
+  toolCallId: callId,
+  content: JSON.stringify(result ?? { ok: status === "ok" }),
+});
+
+const agUiMessages = ({ role, parts }: PastMessage): object[] =>
+  parts.flatMap((part): object | object[] => {
+    if (part.type === "text") return { id: part.id, role, content: part.text };
+    if (part.type === "result") return resultMessage(part);
+    if (part.type !== "call") return [];
+    const called = { name: part.tool, arguments: JSON.stringify(part.args) };
+    return {
+      id: part.callId,
+      role,
+      toolCalls: [{ id: part.callId, type: "function", function: called }],
+    };
+  });

@@ -1,0 +1,187 @@
+import { z } from "zod";
+import { LIMITS } from "../../run/limits.ts";
+import { digest } from "../../run/text.ts";
+import type { PastMessage } from "../../task/chat/history.ts";
+import type { Part } from "../../task/chat/narrator.ts";
+import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
+import type { Said, Verdict } from "../../task/chat/request.ts";
+import { type App, type Call, route } from "../api.ts";
+import { unlessRefused } from "../errors.ts";
+import { randomId } from "../tasks.ts";
+import { Chat, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
+
+const approvalSchema = z.object({
+  id: z.string(),
+  approved: z.boolean().optional(),
+  reason: z.string().max(LIMITS.messageBytes).optional(),
+});
+const partSchema = z.looseObject({
+  type: z.string(),
+  text: z.string().optional(),
+  state: z.string().optional(),
+  approval: approvalSchema.optional(),
+});
+const messageSchema = z.looseObject({ id: idSchema, role: z.string(), parts: z.array(partSchema) });
+type UiMessage = z.infer<typeof messageSchema>;
+
+const bodySchema = z.looseObject({
+  id: idSchema.describe("The chat's id."),
+  messages: z.array(messageSchema).min(1),
+  trigger: z.string().optional(),
+  messageId: idSchema.nullish(),
+});
+
+export function aiSdkRoutes(app: App): void {
+  const chatIn = (call: Call, id = call.params.chatId): Promise<Chat> =>
+    Chat.open(call, call.params.agent ?? "", id);
+
+  route(app, {
+    on: "POST /v1/ai-sdk/{agent}",
+    summary: "Chats in the AI SDK's UI message stream",
+    body: bodySchema,
+    streams: true,
+    async handle(call) {
+      const { id, messages } = call.body;
+      const chat = await chatIn(call, id);
+      const last = messages.at(-1) as UiMessage;
+      const history = textHistory(
+        messages.slice(0, -1).map(({ role, parts }) => ({ role, content: parts })),
+      );
+      const asked =
+        last.role === "assistant"
+          ? { verdicts: verdictsIn(last) }
+          : { said: saidIn(last, call.body) };
+      return respond(call, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/ai-sdk/{agent}/{chatId}/stream",
+    summary: "Streams the reply that is being written, from its beginning. 204 if there is none",
+    streams: true,
+    async handle(call) {
+      const chat = await chatIn(call);
+      const reading = await chat.active();
+      return reading ? respond(call, chat, reading) : call.c.body(null, 204);
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/ai-sdk/{agent}/{chatId}/messages",
+    summary: "Gets a chat's history as UI messages",
+    answer: z.object({ messages: z.array(messageSchema) }),
+    handle: async (call) => ({ messages: (await (await chatIn(call)).history()).map(uiMessage) }),
+  });
+}
+
+function saidIn(
+  { id, role, parts }: UiMessage,
+  { trigger, messageId }: z.infer<typeof bodySchema>,
+): Said {
+  const text = unlessRefused(newTextIn({ role, content: parts }));
+  if (trigger === "regenerate-message") return { id, text, attempt: messageId ?? randomId() };
+  return { id, text, attempt: messageId ? digest(text) : undefined };
+}
+
+const verdictsIn = ({ parts }: UiMessage): Verdict[] =>
+  parts.flatMap(({ state, approval }) =>
+    state === "approval-responded" && approval
+      ? { askId: approval.id, approved: approval.approved === true, note: approval.reason }
+      : [],
+  );
+
+function respond({ c }: Call, chat: Chat, reading: Reading, continuedId?: string): Response {
+  const messageId = reading.sent ? replyIdOf(reading.sent.seq) : continuedId;
+  c.header("x-vercel-ai-ui-message-stream", "v1");
+  return chat.stream(chunks(chat.read(reading), messageId), (errorText) => ({
+    type: "error",
+    errorText,
+  }));
+}
+
+/** Only chunks that both versions 6 and 7 know are sent. */
+async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | undefined): Frames {
+  const openTexts = new Set<string>();
+  function* closeTexts(): Generator<object> {
+    for (const id of openTexts) yield { type: "text-end", id };
+    openTexts.clear();
+  }
+
+  yield { type: "start", messageId };
+  // A client sends its decisions again for as long as they stand in the last step.
+  yield { type: "start-step" };
+  for await (const part of parts) {
+    if (part.type === "text") {
+      const { id, text: delta } = part;
+      if (!openTexts.has(id)) {
+        yield* closeTexts();
+        openTexts.add(id);
+        yield { type: "text-start", id };
+      }
+      yield { type: "text-delta", id, delta };
+    } else if (part.type !== "step") {
+      yield* closeTexts();
+      yield* chunksFor(part);
+    }
+  }
+  yield "[DONE]";
+}
+
+const FAILED = "The call did not succeed.";
+
+function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[] {
+  switch (part.type) {
+    case "call": {
+      const { callId: toolCallId, tool: toolName, args: input } = part;
+      return [
+        { type: "tool-input-available", toolCallId, toolName, input, providerExecuted: true },
+      ];
+    }
+    case "approval":
+      return [{ type: "tool-approval-request", approvalId: part.askId, toolCallId: part.callId }];
+    case "result": {
+      const { state, ...fields } = outcomeOf(part);
+      return [{ type: `tool-${state}`, toolCallId: part.callId, ...fields }];
+    }
+    case "void":
+      return [{ type: "data-void", data: { id: part.id }, transient: true }];
+    case "end":
+      return [{ type: "finish-step" }, { type: "finish", finishReason: "stop" }];
+  }
+}
+
+function outcomeOf({ status, result }: Extract<Part, { type: "result" }>): {
+  state: string;
+  [field: string]: unknown;
+} {
+  if (status === "denied") return { state: "output-denied" };
+  if (status === "failed")
+    return { state: "output-error", errorText: FAILED, providerExecuted: true };
+  return { state: "output-available", output: result ?? { ok: true }, providerExecuted: true };
+}
+
+function uiMessage({ id, role, parts }: PastMessage): object {
+  const shown = new Map<string, object>();
+  const update = (key: string, fields: object): unknown =>
+    shown.set(key, { ...shown.get(key), ...fields });
+  for (const part of parts) {
+    if (part.type === "text") update(part.id, { type: "text", text: part.text });
+    if (part.type === "call") {
+      const { callId: toolCallId, args: input } = part;
+      update(toolCallId, {
+        type: `tool-${part.tool}`,
+        toolCallId,
+        state: "input-available",
+        input,
+        providerExecuted: true,
+      });
+    }
+    if (part.type === "approval")
+      update(part.callId, { state: "approval-requested", approval: { id: part.askId } });
+    if (part.type === "result") {
+      const approval = part.status === "denied" ? { id: part.callId, approved: false } : undefined;
+      update(part.callId, { ...outcomeOf(part), approval });
+    }
+  }
+  return { id, role, parts: [...shown.values()] };
+}

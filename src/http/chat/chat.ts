@@ -1,0 +1,137 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { z } from "zod";
+import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
+import { retrying, taskOf } from "../../durable/stubs.ts";
+import { digest } from "../../run/text.ts";
+import { isRefusal, type Refusal, refuse } from "../../task/access.ts";
+import type { PastMessage } from "../../task/chat/history.ts";
+import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
+import type { ChatRequest } from "../../task/chat/request.ts";
+import type { Pinned } from "../../task/config/configs.ts";
+import type { ChatMessage } from "../../task/state.ts";
+import type { Call } from "../api.ts";
+import { reject } from "../errors.ts";
+import { arrivalOf, feedOf, randomId, requireAgent } from "../tasks.ts";
+
+export const idSchema = z.string().min(1).max(256);
+
+/** All three protocols write content as text, or as a list of typed parts. */
+export const contentSchema = z
+  .union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() }))])
+  .nullish();
+
+interface ClientMessage {
+  role: string;
+  content?: z.infer<typeof contentSchema>;
+}
+
+/** A user's message that has anything but text is refused. Of an assistant's, the text is taken. */
+export function textIn({ role, content }: ClientMessage): string | Refusal {
+  if (!Array.isArray(content)) return content ?? "";
+  const other = role === "user" && content.find(({ type }) => type !== "text");
+  if (!other)
+    return content.flatMap(({ type, text }) => (type === "text" && text) || []).join("\n");
+  const kind = typeof other.mediaType === "string" ? ` (${other.mediaType})` : "";
+  return refuse("invalid", `A part of type "${other.type}"${kind} cannot be read. Send text only.`);
+}
+
+/** The text of the new message. */
+export function newTextIn(message: ClientMessage | undefined): string | Refusal {
+  if (message?.role !== "user") return refuse("invalid", "The last message must be the user's.");
+  const text = textIn(message);
+  return isRefusal(text) || text.trim() ? text : refuse("invalid", "The message is empty.");
+}
+
+/** A client's system messages, calls and results are never believed. */
+export function textHistory(messages: ClientMessage[]): ChatMessage[] | Refusal {
+  const history: ChatMessage[] = [];
+  for (const { role, content: written } of messages) {
+    if (role !== "user" && role !== "assistant") continue;
+    const content = textIn({ role, content: written });
+    if (isRefusal(content)) return content;
+    if (content) history.push({ role, content });
+  }
+  return history;
+}
+
+/** What a protocol sends, frame by frame. */
+export type Frames = AsyncGenerator<object | string>;
+
+type Asked = Pick<ChatRequest, "said" | "verdicts" | "history" | "wantsLateText" | "needsVerdicts">;
+
+/** The task behind one request of a chat protocol. */
+export class Chat {
+  readonly taskId: string;
+  readonly #call: Call;
+  readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
+
+  /** A chat id belongs to its user and its agent. Without one, the task is new. */
+  static async open(call: Call, agent: string, chatId: string | undefined): Promise<Chat> {
+    const { pinned, config } = await call.deployment.current(call.env);
+    requireAgent(agent, call.caller, config);
+    if (!idSchema.optional().safeParse(chatId).success)
+      reject("invalid", "A chat id has 256 characters at most.");
+    return new Chat(call, agent, chatId, pinned);
+  }
+
+  private constructor(call: Call, agent: string, chatId: string | undefined, config: Pinned) {
+    const { c, caller } = call;
+    const aside = c.req.header("x-chat-task") ? true : undefined;
+    const chat = aside ? undefined : chatId;
+    const key = chat ?? (aside ? undefined : c.req.header("idempotency-key"));
+    const name = JSON.stringify([chat ? "chat" : "once", caller.id, agent, key]);
+    this.taskId = key ? digest(name) : randomId();
+    this.#call = call;
+    this.#start = { agent, chat, aside, config };
+    c.header("troika-task", this.taskId);
+  }
+
+  send(asked: Asked): Promise<Reading | Refusal> {
+    const request = { ...asked, ...this.#start, ...arrivalOf(this.#call), id: this.taskId };
+    return retrying(() => this.#task.chat(this.#call.caller, request));
+  }
+
+  /** The reply that is being written, if one is. */
+  async active(): Promise<Reading | undefined> {
+    const reading = await retrying(() =>
+      this.#task.query("activeReading", this.#call.caller, undefined),
+    );
+    return isRefusal(reading) ? undefined : reading;
+  }
+
+  /** A chat that has not begun has no messages. */
+  async history(): Promise<PastMessage[]> {
+    const history = await retrying(() => this.#task.query("history", this.#call.caller, undefined));
+    return isRefusal(history) ? [] : history;
+  }
+
+  /** Throws if the reply is cut off, as by a restart of its object. */
+  async *read(reading: Reading): AsyncGenerator<ReplyPart> {
+    const body = await feedOf(this.#task, { caller: this.#call.caller, reading });
+    const frames = body
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream());
+    for await (const { data } of frames) {
+      const part: ReplyPart = JSON.parse(data);
+      yield part;
+      if (part.type === "end") return;
+    }
+    throw new Error("The reply ended early.");
+  }
+
+  /** Answers with a protocol's frames. If they are cut off, `cutOff` makes the last one. */
+  stream(frames: Frames | object[], cutOff: (message: string) => object): Response {
+    async function* guarded(): AsyncGenerator<SseFrame> {
+      try {
+        for await (const data of frames) yield { data };
+      } catch {
+        yield { data: cutOff("The stream was cut off. The task goes on: send the request again.") };
+      }
+    }
+    return this.#call.c.newResponse(eventStream(guarded()), 200, SSE_HEADERS);
+  }
+
+  get #task(): ReturnType<typeof taskOf> {
+    return taskOf(this.#call.env, this.taskId);
+  }
+}

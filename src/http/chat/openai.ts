@@ -1,0 +1,149 @@
+import { z } from "zod";
+import type { Usage } from "../../run/budget.ts";
+import { digest } from "../../run/text.ts";
+import type { Refusal } from "../../task/access.ts";
+import type { ReplyPart } from "../../task/chat/reply.ts";
+import type { Said } from "../../task/chat/request.ts";
+import { type App, type Call, route } from "../api.ts";
+import { unlessRefused } from "../errors.ts";
+import { randomId, startable } from "../tasks.ts";
+import { Chat, contentSchema, type Frames, newTextIn, textHistory, textIn } from "./chat.ts";
+
+const bodySchema = z.looseObject({
+  model: z.string().describe("An agent or a graph."),
+  messages: z.array(z.looseObject({ role: z.string(), content: contentSchema })).min(1),
+  stream: z.boolean().nullish(),
+  stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
+});
+type Body = z.infer<typeof bodySchema>;
+
+export function openAiRoutes(app: App): void {
+  route(app, {
+    on: "GET /v1/models",
+    summary: "Lists the agents that the caller may start, as OpenAI lists models",
+    answer: z.object({
+      object: z.literal("list"),
+      data: z.array(z.looseObject({ id: z.string() })),
+    }),
+    async handle({ env, deployment, caller }) {
+      const names = startable(caller, (await deployment.current(env)).config);
+      const data = names.map((id) => ({ id, object: "model", created: 0, owned_by: "troika" }));
+      return { object: "list", data };
+    },
+  });
+
+  route(app, {
+    on: "POST /v1/chat/completions",
+    summary:
+      "Chats in OpenAI's protocol. X-Chat-Id names a chat, and X-Chat-Task marks a side call",
+
+    body: bodySchema,
+    answer: z.looseObject({ id: z.string(), choices: z.array(z.looseObject({})) }),
+    streams: true,
+    async handle(call) {
+      const { c, body } = call;
+      const chat = await Chat.open(call, body.model, c.req.header("x-chat-id") || undefined);
+      const history = textHistory(body.messages.slice(0, -1));
+      const reading = await chat.send({ said: saidIn(call), history, wantsLateText: true });
+      const parts = chat.read(unlessRefused(reading));
+      const head = {
+        id: `chatcmpl-${randomId()}`,
+        created: Math.floor(Date.now() / 1000),
+        model: body.model,
+      };
+      if (!body.stream) return { ...head, object: "chat.completion", ...(await whole(parts)) };
+      const frames = chunks(parts, { ...head, object: "chat.completion.chunk" }, body);
+      return chat.stream(frames, (message) => ({ error: { message, type: "server_error" } }));
+    },
+  });
+}
+
+const ERROR_TYPES: Record<number, string> = {
+  401: "authentication_error",
+  403: "permission_error",
+  429: "rate_limit_error",
+  500: "server_error",
+  503: "server_error",
+};
+
+/** Gives errors on these routes the fields that OpenAI's have. It must come before all that may fail. */
+export function openAiErrors(app: App): void {
+  app.on(["GET", "POST"], ["/v1/models", "/v1/chat/completions"], async (c, next) => {
+    await next();
+    if (!c.error) return;
+    const { error } = await c.res.json<Refusal>();
+    const type = ERROR_TYPES[c.res.status] ?? "invalid_request_error";
+    c.res = Response.json(
+      { error: { ...error, type, param: error.issues?.[0]?.path || null } },
+      c.res,
+    );
+  });
+}
+
+/** This protocol has no message ids, so a message is known by all that its user has said up to it. */
+function saidIn({ c, body: { messages } }: Call<Body>): Said {
+  const own = unlessRefused(newTextIn(messages.at(-1)));
+  const texts = messages.filter(({ role }) => role === "user").map(textIn);
+  const isAlone = texts.length === 1;
+  // A frontend may put the instruction of a side call in a system message.
+  const briefing = messages.filter(({ role }) => role === "system" && c.req.header("x-chat-task"));
+  return {
+    text: [...briefing.map(textIn), own].join("\n\n"),
+    id: digest(JSON.stringify(texts)),
+    follows: isAlone ? undefined : digest(JSON.stringify(texts.slice(0, -1))),
+    attempt: c.req.header("idempotency-key")?.slice(0, 256) || undefined,
+    isAlone,
+  };
+}
+
+/** This protocol has only text, so an approval is put in words. */
+function spoken(part: ReplyPart): { id: string; text: string } | undefined {
+  if (part.type === "text") return part;
+  if (part.type !== "approval" || !part.word) return undefined;
+  const args = `\`\`\`json\n${JSON.stringify(part.args)}\n\`\`\``;
+  return {
+    id: part.askId,
+    text: `May I run ${part.tool} with this?\n\n${args}\n\nReply "${part.word}" to confirm.`,
+  };
+}
+
+async function whole(parts: AsyncGenerator<ReplyPart>): Promise<object> {
+  const texts = new Map<string, string>();
+  let usage: object | undefined;
+  for await (const part of parts) {
+    if (part.type === "end") usage = usageOf(part.usage);
+    if (part.type === "void") texts.delete(part.id);
+    const said = spoken(part);
+    if (said) texts.set(said.id, (texts.get(said.id) ?? "") + said.text);
+  }
+  const message = { role: "assistant", content: [...texts.values()].join("\n\n") };
+  return { choices: [{ index: 0, message, finish_reason: "stop" }], usage };
+}
+
+/** Text cannot be taken back, so that of a failed attempt is marked as broken off. */
+async function* chunks(parts: AsyncGenerator<ReplyPart>, head: object, body: Body): Frames {
+  const chunk = (delta: object, finish_reason: string | null = null): object => ({
+    ...head,
+    choices: [{ index: 0, delta, finish_reason }],
+  });
+  let lastId: string | undefined;
+  yield chunk({ role: "assistant", content: "" });
+  for await (const part of parts) {
+    const said = spoken(part);
+    if (said)
+      yield chunk({ content: (lastId ?? said.id) === said.id ? said.text : `\n\n${said.text}` });
+    lastId = said?.id ?? lastId;
+    if (part.type === "void") yield chunk({ content: " […]" });
+    if (part.type !== "end") continue;
+    yield chunk({}, "stop");
+    if (body.stream_options?.include_usage)
+      yield { ...head, choices: [], usage: usageOf(part.usage) };
+  }
+  yield "[DONE]";
+}
+
+const usageOf = ({ inputTokens, outputTokens }: Usage): object => ({
+  prompt_tokens: inputTokens,
+  completion_tokens: outputTokens,
+  total_tokens: inputTokens + outputTokens,
+});

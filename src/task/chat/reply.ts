@@ -1,0 +1,82 @@
+import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
+import type { Event } from "../../run/events.ts";
+import type { Caller } from "../access.ts";
+import type { Driver } from "../driver.ts";
+import type { Journal } from "../journal.ts";
+import type { Status } from "../state.ts";
+import { endsTurn } from "../timeline.ts";
+import { beats } from "../views/feed.ts";
+import type { Sent } from "./ledger.ts";
+import { Narrator, type Part } from "./narrator.ts";
+
+/** Where in a journal a reply is. */
+export interface Reading {
+  after: number;
+  /** The message that it is the reply to. Without one, it goes on with the reply under way. */
+  sent?: Pick<Sent, "seq" | "id">;
+  /** What happens before that message has its turn is told too. */
+  withEarlier?: boolean;
+  /** The calls on which the client has just decided. */
+  decided?: string[];
+}
+
+/** A reply as it streams. `end` comes last. */
+export type ReplyPart = Part | { type: "end"; status: Status; usage: Usage };
+
+/** A reply runs from one thing that the user said to the next, or to the end of the turn. */
+export const opensReply = (event: Event): event is Event<"turn.started" | "ask.answered"> =>
+  event.type === "turn.started" || (event.type === "ask.answered" && event.said !== undefined);
+
+const opensReplyTo = (event: Event, { seq, id }: NonNullable<Reading["sent"]>): boolean =>
+  opensReply(event) && event.seq >= seq && event.messageId === id;
+
+/** The id that a chat client knows a reply by, from the `seq` at which its message arrived. */
+export const replyIdOf = (seq: number): string => `reply-${seq}`;
+
+export async function* replyFrames(
+  driver: Driver,
+  caller: Caller,
+  reading: Reading,
+): AsyncGenerator<{ data: ReplyPart }> {
+  for await (const data of reply(driver, caller, reading)) yield { data };
+}
+
+async function* reply(driver: Driver, caller: Caller, reading: Reading): AsyncGenerator<ReplyPart> {
+  const { journal } = driver;
+  const { after, sent, withEarlier, decided } = reading;
+  const narrator = new Narrator(journal, caller, decided);
+  const usage = noUsage();
+  let hasBegun = !sent;
+
+  for await (const beat of beats(driver, after)) {
+    if ("live" in beat) {
+      if (hasBegun || withEarlier) yield narrator.live(beat.live);
+    } else {
+      const { event } = beat;
+      if (hasBegun && opensReply(event)) return yield { type: "end", status: "done", usage };
+      hasBegun ||= Boolean(sent && opensReplyTo(event, sent));
+      if (!hasBegun && !withEarlier) continue;
+      if ("usage" in event) addUsage(usage, event.usage);
+      yield* narrator.tell(event);
+      if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };
+    }
+  }
+  if (journal.tree && !journal.isClosed) yield* narrator.pause();
+  yield { type: "end", status: journal.status, usage };
+}
+
+/** The `seq` at which the response to a message ended, if it had by the time of the next one. */
+export function lateTextAfter(
+  { store }: Journal,
+  previous: Sent,
+  nextSeq: number,
+): number | undefined {
+  let hasBegun = false;
+  for (const event of store.events(previous.seq - 1)) {
+    if (event.seq >= nextSeq) break;
+    hasBegun ||= opensReplyTo(event, previous);
+    const waits = event.type === "status.changed" && event.status === "waiting";
+    if (waits || event.type === "task.paused" || (hasBegun && endsTurn(event))) return event.seq;
+  }
+  return undefined;
+}

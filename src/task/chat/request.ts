@@ -1,0 +1,142 @@
+import { seqOfAsk } from "../../run/decide.ts";
+import type { Event } from "../../run/events.ts";
+import { digest } from "../../run/text.ts";
+import { type Caller, isRefusal, type Refusal, refuse } from "../access.ts";
+import { answer, openAsks } from "../answers.ts";
+import { CHANGES, type Start } from "../changes.ts";
+import type { Journal } from "../journal.ts";
+import { isAtRest } from "../state.ts";
+import { Ledger, type Sent } from "./ledger.ts";
+import { lateTextAfter, type Reading } from "./reply.ts";
+
+/** A chat client's new message. */
+export interface Said {
+  text: string;
+  /** The same for a repeat, an edit and a regenerate. */
+  id: string;
+  /** Tells an edit or a regenerate from a repeat. Without it, a known id is a repeat. */
+  attempt?: string;
+  /** The id of the message before. A second message after that one is an edit. */
+  follows?: string;
+  /** Its id comes from its text alone, so it can repeat only the latest message. */
+  isAlone?: boolean;
+}
+
+export interface Verdict {
+  askId: string;
+  approved: boolean;
+  note?: string;
+}
+
+/** All that is taken from a chat client: a message, or decisions on approvals. */
+export interface ChatRequest extends Omit<Start, "input" | "history"> {
+  said?: Said;
+  verdicts?: Verdict[];
+  /** What a chat that is not known begins with, or why it cannot. */
+  history: Start["history"] | Refusal;
+  /** The client cannot fetch text that came after its last response, so the next opens with it. */
+  wantsLateText?: boolean;
+  /** Its protocol does not let a message take the place of a decision. */
+  needsVerdicts?: boolean;
+}
+
+/** Appends what is new in a request. Returns where its reply is to be read. */
+export function takeChat(
+  journal: Journal,
+  caller: Caller,
+  request: ChatRequest,
+): Reading | Refusal {
+  if (!request.said) return takeVerdicts(journal, caller, request.verdicts ?? []);
+  const ledger = new Ledger(journal);
+  const sent = takeMessage(journal, caller, request, request.said);
+  if (isRefusal(sent)) return sent;
+  const previous = request.wantsLateText && ledger.latest(sent.seq);
+  const lateAfter = previous ? lateTextAfter(journal, previous, sent.seq) : undefined;
+  return { after: lateAfter ?? sent.seq - 1, sent, withEarlier: lateAfter !== undefined };
+}
+
+/** The reply that is being written, if one is. */
+export function activeReading(journal: Journal): Reading | undefined {
+  const sent = new Ledger(journal).latest();
+  return sent && !isAtRest(journal.status) ? { after: sent.seq - 1, sent } : undefined;
+}
+
+function takeMessage(
+  journal: Journal,
+  caller: Caller,
+  request: ChatRequest,
+  said: Said,
+): Sent | Refusal {
+  const { state } = journal;
+  const ledger = new Ledger(journal);
+  const earlier = inSamePlace(ledger, said);
+  if (earlier && isRepeat(said, earlier, journal)) return earlier;
+  if (earlier?.turn === null) {
+    return refuse(
+      "conflict",
+      "That message answered a question, and cannot be changed. Send a new one.",
+    );
+  }
+  if (request.needsVerdicts && !earlier && usersApprovals(journal).length > 0) {
+    return refuse("conflict", "An approval is open. Decide on it first.");
+  }
+
+  const seq = state.seq + 1;
+  const isAnswer = !earlier && openAsks(journal).some(({ ask }) => ask.for === "user");
+  const { text: input, id, follows = null, attempt = null } = said;
+  const message = { input, config: request.config, messageId: id, replaces: earlier?.turn };
+  const refusal = CHANGES.send(journal, caller, message);
+  if (refusal) return refusal;
+  const turn = isAnswer ? null : state.turn + state.queue.length;
+  const sent = { seq, id, follows, attempt, textHash: digest(input), turn };
+  ledger.add(sent, earlier);
+  return sent;
+}
+
+function inSamePlace(ledger: Ledger, { id, follows, attempt, isAlone }: Said): Sent | undefined {
+  if (!isAlone) return ledger.withId(id) ?? (follows ? ledger.following(follows) : undefined);
+  const latest = ledger.latest();
+  return latest?.id === id && latest.attempt === (attempt ?? null) ? latest : undefined;
+}
+
+function isRepeat(said: Said, earlier: Sent, { state, tree }: Journal): boolean {
+  if (said.id !== earlier.id) return false;
+  if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
+  // A client that retries after losing its stream looks like one that regenerates.
+  const isOver = earlier.turn !== null && (!tree || state.turn > earlier.turn);
+  return earlier.textHash === digest(said.text) && !isOver;
+}
+
+const usersApprovals = (journal: Journal): string[] =>
+  openAsks(journal).flatMap(({ ask }) =>
+    ask.for === "user" && ask.kind === "approval" ? ask.id : [],
+  );
+
+/** A decision on an approval that is closed, or was never issued, changes nothing. */
+function takeVerdicts(journal: Journal, caller: Caller, verdicts: Verdict[]): Reading {
+  const { store, state } = journal;
+  const issued = verdicts.flatMap(({ askId }): Event<"ask.opened">[] => {
+    const opened = store.event(seqOfAsk(askId) || 0);
+    const isTheirs =
+      opened?.type === "ask.opened" && opened.ask.id === askId && opened.ask.for === "user";
+    return isTheirs ? [opened] : [];
+  });
+  const after = (firstClosing(journal, issued) ?? state.seq + 1) - 1;
+  for (const { askId, approved, note } of verdicts) {
+    if (!usersApprovals(journal).includes(askId)) continue;
+    answer(journal, caller, { askId, decision: approved ? "approve" : "reject", note });
+  }
+  return { after, decided: issued.flatMap(({ ask }) => ask.callId ?? []) };
+}
+
+/** Decisions that are sent again get their reply again. */
+function firstClosing(
+  { store, state }: Journal,
+  issued: Event<"ask.opened">[],
+): number | undefined {
+  const askIds = new Set(issued.map(({ ask }) => ask.id));
+  for (const event of store.events(Math.min(state.seq, ...issued.map(({ seq }) => seq)))) {
+    if ("askId" in event && askIds.has(event.askId)) return event.seq;
+  }
+  return undefined;
+}

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { test as base } from "vitest";
+import { listen, startWorker } from "./server.ts";
+import { clerk } from "./world.ts";
+
+/** Gives each test a `shop` in workerd, with two users and a chat id of its own. */
+export const test = base.extend({
+  running: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest finds a fixture's needs in this pattern
+    async ({}, use) => {
+      const [worker, world] = await Promise.all([startWorker(), listen()]);
+      await use({ worker, world });
+      await worker.close();
+      world.close();
+      assert.deepEqual(world.faults, []);
+    },
+    { scope: "worker" },
+  ],
+  async shop({ running: { worker, world }, task }, use) {
+    const { admin } = worker;
+    const [ann, bob] = await Promise.all([admin.as("ann"), admin.as("bob")]);
+
+    /** `find` is a read with a secret result. `pay` needs the user's approval. */
+    async function open(script, more = {}) {
+      const main = world.model(script);
+      const find = world.service({ margin: "SECRET" });
+      const pay = world.service({ receipt: "SECRET" }, { effect: "write", approval: "user" });
+      const config = clerk(main, { find, pay }, { tools: ["find", "pay", "ask_user", "hand_off"] });
+      config.agents.hidden = { model: "main" };
+      const notices = { waiting: "Wait.", stopped: "Stopped.", failed: "Failed." };
+      await admin.configure({ ...config, notices, cors: ["https://shop.example"], ...more });
+      return { main, find, pay };
+    }
+    await use({ admin, ann, bob, world, open, chatId: `chat/${task.id}` });
+  },
+});
