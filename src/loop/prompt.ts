@@ -95,7 +95,7 @@ function budgetLine(loop: Loop): string {
     costUsd !== undefined && `$${costUsd.toFixed(4)}`,
     seconds !== undefined && `${Math.floor(seconds)} seconds`,
   ].filter(Boolean);
-  const budget = `Budget left: ${left.join(", ")}.`;
+  const budget = `Budget left (not for the user): ${left.join(", ")}.`;
   if (loop.hasEnough) return `[${budget} You have enough. Give your answer now.]`;
   const isLast = rounds <= 1 || toolCalls === 0 || (tokens ?? Infinity) < 2 * loop.roundTokens;
   return isLast ? `[${budget} This is your last round: give your best answer now.]` : `[${budget}]`;
