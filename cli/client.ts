@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Command } from "commander";
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import type { Issue } from "../src/run/checker.ts";
+import { error, isObject, messageOf, ok, parseJson, type Result } from "../src/run/json.ts";
+import type { Frame } from "../src/task/views/feed.ts";
+import { readVariables } from "./files.ts";
+import { note, orFail } from "./output.ts";
+
+const DEFAULT_URL = "http://localhost:8787";
+const BUSY_RETRIES = 5;
+/** A longer Retry-After is reported, since a silent command looks hung. */
+const LONGEST_WAIT_SECONDS = 60;
+
+export interface Connection {
+  url?: string;
+  key?: string;
+}
+
+export interface Sending {
+  body?: unknown;
+  query?: Record<string, string | number | undefined>;
+  /** Acts for this user, with `Troika-User`. */
+  user?: string;
+  headers?: Record<string, string>;
+}
+
+type Method = "GET" | "POST" | "PUT" | "DELETE";
+
+/** Adds the options that `connect` takes. */
+export const withConnection = (command: Command): Command =>
+  command
+    .option("--url <url>", `the Worker (default: TROIKA_URL, or ${DEFAULT_URL})`)
+    .option("--key <key>", "a token or the admin key (default: TROIKA_TOKEN, or TROIKA_ADMIN_KEY)");
+
+/** Options come first, then the environment, then `.dev.vars`. */
+export function connect(options: Connection): Result<Client> {
+  const { env } = process;
+  const saved = readVariables(".dev.vars");
+  if (!saved.ok) return saved;
+  const local = saved.value;
+  const address = options.url || env.TROIKA_URL || local.TROIKA_URL || DEFAULT_URL;
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
+    return error(`"${address}" is not an http or https URL.`);
+  }
+  const given = options.key || env.TROIKA_TOKEN || env.TROIKA_ADMIN_KEY;
+  const key = given || local.TROIKA_TOKEN || local.TROIKA_ADMIN_KEY;
+  if (!key) {
+    return error(
+      "No key. Give --key, or set TROIKA_TOKEN or TROIKA_ADMIN_KEY, here or in .dev.vars.",
+    );
+  }
+  if (/[^ -~]/.test(key))
+    return error("The key has a line break or a character that is not ASCII.");
+  return ok(new Client(address, key));
+}
+
+/** Paths are given without `/v1/`, as in `tasks/ID/trace`. */
+export class Client {
+  readonly url: string;
+  readonly #key: string;
+
+  constructor(url: string, key: string) {
+    this.url = url.replace(/\/+$/, "");
+    this.#key = key;
+  }
+
+  async request<T>(method: Method, path: string, sending: Sending = {}): Promise<Result<T>> {
+    const response = await this.#send(method, path, sending);
+    if (!response.ok) return response;
+    const body = parseJson((await response.value.text()) || "null");
+    return body.ok ? ok(body.value as T) : error(`${this.url} did not answer JSON. Is it Troika?`);
+  }
+
+  /** A task's events after a `seq`, and its live text, until the stream closes. */
+  async *events(taskId: string, after: number, user?: string): AsyncGenerator<Frame["data"]> {
+    const sending = { query: { after }, user, headers: { accept: "text/event-stream" } };
+    const { body } = orFail(await this.#send("GET", `tasks/${taskId}/events`, sending));
+    const frames = body
+      ?.pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream());
+    for await (const { data } of frames ?? []) yield JSON.parse(data);
+  }
+
+  async #send(method: Method, path: string, sending: Sending): Promise<Result<Response>> {
+    const { body, query = {}, user } = sending;
+    const url = new URL(`${this.url}/v1/${path}`);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const headers = {
+      authorization: `Bearer ${this.#key}`,
+      "content-type": "application/json",
+      ...(user === undefined ? {} : { "troika-user": user }),
+      ...sending.headers,
+    };
+    for (let retries = 0; ; retries++) {
+      let response: Response;
+      try {
+        response = await fetch(url, { method, headers, body: JSON.stringify(body) });
+      } catch (thrown) {
+        const { code, message } = ((thrown as Error).cause ?? thrown) as NodeJS.ErrnoException;
+        return error(`Cannot reach ${this.url}: ${code ?? message ?? messageOf(thrown)}.`);
+      }
+      if (response.ok) return ok(response);
+      const seconds = Number(response.headers.get("retry-after") ?? 1);
+      const mayRetry = retries < BUSY_RETRIES && seconds <= LONGEST_WAIT_SECONDS;
+      if (response.status !== 429 || !mayRetry) return error(await this.#refusalOf(response));
+      await response.body?.cancel();
+      note(`Too many requests. Trying again in ${seconds} s.`);
+      await sleep(seconds * 1000);
+    }
+  }
+
+  async #refusalOf(response: Response): Promise<string> {
+    const body = parseJson(await response.text());
+    const refusal = body.ok && isObject(body.value) ? body.value.error : undefined;
+    if (!isObject(refusal)) return `${this.url} answered ${response.status}. Is it Troika?`;
+    const issues = (refusal.issues ?? []) as unknown as Issue[];
+    const details = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
+    return `${refusal.message} (${response.status})${details}`;
+  }
+}

@@ -1,0 +1,44 @@
+import { type Command, Option } from "commander";
+import { STATUSES } from "../src/task/state.ts";
+import type { Summary } from "../src/task/views/summary.ts";
+import { type Connection, connect, withConnection } from "./client.ts";
+import { positiveInteger } from "./options.ts";
+import { brief, note, orFail, print, printJson, table } from "./output.ts";
+
+interface Options extends Connection {
+  status?: string;
+  agent?: string;
+  user?: string;
+  limit: number;
+  cursor?: string;
+  json?: boolean;
+}
+
+type Page = { tasks: Summary[]; cursor: string | null };
+
+export function tasksCommand(program: Command): void {
+  withConnection(program.command("tasks"))
+    .description("list tasks, newest first")
+    .addOption(new Option("--status <status>", "only those with this status").choices(STATUSES))
+    .option("--agent <name>", "only this agent's or graph's")
+    .option("--user <id>", "only this user's")
+    .option("--limit <count>", "how many, up to 200", positiveInteger, 20)
+    .option("--cursor <cursor>", "go on from an earlier page")
+    .option("--json", "print the page as JSON")
+    .action(tasks);
+}
+
+async function tasks(options: Options): Promise<void> {
+  const { status, agent, user, limit, cursor } = options;
+  const query = { status, agent, user, limit, cursor };
+  const page = orFail(await orFail(connect(options)).request<Page>("GET", "tasks", { query }));
+  if (options.json) return printJson(page);
+  if (page.tasks.length === 0) return note("No tasks.");
+  print(table([["ID", "STATUS", "AGENT", "USER", "CREATED", "LATEST"], ...page.tasks.map(rowOf)]));
+  if (page.cursor) note(`There are more: add --cursor ${page.cursor}`);
+}
+
+function rowOf({ id, status, agent, user, createdAt, asks, reason, output }: Summary): string[] {
+  const latest = asks[0]?.message ?? reason?.message ?? output ?? "";
+  return [id, status, agent, brief(user, 24), createdAt.replace(/\.\d+/, ""), brief(latest, 40)];
+}

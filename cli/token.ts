@@ -1,0 +1,34 @@
+import { type Command, Option } from "commander";
+import type { JsonObject } from "../src/run/json.ts";
+import { type Connection, connect, withConnection } from "./client.ts";
+import { jsonObject, positiveInteger } from "./options.ts";
+import { orFail, print, printJson } from "./output.ts";
+
+interface Options extends Connection {
+  role: string;
+  permission?: string[];
+  claims?: JsonObject;
+  ttl: number;
+  json?: boolean;
+}
+
+export function tokenCommand(program: Command): void {
+  withConnection(program.command("token"))
+    .description("mint a token, with the admin key")
+    .argument("<user>", "whose token it is")
+    .addOption(new Option("--role <role>", "its role").choices(["user", "staff"]).default("user"))
+    .option("--permission <names...>", "the permissions that it holds")
+    .option("--claims <json>", "what expressions see as user.claims", jsonObject)
+    .option("--ttl <seconds>", "how long it lasts", positiveInteger, 3600)
+    .option("--json", "print the token and its expiry as JSON")
+    .action(token);
+}
+
+async function token(user: string, options: Options): Promise<void> {
+  const { role, permission: permissions, claims, ttl: ttlSeconds } = options;
+  const body = { user, role, permissions, claims, ttlSeconds };
+  const client = orFail(connect(options));
+  const minted = orFail(await client.request<{ token: string }>("POST", "tokens", { body }));
+  if (options.json) printJson(minted);
+  else print(minted.token);
+}
