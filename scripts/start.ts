@@ -39,7 +39,7 @@ function welcome(url: string): string {
   return `
 The shop is open. ${model}
 
-Console:    ${url}/console
+Console:    ${url}/console#key=${encodeURIComponent(vars.TROIKA_ADMIN_KEY ?? "")}
 Admin key:  ${vars.TROIKA_ADMIN_KEY}
 
 Or send a ticket from another terminal:

@@ -32,19 +32,13 @@ export function troika<Bindings = Env>(options: Options<Bindings> = {}): Troika 
   return {
     app: appOf(deployment),
     Task: class Task extends TaskObject {
-      constructor(state: DurableObjectState, env: Env) {
-        super(state, env, deployment);
-      }
+      protected readonly deployment = deployment;
     },
     Tenant: class Tenant extends TenantObject {
-      constructor(state: DurableObjectState, env: Env) {
-        super(state, env, deployment);
-      }
+      protected readonly deployment = deployment;
     },
     Gate: class Gate extends GateObject {
-      constructor(state: DurableObjectState, env: Env) {
-        super(state, env, deployment);
-      }
+      protected readonly deployment = deployment;
     },
   };
 }

@@ -1,12 +1,12 @@
 import type { CodeTool } from "../harness/tool/code.ts";
-import type { Env } from "../harness/view.ts";
+import type { Env, Fetch } from "../harness/view.ts";
 import { type JsonObject, ok } from "../run/json.ts";
 import { LIMITS } from "../run/limits.ts";
 import { Configs, type Pinned } from "../task/config/configs.ts";
 import { extensionsOf, type Plugin } from "../task/config/extensions.ts";
 import { parseYaml } from "../task/config/read.ts";
 import type { Config } from "../task/config/schema.ts";
-import { isNewer } from "../task/tenant/versions.ts";
+import { type Document, isNewer } from "../task/tenant/versions.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> {
@@ -24,8 +24,7 @@ export interface Options<Bindings = never> {
 export class Deployment {
   readonly options: Options;
   readonly configs: Configs;
-  /** The deployed document, as JSON. */
-  readonly document: string;
+  readonly document: Document;
   #cached: { pinned: Pinned; at: number } | undefined;
 
   /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
@@ -38,7 +37,10 @@ export class Deployment {
     const { issues } = this.configs.build(read.value ?? {});
     const list = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
     if (list) throw new Error(`The config is not valid:${list}`);
-    this.document = JSON.stringify(read.value ?? {});
+    this.document = {
+      text: JSON.stringify(read.value ?? {}),
+      source: typeof config === "string" ? config : undefined,
+    };
   }
 
   /** The current config. If the Tenant cannot be reached, the last one that was. */
@@ -53,6 +55,12 @@ export class Deployment {
     }
     const { pinned } = this.#cached as { pinned: Pinned };
     return { pinned, config: this.configs.compile(pinned.text) };
+  }
+
+  fetchWith(env: Env): Fetch {
+    const { fetch: own } = this.options;
+    return (input, init) =>
+      own ? own(new Request(input, init), env as never) : fetch(input, init);
   }
 
   /** An answer that was slow to arrive must not undo a PUT. */

@@ -1,18 +1,16 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/view.ts";
+import type { Refusal } from "../task/access.ts";
+import { Allowances } from "../task/allowances.ts";
 import { Gate, rateOf } from "../task/gate.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
 
 /** Hosts one limit that holds across tasks. Each call says which. */
 export abstract class GateObject extends DurableObject<Env> {
-  readonly #deployment: Deployment;
+  protected abstract readonly deployment: Deployment;
   #gate: Gate | undefined;
-
-  constructor(state: DurableObjectState, env: Env, deployment: Deployment) {
-    super(state, env);
-    this.#deployment = deployment;
-  }
+  #allowances: Allowances | undefined;
 
   acquire(name: string, ticket: string, holdMs: number): Promise<boolean> {
     return this.#open(name).acquire(ticket, holdMs);
@@ -22,8 +20,13 @@ export abstract class GateObject extends DurableObject<Env> {
     return this.#open(name).release(ticket);
   }
 
+  admit(userId: string, perMinute: number): Refusal | undefined {
+    this.#allowances ??= new Allowances(storageOf(this.ctx), clock);
+    return this.#allowances.take(userId, perMinute);
+  }
+
   #open(name: string): Gate {
-    const rate = async () => rateOf(name, (await this.#deployment.current(this.env)).config);
+    const rate = async () => rateOf(name, (await this.deployment.current(this.env)).config);
     this.#gate ??= new Gate(storageOf(this.ctx), clock, rate);
     return this.#gate;
   }

@@ -14,12 +14,8 @@ export type FeedRequest = { caller: Caller } & ({ after: number } | { reading: R
 
 /** Hosts one task. Everything that it does is in the task layer. */
 export abstract class TaskObject extends DurableObject<Env> {
-  readonly #task: Task;
-
-  constructor(state: DurableObjectState, env: Env, deployment: Deployment) {
-    super(state, env);
-    this.#task = new Task(hostOf(state, env, deployment));
-  }
+  protected abstract readonly deployment: Deployment;
+  #opened: Task | undefined;
 
   start(...request: Parameters<Task["start"]>): ReturnType<Task["start"]> {
     return this.#task.start(...request);
@@ -53,7 +49,11 @@ export abstract class TaskObject extends DurableObject<Env> {
     return this.#task.delete();
   }
 
-  nudge(): Promise<boolean> {
+  expire(before: number): Promise<void> {
+    return this.#task.expire(before);
+  }
+
+  nudge(): Promise<void> {
     return this.#task.nudge();
   }
 
@@ -71,22 +71,25 @@ export abstract class TaskObject extends DurableObject<Env> {
     if (isRefusal(frames)) return Response.json(frames, frames);
     return new Response(eventStream(frames), { headers: SSE_HEADERS });
   }
+
+  get #task(): Task {
+    this.#opened ??= new Task(hostOf(this.ctx, this.env, this.deployment));
+    return this.#opened;
+  }
 }
 
 /** Its generic methods keep their types across RPC. */
 export type TaskStub = Pick<Task, keyof Task & keyof TaskObject> & Pick<TaskObject, "fetch">;
 
 function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {
-  const { fetch: ownFetch, sliceEvents } = deployment.options;
   return {
     storage: storageOf(state),
     clock,
     random: Math.random,
     env,
-    sliceEvents,
+    sliceEvents: deployment.options.sliceEvents,
     configs: deployment.configs,
-    fetch: (input, init) =>
-      ownFetch ? ownFetch(new Request(input, init), env as never) : fetch(input, init),
+    fetch: deployment.fetchWith(env),
     log: (line) => console.log(JSON.stringify(line)),
     tenant: () => tenantOf(env),
     gate: gatesOf(env),

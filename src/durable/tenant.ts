@@ -1,37 +1,48 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/view.ts";
-import type { Caller } from "../task/access.ts";
+import type { Caller, Refusal } from "../task/access.ts";
 import type { Pinned } from "../task/config/configs.ts";
 import type { Listing, Query } from "../task/tenant/listing.ts";
-import { openTenant, type Tenant } from "../task/tenant/tenant.ts";
+import type { StatsAnswer, StatsQuery } from "../task/tenant/stats.ts";
+import { Tenant } from "../task/tenant/tenant.ts";
+import type { Change, Document, VersionEntry, Versions } from "../task/tenant/versions.ts";
 import type { Report } from "../task/views/report.ts";
+import type { Tally } from "../task/views/tally.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
+import { taskOf } from "./stubs.ts";
 
-/** Hosts the deployment's config versions and its index of tasks. */
+/** Hosts the deployment's config versions, its index of tasks and its statistics. */
 export abstract class TenantObject extends DurableObject<Env> {
-  readonly #deployment: Deployment;
+  protected abstract readonly deployment: Deployment;
   #opened: Tenant | undefined;
-
-  constructor(state: DurableObjectState, env: Env, deployment: Deployment) {
-    super(state, env);
-    this.#deployment = deployment;
-  }
 
   currentConfig(): Pinned {
     return this.#tenant.versions.current();
   }
 
-  putConfig(text: string, by: string): Pinned {
-    return this.#tenant.versions.put(text, by);
+  findConfig(version?: string, back?: number): ReturnType<Versions["find"]> {
+    return this.#tenant.versions.find(version, back);
+  }
+
+  listConfigs(limit: number, before?: string): VersionEntry[] {
+    return this.#tenant.versions.list(limit, before);
+  }
+
+  putConfig(document: Document, change: Change, restores?: string): Pinned | Refusal {
+    return this.#tenant.putConfig(document, change, restores);
   }
 
   report(report: Report): void {
-    this.#tenant.listing.report(report);
+    this.#tenant.report(report);
+  }
+
+  count(tally: Tally): void {
+    this.#tenant.stats.count(tally);
   }
 
   forget(taskId: string): void {
-    this.#tenant.listing.forget(taskId);
+    this.#tenant.forget(taskId);
   }
 
   tasks(caller: Caller, query: Query): ReturnType<Listing["tasks"]> {
@@ -42,8 +53,23 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.listing.asks(caller, query);
   }
 
+  stats(query: StatsQuery): StatsAnswer {
+    return this.#tenant.stats.query(query);
+  }
+
+  override alarm(): Promise<void> {
+    return this.#tenant.alarm();
+  }
+
   get #tenant(): Tenant {
-    this.#opened ??= openTenant(storageOf(this.ctx), clock, this.#deployment.document);
+    const { configs, document: deployed } = this.deployment;
+    this.#opened ??= new Tenant({
+      storage: storageOf(this.ctx),
+      clock,
+      configs,
+      deployed,
+      task: (id) => taskOf(this.env, id),
+    });
     return this.#opened;
   }
 }

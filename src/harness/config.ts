@@ -17,7 +17,7 @@ const attemptSeconds = z
   .max(LIMITS.attemptMs / 1000);
 const retries = z.int().min(0).max(100);
 const usd = z.number().nonnegative();
-const headers = z.record(
+export const headersSchema = z.record(
   z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a header name"),
   z.string(),
 );
@@ -37,7 +37,7 @@ export const modelSchema = z.strictObject({
   baseUrl: z.string(),
   model: z.string(),
   apiKey: z.string().optional(),
-  headers: headers.default({}),
+  headers: headersSchema.default({}),
   api: z.enum(["chat", "responses"]).default("chat"),
   contextTokens: z.int().positive().default(128_000),
   maxOutputTokens: z.int().positive().default(4096),
@@ -77,6 +77,11 @@ export const toolSettingsSchema = z
     callbackSeconds: z.number().positive(),
     result: jsonValue,
     rate: rateSchema,
+    stub: z
+      .union([z.strictObject({ result: jsonValue }), z.strictObject({ error: z.string() })], {
+        error: "must be { result } or { error }",
+      })
+      .describe("Answers in the tool's place. A template over args."),
   })
   .partial();
 export type ToolSettings = z.infer<typeof toolSettingsSchema>;
@@ -84,14 +89,14 @@ export type ToolSettings = z.infer<typeof toolSettingsSchema>;
 const httpSchema = z.strictObject({
   method: z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]).default("POST"),
   url: z.string(),
-  headers: headers.default({}),
+  headers: headersSchema.default({}),
   body: jsonValue.optional(),
 });
 export type Http = z.infer<typeof httpSchema>;
 
 const serverSchema = z.strictObject({
   url: z.string(),
-  headers: headers.default({}),
+  headers: headersSchema.default({}),
   tools: z.record(z.string(), toolSettingsSchema.omit({ callback: true, callbackSeconds: true })),
 });
 export type Server = z.infer<typeof serverSchema>;

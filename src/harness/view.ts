@@ -20,8 +20,8 @@ export interface Memory {
 export interface HarnessView extends View {
   config: HarnessConfig;
   memory: Memory;
-  /** A fork must have each of its writes approved by staff. */
-  forked: boolean;
+  /** A fork or a trial, which must have each of its real writes approved by staff. */
+  isRehearsal: boolean;
 }
 
 export interface HarnessIo extends Io {

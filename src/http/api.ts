@@ -19,6 +19,8 @@ export interface Call<Body = unknown, Query = unknown> {
   caller: Caller;
   params: Record<string, string>;
   body: Body;
+  /** The text of the body, if it was YAML. */
+  yaml?: string;
   query: Query;
 }
 
@@ -48,13 +50,13 @@ export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
   describe(app, method, path, spec);
   app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
     const { caller, deployment } = c.var;
-    const written = spec.body && (await readBody(c, spec.yaml));
+    const { value: written, yaml } = spec.body ? await readBody(c, spec.yaml) : {};
     if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
       reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
     }
     const query = validated(spec.query, c.req.query(), "query");
     const body = validated(spec.body, written, "body");
-    const call = { c, env: c.env, deployment, caller, params: c.req.param(), body, query };
+    const call = { c, env: c.env, deployment, caller, params: c.req.param(), body, yaml, query };
     const result = unlessRefused(await spec.handle(call));
     if (result instanceof Response) return result;
     return status === 204 ? c.body(null, status) : c.json(result, status);

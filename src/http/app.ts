@@ -15,7 +15,9 @@ import { answerError, Refused, reject } from "./errors.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
+import { consoleRoutes } from "./routes/console.ts";
 import { journalRoutes } from "./routes/journal.ts";
+import { operationRoutes } from "./routes/operations.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 
 const ROUTES = [
@@ -23,10 +25,12 @@ const ROUTES = [
   journalRoutes,
   agentRoutes,
   configRoutes,
+  operationRoutes,
   accessRoutes,
   openAiRoutes,
   aiSdkRoutes,
   agUiRoutes,
+  consoleRoutes,
 ];
 
 export function appOf(deployment: Deployment): App {
@@ -41,7 +45,7 @@ export function appOf(deployment: Deployment): App {
     await next();
   });
   app.use("/v1/*", allowOrigins, async (c, next) => {
-    c.set("caller", await callerOf(c.req.raw.headers, c.env));
+    c.set("caller", await callerOf(c.req.raw.headers, c.env, deployment));
     await next();
   });
 

@@ -1,11 +1,14 @@
 import type { Buffer } from "node:buffer";
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { errors, jwtVerify, SignJWT } from "jose";
+import { decodeProtectedHeader, errors, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
+import type { Deployment } from "../durable/deployment.ts";
 import type { Env } from "../harness/view.ts";
+import type { JsonObject } from "../run/json.ts";
 import { jsonObject } from "../run/schema.ts";
 import type { Caller } from "../task/access.ts";
-import { reject } from "./errors.ts";
+import { Refused, reject } from "./errors.ts";
+import { verifyTenantToken } from "./jwks.ts";
 
 const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
@@ -56,12 +59,16 @@ export async function mintToken(
   return { token, expiresAt: new Date(expires * 1000).toISOString() };
 }
 
-export async function callerOf(headers: Headers, env: Env): Promise<Caller> {
+export async function callerOf(
+  headers: Headers,
+  env: Env,
+  deployment: Deployment,
+): Promise<Caller> {
   const adminKey = adminKeyOf(env);
   const credential = /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
   const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
-  const caller = isAdmin ? ADMIN : await verify(credential, adminKey);
+  const caller = isAdmin ? ADMIN : await verify(credential, env, deployment);
 
   const actingFor = headers.get("troika-user");
   if (actingFor === null) return caller;
@@ -71,14 +78,31 @@ export async function callerOf(headers: Headers, env: Env): Promise<Caller> {
   return { id: id.data, role: "user", permissions: isAdmin ? [] : caller.permissions, claims: {} };
 }
 
-async function verify(token: string, adminKey: string): Promise<Caller> {
+/** Troika signs with a secret, and a tenant's issuer with a key pair, so the algorithm says whose it is. */
+async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
   try {
-    const options = { algorithms: ["HS256"] };
-    const { payload } = await jwtVerify<Grant>(token, signingKey(adminKey), options);
+    const auth =
+      decodeProtectedHeader(token).alg !== "HS256" && (await deployment.current(env)).config.auth;
+    if (auth) return userFrom(await verifyTenantToken(token, auth, deployment.fetchWith(env)));
+    const { payload } = await jwtVerify<Grant>(token, signingKey(adminKeyOf(env)), {
+      algorithms: ["HS256"],
+    });
     const { sub = "", role, permissions, claims } = payload;
     return { id: sub, role, permissions, claims };
   } catch (thrown) {
-    const why = thrown instanceof errors.JWTExpired ? "has expired" : "is not valid";
-    return reject("unauthorized", `The token ${why}.`);
+    if (thrown instanceof Refused) throw thrown;
+    if (thrown instanceof errors.JWTExpired) reject("unauthorized", "The token has expired.");
+    const cause = thrown instanceof errors.JWTClaimValidationFailed ? `: ${thrown.message}` : "";
+    return reject("unauthorized", `The token is not valid${cause}.`);
   }
+}
+
+function userFrom(claims: JsonObject): Caller {
+  const scopes = [claims.scope ?? []].flat().flatMap((scope) => String(scope).split(" "));
+  return {
+    id: userIdSchema.parse(claims.sub),
+    role: "user",
+    permissions: scopes.filter(Boolean),
+    claims,
+  };
 }

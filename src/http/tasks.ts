@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { taskOf } from "../durable/stubs.ts";
+import { gateOf, retrying, taskOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../run/checker.ts";
 import { canonical } from "../run/json.ts";
 import { digest } from "../run/text.ts";
 import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
+import { gateForUser } from "../task/allowances.ts";
 import type { Message, Start } from "../task/changes.ts";
 import type { Config } from "../task/config/schema.ts";
 import type { Call } from "./api.ts";
-import { Refused, reject } from "./errors.ts";
+import { Refused, reject, unlessRefused } from "./errors.ts";
 
 // What the native routes and the chat protocols both need in order to reach a task.
 
@@ -40,17 +41,30 @@ export function requireAgent(name: string, caller: Caller, config: Config): void
     reject("not_found", `There is no agent "${name}".${suggest(name, names)}`);
 }
 
+/** Counts a start or a message against its user's allowance. */
+export async function requireAllowance({ env, deployment, caller }: Call): Promise<void> {
+  if (isStaff(caller)) return;
+  const { perMinute } = (await deployment.current(env)).config.userRate;
+  unlessRefused(
+    await retrying(() => gateOf(env, gateForUser(caller.id)).admit(caller.id, perMinute)),
+  );
+}
+
 export function onceOf({ c }: Call, body: unknown): Message["once"] {
   const key = c.req.header("idempotency-key");
   return key ? { key: digest(key), hash: digest(canonical(body)) } : undefined;
 }
 
 /** The parts of a start that come from the request's headers. */
-export function arrivalOf({ c }: Call): Pick<Start, "traceId" | "origin"> {
-  const given = /^[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}/.exec(
+export function arrivalOf({ c }: Call): Pick<Start, "traceId" | "parentSpan" | "origin"> {
+  const given = /^[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}/.exec(
     c.req.header("traceparent") ?? "",
   );
-  return { traceId: given?.[1] ?? randomId(), origin: new URL(c.req.url).origin };
+  return {
+    traceId: given?.[1] ?? randomId(),
+    parentSpan: given?.[2],
+    origin: new URL(c.req.url).origin,
+  };
 }
 
 /** A task's stream, as server-sent events. */

@@ -8,8 +8,12 @@ export interface RetryHint {
 }
 
 /** The wait after the given number of failed attempts. */
-export function backoffMs(attempts: number, { jitter = 0.5, retryAfterMs = 0 }: RetryHint): number {
-  const doubled = Math.min(LIMITS.firstRetryMs * 2 ** (attempts - 1), LIMITS.longestBackoffMs);
+export function backoffMs(
+  attempts: number,
+  { jitter = 0.5, retryAfterMs = 0 }: RetryHint,
+  longestMs: number = LIMITS.longestBackoffMs,
+): number {
+  const doubled = Math.min(LIMITS.firstRetryMs * 2 ** (attempts - 1), longestMs);
   const asked = Math.min(retryAfterMs, LIMITS.longestRetryAfterMs);
   return Math.ceil(Math.max(doubled * (0.75 + jitter / 2), asked));
 }

@@ -70,6 +70,13 @@ export const LIMITS = {
   leaseMs: 30 * SECOND,
   /** How long a gate holds a request before it says to ask again. */
   gateWaitMs: 10 * SECOND,
+  /** A slice waits for its couriers, so one that never came back would keep its object awake. */
+  deliveryMs: 10 * SECOND,
+  longestRedeliveryMs: 60 * MINUTE,
+  /** For a webhook or a trace. With the back-off, that is about three days. */
+  deliveryAttempts: 85,
+  /** How often the Tenant sweeps, and how late an alarm must be to be taken for lost. */
+  sweepMs: 5 * MINUTE,
   /** How stale another isolate's idea of the config may be. */
   configCacheMs: 5 * SECOND,
   /** Proxies drop a stream that is silent for long. */

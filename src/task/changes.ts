@@ -6,7 +6,7 @@ import { answer, answerByMessage } from "./answers.ts";
 import type { Pinned } from "./config/configs.ts";
 import type { Config } from "./config/schema.ts";
 import type { Host } from "./host.ts";
-import { Journal } from "./journal.ts";
+import { configName, Journal } from "./journal.ts";
 import type { ChatMessage, Identity } from "./state.ts";
 
 export interface Message {
@@ -27,10 +27,10 @@ export interface Start extends Message, Omit<Identity, "metadata" | "user"> {
 
 /** A task with no input yet. Nothing of it is stored before its first commit. */
 export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
-  const { id, agent, traceId, origin, chat, aside, metadata, history } = start;
+  const { id, agent, traceId, origin, parentSpan, chat, aside, trial, metadata, history } = start;
   return Journal.create(host, ({ keep }) => ({
     ...{ seq: 1, at: host.clock.now(), type: "task.created", turn: 0 },
-    ...{ id, agent, user: caller.id, traceId, origin, chat, aside },
+    ...{ id, agent, user: caller.id, traceId, origin, parentSpan, chat, aside, trial },
     metadata: metadata && keep(metadata),
     history: history?.length ? keep(history) : undefined,
   }));
@@ -84,9 +84,23 @@ function send(journal: Journal, caller: Caller, message: Message): Refusal | und
   const seen = recognise(journal, caller, message);
   if (seen !== "new") return seen === "repeat" ? undefined : seen;
   const answered = message.replaces ? "not an answer" : answerByMessage(journal, caller, message);
-  const refusal = answered === "not an answer" ? enqueue(journal, caller, message) : answered;
+  const refusal =
+    answered === "not an answer"
+      ? enqueue(journal, ...inTrial(journal, caller, message))
+      : answered;
   if (!refusal) remember(journal, caller, message);
   return refusal;
+}
+
+/** Every turn of a trial has the config and the permissions of its first. */
+function inTrial({ state, store }: Journal, caller: Caller, message: Message): [Caller, Message] {
+  if (!state.trial || !state.current) return [caller, message];
+  const { configVersion: version, permissions } = state.current;
+  const config = { version, text: store.text(configName(version)) ?? "{}" };
+  return [
+    { ...caller, permissions },
+    { ...message, config },
+  ];
 }
 
 function enqueue(journal: Journal, caller: Caller, message: Message): Refusal | undefined {

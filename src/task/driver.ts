@@ -7,7 +7,7 @@ import { Calls } from "./calls.ts";
 import type { Journal } from "./journal.ts";
 import { Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
-import { Outbox } from "./outbox.ts";
+import { Outbox } from "./outbox/outbox.ts";
 import { Slice } from "./slice.ts";
 import { Slot } from "./slot.ts";
 import { isAtRest } from "./state.ts";
@@ -56,7 +56,9 @@ export class Driver {
         this.#commit();
         this.calls.launch();
         this.#slot.leaveIfAtRest();
-        const deliveryAt = slice.hasTime(now) ? this.#outbox.deliverDue(now) : Infinity;
+        const deliveryAt = slice.hasTime(now)
+          ? this.#outbox.deliverDue(now, this.#workAt)
+          : Infinity;
         if (this.calls.size === 0 && !this.#leases.isAsking && !this.#outbox.isBusy) break;
         await this.#wake.wait(Math.min(this.#agenda.wakeAt, deliveryAt));
       }

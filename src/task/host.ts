@@ -1,7 +1,9 @@
 import type { Env, Fetch } from "../harness/view.ts";
 import type { Clock } from "../run/kind.ts";
 import type { Configs } from "./config/configs.ts";
+import type { Document } from "./tenant/versions.ts";
 import type { Report } from "./views/report.ts";
+import type { Tally } from "./views/tally.ts";
 
 export type SqlValue = string | number | ArrayBuffer | null;
 
@@ -25,6 +27,7 @@ export interface GatePort {
 
 export interface TenantPort {
   report(report: Report): Promise<void>;
+  count(tally: Tally): Promise<void>;
   forget(taskId: string): Promise<void>;
 }
 
@@ -41,4 +44,11 @@ export interface Host {
   configs: Configs;
   tenant(): TenantPort;
   gate(name: string): GatePort;
+}
+
+/** All that the Tenant has of the world. */
+export interface TenantHost extends Pick<Host, "storage" | "clock" | "configs"> {
+  /** The config in this deploy. */
+  deployed: Document;
+  task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };
 }

@@ -19,9 +19,17 @@ export const valuesIn = (store: Store): ValueStore =>
 
 const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
 
+/** A turn that has ended, by the `seq` of its first and last events. */
+export interface EndedTurn {
+  first: number;
+  last: number;
+  configVersion: string;
+}
+
 /** What one commit made durable. */
 export interface Commit {
   events: Event[];
+  turns: EndedTurn[];
   /** Set if the status changed. */
   status?: Status;
 }
@@ -32,6 +40,7 @@ export class Journal extends Timeline {
   readonly host: Host;
   readonly #values: ValueStore;
   #unsaved: Event[] = [];
+  #turns: EndedTurn[] = [];
   #writes: (() => void)[] = [];
   #configs = new Map<string, Config>();
   #status: Status | undefined;
@@ -127,7 +136,9 @@ export class Journal extends Timeline {
     // What is folded must be what a later load will read, so it goes through JSON now.
     const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
     this.inherit(event);
-    if (endsTurn(event)) {
+    if (endsTurn(event) && state.current) {
+      const { firstSeq: first, configVersion } = state.current;
+      this.#turns.push({ first, last: event.seq, configVersion });
       const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
       this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
     }
@@ -154,7 +165,11 @@ export class Journal extends Timeline {
   commit(also: (commit: Commit) => void): Commit | undefined {
     if (this.#unsaved.length === 0 || this.#isClosed) return undefined;
     const { status } = this;
-    const commit = { events: this.#unsaved, status: status === this.#status ? undefined : status };
+    const commit = {
+      events: this.#unsaved,
+      turns: this.#turns,
+      status: status === this.#status ? undefined : status,
+    };
     this.store.storage.transaction(() => {
       for (const write of this.#writes) write();
       for (const [id, text] of this.#values.takeUnsaved()) this.store.addText(valueName(id), text);
@@ -163,6 +178,7 @@ export class Journal extends Timeline {
       also(commit);
     });
     this.#unsaved = [];
+    this.#turns = [];
     this.#writes = [];
     this.#status = status;
     return commit;

@@ -47,7 +47,7 @@ export function logStatus(journal: Journal): void {
 
 export function logUndelivered(
   journal: Journal,
-  delivery: { to: string; attempts: number; givesUp: boolean },
+  delivery: { to: string; error: string; attempts: number; givesUp: boolean },
 ): void {
   journal.host.log({ event: "undelivered", ...about(journal), ...delivery });
 }

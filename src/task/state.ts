@@ -44,6 +44,10 @@ export interface Identity {
   metadata?: Ref;
   /** A chat client's call for a title or the like. It runs no tool. */
   aside?: true;
+  /** It runs under a config of its own, as for an evaluation. */
+  trial?: true;
+  /** The span of the request that started it. */
+  parentSpan?: string;
 }
 
 declare module "../run/events.ts" {
@@ -82,6 +86,12 @@ export interface TaskState extends Identity {
   account: Account;
   memory: Memory;
 }
+
+/** A fork or a trial. It is in a user's name, but is not theirs to see. */
+export const isRehearsal = ({
+  forkedFrom,
+  trial,
+}: Pick<TaskState, "forkedFrom" | "trial">): boolean => Boolean(forkedFrom || trial);
 
 export type ChatMessage = { role: "user" | "assistant"; content: string };
 

@@ -15,7 +15,7 @@ const TABLES = [
   "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
   // What chat clients have sent.
   "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, turn INTEGER)",
-  "outbox (key TEXT PRIMARY KEY, seq INTEGER, due INTEGER, attempts INTEGER) WITHOUT ROWID",
+  "outbox (courier, parcel, seq, due, attempts, PRIMARY KEY (courier, parcel)) WITHOUT ROWID",
 ];
 
 interface Meta {

@@ -11,7 +11,7 @@ import { adopt, type Copy } from "./fork.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { QUERIES } from "./queries.ts";
-import { isAtRest } from "./state.ts";
+import { isAtRest, isRehearsal } from "./state.ts";
 import { Store } from "./store.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
@@ -134,9 +134,14 @@ export class Task {
   }
 
   /** Arms the alarm, in case it was lost. A needless one finds nothing to do. */
-  async nudge(): Promise<boolean> {
+  async nudge(): Promise<void> {
     if (this.#store.exists) this.#host.storage.setAlarm(this.#host.clock.now());
-    return this.#store.exists;
+  }
+
+  /** Deletes the task if its last turn ended before that time. */
+  async expire(before: number): Promise<void> {
+    const journal = this.#load()?.journal;
+    if (journal && !journal.tree && journal.state.updatedAt < before) await this.delete();
   }
 
   async alarm(): Promise<void> {
@@ -210,11 +215,11 @@ export class Task {
     return this.#driver;
   }
 
-  /** To a user, somebody else's task does not exist. Nor does a fork of their own. */
+  /** To a user, somebody else's task does not exist. Nor does a rehearsal in their name. */
   #open(caller: Caller): Driver | Refusal {
     const driver = this.#load();
     if (!driver) return NO_TASK;
-    const { user, forkedFrom } = driver.journal.state;
-    return isStaff(caller) || (user === caller.id && !forkedFrom) ? driver : NO_TASK;
+    const { state } = driver.journal;
+    return isStaff(caller) || (state.user === caller.id && !isRehearsal(state)) ? driver : NO_TASK;
   }
 }

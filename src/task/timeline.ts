@@ -11,7 +11,7 @@ import type { Context, Kind } from "../run/kind.ts";
 import { outcomeOf, ROOT, Tree } from "../run/tree.ts";
 import type { Values } from "../run/values.ts";
 import type { Config } from "./config/schema.ts";
-import { initialState, type TaskState } from "./state.ts";
+import { initialState, isRehearsal, type TaskState } from "./state.ts";
 import { type TaskView, type TurnSpec, turnRun } from "./turn.ts";
 
 const KINDS: Record<string, Kind> = {
@@ -25,7 +25,7 @@ const KINDS: Record<string, Kind> = {
   recall: recallRun,
 };
 
-export type TaskContext = Context & Pick<TaskView, "config" | "memory" | "forked">;
+export type TaskContext = Context & Pick<TaskView, "config" | "memory" | "isRehearsal">;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -87,7 +87,7 @@ export class Timeline {
 
   /** What the open turn's runs see at a moment, under a config. */
   context(config: Config, now: number): TaskContext {
-    const { id, turn, seq, memory, current, claims, forkedFrom } = this.state;
+    const { id, turn, seq, memory, current, claims } = this.state;
     const held = current?.permissions ?? [];
     const user = {
       id: this.state.user,
@@ -95,12 +95,12 @@ export class Timeline {
       permissions: held === "all" ? config.permissions : held,
     };
     const scope = { user, task: { id }, now: new Date(current?.startedAt ?? now) };
-    const forked = forkedFrom !== undefined;
+
     return {
       ...this.values,
       config,
       memory,
-      forked,
+      isRehearsal: isRehearsal(this.state),
       taskId: id,
       turn,
       user,

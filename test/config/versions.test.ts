@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openTenant } from "../../src/task/tenant/tenant.ts";
+import { Tenant } from "../../src/task/tenant/tenant.ts";
 import { FakeClock } from "../support/clock.ts";
 import { FakeObject } from "../support/object.ts";
 
@@ -8,8 +8,9 @@ const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({
 /** Returns a way to deploy a file to one Tenant, which gives its versions. */
 function deployment() {
   let deployed: string;
-  const tenant = new FakeObject(new FakeClock(), (storage, clock) =>
-    openTenant(storage, clock, deployed),
+  const tenant = new FakeObject(
+    new FakeClock(),
+    (storage, clock) => new Tenant({ storage, clock, deployed: { text: deployed } }),
   );
   return (file) => {
     deployed = file;
@@ -20,13 +21,13 @@ function deployment() {
 
 test("a deploy with an unchanged file keeps what was put since", () => {
   const deploy = deployment();
-  const put = deploy(FIRST).put(EDITED, "admin");
+  const put = deploy(FIRST).put({ text: EDITED }, { by: "admin" });
   expect(deploy(FIRST).current()).toEqual(put);
 });
 
 test("a deploy with a changed file counts as a PUT, and so does rolling it back", () => {
   const deploy = deployment();
-  deploy(FIRST).put(EDITED, "admin");
+  deploy(FIRST).put({ text: EDITED }, { by: "admin" });
   expect(deploy(SECOND).current()).toEqual({ version: expect.stringMatching(/^3-/), text: SECOND });
   expect(deploy(FIRST).current()).toEqual({ version: expect.stringMatching(/^4-/), text: FIRST });
 });
@@ -34,5 +35,5 @@ test("a deploy with a changed file counts as a PUT, and so does rolling it back"
 test("putting the current document again makes no new version", () => {
   const versions = deployment()(FIRST);
   const before = versions.current();
-  expect(versions.put(FIRST, "admin")).toEqual(before);
+  expect(versions.put({ text: FIRST }, { by: "admin" })).toEqual(before);
 });

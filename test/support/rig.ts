@@ -6,7 +6,7 @@ import { extensionsOf } from "../../src/task/config/extensions.ts";
 import { Gate, rateOf } from "../../src/task/gate.ts";
 import { isAtRest } from "../../src/task/state.ts";
 import { Task } from "../../src/task/task.ts";
-import { openTenant } from "../../src/task/tenant/tenant.ts";
+import { Tenant } from "../../src/task/tenant/tenant.ts";
 import { FakeClock, seeded } from "./clock.ts";
 import { FakeObject } from "./object.ts";
 import { never, World } from "./world.ts";
@@ -35,7 +35,17 @@ export class Rig extends World {
     super();
     Object.assign(this, { env, sliceEvents, random: seeded(seed) });
     this.deploy({ tools, plugins });
-    const tenant = new FakeObject(this.clock, (storage, clock) => openTenant(storage, clock, "{}"));
+    const task = (id) => this.tasks.find((each) => each.id === id)?.object.instance;
+    const host = {
+      task,
+      deployed: { text: "{}" },
+      configs: { compile: (text) => this.configs.compile(text) },
+    };
+    const tenant = new FakeObject(
+      this.clock,
+      (storage, clock) => new Tenant({ ...host, storage, clock }),
+    );
+    this.tenantObject = tenant;
     this.tenant = tenant.instance;
   }
 
@@ -51,7 +61,7 @@ export class Rig extends World {
 
   configure(document) {
     assert.deepEqual(this.issuesIn(document), []);
-    this.tenant.versions.put(JSON.stringify(document), "test");
+    this.tenant.putConfig({ text: JSON.stringify(document) }, { by: "test" });
     return this;
   }
 
@@ -104,7 +114,7 @@ export class Rig extends World {
         if (this.tenantIsDown) throw new Error("The Tenant is down.");
         return action(...JSON.parse(JSON.stringify(request)));
       };
-    const { listing } = this.tenant;
+    const { tenant } = this;
     return {
       storage,
       clock,
@@ -115,8 +125,9 @@ export class Rig extends World {
       fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
       log: (line) => void this.logs.push(JSON.parse(JSON.stringify(line))),
       tenant: () => ({
-        report: reach((report) => listing.report(report)),
-        forget: reach((id) => listing.forget(id)),
+        report: reach((report) => tenant.report(report)),
+        count: reach((tally) => tenant.stats.count(tally)),
+        forget: reach((id) => tenant.forget(id)),
       }),
       gate: (name) => (isAlive() ? this.#gate(name).instance : { acquire: never, release: never }),
     };

@@ -22,7 +22,7 @@ test("tasks are listed newest first, in pages, with their open asks", async ({ r
 });
 
 test("a Tenant that never answers does not stop later turns", async ({ rig }) => {
-  rig.tenant.listing.report = never;
+  rig.tenant.report = never;
   const task = await rig.configure(clerk(rig.model(["Hi."]))).run("clerk");
   await rig.clock.advance(600_000);
   expect(await task.say("Again.")).toMatchObject({ status: "done", turn: 2 });

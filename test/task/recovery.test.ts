@@ -109,6 +109,7 @@ test("a finished task and a waiting one have no alarm, and restarts write no row
     }
     expect([task.object.alarmAt, task.object.rowsWritten]).toEqual([undefined, rows]);
   }
+  await rig.clock.advance(600_000);
   expect(rig.clock.timers.size).toBe(0);
 });
 

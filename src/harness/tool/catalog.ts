@@ -7,6 +7,7 @@ import { missingPermission, parametersOf } from "./clearance.ts";
 import { httpAction } from "./http.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
+import { stubAction } from "./stub.ts";
 import { type Tool, type ToolSource, withDefaults } from "./tool.ts";
 
 /** Joins the tools that code brings with those that the config defines or overrides. */
@@ -25,7 +26,11 @@ export function catalogOf(
     const base = http ? { action: httpAction(http) } : sources[name];
     if (base) sources[name] = { ...base, ...overrides };
   }
-  return dictionary(mapValues(sources, withDefaults));
+  return dictionary(
+    mapValues(sources, (source) =>
+      withDefaults(source.stub ? { ...source, action: stubAction(source.stub) } : source),
+    ),
+  );
 }
 
 const groupTool = (group: HarnessSettings["groups"][string]): ToolSource => ({

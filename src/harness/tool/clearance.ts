@@ -78,7 +78,8 @@ function callScope(args: Json, view: HarnessView): Scope {
 }
 
 function approverOf(tool: Tool, scope: Scope, view: HarnessView): Ask["for"] | undefined {
-  if (view.forked && tool.effect !== "read" && "send" in tool.action) return "staff";
+  const isRealWrite = tool.effect !== "read" && "send" in tool.action && !tool.stub;
+  if (view.isRehearsal && isRealWrite) return "staff";
   if (tool.approval === "none") return undefined;
   const needed = holds(tool.askWhen ?? "true", scope);
   return needed.ok && !needed.value ? undefined : tool.approval;

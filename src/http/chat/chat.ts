@@ -11,7 +11,7 @@ import type { Pinned } from "../../task/config/configs.ts";
 import type { ChatMessage } from "../../task/state.ts";
 import type { Call } from "../api.ts";
 import { reject } from "../errors.ts";
-import { arrivalOf, feedOf, randomId, requireAgent } from "../tasks.ts";
+import { arrivalOf, feedOf, randomId, requireAgent, requireAllowance } from "../tasks.ts";
 
 export const idSchema = z.string().min(1).max(256);
 
@@ -86,7 +86,8 @@ export class Chat {
     c.header("troika-task", this.taskId);
   }
 
-  send(asked: Asked): Promise<Reading | Refusal> {
+  async send(asked: Asked): Promise<Reading | Refusal> {
+    if (asked.said) await requireAllowance(this.#call);
     const request = { ...asked, ...this.#start, ...arrivalOf(this.#call), id: this.taskId };
     return retrying(() => this.#task.chat(this.#call.caller, request));
   }

@@ -1,33 +1,167 @@
+import { createTwoFilesPatch } from "diff";
+import { stringify } from "yaml";
 import { z } from "zod";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
+import type { Json } from "../../run/json.ts";
 import { jsonObject } from "../../run/schema.ts";
-import { type App, rejectIssues, route } from "../api.ts";
+import { locate } from "../../task/config/locate.ts";
+import { parseYaml } from "../../task/config/read.ts";
+import type { Document } from "../../task/tenant/versions.ts";
+import { type App, type Call, rejectIssues, route } from "../api.ts";
+import { unlessRefused } from "../errors.ts";
+
+const versionSchema = z.object({ version: z.string() });
+const documentSchema = versionSchema.extend({ config: jsonObject });
+const yamlQuery = z.object({
+  yaml: z.stringbool().optional().describe("Adds `yaml`: the text as it was written."),
+});
+
+/** A diff costs the square of its size, so past this many changed lines there is none. */
+const MOST_CHANGED_LINES = 5000;
 
 export function configRoutes(app: App): void {
-  route(app, {
-    on: "GET /v1/config",
-    summary: "Gets the current config, as it was written",
-    role: "staff",
-    answer: z.object({ version: z.string(), config: jsonObject }),
-    async handle({ env }) {
-      const { version, text } = await retrying(() => tenantOf(env).currentConfig());
-      return { version, config: JSON.parse(text) };
-    },
-  });
+  for (const path of ["/v1/config", "/v1/config/versions/{version}"] as const) {
+    route(app, {
+      on: `GET ${path}`,
+      summary: path === "/v1/config" ? "Gets the current config" : "Gets one version of the config",
+      role: "staff",
+      query: yamlQuery,
+      answer: documentSchema.extend({ yaml: z.string().optional() }),
+      async handle(call) {
+        const found = await find(call, call.params.version);
+        call.c.header("etag", `"${found.version}"`);
+        const yaml = call.query.yaml ? (found.source ?? yamlOf(found)) : undefined;
+        return { version: found.version, config: JSON.parse(found.text), yaml };
+      },
+    });
+  }
 
   route(app, {
     on: "PUT /v1/config",
-    summary: "Replaces the config",
+    summary: "Replaces the config. With If-Match, only if that version is current",
     role: "admin",
     body: jsonObject,
     yaml: true,
-    answer: z.object({ version: z.string() }),
-    async handle({ env, deployment, caller, body }) {
-      const { issues } = deployment.configs.build(body);
-      if (issues.length > 0) rejectIssues("The config is not valid.", issues);
-      const pinned = await tenantOf(env).putConfig(JSON.stringify(body), caller.id);
-      deployment.learn(pinned);
-      return { version: pinned.version };
+    answer: versionSchema,
+    handle: (call) => put(call, { text: JSON.stringify(call.body), source: call.yaml }),
+  });
+
+  route(app, {
+    on: "POST /v1/config/check",
+    summary: "Finds the issues in a config's text, each with its line and column. Changes nothing",
+    role: "staff",
+    body: z.strictObject({ yaml: z.string() }),
+    answer: z.object({
+      issues: z.array(
+        z.object({ path: z.string(), message: z.string(), line: z.int(), column: z.int() }),
+      ),
+    }),
+    async handle({ deployment, body: { yaml } }) {
+      const read = parseYaml(yaml);
+      if (read.ok)
+        return { issues: locate(yaml, deployment.configs.build(read.value ?? {}).issues) };
+      const [, line = 1, column = 1, message] =
+        /^(?:line (\d+), column (\d+): )?(.*)/s.exec(read.message) ?? [];
+      return { issues: [{ path: "", message, line: Number(line), column: Number(column) }] };
     },
   });
+
+  route(app, {
+    on: "GET /v1/config/versions",
+    summary: "Lists the config's versions, newest first",
+    role: "staff",
+    query: z.object({
+      limit: z.coerce.number().int().min(1).max(200).default(100),
+      before: z.string().optional(),
+    }),
+    answer: z.object({
+      versions: z.array(
+        versionSchema.extend({
+          by: z.string(),
+          at: z.iso.datetime(),
+          restores: z.string().optional(),
+        }),
+      ),
+    }),
+    handle: async ({ env, query }) => ({
+      versions: await retrying(() => tenantOf(env).listConfigs(query.limit, query.before)),
+    }),
+  });
+
+  route(app, {
+    on: "GET /v1/config/diff",
+    summary: "Compares two versions. The defaults are the current one, and the one before `to`",
+    role: "staff",
+    query: z.object({ from: z.string().optional(), to: z.string().optional() }),
+    answer: z.object({
+      from: z.string(),
+      to: z.string(),
+      diff: z.string().describe("Unified, of YAML."),
+    }),
+    async handle(call) {
+      const to = await find(call, call.query.to);
+      const from = await (call.query.from
+        ? find(call, call.query.from)
+        : find(call, to.version, 1));
+      const options = { maxEditLength: MOST_CHANGED_LINES };
+      const diff = createTwoFilesPatch(
+        from.version,
+        to.version,
+        yamlOf(from),
+        yamlOf(to),
+        undefined,
+        undefined,
+        options,
+      );
+      return {
+        from: from.version,
+        to: to.version,
+        diff: diff ?? `Over ${MOST_CHANGED_LINES} lines differ.`,
+      };
+    },
+  });
+
+  route(app, {
+    on: "POST /v1/config/rollback",
+    summary: "Makes an earlier version current again, as a new one. The default is the one before",
+    role: "admin",
+    body: versionSchema.partial().strict().prefault({}),
+    answer: versionSchema,
+    async handle(call) {
+      const { version } = call.body;
+      const earlier = await find(call, version, version ? 0 : 1);
+      return put(call, earlier, earlier.version);
+    },
+  });
+}
+
+const find = async (
+  { env }: Call,
+  version?: string,
+  back?: number,
+): Promise<Document & { version: string }> =>
+  unlessRefused(await retrying(() => tenantOf(env).findConfig(version, back)));
+
+/** In one style, so that a diff shows only what changed. */
+const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lineWidth: 0 });
+
+/** An old version is checked too, since the code may have changed. */
+async function put(
+  call: Call,
+  document: Document,
+  restores?: string,
+): Promise<{ version: string }> {
+  const { c, env, deployment, caller } = call;
+  requireValid(call, JSON.parse(document.text));
+  const tag = c.req.header("if-match")?.replace(/^W\/|"/g, "");
+  const change = { by: caller.id, expected: tag === "*" ? undefined : tag };
+  const pinned = unlessRefused(await tenantOf(env).putConfig(document, change, restores));
+  deployment.learn(pinned);
+  c.header("etag", `"${pinned.version}"`);
+  return { version: pinned.version };
+}
+
+export function requireValid({ deployment }: Call, config: Json): void {
+  const { issues } = deployment.configs.build(config);
+  if (issues.length > 0) rejectIssues("The config is not valid.", issues);
 }

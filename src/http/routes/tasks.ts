@@ -6,7 +6,15 @@ import { digest } from "../../run/text.ts";
 import { STATUSES } from "../../task/state.ts";
 import { askSchema, summarySchema } from "../../task/views/summary.ts";
 import { type App, route } from "../api.ts";
-import { arrivalOf, onceOf, randomId, requireAgent, taskIn, waitSchema } from "../tasks.ts";
+import {
+  arrivalOf,
+  onceOf,
+  randomId,
+  requireAgent,
+  requireAllowance,
+  taskIn,
+  waitSchema,
+} from "../tasks.ts";
 
 const pageSchema = z.object({
   limit: z.coerce.number().int().min(1).max(200).default(100),
@@ -35,6 +43,7 @@ export function taskRoutes(app: App): void {
       const { env, caller, body, query } = call;
       const { pinned, config } = await call.deployment.current(env);
       requireAgent(body.agent, caller, config);
+      await requireAllowance(call);
       const keyed = onceOf(call, body);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       // Without a key of the caller's, one of our own still makes the retries safe.
@@ -83,6 +92,7 @@ export function taskRoutes(app: App): void {
     status: 202,
     ...answersTask,
     async handle(call) {
+      await requireAllowance(call);
       const { pinned } = await call.deployment.current(call.env);
       const message = { ...call.body, config: pinned, once: onceOf(call, call.body) };
       return taskIn(call).change("send", call.caller, message, call.query.wait);

@@ -1,12 +1,17 @@
 import { checkGraphs } from "../../graph/check.ts";
 import { isAllowedHost } from "../../harness/boundary.ts";
-import { checkHarness, type Names } from "../../harness/check.ts";
+import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../../harness/check.ts";
 import { offeredName } from "../../harness/tool/mcp.ts";
 import { checkAgents, checkPrices } from "../../loop/check.ts";
-import { type Checker, suggest } from "../../run/checker.ts";
+import { type Checker, suggest, type Variables } from "../../run/checker.ts";
 import { isObject, type Json } from "../../run/json.ts";
 import type { Extensions } from "./extensions.ts";
 import type { Config } from "./schema.ts";
+
+const notHere = (): string => "only env is in scope here";
+
+/** For what is sent outside any turn. */
+const ONLY_ENV: Variables = { ...ENV, user: notHere, task: notHere, now: notHere };
 
 /** Checks what a config means. `document` is the same as it was written. */
 export function checkConfig(
@@ -29,6 +34,11 @@ export function checkConfig(
   if (config.limits.costUsd)
     checkPrices(config, Object.keys(config.agents), check.at("limits", "costUsd"));
 
+  for (const [index, { url, secret }] of config.webhooks.entries()) {
+    checkUrl(url, config, check.at("webhooks", index, "url"), ONLY_ENV);
+    check.at("webhooks", index, "secret").template(secret, ONLY_ENV);
+  }
+  if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
   for (const { name, hosts = [], permissions = [] } of code.plugins) {
     check.permissions(permissions);
     for (const host of hosts) {

@@ -1,11 +1,13 @@
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import type { SqlValue, Storage } from "../host.ts";
+import { isRehearsal } from "../state.ts";
 import type { Report } from "../views/report.ts";
 import type { ShownAsk, Summary } from "../views/summary.ts";
 
 export const LISTING_TABLES = [
   `TABLE tasks (id TEXT PRIMARY KEY, seq INTEGER, created INTEGER, status TEXT, agent TEXT,
-    user TEXT, chat TEXT, traceId TEXT, isFork INTEGER, asks INTEGER, report TEXT)`,
+    user TEXT, chat TEXT, traceId TEXT, isHidden INTEGER, asks INTEGER, updated INTEGER,
+    due INTEGER, report TEXT)`,
   "INDEX tasks_by_time ON tasks (created, id)",
   "INDEX tasks_by_user ON tasks (user, created, id)",
   "INDEX tasks_by_trace ON tasks (traceId)",
@@ -33,14 +35,17 @@ export class Listing {
 
   /** Reports may come twice, or late. */
   report(report: Report): void {
-    const { id, seq, createdAt, status, agent, user, chat, traceId, forkedFrom, asks } =
-      report.task;
+    const { task, due } = report;
+    const { id, seq, status, agent, user, chat = null, traceId } = task;
+    // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
+    const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
-      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-       SET seq = excluded.seq, status = excluded.status, asks = excluded.asks, report = excluded.report
-       WHERE excluded.seq > seq`,
-      ...[id, seq, Date.parse(createdAt), status, agent, user, chat ?? null, traceId],
-      ...[forkedFrom ? 1 : 0, asks.length, JSON.stringify(report)],
+      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+        SET seq = excluded.seq, status = excluded.status, asks = excluded.asks,
+          updated = excluded.updated, due = excluded.due, report = excluded.report
+        WHERE excluded.seq > seq`,
+      ...[id, seq, Date.parse(task.createdAt), status, agent, user, chat, traceId],
+      ...[Number(isRehearsal(task)), asks, Date.parse(task.updatedAt), due, JSON.stringify(report)],
     );
   }
 
@@ -72,7 +77,7 @@ export class Listing {
       values.push(...bound);
     };
     for (const name of FILTERS) if (query[name] !== undefined) where(`${name} = ?`, query[name]);
-    if (!isStaff(caller)) where("user = ? AND isFork = 0", caller.id);
+    if (!isStaff(caller)) where("user = ? AND isHidden = 0", caller.id);
     const [created, id = ""] = query.cursor?.split("_") ?? [];
     if (created) where("(created, id) < (?, ?)", Number(created), id);
 

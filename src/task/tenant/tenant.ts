@@ -1,6 +1,10 @@
-import type { Clock } from "../../run/kind.ts";
-import type { Storage } from "../host.ts";
+import type { Refusal } from "../access.ts";
+import type { Pinned } from "../config/configs.ts";
+import type { TenantHost } from "../host.ts";
+import type { Report } from "../views/report.ts";
 import { LISTING_TABLES, Listing } from "./listing.ts";
+import { STATS_TABLES, Stats } from "./stats.ts";
+import { Sweep } from "./sweep.ts";
 import { VERSION_TABLES, Versions } from "./versions.ts";
 
 /** The version of the Tenant's tables. A change needs a migration. */
@@ -10,22 +14,51 @@ const TABLES = [
   "TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
   ...VERSION_TABLES,
   ...LISTING_TABLES,
+  ...STATS_TABLES,
 ];
 
 /** What is known across a deployment's tasks. No running turn depends on it. */
-export interface Tenant {
-  versions: Versions;
-  listing: Listing;
-}
+export class Tenant {
+  readonly versions: Versions;
+  readonly listing: Listing;
+  readonly stats: Stats;
+  readonly #sweep: Sweep;
 
-export function openTenant(storage: Storage, clock: Clock, deployed: string): Tenant {
-  if (!storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'")[0]) {
-    storage.transaction(() => {
-      for (const table of TABLES) storage.exec(`CREATE ${table}`);
-      storage.exec("INSERT INTO meta VALUES ('format', ?)", FORMAT);
-    });
+  constructor(host: TenantHost) {
+    const { storage, clock, configs } = host;
+    if (!storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'")[0]) {
+      storage.transaction(() => {
+        for (const table of TABLES) storage.exec(`CREATE ${table}`);
+        storage.exec("INSERT INTO meta VALUES ('format', ?)", FORMAT);
+      });
+    }
+    const format = storage.exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value;
+    if (format !== FORMAT) throw new Error(`The Tenant is in format ${format}, not ${FORMAT}.`);
+    this.versions = new Versions(storage, clock, host.deployed);
+    this.listing = new Listing(storage);
+    this.stats = new Stats(storage);
+    this.#sweep = new Sweep(
+      host,
+      () => configs.compile(this.versions.current().text).retentionDays,
+    );
   }
-  const format = storage.exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value;
-  if (format !== FORMAT) throw new Error(`The Tenant is in format ${format}, not ${FORMAT}.`);
-  return { versions: new Versions(storage, clock, deployed), listing: new Listing(storage) };
+
+  putConfig(...put: Parameters<Versions["put"]>): Pinned | Refusal {
+    this.#sweep.arm();
+    return this.versions.put(...put);
+  }
+
+  report(report: Report): void {
+    this.listing.report(report);
+    this.#sweep.arm();
+  }
+
+  forget(taskId: string): void {
+    this.listing.forget(taskId);
+    this.stats.forget(taskId);
+  }
+
+  alarm(): Promise<void> {
+    return this.#sweep.run();
+  }
 }

@@ -19,9 +19,13 @@ export type ShownEvent = {
 };
 
 /** An event as this caller may see it, if they may. */
-export function present(event: Event, caller: Caller, journal: Journal): ShownEvent | undefined {
-  const { seq, at, turn, type, path } = event;
-  const place = { seq, at: new Date(at).toISOString(), type, turn };
+export function present(
+  event: Event,
+  caller: Pick<Caller, "role">,
+  journal: Journal,
+): ShownEvent | undefined {
+  const { seq, at, turn, path } = event;
+  const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
   if (isStaff(caller))
     return { ...place, path: path || undefined, ...forStaff(event, journal.values) };
   const fields = forUser(event, journal);
@@ -41,12 +45,20 @@ export const expand = (fields: object, { read }: Pick<Values, "read">): Record<s
   );
 
 /** The ends of a turn, a node and a tool call have names of their own in the API. */
+export function shownTypeOf(event: Event): string {
+  if (event.type === "run.started" && event.run.kind === "node") return "node.started";
+  if (event.type !== "run.ended") return event.type;
+  return (
+    { turn: "turn.ended", node: "node.finished", tool: "tool.finished" }[event.kind] ?? event.type
+  );
+}
+
 function forStaff(event: Event, values: Values): object {
-  const { seq, at, turn, path, decided, ...fact } = event;
+  const { seq, at, turn, type, path, decided, ...fact } = event;
   if (event.type === "ask.opened") return { ask: showAsk(event.ask, values) };
   if (event.type === "run.started") {
     const run = expand(event.run, values);
-    return run.kind === "node" ? { type: "node.started", node: run.name, run } : { run };
+    return run.kind === "node" ? { node: run.name, run } : { run };
   }
   const fields = expand(fact, values);
   if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
@@ -55,12 +67,12 @@ function forStaff(event: Event, values: Values): object {
 
   const { output, status, callId, name } = fields;
   if (endsTurn(event)) {
-    return { type: "turn.ended", status, output, reason: showReason(event, { role: "staff" }) };
+    return { status, output, reason: showReason(event, { role: "staff" }) };
   }
   const { reason } = event;
-  if (event.kind === "node") return { type: "node.finished", node: name, status, output, reason };
+  if (event.kind === "node") return { node: name, status, output, reason };
   if (event.kind !== "tool") return fields;
-  return { type: "tool.finished", tool: name, callId, ok: !reason, result: output, reason };
+  return { tool: name, callId, ok: !reason, result: output, reason };
 }
 
 /** Built up field by field, so that whatever is added to an event stays hidden until it is named here. */
@@ -87,11 +99,10 @@ function forUser(event: Event, { values, store }: Journal): object | undefined {
     }
     case "run.ended": {
       const { status, name: tool, callId } = event;
-      if (event.kind === "tool")
-        return { type: "tool.finished", tool, callId, ok: status === "done" };
+      if (event.kind === "tool") return { tool, callId, ok: status === "done" };
       if (!endsTurn(event)) return undefined;
       const output = status === "done" ? values.read(event.output) : null;
-      return { type: "turn.ended", status, output, reason: showReason(event, { role: "user" }) };
+      return { status, output, reason: showReason(event, { role: "user" }) };
     }
     default:
       return undefined;

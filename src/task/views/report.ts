@@ -1,6 +1,7 @@
 import type { Json } from "../../run/json.ts";
 import { clip, jsonBytes, textOf } from "../../run/text.ts";
 import type { Journal } from "../journal.ts";
+import { isAtRest } from "../state.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 
 /** What the Tenant lists of a task. */
@@ -8,6 +9,8 @@ export interface Report {
   task: Summary;
   /** Where the task's user sees less than staff. */
   forUser: Pick<Summary, "output" | "reason">;
+  /** When its alarm should next move it. Null if only a request can. */
+  due: number | null;
 }
 
 /** A listing holds many tasks. The task itself has its values whole. */
@@ -19,10 +22,11 @@ const ASKS_BYTES = 1_000_000;
 export const preview = (value: Json, maxBytes = LISTED_BYTES): Json =>
   jsonBytes(value) <= maxBytes ? value : clip(textOf(value), maxBytes);
 
-export function reportOf(journal: Journal): Report {
+export function reportOf(journal: Journal, workAt: number): Report {
   const task = summaryOf(journal, { role: "staff" });
   const { output, reason } = summaryOf(journal, { role: "user" });
   const brief = (value: Json | undefined): Json | undefined => value && preview(value);
+  const dueAt = isAtRest(task.status) ? workAt : journal.state.updatedAt;
   const asks: Summary["asks"] = [];
   let bytes = 0;
   for (const ask of task.asks) {
@@ -44,5 +48,6 @@ export function reportOf(journal: Journal): Report {
       asks,
     },
     forUser: { output: preview(output), reason },
+    due: dueAt < Infinity ? dueAt : null,
   };
 }

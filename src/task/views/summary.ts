@@ -41,6 +41,7 @@ export const summarySchema = z.object({
   user: z.string(),
   chat: z.string().optional(),
   forkedFrom: z.string().optional(),
+  trial: z.literal(true).optional(),
   metadata: jsonObject.optional(),
   turn: z.int(),
   status: z.enum(STATUSES),
@@ -85,13 +86,13 @@ export function showReason(
 
 export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summary {
   const { state, status, values } = journal;
-  const { id, traceId, agent, user, chat, forkedFrom, metadata, turn, seq, outcome } = state;
+  const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
   // What a turn had when it stopped may be a draft. A user has only what was shown.
   const isVisible = isStaff(caller) || outcome?.status === "done";
   const shown = state.shown ? (values.read(state.shown) as Reply).text : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
-    ...{ id, traceId, agent, user, chat, forkedFrom },
+    ...{ id, traceId, agent, user, chat, forkedFrom, trial },
     metadata: metadata && (values.read(metadata) as Summary["metadata"]),
     turn,
     status,

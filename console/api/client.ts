@@ -1,0 +1,66 @@
+import { credential, signOut } from "./session.ts";
+
+export type Result<Value> = { ok: true; value: Value } | { ok: false; message: string };
+
+export interface Sending {
+  body?: unknown;
+  /** The user to act for. */
+  as?: string;
+  accept?: string;
+  signal?: AbortSignal;
+}
+
+export const UNREACHABLE = "The server could not be reached.";
+
+export async function open(
+  method: string,
+  path: string,
+  { body, as, accept = "application/json", signal }: Sending = {},
+): Promise<Result<Response>> {
+  const key = credential();
+  const headers = {
+    accept,
+    authorization: `Bearer ${key}`,
+    "content-type": "application/json",
+    ...(as && { "troika-user": as }),
+  };
+  if (Object.values(headers).some((value) => /[^ -ÿ]/.test(value))) {
+    return { ok: false, message: "A key or a user's name may only have Latin-1 characters." };
+  }
+  const sent = fetch(path, { method, headers, body: JSON.stringify(body), signal });
+  const response = await sent.catch(() => undefined);
+  if (!response) return { ok: false, message: UNREACHABLE };
+  if (response.ok) return { ok: true, value: response };
+
+  // A proxy's error is not in the API's shape.
+  const refusal = await response.json().catch(() => undefined);
+  const message = refusal?.error?.message ?? `The server answered ${response.status}.`;
+  if (response.status === 401 && key === credential()) signOut(message);
+  return { ok: false, message };
+}
+
+export async function send<Value>(
+  method: string,
+  path: string,
+  sending?: Sending,
+): Promise<Result<Value>> {
+  const opened = await open(method, path, sending);
+  if (!opened.ok) return opened;
+  return opened.value.json().then(
+    (value: Value) => ({ ok: true, value }),
+    () => ({ ok: false, message: UNREACHABLE }),
+  );
+}
+
+export type Query = Record<string, string | number | null | undefined>;
+
+/** Leaves out what is empty. */
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value ? [[name, String(value)]] : [],
+  );
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const taskPath = (id: string): string => `/v1/tasks/${encodeURIComponent(id)}`;
+export const agentPath = (name: string): string => `/v1/agents/${encodeURIComponent(name)}`;

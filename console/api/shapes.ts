@@ -1,0 +1,34 @@
+import type { NodePicture } from "../../src/graph/picture.ts";
+import type { JsonObject } from "../../src/run/json.ts";
+import type { ShownAsk } from "../../src/task/views/summary.ts";
+
+export type { Prompt, Reply } from "../../src/harness/model/prompt.ts";
+export type { Left, Usage } from "../../src/run/budget.ts";
+export type { Reason } from "../../src/run/events.ts";
+export type { Json } from "../../src/run/json.ts";
+export type { Difference } from "../../src/task/views/difference.ts";
+export type { ShownEvent } from "../../src/task/views/events.ts";
+export type { LiveText } from "../../src/task/views/feed.ts";
+export type { Summary } from "../../src/task/views/summary.ts";
+export type { TracedRun } from "../../src/task/views/trace.ts";
+export type { JsonObject, NodePicture, ShownAsk };
+
+export interface Me {
+  id: string;
+  role: "admin" | "staff" | "user";
+}
+
+export interface AgentCard {
+  name: string;
+  kind: "agent" | "graph";
+  description?: string;
+  public: boolean;
+  input?: JsonObject;
+}
+
+export interface GraphPicture extends AgentCard {
+  start: string;
+  nodes: NodePicture[];
+}
+
+export type ListedAsk = ShownAsk & { taskId: string; agent: string; user: string };

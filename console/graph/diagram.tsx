@@ -1,0 +1,120 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { agentPath } from "../api/client.ts";
+import type { GraphPicture, TracedRun } from "../api/shapes.ts";
+import { duration } from "../format.ts";
+import { useResource } from "../hooks/use-resource.ts";
+import { Loaded } from "../ui/states.tsx";
+import { type Box, curveOf, drawingOf, START } from "./layout.ts";
+import { type Walk, walkOf } from "./walk.ts";
+
+interface Props {
+  /** Its path is drawn over the graph. */
+  run?: TracedRun;
+  /** Gets the `seq` of a node's last visit. */
+  onSelect?(seq: number): void;
+}
+
+/** Below this, labels are too small to read, so the drawing scrolls. */
+const LEAST_SCALE = 0.7;
+
+export function Diagram({ name, ...props }: Props & { name: string }): VNode {
+  const picture = useResource<GraphPicture>(agentPath(name));
+  return <Loaded resource={picture}>{(graph) => <Drawn graph={graph} {...props} />}</Loaded>;
+}
+
+function centre(scroller: HTMLElement | null): void {
+  queueMicrotask(() =>
+    scroller?.querySelector(".box")?.scrollIntoView({ block: "nearest", inline: "center" }),
+  );
+}
+
+function Drawn({ graph, run, onSelect }: Props & { graph: GraphPicture }): VNode {
+  const { width, height, boxes, arrows } = useMemo(() => drawingOf(graph), [graph]);
+  const walk = useMemo(() => run && walkOf(run, graph), [run, graph]);
+  const size = { maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` };
+  return (
+    <div class="diagram" data-walked={Boolean(walk)} ref={centre}>
+      <svg viewBox={`0 0 ${width} ${height}`} style={size} aria-label={`The graph ${graph.name}`}>
+        {["head", "head-taken"].map((id) => (
+          <marker
+            key={id}
+            id={id}
+            viewBox="0 0 8 8"
+            refX="7"
+            refY="4"
+            markerWidth="8"
+            markerHeight="8"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
+          >
+            <path d="M0,0 L8,4 L0,8 z" />
+          </marker>
+        ))}
+        {arrows.map(({ id, label, shortLabel, points, x, y }) => {
+          const isTaken = walk?.arrows.has(id);
+          return (
+            <g key={id} class="arrow" data-taken={isTaken} data-label={label}>
+              {label && <title>{label}</title>}
+              <path d={curveOf(points)} marker-end={isTaken ? "url(#head-taken)" : "url(#head)"} />
+              {label && (
+                <text x={x} y={y}>
+                  {shortLabel}
+                </text>
+              )}
+            </g>
+          );
+        })}
+        {boxes.map((box) => (
+          <NodeBox key={box.name} box={box} walk={walk} onSelect={onSelect} />
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+function NodeBox({
+  box,
+  walk,
+  onSelect,
+}: { box: Box; walk?: Walk } & Pick<Props, "onSelect">): VNode {
+  const { name, node, detail, x, y, width, height } = box;
+  const place = `translate(${x - width / 2} ${y - height / 2})`;
+  if (!node) {
+    const isReached = walk && (name === START || walk.hasEnded);
+    return (
+      <g class="box terminal" transform={place} data-status={isReached ? "done" : undefined}>
+        <rect width={width} height={height} rx={height / 2} />
+        <text x={width / 2} y={height / 2}>
+          {name === START ? "start" : name}
+        </text>
+      </g>
+    );
+  }
+  const visits = walk?.visits.get(name) ?? [];
+  const last = visits.at(-1);
+  const totalMs = visits.reduce((sum, visit) => sum + visit.durationMs, 0);
+  const pressable = last &&
+    onSelect && {
+      role: "button" as const,
+      tabindex: 0,
+      onClick: () => onSelect(last.seq),
+      onKeyDown: (event: KeyboardEvent) => event.key === "Enter" && onSelect(last.seq),
+    };
+  return (
+    <g class="box" transform={place} data-node={name} data-status={last?.status} {...pressable}>
+      <rect width={width} height={height} rx={node.type === "switch" ? 18 : 7} />
+      <text class="name" x={12} y={16}>
+        {name}
+      </text>
+      <text class="detail" x={12} y={32}>
+        {detail}
+      </text>
+      {last && (
+        <text class="visits" x={width - 12} y={16}>
+          {visits.length}× · {duration(totalMs)}
+        </text>
+      )}
+    </g>
+  );
+}

@@ -1,0 +1,39 @@
+import type { GraphPicture, NodePicture, TracedRun } from "../api/shapes.ts";
+import { arrowId, END, START } from "./layout.ts";
+
+/** Where one run of a graph has been. */
+export interface Walk {
+  visits: Map<string, TracedRun[]>;
+  arrows: Set<string>;
+  hasEnded: boolean;
+}
+
+export function walkOf(run: TracedRun, { nodes }: GraphPicture): Walk {
+  const steps = run.children.filter(({ kind }) => kind === "node");
+  const hasEnded = run.status === "done";
+  const arrows = steps.flatMap((step, index) => {
+    const to = steps[index + 1]?.name ?? (hasEnded ? END : undefined);
+    return to ? arrowsBetween(step, to, nodes) : [];
+  });
+  const visits = Map.groupBy(steps, ({ name }) => name);
+  return { visits, arrows: new Set([arrowId(START, 0), ...arrows]), hasEnded };
+}
+
+function arrowsBetween(step: TracedRun, to: string, nodes: NodePicture[]): string[] {
+  const exitsOf = (from: string): (NodePicture["exits"][number] & { id: string })[] =>
+    (nodes.find(({ name }) => name === from)?.exits ?? []).map((exit, index) => ({
+      ...exit,
+      id: arrowId(from, index),
+    }));
+  const hasFailed = step.status !== "done";
+  const possible = exitsOf(step.name).filter(
+    ({ label }) => label !== "onMaxVisits" && (label === "onError") === hasFailed,
+  );
+  const direct = possible.find((exit) => exit.to === to);
+  if (direct) return [direct.id];
+  // A node that has had all its visits is passed through, and leaves no run.
+  return possible.flatMap((exit) => {
+    const onward = exitsOf(exit.to).find((next) => next.label === "onMaxVisits" && next.to === to);
+    return onward ? [exit.id, onward.id] : [];
+  });
+}

@@ -1,0 +1,19 @@
+import { useEffect, useRef } from "preact/hooks";
+
+/** Single-key shortcuts. Only Escape works while somebody types, and none under a dialog. */
+export function useKeys(keys: Record<string, () => void>): void {
+  const latest = useRef(keys);
+  latest.current = keys;
+  useEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      const act = latest.current[event.key];
+      if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+      const isTyping = (event.target as Element).matches("input, textarea, select");
+      if ((isTyping && event.key !== "Escape") || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      act();
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+}

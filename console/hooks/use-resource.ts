@@ -1,0 +1,49 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { send } from "../api/client.ts";
+
+export interface Resource<Value> {
+  /** The last that arrived. It stays while a reload is under way, or has failed. */
+  value?: Value;
+  error?: string;
+  reload(): void;
+}
+
+const LEAST_GAP_MS = 250;
+
+/** Gets a path, and again every `everyMs` while the tab is in view. Reloads never overlap. */
+export function useResource<Value>(path: string, everyMs?: number): Resource<Value> {
+  const [state, setState] = useState<{ path?: string; value?: Value; error?: string }>({});
+  const reload = useRef(() => {});
+
+  useEffect(() => {
+    const aborter = new AbortController();
+    const { signal } = aborter;
+    let value: Value | undefined;
+    let isBusy = false;
+    let isWanted = false;
+
+    async function load(): Promise<void> {
+      isWanted = isBusy;
+      if (isBusy || signal.aborted) return;
+      isBusy = true;
+      const result = await send<Value>("GET", path, { signal });
+      if (signal.aborted) return;
+      if (result.ok) value = result.value;
+      setState({ path, value, error: result.ok ? undefined : result.message });
+      setTimeout(() => {
+        isBusy = false;
+        if (isWanted) load();
+      }, LEAST_GAP_MS);
+    }
+
+    reload.current = load;
+    load();
+    const timer = everyMs && setInterval(() => document.hidden || load(), everyMs);
+    return () => {
+      aborter.abort();
+      clearInterval(timer);
+    };
+  }, [path, everyMs]);
+
+  return { ...(state.path === path && state), reload: () => reload.current() };
+}

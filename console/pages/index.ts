@@ -1,0 +1,18 @@
+import type { FunctionComponent } from "preact";
+import type { PageProps } from "../shell/route.ts";
+import { chat } from "./chat.tsx";
+import { graphs } from "./graphs.tsx";
+import { inbox } from "./inbox.tsx";
+import { tasks } from "./tasks.tsx";
+
+export interface Page {
+  /** The first part of its address. */
+  name: string;
+  title: string;
+  View: FunctionComponent<PageProps>;
+  /** Shown beside the title in the menu. */
+  Badge?: FunctionComponent;
+}
+
+/** The order gives the menu and the number keys. */
+export const PAGES: Page[] = [chat, inbox, tasks, graphs];

@@ -1,0 +1,62 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { signOut } from "../api/session.ts";
+import type { Me } from "../api/shapes.ts";
+import { useKeys } from "../hooks/use-keys.ts";
+import { PAGES } from "../pages/index.ts";
+import { focusRow, focusSearch } from "../ui/focus.ts";
+import { Empty } from "../ui/states.tsx";
+import { go, link, useRoute } from "./route.ts";
+import { Shortcuts } from "./shortcuts.tsx";
+import { switchTheme } from "./theme.ts";
+
+export function Frame({ me }: { me: Me }): VNode {
+  const route = useRoute();
+  const [showsKeys, setShowsKeys] = useState(false);
+  const page = route.page ? PAGES.find(({ name }) => name === route.page) : PAGES[0];
+  useEffect(() => {
+    document.title = page ? `${page.title} · Troika` : "Troika";
+  }, [page]);
+  useKeys({
+    ...Object.fromEntries(PAGES.map(({ name }, index) => [index + 1, () => go(link(name))])),
+    j: () => focusRow(1),
+    k: () => focusRow(-1),
+    t: switchTheme,
+    "/": focusSearch,
+    "?": () => setShowsKeys(true),
+    Escape: () => document.querySelector<HTMLElement>(":is(input, textarea, select):focus")?.blur(),
+  });
+
+  return (
+    <div class="frame">
+      <header class="top">
+        <a class="brand" href="#/">
+          <img src="/console/icon.svg" alt="" /> Troika
+        </a>
+        <nav aria-label="Pages">
+          {PAGES.map(({ name, title, Badge }) => (
+            <a key={name} href={link(name)} aria-current={name === page?.name ? "page" : undefined}>
+              {title} {Badge && <Badge />}
+            </a>
+          ))}
+        </nav>
+        <div class="account">
+          <span class="quiet wide-only">{me.id}</span>
+          <button type="button" class="plain wide-only" onClick={() => setShowsKeys(true)}>
+            Keys
+          </button>
+          <button type="button" class="plain" onClick={switchTheme}>
+            Theme
+          </button>
+          <button type="button" class="plain" onClick={() => signOut()}>
+            Sign out
+          </button>
+        </div>
+      </header>
+      <main>
+        {page ? <page.View {...route} me={me} /> : <Empty title="There is no such page" />}
+      </main>
+      {showsKeys && <Shortcuts onClose={() => setShowsKeys(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { signIn } from "../api/session.ts";
+import { focusOnce } from "../ui/focus.ts";
+import { Problem } from "../ui/states.tsx";
+
+export function SignIn({ problem }: { problem?: string }): VNode {
+  const [key, setKey] = useState("");
+  function submit(event: Event): void {
+    event.preventDefault();
+    signIn(key.trim());
+  }
+  return (
+    <main class="sign-in">
+      <form class="card stack" onSubmit={submit}>
+        <h1 class="brand">
+          <img src="/console/icon.svg" alt="" /> Troika
+        </h1>
+        <label class="field">
+          Admin key or staff token
+          <input
+            type="password"
+            required
+            ref={focusOnce}
+            value={key}
+            onInput={(event) => setKey(event.currentTarget.value)}
+          />
+        </label>
+        <Problem message={problem} />
+        <button type="submit" class="primary">
+          Sign in
+        </button>
+        <p class="quiet small">
+          <code>npm start</code> prints the admin key. It is kept until you close this tab.
+        </p>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,64 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { send, taskPath } from "../api/client.ts";
+import type { Summary } from "../api/shapes.ts";
+import { useAction } from "../hooks/use-action.ts";
+import { go, link } from "../shell/route.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { readInput } from "../ui/json-input.ts";
+import { Problem } from "../ui/states.tsx";
+
+interface Props {
+  taskId: string;
+  seq: number;
+  onClose(): void;
+}
+
+export function ForkDialog({ taskId, seq, onClose }: Props): VNode {
+  const [config, setConfig] = useState("pinned");
+  const [stateText, setStateText] = useState("");
+  const action = useAction();
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    const fork = await action.run<Summary>(() => {
+      const state = stateText.trim() ? readInput(stateText, true) : undefined;
+      if (state && !state.ok) return state;
+      const body = { seq, config, state: state?.value };
+      return send("POST", `${taskPath(taskId)}/fork`, { body });
+    });
+    if (fork) go(link("tasks", fork.id));
+  }
+
+  return (
+    <Dialog title={`Fork from event ${seq}`} onClose={onClose}>
+      <form class="stack" onSubmit={submit}>
+        <p class="quiet">
+          A new task takes the events up to this one, and goes on live. Each of its writes needs
+          your approval.
+        </p>
+        <label class="field">
+          Config
+          <select value={config} onChange={(event) => setConfig(event.currentTarget.value)}>
+            <option value="pinned">The one it ran on</option>
+            <option value="current">The current one</option>
+          </select>
+        </label>
+        <label class="field">
+          Changes to the graph's state, as JSON, if any
+          <textarea
+            class="code"
+            rows={3}
+            placeholder={'{ "key": "new value" }'}
+            value={stateText}
+            onInput={(event) => setStateText(event.currentTarget.value)}
+          />
+        </label>
+        <Problem message={action.error} />
+        <button type="submit" class="primary" disabled={action.isBusy}>
+          Fork
+        </button>
+      </form>
+    </Dialog>
+  );
+}

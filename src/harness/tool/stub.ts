@@ -1,0 +1,16 @@
+import { extend } from "../../run/expression.ts";
+import { render } from "../../run/template.ts";
+import { textOf } from "../../run/text.ts";
+import type { ToolSettings } from "../config.ts";
+import type { Remote } from "./tool.ts";
+
+/** Answers from the config, and reaches nothing. Every rule before a call still holds. */
+export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => ({
+  async send({ args, view }) {
+    const answer = render("error" in stub ? stub.error : stub.result, extend(view.scope, { args }));
+    if (!answer.ok) return { verdict: "refused", error: `Its stub: ${answer.message}` };
+    return "error" in stub
+      ? { verdict: "refused", error: textOf(answer.value) }
+      : { verdict: "ok", body: answer.value };
+  },
+});

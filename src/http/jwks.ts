@@ -1,0 +1,36 @@
+import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
+import type { Fetch } from "../harness/view.ts";
+import { type JsonObject, messageOf } from "../run/json.ts";
+import type { Config } from "../task/config/schema.ts";
+import { reject } from "./errors.ts";
+
+type Auth = NonNullable<Config["auth"]>;
+
+/** Each holds its keys for ten minutes, and asks again for one that it lacks. */
+const keySets = new Map<string, JWTVerifyGetKey>();
+
+/** The claims of a token from the tenant's own issuer. Throws as `jwtVerify` does. */
+export async function verifyTenantToken(
+  token: string,
+  { jwksUrl, issuer, audience }: Auth,
+  fetch: Fetch,
+): Promise<JsonObject> {
+  const keySet =
+    keySets.get(jwksUrl) ?? createRemoteJWKSet(new URL(jwksUrl), { [customFetch]: fetch });
+  keySets.set(jwksUrl, keySet);
+  const keyFor: JWTVerifyGetKey = async (...about) => {
+    try {
+      return await keySet(...about);
+    } catch (thrown) {
+      if (thrown instanceof errors.JWKSNoMatchingKey || thrown instanceof errors.JOSENotSupported)
+        throw thrown;
+      return reject("unavailable", `The keys at auth.jwksUrl cannot be used: ${messageOf(thrown)}`);
+    }
+  };
+  const { payload } = await jwtVerify(token, keyFor, {
+    issuer,
+    audience,
+    requiredClaims: ["sub", "exp"],
+  });
+  return payload as JsonObject;
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
+import { jsonObject, jsonValue } from "../../run/schema.ts";
+import { digest } from "../../run/text.ts";
+import type { Caller } from "../../task/access.ts";
+import { GROUPINGS, statsSchema } from "../../task/tenant/stats.ts";
+import { summarySchema } from "../../task/views/summary.ts";
+import { type App, type Call, route } from "../api.ts";
+import { grantSchema } from "../auth.ts";
+import { reject } from "../errors.ts";
+import { arrivalOf, randomId, requireAgent, waitSchema } from "../tasks.ts";
+import { requireValid } from "./config.ts";
+
+const DAY_MS = 86_400_000;
+const LONGEST_PERIOD_DAYS = 366;
+/** Of 200 tasks each. A request may make only so many subrequests. */
+const PAGES_DELETED = 5;
+
+const timeSchema = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: "must be an ISO 8601 date or time",
+  })
+  .optional();
+
+/** What it takes to run a deployment for months. */
+export function operationRoutes(app: App): void {
+  route(app, {
+    on: "GET /v1/stats",
+    summary:
+      "Gives figures on the turns that ended in a period. The default is the last seven days",
+    role: "staff",
+    query: z.object({
+      from: timeSchema,
+      to: timeSchema,
+      by: z.enum(GROUPINGS).default("agent"),
+      agent: z.string().optional(),
+    }),
+    answer: statsSchema,
+    handle({ env, query }) {
+      const to = query.to ? Date.parse(query.to) : Date.now();
+      const from = query.from ? Date.parse(query.from) : to - 7 * DAY_MS;
+      if (from >= to || to - from > LONGEST_PERIOD_DAYS * DAY_MS) {
+        reject("invalid", `"from" must be before "to", by ${LONGEST_PERIOD_DAYS} days at most.`);
+      }
+      return retrying(() => tenantOf(env).stats({ ...query, from, to }));
+    },
+  });
+
+  route(app, {
+    on: "DELETE /v1/users/{user}/tasks",
+    summary: "Deletes all of one user's tasks",
+    role: "staff",
+    answer: z.object({
+      deleted: z.int(),
+      unsettled: z.array(z.string()).describe("The tasks that stay until a write is settled."),
+      more: z.boolean().describe("Ask again for the rest."),
+    }),
+    handle: deleteTasks,
+  });
+
+  route(app, {
+    on: "POST /v1/trials",
+    summary: "Starts a task under a config of its own, as a user who cannot see it",
+    role: "admin",
+    body: grantSchema.pick({ permissions: true, claims: true }).extend({
+      user: grantSchema.shape.user.default("trial"),
+      agent: z.string(),
+      input: jsonValue,
+      config: jsonObject,
+      metadata: jsonObject.optional(),
+    }),
+    query: waitSchema,
+    status: 201,
+    answer: summarySchema,
+    async handle(call) {
+      const { user, permissions, claims, config: document, ...body } = call.body;
+      requireValid(call, document);
+      const text = JSON.stringify(document);
+      requireAgent(body.agent, call.caller, call.deployment.configs.compile(text));
+      // The answer is for the admin, so the user's role is not lowered.
+      const caller: Caller = { ...call.caller, id: user, permissions, claims };
+      const config = { version: `trial-${digest(text).slice(0, 8)}`, text };
+      const id = randomId();
+      return taskOf(call.env, id).start(
+        caller,
+        { ...body, ...arrivalOf(call), id, config, trial: true },
+        call.query.wait,
+      );
+    },
+  });
+}
+
+async function deleteTasks({ env, caller, params: { user } }: Call): Promise<object> {
+  const unsettled: string[] = [];
+  let deleted = 0;
+  let cursor: string | undefined;
+  for (let page = 0; page === 0 || (cursor && page < PAGES_DELETED); page++) {
+    const listed = await retrying(() => tenantOf(env).tasks(caller, { user, cursor, limit: 200 }));
+    await Promise.all(
+      listed.tasks.map(async ({ id }) => {
+        const refusal = await retrying(() => taskOf(env, id).delete());
+        if (!refusal) deleted++;
+        if (refusal?.status === 409) unsettled.push(id);
+      }),
+    );
+    cursor = listed.cursor ?? undefined;
+  }
+  return { deleted, unsettled, more: cursor !== undefined };
+}

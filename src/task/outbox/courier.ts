@@ -1,0 +1,31 @@
+import type { Event } from "../../run/events.ts";
+import type { Commit, EndedTurn, Journal } from "../journal.ts";
+import { isRehearsal } from "../state.ts";
+
+/** What one delivery may use. */
+export interface Trip {
+  journal: Journal;
+  /** When the turn can next move by itself: 0 for at once, Infinity for never. */
+  workAt: number;
+  signal: AbortSignal;
+}
+
+/** Takes news of a task to one kind of receiver, at least once. */
+export interface Courier<Parcel = unknown> {
+  /** What a commit leaves to deliver, as small JSON. A parcel replaces an equal one that waits. */
+  parcelsIn(commit: Commit, journal: Journal): Parcel[];
+  /** Throws to be tried again. Its message is logged, so it must hold no text from outside. */
+  deliver(parcel: Parcel, trip: Trip): Promise<void>;
+  /** The default is never to give up. */
+  attempts?: number;
+}
+
+/** Forks, trials and a frontend's side calls are not the tenant's work, so others do not hear of them. */
+export const isRealWork = ({ state }: Journal): boolean => !isRehearsal(state) && !state.aside;
+
+export function* eventsOf({ first, last }: EndedTurn, { store }: Journal): Generator<Event> {
+  for (const event of store.events(first - 1)) {
+    if (event.seq > last) return;
+    yield event;
+  }
+}

@@ -1,0 +1,107 @@
+import { watched } from "../../harness/transport.ts";
+import { backoffMs } from "../../run/backoff.ts";
+import { messageOf } from "../../run/json.ts";
+import { LIMITS } from "../../run/limits.ts";
+import type { Commit, Journal } from "../journal.ts";
+import { logUndelivered } from "../log.ts";
+import type { Courier } from "./courier.ts";
+import { otlp } from "./otlp.ts";
+import { report, stats } from "./tenant.ts";
+import { webhook } from "./webhook.ts";
+
+const COURIERS: Record<string, Courier> = { report, stats, webhook, otlp };
+
+/** `seq` is the task's when the parcel was last left. */
+type Item = { courier: string; parcel: string; seq: number; due: number; attempts: number };
+
+const keyOf = ({ courier, parcel }: Item): string => `${courier} ${parcel}`;
+
+/** What others are yet to be told. It is written with the events, and never holds up a turn. */
+export class Outbox {
+  readonly #journal: Journal;
+  readonly #onBack: () => void;
+  /** The couriers that are out. Each carries one item at a time, so a slow one delays no other. */
+  readonly #out = new Set<string>();
+  readonly #back: (() => void)[] = [];
+  readonly #items: Map<string, Item>;
+
+  constructor(journal: Journal, onBack: () => void) {
+    const query = "SELECT * FROM outbox ORDER BY seq";
+    const stored = journal.committedStatus ? journal.store.storage.exec<Item>(query) : [];
+    this.#journal = journal;
+    this.#onBack = onBack;
+    this.#items = new Map(stored.map((item) => [keyOf(item), item]));
+  }
+
+  get isBusy(): boolean {
+    return this.#out.size > 0;
+  }
+
+  get dueAt(): number {
+    return this.#waiting().reduce((first, { due }) => Math.min(first, due), Infinity);
+  }
+
+  /** Within the commit's transaction. */
+  add(commit: Commit): void {
+    const { seq } = this.#journal.state;
+    for (const [courier, { parcelsIn }] of Object.entries(COURIERS)) {
+      for (const parcel of parcelsIn(commit, this.#journal)) {
+        this.#put({ courier, parcel: JSON.stringify(parcel), seq, due: 0, attempts: 0 });
+      }
+    }
+  }
+
+  /** Records how couriers that are back have fared, and sends out what is due. Returns `dueAt`. */
+  deliverDue(now: number, workAt: number): number {
+    for (const settle of this.#back.splice(0)) settle();
+    for (const item of this.#waiting()) if (item.due <= now) void this.#deliver(item, workAt);
+    return this.dueAt;
+  }
+
+  async #deliver(item: Item, workAt: number): Promise<void> {
+    const journal = this.#journal;
+    const unstoppable = { clock: journal.host.clock, signal: new AbortController().signal };
+    this.#out.add(item.courier);
+    const error = await watched(unstoppable, LIMITS.deliveryMs / 1000, async ({ signal }) => {
+      await COURIERS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, signal });
+    }).catch(messageOf);
+    this.#back.push(() => this.#settle(item, error ?? undefined));
+    this.#out.delete(item.courier);
+    this.#onBack();
+  }
+
+  #settle(item: Item, error: string | undefined): void {
+    const { host, isClosed } = this.#journal;
+    const attempts = item.attempts + 1;
+    const givesUp = attempts >= (COURIERS[item.courier]?.attempts ?? Infinity);
+    if (error !== undefined)
+      logUndelivered(this.#journal, { to: item.courier, error, attempts, givesUp });
+    const isReplaced = this.#items.get(keyOf(item)) !== item;
+    if (isClosed || isReplaced) return;
+    if (error === undefined || givesUp) {
+      host.storage.exec(
+        "DELETE FROM outbox WHERE courier = ? AND parcel = ?",
+        item.courier,
+        item.parcel,
+      );
+      this.#items.delete(keyOf(item));
+    } else {
+      const waitMs = backoffMs(attempts, { jitter: host.random() }, LIMITS.longestRedeliveryMs);
+      this.#put({ ...item, attempts, due: host.clock.now() + waitMs });
+    }
+  }
+
+  #put(item: Item): void {
+    const { courier, parcel, seq, due, attempts } = item;
+    const query = "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?, ?)";
+    this.#journal.store.storage.exec(query, courier, parcel, seq, due, attempts);
+    this.#items.set(keyOf(item), item);
+  }
+
+  /** Lazily, so that it sees the couriers that go out meanwhile. */
+  #waiting(): IteratorObject<Item> {
+    return this.#items
+      .values()
+      .filter(({ courier }) => !this.#journal.isClosed && !this.#out.has(courier));
+  }
+}

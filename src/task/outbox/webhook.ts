@@ -1,0 +1,66 @@
+import { createHmac } from "node:crypto";
+import { withEnv } from "../../harness/boundary.ts";
+import type { Env } from "../../harness/view.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { renderText } from "../../run/template.ts";
+import { present, shownTypeOf } from "../views/events.ts";
+import { type Courier, isRealWork } from "./courier.ts";
+import { post } from "./post.ts";
+
+/** One event for one of the `webhooks` of a config. */
+interface Parcel {
+  seq: number;
+  configVersion: string;
+  index: number;
+}
+
+/** Signs as the Standard Webhooks specification says. */
+export const webhook: Courier<Parcel> = {
+  attempts: LIMITS.deliveryAttempts,
+
+  parcelsIn({ events }, journal) {
+    const configVersion = journal.state.current?.configVersion ?? "";
+    return (isRealWork(journal) ? journal.config.webhooks : []).flatMap((hook, index) =>
+      events
+        .filter((event) => hook.events.some((type) => type === shownTypeOf(event)))
+        .map(({ seq }) => ({ seq, configVersion, index })),
+    );
+  },
+
+  async deliver({ seq, configVersion, index }, trip) {
+    const { store, state, values, host } = trip.journal;
+    const config = trip.journal.configAt(configVersion);
+    const hook = config.webhooks[index];
+    const event = store.event(seq);
+    const shown = event && present(event, { role: "staff" }, trip.journal);
+    if (!hook || !shown) return;
+
+    const { type, at: timestamp, ...fields } = shown;
+    const { id: taskId, agent, user, chat, traceId } = state;
+    const metadata = state.metadata && values.read(state.metadata);
+    const body = JSON.stringify({
+      type,
+      timestamp,
+      data: { taskId, agent, user, chat, traceId, metadata, ...fields },
+    });
+    const id = `msg_${taskId}_${seq}_${index}`;
+    const sentAt = String(Math.floor(host.clock.now() / 1000));
+    const signature = createHmac("sha256", keyOf(hook.secret, host.env))
+      .update(`${id}.${sentAt}.${body}`)
+      .digest("base64");
+    const headers = {
+      "webhook-id": id,
+      "webhook-timestamp": sentAt,
+      "webhook-signature": `v1,${signature}`,
+    };
+    await post({ url: hook.url, headers }, body, config, trip);
+  },
+};
+
+function keyOf(template: string, env: Env): Buffer {
+  const secret = renderText(template, withEnv({}, env));
+  if (!secret.ok) throw new Error(secret.message);
+  const encoded = /^(?:whsec_)?([A-Za-z0-9+/]+=*)$/.exec(secret.value.trim())?.[1];
+  if (!encoded) throw new Error("A webhook's secret must be whsec_ and then base64.");
+  return Buffer.from(encoded, "base64");
+}

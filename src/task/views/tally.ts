@@ -1,0 +1,119 @@
+import { ROUND } from "../../loop/state.ts";
+import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
+import type { Event } from "../../run/events.ts";
+import { mapValues } from "../../run/json.ts";
+import type { Journal } from "../journal.ts";
+import { endsTurn } from "../timeline.ts";
+
+/** Counts that add up over turns. */
+export type Counts = {
+  turns: number;
+  done: number;
+  /** Done, with no ask for staff. */
+  alone: number;
+  rounds: number;
+  /** Calls that ended, whether or not they were allowed to run, and those of them that succeeded. */
+  calls: number;
+  callsOk: number;
+  /** How many turns ended for each reason. */
+  reasons: Record<string, number>;
+  /** How many times fell in each step of a logarithmic scale. */
+  times: Record<number, number>;
+} & { [Measure in keyof Usage]: number };
+
+/** The same turns in all, and as counted for each model and tool that they used. */
+export type Cell = { all: Counts; model: Record<string, Counts>; tool: Record<string, Counts> };
+
+/** What one turn adds to the statistics. It has no text of a user's. */
+export interface Tally {
+  taskId: string;
+  turn: number;
+  endedAt: number;
+  agent: string;
+  configVersion: string;
+  cell: Cell;
+}
+
+/** Each step of the scale is this many times the last, so a percentile is right to within 5%. */
+export const TIME_STEP = 1.1;
+
+const stepOf = (durationMs: number): number =>
+  Math.round(Math.log(1 + Math.max(0, durationMs)) / Math.log(TIME_STEP));
+
+export const noCounts = (): Counts => ({
+  turns: 0,
+  done: 0,
+  alone: 0,
+  rounds: 0,
+  calls: 0,
+  callsOk: 0,
+  reasons: {},
+  times: {},
+  ...noUsage(),
+});
+
+export function tallyOf(events: Iterable<Event>, configVersion: string, journal: Journal): Tally {
+  const { catalog } = journal.configAt(configVersion);
+  const all = noCounts();
+  const models: Record<string, Partial<Usage>> = {};
+  const tools: Record<string, Pick<Counts, "calls" | "callsOk" | "times">> = {};
+  const startedAt = new Map<string, number>();
+  let neededStaff = false;
+  let last = { turn: 0, at: 0 };
+
+  for (const event of events) {
+    const { path = "", at } = event;
+    if (event.type === "turn.started" || event.type === "run.started") startedAt.set(path, at);
+    if (event.type === "ask.opened" && event.ask.for === "staff") neededStaff = true;
+    if ("usage" in event) addUsage(all, event.usage);
+    if ("usage" in event && "model" in event && event.model) {
+      addCounts(models, { [event.model]: event.usage });
+    }
+    if (event.type !== "run.ended") continue;
+
+    const step = stepOf(at - (startedAt.get(path) ?? at));
+    const isDone = Number(event.status === "done");
+    if (event.kind === "model" && event.name === ROUND) all.rounds += isDone;
+    if (event.kind === "tool") {
+      const name = catalog[event.name] ? event.name : "unknown";
+      addCounts(all, { calls: 1, callsOk: isDone });
+      addCounts(tools, { [name]: { calls: 1, callsOk: isDone, times: { [step]: 1 } } });
+    }
+    if (!endsTurn(event)) continue;
+    const reasons = event.reason ? { [event.reason.code]: 1 } : {};
+    addCounts(all, {
+      turns: 1,
+      done: isDone,
+      alone: neededStaff ? 0 : isDone,
+      reasons,
+      times: { [step]: 1 },
+    });
+    last = event;
+  }
+
+  const cell = {
+    all,
+    model: mapValues(models, (usage) => ({ ...all, ...noUsage(), ...usage })),
+    tool: mapValues(tools, (own) => ({ ...all, ...own })),
+  };
+  return {
+    taskId: journal.state.id,
+    turn: last.turn,
+    endedAt: last.at,
+    agent: journal.state.agent,
+    configVersion,
+    cell,
+  };
+}
+
+type Tree = { [key: string]: number | Tree };
+
+/** Adds each number of `part` to the one in the same place in `total`. */
+export function addCounts(total: Tree, part: Tree): void {
+  for (const [key, amount] of Object.entries(part)) {
+    const sum = Object.hasOwn(total, key) ? total[key] : undefined;
+    if (typeof amount === "number") total[key] = Number(sum ?? 0) + amount;
+    else if (typeof sum === "object") addCounts(sum, amount);
+    else total[key] = structuredClone(amount);
+  }
+}

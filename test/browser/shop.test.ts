@@ -1,0 +1,67 @@
+import { expect } from "vitest";
+import { press, say, test } from "./browser.ts";
+
+const conversation = (page) => () => page.getByRole("log").innerText();
+
+test("a ticket is answered in Chat, and its task shows its prompts and its path", async ({
+  page,
+}) => {
+  await page.getByLabel("Agent").selectOption("support");
+  await page.getByLabel("Act as user").fill("ann");
+  await say(page, "Where is my order A-1002?");
+  await expect.poll(conversation(page)).toContain("A-1002 (teapot, $24.50) is shipped");
+
+  await page.getByRole("link", { name: "Inspect" }).click();
+  await page
+    .getByRole("button", { name: /^round model/ })
+    .first()
+    .click();
+  await expect
+    .poll(() => page.getByRole("region", { name: "Prompt" }).innerText())
+    .toContain("You are the classifier");
+
+  await press(page, "Graph");
+  await expect.poll(() => page.locator("[data-node=draft]").textContent()).toContain("1×");
+  expect(await page.locator("[data-node=review]").textContent()).not.toContain("×");
+});
+
+test("a refund is approved in the Inbox, and a fork from before it asks again", async ({
+  page,
+  admin,
+}) => {
+  const task = await admin.run("support", "Please refund order B-2001.", { "troika-user": "bob" });
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("2");
+  const card = page.getByRole("article").filter({ hasText: "B-2001" });
+  await press(card, "Approve");
+  await card.waitFor({ state: "detached" });
+  expect((await admin.rest(task)).output).toContain("refunded $89.00");
+
+  await page.getByRole("link", { name: "Tasks" }).click();
+  await page.getByLabel("Trace id").fill(task.traceId);
+  await expect.poll(() => page.getByRole("listitem").count()).toBe(1);
+  await page.getByRole("listitem").click();
+  await press(page, "Replay…");
+  await press(page, "On its own config");
+  await page.getByText("Every step is the same.").waitFor();
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("button", { name: /^refund node/ }).click();
+  await press(page, "Fork from here…");
+  await press(page, "Fork");
+  await page.getByRole("link", { name: /forked from/ }).waitFor();
+  await page.getByRole("heading", { name: "Allow refund?" }).waitFor();
+  await press(page, "Cancel");
+  await expect.poll(conversation(page)).toContain("Cancelled");
+  expect((await admin.rest(task)).status).toBe("done");
+});
+
+test("staff write the reply to a complaint", async ({ page, admin }) => {
+  const task = await admin.run("support", "This is unacceptable.", { "troika-user": "ann" });
+  await page.getByRole("link", { name: /Inbox/ }).click();
+  const card = page.getByRole("article").filter({ hasText: "unacceptable" });
+  await card.getByLabel("Your reply").fill("We are sorry.");
+  await press(card, "Reply");
+  await card.waitFor({ state: "detached" });
+  expect((await admin.rest(task)).output).toBe("We are sorry.");
+});
