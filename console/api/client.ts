@@ -4,6 +4,10 @@ export type Result<Value> = { ok: true; value: Value } | { ok: false; message: s
 
 export interface Sending {
   body?: unknown;
+  /** In place of `body`. */
+  yaml?: string;
+  /** Of the config. The request is refused if another is current. */
+  version?: string;
   /** The user to act for. */
   as?: string;
   accept?: string;
@@ -15,19 +19,20 @@ export const UNREACHABLE = "The server could not be reached.";
 export async function open(
   method: string,
   path: string,
-  { body, as, accept = "application/json", signal }: Sending = {},
+  { body, yaml, version, as, accept = "application/json", signal }: Sending = {},
 ): Promise<Result<Response>> {
   const key = credential();
   const headers = {
     accept,
     authorization: `Bearer ${key}`,
-    "content-type": "application/json",
+    "content-type": yaml === undefined ? "application/json" : "application/yaml",
+    ...(version && { "if-match": `"${version}"` }),
     ...(as && { "troika-user": as }),
   };
   if (Object.values(headers).some((value) => /[^ -ÿ]/.test(value))) {
     return { ok: false, message: "A key or a user's name may only have Latin-1 characters." };
   }
-  const sent = fetch(path, { method, headers, body: JSON.stringify(body), signal });
+  const sent = fetch(path, { method, headers, body: yaml ?? JSON.stringify(body), signal });
   const response = await sent.catch(() => undefined);
   if (!response) return { ok: false, message: UNREACHABLE };
   if (response.ok) return { ok: true, value: response };

@@ -1,8 +1,10 @@
 import type { FunctionComponent } from "preact";
 import type { PageProps } from "../shell/route.ts";
 import { chat } from "./chat.tsx";
+import { config } from "./config.tsx";
 import { graphs } from "./graphs.tsx";
 import { inbox } from "./inbox.tsx";
+import { stats } from "./stats.tsx";
 import { tasks } from "./tasks.tsx";
 
 export interface Page {
@@ -15,4 +17,4 @@ export interface Page {
 }
 
 /** The order gives the menu and the number keys. */
-export const PAGES: Page[] = [chat, inbox, tasks, graphs];
+export const PAGES: Page[] = [chat, inbox, tasks, graphs, stats, config];

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
 import type { Json } from "../../run/json.ts";
 import { jsonObject } from "../../run/schema.ts";
-import { locate } from "../../task/config/locate.ts";
+import { locate, unreadable } from "../../task/config/locate.ts";
 import { parseYaml } from "../../task/config/read.ts";
 import type { Document } from "../../task/tenant/versions.ts";
 import { type App, type Call, rejectIssues, route } from "../api.ts";
@@ -60,9 +60,7 @@ export function configRoutes(app: App): void {
       const read = parseYaml(yaml);
       if (read.ok)
         return { issues: locate(yaml, deployment.configs.build(read.value ?? {}).issues) };
-      const [, line = 1, column = 1, message] =
-        /^(?:line (\d+), column (\d+): )?(.*)/s.exec(read.message) ?? [];
-      return { issues: [{ path: "", message, line: Number(line), column: Number(column) }] };
+      return { issues: [unreadable(read.message)] };
     },
   });
 

@@ -62,7 +62,8 @@ export function operationRoutes(app: App): void {
     on: "POST /v1/trials",
     summary: "Starts a task under a config of its own, as a user who cannot see it",
     role: "admin",
-    body: grantSchema.pick({ permissions: true, claims: true }).extend({
+    body: grantSchema.pick({ claims: true }).extend({
+      permissions: grantSchema.shape.permissions.or(z.literal("all")).default([]),
       user: grantSchema.shape.user.default("trial"),
       agent: z.string(),
       input: jsonValue,

@@ -21,6 +21,13 @@ export function locate(text: string, issues: Issue[]): Located[] {
   });
 }
 
+/** The issue in a text that could not be read, from `parseYaml`'s or `decodeText`'s message. */
+export function unreadable(reason: string): Located {
+  const [, line = 1, column = 1, message = reason] =
+    /^line (\d+), column (\d+): (.*)/s.exec(reason) ?? [];
+  return { path: "", message, line: Number(line), column: Number(column) };
+}
+
 function childrenOf(node: unknown): { key: string; value: unknown; offset?: number }[] {
   if (isSeq<{ range?: number[] }>(node)) {
     return node.items.map((value, index) => ({ key: `${index}`, value, offset: value.range?.[0] }));

@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { withQuery } from "../api/client.ts";
+import type { AgentCard, StatsAnswer } from "../api/shapes.ts";
+import { useResource } from "../hooks/use-resource.ts";
+import { amend, link, type PageProps } from "../shell/route.ts";
+import { Chart } from "../stats/chart.tsx";
+import { Comparison } from "../stats/comparison.tsx";
+import { MEASURES, reasonsOf, shown } from "../stats/measures.ts";
+import { Choice } from "../ui/choice.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import type { Page } from "./index.ts";
+
+export const stats: Page = { name: "stats", title: "Stats", View: Stats };
+
+const PERIODS = { 1: "Last day", 7: "Last week", 30: "Last 30 days", 365: "Last year" };
+const GROUPINGS = { agent: "Agent", model: "Model", tool: "Tool", configVersion: "Config version" };
+const POLL_MS = 15_000;
+
+function Stats({ query }: PageProps): VNode {
+  const { days = "1", by = "agent", agent = "", measure } = query;
+  const from = useMemo(() => new Date(Date.now() - Number(days) * 86_400_000).toJSON(), [days]);
+  const answer = useResource<StatsAnswer>(withQuery("/v1/stats", { from, by, agent }), POLL_MS);
+  const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
+  const names = agents.map(({ name }): [string, string] => [name, name]);
+  const measures = Object.entries(MEASURES);
+  const charted = measures.find(([name]) => name === measure)?.[1] ?? MEASURES.turns;
+  const set = (name: string) => (value: string) =>
+    amend(link("stats", undefined, { ...query, [name]: value }));
+
+  return (
+    <div class="page">
+      <div class="line choices">
+        <h1 class="grow">Statistics</h1>
+        <Choice
+          label="Period"
+          options={Object.entries(PERIODS)}
+          value={days}
+          onChange={set("days")}
+        />
+        <Choice
+          label="Of"
+          options={[["", "All agents"], ...names]}
+          value={agent}
+          onChange={set("agent")}
+        />
+        <Choice label="By" options={Object.entries(GROUPINGS)} value={by} onChange={set("by")} />
+      </div>
+      <Loaded resource={answer}>
+        {(found) =>
+          found.total.turns === 0 ? (
+            <Empty title="No turn ended in this period" />
+          ) : (
+            <>
+              <section class="totals" aria-label="Totals">
+                {measures.map(([name, each]) => (
+                  <button
+                    key={name}
+                    type="button"
+                    aria-pressed={each === charted}
+                    onClick={() => set("measure")(name)}
+                  >
+                    <span class="quiet small">{each.title}</span>
+                    <b>{shown(each, found.total)}</b>
+                  </button>
+                ))}
+              </section>
+              <Chart stats={found} measure={charted} />
+              <Groups groups={found.groups} />
+              {found.groups.length > 1 && /model|config/.test(by) && (
+                <div class="card sheet">
+                  <Comparison groups={found.groups} />
+                </div>
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function Groups({ groups }: Pick<StatsAnswer, "groups">): VNode {
+  const measures = Object.values(MEASURES);
+  return (
+    <div class="card sheet">
+      <table class="figures" aria-label="Groups">
+        <thead>
+          <tr>
+            <td />
+            {measures.map(({ title }) => (
+              <th key={title}>{title}</th>
+            ))}
+            <th>Not completed</th>
+          </tr>
+        </thead>
+        <tbody>
+          {groups.map((group) => (
+            <tr key={group.name}>
+              <th>{group.name}</th>
+              {measures.map((measure) => (
+                <td key={measure.title}>{shown(measure, group)}</td>
+              ))}
+              <td>{reasonsOf(group)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

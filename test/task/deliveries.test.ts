@@ -1,0 +1,106 @@
+import { Webhook } from "standardwebhooks";
+import { onTestFinished, vi } from "vitest";
+import { call, clerk, expect, never, status, test, user } from "../support/index.ts";
+
+const SECRET = `whsec_${Buffer.from("a secret of thirty-two bytes, ok").toString("base64")}`;
+
+/** A receiver that keeps what it is sent, and gives the answers in turn. */
+function receiver(rig, ...answers) {
+  const received = [];
+  const url = rig.mount(async (request) => {
+    const answer = answers[received.length] ?? status(200);
+    received.push({ text: await request.text(), headers: Object.fromEntries(request.headers) });
+    return answer();
+  });
+  return { url, received };
+}
+
+function refundDesk(rig, more) {
+  const pay = rig.service({ receipt: "R-1" }, { effect: "write" });
+  rig.env.HOOK = SECRET;
+  rig.configure({
+    ...clerk(rig.model([call("pay", { order: "A-1001" }), "Paid back."]), { pay }),
+    ...more,
+  });
+}
+
+const hook = ({ url }, more) => ({ webhooks: [{ url, secret: "${env.HOOK}", ...more }] });
+
+test("the Standard Webhooks library verifies what is sent", async ({ rig }) => {
+  const desk = receiver(rig);
+  refundDesk(rig, hook(desk));
+  const task = await (await rig.run("clerk", "Refund.", user("ann"))).answer("approve");
+
+  vi.setSystemTime(rig.clock.time);
+  onTestFinished(vi.useRealTimers);
+  const verify = ({ text, headers }) => new Webhook(SECRET).verify(text, headers);
+  expect(desk.received.map(verify)).toMatchObject([
+    { type: "ask.opened", data: { taskId: task.id, user: "ann", ask: { tool: "pay" } } },
+    { type: "turn.ended", data: { status: "done", output: "Paid back." } },
+  ]);
+  expect(() => verify({ ...desk.received[0], text: "{}" })).toThrow();
+});
+
+test("a webhook is tried again under one id, through a crash, and holds up no turn", async ({
+  rig,
+}) => {
+  const desk = receiver(rig, never, status(500), status(302));
+  refundDesk(rig, hook(desk, { events: ["ask.opened"] }));
+  const task = await (await rig.start("clerk")).answer("approve");
+  expect([task.status, desk.received.length]).toEqual(["done", 1]);
+
+  task.object.crash();
+  await rig.clock.advance(60_000);
+  expect(desk.received).toHaveLength(4);
+  expect(new Set(desk.received.map(({ headers }) => headers["webhook-id"])).size).toBe(1);
+  expect(task.object.alarmAt).toBeUndefined();
+});
+
+test("a webhook that never gets through is given up after days, and logged", async ({ rig }) => {
+  refundDesk(rig, hook({ url: rig.mount(status(503)) }));
+  const task = await rig.run("clerk");
+  await rig.clock.advance(2 * 86_400_000);
+  expect(task.object.alarmAt).toBeDefined();
+  await rig.clock.advance(2 * 86_400_000);
+  expect(rig.logs.at(-1)).toMatchObject({ event: "undelivered", to: "webhook", givesUp: true });
+  expect(task.object.alarmAt).toBeUndefined();
+});
+
+async function tracedTurn(rig, settings) {
+  const collector = receiver(rig);
+  refundDesk(rig, { traces: { url: collector.url, ...settings } });
+  const parentSpan = "00f067aa0ba902b7";
+  const task = await rig.run("clerk", "Refund my kettle.", user("ann"), { parentSpan });
+  await task.answer("approve");
+  const [{ text }] = collector.received;
+  return { task, text, parentSpan, spans: JSON.parse(text).resourceSpans[0].scopeSpans[0].spans };
+}
+
+test("a turn is exported as one tree of GenAI spans, with no text of the user's", async ({
+  rig,
+}) => {
+  const { task, text, spans, parentSpan } = await tracedTurn(rig);
+  expect(spans.map(({ name }) => name)).toEqual([
+    "turn clerk",
+    "invoke_agent clerk",
+    "chat scripted",
+    "execute_tool pay",
+    "chat scripted",
+  ]);
+  const [turn, agent, chat] = spans;
+  expect([turn, agent, chat].map((span) => span.parentSpanId)).toEqual([
+    parentSpan,
+    turn.spanId,
+    agent.spanId,
+  ]);
+  expect(chat.traceId).toBe(task.traceId);
+  expect(chat.attributes).toContainEqual({
+    key: "gen_ai.usage.output_tokens",
+    value: { intValue: "10" },
+  });
+  expect(text).not.toMatch(/kettle|A-1001|R-1|Paid|"ann"/);
+});
+
+test("with content, spans carry inputs, arguments, results and answers", async ({ rig }) => {
+  expect((await tracedTurn(rig, { content: true })).text).toMatch(/kettle.*Paid back.*A-1001.*R-1/);
+});

@@ -1,0 +1,85 @@
+import { Allowances } from "../../src/task/allowances.ts";
+import { ADMIN, call, clerk, expect, flow, status, test } from "../support/index.ts";
+import { FakeObject } from "../support/object.ts";
+
+const DAY_MS = 86_400_000;
+
+const listed = (rig) => rig.tenant.listing.tasks(ADMIN, { limit: 10 }).tasks.map(({ id }) => id);
+
+test("the sweep wakes a task whose alarm was lost", async ({ rig }) => {
+  rig.configure({ graphs: flow({ nap: { sleep: 60, next: "say" }, say: { value: "Awake." } }) });
+  const task = await rig.start("flow");
+  task.object.setAlarm(undefined);
+  await rig.clock.advance(15 * 60_000);
+  expect(await task.look()).toMatchObject({ status: "done", output: "Awake." });
+  await rig.clock.advance(15 * 60_000);
+  expect(rig.tenantObject.alarmAt).toBeUndefined();
+});
+
+test("the sweep wakes a task whose deadline's alarm was lost", async ({ rig }) => {
+  rig.configure({ askTimeoutSeconds: 3600, graphs: flow({ ask: { human: "Well?" } }) });
+  const task = await rig.run("flow");
+  task.object.setAlarm(undefined);
+  await rig.clock.advance(75 * 60_000);
+  expect(await task.look()).toMatchObject({ status: "failed", reason: { code: "timeout" } });
+});
+
+test("retentionDays deletes tasks at their end, counting from their last turn", async ({ rig }) => {
+  const main = rig.model(({ prompt }) => (prompt.includes("Pay.") ? call("pay") : "Done."));
+  rig.configure({
+    ...clerk(main, { pay: rig.service({}, { effect: "write" }) }),
+    retentionDays: 2,
+  });
+  const [old, revived, waiting] = [
+    await rig.run("clerk"),
+    await rig.run("clerk"),
+    await rig.run("clerk", "Pay."),
+  ];
+  await rig.clock.advance(DAY_MS);
+  await revived.say("More.");
+  await rig.clock.advance(1.1 * DAY_MS);
+
+  expect(await old.view()).toMatchObject({ status: 404 });
+  expect(old.object.bytes).toBe(0);
+  expect(listed(rig).sort()).toEqual([revived.id, waiting.id].sort());
+  await rig.clock.advance(DAY_MS);
+  expect(listed(rig)).toEqual([waiting.id]);
+});
+
+test("askTimeoutSeconds rejects an approval, stops at a limit, and spares an outcome", async ({
+  rig,
+}) => {
+  const main = rig.model(({ messages, results }) =>
+    results[0] ? results[0] : call(/^\w+/.exec(messages[0].content)[0]),
+  );
+  const pay = rig.service({}, { effect: "write" });
+  const post = rig.service(status(500), { effect: "write", approval: "none" });
+  const config = clerk(main, { pay, post });
+  config.agents.brief = { model: "main", limits: { rounds: 1 }, onLimit: "ask" };
+  rig.configure({ ...config, askTimeoutSeconds: 60 });
+  const tasks = [
+    await rig.run("clerk", "pay"),
+    await rig.run("brief", "pay"),
+    await rig.run("clerk", "post"),
+  ];
+  await rig.clock.advance(DAY_MS);
+
+  expect(await Promise.all(tasks.map((task) => task.view()))).toMatchObject([
+    { status: "done", output: expect.stringContaining("Nobody answered in time") },
+    { status: "stopped", reason: { code: "rounds" } },
+    { status: "waiting", asks: [{ kind: "outcome" }] },
+  ]);
+  expect(pay.calls).toEqual([]);
+});
+
+test("a user's allowance is their own, survives a restart, and comes back with time", async ({
+  rig,
+}) => {
+  const gate = new FakeObject(rig.clock, (storage, clock) => new Allowances(storage, clock));
+  for (let n = 0; n < 6; n++) expect(gate.instance.take("ann", 6)).toBeUndefined();
+  gate.crash();
+  expect(gate.instance.take("ann", 6)).toMatchObject({ status: 429, retryAfterSeconds: 10 });
+  expect(gate.instance.take("bob", 6)).toBeUndefined();
+  await rig.clock.advance(10_000);
+  expect(gate.instance.take("ann", 6)).toBeUndefined();
+});
