@@ -1,13 +1,28 @@
 import { defineConfig } from "vitest/config";
 
+/** These need a browser or the package registry, so `npm test` leaves them out. */
+const APART = ["browser", "package"];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    // These need a browser, which `npm run test:browser` is for.
-    exclude: ["test/browser/**"],
     isolate: false,
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 20_000 } },
     execArgv: ["--disable-warning=ExperimentalWarning"],
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: APART.map((name) => `test/${name}/**`),
+        },
+      },
+      ...APART.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`test/${name}/*.test.ts`], testTimeout: 300_000 },
+      })),
+    ],
   },
 });

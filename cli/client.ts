@@ -5,7 +5,7 @@ import type { Issue } from "../src/run/checker.ts";
 import { error, isObject, messageOf, ok, parseJson, type Result } from "../src/run/json.ts";
 import type { Frame } from "../src/task/views/feed.ts";
 import { readVariables } from "./files.ts";
-import { note, orFail } from "./output.ts";
+import { fail, note, orFail } from "./output.ts";
 
 const DEFAULT_URL = "http://localhost:8787";
 const BUSY_RETRIES = 5;
@@ -34,25 +34,18 @@ export const withConnection = (command: Command): Command =>
     .option("--key <key>", "a token or the admin key (default: TROIKA_TOKEN, or TROIKA_ADMIN_KEY)");
 
 /** Options come first, then the environment, then `.dev.vars`. */
-export function connect(options: Connection): Result<Client> {
+export function connect(options: Connection): Client {
   const { env } = process;
-  const saved = readVariables(".dev.vars");
-  if (!saved.ok) return saved;
-  const local = saved.value;
+  const local = readVariables(".dev.vars");
   const address = options.url || env.TROIKA_URL || local.TROIKA_URL || DEFAULT_URL;
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
-    return error(`"${address}" is not an http or https URL.`);
-  }
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address))
+    fail(`"${address}" is not an http or https URL.`);
   const given = options.key || env.TROIKA_TOKEN || env.TROIKA_ADMIN_KEY;
   const key = given || local.TROIKA_TOKEN || local.TROIKA_ADMIN_KEY;
-  if (!key) {
-    return error(
-      "No key. Give --key, or set TROIKA_TOKEN or TROIKA_ADMIN_KEY, here or in .dev.vars.",
-    );
-  }
-  if (/[^ -~]/.test(key))
-    return error("The key has a line break or a character that is not ASCII.");
-  return ok(new Client(address, key));
+  if (!key)
+    fail("No key. Give --key, or set TROIKA_TOKEN or TROIKA_ADMIN_KEY, here or in .dev.vars.");
+  if (/[^ -~]/.test(key)) fail("The key has a line break or a character that is not ASCII.");
+  return new Client(address, key);
 }
 
 /** Paths are given without `/v1/`, as in `tasks/ID/trace`. */
@@ -73,13 +66,17 @@ export class Client {
   }
 
   /** A task's events after a `seq`, and its live text, until the stream closes. */
-  async *events(taskId: string, after: number, user?: string): AsyncGenerator<Frame["data"]> {
-    const sending = { query: { after }, user, headers: { accept: "text/event-stream" } };
+  async *events(taskId: string, after: number): AsyncGenerator<Frame["data"]> {
+    const sending = { query: { after }, headers: { accept: "text/event-stream" } };
     const { body } = orFail(await this.#send("GET", `tasks/${taskId}/events`, sending));
     const frames = body
       ?.pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream());
-    for await (const { data } of frames ?? []) yield JSON.parse(data);
+    try {
+      for await (const { data } of frames ?? []) yield JSON.parse(data);
+    } catch {
+      fail(`The connection was lost. The task ${taskId} goes on.`);
+    }
   }
 
   async #send(method: Method, path: string, sending: Sending): Promise<Result<Response>> {
@@ -88,6 +85,8 @@ export class Client {
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
+    if (/[^ -ÿ]/.test(user ?? ""))
+      return error("A user to act for may only have Latin-1 characters.");
     const headers = {
       authorization: `Bearer ${this.#key}`,
       "content-type": "application/json",

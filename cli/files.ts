@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
+import type { z } from "zod";
 import type { Issue } from "../src/run/checker.ts";
-import { attempt, error, type Json, ok, type Result } from "../src/run/json.ts";
-import { type Located, locate } from "../src/task/config/locate.ts";
+import { attempt, error, type Json, type Result } from "../src/run/json.ts";
+import { type Located, locate, unreadable } from "../src/task/config/locate.ts";
 import { decodeText, parseYaml } from "../src/task/config/read.ts";
+import { parseShape } from "../src/task/config/shape.ts";
+import { Failure, fail } from "./output.ts";
 
 export type FileIssue = Located & { file: string };
 
@@ -13,28 +16,32 @@ export interface YamlFile {
   value: Json;
 }
 
-export type Reading<T> = { ok: true; value: T } | { ok: false; issues: FileIssue[] };
+/** Its message has a line for each issue, as `file:line:column: path: message`. */
+export class InvalidFile extends Failure {
+  readonly issues: FileIssue[];
 
-/** A failure's message does not name the file. */
-export function readText(file: string): Result<string> {
+  constructor(issues: FileIssue[]) {
+    const lines = issues.map(({ file, line, column, path, message }) =>
+      [`${file}:${line}:${column}`, path, message].filter(Boolean).join(": "),
+    );
+    super(lines.join("\n"));
+    this.issues = issues;
+  }
+}
+
+function readText(file: string): Result<string> {
   if (!existsSync(file)) return error("there is no such file");
   const bytes = attempt(() => readFileSync(file));
   return bytes.ok ? decodeText(bytes.value) : bytes;
 }
 
-export function readYaml(file: string): Reading<YamlFile> {
+/** An empty file is an empty map. */
+export function readYaml(file: string): YamlFile {
   const text = readText(file);
-  if (!text.ok) return unreadable(file, text.message);
+  if (!text.ok) throw new InvalidFile([{ file, ...unreadable(text.message) }]);
   const parsed = parseYaml(text.value);
-  if (!parsed.ok) return unreadable(file, parsed.message);
-  return { ok: true, value: { file, text: text.value, value: parsed.value } };
-}
-
-function unreadable(file: string, reason: string): Reading<never> {
-  const [, line = 1, column = 1, message = reason] =
-    /^line (\d+), column (\d+): (.*)/s.exec(reason) ?? [];
-  const issue = { file, line: Number(line), column: Number(column), path: "", message };
-  return { ok: false, issues: [issue] };
+  if (!parsed.ok) throw new InvalidFile([{ file, ...unreadable(parsed.message) }]);
+  return { file, text: text.value, value: parsed.value ?? {} };
 }
 
 export const placeIssues = ({ file, text }: YamlFile, issues: Issue[]): FileIssue[] =>
@@ -42,17 +49,15 @@ export const placeIssues = ({ file, text }: YamlFile, issues: Issue[]): FileIssu
     .map((issue) => ({ file, ...issue }))
     .sort((one, other) => one.line - other.line || one.column - other.column);
 
-/** One line each, as `file:line:column: path: message`. */
-export const formatIssues = (issues: FileIssue[]): string =>
-  issues
-    .map(({ file, line, column, path, message }) =>
-      [`${file}:${line}:${column}`, path, message].filter(Boolean).join(": "),
-    )
-    .join("\n");
+export function shapeOf<T>(yaml: YamlFile, schema: z.ZodType<T>): T {
+  const parsed = parseShape(schema, yaml.value);
+  if ("issues" in parsed) throw new InvalidFile(placeIssues(yaml, parsed.issues));
+  return parsed.value;
+}
 
 /** A file of NAME=value lines. One that is not there has none. */
-export function readVariables(file: string): Result<Record<string, string | undefined>> {
-  if (!existsSync(file)) return ok({});
+export function readVariables(file: string): Record<string, string | undefined> {
+  if (!existsSync(file)) return {};
   const text = readText(file);
-  return text.ok ? ok(parseEnv(text.value)) : error(`${file}: ${text.message}`);
+  return text.ok ? parseEnv(text.value) : fail(`${file}: ${text.message}`);
 }

@@ -1,18 +1,34 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { EXIT, Failure, note } from "./output.ts";
-import { tasksCommand } from "./tasks.ts";
-import { tokenCommand } from "./token.ts";
-import { traceCommand } from "./trace.ts";
+import { chatCommand } from "./commands/chat.ts";
+import { checkCommand } from "./commands/check.ts";
+import { deployCommand } from "./commands/deploy.ts";
+import { evalCommand } from "./commands/eval.ts";
+import { initCommand } from "./commands/init.ts";
+import { tasksCommand } from "./commands/tasks.ts";
+import { tokenCommand } from "./commands/token.ts";
+import { traceCommand } from "./commands/trace.ts";
+import { InvalidFile } from "./files.ts";
+import { EXIT, Failure, note, printJson } from "./output.ts";
+import { MANIFEST } from "./package.ts";
+
+const COMMANDS = [
+  initCommand,
+  checkCommand,
+  chatCommand,
+  tokenCommand,
+  tasksCommand,
+  traceCommand,
+  evalCommand,
+  deployCommand,
+];
 
 const program = new Command("troika")
   .description("Makes, checks, deploys and talks to Troika agents.")
+  .version(MANIFEST.version)
   .addHelpText("after", "\nExit codes: 0 success, 1 failure, 2 wrong use of the command line.")
   .exitOverride();
-
-tokenCommand(program);
-tasksCommand(program);
-traceCommand(program);
+for (const add of COMMANDS) add(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (thrown: NodeJS.ErrnoException) => {
@@ -26,7 +42,9 @@ try {
   if (thrown instanceof CommanderError) {
     process.exitCode = thrown.exitCode === 0 ? 0 : EXIT.misused;
   } else if (thrown instanceof Failure) {
-    note(thrown.message);
+    const wantsJson = program.commands.some((command) => command.opts().json);
+    if (thrown instanceof InvalidFile && wantsJson) printJson({ issues: thrown.issues });
+    else note(thrown.message);
     process.exitCode = EXIT.failed;
   } else {
     throw thrown;

@@ -11,3 +11,11 @@ export function jsonObject(text: string): JsonObject {
   if (parsed.ok && isObject(parsed.value)) return parsed.value;
   throw new InvalidArgumentError('It must be a JSON object, such as {"plan": "gold"}.');
 }
+
+export function share(text: string): number {
+  if (!/^(0?\.\d+|0|1(\.0*)?)$/.test(text))
+    throw new InvalidArgumentError("It must be from 0 to 1.");
+  return Number(text);
+}
+
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];

@@ -47,15 +47,21 @@ export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } 
   process.env.WRANGLER_SEND_METRICS = "false";
   // Whatever model a developer's .dev.vars names, tests use the stand-in.
   const standIn = { MODEL_URL: "https://stand-in.invalid/v1", MODEL_NAME: "stand-in" };
-  const harness = createTestHarness({
-    workers: [{ configPath: "wrangler.toml", secrets: { ...standIn, ...secrets } }],
+  const withSecrets = (given) => ({
+    workers: [{ configPath: "wrangler.toml", secrets: { ...standIn, ...given } }],
   });
+  const harness = createTestHarness(withSecrets(secrets));
   const url = (await harness.listen()).url.origin;
   const admin = client(url, ADMIN_KEY);
   return {
     url,
     admin,
     harness,
+    /** Restarts on the same storage, and gives the new admin. */
+    async changeKey(key) {
+      await harness.update(withSecrets({ TROIKA_ADMIN_KEY: key }));
+      return client((await harness.listen()).url.origin, key);
+    },
     /** Replays every task that was made, then stops. */
     async close() {
       try {

@@ -1,8 +1,8 @@
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { test } from "../support/chats.ts";
 import { call, clerk, status } from "../support/index.ts";
-import { client } from "../support/server.ts";
+import { client, startWorker } from "../support/server.ts";
 
 const YAML = { "content-type": "application/yaml" };
 
@@ -152,4 +152,25 @@ test("a trial runs on its own config, unseen by its user, and a real write needs
   expect([main.requests[1].results[0][0], post.calls]).toEqual(["2", []]);
   expect((await ann.send("GET", `/v1/tasks/${trial.id}`)).status).toBe(404);
   expect(await admin.ok("GET", "/v1/config")).toEqual(before);
+});
+
+test("a new admin key ends every token, and no callback that is under way", async ({
+  shop: { world },
+}) => {
+  const worker = await startWorker();
+  onTestFinished(() => worker.harness.close());
+  const slow = world.service(status(202), { callback: true });
+  await worker.admin.configure(clerk(world.model([call("slow"), "Done."]), { slow }));
+  const ann = await worker.admin.as("ann");
+  const task = await ann.run("clerk");
+
+  const admin = await worker.changeKey("a-new-key");
+  expect((await client(admin.url, ann.token).send("GET", "/v1/me")).status).toBe(401);
+  expect((await client(admin.url, worker.admin.token).send("GET", "/v1/me")).status).toBe(401);
+  await client(admin.url).ok(
+    "POST",
+    new URL(slow.calls[0].headers.get("troika-callback")).pathname,
+    { result: 1 },
+  );
+  expect((await admin.rest(task)).status).toBe("done");
 });

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { JsonObject } from "../src/run/json.ts";
-import { type Connection, connect, withConnection } from "./client.ts";
-import { jsonObject, positiveInteger } from "./options.ts";
-import { orFail, print, printJson } from "./output.ts";
+import type { JsonObject } from "../../src/run/json.ts";
+import { type Connection, connect, withConnection } from "../client.ts";
+import { jsonObject, positiveInteger } from "../options.ts";
+import { orFail, print, printJson } from "../output.ts";
 
 interface Options extends Connection {
   role: string;
@@ -27,7 +27,7 @@ export function tokenCommand(program: Command): void {
 async function token(user: string, options: Options): Promise<void> {
   const { role, permission: permissions, claims, ttl: ttlSeconds } = options;
   const body = { user, role, permissions, claims, ttlSeconds };
-  const client = orFail(connect(options));
+  const client = connect(options);
   const minted = orFail(await client.request<{ token: string }>("POST", "tokens", { body }));
   if (options.json) printJson(minted);
   else print(minted.token);

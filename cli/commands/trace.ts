@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { TracedRun } from "../src/task/views/trace.ts";
-import { type Connection, connect, withConnection } from "./client.ts";
-import { brief, orFail, print, printJson } from "./output.ts";
+import type { TracedRun } from "../../src/task/views/trace.ts";
+import { type Connection, connect, withConnection } from "../client.ts";
+import { brief, orFail, print, printJson } from "../output.ts";
 
 export function traceCommand(program: Command): void {
   withConnection(program.command("trace"))
@@ -12,7 +12,7 @@ export function traceCommand(program: Command): void {
 }
 
 async function trace(id: string, options: Connection & { json?: boolean }): Promise<void> {
-  const client = orFail(connect(options));
+  const client = connect(options);
   const path = `tasks/${encodeURIComponent(id)}/trace`;
   const traced = orFail(await client.request<{ turns: TracedRun[] }>("GET", path));
   if (options.json) printJson(traced);

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { STATUSES } from "../src/task/state.ts";
-import type { Summary } from "../src/task/views/summary.ts";
-import { type Connection, connect, withConnection } from "./client.ts";
-import { positiveInteger } from "./options.ts";
-import { brief, note, orFail, print, printJson, table } from "./output.ts";
+import { STATUSES } from "../../src/task/state.ts";
+import type { Summary } from "../../src/task/views/summary.ts";
+import { type Connection, connect, withConnection } from "../client.ts";
+import { positiveInteger } from "../options.ts";
+import { brief, note, orFail, print, printJson, table } from "../output.ts";
 
 interface Options extends Connection {
   status?: string;
@@ -31,7 +31,7 @@ export function tasksCommand(program: Command): void {
 async function tasks(options: Options): Promise<void> {
   const { status, agent, user, limit, cursor } = options;
   const query = { status, agent, user, limit, cursor };
-  const page = orFail(await orFail(connect(options)).request<Page>("GET", "tasks", { query }));
+  const page = orFail(await connect(options).request<Page>("GET", "tasks", { query }));
   if (options.json) return printJson(page);
   if (page.tasks.length === 0) return note("No tasks.");
   print(table([["ID", "STATUS", "AGENT", "USER", "CREATED", "LATEST"], ...page.tasks.map(rowOf)]));

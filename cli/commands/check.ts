@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { mermaidOf } from "../../src/graph/picture.ts";
+import { suggest } from "../../src/run/checker.ts";
+import { Configs } from "../../src/task/config/configs.ts";
+import { extensionsOf } from "../../src/task/config/extensions.ts";
+import { InvalidFile, placeIssues, readYaml } from "../files.ts";
+import { fail, print, printJson } from "../output.ts";
+import { findProject } from "../project.ts";
+
+interface Options {
+  graph?: string;
+  json?: boolean;
+}
+
+export function checkCommand(program: Command): void {
+  program
+    .command("check")
+    .description("find every issue in a config, offline")
+    .argument("[file]", "the config (default: the one that the Worker imports, or troika.yaml)")
+    .option("--graph <name>", "print this graph as Mermaid")
+    .option("--json", "print {issues}, and with --graph {mermaid}")
+    .action(check);
+}
+
+async function check(file: string | undefined, options: Options): Promise<void> {
+  const project = await findProject();
+  const configs = project?.configs ?? new Configs(extensionsOf());
+  const yaml = readYaml(file ?? project?.config?.file ?? "troika.yaml");
+  const { config, issues } = configs.build(yaml.value);
+  if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
+
+  const { graph: name } = options;
+  const graph =
+    name &&
+    (config.graphs[name] ??
+      fail(`There is no graph "${name}".${suggest(name, Object.keys(config.graphs))}`));
+  const mermaid = graph && mermaidOf(graph, config);
+  if (options.json) printJson({ issues, mermaid });
+  else print(mermaid || `${yaml.file} is valid.`);
+}

@@ -1,0 +1,63 @@
+import { type Command, Option } from "commander";
+import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
+import { secretsHeld, upload } from "../deploy/wrangler.ts";
+import { readYaml } from "../files.ts";
+import { repeated } from "../options.ts";
+import { fail, note } from "../output.ts";
+import { findProject } from "../project.ts";
+
+interface Options {
+  tenant?: string[];
+  all?: boolean;
+  dryRun?: boolean;
+}
+
+export function deployCommand(program: Command): void {
+  program
+    .command("deploy")
+    .description("deploy a Worker for each tenant, from tenants/NAME.yaml and tenants/NAME.env")
+    .option("--tenant <name>", "this tenant; may be repeated", repeated)
+    .addOption(new Option("--all", "every tenant").conflicts("tenant"))
+    .option("--dry-run", "check and bundle, without reaching Cloudflare")
+    .action(deploy);
+}
+
+/** Every tenant is checked before the first is deployed. */
+async function deploy({ tenant, all, dryRun = false }: Options, command: Command): Promise<void> {
+  if (!tenant && !all) command.error("error: give --tenant <name> or --all");
+  const project = (await findProject()) ?? fail("There is no wrangler.toml here. Run troika init.");
+  const base = readYaml(
+    project.config?.file ?? fail("The Worker must import its config from a YAML file."),
+  );
+  const tenants = (tenant ?? tenantNames(base)).map((name) => readTenant(name, base, project));
+  if (tenants.length === 0)
+    fail("There are no tenants. Add tenants/NAME.yaml, which may be empty.");
+  requireApart(tenants, "Worker's name", ({ wrangler }) => wrangler.name);
+  requireApart(tenants, "TROIKA_ADMIN_KEY", ({ secrets }) => secrets.TROIKA_ADMIN_KEY);
+
+  const lacks = tenants.flatMap((each) => {
+    const held = dryRun || each.missing.length === 0 ? [] : secretsHeld(each, project);
+    const missing = each.missing.filter((name) => !held.includes(name));
+    return missing.length > 0
+      ? `${each.name} lacks secrets: ${missing.join(", ")}. Put them in ${each.secretsFile}.`
+      : [];
+  });
+  if (lacks.length > 0 && !dryRun) fail(`${lacks.join("\n")}\nNothing was deployed.`);
+  if (lacks.length > 0)
+    note(`${lacks.join("\n")}\nA deploy would stop here, unless Cloudflare already has them.`);
+
+  for (const each of tenants) {
+    note(`\n${each.name}: ${dryRun ? "bundling" : "deploying"} the Worker ${each.wrangler.name}`);
+    upload(each, project, dryRun);
+  }
+}
+
+/** With one name, two tenants would share their storage. With one key, their tokens. */
+function requireApart(tenants: Tenant[], what: string, of: (tenant: Tenant) => unknown): void {
+  for (const [value, same] of Map.groupBy(tenants, of)) {
+    if (value && same.length > 1)
+      fail(
+        `${same.map(({ name }) => name).join(" and ")} have the same ${what}. Give each its own.`,
+      );
+  }
+}

@@ -1,0 +1,76 @@
+import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import { parseJson } from "../../src/run/json.ts";
+import { merged } from "../merge.ts";
+import { fail, note } from "../output.ts";
+import type { Project } from "../project.ts";
+import type { Tenant } from "./tenant.ts";
+
+/** The names of the secrets that Cloudflare holds for the tenant. A Worker that is not there has none. */
+export function secretsHeld(tenant: Tenant, project: Project): string[] {
+  const { status, stdout, stderr } = run(
+    ["secret", "list", "--format", "json"],
+    tenant,
+    project,
+    "pipe",
+  );
+  if (status !== 0 && !/not found|does not exist/i.test(stderr)) note(stderr.trim());
+  const listed = parseJson(stdout.slice(Math.max(0, stdout.search(/^\[/m))));
+  return listed.ok && Array.isArray(listed.value)
+    ? (listed.value as { name: string }[]).map(({ name }) => name)
+    : [];
+}
+
+/** The bundle is left in .wrangler/tenants/NAME. */
+export function upload(tenant: Tenant, project: Project, isDryRun: boolean): void {
+  const outdir = join(project.root, ".wrangler/tenants", tenant.name);
+  const { status } = run(
+    ["deploy", "--outdir", outdir, ...(isDryRun ? ["--dry-run"] : [])],
+    tenant,
+    project,
+    "inherit",
+  );
+  if (status !== 0) fail(`Wrangler could not deploy ${tenant.name}. No later tenant was tried.`);
+}
+
+/** Runs wrangler with the tenant's config in the place of the one that the Worker imports. */
+function run(
+  args: string[],
+  tenant: Tenant,
+  { root, config }: Project,
+  stdio: "pipe" | "inherit",
+): SpawnSyncReturns<string> {
+  const manifest = createRequire(join(root, "package.json")).resolve("wrangler/package.json");
+  const folder = mkdtempSync(join(tmpdir(), "troika-"));
+  const [module, secrets] = [join(folder, "config.js"), join(folder, "secrets.json")];
+  // Its paths are relative to where it lies.
+  const settings = join(root, `.wrangler.${tenant.name}.json`);
+  const hasSecrets = Object.keys(tenant.secrets).length > 0;
+  try {
+    writeFileSync(
+      module,
+      `export default ${JSON.stringify(stringify(tenant.config, { lineWidth: 0 }))};`,
+    );
+    writeFileSync(secrets, JSON.stringify(tenant.secrets));
+    writeFileSync(
+      settings,
+      JSON.stringify(merged(tenant.wrangler, { alias: { [config?.specifier ?? ""]: module } })),
+    );
+    const withSecrets = args[0] === "deploy" && hasSecrets ? ["--secrets-file", secrets] : [];
+    const command = [
+      join(dirname(manifest), "bin/wrangler.js"),
+      ...args,
+      "--config",
+      settings,
+      ...withSecrets,
+    ];
+    return spawnSync(process.execPath, command, { cwd: root, stdio, encoding: "utf8" });
+  } finally {
+    rmSync(folder, { recursive: true });
+    rmSync(settings, { force: true });
+  }
+}

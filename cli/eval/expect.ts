@@ -1,0 +1,47 @@
+import { canonical } from "../../src/run/json.ts";
+import { breachOf } from "../../src/run/rule.ts";
+import { textOf } from "../../src/run/text.ts";
+import type { Summary } from "../../src/task/views/summary.ts";
+import { brief } from "../output.ts";
+import type { Expectations } from "./cases.ts";
+import type { Observed } from "./observed.ts";
+
+/** Each expectation that a turn has missed, in words. The judge is not among them. */
+export function missesOf(expect: Expectations, task: Summary, seen: Observed): string[] {
+  const { status, reason, output } = task;
+  const { calls, path, rounds, costUsd } = seen;
+  const tools = calls.map(({ tool }) => tool);
+  const says = (text: string): boolean => textOf(output).toLowerCase().includes(text.toLowerCase());
+  const said = `it said "${brief(output, 200)}"`;
+  const why = task.asks[0]?.message ?? reason?.message;
+  if (status !== expect.status)
+    return [`it is ${status}, not ${expect.status}${why ? `: ${brief(why, 200)}` : ""}`];
+
+  return [
+    expect.reason &&
+      expect.reason !== reason?.code &&
+      `its reason is ${reason?.code}, not ${expect.reason}`,
+    expect.equals !== undefined &&
+      canonical(expect.equals) !== canonical(output) &&
+      `${said}, not "${brief(expect.equals, 200)}"`,
+    ...expect.contains.map((text) => !says(text) && `${said}, without "${text}"`),
+    ...expect.lacks.map((text) => says(text) && `${said}, with "${text}"`),
+    !hasInOrder(tools, expect.tools) &&
+      `it called [${tools.join(", ")}], not [${expect.tools.join(", ")}]`,
+    ...expect.notTools.map((tool) => tools.includes(tool) && `it called ${tool}`),
+    expect.path && expect.path.join() !== path.join() && `its path was [${path.join(", ")}]`,
+    rounds > (expect.maxRounds ?? Infinity) && `it took ${rounds} rounds, over ${expect.maxRounds}`,
+    costUsd > (expect.maxCostUsd ?? Infinity) &&
+      `it cost $${costUsd.toPrecision(2)}, over $${expect.maxCostUsd}`,
+    breachOf(expect.rule, {
+      output,
+      calls,
+      user: { id: task.user },
+      task: { id: task.id },
+      now: new Date(task.updatedAt),
+    }),
+  ].filter((miss): miss is string => Boolean(miss));
+}
+
+const hasInOrder = (called: string[], wanted: string[]): boolean =>
+  called.reduce((found, tool) => found + Number(tool === wanted[found]), 0) === wanted.length;

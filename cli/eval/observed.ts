@@ -1,0 +1,62 @@
+import { ROUND } from "../../src/loop/state.ts";
+import type { Json } from "../../src/run/json.ts";
+import type { ShownEvent } from "../../src/task/views/events.ts";
+import type { Client } from "../client.ts";
+import { orFail } from "../output.ts";
+
+export interface ObservedCall {
+  tool: string;
+  args: Json;
+  ok: boolean;
+  result: Json;
+  error?: string;
+  /** It left the task, so a stub can stand in for it. */
+  isRemote: boolean;
+}
+
+/** What one turn did. */
+export interface Observed {
+  /** Those that were run, in order of starting. */
+  calls: ObservedCall[];
+  /** The nodes of its own graph that it visited. */
+  path: string[];
+  rounds: number;
+  costUsd: number;
+}
+
+export async function eventsOf(client: Client, taskId: string, after = 0): Promise<ShownEvent[]> {
+  type Page = { events: ShownEvent[]; more?: boolean };
+  const path = `tasks/${encodeURIComponent(taskId)}/events`;
+  const { events, more } = orFail(await client.request<Page>("GET", path, { query: { after } }));
+  return more ? [...events, ...(await eventsOf(client, taskId, events.at(-1)?.seq))] : events;
+}
+
+export function observe(events: ShownEvent[]): Observed {
+  const calls = new Map<unknown, ObservedCall>();
+  const seen: Omit<Observed, "calls"> = { path: [], rounds: 0, costUsd: 0 };
+  for (const event of events) {
+    const { type, callId, path = "" } = event;
+    if (type === "tool.started") {
+      const call = {
+        tool: String(event.tool),
+        args: event.args as Json,
+        isRemote: "reserved" in event,
+      };
+      calls.set(callId, { ...call, ok: false, result: null });
+    }
+    if (type === "tool.finished") {
+      const error = (event.reason as { message: string } | undefined)?.message;
+      Object.assign(calls.get(callId) ?? {}, { ok: event.ok, result: event.result, error });
+    }
+    if (type === "node.started" && path.split("/").length === 2) seen.path.push(String(event.node));
+    if (
+      type === "run.ended" &&
+      event.kind === "model" &&
+      event.name === ROUND &&
+      event.status === "done"
+    )
+      seen.rounds++;
+    seen.costUsd += (event.usage as { costUsd?: number } | undefined)?.costUsd ?? 0;
+  }
+  return { ...seen, calls: [...calls.values()] };
+}

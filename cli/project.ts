@@ -1,0 +1,101 @@
+import { readFileSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { build, type Plugin } from "esbuild";
+import type { Options } from "../src/durable/deployment.ts";
+import { type JsonObject, messageOf } from "../src/run/json.ts";
+import { Configs } from "../src/task/config/configs.ts";
+import { extensionsOf } from "../src/task/config/extensions.ts";
+import { fail } from "./output.ts";
+
+/** A Worker, as its folder has it. */
+export interface Project {
+  root: string;
+  /** Wrangler's config, as it is written. */
+  wrangler: JsonObject;
+  /** Knows the tools, node types and evaluators that the Worker's code brings. */
+  configs: Configs;
+  /** The file that the Worker takes its config from, and the name by which it imports it. */
+  config?: { file: string; specifier: string };
+}
+
+/** The project that wrangler finds from the current folder, if there is one. */
+export async function findProject(): Promise<Project | undefined> {
+  const { experimental_readRawConfig: readRawConfig } = await import("wrangler");
+  try {
+    const { rawConfig, configPath } = readRawConfig({});
+    if (!configPath || !rawConfig.main) return undefined;
+    const root = dirname(resolve(configPath));
+    const imported = new Map<unknown, Project["config"]>();
+    const options = await optionsIn(resolve(root, rawConfig.main), imported);
+    const configs = new Configs(extensionsOf(options.tools, options.plugins));
+    return {
+      root,
+      wrangler: rawConfig as JsonObject,
+      configs,
+      config: imported.get(options.config),
+    };
+  } catch (thrown) {
+    return fail(`The Worker cannot be loaded: ${messageOf(thrown)}`);
+  }
+}
+
+/** Runs the Worker's code in Node, as far as its call to `troika`. */
+async function optionsIn(
+  main: string,
+  imported: Map<unknown, Project["config"]>,
+): Promise<Options> {
+  const { outputFiles } = await build({
+    entryPoints: [main],
+    bundle: true,
+    write: false,
+    platform: "node",
+    format: "esm",
+    logLevel: "silent",
+    banner: {
+      js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(main)});`,
+    },
+    loader: { ".txt": "text", ".html": "text", ".sql": "text", ".md": "text", ".bin": "binary" },
+    plugins: [standIns(dirname(main)), yamlAsText(imported)],
+  });
+  const code = Buffer.from(outputFiles[0]?.contents ?? []).toString("base64");
+  const thrown = await import(`data:text/javascript;base64,${code}`).then(
+    () => new Error(`${main} does not call troika().`),
+    (caught) => caught,
+  );
+  if (!thrown.options) throw thrown;
+  return thrown.options;
+}
+
+const TROIKA = `export * from "troika-agents"; export function troika(options = {}) { throw { options }; }`;
+const CLOUDFLARE = `module.exports = { env: {}, DurableObject: class {}, WorkerEntrypoint: class {}, WorkflowEntrypoint: class {}, RpcTarget: class {} };`;
+
+const standIns = (resolveDir: string): Plugin => ({
+  name: "stand-ins",
+  setup({ onResolve, onLoad }) {
+    const namespace = "stand-in";
+    onResolve(
+      { filter: /^(troika-agents$|cloudflare:|#console$)/, namespace: "file" },
+      ({ path }) => ({ path, namespace }),
+    );
+    onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: path === "troika-agents" ? TROIKA : CLOUDFLARE,
+      resolveDir,
+    }));
+  },
+});
+
+/** Notes where each text came from. */
+const yamlAsText = (imported: Map<unknown, Project["config"]>): Plugin => ({
+  name: "yaml",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\.ya?ml$/ }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path),
+      pluginData: path,
+    }));
+    onLoad({ filter: /\.ya?ml$/ }, ({ path, pluginData: specifier }) => {
+      const text = readFileSync(path, "utf8");
+      imported.set(text, { file: relative(".", path), specifier });
+      return { contents: `export default ${JSON.stringify(text)};` };
+    });
+  },
+});

@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+import { test } from "../support/chats.ts";
+import { folder, troikaFor } from "../support/cli.ts";
+import { call, clerk } from "../support/index.ts";
+
+test("the shop passes its own cases", async ({ shop: { admin } }) => {
+  await admin.ok("PUT", "/v1/config", readFileSync("examples/shop/troika.yaml"), {
+    "content-type": "application/yaml",
+  });
+  const { code, out, err } = await troikaFor(admin)(["eval", "examples/shop/cases.yaml"]);
+  expect(out).toMatch(/pass rate +100%/);
+  expect([code, err]).toEqual([0, expect.stringContaining("[23/23] pass")]);
+});
+
+test("two models are compared and judged, and the live config stays as it is", async ({
+  shop: { admin, world },
+}) => {
+  const judge = world.model(({ prompt }) =>
+    JSON.stringify({ pass: prompt.includes("Hello"), reason: "It is curt." }),
+  );
+  const models = {
+    main: world.model(["Hello."], { price: { input: 1 } }),
+    curt: world.model(["What."]),
+    judge,
+  };
+  const before = await admin.configure({ ...clerk(models.main), models });
+  const cases = [
+    {
+      name: "greets",
+      agent: "clerk",
+      input: "Hi.",
+      expect: { judge: { model: "judge", criteria: "Is ${polite}." } },
+    },
+  ];
+  const cwd = folder({ "cases.yaml": { cases } });
+  const { code, out } = await troikaFor(admin)(
+    "eval --model main --model curt --repeat 2 --json".split(" "),
+    { cwd },
+  );
+
+  const [main, curt] = JSON.parse(out).scores;
+  expect([code, main.passRate, main.rounds, main.costUsd > 0, curt.passRate]).toEqual([
+    1,
+    1,
+    1,
+    true,
+    0,
+  ]);
+  expect(curt.cases[0].trials.map(({ misses }) => misses)).toEqual(
+    Array(2).fill(["the judge says: It is curt."]),
+  );
+  expect(judge.requests[0].prompt).toContain("Is ${polite}.");
+  expect(await admin.ok("GET", "/v1/config")).toMatchObject(before);
+});
+
+test("each expectation can fail, a threshold allows some to, and no real write is approved", async ({
+  shop: { admin, world },
+}) => {
+  const pay = world.service({}, { effect: "write" });
+  const main = world.model(
+    ({ prompt, results }) =>
+      results[0] ? "Found." : call(prompt.includes("Pay.") ? "pay" : "find"),
+    { price: { input: 1 } },
+  );
+  const wrong = {
+    status: "failed",
+    reason: "x",
+    equals: "x",
+    contains: ["x"],
+    lacks: ["found"],
+    tools: ["find", "find"],
+    notTools: ["find"],
+    path: ["x"],
+    maxRounds: 1,
+    maxCostUsd: 0,
+    rule: "size(calls) == 0",
+  };
+  const cases = [
+    { name: "right", input: "Find." },
+    { name: "real", input: "Pay.", answers: [{ decision: "approve" }] },
+    ...Object.entries(wrong).map(([name, value]) => ({
+      name,
+      input: "Find.",
+      expect: { [name]: value },
+    })),
+  ];
+  const cwd = folder({
+    "cases.yaml": { agent: "clerk", cases },
+    "next.yaml": clerk(main, { find: world.service({}), pay }),
+  });
+  const { code, out } = await troikaFor(admin)(
+    "eval --config next.yaml --threshold 0.05".split(" "),
+    { cwd },
+  );
+
+  expect([code, out.match(/^\w+(?= +1\/1)/gm), out.match(/ 0\/1/g).length]).toEqual([
+    0,
+    ["right"],
+    12,
+  ]);
+  expect([out, pay.calls]).toEqual([expect.stringContaining("pay would really run"), []]);
+});
+
+test("a recorded task becomes a case that passes without its services", async ({
+  shop: { admin, ann, world },
+}) => {
+  const find = world.service(({ body }) => ({ found: [body.n, "${not.a.template}"] }), {
+    result: "${body.found}",
+  });
+  const pay = world.service({ receipt: "${kept}" }, { effect: "write" });
+  const script = [call("find", { n: 1 }), call("find", { n: 2 }), call("pay")];
+  const main = world.model(
+    ({ results }) => script[results.length] ?? results.map((each) => each.split("\n")[0]).join(),
+  );
+  await admin.configure(clerk(main, { find, pay }));
+  const task = await ann.say(await admin.answer(await ann.run("clerk"), "approve"), "Again.");
+
+  const { out } = await troikaFor(admin)(["eval", "--from-task", task.id]);
+  const replayed = await troikaFor(admin)(["eval"], { cwd: folder({ "cases.yaml": out }) });
+  expect(replayed.out).toMatch(/pass rate +100%/);
+  expect([find.calls.length, pay.calls.length]).toEqual([2, 1]);
+});

@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readCases } from "../../cli/eval/cases.ts";
+import { folder, troika } from "../support/cli.ts";
+
+test("check knows the tools in the Worker's code, and draws a graph", async () => {
+  const { code, out } = await troika(["check", "--graph", "quote"]);
+  expect([code, out]).toEqual([0, expect.stringMatching(/^flowchart TD.*check_stock/s)]);
+});
+
+test("check gives each issue's file, line, column and mend", async () => {
+  const cwd = folder({
+    "troika.yaml": "\uFEFF# Ours.\r\n\r\nagents:\r\n  clerk:\r\n    modle: main\r\n",
+  });
+  const [plain, json] = await Promise.all([
+    troika(["check"], { cwd }),
+    troika(["check", "--json"], { cwd }),
+  ]);
+  expect(plain.err).toContain(
+    'troika.yaml:5:5: agents.clerk.modle: unknown key "modle". Did you mean "model"?',
+  );
+  expect(JSON.parse(json.out).issues).toContainEqual(
+    expect.objectContaining({ line: 5, column: 5 }),
+  );
+  expect([plain.code, json.code]).toEqual([1, 1]);
+});
+
+test("init keeps every file that is there, and all that package.json has", async () => {
+  const own = { name: "mine", scripts: { lint: "x" }, dependencies: { wrangler: "4" } };
+  const cwd = folder({
+    "package.json": own,
+    "troika.yaml": "system: Mine.",
+    ".gitignore": "notes",
+  });
+  const read = (file) => readFileSync(join(cwd, file), "utf8");
+  expect((await troika(["init"], { cwd })).out).toContain("kept   troika.yaml");
+  expect(JSON.parse(read("package.json"))).toMatchObject(own);
+  expect(JSON.parse(read("package.json")).devDependencies).not.toHaveProperty("wrangler");
+  expect(read(".gitignore")).toMatch(/^notes\n.*\.dev\.vars/s);
+
+  const files = ["troika.yaml", ".dev.vars", ".gitignore", "package.json"];
+  const before = files.map(read);
+  await troika(["init"], { cwd });
+  expect(files.map(read)).toEqual(["system: Mine.", ...before.slice(1)]);
+});
+
+test("a wrong use of the command line exits with 2", async () => {
+  const runs = await Promise.all(
+    [["chekc"], ["deploy"], ["eval", "--threshold", "90"]].map((args) => troika(args)),
+  );
+  expect(runs.map(({ code }) => code)).toEqual([2, 2, 2]);
+});
+
+const CASES = "agent: clerk\ncases:\n  - name: one\n    input: Hi.\n";
+const casesIn = (content) => () => readCases(join(folder({ "cases.yaml": content }), "cases.yaml"));
+
+test("a case file with a BOM, CRLF, comments and blank lines reads like a clean one", () => {
+  expect(casesIn(`\uFEFF# Ours.\n\n${CASES}\n`.replaceAll("\n", "\r\n"))()).toEqual(
+    casesIn(CASES)(),
+  );
+});
+
+test.for([
+  ["tabs", CASES.replace("  -", "\t-"), /:3:1: .*tab/i],
+  ["a duplicate key", `${CASES}    input: Ho.`, /:5:5: .*duplicate/],
+  ["UTF-16", Buffer.from(`\uFEFF${CASES}`, "utf16le"), /UTF-16/],
+  [
+    "a misspelt expectation",
+    `${CASES}    expect: { contain: [x] }`,
+    /:5:15: .*Did you mean "contains"/,
+  ],
+  [
+    "a rule that does not parse",
+    `${CASES}    expect: { rule: "output ==" }`,
+    /:5:15: .*not a valid expression/,
+  ],
+  ["no agent", CASES.replace("agent: clerk", ""), /:3:5: .*needs an agent/],
+])("a case file with %s is refused by name", ([, content, message]) => {
+  expect(casesIn(content)).toThrow(message);
+});

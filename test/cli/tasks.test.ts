@@ -1,0 +1,43 @@
+import { expect } from "vitest";
+import { test } from "../support/chats.ts";
+import { troikaFor } from "../support/cli.ts";
+import { call } from "../support/index.ts";
+import { client } from "../support/server.ts";
+
+test("chat streams, asks for approval, and prints no control character", async ({
+  shop: { admin, open },
+}) => {
+  const { main, pay } = await open([
+    call("pay", { n: 1 }),
+    call("pay", { n: 2 }),
+    call("ask_user", { question: "More?" }),
+    "Bye.\u001B[2J",
+  ]);
+  const input = "Pay.\nmaybe\nreject Too little.\n\napprove\nNo.\n";
+  const { code, out, err } = await troikaFor(admin)(["chat", "--user", "ann"], { input });
+  expect(out).toMatch(
+    /Approve pay with {"n":1}.*Approve pay with {"n":2}.*More\?\nBye\.\\u001b\[2J\n$/s,
+  );
+  expect([code, err]).toEqual([0, expect.stringContaining("must be one of approve, reject")]);
+  expect(main.requests[1].prompt).toContain("Too little.");
+  expect(pay.calls.map(({ body }) => body)).toEqual([{ n: 2 }]);
+});
+
+test("token, tasks and trace lead from a user to a task's runs", async ({
+  shop: { admin, open },
+}) => {
+  await open([call("find"), "Found."]);
+  const troika = troikaFor(admin);
+  const kim = client(admin.url, (await troika(["token", "kim"])).out.trim());
+  const task = await kim.run("clerk");
+  await expect.poll(async () => (await kim.ok("GET", "/v1/tasks")).tasks[0]?.status).toBe("done");
+
+  const [listed, traced, refused] = await Promise.all([
+    troika(["tasks", "--user", "kim", "--json"]),
+    troika(["trace", task.id]),
+    troikaFor(kim)(["trace", task.id]),
+  ]);
+  expect(JSON.parse(listed.out).tasks).toMatchObject([{ id: task.id }]);
+  expect(traced.out).toMatch(/^turn 1 clerk {2}done.*├ tool find {2}done/s);
+  expect(refused).toMatchObject({ code: 1, err: expect.stringContaining("403") });
+});
