@@ -59,5 +59,5 @@ export function shapeOf<T>(yaml: YamlFile, schema: z.ZodType<T>): T {
 export function readVariables(file: string): Record<string, string | undefined> {
   if (!existsSync(file)) return {};
   const text = readText(file);
-  return text.ok ? parseEnv(text.value) : fail(`${file}: ${text.message}`);
+  return text.ok ? parseEnv(text.value.replace(/\r\n?/g, "\n")) : fail(`${file}: ${text.message}`);
 }

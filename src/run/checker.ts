@@ -25,11 +25,17 @@ export const nameSchema = z
 export const named = <Entry extends z.ZodType>(entry: Entry) =>
   z.record(nameSchema, entry).transform((entries) => dictionary(entries));
 
+/** Letters in the wrong order are the likeliest slip of all. */
+function editsBetween(one: string, other: string): number {
+  const edits = distance(one, other);
+  return edits === 2 && `${[...one].sort()}` === `${[...other].sort()}` ? 0.5 : edits;
+}
+
 /** The end of a message about a name that is not among the known ones. */
 export function suggest(name: string, known: readonly string[]): string {
   const nearest = known
     .filter((each) => Math.abs(each.length - name.length) <= 4)
-    .map((each) => ({ each, edits: distance(name.toLowerCase(), each.toLowerCase()) }))
+    .map((each) => ({ each, edits: editsBetween(name.toLowerCase(), each.toLowerCase()) }))
     .sort((a, b) => a.edits - b.edits)[0];
   if (nearest && nearest.edits <= Math.max(2, name.length / 3)) {
     return ` Did you mean "${nearest.each}"?`;

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { expect } from "vitest";
 import { test } from "../support/chats.ts";
 import { folder, troikaFor } from "../support/cli.ts";
+import { blocksIn } from "../support/docs.ts";
 import { call, clerk } from "../support/index.ts";
 
 test("the shop passes its own cases", async ({ shop: { admin } }) => {
@@ -120,4 +122,13 @@ test("a recorded task becomes a case that passes without its services", async ({
   const replayed = await troikaFor(admin)(["eval"], { cwd: folder({ "cases.yaml": out }) });
   expect(replayed.out).toMatch(/pass rate +100%/);
   expect([find.calls.length, pay.calls.length]).toEqual([2, 1]);
+});
+
+test("the cases in the docs pass", async ({ shop: { admin } }) => {
+  const cwd = folder({ "cases.yaml": blocksIn("docs/evaluation.md", "yaml cases")[0] });
+  const { out } = await troikaFor(admin)(
+    ["eval", "--config", resolve("examples/shop/troika.yaml")],
+    { cwd },
+  );
+  expect(out).toMatch(/pass rate +100%/);
 });

@@ -28,14 +28,14 @@ test("token, tasks and trace lead from a user to a task's runs", async ({
 }) => {
   await open([call("find"), "Found."]);
   const troika = troikaFor(admin);
-  const kim = client(admin.url, (await troika(["token", "kim"])).out.trim());
-  const task = await kim.run("clerk");
-  await expect.poll(async () => (await kim.ok("GET", "/v1/tasks")).tasks[0]?.status).toBe("done");
+  const lee = client(admin.url, (await troika(["token", "lee"])).out.trim());
+  const task = await lee.run("clerk");
+  await expect.poll(async () => (await lee.ok("GET", "/v1/tasks")).tasks[0]?.status).toBe("done");
 
   const [listed, traced, refused] = await Promise.all([
-    troika(["tasks", "--user", "kim", "--json"]),
+    troika(["tasks", "--user", "lee", "--json"]),
     troika(["trace", task.id]),
-    troikaFor(kim)(["trace", task.id]),
+    troikaFor(lee)(["trace", task.id]),
   ]);
   expect(JSON.parse(listed.out).tasks).toMatchObject([{ id: task.id }]);
   expect(traced.out).toMatch(/^turn 1 clerk {2}done.*├ tool find {2}done/s);

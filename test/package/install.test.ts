@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
@@ -58,8 +58,14 @@ test("from the tarball, a new project takes a TypeScript tool and finishes a tas
 });
 
 test("from a git URL, the package builds itself and makes a project that works", async () => {
-  const cwd = folder();
-  await sh(`${INSTALL} git+file://${resolve()} && npx troika init && ${INSTALL}`, cwd);
+  const [cwd, repository] = [folder(), folder()];
+  const filter = (path) => !/(^|\/)(node_modules|\.node|\.git|\.wrangler)$/.test(path);
+  cpSync(".", repository, { recursive: true, filter });
+  await sh(
+    "git init -q && git add . && git -c user.name=test -c user.email=test@test.invalid commit -qm All",
+    repository,
+  );
+  await sh(`${INSTALL} git+file://${repository} && npx troika init && ${INSTALL}`, cwd);
   expect(await sh("npx tsc && npx troika check && npx wrangler deploy --dry-run", cwd)).toContain(
     "Total Upload",
   );

@@ -34,7 +34,9 @@ async function serve(keys) {
     },
     unsafeDirectSockets: [{ host: "127.0.0.1" }],
   }));
-  const miniflare = new Miniflare(convertV4MiniflareOptions({ cf: false, workers }));
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({ cf: false, workers, handleStructuredLogs() {} }),
+  );
   onTestFinished(() => miniflare.dispose());
   return (name, key = keys[name]) =>
     miniflare.unsafeGetDirectURL(name).then(({ origin }) => client(origin, key));
