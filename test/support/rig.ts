@@ -123,7 +123,7 @@ export class Rig extends World {
       sliceEvents: this.sliceEvents,
       configs: this.configs,
       fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
-      log: (line) => void this.logs.push(JSON.parse(JSON.stringify(line))),
+      log: (line) => isAlive() && this.logs.push(JSON.parse(JSON.stringify(line))),
       tenant: () => ({
         report: reach((report) => tenant.report(report)),
         count: reach((tally) => tenant.stats.count(tally)),

@@ -1,0 +1,81 @@
+import { randomGraphs } from "../support/graphs.ts";
+
+/** Returns a function that makes the next version of a config. Limits stay the same in all. */
+export function configMaker({ random, pick, between, maybe }, urls) {
+  const limits = () => ({
+    ...maybe(0.3, { modelCalls: between(1, 8) }),
+    ...maybe(0.3, { toolCalls: between(1, 6) }),
+    ...maybe(0.2, { tokens: between(500, 6000) }),
+    ...maybe(0.2, { costUsd: between(1, 8) / 1000 }),
+    ...maybe(0.1, { seconds: between(2, 20) }),
+  });
+  const bounds = { task: limits(), graph: limits(), agent: { rounds: between(2, 5), ...limits() } };
+  const rate = () => maybe(0.15, { rate: { concurrency: 1, ...maybe(0.3, { perMinute: 2 }) } });
+  const attempts = () => ({ retries: between(0, 2), timeoutSeconds: 5, ...rate() });
+  const model = () => ({
+    baseUrl: urls.model,
+    model: "m",
+    maxOutputTokens: 200,
+    price: { input: 1, output: 2 },
+    ...attempts(),
+  });
+
+  return (version) => {
+    // A service can tell from its URL which tool was called, and under which version.
+    const tool = (name, url, settings) => ({
+      http: { url: `${url}?tool=${name}&version=${version}` },
+      ...attempts(),
+      ...settings,
+    });
+    const write = (name, settings) =>
+      tool(name, urls.write, {
+        approval: pick(["none", "none", "staff", "user"]),
+        ...maybe(0.4, { verify: "status" }),
+        ...maybe(0.3, { callback: true, callbackSeconds: 20 }),
+        ...settings,
+      });
+    const agent = (tools) => ({
+      model: "main",
+      instructions: `Version ${version}.`,
+      tools,
+      limits: bounds.agent,
+      mode: pick(["react", "react", "react", "plan", "reflect", "tree"]),
+      ...maybe(0.15, { done: { judge: { model: "backup", criteria: "Good." } } }),
+      ...maybe(0.3, {
+        context: { maxTokens: 1200, strategy: pick(["window", "summary", "recall"]) },
+      }),
+    });
+    const leaves = [
+      { agent: "clerk", history: true },
+      ...["look", "pay", "put", "vault"].map((name) => ({ tool: name, input: { amount: 60 } })),
+    ];
+    const graphs = randomGraphs(random, leaves);
+    graphs.flow.limits = bounds.graph;
+
+    return {
+      limits: bounds.task,
+      onLimit: pick(["stop", "ask"]),
+      ...maybe(0.2, { askTimeoutSeconds: 30 }),
+      ...maybe(0.15, { runningTasks: 1 }),
+      models: { main: { ...model(), ...maybe(0.5, { fallback: "backup" }) }, backup: model() },
+      tools: {
+        look: tool("look", urls.read, { effect: "read", ...maybe(0.3, { fallback: "peek" }) }),
+        peek: tool("peek", urls.read, { effect: "read" }),
+        status: tool("status", urls.verify, { effect: "read" }),
+        pay: write("pay", { require: "args.amount <= 90" }),
+        put: write("put", { effect: "idempotent" }),
+        vault: write("vault", {
+          permissions: ["vault"],
+          approval: "staff",
+          askWhen: "args.amount > 50",
+        }),
+        unlisted: write("unlisted"),
+      },
+      agents: {
+        clerk: agent(["look", "pay", "put", "vault", "helper", "ask_user", "hand_off", "remember"]),
+        helper: agent(["look", "pay"]),
+      },
+      graphs,
+    };
+  };
+}

@@ -1,0 +1,152 @@
+import { chunk, never, sse, status } from "../support/world.ts";
+
+const TOOLS = [
+  "look",
+  "look",
+  "pay",
+  "pay",
+  "put",
+  "vault",
+  "unlisted",
+  "helper",
+  "ask_user",
+  "hand_off",
+  "remember",
+];
+
+/** A model and services that misbehave, and keep their own books of what really happened. */
+export class Outside {
+  /** Every request to a tool: `{traceId, tool, version, key, args}`. */
+  received = [];
+  /** By key: how often a write took effect, and how many requests are yet to make it. */
+  effects = new Map();
+  underWay = new Map();
+  /** The share of requests that go wrong. */
+  trouble = 0;
+  #rig;
+  #dice;
+  #intents = 0;
+
+  /** `callBack` posts to the URL that a request carried. */
+  constructor(rig, dice, callBack) {
+    this.#rig = rig;
+    this.#dice = dice;
+    this.callBack = callBack;
+    this.model = rig.model((request) => this.#reply(request));
+    const serve = (answer) => rig.service((request) => answer(this.#note(request), request)).url;
+    this.urls = {
+      model: this.model.toJSON().baseUrl,
+      read: serve(() => this.#read()),
+      write: serve((sent, request) => this.#write(sent, request)),
+      verify: serve(({ args }) => this.#verify(args.callId)),
+    };
+  }
+
+  /** Undefined while it may yet happen. */
+  hasHappened(key) {
+    if (this.effects.has(key)) return true;
+    return this.underWay.get(key) > 0 ? undefined : false;
+  }
+
+  #note({ url, headers, key, body }) {
+    const query = new URL(url).searchParams;
+    const sent = {
+      traceId: traceOf(headers),
+      tool: query.get("tool"),
+      version: Number(query.get("version")),
+      key,
+      args: body,
+    };
+    this.received.push(sent);
+    return sent;
+  }
+
+  #pause(mostMs) {
+    return this.#rig.clock.sleep(this.#dice.between(0, mostMs));
+  }
+
+  #failure() {
+    return this.#dice.pick([
+      status(500),
+      status(429, {}, { "retry-after": "3" }),
+      status(400),
+      never,
+      cutOff,
+    ]);
+  }
+
+  async #reply({ offered }) {
+    const { chance, pick, between } = this.#dice;
+    await this.#pause(2000);
+    if (chance(this.trouble)) {
+      const overflow = status(400, { error: { code: "context_length_exceeded" } });
+      const halfCall = {
+        tool_calls: [{ id: "c", function: { name: "pay", arguments: '{"amount": 1' } }],
+      };
+      return pick([
+        this.#failure(),
+        overflow,
+        sse(chunk({ content: "Half" })),
+        sse(chunk(halfCall)),
+      ]);
+    }
+    if (offered.length === 0)
+      return JSON.stringify({ pass: chance(0.7), moves: ["a", "b"], scores: [1, 2] });
+    if (chance(0.35)) return "Done.";
+    const calls = Array.from({ length: pick([1, 1, 2, 3]) }, () => {
+      const intent = ++this.#intents;
+      const texts = Object.fromEntries(
+        ["input", "question", "reason", "fact"].map((key) => [key, `${intent}`]),
+      );
+      return {
+        id: "call_0",
+        name: pick(TOOLS),
+        args: { intent, amount: between(1, 100), ...texts },
+      };
+    });
+    return { calls };
+  }
+
+  async #read() {
+    const { chance, between } = this.#dice;
+    await this.#pause(2000);
+    return chance(this.trouble)
+      ? this.#failure()
+      : { found: `A${between(1000, 9999)} `.repeat(between(1, 200)) };
+  }
+
+  async #verify(key) {
+    await this.#pause(1000);
+    return this.#dice.chance(this.trouble) ? this.#failure() : { happened: this.hasHappened(key) };
+  }
+
+  /** Only `put` looks at its key. The others do it again as often as they are asked. */
+  async #write({ tool, key }, request) {
+    const { chance, pick, between } = this.#dice;
+    if (chance(this.trouble / 2)) return this.#failure();
+    const mayDefer = request.headers.has("troika-callback") && chance(0.7);
+    const count = (amount) => this.underWay.set(key, (this.underWay.get(key) ?? 0) + amount);
+    count(1);
+    const work = this.#pause(mayDefer || chance(this.trouble) ? 30_000 : 2000).then(() => {
+      count(-1);
+      this.effects.set(key, tool === "put" ? 1 : (this.effects.get(key) ?? 0) + 1);
+    });
+    if (!mayDefer)
+      return work.then(() =>
+        chance(this.trouble) ? pick([status(500), never, cutOff]) : { done: key },
+      );
+
+    for (let times = between(0, 2); times > 0; times--) {
+      work
+        .then(() => this.#pause(10_000))
+        .then(() => this.callBack(request, { result: { done: key } }));
+    }
+    return this.#pause(6000).then(() => status(202));
+  }
+}
+
+export const traceOf = (headers) => headers.get("traceparent").split("-")[1];
+
+function cutOff() {
+  throw new TypeError("Network connection lost.");
+}
