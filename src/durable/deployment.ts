@@ -1,4 +1,5 @@
 import type { CodeTool } from "../harness/tool/code.ts";
+import { watched } from "../harness/transport.ts";
 import type { Env, Fetch } from "../harness/view.ts";
 import { type JsonObject, ok } from "../run/json.ts";
 import { LIMITS } from "../run/limits.ts";
@@ -7,6 +8,7 @@ import { extensionsOf, type Plugin } from "../task/config/extensions.ts";
 import { parseYaml } from "../task/config/read.ts";
 import type { Config } from "../task/config/schema.ts";
 import { type Document, isNewer } from "../task/tenant/versions.ts";
+import { clock } from "./platform.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> {
@@ -47,7 +49,12 @@ export class Deployment {
   async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
       try {
-        this.learn(await retrying(() => tenantOf(env).currentConfig()));
+        const asked = retrying(() => tenantOf(env).currentConfig());
+        this.learn(
+          await (this.#cached
+            ? watched({ clock }, LIMITS.configWaitMs / 1000, () => asked)
+            : asked),
+        );
       } catch (thrown) {
         if (!this.#cached) throw thrown;
         this.learn(this.#cached.pinned);

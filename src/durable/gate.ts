@@ -1,8 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/view.ts";
 import type { Refusal } from "../task/access.ts";
-import { Allowances } from "../task/allowances.ts";
 import { Gate, rateOf } from "../task/gate.ts";
+import { UserRates } from "../task/user-rates.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
 
@@ -10,7 +10,7 @@ import { clock, storageOf } from "./platform.ts";
 export abstract class GateObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #gate: Gate | undefined;
-  #allowances: Allowances | undefined;
+  #userRates: UserRates | undefined;
 
   acquire(name: string, ticket: string, holdMs: number): Promise<boolean> {
     return this.#open(name).acquire(ticket, holdMs);
@@ -21,8 +21,8 @@ export abstract class GateObject extends DurableObject<Env> {
   }
 
   admit(userId: string, perMinute: number): Refusal | undefined {
-    this.#allowances ??= new Allowances(storageOf(this.ctx), clock);
-    return this.#allowances.take(userId, perMinute);
+    this.#userRates ??= new UserRates(storageOf(this.ctx), clock);
+    return this.#userRates.take(userId, perMinute);
   }
 
   #open(name: string): Gate {

@@ -2,8 +2,8 @@ import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/view.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import type { Pinned } from "../task/config/configs.ts";
-import type { Listing, Query } from "../task/tenant/listing.ts";
 import type { StatsAnswer, StatsQuery } from "../task/tenant/stats.ts";
+import type { Query, TaskIndex } from "../task/tenant/task-index.ts";
 import { Tenant } from "../task/tenant/tenant.ts";
 import type { Change, Document, VersionEntry, Versions } from "../task/tenant/versions.ts";
 import type { Report } from "../task/views/report.ts";
@@ -45,12 +45,12 @@ export abstract class TenantObject extends DurableObject<Env> {
     this.#tenant.forget(taskId);
   }
 
-  tasks(caller: Caller, query: Query): ReturnType<Listing["tasks"]> {
-    return this.#tenant.listing.tasks(caller, query);
+  tasks(caller: Caller, query: Query): ReturnType<TaskIndex["tasks"]> {
+    return this.#tenant.index.tasks(caller, query);
   }
 
-  asks(caller: Caller, query: Query): ReturnType<Listing["asks"]> {
-    return this.#tenant.listing.asks(caller, query);
+  asks(caller: Caller, query: Query): ReturnType<TaskIndex["asks"]> {
+    return this.#tenant.index.asks(caller, query);
   }
 
   stats(query: StatsQuery): StatsAnswer {

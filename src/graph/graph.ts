@@ -111,7 +111,8 @@ export const graphRun: Kind<GraphSpec, State, GraphView> = {
   },
 
   bounds: ({ spec }, { config }) => config.graphs[spec.name] ?? { limits: {} },
-  partial: ({ last, result }) => (last?.outcome.reason && last.outcome.output) ?? result,
+  partial: ({ last, result }) =>
+    last?.outcome.reason && last.outcome.output !== NOTHING ? last.outcome.output : result,
 
   lend(state, view) {
     const graph = view.config.graphs[state.spec.name];

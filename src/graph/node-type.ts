@@ -13,7 +13,7 @@ export interface Visit {
   name: string;
   /** The node's input, which is worked out once. */
   input: Ref;
-  /** The same as a value. A node that is open holds it in memory. */
+  /** The same as a value. Once it is read, the node holds it in memory until it ends. */
   value: Json;
   /** What its templates see. */
   scope: Scope;

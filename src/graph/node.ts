@@ -1,7 +1,9 @@
 import { done, failed, type Outcome, type Spec } from "../run/events.ts";
 import { extend, type Scope } from "../run/expression.ts";
+import type { Json } from "../run/json.ts";
 import type { Kind, Want } from "../run/kind.ts";
 import { LIMITS } from "../run/limits.ts";
+import { once } from "../run/memo.ts";
 import { mismatch } from "../run/schema.ts";
 import { render } from "../run/template.ts";
 import { bytesOf, lazily, NOTHING, type Ref } from "../run/values.ts";
@@ -27,14 +29,18 @@ export interface NodeSpec extends Spec {
   critical?: true;
 }
 
-type State = Omit<Visit, "scope" | "branch" | "name"> & { spec: NodeSpec; isPrepared: boolean };
+type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
+  spec: NodeSpec;
+  isPrepared: boolean;
+  read(): Json;
+};
 
 export const nodeRun: Kind<NodeSpec, State, GraphView> = {
   init: (spec) => ({
     spec,
     isPrepared: false,
     input: NOTHING,
-    value: null,
+    read: () => null,
     started: 0,
     ended: [],
     failure: undefined,
@@ -47,7 +53,7 @@ export const nodeRun: Kind<NodeSpec, State, GraphView> = {
       case "node.prepared":
         state.isPrepared = true;
         state.input = signal.input;
-        state.value = past.read(signal.input);
+        state.read = once(() => past.read(signal.input));
         break;
       case "child.started":
         state.started++;
@@ -111,6 +117,9 @@ function work(state: State, node: Node, type: NodeType<Node>, view: GraphView): 
     ...state,
     name: spec.name,
     branch,
+    get value(): Json {
+      return state.read();
+    },
     get scope(): Scope {
       return scopeOf(spec, view);
     },

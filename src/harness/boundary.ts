@@ -35,7 +35,7 @@ export const isFromEnv = (expression: string): boolean =>
 export const PAST_ORIGIN = /^https?:\/\/[^/?#\\]+[/?#]/i;
 
 /** Fills a URL. Only `env` may shape it: any other value is encoded, and stays in its place. */
-export function renderUrl(template: string, scope: Scope, hosts?: string[]): Result<URL> {
+function renderUrl(template: string, scope: Scope, hosts?: string[]): Result<URL> {
   const parts = splitTemplate(template);
   if (!parts.ok) return parts;
   let text = "";

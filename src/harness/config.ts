@@ -5,7 +5,7 @@ import { ruleSchema } from "../run/rule.ts";
 import { jsonObject, jsonValue } from "../run/schema.ts";
 import type { Tool } from "./tool/tool.ts";
 
-export const rateSchema = z.strictObject({
+const rateSchema = z.strictObject({
   concurrency: z.int().positive().optional(),
   perMinute: z.number().positive().optional(),
 });
@@ -33,7 +33,7 @@ export const dialectSchema = z.strictObject({
   streamUsage: z.boolean(),
 });
 
-export const modelSchema = z.strictObject({
+const modelSchema = z.strictObject({
   baseUrl: z.string(),
   model: z.string(),
   apiKey: z.string().optional(),

@@ -21,6 +21,8 @@ export function bounded(response: Response, onBytes?: (bytes: Uint8Array) => voi
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
+const CANCELLED = "It was cancelled.";
+
 export interface Watch {
   signal: AbortSignal;
   /** Starts the wait again, though no attempt outlasts `LIMITS.attemptMs`. */
@@ -32,10 +34,11 @@ export interface Watch {
  * or not `action` heeds its signal.
  */
 export async function watched<T>(
-  { clock, signal }: { clock: Clock; signal: AbortSignal },
+  { clock, signal }: { clock: Clock; signal?: AbortSignal },
   timeoutSeconds: number,
   action: (watch: Watch) => Promise<T>,
 ): Promise<T> {
+  if (signal?.aborted) throw new Error(CANCELLED);
   const controller = new AbortController();
   const { promise: givenUp, reject } = Promise.withResolvers<never>();
   const giveUp = (message: string): void => {
@@ -52,17 +55,17 @@ export async function watched<T>(
     else if (clock.now() >= lastMoment) giveUp("It took longer than an attempt may.");
     else giveUp(`It timed out after ${timeoutSeconds} s.`);
   };
-  const onAbort = (): void => giveUp("It was cancelled.");
+  const onAbort = (): void => giveUp(CANCELLED);
   const heard = (): void => {
     heardAt = clock.now();
   };
 
   check();
-  signal.addEventListener("abort", onAbort);
+  signal?.addEventListener("abort", onAbort);
   try {
     return await Promise.race([givenUp, action({ signal: controller.signal, heard })]);
   } finally {
     cancelTimer();
-    signal.removeEventListener("abort", onAbort);
+    signal?.removeEventListener("abort", onAbort);
   }
 }

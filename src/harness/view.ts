@@ -12,7 +12,7 @@ export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promi
 export interface Memory {
   conversation: Transcript;
   calls: CallLog;
-  facts: { turn: number; text: string }[];
+  facts: { turn: number; path: string; text: string }[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
 }

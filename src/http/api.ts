@@ -12,7 +12,7 @@ export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: D
 export type App = OpenAPIHono<Hosted>;
 
 /** A request that has passed its route's roles and schemas. */
-export interface Call<Body = unknown, Query = unknown> {
+export interface ApiRequest<Body = unknown, Query = unknown> {
   c: Context<Hosted>;
   env: Env;
   deployment: Deployment;
@@ -38,7 +38,7 @@ interface Route<Body, Query> {
   answer?: z.ZodType;
   /** It may answer with server-sent events. */
   streams?: true;
-  handle(call: Call<Body, Query>): Promise<object | Refusal | undefined>;
+  handle(call: ApiRequest<Body, Query>): Promise<object | Refusal | undefined>;
 }
 
 const RANKS: Role[] = ["user", "staff", "admin"];

@@ -12,7 +12,7 @@ import { verifyTenantToken } from "./jwks.ts";
 
 const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
-export const userIdSchema = z
+const userIdSchema = z
   .string()
   .min(1)
   .max(256)
@@ -34,7 +34,7 @@ type Grant = z.infer<typeof grantSchema>;
 /** A token travels in a header, and proxies refuse long ones. */
 const LONGEST_TOKEN = 8192;
 
-export function adminKeyOf(env: Env): string {
+function adminKeyOf(env: Env): string {
   const key = env.TROIKA_ADMIN_KEY;
   if (typeof key === "string" && key.trim()) return key.trim();
   return reject("unavailable", "Set the secret TROIKA_ADMIN_KEY, as with wrangler secret put.");

@@ -5,10 +5,10 @@ import { suggest } from "../run/checker.ts";
 import { canonical } from "../run/json.ts";
 import { digest } from "../run/text.ts";
 import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
-import { gateForUser } from "../task/allowances.ts";
 import type { Message, Start } from "../task/changes.ts";
 import type { Config } from "../task/config/schema.ts";
-import type { Call } from "./api.ts";
+import { gateForUser } from "../task/user-rates.ts";
+import type { ApiRequest } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 
 // What the native routes and the chat protocols both need in order to reach a task.
@@ -25,7 +25,7 @@ export const waitSchema = z.object({
 export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
 
 /** An id that cannot be a task's is refused here, and wakes no object. */
-export function taskIn({ env, params: { id = "" } }: Call): TaskStub {
+export function taskIn({ env, params: { id = "" } }: ApiRequest): TaskStub {
   if (!/^[0-9a-f]{32}$/.test(id)) throw new Refused(NO_TASK);
   return taskOf(env, id);
 }
@@ -42,7 +42,7 @@ export function requireAgent(name: string, caller: Caller, config: Config): void
 }
 
 /** Counts a start or a message against its user's allowance. */
-export async function requireAllowance({ env, deployment, caller }: Call): Promise<void> {
+export async function requireUserRate({ env, deployment, caller }: ApiRequest): Promise<void> {
   if (isStaff(caller)) return;
   const { perMinute } = (await deployment.current(env)).config.userRate;
   unlessRefused(
@@ -50,13 +50,13 @@ export async function requireAllowance({ env, deployment, caller }: Call): Promi
   );
 }
 
-export function onceOf({ c }: Call, body: unknown): Message["once"] {
+export function onceOf({ c }: ApiRequest, body: unknown): Message["once"] {
   const key = c.req.header("idempotency-key");
   return key ? { key: digest(key), hash: digest(canonical(body)) } : undefined;
 }
 
 /** The parts of a start that come from the request's headers. */
-export function arrivalOf({ c }: Call): Pick<Start, "traceId" | "parentSpan" | "origin"> {
+export function arrivalOf({ c }: ApiRequest): Pick<Start, "traceId" | "parentSpan" | "origin"> {
   const given = /^[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}/.exec(
     c.req.header("traceparent") ?? "",
   );

@@ -8,6 +8,7 @@ import type { Tool } from "../harness/tool/tool.ts";
 import { NAME, suggest } from "../run/checker.ts";
 import { done } from "../run/events.ts";
 import type { Want } from "../run/kind.ts";
+import { LIMITS } from "../run/limits.ts";
 import { clip } from "../run/text.ts";
 import type { Loop } from "./state.ts";
 
@@ -36,7 +37,7 @@ export function startCall(loop: Loop): Want | undefined {
     tool: name,
     input: view.keep(call.args),
     position,
-    why: call.why && clip(call.why, 2000),
+    why: call.why && clip(call.why, LIMITS.quoteBytes),
     refusal: isTooLate
       ? "It came after a hand-off."
       : (refusalOf(call, tools, loop) ?? call.broken),

@@ -43,7 +43,7 @@ function modelsNamedBy({ model, done, context }: Agent): [path: string, model: s
 }
 
 /** The tools that an agent lists, with those of its groups. */
-export const toolsListedBy = (
+const toolsListedBy = (
   { agents, groups }: Pick<LoopConfig, "agents" | "groups">,
   agent: string,
 ): string[] => (agents[agent]?.tools ?? []).flatMap((name) => groups[name]?.tools ?? name);

@@ -4,6 +4,7 @@ import { done, failed } from "../run/events.ts";
 import { extend, holds } from "../run/expression.ts";
 import { attempt, error, type Json, ok, type Result } from "../run/json.ts";
 import type { User, Want } from "../run/kind.ts";
+import { LIMITS } from "../run/limits.ts";
 import { breachOf } from "../run/rule.ts";
 import { mismatch } from "../run/schema.ts";
 import { clip } from "../run/text.ts";
@@ -29,7 +30,7 @@ export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
   checks.evaluators.length > 0;
 
 export const sendBack = (by: string, reason: string): Want => ({
-  note: { type: "answer.rejected", by, reason: clip(reason, 2000) },
+  note: { type: "answer.rejected", by, reason: clip(reason, LIMITS.quoteBytes) },
 });
 
 /** If the latest reply is an answer: accepts it or sends it back. The cheap checks come first. */

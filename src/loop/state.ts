@@ -8,7 +8,7 @@ import {
 } from "../harness/context/transcript.ts";
 import type { Reply } from "../harness/model/prompt.ts";
 import { OVERFLOW } from "../harness/model/run.ts";
-import { type CallRecord, describeWrites } from "../harness/tool/call-log.ts";
+import { type CallRecord, describeWrites, withWrites } from "../harness/tool/call-log.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Outcome, Reason, Spec } from "../run/events.ts";
 import type { Past, Signal } from "../run/kind.ts";
@@ -135,10 +135,12 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
       break;
     case "context.compacted":
       compact(transcript, signal, past.memory.facts.length);
-      state.thoughts = state.thoughts.filter(({ purpose }) => !/^(summary|merge)$/.test(purpose));
+      state.thoughts = state.thoughts.filter(
+        ({ purpose }) => purpose !== "summary" && purpose !== "merge",
+      );
       break;
     case "answered":
-      if (/^(repeats|staleRounds)$/.test(signal.ask.reason?.code ?? ""))
+      if (["repeats", "staleRounds"].includes(signal.ask.reason?.code ?? ""))
         state.progress = noProgress();
       break;
     case "run.ended":
@@ -198,7 +200,13 @@ function foldCall(
   if (!latest || !record) return;
 
   const isEdited = JSON.stringify(record.args) !== JSON.stringify(input);
-  latest.step.results[position] = isEdited ? { ...outcome, args: record.args } : outcome;
+  // A sub-agent may have written before it failed or was cancelled, and may have pinned facts.
+  const told = outcome.reason
+    ? { ...outcome, reason: withWrites(outcome.reason, path, past) }
+    : outcome;
+  latest.step.results[position] = isEdited ? { ...told, args: record.args } : told;
+  if (memory.facts.some((fact) => fact.turn === turn && fact.path.startsWith(`${path}/`)))
+    transcript.facts = memory.facts.length;
   const call = { ...record, isWrite };
   state.calls.push(call);
   latest.ended[position] = call;

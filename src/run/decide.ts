@@ -11,8 +11,8 @@ export type Move =
   { fact: Fact; path: string } | { call: Call; reserved: Partial<Usage> } | { abort: true } | Rest;
 
 export interface Rest {
-  /** `event`: nothing happens by itself. `timer`: work resumes. `budget`: when a call ends. */
-  awaits: "event" | "timer" | "budget";
+  /** Only at a `timer` does work resume by itself. `budget` is looked at again when a call ends. */
+  awaits: "event" | "timer" | "budget" | "writes";
   wakeAt?: number;
 }
 
@@ -42,6 +42,7 @@ function moveFor(want: Want, run: Run, view: View): Move {
   if ("ask" in want) return openAsk(run, want.ask, view);
   if ("end" in want) return end(run, want.end, view);
   if ("limit" in want) return reachLimit(run, want.limit, view);
+  if ("awaits" in want) return want;
   if ("until" in want) return { awaits: "timer", wakeAt: want.until };
   if ("deadline" in want) return { awaits: "event", wakeAt: want.deadline };
   if ("note" in want) {
@@ -93,8 +94,8 @@ function reachLimit(bounded: Run, reason: Reason, context: Context): Move {
   return openAsk(bounded, ask, context);
 }
 
-function openAsk(run: Run, ask: Omit<Ask, "id">, { taskId, seq }: Context): Move {
-  const id = `${digest(`${taskId} ${seq}`).slice(0, 12)}-${seq}`;
+function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: Context): Move {
+  const id = `${digest(`${taskKey} ${seq}`).slice(0, 12)}-${seq}`;
   const message = clip(ask.message, LIMITS.messageBytes);
   return { fact: { type: "ask.opened", ask: { id, ...ask, message } }, path: run.path };
 }
@@ -102,11 +103,12 @@ function openAsk(run: Run, ask: Omit<Ask, "id">, { taskId, seq }: Context): Move
 /** The `seq` of the event that opened an ask, so that a closed one can be found again. */
 export const seqOfAsk = (askId: string): number => Number(askId.split("-")[1]);
 
+/** What a run has so far or, if that is nothing yet, what its first child has. */
 function partialOf(run: Run, context: Context): Ref {
+  if (!run.kind.partial) return NOTHING;
   const [child] = run.children;
-  const inner = child ? partialOf(child, context) : NOTHING;
-  const own = run.kind.partial?.(run.state, viewOf(run, context));
-  return own === undefined ? NOTHING : (own ?? inner);
+  const own = run.kind.partial(run.state, viewOf(run, context));
+  return own === NOTHING && child ? partialOf(child, context) : own;
 }
 
 interface Due {

@@ -45,7 +45,9 @@ export type Want =
   /** Work goes on by itself at this time. */
   | { until: number }
   /** Only something from outside is awaited, but no longer than this. */
-  | { deadline: number };
+  | { deadline: number }
+  /** The run is asked again once `isWriting` is false. */
+  | { awaits: "writes" };
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
 export interface Call {
@@ -91,6 +93,10 @@ export interface Context extends Values {
   /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
   memory: object;
   taskId: string;
+  /** Unlike its id, which a chat has again after it is deleted, this is one task's alone. */
+  taskKey: string;
+  /** Whether some run of the turn has begun a side effect, and not yet ended. */
+  isWriting: boolean;
   turn: number;
   user: User;
   /** What every expression sees. */

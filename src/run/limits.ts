@@ -3,7 +3,7 @@ const MIB = 1024 * KIB;
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
-/** Every fixed limit. `docs/limits.md` repeats those that a user can meet. */
+/** The limits that layers share, or that keep a task within the platform's. `docs/limits.md` repeats those that a user can meet. */
 export const LIMITS = {
   /** A request is parsed in memory, and the objects of one isolate share 128 MB. */
   requestBytes: MIB,
@@ -21,6 +21,8 @@ export const LIMITS = {
   queuedMessages: 100,
   /** Messages of errors and asks stand in events, which must stay small. */
   messageBytes: 8 * KIB,
+  /** Text from outside, such as a provider's error, where one of those messages quotes it. */
+  quoteBytes: 2000,
   /** Checking a graph costs the square of its size. */
   graphNodes: 500,
   /** Issues of a config that may suggest a name. Each suggestion looks at every known one. */
@@ -40,10 +42,12 @@ export const LIMITS = {
   valueCacheBytes: 2 * MIB,
   /** Of one answer to `GET …/events`, which then says that there are more. */
   eventPageBytes: 12 * MIB,
+  /** Of one task in a page of 200. Asks beyond it are listed as earlier ones close. */
+  listedAskBytes: 100 * KIB,
   /** A fork travels between objects in one message, which may be 32 MiB at 2 bytes a character. */
   forkChars: 12 * MIB,
 
-  /** Cloudflare lets six connections await headers. One is left for the outbox. */
+  /** Cloudflare lets six connections await headers. One is left for gates and the outbox. */
   concurrentCalls: 5,
   /** With `sliceMs`, this keeps an alarm under Cloudflare's 15 minutes. */
   attemptMs: 10 * MINUTE,
@@ -70,6 +74,8 @@ export const LIMITS = {
   leaseMs: 30 * SECOND,
   /** How long a gate holds a request before it says to ask again. */
   gateWaitMs: 10 * SECOND,
+  /** A Tenant that is slower than this is passed over for the config that is already known. */
+  configWaitMs: 2 * SECOND,
   /** A slice waits for its couriers, so one that never came back would keep its object awake. */
   deliveryMs: 10 * SECOND,
   longestRedeliveryMs: 60 * MINUTE,

@@ -47,6 +47,8 @@ export class Tree {
   readonly asking = new Map<string, Run>();
   /** The runs that may want something new. The driver empties it. */
   readonly touched = new Set<Run>();
+  /** The runs whose side effect has begun. */
+  readonly writing = new Set<Run>();
   readonly root: Run;
   readonly #kinds: Record<string, Kind>;
   readonly #past: Past;
@@ -84,7 +86,7 @@ export class Tree {
   }
 
   get hasUnsettledWrite(): boolean {
-    return this.runs.values().some((run) => run.kind.effect?.(run.state) === "unsettled");
+    return this.writing.values().some((run) => run.kind.effect?.(run.state) === "unsettled");
   }
 
   /** Marks a run and its descendants at once, so that none of them starts anything more. */
@@ -141,6 +143,7 @@ export class Tree {
   #close(run: Run, outcome: Outcome): void {
     this.runs.delete(run.path);
     this.touched.delete(run);
+    this.writing.delete(run);
     if (!run.parent) return;
     run.parent.children.delete(run);
     const { spec, path, account } = run;
@@ -190,6 +193,8 @@ export class Tree {
 
   #tell(run: Run, signal: Signal): void {
     run.kind.fold(run.state, signal, this.#past);
+    if (run.kind.effect?.(run.state)) this.writing.add(run);
+    else this.writing.delete(run);
     this.touched.add(run);
   }
 

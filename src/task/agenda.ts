@@ -1,42 +1,53 @@
 import type { Rest } from "../run/decide.ts";
 import type { Run, Tree } from "../run/tree.ts";
 
+/** Runs that wait for the same thing. Only the first is asked again, and only while it is to be had. */
+interface Line {
+  runs: Set<Run>;
+  isOpen(): boolean;
+}
+
 /** Which runs to ask next, and what the others are waiting for. All of it is derived. */
 export class Agenda {
   readonly #timers = new Map<Run, Rest & { wakeAt: number }>();
-  /** They want a call, and are in line for a connection. */
-  #inLine = new Set<Run>();
-  /** They want a call, and must wait for a lease or for another call's reservation. */
+  /** They want a call, and need only a connection. */
+  #ready = new Set<Run>();
+  /** They want a call, and have asked for its lease, or must see what another call spends. */
   readonly #held = new Set<Run>();
+  readonly #lines = new Map<string, Line>();
 
   /** Takes the next run to ask, forgetting what it waited for. */
   take(tree: Tree, mayCall: boolean): Run | undefined {
-    const [run] = tree.touched.size === 0 && mayCall ? this.#inLine : tree.touched;
+    const run =
+      first(tree.touched) ?? (mayCall ? (first(this.#ready) ?? this.#firstInLine()) : undefined);
     if (!run) return undefined;
-    tree.touched.delete(run);
-    this.#timers.delete(run);
-    this.#inLine.delete(run);
-    this.#held.delete(run);
+    for (const place of [tree.touched, this.#timers, this.#ready, this.#held]) place.delete(run);
+    for (const { runs } of this.#lines.values()) runs.delete(run);
     return run;
   }
 
-  rest(run: Run, rest: Rest): void {
+  rest(run: Run, rest: Rest, tree: Tree): void {
     if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
-    if (rest.awaits === "budget") this.#held.add(run);
+    if (rest.awaits === "budget") this.hold(run);
+    if (rest.awaits === "writes") this.lineUp(run, "writes", () => tree.writing.size === 0);
   }
 
-  queueUp(run: Run): void {
-    this.#inLine.add(run);
+  markReady(run: Run): void {
+    this.#ready.add(run);
   }
 
   hold(run: Run): void {
     this.#held.add(run);
   }
 
-  /** A call has ended or a lease has come, so those that were held go first in line. */
+  lineUp(run: Run, name: string, isOpen: () => boolean): void {
+    this.#lines.set(name, { runs: (this.#lines.get(name)?.runs ?? new Set()).add(run), isOpen });
+  }
+
+  /** A call has ended or a lease has come, so those that were held go first. */
   releaseHeld(): void {
     if (this.#held.size === 0) return;
-    this.#inLine = new Set([...this.#held, ...this.#inLine]);
+    this.#ready = new Set([...this.#held, ...this.#ready]);
     this.#held.clear();
   }
 
@@ -50,16 +61,27 @@ export class Agenda {
   }
 
   get wakeAt(): number {
-    return this.#timers.values().reduce((first, { wakeAt }) => Math.min(first, wakeAt), Infinity);
+    return this.#timers
+      .values()
+      .reduce((soonest, { wakeAt }) => Math.min(soonest, wakeAt), Infinity);
   }
 
   /** Whether some run could move now, given a connection or a lease. */
   hasWork(tree: Tree): boolean {
-    return tree.touched.size + this.#inLine.size + this.#held.size > 0;
+    return (
+      tree.touched.size + this.#ready.size + this.#held.size > 0 || Boolean(this.#firstInLine())
+    );
   }
 
   /** Whether some run will go on by itself later, as opposed to timing out. */
   get hasLaterWork(): boolean {
     return this.#timers.values().some(({ awaits }) => awaits === "timer");
   }
+
+  #firstInLine(): Run | undefined {
+    const line = this.#lines.values().find(({ runs, isOpen }) => runs.size > 0 && isOpen());
+    return line && first(line.runs);
+  }
 }
+
+const first = (runs: Set<Run>): Run | undefined => runs.values().next().value;

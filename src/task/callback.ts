@@ -8,6 +8,7 @@ import { digest, textOf } from "../run/text.ts";
 import { NO_TASK, type Refusal } from "./access.ts";
 import { signatureOf } from "./calls.ts";
 import type { Journal } from "./journal.ts";
+import { taskKeyOf } from "./state.ts";
 
 export interface Callback {
   callId: string;
@@ -22,10 +23,10 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
   if (!timingSafeEqual(Buffer.from(digest(signature)), Buffer.from(digest(expected))))
     return NO_TASK;
 
-  const { id: taskId, turn } = journal.state;
+  const call = { taskKey: taskKeyOf(journal.state), turn: journal.state.turn };
   const run = journal.tree?.runs
     .values()
-    .find(({ spec, path }) => spec.kind === "tool" && callIdOf({ taskId, turn, path }) === callId);
+    .find(({ spec, path }) => spec.kind === "tool" && callIdOf({ ...call, path }) === callId);
   const state = run?.state as ToolState | undefined;
   const tool = state && journal.config.catalog[state.spec.tool];
   if (!run || !tool || state.standing.is === "settled") return { settled: false };

@@ -53,10 +53,12 @@ export class Calls {
     for (const perform of this.#leaving.splice(0)) void perform();
   }
 
-  /** Aborts one run's call, or all. */
-  abort(only?: Run): void {
-    for (const [run, controller] of this.#controllers)
-      if (run === (only ?? run)) controller.abort();
+  abort(run: Run): void {
+    this.#controllers.get(run)?.abort();
+  }
+
+  abortAll(): void {
+    for (const controller of this.#controllers.values()) controller.abort();
   }
 
   /** Records each call that was started, but not by this instance, as interrupted. */

@@ -20,7 +20,7 @@ export interface Message {
   replaces?: number;
 }
 
-export interface Start extends Message, Omit<Identity, "metadata" | "user"> {
+export interface Start extends Message, Omit<Identity, "metadata" | "user" | "byStaff"> {
   metadata?: JsonObject;
   history?: ChatMessage[];
 }
@@ -29,16 +29,34 @@ export interface Start extends Message, Omit<Identity, "metadata" | "user"> {
 export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
   const { id, agent, traceId, origin, parentSpan, chat, aside, trial, metadata, history } = start;
   return Journal.create(host, ({ keep }) => ({
-    ...{ seq: 1, at: host.clock.now(), type: "task.created", turn: 0 },
-    ...{ id, agent, user: caller.id, traceId, origin, parentSpan, chat, aside, trial },
+    seq: 1,
+    at: host.clock.now(),
+    type: "task.created",
+    turn: 0,
+    id,
+    agent,
+    user: caller.id,
+    byStaff: isStaff(caller) || undefined,
+    traceId,
+    origin,
+    parentSpan,
+    chat,
+    aside,
+    trial,
     metadata: metadata && keep(metadata),
     history: history?.length ? keep(history) : undefined,
   }));
 }
 
 /** Why this agent cannot take this input, if it cannot. */
-function refuseInput(agent: string, input: Json, config: Config): Refusal | undefined {
-  if (!config.agents[agent] && !config.graphs[agent]) {
+function refuseInput(
+  agent: string,
+  input: Json,
+  caller: Caller,
+  config: Config,
+): Refusal | undefined {
+  const entry = config.agents[agent] ?? config.graphs[agent];
+  if (!entry || !(entry.public || isStaff(caller))) {
     return refuse("conflict", `The config no longer has the agent "${agent}".`);
   }
   const problem = mismatch(config.graphs[agent]?.input, input);
@@ -63,7 +81,7 @@ function receive(journal: Journal, caller: Caller, message: Message): void {
   });
 }
 
-function remember(journal: Journal, caller: Caller, { once }: Pick<Message, "once">): void {
+function noteRequest(journal: Journal, caller: Caller, { once }: Pick<Message, "once">): void {
   if (once)
     journal.alsoWrite(() => journal.store.addRequest(`${caller.id} ${once.key}`, once.hash));
 }
@@ -88,7 +106,7 @@ function send(journal: Journal, caller: Caller, message: Message): Refusal | und
     answered === "not an answer"
       ? enqueue(journal, ...inTrial(journal, caller, message))
       : answered;
-  if (!refusal) remember(journal, caller, message);
+  if (!refusal) noteRequest(journal, caller, message);
   return refusal;
 }
 
@@ -106,7 +124,7 @@ function inTrial({ state, store }: Journal, caller: Caller, message: Message): [
 function enqueue(journal: Journal, caller: Caller, message: Message): Refusal | undefined {
   const { state, tree, host } = journal;
   const config = host.configs.compile(message.config.text);
-  const refusal = state.aside ? undefined : refuseInput(state.agent, message.input, config);
+  const refusal = state.aside ? undefined : refuseInput(state.agent, message.input, caller, config);
   if (refusal) return refusal;
   if (tree && message.ifBusy === "reject") return refuse("conflict", "A turn is still open.");
   if (state.queue.length >= LIMITS.queuedMessages) {

@@ -12,7 +12,7 @@ import { Slice } from "./slice.ts";
 import { Slot } from "./slot.ts";
 import { isAtRest } from "./state.ts";
 
-/** The one place where a task acts. */
+/** The one place where a task acts. Once closed it is of no use, and the task must be loaded again. */
 export class Driver {
   readonly journal: Journal;
   readonly calls: Calls;
@@ -45,45 +45,50 @@ export class Driver {
 
   /** Works until the task rests or the slice is spent. Returns when to wake next, if ever. */
   async runSlice(): Promise<number> {
-    const { host, state } = this.journal;
-    const slice = new Slice(host.clock.now(), state.seq, host.sliceEvents);
+    const { clock } = this.journal.host;
+    const slice = new Slice(this.journal);
     this.#isInSlice = true;
     try {
       this.calls.recover();
       for (;;) {
-        const now = host.clock.now();
+        const now = clock.now();
         this.#advance(slice, now);
         this.#commit();
         this.calls.launch();
         this.#slot.leaveIfAtRest();
-        const deliveryAt = slice.hasTime(now)
-          ? this.#outbox.deliverDue(now, this.#workAt)
-          : Infinity;
+        const deliveryAt = this.#outbox.deliverDue(now, this.#workAt, slice);
         if (this.calls.size === 0 && !this.#leases.isAsking && !this.#outbox.isBusy) break;
         await this.#wake.wait(Math.min(this.#agenda.wakeAt, deliveryAt));
       }
-      this.#slot.keepThrough(this.#workAt - host.clock.now());
+      this.#slot.keepThrough(this.#workAt - clock.now());
+    } catch (thrown) {
+      this.close();
+      throw thrown;
     } finally {
-      this.calls.abort();
       await this.#leases.finish();
       this.#isInSlice = false;
     }
-    return Math.min(this.#workAt, this.#outbox.dueAt);
+    return this.journal.isClosed ? 0 : Math.min(this.#workAt, this.#outbox.dueAt);
   }
 
   /** Commits what a request has appended, and sees that it is acted on. */
   accept(): void {
     const { storage, clock } = this.journal.host;
     this.#slot.enqueue();
-    // A slice that dies is run again, so while one is running no other alarm is needed.
-    this.#commit(() => this.#isInSlice || storage.setAlarm(clock.now()));
-    this.#wake.ring();
+    if (this.#isInSlice) {
+      // A slice that dies is run again, so no other alarm is needed.
+      this.#commit();
+      this.#wake.ring();
+    } else {
+      this.#commit(() => storage.setAlarm(clock.now()));
+      // Should that alarm be lost, the Tenant's sweep must already know of the task.
+      this.#outbox.deliverDue(clock.now(), this.#workAt, new Slice(this.journal));
+    }
   }
 
-  /** For a task that is being deleted. */
   close(): void {
     this.journal.close();
-    this.calls.abort();
+    this.calls.abortAll();
     this.#leases.releaseAll();
     this.#wake.ring();
     this.news.ring();
@@ -93,10 +98,10 @@ export class Driver {
   #advance(slice: Slice, now: number): void {
     const { journal } = this;
     if (journal.tree) this.#agenda.ring(journal.tree, now);
-    while (journal.tree && this.#mayMove(journal.tree, slice, now)) {
+    while (journal.tree && this.#getLeave(journal.tree, slice, now)) {
       const run = this.#agenda.take(journal.tree, this.calls.hasRoom && slice.mayCall(now));
       if (!run) break;
-      this.#make(this.#decide(run, now), run, slice, now);
+      this.#make(this.#decide(run, now), run, journal.tree, slice, now);
     }
     const goesOn = this.calls.size > 0 || this.#workAt === 0 || this.#agenda.hasLaterWork;
     if (!goesOn && !isAtRest(journal.status)) {
@@ -104,9 +109,9 @@ export class Driver {
     }
   }
 
-  #make(move: Move, run: Run, slice: Slice, at: number): void {
+  #make(move: Move, run: Run, tree: Tree, slice: Slice, at: number): void {
     const record = (fact: Fact, path: string): Event => {
-      const decided = deciderOf(fact.type, path) === run.path || run.path;
+      const decided = deciderOf(fact.type, path) === run.path ? true : run.path;
       return this.journal.append(fact, { path, at, decided });
     };
     if (!("call" in move) && !run.call) this.#leases.release(run.path);
@@ -116,16 +121,21 @@ export class Driver {
     } else if ("abort" in move) {
       this.calls.abort(run);
     } else if ("awaits" in move) {
-      this.#agenda.rest(run, move);
+      this.#agenda.rest(run, move, tree);
     } else if (!this.calls.hasRoom || !slice.mayCall(at)) {
-      this.#agenda.queueUp(run);
+      this.#agenda.markReady(run);
     } else if (move.call.gate && !this.#leases.acquire(move.call.gate, run.path)) {
-      this.#agenda.hold(run);
+      this.#awaitLease(run, move.call.gate);
     } else {
       const started = { ...move.call.started, reserved: move.reserved } as Fact;
       this.calls.add(run, move.call, record(started, run.path));
       slice.countCall();
     }
+  }
+
+  #awaitLease(run: Run, gate: string): void {
+    if (this.#leases.hasAsked(run.path)) this.#agenda.hold(run);
+    else this.#agenda.lineUp(run, gate, () => this.#leases.mayAsk(gate));
   }
 
   /** A bug fails the run that met it. */
@@ -139,21 +149,28 @@ export class Driver {
     }
   }
 
-  #mayMove(tree: Tree, slice: Slice, now: number): boolean {
+  /** Whether the turn may move. If all that it lacks is a place among `runningTasks`, it asks. */
+  #getLeave(tree: Tree, slice: Slice, now: number): boolean {
     const { state, isClosed } = this.journal;
     if (isClosed || state.paused) return false;
     if (tree.root.stop) return true;
     const wantsSlot = slice.hasTime(now) && this.#agenda.hasWork(tree);
-    return slice.mayRecord(state.seq) && this.#slot.admits(wantsSlot);
+    return slice.mayRecord && this.#slot.admits(wantsSlot);
   }
 
   #commit(also?: () => void): void {
-    const commit = this.journal.commit((made) => {
-      this.#outbox.add(made);
-      also?.();
-    });
-    if (commit?.status) logStatus(this.journal);
-    if (commit) this.news.ring();
+    try {
+      const commit = this.journal.commit((made) => {
+        this.#outbox.add(made);
+        also?.();
+      });
+      if (commit?.status) logStatus(this.journal);
+      if (commit) this.news.ring();
+    } catch (thrown) {
+      // What is in memory is now ahead of what is stored.
+      this.close();
+      throw thrown;
+    }
   }
 
   /** When the turn can next move: 0 for at once. */

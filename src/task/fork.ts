@@ -26,15 +26,20 @@ export interface Copy {
   state?: JsonObject;
 }
 
+const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");
+
 export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): Copy | Refusal {
   const { store, host, state } = journal;
   if (request.seq > state.seq) return refuse("invalid", `The last event is ${state.seq}.`);
   const created = store.event(1) as Event<"task.created">;
   const timeline = new Timeline(created, valuesIn(store));
   const events: Event[] = [created];
+  let size = 0;
   for (const event of store.events(1)) {
     // A fork drops queued inputs, so one from before the first turn begins with that turn.
     if (event.seq > request.seq && timeline.state.current) break;
+    size += JSON.stringify(event).length;
+    if (size > LIMITS.forkChars) return TOO_LARGE;
     timeline.fold(event);
     events.push(event);
   }
@@ -44,7 +49,7 @@ export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): 
   const refusal = refuseFork(timeline, config ?? journal.configAt(configVersion), request);
   if (refusal) return refusal;
   const texts = textsOf(events, journal);
-  if (!texts) return refuse("conflict", "The task is too large to fork at that event.");
+  if (!texts) return TOO_LARGE;
   if (request.config) texts.set(configName(request.config.version), request.config.text);
   const fork: Copy["fork"] = {
     type: "task.forked",

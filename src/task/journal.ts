@@ -136,18 +136,24 @@ export class Journal extends Timeline {
     // What is folded must be what a later load will read, so it goes through JSON now.
     const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
     this.inherit(event);
-    if (endsTurn(event) && state.current) {
-      const { firstSeq: first, configVersion } = state.current;
-      this.#turns.push({ first, last: event.seq, configVersion });
-      const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
-      this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
-    }
-    const [next] = this.tree ? [] : state.queue;
-    if (next) {
-      const { input, messageId, replaces } = next;
-      this.append({ type: "turn.started", input, messageId, replaces }, { at: event.at });
-    }
+    if (endsTurn(event)) this.#closeTurn();
+    if (!this.tree) this.#startQueuedTurn(event.at);
     return event;
+  }
+
+  #closeTurn(): void {
+    const { state } = this;
+    const { firstSeq: first = 0, configVersion = "" } = state.current ?? {};
+    this.#turns.push({ first, last: state.seq, configVersion });
+    const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
+    this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
+  }
+
+  #startQueuedTurn(at: number): void {
+    const [next] = this.state.queue;
+    if (!next) return;
+    const { input, messageId, replaces } = next;
+    this.append({ type: "turn.started", input, messageId, replaces }, { at });
   }
 
   /** Takes an event that already has its place, such as one of the task that this is a fork of. */

@@ -1,3 +1,4 @@
+import { watched } from "../harness/transport.ts";
 import { LIMITS } from "../run/limits.ts";
 import type { Host } from "./host.ts";
 
@@ -32,12 +33,23 @@ export class Leases {
     return this.#leases.get(holder)?.is === "held";
   }
 
-  /** Whether the lease is held. If not, it is asked for, unless the task has enough in line. */
+  hasAsked(holder: string): boolean {
+    return this.#leases.has(holder);
+  }
+
+  /** A task asks one gate for no more than it could use at once. */
+  mayAsk(gate: string): boolean {
+    return (
+      [...this.#leases.values()].filter((each) => each.gate === gate).length <
+      LIMITS.concurrentCalls
+    );
+  }
+
+  /** Whether the lease is held. If not, it is asked for, if it may be. */
   acquire(gate: string, holder: string): boolean {
     if (this.#leases.get(holder)?.gate !== gate) {
       this.release(holder);
-      const inLine = [...this.#leases.values()].filter((each) => each.gate === gate);
-      if (inLine.length >= LIMITS.concurrentCalls) return false;
+      if (!this.mayAsk(gate)) return false;
     }
     const lease = this.#leases.get(holder) ?? { gate, is: "unsure" };
     this.#leases.set(holder, lease);
@@ -50,7 +62,7 @@ export class Leases {
     if (!lease) return;
     lease.cancelRenewal?.();
     this.#leases.delete(holder);
-    this.#send(this.#host.gate(lease.gate).release(this.#ticket(holder)));
+    this.#send(this.#inTime(this.#host.gate(lease.gate).release(this.#ticket(holder))));
   }
 
   releaseAll(): void {
@@ -91,7 +103,11 @@ export class Leases {
   }
 
   #request(holder: string, { gate }: Lease, holdMs: number): Promise<boolean> {
-    return this.#host.gate(gate).acquire(this.#ticket(holder), holdMs);
+    return this.#inTime(this.#host.gate(gate).acquire(this.#ticket(holder), holdMs));
+  }
+
+  #inTime<T>(answer: Promise<T>): Promise<T> {
+    return watched(this.#host, (2 * LIMITS.gateWaitMs) / 1000, () => answer);
   }
 
   /** If the message is lost, the lease expires by itself. */

@@ -1,5 +1,6 @@
 import type { Event, Fact } from "../run/events.ts";
 import { messageOf } from "../run/json.ts";
+import { LIMITS } from "../run/limits.ts";
 import { clip } from "../run/text.ts";
 import type { Run } from "../run/tree.ts";
 import type { Journal } from "./journal.ts";
@@ -56,6 +57,6 @@ export function logUndelivered(
 export function logBug(journal: Journal, run: Run, thrown: unknown): Fact<"run.stopping"> {
   const stack = thrown instanceof Error ? thrown.stack?.match(/^ +at .*/gm) : undefined;
   journal.host.log({ event: "bug", ...about(journal), path: run.path, stack });
-  const reason = { code: "internal", message: clip(messageOf(thrown), 2000) };
+  const reason = { code: "internal", message: clip(messageOf(thrown), LIMITS.quoteBytes) };
   return { type: "run.stopping", status: "failed", reason };
 }

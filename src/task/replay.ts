@@ -32,7 +32,7 @@ const pinnedIn = (timeline: Timeline, journal: Journal): Config =>
   journal.configAt(timeline.state.current?.configVersion ?? "");
 
 /** A move as the event that it would be, less its place in the journal. */
-export function factOf(move: Move | undefined, path: string | undefined): object | undefined {
+function factOf(move: Move | undefined, path: string | undefined): object | undefined {
   if (move && "fact" in move) return { ...move.fact, path: move.path };
   return move && "call" in move
     ? { ...move.call.started, reserved: move.reserved, path }
@@ -40,8 +40,8 @@ export function factOf(move: Move | undefined, path: string | undefined): object
 }
 
 /** A new price changes what a call reserves, but not what it does. */
-const essence = (fact: object | undefined): string =>
-  canonical(fact ?? null).replace(/"costUsd":[^,}]+,?/, "");
+const essence = (fact: { type?: string; reserved?: object } | undefined): string =>
+  canonical({ ...fact, reserved: { ...fact?.reserved, costUsd: undefined } });
 
 export function replay(
   journal: Journal,

@@ -46,6 +46,7 @@ export interface Identity {
   aside?: true;
   /** It runs under a config of its own, as for an evaluation. */
   trial?: true;
+  byStaff?: true;
   /** The span of the request that started it. */
   parentSpan?: string;
 }
@@ -87,11 +88,15 @@ export interface TaskState extends Identity {
   memory: Memory;
 }
 
-/** A fork or a trial. It is in a user's name, but is not theirs to see. */
-export const isRehearsal = ({
-  forkedFrom,
-  trial,
-}: Pick<TaskState, "forkedFrom" | "trial">): boolean => Boolean(forkedFrom || trial);
+export const taskKeyOf = ({ id, createdAt }: TaskState): string => `${id} ${createdAt}`;
+
+/** A fork or a trial. */
+export const isRehearsal = ({ forkedFrom, trial }: TaskState): boolean =>
+  Boolean(forkedFrom || trial);
+
+/** No user may see it, even one who has the same id as its own. */
+export const isStaffOnly = (state: TaskState): boolean =>
+  Boolean(state.byStaff) || isRehearsal(state);
 
 export type ChatMessage = { role: "user" | "assistant"; content: string };
 

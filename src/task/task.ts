@@ -11,7 +11,7 @@ import { adopt, type Copy } from "./fork.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { QUERIES } from "./queries.ts";
-import { isAtRest, isRehearsal } from "./state.ts";
+import { isAtRest, isStaffOnly } from "./state.ts";
 import { Store } from "./store.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
@@ -129,7 +129,6 @@ export class Task {
       storage.setAlarm(clock.now());
     });
     driver.close();
-    this.#driver = undefined;
     return undefined;
   }
 
@@ -175,14 +174,7 @@ export class Task {
       };
       journal.append({ type: "run.stopping", status: "failed", reason }, { path: ROOT });
     }
-    try {
-      return await driver.runSlice();
-    } catch (thrown) {
-      // What is in memory may now be ahead of what is stored.
-      driver.close();
-      this.#driver = undefined;
-      throw thrown;
-    }
+    return driver.runSlice();
   }
 
   async #forget(taskId: string, failures: number): Promise<void> {
@@ -209,17 +201,18 @@ export class Task {
   }
 
   #load(): Driver | undefined {
+    if (this.#driver?.journal.isClosed) this.#driver = undefined;
     if (!this.#driver && this.#store.exists && !this.#store.meta("tombstone")) {
       this.#driver = new Driver(Journal.load(this.#host));
     }
     return this.#driver;
   }
 
-  /** To a user, somebody else's task does not exist. Nor does a rehearsal in their name. */
+  /** To a user, somebody else's task does not exist. */
   #open(caller: Caller): Driver | Refusal {
     const driver = this.#load();
     if (!driver) return NO_TASK;
     const { state } = driver.journal;
-    return isStaff(caller) || (state.user === caller.id && !isRehearsal(state)) ? driver : NO_TASK;
+    return isStaff(caller) || (state.user === caller.id && !isStaffOnly(state)) ? driver : NO_TASK;
   }
 }

@@ -11,7 +11,7 @@ import type { Context, Kind } from "../run/kind.ts";
 import { outcomeOf, ROOT, Tree } from "../run/tree.ts";
 import type { Values } from "../run/values.ts";
 import type { Config } from "./config/schema.ts";
-import { initialState, isRehearsal, type TaskState } from "./state.ts";
+import { initialState, isRehearsal, type TaskState, taskKeyOf } from "./state.ts";
 import { type TaskView, type TurnSpec, turnRun } from "./turn.ts";
 
 const KINDS: Record<string, Kind> = {
@@ -102,6 +102,8 @@ export class Timeline {
       memory,
       isRehearsal: isRehearsal(this.state),
       taskId: id,
+      taskKey: taskKeyOf(this.state),
+      isWriting: Boolean(this.tree?.writing.size),
       turn,
       user,
       scope,

@@ -36,6 +36,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       });
     const agent = (tools) => ({
       model: "main",
+      public: true,
       instructions: `Version ${version}.`,
       tools,
       limits: bounds.agent,
@@ -50,7 +51,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       ...["look", "pay", "put", "vault"].map((name) => ({ tool: name, input: { amount: 60 } })),
     ];
     const graphs = randomGraphs(random, leaves);
-    graphs.flow.limits = bounds.graph;
+    Object.assign(graphs.flow, { public: true, limits: bounds.graph });
 
     return {
       limits: bounds.task,
@@ -61,8 +62,14 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       tools: {
         look: tool("look", urls.read, { effect: "read", ...maybe(0.3, { fallback: "peek" }) }),
         peek: tool("peek", urls.read, { effect: "read" }),
-        status: tool("status", urls.verify, { effect: "read" }),
-        pay: write("pay", { require: "args.amount <= 90" }),
+        status: tool("status", urls.verify, {
+          effect: "read",
+          ...maybe(0.3, { fallback: "status2" }),
+        }),
+        status2: tool("status2", urls.verify, { effect: "read" }),
+        pay: write("pay", {
+          require: "args.amount <= 90 && size(task.calls.filter(c, c.tool == 'pay' && c.ok)) < 2",
+        }),
         put: write("put", { effect: "idempotent" }),
         vault: write("vault", {
           permissions: ["vault"],

@@ -25,7 +25,7 @@ export async function checkPromises(simulation) {
 function isAtRest({ task, all }, { rig }) {
   assert.equal(task.object.alarmAt, undefined, "a task at its end has an alarm");
   assert.equal(all("turn.ended").length, task.turn, "a turn never ended");
-  const [listed] = rig.tenant.listing.tasks(ADMIN, { traceId: task.traceId, limit: 1 }).tasks;
+  const [listed] = rig.tenant.index.tasks(ADMIN, { traceId: task.traceId, limit: 1 }).tasks;
   assert.deepEqual([listed?.status, listed?.asks], [task.status, []], "the Tenant is out of date");
   assert.ok(
     all("turn.ended").every(({ reason }) => reason?.code !== "internal"),
@@ -95,7 +95,7 @@ async function keptBudgets({ task, all, received, prompts }, { configs }) {
 
   const seenOutside = {
     modelCalls: prompts.length,
-    toolCalls: received.filter(({ tool }) => tool !== "status").length,
+    toolCalls: received.filter(({ tool }) => !tool.startsWith("status")).length,
   };
   for (const used of [seenOutside, measured(task.usage)])
     within(configs[0].limits, used, ({ path }) => !path);
@@ -110,6 +110,10 @@ async function keptBudgets({ task, all, received, prompts }, { configs }) {
 }
 
 function keptRules({ user, inputs, all, received }, { configs, approved, rejected }) {
+  assert.ok(
+    all("tool.finished").filter(({ tool, ok }) => tool === "pay" && ok).length <= 2,
+    "pay ran more often than its rule allows",
+  );
   for (const { tool, version, key, args } of received) {
     const { turn } = all("tool.started").find(({ callId }) => callId === key);
     const { input } = all("turn.started").find((event) => event.turn === turn);

@@ -121,7 +121,7 @@ class Simulation {
 
   /** The sweep goes by reports, so it is no guard against losing a report and an alarm together. */
   #loseAlarm({ id, object }) {
-    const listed = this.rig.tenant.listing
+    const listed = this.rig.tenant.index
       .tasks(ADMIN, { limit: 9 })
       .tasks.find((each) => each.id === id);
     const undelivered = object.db.prepare("SELECT * FROM outbox").all();

@@ -166,7 +166,7 @@ export const clerk = (main, tools = {}, agent = {}) => ({
   agents: { clerk: { model: "main", public: true, tools: Object.keys(tools), ...agent } },
 });
 
-/** A `graphs` section with one graph, `flow`, that starts at its first node. */
+/** A `graphs` section with one public graph, `flow`, that starts at its first node. */
 export const flow = (nodes, more = {}) => ({
-  flow: { start: Object.keys(nodes)[0], nodes, ...more },
+  flow: { public: true, start: Object.keys(nodes)[0], nodes, ...more },
 });

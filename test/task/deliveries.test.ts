@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { onTestFinished, vi } from "vitest";
-import { call, clerk, expect, never, status, test, user } from "../support/index.ts";
+import { call, clerk, expect, flow, never, status, test, user } from "../support/index.ts";
 
 const SECRET = `whsec_${Buffer.from("a secret of thirty-two bytes, ok").toString("base64")}`;
 
@@ -103,4 +103,17 @@ test("a turn is exported as one tree of GenAI spans, with no text of the user's"
 
 test("with content, spans carry inputs, arguments, results and answers", async ({ rig }) => {
   expect((await tracedTurn(rig, { content: true })).text).toMatch(/kettle.*Paid back.*A-1001.*R-1/);
+});
+
+test("a slow receiver of many events costs a long turn one delivery a slice", async ({ rig }) => {
+  const url = rig.mount(() => rig.clock.sleep(2000).then(status(200)));
+  rig.env.HOOK = SECRET;
+  const each = { map: Array(510).fill({}), do: { tool: "find" } };
+  rig.configure({
+    tools: { find: rig.service({}) },
+    graphs: flow({ each }),
+    ...hook({ url }, { events: ["tool.finished"] }),
+  });
+  const task = await rig.run("flow");
+  expect(Date.parse(task.updatedAt) - Date.parse(task.createdAt)).toBeLessThan(5000);
 });

@@ -1,7 +1,7 @@
 import { sqlPassages } from "../../src/task/passages.ts";
 import { ADMIN, call, clerk, expect, flow, never, test } from "../support/index.ts";
 
-const listed = (rig, query = {}) => rig.tenant.listing.tasks(ADMIN, { limit: 9, ...query });
+const listed = (rig, query = {}) => rig.tenant.index.tasks(ADMIN, { limit: 9, ...query });
 
 test("tasks are listed newest first, in pages, with their open asks", async ({ rig }) => {
   rig.configure({ graphs: flow({ ask: { human: "Well?" } }) });
@@ -17,7 +17,7 @@ test("tasks are listed newest first, in pages, with their open asks", async ({ r
   expect([...first.tasks, ...second.tasks].map(({ id }) => id)).toEqual(ids);
   expect(second.cursor).toBeNull();
   expect(listed(rig, { status: "done" }).tasks).toMatchObject([{ id: ids[2] }]);
-  const { asks } = rig.tenant.listing.asks(ADMIN, { limit: 9 });
+  const { asks } = rig.tenant.index.asks(ADMIN, { limit: 9 });
   expect(asks.map(({ taskId }) => taskId)).toEqual(ids.slice(0, 2));
 });
 

@@ -1,4 +1,4 @@
-import { call, clerk, expect, flow, status, test, user } from "../support/index.ts";
+import { call, clerk, expect, flow, staff, status, test, user } from "../support/index.ts";
 
 const ann = user("ann");
 
@@ -7,8 +7,8 @@ const allSeen = async (rig, task) =>
     await task.view(ann),
     await task.events(undefined, ann),
     await task.query("messages", {}, ann),
-    rig.tenant.listing.tasks(ann, { limit: 9 }),
-    rig.tenant.listing.asks(ann, { limit: 9 }),
+    rig.tenant.index.tasks(ann, { limit: 9 }),
+    rig.tenant.index.asks(ann, { limit: 9 }),
   ]);
 
 test("a user sees tools' names, but no instructions, arguments, results or errors", async ({
@@ -52,7 +52,7 @@ test("somebody else's task does not exist", async ({ rig }) => {
   const bob = user("bob");
   const tries = [task.view(bob), task.try("cancel", {}, bob), task.query("messages", {}, bob)];
   expect((await Promise.all(tries)).map((each) => each.status)).toEqual([404, 404, 404]);
-  expect(rig.tenant.listing.tasks(bob, { limit: 9, user: "ann" }).tasks).toEqual([]);
+  expect(rig.tenant.index.tasks(bob, { limit: 9, user: "ann" }).tasks).toEqual([]);
 });
 
 test("the log has a line for each call and change of status, and nobody's text", async ({
@@ -71,4 +71,17 @@ test("the log has a line for each call and change of status, and nobody's text",
     10, 10, 20,
   ]);
   expect(JSON.stringify(rig.logs)).not.toContain("SECRET");
+});
+
+test("a user who has the id of one of the staff does not have their tasks", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(["Secret."]))).run("clerk", "Go.", staff("42"));
+  expect(await task.view(user("42"))).toMatchObject({ status: 404 });
+  expect(rig.tenant.index.tasks(user("42"), { limit: 9 }).tasks).toEqual([]);
+});
+
+test("an agent that is no longer public takes no more turns from users", async ({ rig }) => {
+  const main = rig.model(["Hello."]);
+  const task = await rig.configure(clerk(main)).run("clerk", "Hi.", user("ann"));
+  rig.configure(clerk(main, {}, { public: false }));
+  expect(await task.try("send", { input: "More." }, user("ann"))).toMatchObject({ status: 409 });
 });

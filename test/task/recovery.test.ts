@@ -170,7 +170,7 @@ test("a task stored by a newer release is refused, not misread", async ({ rig })
 });
 
 test("the Tenant being down delays the listing, never the turn", async ({ rig }) => {
-  const listed = () => rig.tenant.listing.tasks(ADMIN, { limit: 10 }).tasks;
+  const listed = () => rig.tenant.index.tasks(ADMIN, { limit: 10 }).tasks;
   rig.tenantIsDown = true;
   const task = await rig.configure(clerk(rig.model(["Hello."]))).run("clerk");
   expect([task.status, listed()]).toEqual(["done", []]);
@@ -190,4 +190,20 @@ test("small slices give the same result as large ones", async ({ rig }) => {
     .configure(clerk(main, { read: rig.service(({ body }) => body) }))
     .run("clerk");
   expect(task).toMatchObject({ output: "Read.", usage: { modelCalls: 4, toolCalls: 3 } });
+});
+
+test("a request whose commit fails leaves nothing behind", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(["Heard."]))).run("clerk");
+  task.object.db.exec(
+    "CREATE TRIGGER full BEFORE INSERT ON journal BEGIN SELECT RAISE(ABORT, 'The disk is full.'); END",
+  );
+  await expect(task.try("send", { input: "Lost. ".repeat(200) })).rejects.toThrow("disk is full");
+  task.object.db.exec("DROP TRIGGER full");
+  await task.say("Kept.");
+  expect((await task.query("messages")).messages.map(({ content }) => content)).toEqual([
+    "Go.",
+    "Heard.",
+    "Kept.",
+    "Heard.",
+  ]);
 });

@@ -1,10 +1,10 @@
-import { Allowances } from "../../src/task/allowances.ts";
+import { UserRates } from "../../src/task/user-rates.ts";
 import { ADMIN, call, clerk, expect, flow, status, test } from "../support/index.ts";
 import { FakeObject } from "../support/object.ts";
 
 const DAY_MS = 86_400_000;
 
-const listed = (rig) => rig.tenant.listing.tasks(ADMIN, { limit: 10 }).tasks.map(({ id }) => id);
+const listed = (rig) => rig.tenant.index.tasks(ADMIN, { limit: 10 }).tasks.map(({ id }) => id);
 
 test("the sweep wakes a task whose alarm was lost", async ({ rig }) => {
   rig.configure({ graphs: flow({ nap: { sleep: 60, next: "say" }, say: { value: "Awake." } }) });
@@ -75,11 +75,42 @@ test("askTimeoutSeconds rejects an approval, stops at a limit, and spares an out
 test("a user's allowance is their own, survives a restart, and comes back with time", async ({
   rig,
 }) => {
-  const gate = new FakeObject(rig.clock, (storage, clock) => new Allowances(storage, clock));
+  const gate = new FakeObject(rig.clock, (storage, clock) => new UserRates(storage, clock));
   for (let n = 0; n < 6; n++) expect(gate.instance.take("ann", 6)).toBeUndefined();
   gate.crash();
   expect(gate.instance.take("ann", 6)).toMatchObject({ status: 429, retryAfterSeconds: 10 });
   expect(gate.instance.take("bob", 6)).toBeUndefined();
   await rig.clock.advance(10_000);
   expect(gate.instance.take("ann", 6)).toBeUndefined();
+});
+
+test("the sweep wakes a task whose very first alarm was lost", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(["Done."]))).accept("clerk");
+  task.object.setAlarm(undefined);
+  await rig.clock.advance(15 * 60_000);
+  expect((await task.look()).status).toBe("done");
+});
+
+test("a task that takes the id of a deleted one gives its calls new keys", async ({ rig }) => {
+  const pay = rig.service({}, { effect: "write", approval: "none" });
+  const task = await rig
+    .configure(
+      clerk(
+        rig.model(({ results }) => (results[0] ? "Paid." : call("pay"))),
+        { pay },
+      ),
+    )
+    .run("clerk");
+  await task.object.instance.delete();
+  await rig.clock.advance(1000);
+  const config = rig.tenant.versions.current();
+  await task.object.instance.start(ADMIN, {
+    id: task.id,
+    traceId: task.traceId,
+    agent: "clerk",
+    input: "Go.",
+    config,
+  });
+  await task.rest();
+  expect(new Set(pay.calls.map(({ key }) => key)).size).toBe(2);
 });

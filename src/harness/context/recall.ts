@@ -1,6 +1,7 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
 import { messageOf } from "../../run/json.ts";
 import type { Kind, Want } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip, digest, jsonBytes, textOf } from "../../run/text.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { embed } from "../model/embed.ts";
@@ -80,7 +81,7 @@ function search(spec: RecallSpec, view: HarnessView): Want {
       ];
       return { ...about, ok: true, usage: cost(tokens || estimate), passages: io.keep(found) };
     } catch (thrown) {
-      const error = clip(messageOf(thrown), 2000);
+      const error = clip(messageOf(thrown), LIMITS.quoteBytes);
       return { ...about, ok: false, error, usage: { modelCalls: 1 }, passages: byWords() };
     }
   }

@@ -1,6 +1,7 @@
 import type { Fact } from "../../run/events.ts";
 import type { Json } from "../../run/json.ts";
 import type { Unstamped } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip, jsonBytes } from "../../run/text.ts";
 import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
@@ -48,7 +49,9 @@ export async function attemptModel(
   const reply = draft.toReply(endpoint.owner);
   const fault = thrown ?? faultIn(draft);
 
-  const output = Math.min(estimateTokens(jsonBytes(reply)), io.outputTokens);
+  // The draft has all that was written, with any arguments that the reply had to drop.
+  const written = jsonBytes([reply.text, reply.thought, draft.calls, draft.fields]);
+  const output = Math.min(estimateTokens(written), io.outputTokens);
   const tokens = draft.usage?.tokens ?? { input: attempt.inputTokens, cached: 0, output };
   const usage = thrown?.refused ? { modelCalls: 1 } : usageOf(model, tokens);
   const charged = { ...about, usage, reported: draft.usage && io.keep(draft.usage.reported) };
@@ -70,7 +73,7 @@ export async function attemptModel(
     ok: false,
     fault: {
       remedy: fault.remedy,
-      message: clip(redactText(fault.message, endpoint.secrets), 2000),
+      message: clip(redactText(fault.message, endpoint.secrets), LIMITS.quoteBytes),
     },
     retryAfterMs: thrown?.retryAfterMs,
     jitter: io.random(),

@@ -1,5 +1,6 @@
 import { extend } from "../../run/expression.ts";
 import { type Json, messageOf, ok } from "../../run/json.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { render } from "../../run/template.ts";
 import { clip } from "../../run/text.ts";
 import type { Ref } from "../../run/values.ts";
@@ -49,7 +50,10 @@ export function cleanResult(body: Json, source: Source): Ref {
 }
 
 export const cleanError = (error: string, source: Source): string =>
-  clip(redactText(error.slice(0, 20_000), secretsOf(source), source.view.config.redact), 2000);
+  clip(
+    redactText(error.slice(0, 20_000), secretsOf(source), source.view.config.redact),
+    LIMITS.quoteBytes,
+  );
 
 const succeeded = (problem: string): Json => ({
   ok: true,

@@ -22,7 +22,7 @@ export interface CallLog {
   reads: CallRecord[];
 }
 
-export function logCall(
+export function recordCall(
   past: Past<HarnessView>,
   state: ToolState,
   ended: Event<"run.ended">,
@@ -51,7 +51,7 @@ export const callsInScope = (
     lazily({ tool, ok }, Object.entries({ args, result }), values),
   );
 
-export const inOrder = ({ writes, reads }: CallLog): CallRecord[] =>
+export const allCalls = ({ writes, reads }: CallLog): CallRecord[] =>
   [...writes, ...reads].sort((a, b) => a.seq - b.seq);
 
 const LISTED_WRITES = 50;
@@ -71,7 +71,7 @@ export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "rea
 }
 
 /** A run's failure, with the writes that were made under its path in this turn. */
-export function withWrites(reason: Reason, path: string, view: HarnessView): Reason {
+export function withWrites(reason: Reason, path: string, view: Past<HarnessView>): Reason {
   const inside = view.memory.calls.writes.filter(
     (write) => write.turn === view.turn && `${write.path}/`.startsWith(`${path}/`),
   );

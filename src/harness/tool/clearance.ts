@@ -2,11 +2,13 @@ import { type Ask, failed } from "../../run/events.ts";
 import { extend, holds, type Scope } from "../../run/expression.ts";
 import { isObject, type Json, type JsonObject } from "../../run/json.ts";
 import type { User, Want } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { referencesOf } from "../../run/references.ts";
 import { breachOf } from "../../run/rule.ts";
 import { mismatch } from "../../run/schema.ts";
 import { clip } from "../../run/text.ts";
 import type { HarnessView } from "../view.ts";
-import { callsInScope, inOrder } from "./call-log.ts";
+import { allCalls, callsInScope } from "./call-log.ts";
 import { listed, listingFor } from "./mcp.ts";
 import type { ToolState } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -18,7 +20,7 @@ export const parametersOf = (tool: Tool, view: HarnessView): JsonObject =>
   tool.parameters ?? listed(tool, view)?.parameters ?? { type: "object" };
 
 /**
- * Everything that stands between a call and its first attempt. It is gone through afresh each time,
+ * Everything that stands between a call and an attempt. It is gone through afresh each time,
  * so what an approval changed, or an earlier call found, is judged too.
  */
 export function clear(
@@ -46,12 +48,16 @@ export function clear(
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
 
   const approver = approverOf(tool, scope, view);
-  if (!approver || approver === state.approvedBy) return isDue ? "cleared" : undefined;
+  if (!approver || approver === state.approvedBy) {
+    if (!isDue) return undefined;
+    // A write in another branch is not among `task.calls` until it ends, and may change the verdict.
+    return view.isWriting && looksAtWrites(tool) ? { awaits: "writes" } : "cleared";
+  }
   return {
     ask: {
       kind: "approval",
       for: approver,
-      message: `Approve ${spec.tool} with ${clip(JSON.stringify(args), 2000)}?`,
+      message: `Approve ${spec.tool} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`,
       decisions: ["approve", "reject"],
       tool: spec.tool,
       callId,
@@ -59,6 +65,12 @@ export function clear(
       schema: view.keep(parametersOf(tool, view)),
     },
   };
+}
+
+function looksAtWrites({ effect, askWhen, require = [] }: Tool): boolean {
+  const rules = typeof require === "string" ? [require] : require.map(({ rule }) => rule);
+  const paths = [askWhen ?? "true", ...rules].flatMap((each) => referencesOf(each).paths);
+  return effect !== "read" && paths.some(([root, field]) => root === "task" && field !== "id");
 }
 
 function invalidArguments(args: Json, tool: Tool, view: HarnessView): string | undefined {
@@ -71,7 +83,7 @@ function callScope(args: Json, view: HarnessView): Scope {
   const task = {
     id: view.taskId,
     get calls(): object[] {
-      return callsInScope(inOrder(view.memory.calls), view);
+      return callsInScope(allCalls(view.memory.calls), view);
     },
   };
   return extend(view.scope, { args, task });

@@ -1,6 +1,7 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
 import { type JsonObject, messageOf } from "../../run/json.ts";
 import type { Kind } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip, digest } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
 import { secretsOf } from "../boundary.ts";
@@ -69,7 +70,10 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessVie
         (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
         (thrown) => {
           const secrets = secretsOf(io.env, server.headers, server.url);
-          const error = clip(redactText(messageOf(thrown), secrets, view.config.redact), 2000);
+          const error = clip(
+            redactText(messageOf(thrown), secrets, view.config.redact),
+            LIMITS.quoteBytes,
+          );
           return { ...about, ok: false, tools: NOTHING, error };
         },
       );

@@ -9,8 +9,11 @@ import { foldTool, hasEffect, initTool, type ToolSpec, type ToolState } from "./
 import type { InnerCall, Tool } from "./tool.ts";
 
 /** The same on every attempt and after any crash, and different in a fork. */
-export const callIdOf = ({ taskId, turn, path }: Pick<View, "taskId" | "turn" | "path">): string =>
-  digest(`${taskId} ${turn} ${path}`);
+export const callIdOf = ({
+  taskKey,
+  turn,
+  path,
+}: Pick<View, "taskKey" | "turn" | "path">): string => digest(`${taskKey} ${turn} ${path}`);
 
 export const toolRun: Kind<ToolSpec, ToolState, HarnessView> = {
   init: initTool,
@@ -29,10 +32,8 @@ export const toolRun: Kind<ToolSpec, ToolState, HarnessView> = {
     }
 
     switch (standing.is) {
-      case "unsent": {
-        const clearance = clear(state, tool, callIdOf(view), view);
-        return clearance === "cleared" ? send(state, tool, view) : clearance;
-      }
+      case "unsent":
+        return sendIfCleared(state, tool, view);
       case "out":
         return "next" in tool.action ? tool.action.next(innerCall(state, view), view) : undefined;
       case "pending": {
@@ -66,10 +67,14 @@ function afterFailure(
   { error, retryAt }: { error: string; retryAt?: number },
   tool: Tool,
   view: HarnessView,
-): Want {
+): Want | undefined {
   const isSafe = !state.doubt || (state.effect === "idempotent" && tool.effect === "idempotent");
   const mayRetry = retryAt !== undefined && state.attempts <= tool.retries && !view.stopping;
-  if (isSafe && mayRetry) return view.now < retryAt ? { until: retryAt } : send(state, tool, view);
+  if (isSafe && mayRetry) {
+    if (view.now < retryAt) return { until: retryAt };
+    // One that may have happened must be seen through, whatever the rules say by now.
+    return state.doubt ? send(state, tool, view) : sendIfCleared(state, tool, view);
+  }
   if (state.doubt) return resolveDoubt(state, tool, error, view);
   if (state.child) return { end: outcomeOfFallback(state.child, error) };
 
@@ -78,7 +83,14 @@ function afterFailure(
     return { end: failed("tool", error) };
   }
   const { fallback } = tool;
-  const spec: ToolSpec = { kind: "tool", name: fallback, tool: fallback, input: state.args, after };
+  const spec: ToolSpec = {
+    kind: "tool",
+    name: fallback,
+    tool: fallback,
+    input: state.args,
+    after,
+    verifying: state.spec.verifying,
+  };
   return { start: spec };
 }
 
@@ -114,6 +126,11 @@ function askOutcome(state: ToolState, error: string, mayRetry: boolean, view: Vi
       args: state.args,
     },
   };
+}
+
+function sendIfCleared(state: ToolState, tool: Tool, view: HarnessView): Want | undefined {
+  const clearance = clear(state, tool, callIdOf(view), view);
+  return clearance === "cleared" ? send(state, tool, view) : clearance;
 }
 
 function send({ spec, args }: ToolState, tool: Tool, view: HarnessView): Want {

@@ -14,7 +14,7 @@ import type { Past, Signal } from "../../run/kind.ts";
 import { textOf } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
 import type { HarnessView } from "../view.ts";
-import { logCall } from "./call-log.ts";
+import { recordCall } from "./call-log.ts";
 import type { Effect, InnerCall } from "./tool.ts";
 
 export type Returned = RetryHint &
@@ -94,7 +94,7 @@ export const hasEffect = ({ effect }: ToolState): boolean => (effect ?? "read") 
 
 export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessView>): void {
   if (signal.type === "run.ended") {
-    if (!state.spec.verifying && signal.callId) logCall(past, state, signal);
+    if (!state.spec.verifying && signal.callId) recordCall(past, state, signal);
     return;
   }
   // The first result wins.
@@ -125,10 +125,10 @@ export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessVie
     case "child.ended":
       if (signal.spec.kind === "listing") break;
       if (state.doubt) state.verification = signal.outcome.output;
-      else state.child = { ...signal.outcome, path: signal.path };
+      else state.child = signal.outcome;
       break;
     case "fact.pinned":
-      past.memory.facts.push({ turn: past.turn, text: signal.fact });
+      past.memory.facts.push({ turn: past.turn, path: signal.path ?? "", text: signal.fact });
       break;
     case "forked":
       if (state.attempts === 0 || hasEffect(state)) {

@@ -74,7 +74,7 @@ export interface InnerCall {
   position: number | undefined;
   answer: Answer | undefined;
   /** How the child that it started has ended. */
-  child: (Outcome & { path: string }) | undefined;
+  child: Outcome | undefined;
 }
 
 /** Work within the task: asking a person, starting an agent, noting a fact. */

@@ -4,7 +4,7 @@ import { isRefusal } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Part } from "../../task/chat/narrator.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
-import type { Said, Verdict } from "../../task/chat/request.ts";
+import type { Consent, Said } from "../../task/chat/request.ts";
 import { type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { Chat, contentSchema, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
@@ -43,15 +43,15 @@ export function agUiRoutes(app: App): void {
         params: { agent = "" },
       } = call;
       const chat = await Chat.open(call, agent, body.threadId);
-      const verdicts = verdictsIn(body);
-      const said = verdicts.length === 0 ? saidIn(body) : undefined;
+      const consents = consentsIn(body);
+      const said = consents.length === 0 ? saidIn(body) : undefined;
       const history = textHistory(body.messages.slice(0, -1));
-      const reading = await chat.send({ said, verdicts, history, needsVerdicts: true });
+      const reading = await chat.send({ said, consents, history, needsConsents: true });
       const failure = (message: string): object => ({ type: "RUN_ERROR", message });
       if (isRefusal(reading) && reading.status === 409)
         return chat.stream([failure(reading.error.message)], failure);
       const parts = chat.read(unlessRefused(reading));
-      return chat.stream(run(parts, chat, body, agent, !said && verdicts.length === 0), failure);
+      return chat.stream(run(parts, chat, body, agent, !said && consents.length === 0), failure);
     },
   });
 
@@ -72,7 +72,7 @@ function saidIn({ messages, runId }: Body): Said | undefined {
   return { id: last.id, text: unlessRefused(newTextIn(last)), attempt: runId };
 }
 
-const verdictsIn = ({ resume }: Body): Verdict[] =>
+const consentsIn = ({ resume }: Body): Consent[] =>
   (resume ?? []).map(({ interruptId, status, payload }) => ({
     askId: interruptId,
     approved: status === "resolved" && isObject(payload) && payload.approved === true,

@@ -4,8 +4,8 @@ import { digest } from "../../run/text.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Part } from "../../task/chat/narrator.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
-import type { Said, Verdict } from "../../task/chat/request.ts";
-import { type App, type Call, route } from "../api.ts";
+import type { Consent, Said } from "../../task/chat/request.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
 import { Chat, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
@@ -32,7 +32,7 @@ const bodySchema = z.looseObject({
 });
 
 export function aiSdkRoutes(app: App): void {
-  const chatIn = (call: Call, id = call.params.chatId): Promise<Chat> =>
+  const chatIn = (call: ApiRequest, id = call.params.chatId): Promise<Chat> =>
     Chat.open(call, call.params.agent ?? "", id);
 
   route(app, {
@@ -49,7 +49,7 @@ export function aiSdkRoutes(app: App): void {
       );
       const asked =
         last.role === "assistant"
-          ? { verdicts: verdictsIn(last) }
+          ? { consents: consentsIn(last) }
           : { said: saidIn(last, call.body) };
       return respond(call, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
     },
@@ -83,14 +83,14 @@ function saidIn(
   return { id, text, attempt: messageId ? digest(text) : undefined };
 }
 
-const verdictsIn = ({ parts }: UiMessage): Verdict[] =>
+const consentsIn = ({ parts }: UiMessage): Consent[] =>
   parts.flatMap(({ state, approval }) =>
     state === "approval-responded" && approval
       ? { askId: approval.id, approved: approval.approved === true, note: approval.reason }
       : [],
   );
 
-function respond({ c }: Call, chat: Chat, reading: Reading, continuedId?: string): Response {
+function respond({ c }: ApiRequest, chat: Chat, reading: Reading, continuedId?: string): Response {
   const messageId = reading.sent ? replyIdOf(reading.sent.seq) : continuedId;
   c.header("x-vercel-ai-ui-message-stream", "v1");
   return chat.stream(chunks(chat.read(reading), messageId), (errorText) => ({

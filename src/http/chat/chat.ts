@@ -9,9 +9,9 @@ import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
 import type { Pinned } from "../../task/config/configs.ts";
 import type { ChatMessage } from "../../task/state.ts";
-import type { Call } from "../api.ts";
+import type { ApiRequest } from "../api.ts";
 import { reject } from "../errors.ts";
-import { arrivalOf, feedOf, randomId, requireAgent, requireAllowance } from "../tasks.ts";
+import { arrivalOf, feedOf, randomId, requireAgent, requireUserRate } from "../tasks.ts";
 
 export const idSchema = z.string().min(1).max(256);
 
@@ -57,16 +57,16 @@ export function textHistory(messages: ClientMessage[]): ChatMessage[] | Refusal 
 /** What a protocol sends, frame by frame. */
 export type Frames = AsyncGenerator<object | string>;
 
-type Asked = Pick<ChatRequest, "said" | "verdicts" | "history" | "wantsLateText" | "needsVerdicts">;
+type Asked = Pick<ChatRequest, "said" | "consents" | "history" | "wantsLateText" | "needsConsents">;
 
 /** The task behind one request of a chat protocol. */
 export class Chat {
   readonly taskId: string;
-  readonly #call: Call;
+  readonly #call: ApiRequest;
   readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
 
   /** A chat id belongs to its user and its agent. Without one, the task is new. */
-  static async open(call: Call, agent: string, chatId: string | undefined): Promise<Chat> {
+  static async open(call: ApiRequest, agent: string, chatId: string | undefined): Promise<Chat> {
     const { pinned, config } = await call.deployment.current(call.env);
     requireAgent(agent, call.caller, config);
     if (!idSchema.optional().safeParse(chatId).success)
@@ -74,7 +74,7 @@ export class Chat {
     return new Chat(call, agent, chatId, pinned);
   }
 
-  private constructor(call: Call, agent: string, chatId: string | undefined, config: Pinned) {
+  private constructor(call: ApiRequest, agent: string, chatId: string | undefined, config: Pinned) {
     const { c, caller } = call;
     const aside = c.req.header("x-chat-task") ? true : undefined;
     const chat = aside ? undefined : chatId;
@@ -87,7 +87,7 @@ export class Chat {
   }
 
   async send(asked: Asked): Promise<Reading | Refusal> {
-    if (asked.said) await requireAllowance(this.#call);
+    if (asked.said) await requireUserRate(this.#call);
     const request = { ...asked, ...this.#start, ...arrivalOf(this.#call), id: this.taskId };
     return retrying(() => this.#task.chat(this.#call.caller, request));
   }

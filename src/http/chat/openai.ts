@@ -4,7 +4,7 @@ import { digest } from "../../run/text.ts";
 import type { Refusal } from "../../task/access.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Said } from "../../task/chat/request.ts";
-import { type App, type Call, route } from "../api.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId, startable } from "../tasks.ts";
 import { Chat, contentSchema, type Frames, newTextIn, textHistory, textIn } from "./chat.ts";
@@ -81,7 +81,7 @@ export function openAiErrors(app: App): void {
 }
 
 /** This protocol has no message ids, so a message is known by all that its user has said up to it. */
-function saidIn({ c, body: { messages } }: Call<Body>): Said {
+function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
   const own = unlessRefused(newTextIn(messages.at(-1)));
   const texts = messages.filter(({ role }) => role === "user").map(textIn);
   const isAlone = texts.length === 1;

@@ -7,7 +7,7 @@ import { jsonObject } from "../../run/schema.ts";
 import { locate, unreadable } from "../../task/config/locate.ts";
 import { parseYaml } from "../../task/config/read.ts";
 import type { Document } from "../../task/tenant/versions.ts";
-import { type App, type Call, rejectIssues, route } from "../api.ts";
+import { type ApiRequest, type App, rejectIssues, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 
 const versionSchema = z.object({ version: z.string() });
@@ -134,7 +134,7 @@ export function configRoutes(app: App): void {
 }
 
 const find = async (
-  { env }: Call,
+  { env }: ApiRequest,
   version?: string,
   back?: number,
 ): Promise<Document & { version: string }> =>
@@ -145,7 +145,7 @@ const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lin
 
 /** An old version is checked too, since the code may have changed. */
 async function put(
-  call: Call,
+  call: ApiRequest,
   document: Document,
   restores?: string,
 ): Promise<{ version: string }> {
@@ -159,7 +159,7 @@ async function put(
   return { version: pinned.version };
 }
 
-export function requireValid({ deployment }: Call, config: Json): void {
+export function requireValid({ deployment }: ApiRequest, config: Json): void {
   const { issues } = deployment.configs.build(config);
   if (issues.length > 0) rejectIssues("The config is not valid.", issues);
 }

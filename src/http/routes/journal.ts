@@ -4,7 +4,7 @@ import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../run/schema.ts";
 import type { Pinned } from "../../task/config/configs.ts";
 import { summarySchema } from "../../task/views/summary.ts";
-import { type App, type Call, route } from "../api.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import { arrivalOf, feedOf, randomId, taskIn, waitSchema } from "../tasks.ts";
 
@@ -15,7 +15,7 @@ const chosen = async ({
   deployment,
   env,
   body,
-}: Call<{ config: string }>): Promise<Pinned | undefined> =>
+}: ApiRequest<{ config: string }>): Promise<Pinned | undefined> =>
   body.config === "current" ? (await deployment.current(env)).pinned : undefined;
 
 /** The routes that read a task's journal. */

@@ -5,7 +5,7 @@ import { digest } from "../../run/text.ts";
 import type { Caller } from "../../task/access.ts";
 import { GROUPINGS, statsSchema } from "../../task/tenant/stats.ts";
 import { summarySchema } from "../../task/views/summary.ts";
-import { type App, type Call, route } from "../api.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
 import { grantSchema } from "../auth.ts";
 import { reject } from "../errors.ts";
 import { arrivalOf, randomId, requireAgent, waitSchema } from "../tasks.ts";
@@ -91,7 +91,7 @@ export function operationRoutes(app: App): void {
   });
 }
 
-async function deleteTasks({ env, caller, params: { user } }: Call): Promise<object> {
+async function deleteTasks({ env, caller, params: { user } }: ApiRequest): Promise<object> {
   const unsettled: string[] = [];
   let deleted = 0;
   let cursor: string | undefined;

@@ -11,7 +11,7 @@ import {
   onceOf,
   randomId,
   requireAgent,
-  requireAllowance,
+  requireUserRate,
   taskIn,
   waitSchema,
 } from "../tasks.ts";
@@ -43,7 +43,7 @@ export function taskRoutes(app: App): void {
       const { env, caller, body, query } = call;
       const { pinned, config } = await call.deployment.current(env);
       requireAgent(body.agent, caller, config);
-      await requireAllowance(call);
+      await requireUserRate(call);
       const keyed = onceOf(call, body);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       // Without a key of the caller's, one of our own still makes the retries safe.
@@ -92,7 +92,7 @@ export function taskRoutes(app: App): void {
     status: 202,
     ...answersTask,
     async handle(call) {
-      await requireAllowance(call);
+      await requireUserRate(call);
       const { pinned } = await call.deployment.current(call.env);
       const message = { ...call.body, config: pinned, once: onceOf(call, call.body) };
       return taskIn(call).change("send", call.caller, message, call.query.wait);

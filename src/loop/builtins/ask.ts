@@ -1,6 +1,6 @@
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { outcomeOfReply } from "../../run/events.ts";
-import { callerOf, oneText } from "./shared.ts";
+import { callingAgent, oneText } from "./shared.ts";
 
 const QUESTION = { kind: "question" as const, decisions: ["reply"] };
 
@@ -24,7 +24,7 @@ export const handOff: ToolSource = {
     final: true,
     next(call, view) {
       if (call.answer) return { end: outcomeOfReply(call.answer) };
-      const caller = callerOf(call, view);
+      const caller = callingAgent(call, view);
       const schema = caller?.agent.output && view.keep(caller.agent.output);
       const message = String(call.args.reason);
       return { ask: { ...QUESTION, for: "staff", message, data: caller?.spec.input, schema } };

@@ -7,7 +7,7 @@ import type { View } from "../../run/kind.ts";
 import { clip, head, textOf } from "../../run/text.ts";
 import { boundOf, windowOf } from "../prompt.ts";
 import type { Loop } from "../state.ts";
-import { callerOf } from "./shared.ts";
+import { callingAgent } from "./shared.ts";
 
 /** Of the room. With its footer, a page is still small enough to be shown whole. */
 const PAGE_SHARE = 0.22;
@@ -30,7 +30,7 @@ export const readResult: ToolSource = {
   action: {
     next(call, view) {
       const { args, child } = call;
-      const caller = callerOf(call, view);
+      const caller = callingAgent(call, view);
       const text = storedText(call, view);
       if (text === undefined || !caller)
         return { end: failed("tool", "No result has that handle.") };

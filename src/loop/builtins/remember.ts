@@ -5,7 +5,7 @@ import { LIMITS } from "../../run/limits.ts";
 import { jsonBytes } from "../../run/text.ts";
 import { DEFAULT_CONTEXT_TOKENS } from "../config.ts";
 import { boundOf, CONTEXT_BYTES_PER_TOKEN } from "../prompt.ts";
-import { callerOf, oneText } from "./shared.ts";
+import { callingAgent, oneText } from "./shared.ts";
 
 export const remember: ToolSource = {
   description: "Pins a short fact, so that it stays in view however long the conversation grows.",
@@ -16,7 +16,7 @@ export const remember: ToolSource = {
       const fact = String(call.args.fact);
       const facts = view.memory.facts.map(({ text }) => text);
       if (facts.includes(fact)) return { end: done(view.keep({ remembered: fact })) };
-      const caller = callerOf(call, view);
+      const caller = callingAgent(call, view);
       const bound = caller
         ? boundOf(caller, caller.agent.model)
         : DEFAULT_CONTEXT_TOKENS * CONTEXT_BYTES_PER_TOKEN;

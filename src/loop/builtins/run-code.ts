@@ -3,7 +3,7 @@ import type { ToolSource } from "../../harness/tool/tool.ts";
 import { isObject, messageOf } from "../../run/json.ts";
 import { oneText } from "./shared.ts";
 
-export const SANDBOX_BINDING = "TROIKA_SANDBOX";
+const SANDBOX_BINDING = "TROIKA_SANDBOX";
 
 /** Only production enforces this. */
 const CPU_MS = 5000;

@@ -11,5 +11,5 @@ export const oneText = (name: string): JsonObject => ({
 });
 
 /** The agent that made the call, if one did. */
-export const callerOf = (call: InnerCall, view: View): Loop | undefined =>
+export const callingAgent = (call: InnerCall, view: View): Loop | undefined =>
   call.position === undefined ? undefined : view.borrow<Loop>();

@@ -1,6 +1,6 @@
-import { withWrites } from "../../harness/tool/call-log.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip, paragraphs, textOf } from "../../run/text.ts";
 import type { Agent } from "../config.ts";
 import type { AgentSpec } from "../state.ts";
@@ -24,8 +24,8 @@ export const subAgent = (name: string, agent: Agent): ToolSource => ({
       }
       if (child.status === "done") return { end: done(child.output) };
       const had = view.read(child.output);
-      const { code, message } = withWrites(child.reason, child.path, view);
-      const found = had !== null && `What it had: ${clip(textOf(had), 2000)}`;
+      const { code, message } = child.reason;
+      const found = had !== null && `What it had: ${clip(textOf(had), LIMITS.quoteBytes)}`;
       return { end: failed(code, paragraphs(message, found)) };
     },
   },

@@ -3,7 +3,7 @@ import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
 import type { Driver } from "../driver.ts";
 import type { Journal } from "../journal.ts";
-import type { Status } from "../state.ts";
+import { isAtRest, type Status } from "../state.ts";
 import { endsTurn } from "../timeline.ts";
 import { beats } from "../views/feed.ts";
 import type { Sent } from "./ledger.ts";
@@ -61,7 +61,9 @@ async function* reply(driver: Driver, caller: Caller, reading: Reading): AsyncGe
       if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };
     }
   }
-  if (journal.tree && !journal.isClosed) yield* narrator.pause();
+  // A reply that is cut short has no end, so that nobody takes it for whole.
+  if (journal.isClosed || !isAtRest(journal.status)) return;
+  if (journal.tree) yield* narrator.pause();
   yield { type: "end", status: journal.status, usage };
 }
 

@@ -22,7 +22,7 @@ export interface Said {
   isAlone?: boolean;
 }
 
-export interface Verdict {
+export interface Consent {
   askId: string;
   approved: boolean;
   note?: string;
@@ -31,13 +31,13 @@ export interface Verdict {
 /** All that is taken from a chat client: a message, or decisions on approvals. */
 export interface ChatRequest extends Omit<Start, "input" | "history"> {
   said?: Said;
-  verdicts?: Verdict[];
+  consents?: Consent[];
   /** What a chat that is not known begins with, or why it cannot. */
   history: Start["history"] | Refusal;
   /** The client cannot fetch text that came after its last response, so the next opens with it. */
   wantsLateText?: boolean;
   /** Its protocol does not let a message take the place of a decision. */
-  needsVerdicts?: boolean;
+  needsConsents?: boolean;
 }
 
 /** Appends what is new in a request. Returns where its reply is to be read. */
@@ -46,7 +46,7 @@ export function takeChat(
   caller: Caller,
   request: ChatRequest,
 ): Reading | Refusal {
-  if (!request.said) return takeVerdicts(journal, caller, request.verdicts ?? []);
+  if (!request.said) return takeConsents(journal, caller, request.consents ?? []);
   const ledger = new Ledger(journal);
   const sent = takeMessage(journal, caller, request, request.said);
   if (isRefusal(sent)) return sent;
@@ -77,7 +77,7 @@ function takeMessage(
       "That message answered a question, and cannot be changed. Send a new one.",
     );
   }
-  if (request.needsVerdicts && !earlier && usersApprovals(journal).length > 0) {
+  if (request.needsConsents && !earlier && usersApprovals(journal).length > 0) {
     return refuse("conflict", "An approval is open. Decide on it first.");
   }
 
@@ -113,16 +113,16 @@ const usersApprovals = (journal: Journal): string[] =>
   );
 
 /** A decision on an approval that is closed, or was never issued, changes nothing. */
-function takeVerdicts(journal: Journal, caller: Caller, verdicts: Verdict[]): Reading {
+function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Reading {
   const { store, state } = journal;
-  const issued = verdicts.flatMap(({ askId }): Event<"ask.opened">[] => {
+  const issued = consents.flatMap(({ askId }): Event<"ask.opened">[] => {
     const opened = store.event(seqOfAsk(askId) || 0);
     const isTheirs =
       opened?.type === "ask.opened" && opened.ask.id === askId && opened.ask.for === "user";
     return isTheirs ? [opened] : [];
   });
   const after = (firstClosing(journal, issued) ?? state.seq + 1) - 1;
-  for (const { askId, approved, note } of verdicts) {
+  for (const { askId, approved, note } of consents) {
     if (!usersApprovals(journal).includes(askId)) continue;
     answer(journal, caller, { askId, decision: approved ? "approve" : "reject", note });
   }

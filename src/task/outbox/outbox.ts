@@ -4,6 +4,7 @@ import { messageOf } from "../../run/json.ts";
 import { LIMITS } from "../../run/limits.ts";
 import type { Commit, Journal } from "../journal.ts";
 import { logUndelivered } from "../log.ts";
+import type { Slice } from "../slice.ts";
 import type { Courier } from "./courier.ts";
 import { otlp } from "./otlp.ts";
 import { report, stats } from "./tenant.ts";
@@ -51,18 +52,22 @@ export class Outbox {
     }
   }
 
-  /** Records how couriers that are back have fared, and sends out what is due. Returns `dueAt`. */
-  deliverDue(now: number, workAt: number): number {
+  /** Records how couriers have fared, and sends out what is due. Returns when this slice next could. */
+  deliverDue(now: number, workAt: number, slice: Slice): number {
     for (const settle of this.#back.splice(0)) settle();
-    for (const item of this.#waiting()) if (item.due <= now) void this.#deliver(item, workAt);
+    if (!slice.mayDeliver(now)) return Infinity;
+    for (const item of this.#waiting()) {
+      if (item.due > now) continue;
+      slice.countDelivery();
+      void this.#deliver(item, workAt);
+    }
     return this.dueAt;
   }
 
   async #deliver(item: Item, workAt: number): Promise<void> {
     const journal = this.#journal;
-    const unstoppable = { clock: journal.host.clock, signal: new AbortController().signal };
     this.#out.add(item.courier);
-    const error = await watched(unstoppable, LIMITS.deliveryMs / 1000, async ({ signal }) => {
+    const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async ({ signal }) => {
       await COURIERS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, signal });
     }).catch(messageOf);
     this.#back.push(() => this.#settle(item, error ?? undefined));

@@ -3,6 +3,8 @@ import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/view.ts";
 import { LIMITS } from "../../run/limits.ts";
 import { renderText } from "../../run/template.ts";
+import { digest } from "../../run/text.ts";
+import { taskKeyOf } from "../state.ts";
 import { present, shownTypeOf } from "../views/events.ts";
 import { type Courier, isRealWork } from "./courier.ts";
 import { post } from "./post.ts";
@@ -43,7 +45,7 @@ export const webhook: Courier<Parcel> = {
       timestamp,
       data: { taskId, agent, user, chat, traceId, metadata, ...fields },
     });
-    const id = `msg_${taskId}_${seq}_${index}`;
+    const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
     const sentAt = String(Math.floor(host.clock.now() / 1000));
     const signature = createHmac("sha256", keyOf(hook.secret, host.env))
       .update(`${id}.${sentAt}.${body}`)

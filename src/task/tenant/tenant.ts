@@ -2,9 +2,9 @@ import type { Refusal } from "../access.ts";
 import type { Pinned } from "../config/configs.ts";
 import type { TenantHost } from "../host.ts";
 import type { Report } from "../views/report.ts";
-import { LISTING_TABLES, Listing } from "./listing.ts";
 import { STATS_TABLES, Stats } from "./stats.ts";
 import { Sweep } from "./sweep.ts";
+import { INDEX_TABLES, TaskIndex } from "./task-index.ts";
 import { VERSION_TABLES, Versions } from "./versions.ts";
 
 /** The version of the Tenant's tables. A change needs a migration. */
@@ -13,14 +13,14 @@ const FORMAT = 1;
 const TABLES = [
   "TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
   ...VERSION_TABLES,
-  ...LISTING_TABLES,
+  ...INDEX_TABLES,
   ...STATS_TABLES,
 ];
 
 /** What is known across a deployment's tasks. No running turn depends on it. */
 export class Tenant {
   readonly versions: Versions;
-  readonly listing: Listing;
+  readonly index: TaskIndex;
   readonly stats: Stats;
   readonly #sweep: Sweep;
 
@@ -35,7 +35,7 @@ export class Tenant {
     const format = storage.exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value;
     if (format !== FORMAT) throw new Error(`The Tenant is in format ${format}, not ${FORMAT}.`);
     this.versions = new Versions(storage, clock, host.deployed);
-    this.listing = new Listing(storage);
+    this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
     this.#sweep = new Sweep(
       host,
@@ -49,12 +49,12 @@ export class Tenant {
   }
 
   report(report: Report): void {
-    this.listing.report(report);
+    this.index.report(report);
     this.#sweep.arm();
   }
 
   forget(taskId: string): void {
-    this.listing.forget(taskId);
+    this.index.forget(taskId);
     this.stats.forget(taskId);
   }
 

@@ -96,7 +96,7 @@ const textOfPrompt = ({ system, messages, tools }: Prompt): string =>
     "",
   ].join("\n");
 
-export function changedLines(before: string, after: string, most = MOST_LINES): string[] {
+function changedLines(before: string, after: string, most = MOST_LINES): string[] {
   const changes = diffLines(before, after, { maxEditLength: 2000 });
   if (!changes) return ["- (most lines)", "+ (most lines)"];
   return changes

@@ -1,22 +1,21 @@
 import type { Json } from "../../run/json.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip, jsonBytes, textOf } from "../../run/text.ts";
 import type { Journal } from "../journal.ts";
-import { isAtRest } from "../state.ts";
+import { isAtRest, isStaffOnly } from "../state.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 
 /** What the Tenant lists of a task. */
 export interface Report {
   task: Summary;
-  /** Where the task's user sees less than staff. */
-  forUser: Pick<Summary, "output" | "reason">;
+  /** Where the task's user sees less than staff. Absent if they may not see it at all. */
+  forUser?: Pick<Summary, "output" | "reason">;
   /** When its alarm should next move it. Null if only a request can. */
   due: number | null;
 }
 
 /** A listing holds many tasks. The task itself has its values whole. */
 const LISTED_BYTES = 8192;
-/** Keeps a report well within one row. Asks beyond it are listed as earlier ones close. */
-const ASKS_BYTES = 1_000_000;
 
 /** A value, or its beginning as text if it is large. */
 export const preview = (value: Json, maxBytes = LISTED_BYTES): Json =>
@@ -37,7 +36,7 @@ export function reportOf(journal: Journal, workAt: number): Report {
       schema: brief(ask.schema),
     };
     bytes += jsonBytes(listed);
-    if (bytes > ASKS_BYTES) break;
+    if (bytes > LIMITS.listedAskBytes) break;
     asks.push(listed);
   }
   return {
@@ -47,7 +46,7 @@ export function reportOf(journal: Journal, workAt: number): Report {
       metadata: jsonBytes(task.metadata ?? {}) <= LISTED_BYTES ? task.metadata : undefined,
       asks,
     },
-    forUser: { output: preview(output), reason },
+    forUser: isStaffOnly(journal.state) ? undefined : { output: preview(output), reason },
     due: dueAt < Infinity ? dueAt : null,
   };
 }

@@ -8,6 +8,7 @@ import { parentPath, ROOT } from "../../run/tree.ts";
 import { spanIdOf } from "../calls.ts";
 import type { Config } from "../config/schema.ts";
 import type { Journal } from "../journal.ts";
+import { taskKeyOf } from "../state.ts";
 import type { TracedRun } from "./trace.ts";
 
 type Attributes = Record<string, string | number | undefined>;
@@ -58,7 +59,7 @@ function describe(
     return { operation, subject: name, attributes: { "gen_ai.agent.name": name } };
   }
   if (kind === "tool") {
-    const callId = callIdOf({ taskId: state.id, turn, path });
+    const callId = callIdOf({ taskKey: taskKeyOf(state), turn, path });
     // A name that is not in the config is the model's own text.
     const subject = config.catalog[name] ? name : "unknown";
     return {

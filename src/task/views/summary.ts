@@ -26,7 +26,7 @@ export const askSchema = z.object({
 });
 export type ShownAsk = z.infer<typeof askSchema>;
 
-export const usageSchema = z.object({
+const usageSchema = z.object({
   modelCalls: z.int(),
   toolCalls: z.int(),
   inputTokens: z.int(),
@@ -92,7 +92,13 @@ export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summa
   const shown = state.shown ? (values.read(state.shown) as Reply).text : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
-    ...{ id, traceId, agent, user, chat, forkedFrom, trial },
+    id,
+    traceId,
+    agent,
+    user,
+    chat,
+    forkedFrom,
+    trial,
     metadata: metadata && (values.read(metadata) as Summary["metadata"]),
     turn,
     status,

@@ -56,7 +56,12 @@ export function traceEvents(journal: Journal, events: Iterable<Event>): TracedRu
   const begin = (path: string, spec: Spec & { why?: string }, { seq, at, turn }: Event): void => {
     const { kind, name, why } = spec;
     const run: TracedRun = {
-      ...{ path, kind, name, turn, seq, why },
+      path,
+      kind,
+      name,
+      turn,
+      seq,
+      why,
       startedAt: new Date(at).toISOString(),
       durationMs: journal.host.clock.now() - at,
       status: "open",

@@ -1,16 +1,16 @@
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import type { SqlValue, Storage } from "../host.ts";
-import { isRehearsal } from "../state.ts";
 import type { Report } from "../views/report.ts";
 import type { ShownAsk, Summary } from "../views/summary.ts";
 
-export const LISTING_TABLES = [
+export const INDEX_TABLES = [
   `TABLE tasks (id TEXT PRIMARY KEY, seq INTEGER, created INTEGER, status TEXT, agent TEXT,
     user TEXT, chat TEXT, traceId TEXT, isHidden INTEGER, asks INTEGER, updated INTEGER,
     due INTEGER, report TEXT)`,
   "INDEX tasks_by_time ON tasks (created, id)",
   "INDEX tasks_by_user ON tasks (user, created, id)",
   "INDEX tasks_by_trace ON tasks (traceId)",
+  "INDEX tasks_by_chat ON tasks (chat) WHERE chat IS NOT NULL",
   "INDEX tasks_by_status ON tasks (status, created, id)",
   "INDEX tasks_that_ask ON tasks (created, id) WHERE asks > 0",
 ];
@@ -26,7 +26,7 @@ export type Query = Partial<Record<(typeof FILTERS)[number], string>> & {
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };
 
 /** The index of tasks and their open asks, as last reported. */
-export class Listing {
+export class TaskIndex {
   readonly #storage: Storage;
 
   constructor(storage: Storage) {
@@ -44,8 +44,19 @@ export class Listing {
         SET seq = excluded.seq, status = excluded.status, asks = excluded.asks,
           updated = excluded.updated, due = excluded.due, report = excluded.report
         WHERE excluded.seq > seq`,
-      ...[id, seq, Date.parse(task.createdAt), status, agent, user, chat, traceId],
-      ...[Number(isRehearsal(task)), asks, Date.parse(task.updatedAt), due, JSON.stringify(report)],
+      id,
+      seq,
+      Date.parse(task.createdAt),
+      status,
+      agent,
+      user,
+      chat,
+      traceId,
+      Number(!report.forUser),
+      asks,
+      Date.parse(task.updatedAt),
+      due,
+      JSON.stringify(report),
     );
   }
 
@@ -84,7 +95,8 @@ export class Listing {
     const rows = this.#storage.exec<{ id: string; created: number; report: string }>(
       `SELECT id, created, report FROM tasks WHERE ${conditions.join(" AND ")}
        ORDER BY created DESC, id DESC LIMIT ?`,
-      ...[...values, query.limit + 1],
+      ...values,
+      query.limit + 1,
     );
     const last = rows.length > query.limit ? rows[query.limit - 1] : undefined;
     const tasks = rows.slice(0, query.limit).map((row) => {

@@ -10,7 +10,7 @@ const MINUTE_MS = 60_000;
 export const gateForUser = (userId: string): string => `:users ${digest(userId)[0]}`;
 
 /** Limits how often each user starts a task or sends a message. */
-export class Allowances {
+export class UserRates {
   readonly #storage: Storage;
   readonly #clock: Clock;
   #tidiedAt = 0;
