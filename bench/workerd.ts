@@ -54,6 +54,7 @@ export async function workerd(variables = {}) {
         ...variables,
       },
       cf: false,
+      unsafeInspectorProxy: true,
       inspectorPort: 0,
       handleStructuredLogs() {},
     }),
@@ -63,8 +64,12 @@ export async function workerd(variables = {}) {
 
     /** Gives a function that sends a command of the DevTools protocol. */
     async inspector() {
-      const socket = new WebSocket(new URL("/bench", await miniflare.getInspectorURL()));
-      await new Promise((opened) => socket.addEventListener("open", opened));
+      const { host } = await miniflare.getInspectorURL();
+      const [target] = await (await fetch(`http://${host}/json`)).json();
+      const socket = new WebSocket(target.webSocketDebuggerUrl, {
+        headers: { origin: "http://localhost" },
+      });
+      await new Promise((onopen, onerror) => Object.assign(socket, { onopen, onerror }));
       let sent = 0;
       return (method, params) =>
         new Promise((answered) => {

@@ -21,6 +21,19 @@ export function bounded(response: Response, onBytes?: (bytes: Uint8Array) => voi
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
+/** Hands on each piece of a body, until `take` says that it has enough. Throws if there is too much. */
+export async function readChunks(
+  response: Response,
+  take: (bytes: Uint8Array) => boolean,
+): Promise<void> {
+  let total = 0;
+  for await (const bytes of response.body ?? []) {
+    total += bytes.byteLength;
+    if (total > LIMITS.responseBytes) throw new TooLarge();
+    if (take(bytes)) return;
+  }
+}
+
 const CANCELLED = "It was cancelled.";
 
 export interface Watch {

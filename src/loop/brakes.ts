@@ -1,10 +1,10 @@
-import { distance } from "fastest-levenshtein";
 import type { Step } from "../harness/context/transcript.ts";
 import { canonical } from "../run/json.ts";
 import type { Want } from "../run/kind.ts";
 import { LIMITS } from "../run/limits.ts";
 import { clip, digest, textOf } from "../run/text.ts";
 import type { Ref, Values } from "../run/values.ts";
+import { areSimilar } from "./similarity.ts";
 import type { AgentCall, Loop } from "./state.ts";
 
 /** What the brakes have seen in one run of an agent. */
@@ -81,16 +81,12 @@ export function warnings(loop: Loop): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
-const SIMILAR = 0.85;
-/** Texts are compared by this much of each end, so that the cost does not grow with them. */
-const COMPARED_CHARS = 500;
-
 function nearRepeat({ calls, latest, view }: Loop): string | undefined {
   const [before, last] = calls.slice(-2);
   if (!latest?.started || !before?.ok || !last?.ok || last.isWrite) return undefined;
   const text = (ref: Ref): string => textOf(view.read(ref));
   const isAlike = (key: "args" | "result"): boolean =>
-    similarity(text(before[key]), text(last[key])) > SIMILAR;
+    areSimilar(text(before[key]), text(last[key]));
   if (before.tool !== last.tool || !isAlike("args") || !isAlike("result")) return undefined;
   return [
     `Warning: your last two calls to ${last.tool} were very similar, and so were their results.`,
@@ -98,16 +94,4 @@ function nearRepeat({ calls, latest, view }: Loop): string | undefined {
     `Now: ${clip(text(last.result), 200)}`,
     "Is it worth going on this way?",
   ].join("\n");
-}
-
-/** From 0 to 1, by edit distance. */
-function similarity(first: string, second: string): number {
-  if (first === second) return 1;
-  const ends = (text: string): string =>
-    text.length > 2 * COMPARED_CHARS
-      ? text.slice(0, COMPARED_CHARS) + text.slice(-COMPARED_CHARS)
-      : text;
-  const [a, b] = [ends(first), ends(second)];
-  const byLength = Math.min(first.length, second.length) / Math.max(first.length, second.length);
-  return Math.min(byLength, 1 - distance(a, b) / Math.max(a.length, b.length));
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Json } from "./json.ts";
 
 /** A value as a model or a person reads it: text as it is, anything else as JSON. */
@@ -9,8 +9,7 @@ export const textOf = (value: Json): string =>
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** 128 bits, as 32 hex digits. */
-export const digest = (text: string): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, 32);
+export const digest = (text: string): string => hash("sha256", text).slice(0, 32);
 
 /** The longest beginning of `text` that takes about `maxBytes` as JSON, and never more. */
 export function head(text: string, maxBytes: number): string {

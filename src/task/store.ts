@@ -2,6 +2,7 @@ import type { Event } from "../run/events.ts";
 import { LIMITS } from "../run/limits.ts";
 import type { Storage } from "./host.ts";
 import { dropPassages } from "./passages.ts";
+import { packRows, unpackRow } from "./rows.ts";
 
 /** The version of these tables and of the events in them. A change needs a migration. */
 export const FORMAT = 1;
@@ -80,13 +81,8 @@ export class Store {
   }
 
   appendEvents(events: Event[]): void {
-    let row = "";
-    for (const [index, event] of events.entries()) {
-      row += `${row && ","}${JSON.stringify(event)}`;
-      if (row.length < LIMITS.rowChars && index < events.length - 1) continue;
-      this.storage.exec("INSERT INTO journal VALUES (?, ?)", event.seq, `[${row}]`);
-      row = "";
-    }
+    for (const { seq, text } of packRows(events))
+      this.storage.exec("INSERT INTO journal VALUES (?, ?)", seq, text);
   }
 
   /** Reads a few rows at a time, so a long journal is never in memory at once. */
@@ -95,7 +91,7 @@ export class Store {
     for (let last = after; ; ) {
       const rows = this.storage.exec<{ events: string }>(query, last);
       for (const row of rows) {
-        for (const event of JSON.parse(row.events) as Event[]) {
+        for (const event of unpackRow(row.events)) {
           if (event.seq <= last) continue;
           last = event.seq;
           yield event;
@@ -108,7 +104,7 @@ export class Store {
   event(seq: number): Event | undefined {
     const query = "SELECT events FROM journal WHERE seq >= ? ORDER BY seq LIMIT 1";
     const [row] = this.storage.exec<{ events: string }>(query, seq);
-    return (JSON.parse(row?.events ?? "[]") as Event[]).find((event) => event.seq === seq);
+    return unpackRow(row?.events ?? "[]").find((event) => event.seq === seq);
   }
 
   text(name: string): string | undefined {

@@ -15,7 +15,7 @@ import { usageOf } from "./price.ts";
 import { estimateTokens, type Prompt, type Reply } from "./prompt.ts";
 import { responses } from "./responses.ts";
 import type { ModelSpec } from "./run.ts";
-import { streamFetch } from "./stream-fetch.ts";
+import { readEvents, withPlainErrors } from "./stream.ts";
 
 const APIS: Record<Model["api"], ModelApi> = { chat, responses };
 
@@ -86,27 +86,24 @@ async function stream(
   draft: Draft,
   io: HarnessIo,
 ): Promise<Classified | undefined> {
-  let sawDone = false;
+  const api = APIS[model.api];
   try {
-    await watched(io, model.timeoutSeconds, (watch) => {
-      const fetch = streamFetch(io.fetch, watch, () => {
-        sawDone = true;
-      });
-      const { outputTokens } = io;
+    const isWhole = await watched(io, model.timeoutSeconds, async (watch) => {
       const request = {
         endpoint,
         prompt,
         params: model.params,
-        outputTokens,
+        outputTokens: io.outputTokens,
         signal: watch.signal,
       };
-      return APIS[model.api](endpoint.connect(fetch), request, draft);
+      const response = await api.send(endpoint.connect(withPlainErrors(io.fetch)), request);
+      return readEvents(response, watch, api.reader(draft));
     });
+    if (isWhole && api === chat) draft.finish ??= "stop";
+    return undefined;
   } catch (thrown) {
     return classify(thrown, io.clock.now());
   }
-  if (sawDone && model.api === "chat") draft.finish ??= "stop";
-  return undefined;
 }
 
 /** A failure may pose as a finish. */

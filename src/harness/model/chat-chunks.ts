@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, parseJson } from "../../run/json.ts";
+import { isObject, type Json, type JsonObject, parseJson } from "../../run/json.ts";
 import { textOf } from "../../run/text.ts";
 import type { Draft } from "./draft.ts";
 import { InStreamError } from "./faults.ts";
@@ -45,16 +45,16 @@ type Choice = Loose<{
   error: JsonObject;
 }>;
 
-export type Chunk = Loose<{ choices: Choice[]; usage: Usage; error: JsonObject }>;
+type Chunk = Loose<{ choices: Choice[]; usage: Usage; error: JsonObject }>;
 
 /** Returns a function that adds each chunk of one stream to the draft. */
-export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => void {
+export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => boolean {
   const callAt = new Map<number | undefined, PromptCall>();
   return (wrapped) => {
     const chunk = [wrapped].flat()[0];
     const choice = chunk?.choices?.[0];
     const reported = chunk?.error ?? choice?.error;
-    if (reported) throw new InStreamError(reported);
+    if (reported) throw new InStreamError(isObject(reported) ? reported : { message: reported });
     if (count(chunk?.usage?.prompt_tokens) > 0 && chunk?.usage) {
       draft.usage = { tokens: tokensOf(chunk.usage), reported: chunk.usage as Json };
     }
@@ -65,6 +65,8 @@ export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => void {
     readContent(delta.content || delta.refusal, draft);
     readReasoning(delta, draft.fields);
     for (const piece of delta.tool_calls ?? []) readCall(piece, callAt, draft.calls);
+    // Usage may still follow a finish.
+    return false;
   };
 }
 

@@ -1,15 +1,16 @@
 import type OpenAI from "openai";
 import { isObject, type JsonObject } from "../../run/json.ts";
-import { type Chunk, chunkReader } from "./chat-chunks.ts";
+import { chunkReader } from "./chat-chunks.ts";
 import { type Dialect, forOwner, offeredSchema, type WireMessage } from "./dialect.ts";
 import type { ModelApi, ModelRequest } from "./draft.ts";
 
 /** Chat Completions. The client's own accumulator garbles several providers, so chunks are read raw. */
-export const chat: ModelApi = async (client, request, draft) => {
-  const body = bodyOf(request) as unknown as OpenAI.ChatCompletionCreateParamsStreaming;
-  const stream = await client.chat.completions.create(body, { signal: request.signal });
-  const read = chunkReader(draft);
-  for await (const chunk of stream) read(chunk as Chunk);
+export const chat: ModelApi = {
+  send(client, request) {
+    const body = bodyOf(request) as OpenAI.ChatCompletionCreateParamsStreaming;
+    return client.chat.completions.create(body, { signal: request.signal }).asResponse();
+  },
+  reader: chunkReader,
 };
 
 function bodyOf({ endpoint, prompt, params, outputTokens }: ModelRequest): object {

@@ -49,13 +49,13 @@ const ID_FORMS = { any: /^.{1,40}$/, mistral: /^[A-Za-z0-9]{9}$/, kimi: /^functi
  */
 export function forOwner(messages: Message[], owner: string, dialect: Dialect): WireMessage[] {
   const used = new Set<string>();
+  const mint = (id: string, name: string): string =>
+    dialect.callIds === "kimi"
+      ? `functions.${name}:${used.size}`
+      : digest(`${used.size} ${id}`).slice(0, 9);
   const idFor = ({ id, name }: PromptCall, isOwn: boolean): string => {
     const usable = ID_FORMS[dialect.callIds].test(id) && (isOwn || /^[\w-]+$/.test(id));
-    const minted =
-      dialect.callIds === "kimi"
-        ? `functions.${name}:${used.size}`
-        : digest(`${used.size} ${id}`).slice(0, 9);
-    const chosen = usable && !used.has(id) ? id : minted;
+    const chosen = usable && !used.has(id) ? id : mint(id, name);
     used.add(chosen);
     return chosen;
   };

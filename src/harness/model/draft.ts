@@ -14,8 +14,12 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-/** One API: sends the request, and writes what comes back into the draft. It may throw. */
-export type ModelApi = (client: OpenAI, request: ModelRequest, draft: Draft) => Promise<void>;
+/** One way to speak to models. Either method may throw. */
+export interface ModelApi {
+  send(client: OpenAI, request: ModelRequest): Promise<Response>;
+  /** Gives a function that writes each event into the draft, and says whether it was the last. */
+  reader(draft: Draft): (event: never) => boolean;
+}
 
 /** A reply while it arrives. */
 export class Draft {

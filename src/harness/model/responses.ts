@@ -6,10 +6,13 @@ import { InStreamError } from "./faults.ts";
 import { count } from "./price.ts";
 
 /** The Responses API, used without state: reasoning comes back encrypted, and is sent again. */
-export const responses: ModelApi = async (client, request, draft) => {
-  const body = bodyOf(request) as OpenAI.Responses.ResponseCreateParamsStreaming;
-  const stream = await client.responses.create(body, { signal: request.signal });
-  for await (const event of stream) {
+export const responses: ModelApi = {
+  send(client, request) {
+    const body = bodyOf(request) as OpenAI.Responses.ResponseCreateParamsStreaming;
+    return client.responses.create(body, { signal: request.signal }).asResponse();
+  },
+  reader: (draft) => (event: OpenAI.Responses.ResponseStreamEvent & { error?: JsonObject }) => {
+    if (event.error) throw new InStreamError(event.error);
     switch (event.type) {
       case "response.output_text.delta":
       case "response.refusal.delta":
@@ -20,13 +23,15 @@ export const responses: ModelApi = async (client, request, draft) => {
         break;
       case "response.completed":
       case "response.incomplete":
-        return readEnd(event.response, draft);
+        readEnd(event.response, draft);
+        return true;
       case "response.failed":
         throw new InStreamError({ ...event.response.error } as JsonObject);
       case "error":
         throw new InStreamError({ code: event.code, message: event.message });
     }
-  }
+    return false;
+  },
 };
 
 function bodyOf({ endpoint, prompt, params, outputTokens }: ModelRequest): object {

@@ -1,12 +1,11 @@
-import { Buffer } from "node:buffer";
 import { backoffMs, type RetryHint } from "../../run/backoff.ts";
 import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
 import type { Kind, Want } from "../../run/kind.ts";
-import { digest } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
 import type { HarnessIo, HarnessView } from "../view.ts";
 import { attemptModel } from "./attempt.ts";
 import type { Fault } from "./faults.ts";
+import { measure } from "./measure.ts";
 import { needOf } from "./price.ts";
 import { estimateTokens, type Prompt, WRAPPING_BYTES } from "./prompt.ts";
 import { chooseModel } from "./route.ts";
@@ -92,10 +91,9 @@ function call(spec: ModelSpec, name: string, view: HarnessView): Want {
   const model = view.config.models[name];
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
   const prompt = view.borrow<Prompt>();
-  const text = JSON.stringify(prompt);
-  const promptHash = digest(JSON.stringify([model.model, model.params]) + text).slice(0, 16);
+  const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
-  const inputTokens = estimateTokens(Buffer.byteLength(text) + (wrappings * WRAPPING_BYTES) / 2);
+  const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2);
   return {
     call: {
       started: { type: "model.started", model: name, promptHash },

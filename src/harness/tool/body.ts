@@ -1,11 +1,16 @@
 import { attempt, isTooDeep, type Json } from "../../run/json.ts";
-import { bounded } from "../transport.ts";
+import { readChunks } from "../transport.ts";
 
 const TEXT_TYPE = /^text\/|json|xml|yaml|csv|javascript|urlencoded/;
 
 /** A response's body as a model can use it: JSON, text, or a description of what it is. */
 export async function readBody(response: Response): Promise<Json> {
-  const bytes = new Uint8Array(await bounded(response).arrayBuffer());
+  const pieces: Uint8Array[] = [];
+  await readChunks(response, (piece) => {
+    pieces.push(piece);
+    return false;
+  });
+  const bytes = Buffer.concat(pieces);
   if (bytes.length === 0) return null;
   const type = response.headers.get("content-type")?.toLowerCase() ?? "";
   const isText = type ? TEXT_TYPE.test(type) && !type.includes("openxml") : !bytes.includes(0);
