@@ -146,7 +146,7 @@ export function admit<B extends Budget>(budgets: B[], need: Need, now: number): 
 function shareOf({ usage, output }: Need, outputTokens: number): Partial<Usage> {
   if (!output) return usage;
   const costUsd = (usage.costUsd ?? 0) + outputTokens * output.usdPerToken;
-  return { ...usage, outputTokens, costUsd };
+  return { ...usage, outputTokens, ...(costUsd > 0 && { costUsd }) };
 }
 
 function shortfall(
