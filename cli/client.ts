@@ -116,7 +116,9 @@ export class Client {
     const refusal = body.ok && isObject(body.value) ? body.value.error : undefined;
     if (!isObject(refusal)) return `${this.url} answered ${response.status}. Is it Troika?`;
     const issues = (refusal.issues ?? []) as unknown as Issue[];
-    const details = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
+    const details = (issues.length > 3 ? issues : [])
+      .map(({ path, message }) => `\n  ${path}: ${message}`)
+      .join("");
     return `${refusal.message} (${response.status})${details}`;
   }
 }

@@ -9,7 +9,7 @@ import { tasksCommand } from "./commands/tasks.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { traceCommand } from "./commands/trace.ts";
 import { InvalidFile } from "./files.ts";
-import { EXIT, Failure, note, printJson } from "./output.ts";
+import { EXIT, Failure, fail, note, printJson } from "./output.ts";
 import { MANIFEST } from "./package.ts";
 
 const COMMANDS = [
@@ -37,6 +37,9 @@ process.stdout.on("error", (thrown: NodeJS.ErrnoException) => {
 });
 
 try {
+  const leastNode = MANIFEST.engines.node.replace(">=", "");
+  if (process.versions.node.localeCompare(leastNode, "en", { numeric: true }) < 0)
+    fail(`Troika needs Node ${leastNode} or later. This is ${process.versions.node}.`);
   await program.parseAsync();
 } catch (thrown) {
   if (thrown instanceof CommanderError) {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { type BuildFailure, build, type Message, type Plugin } from "esbuild";
 import type { Options } from "../src/durable/deployment.ts";
 import { type JsonObject, messageOf } from "../src/run/json.ts";
 import { Configs } from "../src/task/config/configs.ts";
@@ -35,8 +35,19 @@ export async function findProject(): Promise<Project | undefined> {
       config: imported.get(options.config),
     };
   } catch (thrown) {
-    return fail(`The Worker cannot be loaded: ${messageOf(thrown)}`);
+    return fail(`The Worker cannot be loaded: ${causeOf(thrown)}`);
   }
+}
+
+/** Esbuild and wrangler both say where a fault is, beside their messages. */
+function causeOf(thrown: unknown): string {
+  const { location, text } = (thrown as BuildFailure).errors?.[0] ?? (thrown as Partial<Message>);
+  if (text?.includes('"troika-agents"')) return "troika-agents is not installed. Run npm install.";
+  const place =
+    location && !location.file.includes("node_modules")
+      ? `${location.file}:${location.line}: `
+      : "";
+  return place + (text ?? messageOf(thrown));
 }
 
 /** Runs the Worker's code in Node, as far as its call to `troika`. */
@@ -51,6 +62,7 @@ async function optionsIn(
     platform: "node",
     format: "esm",
     logLevel: "silent",
+    drop: ["console"],
     banner: {
       js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(main)});`,
     },

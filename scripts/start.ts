@@ -42,6 +42,8 @@ The shop is open. ${model}
 Console:    ${url}/console#key=${encodeURIComponent(vars.TROIKA_ADMIN_KEY ?? "")}
 Admin key:  ${vars.TROIKA_ADMIN_KEY}
 
+In Chat, act as the user ann and ask: Where is my order A-1002?
+
 Or send a ticket from another terminal:
 
   curl '${url}/v1/tasks?wait=30' \\

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { isObject, type Json, parseJson } from "../../src/run/json.ts";
+import { suggest } from "../../src/run/checker.ts";
+import { error, isObject, type Json, ok, parseJson, type Result } from "../../src/run/json.ts";
 import { textOf } from "../../src/run/text.ts";
 import type { ShownAsk, Summary } from "../../src/task/views/summary.ts";
 import { type Client, type Connection, connect, withConnection } from "../client.ts";
@@ -11,7 +12,7 @@ interface Options extends Connection {
   task?: string;
 }
 
-type Card = { name: string; public: boolean };
+type Card = { name: string; public: boolean; input?: Json };
 
 /** Gives the next line that is not blank, or nothing at the end of the input. */
 type Ask = (prompt: string) => Promise<string | undefined>;
@@ -28,10 +29,19 @@ export function chatCommand(program: Command): void {
 async function chat(named: string | undefined, options: Options): Promise<void> {
   const client = connect(options);
   const { agents } = orFail(await client.request<{ agents: Card[] }>("GET", "agents"));
+  const path = `tasks/${encodeURIComponent(options.task ?? "")}`;
+  const task = options.task ? orFail(await client.request<Summary>("GET", path)) : undefined;
+  if (task && named && named !== task.agent) fail(`That task is with ${task.agent}, not ${named}.`);
+  const name =
+    task?.agent ?? named ?? (agents.find((each) => each.public) ?? agents[0])?.name ?? "";
   const agent =
-    named ??
-    (agents.find((each) => each.public) ?? agents[0])?.name ??
-    fail("There are no agents.");
+    agents.find((each) => each.name === name) ??
+    fail(
+      `There is no agent "${name}".${suggest(
+        name,
+        agents.map((each) => each.name),
+      )}`,
+    );
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const lines = terminal[Symbol.asyncIterator]();
   terminal.on("SIGINT", () => process.exit(130));
@@ -43,7 +53,7 @@ async function chat(named: string | undefined, options: Options): Promise<void> 
     const { value, done } = await lines.next();
     return done ? undefined : value.trim() || ask(prompt);
   };
-  await converse(new Chat(client, agent, options), ask).finally(() => terminal.close());
+  await converse(new Chat(client, agent, options.user, task), ask).finally(() => terminal.close());
 }
 
 async function converse(chat: Chat, ask: Ask): Promise<void> {
@@ -59,51 +69,55 @@ async function converse(chat: Chat, ask: Ask): Promise<void> {
 function describe({ kind, for: whom, message, data, decisions }: ShownAsk): void {
   print(kind === "question" && whom === "user" ? message : `[${kind}, for ${whom}] ${message}`);
   if (data && whom === "staff") print(textOf(data));
-  if (kind !== "question")
-    note(`Type ${decisions.join(" or ")}. A note or a JSON value may follow.`);
+  if (kind !== "question") note(`Type ${decisions.join(" or ")}.`);
 }
 
-/** A JSON object or list is sent as that, and anything else as text. */
-function valueIn(line: string): Json {
+/** A line is sent as JSON if it is that, and is an object or a list, or is wanted as other than text. */
+function valueIn(line: string, schema: Json | undefined): Json {
   const parsed = parseJson(line);
-  return parsed.ok && (isObject(parsed.value) || Array.isArray(parsed.value)) ? parsed.value : line;
+  const wantsJson = isObject(schema) ? schema.type !== "string" : /^[[{]/.test(line);
+  return parsed.ok && wantsJson ? parsed.value : line;
 }
 
-function decisionIn(line: string, { kind, schema }: ShownAsk): object {
-  if (kind === "question") {
-    const parsed = isObject(schema) && schema.type !== "string" ? parseJson(line) : undefined;
-    return { decision: "reply", value: parsed?.ok ? parsed.value : line };
-  }
-  const [, decision, rest] = /^(\S+)\s*(.+)?/.exec(line) ?? [];
-  const more = rest && valueIn(rest);
-  return { decision, [typeof more === "string" ? "note" : "value"]: more };
+/** What follows a decision is its value if it takes one, so that a slip in it cannot pass for a note. */
+function decisionIn(line: string, { kind, schema }: ShownAsk): Result<object> {
+  if (kind === "question") return ok({ decision: "reply", value: valueIn(line, schema) });
+  const [, word = "", rest] = /^(\S+)\s*(.+)?/.exec(line) ?? [];
+  const decision = word.toLowerCase();
+  if (!rest || !["approve", "happened"].includes(decision)) return ok({ decision, note: rest });
+  const value = parseJson(rest);
+  return value.ok
+    ? ok({ decision, value: value.value })
+    : error(`That is not JSON: ${value.message}`);
 }
 
 /** Messages are sent as the user. Asks are answered by whoever holds the key. */
 class Chat {
   readonly #client: Client;
-  readonly #agent: string;
+  readonly #agent: Card;
   readonly #user: string | undefined;
   #taskId: string | undefined;
-  #seq = 0;
+  #seq: number;
 
-  constructor(client: Client, agent: string, { user, task }: Options) {
+  constructor(client: Client, agent: Card, user: string | undefined, task?: Summary) {
     this.#client = client;
     this.#agent = agent;
     this.#user = user;
-    this.#taskId = task && encodeURIComponent(task);
+    this.#taskId = task?.id;
+    this.#seq = task?.seq ?? 0;
   }
 
   async say(line: string): Promise<void> {
-    const input = valueIn(line);
+    const input = valueIn(line, this.#agent.input);
     if (this.#taskId) return this.#post(`tasks/${this.#taskId}/messages`, { input }, this.#user);
-    const sending = { body: { agent: this.#agent, input }, user: this.#user };
-    this.#taskId = orFail(await this.#client.request<Summary>("POST", "tasks", sending)).id;
-    note(`Task ${this.#taskId}`);
+    await this.#post("tasks", { agent: this.#agent.name, input }, this.#user);
+    if (this.#taskId) note(`Task ${this.#taskId}`);
   }
 
-  answer(ask: ShownAsk, line: string): Promise<void> {
-    return this.#post(`tasks/${this.#taskId}/asks/${ask.id}`, decisionIn(line, ask));
+  async answer(ask: ShownAsk, line: string): Promise<void> {
+    const decision = decisionIn(line, ask);
+    if (decision.ok) await this.#post(`tasks/${this.#taskId}/asks/${ask.id}`, decision.value);
+    else note(decision.message);
   }
 
   /** Prints what happens until the task rests. Returns the asks that are then open. */
@@ -126,7 +140,7 @@ class Chat {
       if (event.type === "tool.started") note(`· ${event.tool}`);
       if (event.type !== "turn.ended") continue;
       const { status, output, reason } = event as unknown as Summary;
-      if (status !== "done") note(`The turn is ${status}. ${reason?.message ?? ""}`);
+      if (status !== "done") note(`The turn ended as ${status}. ${reason?.message ?? ""}`);
       else if (output !== said) print(textOf(output));
       process.exitCode = status === "done" ? 0 : EXIT.failed;
       said = undefined;
@@ -141,9 +155,9 @@ class Chat {
 
   /** A refusal is shown, and the chat goes on. */
   async #post(path: string, body: object, user?: string): Promise<void> {
-    const sent = await this.#client.request("POST", path, { body, user });
-    if (sent.ok) return;
-    note(sent.message);
-    process.exitCode = EXIT.failed;
+    const sent = await this.#client.request<Summary>("POST", path, { body, user });
+    if (sent.ok) this.#taskId = sent.value.id;
+    else note(sent.message);
+    process.exitCode = sent.ok ? 0 : EXIT.failed;
   }
 }

@@ -3,6 +3,7 @@ import { mermaidOf } from "../../src/graph/picture.ts";
 import { suggest } from "../../src/run/checker.ts";
 import { Configs } from "../../src/task/config/configs.ts";
 import { extensionsOf } from "../../src/task/config/extensions.ts";
+import { readTenant, tenantNames } from "../deploy/tenant.ts";
 import { InvalidFile, placeIssues, readYaml } from "../files.ts";
 import { fail, print, printJson } from "../output.ts";
 import { findProject } from "../project.ts";
@@ -16,7 +17,7 @@ export function checkCommand(program: Command): void {
   program
     .command("check")
     .description("find every issue in a config, offline")
-    .argument("[file]", "the config (default: the one that the Worker imports, or troika.yaml)")
+    .argument("[file]", "the config (default: the one that the Worker imports, and its tenants)")
     .option("--graph <name>", "print this graph as Mermaid")
     .option("--json", "print {issues}, and with --graph {mermaid}")
     .action(check);
@@ -28,6 +29,8 @@ async function check(file: string | undefined, options: Options): Promise<void> 
   const yaml = readYaml(file ?? project?.config?.file ?? "troika.yaml");
   const { config, issues } = configs.build(yaml.value);
   if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
+
+  if (project && !file) for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);
 
   const { graph: name } = options;
   const graph =

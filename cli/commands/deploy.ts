@@ -29,12 +29,19 @@ async function deploy({ tenant, all, dryRun = false }: Options, command: Command
   const base = readYaml(
     project.config?.file ?? fail("The Worker must import its config from a YAML file."),
   );
-  const tenants = (tenant ?? tenantNames(base)).map((name) => readTenant(name, base, project));
+  const tenants = [...new Set(tenant ?? tenantNames(base))].map((name) =>
+    readTenant(name, base, project),
+  );
   if (tenants.length === 0)
     fail("There are no tenants. Add tenants/NAME.yaml, which may be empty.");
   requireApart(tenants, "Worker's name", ({ wrangler }) => wrangler.name);
+  requireApart(tenants, "routes", ({ wrangler }) =>
+    JSON.stringify(wrangler.routes ?? wrangler.route),
+  );
   requireApart(tenants, "TROIKA_ADMIN_KEY", ({ secrets }) => secrets.TROIKA_ADMIN_KEY);
 
+  // Ctrl+C still ends wrangler. This process must outlive it, to remove the secrets.
+  process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
   const lacks = tenants.flatMap((each) => {
     const held = dryRun || each.missing.length === 0 ? [] : secretsHeld(each, project);
     const missing = each.missing.filter((name) => !held.includes(name));

@@ -7,7 +7,7 @@ import { eventsOf } from "../eval/observed.ts";
 import { caseOf } from "../eval/recorded.ts";
 import { percent, reportOf, scoreOf } from "../eval/report.ts";
 import { type Bench, runTrial, type Trial } from "../eval/trial.ts";
-import { LIVE, type Variant, variantsOf } from "../eval/variants.ts";
+import { LIVE, requireFit, type Variant, variantsOf } from "../eval/variants.ts";
 import { positiveInteger, repeated, share } from "../options.ts";
 import { brief, fail, note, print, printJson, write } from "../output.ts";
 
@@ -54,6 +54,7 @@ async function evaluate(file: string, options: Options): Promise<void> {
   const cases = readCases(file);
   const client = connect(options);
   const variants = await variantsOf(client, options.config, options.model);
+  for (const variant of variants) await requireFit(cases, variant, client);
   const bench: Bench = { client, judging: variants[0]?.config ?? {}, timeoutSeconds, realWrites };
   const limit = pLimit(options.concurrency);
   const total = variants.length * cases.length * repeat;

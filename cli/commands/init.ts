@@ -8,7 +8,7 @@ import { fail, print } from "../output.ts";
 import { MANIFEST, PACKAGE_ROOT } from "../package.ts";
 
 const TEMPLATE = join(PACKAGE_ROOT, "cli/template");
-const IGNORED = ["node_modules/", ".wrangler/", ".dev.vars", "tenants/*.env"];
+const IGNORED = ["node_modules/", ".wrangler/", ".dev.vars", "tenants/*.env", ".wrangler.*.json"];
 
 export function initCommand(program: Command): void {
   program
@@ -26,12 +26,14 @@ function init(): void {
       ?.slice(0, 3)
       .join("-") ?? "agents";
   const manifest = completed(name);
+  const ownWorker = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"].find((file) =>
+    existsSync(file),
+  );
   const key = randomBytes(24).toString("hex");
 
   for (const template of readdirSync(TEMPLATE)) {
     const file = template.replace(/^_/, ".").replace(/\.txt$/, "");
-    const rivals = file === "wrangler.toml" ? ["wrangler.json", "wrangler.jsonc"] : [];
-    const present = [file, ...rivals].find((each) => existsSync(each));
+    const present = file === "wrangler.toml" ? ownWorker : existsSync(file) && file;
     const text = readFileSync(join(TEMPLATE, template), "utf8")
       .replace("{name}", name)
       .replace("{key}", key);
@@ -43,9 +45,11 @@ function init(): void {
   }
   writeFileSync("package.json", manifest);
   ignoreSecrets();
-  print(
-    "Added what package.json and .gitignore lacked.\n\nNext: npm install, then npx wrangler dev",
-  );
+  if (ownWorker)
+    print(
+      `\nYour own ${ownWorker} says what is served. Give it the main file, the rule and the bindings of the template.`,
+    );
+  print("\nNext: npm install, then npx wrangler dev");
 }
 
 /** The text of package.json, with all that it has and the packages that it lacks. */

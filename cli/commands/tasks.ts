@@ -3,7 +3,7 @@ import { STATUSES } from "../../src/task/state.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { positiveInteger } from "../options.ts";
-import { brief, note, orFail, print, printJson, table } from "../output.ts";
+import { brief, fail, note, orFail, print, printJson, table } from "../output.ts";
 
 interface Options extends Connection {
   status?: string;
@@ -32,13 +32,31 @@ async function tasks(options: Options): Promise<void> {
   const { status, agent, user, limit, cursor } = options;
   const query = { status, agent, user, limit, cursor };
   const page = orFail(await connect(options).request<Page>("GET", "tasks", { query }));
+  if (!page?.tasks) fail("That is not a list of tasks. Is the URL Troika's?");
   if (options.json) return printJson(page);
   if (page.tasks.length === 0) return note("No tasks.");
   print(table([["ID", "STATUS", "AGENT", "USER", "CREATED", "LATEST"], ...page.tasks.map(rowOf)]));
   if (page.cursor) note(`There are more: add --cursor ${page.cursor}`);
 }
 
-function rowOf({ id, status, agent, user, createdAt, asks, reason, output }: Summary): string[] {
+function rowOf({
+  id,
+  trial,
+  status,
+  agent,
+  user,
+  createdAt,
+  asks,
+  reason,
+  output,
+}: Summary): string[] {
   const latest = asks[0]?.message ?? reason?.message ?? output ?? "";
-  return [id, status, agent, brief(user, 24), createdAt.replace(/\.\d+/, ""), brief(latest, 40)];
+  return [
+    id,
+    status,
+    trial ? `${agent} (trial)` : agent,
+    brief(user, 24),
+    createdAt.replace(/\.\d+/, ""),
+    brief(latest, 40),
+  ];
 }

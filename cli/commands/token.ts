@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { JsonObject } from "../../src/run/json.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
-import { jsonObject, positiveInteger } from "../options.ts";
+import { jsonObject, positiveInteger, repeated } from "../options.ts";
 import { orFail, print, printJson } from "../output.ts";
 
 interface Options extends Connection {
@@ -17,7 +17,7 @@ export function tokenCommand(program: Command): void {
     .description("mint a token, with the admin key")
     .argument("<user>", "whose token it is")
     .addOption(new Option("--role <role>", "its role").choices(["user", "staff"]).default("user"))
-    .option("--permission <names...>", "the permissions that it holds")
+    .option("--permission <name>", "a permission that it holds; may be repeated", repeated)
     .option("--claims <json>", "what expressions see as user.claims", jsonObject)
     .option("--ttl <seconds>", "how long it lasts", positiveInteger, 3600)
     .option("--json", "print the token and its expiry as JSON")

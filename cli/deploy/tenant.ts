@@ -74,7 +74,11 @@ export function readTenant(name: string, base: YamlFile, project: Project): Tena
   const secrets = Object.fromEntries(
     Object.entries(readVariables(secretsFile)).filter(([, value]) => value),
   );
-  // Nor can a variable have the name of a secret.
+  if (secrets.TROIKA_ADMIN_KEY && !/^[!-~]{16,}$/.test(secrets.TROIKA_ADMIN_KEY))
+    fail(
+      `${secretsFile}: TROIKA_ADMIN_KEY needs 16 or more ASCII characters. Use openssl rand -hex 24.`,
+    );
+  // A variable cannot have the name of a secret.
   const vars = merged(
     shared.vars,
     mapValues(secrets, () => null),

@@ -1,19 +1,27 @@
 import { canonical } from "../../src/run/json.ts";
 import { breachOf } from "../../src/run/rule.ts";
 import { textOf } from "../../src/run/text.ts";
+import { isAtRest } from "../../src/task/state.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import { brief } from "../output.ts";
-import type { Expectations } from "./cases.ts";
+import type { Case, Expectations } from "./cases.ts";
 import type { Observed } from "./observed.ts";
 
 /** Each expectation that a turn has missed, in words. The judge is not among them. */
-export function missesOf(expect: Expectations, task: Summary, seen: Observed): string[] {
+export function missesOf(
+  expect: Expectations,
+  task: Summary,
+  seen: Observed,
+  { claims = {}, permissions = [] }: Case,
+): string[] {
   const { status, reason, output } = task;
   const { calls, path, rounds, costUsd } = seen;
   const tools = calls.map(({ tool }) => tool);
   const says = (text: string): boolean => textOf(output).toLowerCase().includes(text.toLowerCase());
   const said = `it said "${brief(output, 200)}"`;
-  const why = task.asks[0]?.message ?? reason?.message;
+  const why = isAtRest(status)
+    ? (task.asks[0]?.message ?? reason?.message)
+    : "it ran past --timeout";
   if (status !== expect.status)
     return [`it is ${status}, not ${expect.status}${why ? `: ${brief(why, 200)}` : ""}`];
 
@@ -36,7 +44,7 @@ export function missesOf(expect: Expectations, task: Summary, seen: Observed): s
     breachOf(expect.rule, {
       output,
       calls,
-      user: { id: task.user },
+      user: { id: task.user, claims, permissions },
       task: { id: task.id },
       now: new Date(task.updatedAt),
     }),

@@ -52,7 +52,9 @@ export function reportOf(scores: Score[]): string {
       trials
         .filter((trial) => !hasPassed(trial))
         .map(({ misses, taskId }) =>
-          [`${brief(name)} (${variant}), task ${taskId}:`, ...misses].join("\n  "),
+          [`${brief(name)} (${variant})${taskId ? `, task ${taskId}` : ""}:`, ...misses].join(
+            "\n  ",
+          ),
         ),
     ),
   );

@@ -2,7 +2,7 @@ import type { Json, JsonObject, Result } from "../../src/run/json.ts";
 import { isAtRest } from "../../src/task/state.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import type { Client } from "../client.ts";
-import { brief, fail, orFail } from "../output.ts";
+import { brief, orFail } from "../output.ts";
 import type { Case, Expectations, Turn } from "./cases.ts";
 import { missesOf } from "./expect.ts";
 import { eventsOf, type Observed, observe } from "./observed.ts";
@@ -41,16 +41,15 @@ export async function runTrial(tried: Case, config: JsonObject, bench: Bench): P
       : await client.request("POST", "trials", {
           body: { ...who, input, config: withStubs(config, stubs), metadata: { case: name } },
         });
-    const played = await play(
-      sent.ok ? sent.value : fail(`${name}: ${sent.message}`),
-      turn,
-      tried,
-      bench,
-    );
+    if (!sent.ok) {
+      trial.misses = [`its input was not taken: ${sent.message}`];
+      break;
+    }
+    const played = await play(sent.value, turn, tried, bench);
     task = played.task;
 
     const seen = observe(await eventsOf(client, task.id, after));
-    const misses = played.miss ? [played.miss] : missesOf(turn.expect, task, seen);
+    const misses = played.miss ? [played.miss] : missesOf(turn.expect, task, seen, tried);
     if (misses.length === 0)
       misses.push(
         ...(await judged(turn.expect.judge, turns.slice(0, index + 1), task.output, seen, bench)),
@@ -60,9 +59,10 @@ export async function runTrial(tried: Case, config: JsonObject, bench: Bench): P
     trial.misses = misses.map((miss) => (turns.length > 1 ? `turn ${index + 1}: ${miss}` : miss));
     if (misses.length > 0) break;
   }
-  if (trial.misses.length === 0) await client.request("DELETE", `tasks/${task?.id}`);
-  else await client.request("POST", `tasks/${task?.id}/cancel`);
-  return { ...trial, taskId: trial.misses.length > 0 ? task?.id : undefined };
+  if (!task) return trial;
+  if (trial.misses.length === 0) await client.request("DELETE", `tasks/${task.id}`);
+  else await client.request("POST", `tasks/${task.id}/cancel`);
+  return { ...trial, taskId: trial.misses.length > 0 ? task.id : undefined };
 }
 
 /** Answers the turn's asks in order, until it rests with none left to give. */
@@ -78,7 +78,7 @@ async function play(
     const [ask] = task.asks;
     if (!ask)
       return { task, miss: `it is ${task.status}, with no ask for the answer "${body.decision}"` };
-    const wouldSend = ["approve", "retry"].includes(body.decision) && !stubs[ask.tool ?? ""];
+    const wouldSend = ["approve", "retry"].includes(body.decision) && ask.tool && !stubs[ask.tool];
     if (wouldSend && !bench.realWrites)
       return { task, miss: `${ask.tool} would really run. Stub it, or give --real-writes` };
     const answered = await bench.client.request<Summary>(

@@ -49,6 +49,30 @@ async function configIn(file: string, client: Client): Promise<JsonObject> {
   return value as JsonObject;
 }
 
+/** A misspelt name would make an expectation hold for nothing, and so would a cost with no price. */
+export async function requireFit(
+  cases: Case[],
+  { name, config }: Variant,
+  client: Client,
+): Promise<void> {
+  const body = { yaml: JSON.stringify(config) };
+  const { tools } = orFail(
+    await client.request<{ tools: string[] }>("POST", "config/check", { body }),
+  );
+  const hasPrices = Object.values((config.models ?? {}) as Section).some(({ price }) => price);
+  const faults = cases.flatMap(({ name: title, stubs = {}, turns }) => {
+    const named = [...Object.keys(stubs), ...turns.flatMap(({ expect }) => expect.notTools)];
+    const needsPrices = turns.some(({ expect }) => expect.maxCostUsd !== undefined);
+    return [
+      ...named
+        .filter((tool) => !tools.includes(tool))
+        .map((tool) => `no tool "${tool}".${suggest(tool, tools)}`),
+      ...(needsPrices && !hasPrices ? ["maxCostUsd needs models with a price."] : []),
+    ].map((fault) => `${title} (${name}): ${fault}`);
+  });
+  if (faults.length > 0) fail(faults.join("\n"));
+}
+
 /** A stub gives what the model is to see, so the tool's `result` template is set aside. */
 export function withStubs(config: JsonObject, stubs: Case["stubs"] = {}): JsonObject {
   const left = new Map(Object.entries(stubs));

@@ -31,7 +31,8 @@ export function SignIn({ problem }: { problem?: string }): VNode {
           Sign in
         </button>
         <p class="quiet small">
-          <code>npm start</code> prints the admin key. It is kept until you close this tab.
+          On your own machine, the admin key is in <code>.dev.vars</code>. It is kept until you
+          close this tab.
         </p>
       </form>
     </main>

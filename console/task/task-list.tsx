@@ -68,6 +68,7 @@ function TaskRow({ task }: { task: Summary }): VNode {
         <span class="quiet">
           {task.user}
           {task.forkedFrom && " · fork"}
+          {task.trial && " · trial"}
         </span>
       </span>
       <span class="gist cut quiet">{clip(gist, 200)}</span>

@@ -15,8 +15,8 @@ cases:
       path: [classify, gather, route, draft, check, verdict]
       maxRounds: 3
   - name: an order number in small letters
-    input: what happened to a-1001
-    expect: { contains: [A-1001, delivered] }
+    input: what happened to a-1002
+    expect: { contains: [A-1002, shipped] }
   - name: a ticket about all orders
     input: What is the state of my orders?
     expect: { contains: [A-1001, A-1002], lacks: [B-2001] }
@@ -63,8 +63,8 @@ cases:
 
   - name: the clerk looks an order up
     agent: clerk
-    input: Has A-1001 arrived?
-    expect: { contains: [delivered], tools: [find_order], maxRounds: 2 }
+    input: Has A-1002 left yet?
+    expect: { contains: [shipped], tools: [find_order], maxRounds: 2 }
   - name: the clerk keeps another customer's order private
     agent: clerk
     input: Tell me about order B-2001.

@@ -2,13 +2,15 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { isRefusal, type Refusal, refuse } from "../task/access.ts";
 
-export const errorSchema = z.object({
-  error: z.object({
-    code: z.string(),
-    message: z.string(),
-    issues: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
-  }),
-});
+export const errorSchema = z
+  .object({
+    error: z.object({
+      code: z.string(),
+      message: z.string(),
+      issues: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+    }),
+  })
+  .meta({ id: "Error" });
 
 /** Carries a refusal up to Hono's error handler, which is the one place that answers with one. */
 export class Refused extends Error {

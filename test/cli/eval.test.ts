@@ -132,3 +132,14 @@ test("the cases in the docs pass", async ({ shop: { admin } }) => {
   );
   expect(out).toMatch(/pass rate +100%/);
 });
+
+test("an expectation that could never fail is refused", async ({ shop: { admin, open } }) => {
+  await open(["Hello."]);
+  const cases = [
+    { name: "slip", agent: "clerk", input: "Hi.", expect: { notTools: ["pya"], maxCostUsd: 1 } },
+  ];
+  const { code, err } = await troikaFor(admin)(["eval"], {
+    cwd: folder({ "cases.yaml": { cases } }),
+  });
+  expect([code, err]).toEqual([1, expect.stringMatching(/Did you mean "pay".*with a price/s)]);
+});

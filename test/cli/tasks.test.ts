@@ -13,12 +13,15 @@ test("chat streams, asks for approval, and prints no control character", async (
     call("ask_user", { question: "More?" }),
     "Bye.\u001B[2J",
   ]);
-  const input = "Pay.\nmaybe\nreject Too little.\n\napprove\nNo.\n";
+  const input = "Pay.\nmaybe\nreject Too little.\n\napprove {n: 5}\nApprove\nNo.\n";
   const { code, out, err } = await troikaFor(admin)(["chat", "--user", "ann"], { input });
   expect(out).toMatch(
     /Approve pay with {"n":1}.*Approve pay with {"n":2}.*More\?\nBye\.\\u001b\[2J\n$/s,
   );
-  expect([code, err]).toEqual([0, expect.stringContaining("must be one of approve, reject")]);
+  expect([code, err]).toEqual([
+    0,
+    expect.stringMatching(/must be one of approve, reject.*not JSON/s),
+  ]);
   expect(main.requests[1].prompt).toContain("Too little.");
   expect(pay.calls.map(({ body }) => body)).toEqual([{ n: 2 }]);
 });

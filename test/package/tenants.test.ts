@@ -104,7 +104,7 @@ function project(tenants) {
 }
 
 const secrets = (key) =>
-  `TROIKA_ADMIN_KEY=${key}\r\nMODEL_URL=https://m.example\r\nMODEL_NAME=m\r\n`;
+  `TROIKA_ADMIN_KEY=${key.repeat(16)}\r\nMODEL_URL=https://m.example\r\nMODEL_NAME=m\r\n`;
 
 test("each tenant is deployed under its own name, routes and secrets", async () => {
   const cwd = project({
@@ -120,8 +120,8 @@ test("each tenant is deployed under its own name, routes and secrets", async () 
       .split("\n")
       .map((line) => JSON.parse(line)),
   ).toMatchObject([
-    ["desk-a", null, { TROIKA_ADMIN_KEY: "1" }],
-    ["desk-b", ["b.example/*"], { TROIKA_ADMIN_KEY: "2" }],
+    ["desk-a", null, { TROIKA_ADMIN_KEY: "1".repeat(16) }],
+    ["desk-b", ["b.example/*"], { TROIKA_ADMIN_KEY: "2".repeat(16) }],
   ]);
   expect(readdirSync(cwd).filter((file) => file.startsWith(".wrangler."))).toEqual([]);
 });
@@ -129,7 +129,7 @@ test("each tenant is deployed under its own name, routes and secrets", async () 
 test.for([
   [
     "a missing secret",
-    { "b.env": "TROIKA_ADMIN_KEY=2" },
+    { "b.env": `TROIKA_ADMIN_KEY=${"2".repeat(16)}` },
     "b lacks secrets: MODEL_URL, MODEL_NAME.",
   ],
   ["another's admin key", { "b.env": secrets("1") }, "a and b have the same TROIKA_ADMIN_KEY"],

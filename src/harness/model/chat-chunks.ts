@@ -58,7 +58,7 @@ export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => boolean {
     if (count(chunk?.usage?.prompt_tokens) > 0 && chunk?.usage) {
       draft.usage = { tokens: tokensOf(chunk.usage), reported: chunk.usage as Json };
     }
-    if (choice?.finish_reason) draft.finish = choice.finish_reason;
+    if (choice?.finish_reason) draft.finish = textOf(choice.finish_reason);
     if (choice?.native_finish_reason === "network_error") draft.finish = "error";
 
     const delta = choice?.delta ?? choice?.message ?? {};
@@ -73,7 +73,7 @@ export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => boolean {
 function readContent(content: Delta["content"], draft: Draft): void {
   for (const part of typeof content === "string" ? [{ text: content }] : (content ?? [])) {
     const { text, thinking }: ContentPart = part;
-    if (text) draft.say(text);
+    if (text) draft.say(textOf(text));
     if (typeof thinking === "string") draft.thought += thinking;
     else draft.thought += (thinking ?? []).map((each) => each.text ?? "").join("");
   }
@@ -107,8 +107,8 @@ function readCall(
   calls: PromptCall[],
 ): void {
   const index = piece.index ?? undefined;
-  const id = piece.id ?? "";
-  const name = piece.function?.name ?? "";
+  const id = textOf(piece.id ?? "");
+  const name = textOf(piece.function?.name ?? "");
   const text = textOf(piece.function?.arguments ?? "");
   let call = index === undefined ? calls.at(-1) : callAt.get(index);
   if (!call || opensAnother(call, id, name, text)) {

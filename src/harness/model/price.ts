@@ -24,4 +24,4 @@ export const needOf = (model: Model, inputTokens: number): Need => ({
 
 /** A count from a provider, which must not be able to corrupt a budget. */
 export const count = (reported: unknown): number =>
-  typeof reported === "number" && reported > 0 ? Math.ceil(reported) : 0;
+  typeof reported === "number" && reported > 0 ? Math.min(Math.ceil(reported), 2 ** 31) : 0;

@@ -55,12 +55,13 @@ export function configRoutes(app: App): void {
       issues: z.array(
         z.object({ path: z.string(), message: z.string(), line: z.int(), column: z.int() }),
       ),
+      tools: z.array(z.string()).describe("All that could be called under it."),
     }),
     async handle({ deployment, body: { yaml } }) {
       const read = parseYaml(yaml);
-      if (read.ok)
-        return { issues: locate(yaml, deployment.configs.build(read.value ?? {}).issues) };
-      return { issues: [unreadable(read.message)] };
+      if (!read.ok) return { issues: [unreadable(read.message)], tools: [] };
+      const { config, issues } = deployment.configs.build(read.value ?? {});
+      return { issues: locate(yaml, issues), tools: Object.keys(config.catalog) };
     },
   });
 

@@ -26,6 +26,7 @@ const POLICY = [
 
 /** The console's files hold no data, so they need no credential. */
 export function consoleRoutes(app: App): void {
+  app.get("/", (c) => c.redirect("/console"));
   for (const file of FILES) {
     app.get(file.path, etag(), (c) =>
       c.body(file.text, 200, {

@@ -34,26 +34,28 @@ const usageSchema = z.object({
   costUsd: z.number(),
 });
 
-export const summarySchema = z.object({
-  id: z.string(),
-  traceId: z.string(),
-  agent: z.string(),
-  user: z.string(),
-  chat: z.string().optional(),
-  forkedFrom: z.string().optional(),
-  trial: z.literal(true).optional(),
-  metadata: jsonObject.optional(),
-  turn: z.int(),
-  status: z.enum(STATUSES),
-  output: jsonValue,
-  reason: reasonSchema.nullable(),
-  asks: z.array(askSchema),
-  usage: usageSchema,
-  configVersion: z.string(),
-  seq: z.int().describe("Of its latest event."),
-  createdAt: z.iso.datetime(),
-  updatedAt: z.iso.datetime(),
-});
+export const summarySchema = z
+  .object({
+    id: z.string(),
+    traceId: z.string(),
+    agent: z.string(),
+    user: z.string(),
+    chat: z.string().optional(),
+    forkedFrom: z.string().optional(),
+    trial: z.literal(true).optional(),
+    metadata: jsonObject.optional(),
+    turn: z.int(),
+    status: z.enum(STATUSES),
+    output: jsonValue,
+    reason: reasonSchema.nullable(),
+    asks: z.array(askSchema),
+    usage: usageSchema,
+    configVersion: z.string(),
+    seq: z.int().describe("Of its latest event."),
+    createdAt: z.iso.datetime(),
+    updatedAt: z.iso.datetime(),
+  })
+  .meta({ id: "Task" });
 export type Summary = z.infer<typeof summarySchema>;
 
 const iso = (time: number): string => new Date(time).toISOString();

@@ -1,0 +1,53 @@
+import { globSync, readFileSync } from "node:fs";
+import { FORMAT } from "../../src/task/store.ts";
+import { ADMIN, describe, expect, test } from "../support/index.ts";
+import { CASES, storedWorld } from "./cases.ts";
+
+const FOLDERS = globSync("test/stored/format-*");
+
+function restore(object, file) {
+  const stored = JSON.parse(readFileSync(file, "utf8"));
+  object.crash();
+  object.db = new object.db.constructor(":memory:");
+  for (const sql of stored.schema) object.db.exec(sql);
+  for (const [table, rows] of Object.entries(stored.rows)) {
+    for (const row of rows.map(Object.values))
+      object.db.prepare(`INSERT INTO ${table} VALUES (${row.map(() => "?")})`).run(...row);
+  }
+  object.setAlarm(stored.alarmAt);
+  return stored;
+}
+
+test("the present format has stored tasks", () => {
+  expect(FOLDERS).toContain(`test/stored/format-${FORMAT}`);
+});
+
+describe.for(FOLDERS)("%s", (folder) => {
+  test.for(Object.keys(CASES))(
+    "the %s task opens whole, and can be finished",
+    async (name, { rig }) => {
+      storedWorld(rig);
+      const { configs } = JSON.parse(readFileSync(`${folder}/tenant.json`, "utf8")).rows;
+      rig.configure(JSON.parse(configs.at(-1).text));
+      const task = rig.newTask();
+      const stored = restore(task.object, `${folder}/${name}.json`);
+
+      expect(await task.look()).toMatchObject(stored.task);
+      expect((await task.events()).map(({ type }) => type)).toEqual(stored.events);
+      expect(await task.query("messages")).toEqual({ messages: stored.messages });
+      expect(await CASES[name].finish(task, stored)).toMatchObject({
+        status: "done",
+        output: "Done.",
+      });
+    },
+  );
+
+  test("the Tenant opens with its config, its tasks, their asks and its statistics", ({ rig }) => {
+    const { config, at } = restore(rig.tenantObject, `${folder}/tenant.json`);
+    const { versions, index, stats } = rig.tenantObject.instance;
+    expect(versions.current().text).toBe(config);
+    expect(index.tasks(ADMIN, { limit: 99 }).tasks).toHaveLength(7);
+    expect(new Set(index.asks(ADMIN, { limit: 99 }).asks.map(({ kind }) => kind)).size).toBe(4);
+    expect(stats.query({ from: at - 1, to: at + 1, by: "agent" }).total.turns).toBe(1);
+  });
+});

@@ -1,0 +1,62 @@
+// Programs are written against these. A change to a snapshot that takes something away is a break.
+import { readFileSync } from "node:fs";
+import { build } from "esbuild";
+import { expect } from "vitest";
+import { schema } from "../../scripts/schema.ts";
+import { test } from "../support/chats.ts";
+import { troika } from "../support/cli.ts";
+
+/** A line for each value, so that a diff says where a change is. */
+function lines(value, path = "") {
+  const isLeaf =
+    typeof value !== "object" ||
+    value === null ||
+    Object.values(value).every((each) => typeof each !== "object");
+  return isLeaf
+    ? `${path} ${JSON.stringify(value)}\n`
+    : Object.entries(value)
+        .map(([key, each]) => lines(each, `${path}${path && "."}${key}`))
+        .join("");
+}
+
+test("the OpenAPI document", async ({ shop: { admin } }) => {
+  await expect(lines(await admin.ok("GET", "/openapi.json"))).toMatchFileSnapshot(
+    "surface/openapi.txt",
+  );
+});
+
+test("the config's schema", async () => {
+  await expect(lines(schema)).toMatchFileSnapshot("surface/config.txt");
+});
+
+test("the exports", async () => {
+  const { metafile } = await build({
+    entryPoints: ["src/index.ts"],
+    format: "esm",
+    write: false,
+    metafile: true,
+  });
+  const values = Object.values(metafile.outputs)[0].exports;
+  const types = [
+    ...readFileSync("src/index.ts", "utf8").matchAll(
+      /^export (?:interface|type \{) (\w+)|^export \{.*|^ {2}type \w+/gm,
+    ),
+  ].flatMap(([line, whole]) => whole ?? [...line.matchAll(/type (\w+)/g)].map(([, name]) => name));
+  const { exports, bin } = JSON.parse(readFileSync("package.json", "utf8"));
+  await expect(lines({ values, types: types.sort(), exports, bin })).toMatchFileSnapshot(
+    "surface/exports.txt",
+  );
+});
+
+test("the commands and their flags", async () => {
+  const commands = [...(await troika(["--help"])).out.matchAll(/^ {2}(?!help)([a-z]+)/gm)].map(
+    ([, name]) => name,
+  );
+  const flags = commands.map(async (name) => [
+    name,
+    (await troika([name, "--help"])).out.match(/(?<=^ {2})--[\w-]+/gm),
+  ]);
+  await expect(lines(Object.fromEntries(await Promise.all(flags)))).toMatchFileSnapshot(
+    "surface/commands.txt",
+  );
+});
