@@ -3,6 +3,7 @@ import { named, nameSchema } from "../run/checker.ts";
 import { LIMITS } from "../run/limits.ts";
 import { ruleSchema } from "../run/rule.ts";
 import { jsonObject, jsonValue } from "../run/schema.ts";
+import { API_NAMES } from "./model/apis.ts";
 import type { Tool } from "./tool/tool.ts";
 
 const rateSchema = z.strictObject({
@@ -38,7 +39,7 @@ const modelSchema = z.strictObject({
   model: z.string(),
   apiKey: z.string().optional(),
   headers: headersSchema.default({}),
-  api: z.enum(["chat", "responses"]).default("chat"),
+  api: z.enum(API_NAMES).default("chat"),
   contextTokens: z.int().positive().default(128_000),
   maxOutputTokens: z.int().positive().default(4096),
   price: z

@@ -10,7 +10,9 @@ async function gated(rig, approval, calls = call("refund")) {
   return { main, refund, task };
 }
 
-test("the first answer wins, and the journal says whose it was", async ({ rig }) => {
+test("approve and reject arrive together: one wins, the other is 409, and the journal says whose", async ({
+  rig,
+}) => {
   const { task, refund } = await gated(rig, "staff");
   const answer = (decision, caller) =>
     task.try("answer", { askId: task.asks[0].id, decision }, caller);
@@ -91,4 +93,24 @@ test("an approval is accepted the instant its event is seen", async ({ rig }) =>
   };
   await Promise.all([approve(), rig.clock.advance(100)]);
   expect([(await task.look()).status, refund.calls.length]).toEqual(["done", 1]);
+});
+
+test("one round sends an email and asks the user: one email, and both results in the next prompt", async ({
+  rig,
+}) => {
+  const main = rig.model([
+    { calls: [{ name: "send_email" }, { name: "ask_user", args: { question: "More?" } }] },
+    "Done.",
+  ]);
+  const send_email = rig.service({ sent: true }, { effect: "write", approval: "none" });
+  const task = await rig
+    .configure(clerk(main, { send_email }, { tools: ["send_email", "ask_user"] }))
+    .run("clerk", "Go.", ann);
+  task.object.crash();
+  await task.say("No, thanks.", {}, ann);
+  expect(send_email.calls).toHaveLength(1);
+  expect(main.requests[1].results).toEqual([
+    '{"sent":true}',
+    expect.stringContaining("No, thanks."),
+  ]);
 });

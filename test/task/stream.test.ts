@@ -36,7 +36,7 @@ test("the text of an attempt that is cut off is reset", async ({ rig }) => {
 });
 
 test.for([ADMIN, user("ann")])(
-  "a stream for the $role resumes at every offset",
+  "a stream for the $role resumes at every offset, after an approval and after a restart",
   async (caller, { rig }) => {
     const refund = rig.service({}, { effect: "write" });
     rig.configure(clerk(rig.model([call("refund"), "Done."]), { refund }));

@@ -150,3 +150,13 @@ test("a caller who waits through a failed write still gets the task", async ({ r
   await rig.clock.advance(30_000);
   expect(await waiting).toMatchObject({ status: "done", output: "Hi." });
 });
+
+test("cancel during a tool, then hi: every open call has a result in the next prompt", async ({
+  rig,
+}) => {
+  const main = rig.model([{ calls: [{ name: "find" }, { name: "pay" }] }, "Hello."]);
+  const tools = { find: rig.service(never), pay: rig.service({}, { effect: "write" }) };
+  const task = await rig.configure(clerk(main, tools)).start("clerk");
+  await (await task.cancel()).say("hi");
+  expect(main.requests[1].results).toEqual(Array(2).fill(expect.stringContaining("cancelled")));
+});

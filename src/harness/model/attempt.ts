@@ -7,17 +7,14 @@ import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
 import { watched } from "../transport.ts";
 import type { HarnessIo, HarnessView } from "../view.ts";
-import { chat } from "./chat.ts";
-import { Draft, type ModelApi } from "./draft.ts";
+import { APIS } from "./apis.ts";
+import { Draft } from "./draft.ts";
 import { type Endpoint, endpointOf } from "./endpoint.ts";
 import { type Classified, classify, type Fault } from "./faults.ts";
 import { usageOf } from "./price.ts";
 import { estimateTokens, type Prompt, type Reply } from "./prompt.ts";
-import { responses } from "./responses.ts";
 import type { ModelSpec } from "./run.ts";
 import { readEvents, withPlainErrors } from "./stream.ts";
-
-const APIS: Record<Model["api"], ModelApi> = { chat, responses };
 
 interface Attempt {
   name: string;
@@ -99,7 +96,7 @@ async function stream(
       const response = await api.send(endpoint.connect(withPlainErrors(io.fetch)), request);
       return readEvents(response, watch, api.reader(draft));
     });
-    if (isWhole && api === chat) draft.finish ??= "stop";
+    if (isWhole && api.mayOmitFinish) draft.finish ??= "stop";
     return undefined;
   } catch (thrown) {
     return classify(thrown, io.clock.now());

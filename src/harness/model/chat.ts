@@ -11,6 +11,7 @@ export const chat: ModelApi = {
     return client.chat.completions.create(body, { signal: request.signal }).asResponse();
   },
   reader: chunkReader,
+  mayOmitFinish: true,
 };
 
 function bodyOf({ endpoint, prompt, params, outputTokens }: ModelRequest): object {

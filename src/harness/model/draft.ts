@@ -19,6 +19,8 @@ export interface ModelApi {
   send(client: OpenAI, request: ModelRequest): Promise<Response>;
   /** Gives a function that writes each event into the draft, and says whether it was the last. */
   reader(draft: Draft): (event: never) => boolean;
+  /** A stream that is whole has finished, even if no event said so. */
+  mayOmitFinish?: true;
 }
 
 /** A reply while it arrives. */
