@@ -1,4 +1,5 @@
 // The shop, on meters, with the floor beside it.
+import { env } from "cloudflare:workers";
 import { shopPlugin } from "../../examples/shop/plugin.ts";
 import { STAND_IN_HOST, standIn } from "../../examples/shop/stand-in.ts";
 import config from "../../examples/shop/troika.yaml";
@@ -8,14 +9,14 @@ import { metered, readMeters } from "./meter.ts";
 export { Shop } from "../../examples/shop/shop.ts";
 export { Floor } from "./floor.ts";
 
-const { app, ...objects } = troika({
-  config,
-  plugins: [shopPlugin],
-  fetch: (request, env) =>
-    request.url.includes(STAND_IN_HOST)
-      ? scheduler.wait(env.MODEL_MS).then(() => standIn(request))
-      : fetch(request),
-});
+// Not through Troika's `fetch` option, which would make a Request for every call of every benchmark.
+const outside = fetch;
+globalThis.fetch = (url, init) =>
+  String(url).includes(STAND_IN_HOST)
+    ? scheduler.wait(env.MODEL_MS).then(() => standIn(new Request(url, init)))
+    : outside(url, init);
+
+const { app, ...objects } = troika({ config, plugins: [shopPlugin] });
 export const Task = metered(objects.Task);
 export const Tenant = metered(objects.Tenant);
 export const Gate = metered(objects.Gate);

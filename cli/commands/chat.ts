@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { suggest } from "../../src/run/checker.ts";
 import { error, isObject, type Json, ok, parseJson, type Result } from "../../src/run/json.ts";
 import { textOf } from "../../src/run/text.ts";
+import { isAtRest } from "../../src/task/status.ts";
 import type { ShownAsk, Summary } from "../../src/task/views/summary.ts";
 import { type Client, type Connection, connect, withConnection } from "../client.ts";
 import { EXIT, fail, note, orFail, print, write } from "../output.ts";
@@ -146,7 +147,7 @@ class Chat {
       said = undefined;
     }
     const task = orFail(await this.#client.request<Summary>("GET", `tasks/${this.#taskId}`));
-    if (task.status === "running" || task.status === "queued") return this.follow();
+    if (!isAtRest(task.status)) return this.follow();
     if (/waiting|paused/.test(task.status) && task.asks.length === 0) {
       note(`It is ${task.status}. Come back with --task ${task.id}`);
     }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { STATUSES } from "../../src/task/state.ts";
+import { STATUSES } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { positiveInteger } from "../options.ts";

@@ -3,7 +3,7 @@ import { toolSettingsSchema } from "../../src/harness/config.ts";
 import { Checker, type Findings } from "../../src/run/checker.ts";
 import { ruleSchema } from "../../src/run/rule.ts";
 import { jsonObject, jsonValue } from "../../src/run/schema.ts";
-import { STATUSES } from "../../src/task/state.ts";
+import { STATUSES } from "../../src/task/status.ts";
 import { InvalidFile, placeIssues, readYaml, shapeOf } from "../files.ts";
 
 const texts = z.array(z.string());

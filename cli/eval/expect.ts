@@ -1,7 +1,7 @@
 import { canonical } from "../../src/run/json.ts";
 import { breachOf } from "../../src/run/rule.ts";
 import { textOf } from "../../src/run/text.ts";
-import { isAtRest } from "../../src/task/state.ts";
+import { isAtRest } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import { brief } from "../output.ts";
 import type { Case, Expectations } from "./cases.ts";

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Result } from "../../src/run/json.ts";
-import { isAtRest } from "../../src/task/state.ts";
+import { isAtRest } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import type { Client } from "../client.ts";
 import { brief, orFail } from "../output.ts";

@@ -1,9 +1,9 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import { isAtRest } from "../../src/task/status.ts";
 import { open, send, taskPath, UNREACHABLE } from "./client.ts";
 import type { LiveText, ShownEvent, Summary } from "./shapes.ts";
 
-export const isWorking = ({ status }: Summary): boolean =>
-  status === "running" || status === "queued";
+export const isWorking = ({ status }: Summary): boolean => !isAtRest(status);
 
 /** A task's events so far, and the text of its model calls in flight. */
 export class Feed {

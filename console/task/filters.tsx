@@ -1,18 +1,8 @@
 import type { VNode } from "preact";
-import type { AgentCard, Summary } from "../api/shapes.ts";
+import { STATUSES } from "../../src/task/status.ts";
+import type { AgentCard } from "../api/shapes.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link, type Route } from "../shell/route.ts";
-
-const STATUSES: Summary["status"][] = [
-  "queued",
-  "running",
-  "waiting",
-  "paused",
-  "done",
-  "stopped",
-  "failed",
-  "cancelled",
-];
 
 /** The filters live in the address, so a filtered list can be shared. */
 export function Filters({ query }: { query: Route["query"] }): VNode {

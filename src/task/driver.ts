@@ -10,7 +10,7 @@ import { logBug, logStatus } from "./log.ts";
 import { Outbox } from "./outbox/outbox.ts";
 import { Slice } from "./slice.ts";
 import { Slot } from "./slot.ts";
-import { isAtRest } from "./state.ts";
+import { isAtRest } from "./status.ts";
 
 /** The one place where a task acts. Once closed it is of no use, and the task must be loaded again. */
 export class Driver {

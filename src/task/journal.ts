@@ -3,7 +3,8 @@ import { ValueStore, type Values } from "../run/values.ts";
 import type { Pinned } from "./config/configs.ts";
 import type { Config } from "./config/schema.ts";
 import type { Host } from "./host.ts";
-import { type Status, statusOf, type TaskState } from "./state.ts";
+import { statusOf, type TaskState } from "./state.ts";
+import type { Status } from "./status.ts";
 import { Store } from "./store.ts";
 import { endsTurn, type TaskContext, Timeline } from "./timeline.ts";
 

@@ -1,6 +1,6 @@
 import type { Journal } from "./journal.ts";
 import type { Leases } from "./leases.ts";
-import { isAtRest } from "./state.ts";
+import { isAtRest } from "./status.ts";
 
 /** The name of the gate. A path cannot have a colon, so no run holds a lease under it. */
 export const TASK_GATE = ":tasks";

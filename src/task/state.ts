@@ -4,20 +4,7 @@ import { type Account, openAccount } from "../run/budget.ts";
 import type { Event, Outcome } from "../run/events.ts";
 import type { Ref, Values } from "../run/values.ts";
 import type { Caller } from "./access.ts";
-
-export const STATUSES = [
-  "queued",
-  "running",
-  "waiting",
-  "paused",
-  "done",
-  "stopped",
-  "failed",
-  "cancelled",
-] as const;
-export type Status = (typeof STATUSES)[number];
-
-export const isAtRest = (status: Status): boolean => status !== "queued" && status !== "running";
+import type { Status } from "./status.ts";
 
 /** An input, with all that its turn will run under. */
 export interface Input {

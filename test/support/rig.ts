@@ -4,7 +4,7 @@ import { isRefusal } from "../../src/task/access.ts";
 import { Configs } from "../../src/task/config/configs.ts";
 import { extensionsOf } from "../../src/task/config/extensions.ts";
 import { Gate, rateOf } from "../../src/task/gate.ts";
-import { isAtRest } from "../../src/task/state.ts";
+import { isAtRest } from "../../src/task/status.ts";
 import { Task } from "../../src/task/task.ts";
 import { Tenant } from "../../src/task/tenant/tenant.ts";
 import { FakeClock, seeded } from "./clock.ts";

@@ -3,7 +3,7 @@ import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { LIMITS } from "../../run/limits.ts";
 import { jsonObject, jsonValue } from "../../run/schema.ts";
 import { digest } from "../../run/text.ts";
-import { STATUSES } from "../../task/state.ts";
+import { STATUSES } from "../../task/status.ts";
 import { askSchema, summarySchema } from "../../task/views/summary.ts";
 import { type App, route } from "../api.ts";
 import {

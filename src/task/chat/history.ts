@@ -2,7 +2,8 @@ import { textOf } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
 import type { Caller } from "../access.ts";
 import type { Journal } from "../journal.ts";
-import { type ChatMessage, isAtRest } from "../state.ts";
+import type { ChatMessage } from "../state.ts";
+import { isAtRest } from "../status.ts";
 import { Narrator, type Part } from "./narrator.ts";
 import { opensReply, replyIdOf } from "./reply.ts";
 

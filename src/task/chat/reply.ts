@@ -3,7 +3,7 @@ import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
 import type { Driver } from "../driver.ts";
 import type { Journal } from "../journal.ts";
-import { isAtRest, type Status } from "../state.ts";
+import { isAtRest, type Status } from "../status.ts";
 import { endsTurn } from "../timeline.ts";
 import { beats } from "../views/feed.ts";
 import type { Sent } from "./ledger.ts";

@@ -5,7 +5,7 @@ import { type Caller, isRefusal, type Refusal, refuse } from "../access.ts";
 import { answer, openAsks } from "../answers.ts";
 import { CHANGES, type Start } from "../changes.ts";
 import type { Journal } from "../journal.ts";
-import { isAtRest } from "../state.ts";
+import { isAtRest } from "../status.ts";
 import { Ledger, type Sent } from "./ledger.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
 

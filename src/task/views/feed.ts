@@ -2,7 +2,7 @@ import type { Event } from "../../run/events.ts";
 import { LIMITS } from "../../run/limits.ts";
 import type { Caller } from "../access.ts";
 import type { Driver } from "../driver.ts";
-import { isAtRest } from "../state.ts";
+import { isAtRest } from "../status.ts";
 import { present, type ShownEvent, shownText } from "./events.ts";
 
 /** Text in flight. `call` is the `seq` of the `model.started` that it belongs to. */

@@ -2,7 +2,8 @@ import type { Json } from "../../run/json.ts";
 import { LIMITS } from "../../run/limits.ts";
 import { clip, jsonBytes, textOf } from "../../run/text.ts";
 import type { Journal } from "../journal.ts";
-import { isAtRest, isStaffOnly } from "../state.ts";
+import { isStaffOnly } from "../state.ts";
+import { isAtRest } from "../status.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 
 /** What the Tenant lists of a task. */

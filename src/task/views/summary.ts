@@ -6,7 +6,7 @@ import type { Values } from "../../run/values.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../answers.ts";
 import type { Journal } from "../journal.ts";
-import { STATUSES } from "../state.ts";
+import { STATUSES } from "../status.ts";
 
 const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
