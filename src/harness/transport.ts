@@ -8,13 +8,12 @@ export class TooLarge extends Error {
 }
 
 /** The same response, with a body that fails as soon as it has given too much. */
-export function bounded(response: Response, onBytes?: (bytes: Uint8Array) => void): Response {
+export function bounded(response: Response): Response {
   let total = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, controller) {
       total += bytes.byteLength;
       if (total > LIMITS.responseBytes) return controller.error(new TooLarge());
-      onBytes?.(bytes);
       controller.enqueue(bytes);
     },
   });

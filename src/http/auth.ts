@@ -4,7 +4,7 @@ import { decodeProtectedHeader, errors, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
 import type { Deployment } from "../durable/deployment.ts";
 import type { Env } from "../harness/view.ts";
-import type { JsonObject } from "../run/json.ts";
+import { attempt, type JsonObject } from "../run/json.ts";
 import { jsonObject } from "../run/schema.ts";
 import type { Caller } from "../task/access.ts";
 import { Refused, reject } from "./errors.ts";
@@ -80,9 +80,10 @@ export async function callerOf(
 
 /** Troika signs with a secret, and a tenant's issuer with a key pair, so the algorithm says whose it is. */
 async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
+  const header = attempt(() => decodeProtectedHeader(token));
+  const auth =
+    header.ok && header.value.alg !== "HS256" && (await deployment.current(env)).config.auth;
   try {
-    const auth =
-      decodeProtectedHeader(token).alg !== "HS256" && (await deployment.current(env)).config.auth;
     if (auth) return userFrom(await verifyTenantToken(token, auth, deployment.fetchWith(env)));
     const { payload } = await jwtVerify<Grant>(token, signingKey(adminKeyOf(env)), {
       algorithms: ["HS256"],

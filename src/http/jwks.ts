@@ -22,6 +22,8 @@ export async function verifyTenantToken(
     try {
       return await keySet(...about);
     } catch (thrown) {
+      if (thrown instanceof errors.JWKSMultipleMatchingKeys)
+        reject("unauthorized", "The token needs a kid, since its issuer has several keys.");
       if (thrown instanceof errors.JWKSNoMatchingKey || thrown instanceof errors.JOSENotSupported)
         throw thrown;
       return reject("unavailable", `The keys at auth.jwksUrl cannot be used: ${messageOf(thrown)}`);

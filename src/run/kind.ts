@@ -46,7 +46,7 @@ export type Want =
   | { until: number }
   /** Only something from outside is awaited, but no longer than this. */
   | { deadline: number }
-  /** The run is asked again once `isWriting` is false. */
+  /** The run is asked again once one of those that are `writing` has ended. */
   | { awaits: "writes" };
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
@@ -95,8 +95,8 @@ export interface Context extends Values {
   taskId: string;
   /** Unlike its id, which a chat has again after it is deleted, this is one task's alone. */
   taskKey: string;
-  /** Whether some run of the turn has begun a side effect, and not yet ended. */
-  isWriting: boolean;
+  /** The runs of the turn that have begun a side effect, and not yet ended. */
+  writing: Iterable<{ state: unknown }>;
   turn: number;
   user: User;
   /** What every expression sees. */

@@ -29,7 +29,9 @@ export class Agenda {
   rest(run: Run, rest: Rest, tree: Tree): void {
     if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
     if (rest.awaits === "budget") this.hold(run);
-    if (rest.awaits === "writes") this.lineUp(run, "writes", () => tree.writing.size === 0);
+    if (rest.awaits !== "writes") return;
+    const writing = new Set(tree.writing);
+    this.lineUp(run, "writes", () => !writing.isSubsetOf(tree.writing));
   }
 
   markReady(run: Run): void {

@@ -103,7 +103,7 @@ export class Timeline {
       isRehearsal: isRehearsal(this.state),
       taskId: id,
       taskKey: taskKeyOf(this.state),
-      isWriting: Boolean(this.tree?.writing.size),
+      writing: this.tree?.writing ?? [],
       turn,
       user,
       scope,

@@ -47,6 +47,20 @@ describe("a rule over earlier calls sees the writes of other branches", () => {
   });
 });
 
+test("a rule does not wait for a write that it does not ask about", async ({ rig }) => {
+  const tools = {
+    shaky: rig.service(status(500), WRITE),
+    pay: rig.service({}, { ...WRITE, require: "!task.calls.exists(c, c.tool == 'pay' && c.ok)" }),
+  };
+  await rig
+    .configure({
+      tools,
+      graphs: flow({ both: { parallel: { a: { tool: "shaky" }, b: { tool: "pay" } } } }),
+    })
+    .run("flow");
+  expect(tools.pay.calls).toHaveLength(1);
+});
+
 test("the fallback of a verify needs no budget either", async ({ rig }) => {
   const tools = {
     pay: rig.service(status(500), { ...WRITE, verify: "ask" }),

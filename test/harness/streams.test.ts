@@ -265,3 +265,20 @@ describe("usage", () => {
     expect((await task.events("model.finished"))[0].reported).toEqual(reported);
   });
 });
+
+test("an event named error voids the half answer before it", async ({ rig }) => {
+  const half = `data: ${JSON.stringify(chunk({ content: "Your refund is" }))}\n\n`;
+  const broken = new Response(
+    `${half}event: error\ndata: {"message": "It died."}\n\ndata: [DONE]\n\n`,
+  );
+  expect((await rig.configure(clerk(rig.model([broken, "Whole."]))).run("clerk")).output).toBe(
+    "Whole.",
+  );
+});
+
+test("a stream that is labelled JSON is read all the same", async ({ rig }) => {
+  const labelled = new Response(sse(chunk({ content: "Read." }, "stop")).body, {
+    headers: { "content-type": "application/json" },
+  });
+  expect((await rig.configure(clerk(rig.model([labelled]))).run("clerk")).output).toBe("Read.");
+});

@@ -117,3 +117,26 @@ test("a slow receiver of many events costs a long turn one delivery a slice", as
   const task = await rig.run("flow");
   expect(Date.parse(task.updatedAt) - Date.parse(task.createdAt)).toBeLessThan(5000);
 });
+
+test("a webhook that hangs delays no other", async ({ rig }) => {
+  const desk = receiver(rig);
+  refundDesk(rig, {
+    webhooks: [rig.mount(never), desk.url].flatMap((url) => hook({ url }).webhooks),
+  });
+  await rig.start("clerk");
+  expect(desk.received).toHaveLength(1);
+});
+
+test("the end of a turn goes to that turn's webhooks, though the next has begun", async ({
+  rig,
+}) => {
+  const [first, second] = [receiver(rig), receiver(rig)];
+  refundDesk(rig, hook(first, { events: ["turn.ended"] }));
+  const task = await rig.run("clerk");
+  rig.configure({ ...clerk(rig.model(["Hello."])), ...hook(second) });
+  await task.say("Hi.");
+  await task.answer("approve");
+  expect(
+    [first, second].map(({ received }) => received.map(({ text }) => JSON.parse(text).data.turn)),
+  ).toEqual([[1], [2]]);
+});

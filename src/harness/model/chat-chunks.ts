@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, parseJson } from "../../run/json.ts";
+import { type Json, type JsonObject, parseJson } from "../../run/json.ts";
 import { textOf } from "../../run/text.ts";
 import type { Draft } from "./draft.ts";
 import { InStreamError } from "./faults.ts";
@@ -54,7 +54,7 @@ export function chunkReader(draft: Draft): (chunk: Chunk | Chunk[]) => boolean {
     const chunk = [wrapped].flat()[0];
     const choice = chunk?.choices?.[0];
     const reported = chunk?.error ?? choice?.error;
-    if (reported) throw new InStreamError(isObject(reported) ? reported : { message: reported });
+    if (reported) throw new InStreamError(reported);
     if (count(chunk?.usage?.prompt_tokens) > 0 && chunk?.usage) {
       draft.usage = { tokens: tokensOf(chunk.usage), reported: chunk.usage as Json };
     }

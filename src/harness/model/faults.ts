@@ -1,6 +1,6 @@
 import { APIError } from "openai";
 import { type RetryHint, retryAfterMs } from "../../run/backoff.ts";
-import { isObject, type JsonObject, messageOf } from "../../run/json.ts";
+import { isObject, type Json, type JsonObject, messageOf } from "../../run/json.ts";
 import { TooLarge } from "../transport.ts";
 
 export interface Fault {
@@ -13,7 +13,8 @@ export interface Fault {
 export class InStreamError extends Error {
   readonly body: JsonObject;
 
-  constructor(body: JsonObject) {
+  constructor(reported: Json) {
+    const body = isObject(reported) ? reported : { message: reported };
     super(typeof body.message === "string" ? body.message : JSON.stringify(body));
     this.body = body;
   }

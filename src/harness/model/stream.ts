@@ -2,6 +2,7 @@ import { createParser } from "eventsource-parser";
 import { parseJson } from "../../run/json.ts";
 import { bounded, readChunks, type Watch } from "../transport.ts";
 import type { Fetch } from "../view.ts";
+import { InStreamError } from "./faults.ts";
 
 /** For the `openai` client, which reads an error's body itself: all of it, and not from Gemini's list. */
 export const withPlainErrors =
@@ -24,24 +25,29 @@ export async function readEvents(
   take: (event: never) => boolean,
 ): Promise<boolean> {
   watch.heard();
-  // A whole answer is read as a stream of one event.
-  if (response.headers.get("content-type")?.includes("json")) {
-    take((await bounded(response, watch.heard).json()) as never);
-    return true;
-  }
   let isWhole = false;
-  const decoder = new TextDecoder();
   const parser = createParser({
-    onEvent({ data }) {
-      if (data.trim()) isWhole ||= data.startsWith("[DONE]") || take(JSON.parse(data) as never);
+    onEvent({ event, data }) {
+      if (isWhole || !data.trim()) return;
+      const parsed = data.startsWith("[DONE]") ? undefined : JSON.parse(data);
+      if (event === "error") throw new InStreamError(parsed?.error ?? parsed);
+      isWhole = parsed === undefined || take(parsed as never);
     },
   });
+  // What is labelled JSON may be a whole answer, which is one event, or a stream all the same.
+  const mayBeJson = response.headers.get("content-type")?.includes("json");
+  const decoder = new TextDecoder();
+  let all = "";
   await readChunks(response, (bytes) => {
+    const text = decoder.decode(bytes, { stream: true });
+    if (mayBeJson) all += text;
     watch.heard();
-    parser.feed(decoder.decode(bytes, { stream: true }));
+    parser.feed(text);
     return isWhole;
   });
   // Some servers leave out the blank line after their last event.
-  if (!isWhole) parser.feed("\n\n");
-  return isWhole;
+  parser.feed("\n\n");
+  const answer = mayBeJson ? parseJson(all) : undefined;
+  if (answer?.ok) take(answer.value as never);
+  return isWhole || Boolean(answer?.ok);
 }

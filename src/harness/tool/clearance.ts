@@ -3,7 +3,6 @@ import { extend, holds, type Scope } from "../../run/expression.ts";
 import { isObject, type Json, type JsonObject } from "../../run/json.ts";
 import type { User, Want } from "../../run/kind.ts";
 import { LIMITS } from "../../run/limits.ts";
-import { referencesOf } from "../../run/references.ts";
 import { breachOf } from "../../run/rule.ts";
 import { mismatch } from "../../run/schema.ts";
 import { clip } from "../../run/text.ts";
@@ -41,18 +40,18 @@ export function clear(
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "cleared";
 
-  const scope = callScope(args, view);
-  const isDue = view.first || !spec.inOrder;
+  let isTooSoon = false;
+  const scope = callScope(args, view, () => {
+    isTooSoon = true;
+  });
   const breach = breachOf(tool.require, scope);
+  const approver = approverOf(tool, scope, view);
+  if (isTooSoon) return { awaits: "writes" };
+
+  const isDue = view.first || !spec.inOrder;
   // An earlier call of the round may yet satisfy the rule.
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
-
-  const approver = approverOf(tool, scope, view);
-  if (!approver || approver === state.approvedBy) {
-    if (!isDue) return undefined;
-    // A write in another branch is not among `task.calls` until it ends, and may change the verdict.
-    return view.isWriting && looksAtWrites(tool) ? { awaits: "writes" } : "cleared";
-  }
+  if (!approver || approver === state.approvedBy) return isDue ? "cleared" : undefined;
   return {
     ask: {
       kind: "approval",
@@ -67,23 +66,30 @@ export function clear(
   };
 }
 
-function looksAtWrites({ effect, askWhen, require = [] }: Tool): boolean {
-  const rules = typeof require === "string" ? [require] : require.map(({ rule }) => rule);
-  const paths = [askWhen ?? "true", ...rules].flatMap((each) => referencesOf(each).paths);
-  return effect !== "read" && paths.some(([root, field]) => root === "task" && field !== "id");
-}
-
 function invalidArguments(args: Json, tool: Tool, view: HarnessView): string | undefined {
   if (!isObject(args)) return "They must be an object.";
   const own = "send" in tool.action ? tool.action.validate?.(args) : undefined;
   return own ?? mismatch(parametersOf(tool, view), args);
 }
 
-function callScope(args: Json, view: HarnessView): Scope {
+/** `task.calls` has the writes that are under way too. `onUnknown` is told if a rule asks how one ended. */
+function callScope(args: Json, view: HarnessView, onUnknown: () => void): Scope {
+  const unknown = {
+    enumerable: true,
+    get(): false {
+      onUnknown();
+      return false;
+    },
+  };
   const task = {
     id: view.taskId,
     get calls(): object[] {
-      return callsInScope(allCalls(view.memory.calls), view);
+      const underWay = Array.from(view.writing, ({ state }) => {
+        const write = state as ToolState;
+        const known = { tool: write.spec.tool, args: view.read(write.args) };
+        return Object.defineProperties(known, { ok: unknown, result: unknown });
+      });
+      return [...callsInScope(allCalls(view.memory.calls), view), ...underWay];
     },
   };
   return extend(view.scope, { args, task });

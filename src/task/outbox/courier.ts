@@ -1,13 +1,13 @@
+import type { Watch } from "../../harness/transport.ts";
 import type { Event } from "../../run/events.ts";
 import type { Commit, EndedTurn, Journal } from "../journal.ts";
 import { isRehearsal } from "../state.ts";
 
 /** What one delivery may use. */
-export interface Trip {
+export interface Trip extends Watch {
   journal: Journal;
   /** When the turn can next move by itself: 0 for at once, Infinity for never. */
   workAt: number;
-  signal: AbortSignal;
 }
 
 /** Takes news of a task to one kind of receiver, at least once. */
@@ -16,6 +16,8 @@ export interface Courier<Parcel = unknown> {
   parcelsIn(commit: Commit, journal: Journal): Parcel[];
   /** Throws to be tried again. Its message is logged, so it must hold no text from outside. */
   deliver(parcel: Parcel, trip: Trip): Promise<void>;
+  /** Names the receiver, where the courier has several. */
+  receiverOf?(parcel: Parcel): number;
   /** The default is never to give up. */
   attempts?: number;
 }

@@ -13,7 +13,13 @@ import { webhook } from "./webhook.ts";
 const COURIERS: Record<string, Courier> = { report, stats, webhook, otlp };
 
 /** `seq` is the task's when the parcel was last left. */
-type Item = { courier: string; parcel: string; seq: number; due: number; attempts: number };
+type Row = { courier: string; parcel: string; seq: number; due: number; attempts: number };
+type Item = Row & { receiver: string };
+
+const itemOf = (row: Row): Item => ({
+  ...row,
+  receiver: `${row.courier} ${COURIERS[row.courier]?.receiverOf?.(JSON.parse(row.parcel))}`,
+});
 
 const keyOf = ({ courier, parcel }: Item): string => `${courier} ${parcel}`;
 
@@ -21,17 +27,17 @@ const keyOf = ({ courier, parcel }: Item): string => `${courier} ${parcel}`;
 export class Outbox {
   readonly #journal: Journal;
   readonly #onBack: () => void;
-  /** The couriers that are out. Each carries one item at a time, so a slow one delays no other. */
+  /** The receivers that are being sent something. Each gets one item at a time, and delays no other. */
   readonly #out = new Set<string>();
   readonly #back: (() => void)[] = [];
   readonly #items: Map<string, Item>;
 
   constructor(journal: Journal, onBack: () => void) {
     const query = "SELECT * FROM outbox ORDER BY seq";
-    const stored = journal.committedStatus ? journal.store.storage.exec<Item>(query) : [];
+    const stored = journal.committedStatus ? journal.store.storage.exec<Row>(query) : [];
     this.#journal = journal;
     this.#onBack = onBack;
-    this.#items = new Map(stored.map((item) => [keyOf(item), item]));
+    this.#items = new Map(stored.map(itemOf).map((item) => [keyOf(item), item]));
   }
 
   get isBusy(): boolean {
@@ -47,7 +53,7 @@ export class Outbox {
     const { seq } = this.#journal.state;
     for (const [courier, { parcelsIn }] of Object.entries(COURIERS)) {
       for (const parcel of parcelsIn(commit, this.#journal)) {
-        this.#put({ courier, parcel: JSON.stringify(parcel), seq, due: 0, attempts: 0 });
+        this.#put(itemOf({ courier, parcel: JSON.stringify(parcel), seq, due: 0, attempts: 0 }));
       }
     }
   }
@@ -66,12 +72,12 @@ export class Outbox {
 
   async #deliver(item: Item, workAt: number): Promise<void> {
     const journal = this.#journal;
-    this.#out.add(item.courier);
-    const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async ({ signal }) => {
-      await COURIERS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, signal });
+    this.#out.add(item.receiver);
+    const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
+      await COURIERS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, ...watch });
     }).catch(messageOf);
     this.#back.push(() => this.#settle(item, error ?? undefined));
-    this.#out.delete(item.courier);
+    this.#out.delete(item.receiver);
     this.#onBack();
   }
 
@@ -107,6 +113,6 @@ export class Outbox {
   #waiting(): IteratorObject<Item> {
     return this.#items
       .values()
-      .filter(({ courier }) => !this.#journal.isClosed && !this.#out.has(courier));
+      .filter(({ receiver }) => !this.#journal.isClosed && !this.#out.has(receiver));
   }
 }

@@ -7,7 +7,7 @@ export async function post(
   target: Target,
   body: string,
   { hosts }: Config,
-  { journal: { host }, signal }: Trip,
+  { journal: { host }, signal, heard }: Trip,
 ): Promise<void> {
   const rendered = renderTarget(target, withEnv({}, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);
@@ -19,6 +19,7 @@ export async function post(
       // The platform's own message may hold the URL, and that a secret.
       throw new Error(`${url.host} cannot be reached.`);
     });
+  heard();
   await response.body?.cancel();
   if (!response.ok) throw new Error(`${url.host} answered ${response.status}.`);
 }

@@ -20,14 +20,21 @@ interface Parcel {
 export const webhook: Courier<Parcel> = {
   attempts: LIMITS.deliveryAttempts,
 
-  parcelsIn({ events }, journal) {
-    const configVersion = journal.state.current?.configVersion ?? "";
-    return (isRealWork(journal) ? journal.config.webhooks : []).flatMap((hook, index) =>
-      events
-        .filter((event) => hook.events.some((type) => type === shownTypeOf(event)))
-        .map(({ seq }) => ({ seq, configVersion, index })),
-    );
-  },
+  receiverOf: ({ index }) => index,
+
+  parcelsIn: ({ events, turns }, journal) =>
+    (isRealWork(journal) ? events : []).flatMap((event) => {
+      // One commit may end a turn and begin the next, under another config.
+      const { configVersion = "" } =
+        turns.find(({ last }) => event.seq <= last) ?? journal.state.current ?? {};
+      return journal
+        .configAt(configVersion)
+        .webhooks.flatMap((hook, index) =>
+          hook.events.some((type) => type === shownTypeOf(event))
+            ? { seq: event.seq, configVersion, index }
+            : [],
+        );
+    }),
 
   async deliver({ seq, configVersion, index }, trip) {
     const { store, state, values, host } = trip.journal;

@@ -41,6 +41,8 @@ export class Tenant {
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
     );
+    // A deploy may have brought `retentionDays`.
+    if (this.versions.isNewlyDeployed) this.#sweep.arm();
   }
 
   putConfig(...put: Parameters<Versions["put"]>): Pinned | Refusal {

@@ -38,6 +38,7 @@ export const isNewer = (first: Pinned, second: Pinned): boolean =>
 
 /** Every version of the config. The last is the current one. */
 export class Versions {
+  readonly isNewlyDeployed: boolean;
   readonly #storage: Storage;
   readonly #clock: Clock;
 
@@ -46,7 +47,11 @@ export class Versions {
     this.#storage = storage;
     this.#clock = clock;
     const hash = digest(deployed.text);
-    if (storage.exec("SELECT 1 FROM meta WHERE key = 'deployed' AND value = ?", hash)[0]) return;
+    this.isNewlyDeployed = !storage.exec(
+      "SELECT 1 FROM meta WHERE key = 'deployed' AND value = ?",
+      hash,
+    )[0];
+    if (!this.isNewlyDeployed) return;
     storage.transaction(() => {
       this.put(deployed, { by: "deploy" });
       storage.exec("INSERT OR REPLACE INTO meta VALUES ('deployed', ?)", hash);
