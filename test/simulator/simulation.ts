@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { digest } from "../../src/run/text.ts";
 import { isRefusal } from "../../src/task/access.ts";
+import { isAtRest } from "../../src/task/status.ts";
 import { ADMIN, Rig, staff, user } from "../support/rig.ts";
 import { configMaker } from "./configs.ts";
 import { dice } from "./dice.ts";
@@ -56,6 +57,11 @@ class Simulation {
     for (let steps = dice.between(3, 30); steps > 0; steps--) {
       await this.#disturb(dice.pick(this.sessions));
       await rig.clock.advance(dice.pick([0, 300, 1000, 3000, 8000]));
+      // The sweep would mend this in the end, so it is looked for at once.
+      for (const { task, hasLostAlarm } of this.sessions) {
+        const isStuck = !task.object.willWake && !isAtRest((await task.view()).status);
+        assert.ok(hasLostAlarm || !isStuck, "a task has work to do, and no alarm");
+      }
     }
   }
 
@@ -105,7 +111,7 @@ class Simulation {
     const faults = [
       () => task.object.crash(),
       () => void task.object.ring(),
-      () => this.#loseAlarm(task),
+      () => this.#loseAlarm(session),
       () => this.#reconfigure(),
       () => Object.assign(rig, { tenantIsDown: !rig.tenantIsDown }),
       () => rig.deploy(),
@@ -120,13 +126,16 @@ class Simulation {
   }
 
   /** The sweep goes by reports, so it is no guard against losing a report and an alarm together. */
-  #loseAlarm({ id, object }) {
+  #loseAlarm(session) {
+    const { id, object } = session.task;
     const listed = this.rig.tenant.index
       .tasks(ADMIN, { limit: 9 })
       .tasks.find((each) => each.id === id);
     const undelivered = object.db.prepare("SELECT * FROM outbox").all();
-    if (undelivered.every(({ courier, seq }) => courier === "report" && listed?.seq >= seq))
-      object.setAlarm(undefined);
+    if (!undelivered.every(({ courier, seq }) => courier === "report" && listed?.seq >= seq))
+      return;
+    object.setAlarm(undefined);
+    session.hasLostAlarm = true;
   }
 
   #input(session) {

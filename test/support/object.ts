@@ -26,6 +26,11 @@ export class FakeObject {
     return this.#life.instance;
   }
 
+  /** Whether an alarm is set, or running. */
+  get willWake() {
+    return this.alarmAt !== undefined || Boolean(this.#life?.isInAlarm);
+  }
+
   get rowsWritten() {
     return this.db.prepare("SELECT total_changes() AS rows").get().rows;
   }
