@@ -33,6 +33,14 @@ export async function readChunks(
   }
 }
 
+/** A whole body. One whose length is known to be within the limit is read in one go. */
+export async function readAll(response: Response): Promise<Uint8Array> {
+  const { headers } = response;
+  const length = headers.has("content-encoding") ? undefined : headers.get("content-length");
+  const isSmall = length && Number(length) <= LIMITS.responseBytes;
+  return new Uint8Array(await (isSmall ? response : bounded(response)).arrayBuffer());
+}
+
 const CANCELLED = "It was cancelled.";
 
 export interface Watch {

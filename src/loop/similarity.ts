@@ -34,6 +34,6 @@ function leastEdits(one: string, other: string): number {
 function bucketAt(text: string, at: number): number {
   let bucket = 0;
   for (let offset = 0; offset < RUN; offset++)
-    bucket = (bucket * 31 + text.charCodeAt(at + offset)) % BUCKETS;
+    bucket = (bucket * 31 + text.charCodeAt(at + offset)) & (BUCKETS - 1);
   return bucket;
 }

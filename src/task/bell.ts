@@ -16,17 +16,20 @@ export class Bell {
     for (const listener of this.#listeners) listener();
   };
 
-  /** Resolves at the next ring, or at the given time. It leaves no timer behind. */
-  wait(until = Infinity): Promise<void> {
+  /** Resolves at the next ring that is `wanted`, or at the given time. It leaves no timer behind. */
+  wait(until = Infinity, isWanted = (): boolean => true): Promise<void> {
     return new Promise((resolve) => {
       const listener = (): void => {
+        if (isWanted()) finish();
+      };
+      const finish = (): void => {
         cancel?.();
         this.#listeners.delete(listener);
         resolve();
       };
       // A timer cannot be set for much more than 24 days, and waking early does no harm.
       const delayMs = Math.min(Math.max(until - this.#clock.now(), 1), 2 ** 30);
-      const cancel = until < Infinity ? this.#clock.after(delayMs, listener) : undefined;
+      const cancel = until < Infinity ? this.#clock.after(delayMs, finish) : undefined;
       this.#listeners.add(listener);
     });
   }

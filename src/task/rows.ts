@@ -22,7 +22,8 @@ export function* packRows(events: Event[]): Generator<{ seq: number; text: strin
 }
 
 function packed(event: Event, before: Event): Fields {
-  const [own, earlier]: [Fields, Fields] = [{ ...event, seq: undefined }, { ...before }];
+  const own: Fields = { ...event, seq: undefined };
+  const earlier = before as Event & Fields;
   for (const key of CARRIED) own[key] = own[key] === earlier[key] ? undefined : (own[key] ?? null);
   if (event.type === "run.ended" && JSON.stringify(own.output) === JSON.stringify(valueIn(before)))
     own.output = undefined;

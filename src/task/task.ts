@@ -68,9 +68,8 @@ export class Task {
     const { journal, news } = driver;
     const { clock } = this.#host;
     const until = clock.now() + waitSeconds * 1000;
-    while (!isAtRest(journal.status) && clock.now() < until && !journal.isClosed) {
-      await news.wait(until);
-    }
+    const isOver = (): boolean => isAtRest(journal.status) || journal.isClosed;
+    while (!isOver() && clock.now() < until) await news.wait(until, isOver);
     if (!journal.isClosed) return summaryOf(journal, caller);
     // It has been deleted, or a slice has failed and it must be loaded again.
     return this.get(caller, (until - clock.now()) / 1000);

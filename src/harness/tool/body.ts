@@ -1,16 +1,11 @@
 import { attempt, isTooDeep, type Json } from "../../run/json.ts";
-import { readChunks } from "../transport.ts";
+import { readAll } from "../transport.ts";
 
 const TEXT_TYPE = /^text\/|json|xml|yaml|csv|javascript|urlencoded/;
 
 /** A response's body as a model can use it: JSON, text, or a description of what it is. */
 export async function readBody(response: Response): Promise<Json> {
-  const pieces: Uint8Array[] = [];
-  await readChunks(response, (piece) => {
-    pieces.push(piece);
-    return false;
-  });
-  const bytes = Buffer.concat(pieces);
+  const bytes = await readAll(response);
   if (bytes.length === 0) return null;
   const type = response.headers.get("content-type")?.toLowerCase() ?? "";
   const isText = type ? TEXT_TYPE.test(type) && !type.includes("openxml") : !bytes.includes(0);
