@@ -71,7 +71,11 @@ try {
     if (ask)
       task = await admin.answer(task, payments.includes(ask.args.order) ? "happened" : "retry");
     if (ask) doubts++;
-    assert.equal(task.output, "Paid.");
+    if (task.output === "Paid.") continue;
+    const { events } = await admin.ok("GET", `/v1/tasks/${id}/events`);
+    assert.fail(
+      `A task is ${task.status}:\n${events.map((event) => JSON.stringify(event)).join("\n")}`,
+    );
   }
   assert.deepEqual([payments.length, new Set(payments).size], [TASKS, TASKS]);
   console.log(
