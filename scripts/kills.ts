@@ -54,6 +54,8 @@ try {
     await sleep(random() * 1500);
     await dev.kill();
     dev = await serve();
+    // Time for one call to end. A task that five kills in a row all cut off fails as crashLoop.
+    await sleep(1500);
   }
 
   // No task is sent a request until the list shows that all have gone on by themselves.
