@@ -1,4 +1,5 @@
-import { canonical, isObject, type Json, type JsonObject, mapValues } from "../../src/run/json.ts";
+import { canonical, type JsonObject } from "../../src/run/json.ts";
+import { literal } from "../../src/run/template.ts";
 import type { ShownEvent } from "../../src/task/views/events.ts";
 import { brief } from "../output.ts";
 import { type ObservedCall, observe } from "./observed.ts";
@@ -58,11 +59,4 @@ function stubOf(calls: ObservedCall[]): object {
     ({ args, result }) => `args == ${JSON.stringify(args)} ? dyn(${JSON.stringify(result)}) : `,
   );
   return { result: `\${${choices.join("")}dyn(${JSON.stringify(first.result)})}` };
-}
-
-/** A template that gives this value, whatever its text holds. */
-function literal(value: Json): Json {
-  if (typeof value === "string") return value.replaceAll("${", () => "$${");
-  if (Array.isArray(value)) return value.map(literal);
-  return isObject(value) ? mapValues(value, literal) : value;
 }

@@ -1,4 +1,5 @@
 import type { Json, JsonObject, Result } from "../../src/run/json.ts";
+import { literal } from "../../src/run/template.ts";
 import { isAtRest } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
 import type { Client } from "../client.ts";
@@ -118,7 +119,7 @@ async function judged(
 ): Promise<string[]> {
   if (!judge) return [];
   const { models, routes, hosts } = bench.judging;
-  const instructions = `Judge the answer to the last of the requests by these criteria: ${judge.criteria.replaceAll("${", () => "$${")}`;
+  const instructions = `Judge the answer to the last of the requests by these criteria: ${literal(judge.criteria)}`;
   const config = {
     models,
     routes,

@@ -1,5 +1,5 @@
 import { evaluate, type Scope } from "./expression.ts";
-import { error, isObject, type Json, ok, type Result } from "./json.ts";
+import { error, isObject, type Json, mapValues, ok, type Result } from "./json.ts";
 import { memo } from "./memo.ts";
 import { textOf } from "./text.ts";
 
@@ -75,4 +75,11 @@ export function expressionsIn(template: Json): string[] {
   if (typeof template === "object") return Object.values(template ?? {}).flatMap(expressionsIn);
   const parts = splitTemplate(String(template));
   return parts.ok ? parts.value.flatMap((part) => ("text" in part ? [] : part.expression)) : [];
+}
+
+/** A template that gives this value, whatever its text holds. */
+export function literal(value: Json): Json {
+  if (typeof value === "string") return value.replaceAll("${", () => "$${");
+  if (Array.isArray(value)) return value.map(literal);
+  return isObject(value) ? mapValues(value, literal) : value;
 }

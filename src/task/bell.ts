@@ -16,7 +16,7 @@ export class Bell {
     for (const listener of this.#listeners) listener();
   };
 
-  /** Resolves at the next ring that is `wanted`, or at the given time. It leaves no timer behind. */
+  /** Resolves at the next ring at which `isWanted` holds, or at the given time. It leaves no timer behind. */
   wait(until = Infinity, isWanted = (): boolean => true): Promise<void> {
     return new Promise((resolve) => {
       const listener = (): void => {

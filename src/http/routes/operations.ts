@@ -2,6 +2,7 @@ import { z } from "zod";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../run/schema.ts";
 import { digest } from "../../run/text.ts";
+import { DAY_MS } from "../../run/time.ts";
 import type { Caller } from "../../task/access.ts";
 import { GROUPINGS, statsSchema } from "../../task/tenant/stats.ts";
 import { summarySchema } from "../../task/views/summary.ts";
@@ -11,7 +12,6 @@ import { reject } from "../errors.ts";
 import { arrivalOf, randomId, requireAgent, waitSchema } from "../tasks.ts";
 import { requireValid } from "./config.ts";
 
-const DAY_MS = 86_400_000;
 const LONGEST_PERIOD_DAYS = 366;
 /** Of 200 tasks each. A request may make only so many subrequests. */
 const PAGES_DELETED = 5;

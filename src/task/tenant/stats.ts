@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY_MS, HOUR_MS, iso } from "../../run/time.ts";
 import type { Storage } from "../host.ts";
 import {
   addCounts,
@@ -15,9 +16,6 @@ export const STATS_TABLES = [
     PRIMARY KEY (hour, agent, configVersion)) WITHOUT ROWID`,
   "TABLE counted (taskId TEXT, turn INTEGER, PRIMARY KEY (taskId, turn)) WITHOUT ROWID",
 ];
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 export const GROUPINGS = ["agent", "model", "tool", "configVersion"] as const;
 
@@ -127,7 +125,6 @@ export class Stats {
 }
 
 const floorTo = (time: number, stepMs: number): number => time - (time % stepMs);
-const iso = (time: number): string => new Date(time).toISOString();
 
 function summed(series: Series): z.infer<typeof seriesSchema> {
   const sum = noCounts();

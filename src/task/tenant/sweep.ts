@@ -1,7 +1,7 @@
 import { LIMITS } from "../../run/limits.ts";
+import { DAY_MS } from "../../run/time.ts";
 import type { TenantHost } from "../host.ts";
 
-const DAY_MS = 86_400_000;
 /** Of each kind in one alarm, which may make only so many subrequests. */
 const BATCH = 200;
 

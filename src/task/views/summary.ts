@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Reply } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
 import { jsonObject, jsonValue } from "../../run/schema.ts";
+import { iso } from "../../run/time.ts";
 import type { Values } from "../../run/values.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../answers.ts";
@@ -57,8 +58,6 @@ export const summarySchema = z
   })
   .meta({ id: "Task" });
 export type Summary = z.infer<typeof summarySchema>;
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 export function showAsk(
   ask: Ask & { openedAt?: number },
