@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { canonical } from "../../src/run/json.ts";
 import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
 import { secretsHeld, upload } from "../deploy/wrangler.ts";
 import { readYaml } from "../files.ts";
@@ -36,7 +37,7 @@ async function deploy({ tenant, all, dryRun = false }: Options, command: Command
     fail("There are no tenants. Add tenants/NAME.yaml, which may be empty.");
   requireApart(tenants, "Worker's name", ({ wrangler }) => wrangler.name);
   requireApart(tenants, "routes", ({ wrangler }) =>
-    JSON.stringify(wrangler.routes ?? wrangler.route),
+    [wrangler.routes ?? wrangler.route ?? []].flat().map(canonical).join(),
   );
   requireApart(tenants, "TROIKA_ADMIN_KEY", ({ secrets }) => secrets.TROIKA_ADMIN_KEY);
 

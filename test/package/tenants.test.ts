@@ -151,3 +151,17 @@ test.for([
     err: expect.stringContaining(message),
   });
 });
+
+test.for([
+  ["[]", 0],
+  ["[one.example/*]", 1],
+])("two tenants whose routes are both %s exit with %i", async ([routes, exit]) => {
+  const yaml = `wrangler: { routes: ${routes} }`;
+  const cwd = project({
+    "a.yaml": yaml,
+    "a.env": secrets("1"),
+    "b.yaml": yaml,
+    "b.env": secrets("2"),
+  });
+  expect((await troika(["deploy", "--all"], { cwd })).code).toBe(exit);
+});
