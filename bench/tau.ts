@@ -45,7 +45,19 @@ async function play(messages, agent) {
     task = await (task?.say(content) ?? rig.run("clerk", content));
     if (task.status !== "done") break;
   }
-  return { task, requests: main.requests.map((request, n) => ({ ...request, at: replies[n] })) };
+  const steps = (await task.events()).filter(
+    ({ type, model }) =>
+      type === "context.compacted" || (type === "model.started" && model === "main"),
+  );
+  const followsCompaction = steps.flatMap(({ model }, at) =>
+    model ? steps[at - 1]?.type === "context.compacted" : [],
+  );
+  const requests = main.requests.map((request, n) => ({
+    ...request,
+    at: replies[n],
+    followsCompaction: followsCompaction[n],
+  }));
+  return { task, requests };
 }
 
 async function playAll(agent) {
@@ -79,21 +91,31 @@ function identifiersKept(played) {
   return `${count.kept} of ${count.needed} (the last 8,000 characters keep ${percent(count.inTail, count.needed)})`;
 }
 
-/** By characters of the tools and messages, as far as a request begins like the one before it. */
-function repeatedShare(played) {
-  let [repeated, total] = [0, 0];
+const tokensIn = (part) => Math.ceil(Buffer.byteLength(part) / 4);
+
+/** A request as a provider's cache sees it: its tools, then each message. */
+const partsOf = ({ body }) => [body.tools, ...body.messages].map((part) => JSON.stringify(part));
+
+/**
+ * The share of prompt tokens that a cache could serve, if it matches only whole earlier requests of
+ * the same conversation, as the strictest do. Also counts the requests that break with no cause.
+ */
+function cacheUse(played) {
+  const count = { served: 0, total: 0, broken: 0, requests: 0 };
   for (const { requests } of played) {
-    let previous = "";
-    for (const { body } of requests) {
-      const text = JSON.stringify([body.tools, body.messages]);
-      let same = 0;
-      while (same < text.length && text[same] === previous[same]) same++;
-      repeated += same;
-      total += text.length;
-      previous = text;
+    for (const [n, request] of requests.entries()) {
+      const parts = partsOf(request);
+      const before = n > 0 ? partsOf(requests[n - 1]) : [];
+      const isGrowing = before.every((part, at) => part === parts[at]);
+      count.requests++;
+      count.total += tokensIn(parts.join());
+      if (isGrowing) count.served += tokensIn(before.join());
+      else if (!request.followsCompaction && before[0] === parts[0]) count.broken++;
     }
   }
-  return percent(repeated, total);
+  if (count.broken > 0) process.exitCode = 1;
+  const { served, total, broken, requests } = count;
+  return `${percent(served, total)}; ${broken} of ${requests} requests broke the cache with no cause`;
 }
 
 function stopped(played, solved) {
@@ -107,7 +129,7 @@ console.table({
   "identifiers kept in 2,000 tokens": identifiersKept(small),
   "solved conversations that the default brakes stop": stopped(braked, true),
   "unsolved ones that they stop": stopped(braked, false),
-  "prompt repeated, 2,000 tokens, no policy": repeatedShare(small),
-  "prompt repeated, 4,000 tokens, with the policy": repeatedShare(await bounded(4000, policy)),
-  "prompt repeated, default bound, with the policy": repeatedShare(await bounded(24_000, policy)),
+  "served by a cache, 2,000 tokens, no policy": cacheUse(small),
+  "served by a cache, 4,000 tokens, with the policy": cacheUse(await bounded(4000, policy)),
+  "served by a cache, default bound, with the policy": cacheUse(await bounded(24_000, policy)),
 });

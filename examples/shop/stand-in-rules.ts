@@ -6,6 +6,10 @@ export interface Said {
   tool_calls?: { function: { name: string } }[];
 }
 
+export interface Offer {
+  function: { name: string };
+}
+
 export type Move = string | { tool: string; args: object };
 
 type Order = { number: string; item: string; status: string; total: number };
@@ -135,6 +139,14 @@ function reporter(messages: Said[]): Move {
     `Payments: ${payments ? `${money(payments.taken)} taken, ${money(payments.refunded)} refunded` : missing}`,
     `Stock: ${stock?.map(({ name, inStock }) => `${name} ${inStock}`).join(", ") ?? missing}`,
   ].join("\n");
+}
+
+/** For a role that has no rules: it passes an order's number to its only tool, if it has both. */
+export function anyone(messages: Said[], [offer, ...others]: Offer[]): Move {
+  const last = messages.at(-1);
+  const order = last?.role === "user" && orderNumberIn(last.content);
+  if (order && offer && others.length === 0) return { tool: offer.function.name, args: { order } };
+  return "I am only a stand-in for a model, and have no rule for this.";
 }
 
 /** By the role that an agent's instructions name. */

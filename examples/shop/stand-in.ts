@@ -1,20 +1,19 @@
 // A stand-in for a model, so that the example runs with no key. It speaks OpenAI's Chat Completions,
 // but it is a few rules about this one shop, and understands nothing.
 
-import { type Move, type Said, SKILLS } from "./stand-in-rules.ts";
+import { anyone, type Move, type Offer, type Said, SKILLS } from "./stand-in-rules.ts";
 
 export const STAND_IN_HOST = "stand-in.invalid";
 
 export async function standIn(request: Request): Promise<Response> {
-  const { messages } = await request.json<{ messages: Said[] }>();
+  const { messages, tools = [] } = await request.json<{ messages: Said[]; tools?: Offer[] }>();
   const role = /You are the (\w+)\./.exec(messages[0]?.content ?? "")?.[1] ?? "";
-  // Troika ends the last message with notes for the model, in square brackets.
+  // Troika may end a message with a note for the model, which these rules have no use for.
   const said = messages.map((message) => ({
     ...message,
-    content: message.content?.split("\n\n[Budget left")[0] ?? "",
+    content: message.content?.split("\n\n[Note to the assistant")[0] ?? "",
   }));
-  const move =
-    SKILLS[role]?.(said) ?? "I am only a stand-in for a model, and have no rule for this.";
+  const move = (SKILLS[role] ?? anyone)(said, tools);
   const usage = {
     prompt_tokens: Math.ceil(JSON.stringify(messages).length / 4),
     completion_tokens: Math.ceil(JSON.stringify(move).length / 4),

@@ -1,4 +1,5 @@
 import { type Checker, onlyFields, type Variables } from "../run/checker.ts";
+import { LIMITS } from "../run/limits.ts";
 import { splitTemplate } from "../run/template.ts";
 import { isAllowedHost, isFromEnv, PAST_ORIGIN, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
@@ -73,13 +74,16 @@ function checkModel(model: Model, config: HarnessConfig, check: Checker): void {
   checkUrl(model.baseUrl, config, check.at("baseUrl"), ENV);
   for (const key of ["model", "apiKey", "headers"] as const)
     check.at(key).template(model[key], ENV);
-  if (model.maxOutputTokens >= model.contextTokens) {
+  if ((model.maxOutputTokens ?? LIMITS.outputTokens) >= model.contextTokens) {
     check
       .at("maxOutputTokens")
       .report("must be less than contextTokens, to leave room for a prompt");
   }
   for (const key of Object.keys(model.params)) {
     if (SET_BY_TROIKA.includes(key)) check.at("params", key).report("Troika sets this itself");
+    if (key === "system" && model.api === "anthropic") {
+      check.at("params", key).report("Troika sets this itself");
+    }
     if (OUTPUT_CAPS.includes(key)) check.at("params", key).report("set maxOutputTokens instead");
   }
 }

@@ -3,7 +3,7 @@ import { named, nameSchema } from "../run/checker.ts";
 import { LIMITS } from "../run/limits.ts";
 import { ruleSchema } from "../run/rule.ts";
 import { jsonObject, jsonValue } from "../run/schema.ts";
-import { API_NAMES } from "./model/apis.ts";
+import { API_NAMES } from "./model/apis/index.ts";
 import type { Tool } from "./tool/tool.ts";
 
 const rateSchema = z.strictObject({
@@ -32,6 +32,7 @@ export const dialectSchema = z.strictObject({
   plainSchemas: z.boolean(),
   startsInThink: z.boolean(),
   streamUsage: z.boolean(),
+  encryptedReasoning: z.boolean().describe("Whether Responses is asked for the model's reasoning."),
 });
 
 const modelSchema = z.strictObject({
@@ -39,11 +40,19 @@ const modelSchema = z.strictObject({
   model: z.string(),
   apiKey: z.string().optional(),
   headers: headersSchema.default({}),
-  api: z.enum(API_NAMES).default("chat"),
+  api: z
+    .enum(API_NAMES)
+    .optional()
+    .meta({ default: "chat", description: "Unless the host and the model point to another." }),
   contextTokens: z.int().positive().default(128_000),
-  maxOutputTokens: z.int().positive().default(4096),
+  maxOutputTokens: z.int().positive().optional().meta({ default: LIMITS.outputTokens }),
   price: z
-    .strictObject({ input: usd, output: usd.default(0), cachedInput: usd.optional() })
+    .strictObject({
+      input: usd,
+      output: usd.default(0),
+      cachedInput: usd.optional(),
+      cacheWrite: usd.optional(),
+    })
     .optional()
     .describe("USD per million tokens."),
   params: jsonObject.default({}),

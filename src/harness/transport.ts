@@ -20,19 +20,6 @@ export function bounded(response: Response): Response {
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
-/** Hands on each piece of a body, until `take` says that it has enough. Throws if there is too much. */
-export async function readChunks(
-  response: Response,
-  take: (bytes: Uint8Array) => boolean,
-): Promise<void> {
-  let total = 0;
-  for await (const bytes of response.body ?? []) {
-    total += bytes.byteLength;
-    if (total > LIMITS.responseBytes) throw new TooLarge();
-    if (take(bytes)) return;
-  }
-}
-
 /** A whole body. One whose length is known to be within the limit is read in one go. */
 export async function readAll(response: Response): Promise<Uint8Array> {
   const { headers } = response;

@@ -4,6 +4,7 @@ import type { Passages } from "./context/recall.ts";
 import type { Transcript } from "./context/transcript.ts";
 import type { CallLog } from "./tool/call-log.ts";
 import type { Listing } from "./tool/mcp.ts";
+import type { Sessions } from "./tool/mcp-session.ts";
 
 export type Env = Record<string, unknown>;
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -15,6 +16,8 @@ export interface Memory {
   facts: { turn: number; path: string; text: string }[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
+  /** The cap on output that each model's thinking has needed, where the usual one was too low. */
+  outputCaps: Record<string, number>;
 }
 
 export interface HarnessView extends View {
@@ -30,6 +33,8 @@ export interface HarnessIo extends Io {
   /** Bindings and secrets. */
   env: Env;
   passages: Passages;
+  /** The turn's open sessions with MCP servers. */
+  sessions: Sessions;
   /** Sends text to open streams. */
   show(text: string): void;
   callbackUrl(callId: string): string;

@@ -1,5 +1,5 @@
 import { promptOf } from "../harness/context/window.ts";
-import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
+import { OVERFLOW } from "../harness/model/run.ts";
 import { listingFor } from "../harness/tool/mcp.ts";
 import { failed } from "../run/events.ts";
 import type { Kind, Want } from "../run/kind.ts";
@@ -11,6 +11,7 @@ import type { Agent, LoopView } from "./config.ts";
 import { type QuestionSpec, questionPrompt } from "./consult.ts";
 import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
 import { MODES } from "./modes/index.ts";
+import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
 import {
   type AgentSpec,
@@ -19,6 +20,7 @@ import {
   initAgent,
   type Loop,
   ROUND,
+  type RoundSpec,
 } from "./state.ts";
 
 /** The round. The first step with something to do is taken, and then all are asked again. */
@@ -99,9 +101,11 @@ function prepare(loop: Loop): Want | undefined {
 }
 
 function askModel(loop: Loop): Want {
-  const spec: ModelSpec = {
+  const notice = noticeOf(loop);
+  const spec: RoundSpec = {
     kind: "model",
     name: ROUND,
+    notice: notice ? loop.view.keep(notice) : undefined,
     model: loop.agent.model,
     stream: isHeldBack(loop.agent) ? undefined : loop.spec.stream,
     explain: loop.agent.explain || undefined,

@@ -1,4 +1,4 @@
-import type { Step } from "../harness/context/transcript.ts";
+import { replyOf, type Step } from "../harness/context/transcript.ts";
 import { canonical } from "../run/json.ts";
 import type { Want } from "../run/kind.ts";
 import { LIMITS } from "../run/limits.ts";
@@ -53,7 +53,9 @@ export function brake(loop: Loop): Want | undefined {
   const { repeated, stale } = loop.progress;
   const limit = (code: string, message: string): Want => ({ limit: { code, message } });
   if (loop.rejections >= LIMITS.rejections * loop.view.allowances("rejected")) {
-    return limit("rejected", `${loop.rejections} answers were not accepted.`);
+    const isCut = loop.latest && replyOf(loop.latest.step, loop.view).cut;
+    const cause = isCut ? " The last was cut off. Raise the model's maxOutputTokens." : "";
+    return limit("rejected", `${loop.rejections} answers were not accepted.${cause}`);
   }
   if (repeated.times >= limits.repeats) {
     return limit("repeats", `${repeated.tool} gave the same result ${repeated.times} times.`);

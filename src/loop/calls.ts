@@ -13,8 +13,8 @@ import { clip } from "../run/text.ts";
 import type { Loop } from "./state.ts";
 
 /** The tools that the agent is offered now. */
-export function toolsOf({ agent, transcript, hasEnough, view }: Loop): Map<string, Tool> {
-  const names = hasEnough ? [] : callable(agent.tools, transcript.called, view);
+export function toolsOf({ agent, transcript, view }: Loop): Map<string, Tool> {
+  const names = callable(agent.tools, transcript.called, view);
   return new Map(names.map((name) => [name, view.config.catalog[name] as Tool]));
 }
 

@@ -6,6 +6,7 @@ import type { Want } from "../run/kind.ts";
 import { clip, jsonBytes, textOf } from "../run/text.ts";
 import type { Ref } from "../run/values.ts";
 import { consult, heard } from "./consult.ts";
+import { noticeOf } from "./notice.ts";
 import { windowOf } from "./prompt.ts";
 import type { Loop } from "./state.ts";
 
@@ -15,7 +16,7 @@ const KEEP =
 
 /** Compacts if the prompt would be over its bound. It goes on even if the summariser fails. */
 export function makeRoom(loop: Loop): Want | undefined {
-  const window = windowOf(loop);
+  const window = windowOf(loop, noticeOf(loop));
   const plan = planCompaction(window);
   if (plan === "fits") return undefined;
   if (plan === "impossible") {

@@ -1,4 +1,5 @@
 import { narrate } from "../harness/context/messages.ts";
+import { shownEntries } from "../harness/context/transcript.ts";
 import { digestText } from "../harness/context/window.ts";
 import { type Prompt, question } from "../harness/model/prompt.ts";
 import type { ModelSpec } from "../harness/model/run.ts";
@@ -54,9 +55,7 @@ export function questionPrompt(loop: Loop, spec: QuestionSpec): Prompt {
     return question(instruction, story || "Begin.");
   }
   const brief = briefOf(loop, room / 2);
-  const { entries } = transcript;
-  const shown = entries.includes(loop.goal) ? entries : [loop.goal, ...entries];
-  const story = narrate(shown, room - jsonBytes(brief), view);
+  const story = narrate(shownEntries(transcript), room - jsonBytes(brief), view);
   return question(instruction, paragraphs(brief, `The work so far:\n${story}`));
 }
 

@@ -4,11 +4,10 @@ import { CAUTIOUS_BYTES_PER_TOKEN, type ToolOffer, WHY } from "../harness/model/
 import { chooseModel, modelsBehind } from "../harness/model/route.ts";
 import { offerOf } from "../harness/tool/catalog.ts";
 import { isObject, ok, type Result } from "../run/json.ts";
+import { LIMITS } from "../run/limits.ts";
 import { renderText } from "../run/template.ts";
 import { paragraphs } from "../run/text.ts";
-import { roundsLeft, warnings } from "./brakes.ts";
 import { toolsOf } from "./calls.ts";
-import { MODES } from "./modes/index.ts";
 import type { Loop } from "./state.ts";
 
 export const CONTEXT_BYTES_PER_TOKEN = 4;
@@ -16,10 +15,11 @@ export const CONTEXT_BYTES_PER_TOKEN = 4;
 const RECALL_SHARE = 0.15;
 
 /** The most that a prompt to this model, or to any that it may fall back on, can take. */
-export function boundOf({ agent, boundBytes, view }: Loop, model: string): number {
+export function boundOf({ agent, boundBytes = Infinity, view }: Loop, model: string): number {
   const rooms = modelsBehind(chooseModel(model, view), view.config)
     .flatMap((name) => view.config.models[name] ?? [])
-    .map((each) => (each.contextTokens - each.maxOutputTokens) * CAUTIOUS_BYTES_PER_TOKEN);
+    .map((each) => each.contextTokens - (each.maxOutputTokens ?? LIMITS.outputTokens))
+    .map((tokens) => tokens * CAUTIOUS_BYTES_PER_TOKEN);
   return Math.min(agent.context.maxTokens * CONTEXT_BYTES_PER_TOKEN, boundBytes, ...rooms);
 }
 
@@ -39,13 +39,14 @@ export function instructionsOf({ agent, view }: Loop): Result<string> {
   );
 }
 
-export function windowOf(loop: Loop): Window {
+/** `notice` is what the model is about to be told, while that is not yet in the transcript. */
+export function windowOf(loop: Loop, notice?: string): Window {
   const { agent, view } = loop;
   const instructions = instructionsOf(loop);
   const tools = toolsOf(loop);
   const reader = view.config.catalog[READ_RESULT];
   const offers = [...tools].map(([name, tool]) => offerOf(name, tool, view));
-  const needsReader = reader && !loop.hasEnough && !tools.has(READ_RESULT);
+  const needsReader = reader && !tools.has(READ_RESULT);
   return {
     boundBytes: boundOf(loop, agent.model),
     instructions: instructions.ok ? instructions.value : "",
@@ -54,7 +55,8 @@ export function windowOf(loop: Loop): Window {
     reader: needsReader ? offerOf(READ_RESULT, reader, view) : undefined,
     transcript: loop.transcript,
     goal: loop.goal,
-    notice: noticeOf(loop),
+    notice,
+    isAnswerDue: loop.hasEnough,
     spare: agent.context.strategy === "recall" ? RECALL_SHARE : 0,
     values: view,
   };
@@ -69,34 +71,4 @@ function withWhy(offer: ToolOffer): ToolOffer {
     required: [WHY, ...(Array.isArray(required) ? required : [])],
   };
   return { ...offer, parameters };
-}
-
-/** What changes from round to round. The most urgent comes first, since the end may be cut. */
-function noticeOf(loop: Loop): string {
-  const { recalled, view } = loop;
-  const passages = recalled?.round === loop.rounds ? view.read(recalled.passages) : null;
-  return paragraphs(
-    budgetLine(loop),
-    ...warnings(loop),
-    MODES[loop.agent.mode].guidance?.(loop),
-    Array.isArray(passages) &&
-      passages.length > 0 &&
-      `Recalled from earlier messages:\n${passages.join("\n")}`,
-  );
-}
-
-function budgetLine(loop: Loop): string {
-  const { modelCalls, toolCalls, tokens, costUsd, seconds } = loop.view.left();
-  const rounds = Math.min(roundsLeft(loop), modelCalls ?? Infinity);
-  const left = [
-    `${rounds} rounds`,
-    toolCalls !== undefined && `${toolCalls} tool calls`,
-    tokens !== undefined && `${tokens} tokens`,
-    costUsd !== undefined && `$${costUsd.toFixed(4)}`,
-    seconds !== undefined && `${Math.floor(seconds)} seconds`,
-  ].filter(Boolean);
-  const budget = `Budget left (not for the user): ${left.join(", ")}.`;
-  if (loop.hasEnough) return `[${budget} You have enough. Give your answer now.]`;
-  const isLast = rounds <= 1 || toolCalls === 0 || (tokens ?? Infinity) < 2 * loop.roundTokens;
-  return isLast ? `[${budget} This is your last round: give your best answer now.]` : `[${budget}]`;
 }

@@ -4,12 +4,14 @@ import {
   emptyTranscript,
   replyOf,
   type Step,
+  shownEntries,
   type Transcript,
 } from "../harness/context/transcript.ts";
 import type { Reply } from "../harness/model/prompt.ts";
-import { OVERFLOW } from "../harness/model/run.ts";
+import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
 import { type CallRecord, describeWrites, withWrites } from "../harness/tool/call-log.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
+import type { Left } from "../run/budget.ts";
 import type { Outcome, Reason, Spec } from "../run/events.ts";
 import type { Past, Signal } from "../run/kind.ts";
 import { NOTHING, type Ref } from "../run/values.ts";
@@ -52,7 +54,9 @@ export interface AgentState {
   goal: Entry;
   rounds: number;
   /** What the latest round took, and so about what the next will. */
-  roundTokens: number;
+  roundCost: Pick<Left, "tokens" | "costUsd" | "seconds">;
+  /** The prompt has been compacted since the latest round, and may have lost earlier notices. */
+  isCompacted: boolean;
   /** The latest round: how many of its calls have started, those that ended, and its answer's fate. */
   latest?: { step: Step; started: number; ended: AgentCall[]; rejected: boolean };
   calls: AgentCall[];
@@ -67,7 +71,7 @@ export interface AgentState {
   failure?: Reason;
   /** Overflows since the last round, and the bound that they led to. */
   overflows: number;
-  boundBytes: number;
+  boundBytes?: number;
 }
 
 /** An agent at one moment: what each step of the round is given. */
@@ -79,6 +83,11 @@ export interface Loop extends Readonly<AgentState> {
 /** The name of the child that asks the model for a round. */
 export const ROUND = "round";
 
+export interface RoundSpec extends ModelSpec {
+  /** What the model is told at the end of this round's prompt. */
+  notice?: Ref;
+}
+
 export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
   const goal: Entry = { role: "user", turn: past.turn, content: spec.input };
   const transcript = transcriptFor(spec, past);
@@ -88,7 +97,8 @@ export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
     transcript,
     goal,
     rounds: 0,
-    roundTokens: 0,
+    roundCost: {},
+    isCompacted: false,
     calls: [],
     text: "",
     thoughts: [],
@@ -96,7 +106,6 @@ export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
     rejections: 0,
     hasEnough: false,
     overflows: 0,
-    boundBytes: Infinity,
   };
 }
 
@@ -115,6 +124,9 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
   switch (signal.type) {
     case "child.started":
       if (signal.spec.kind === "tool" && latest) latest.started++;
+      if (signal.spec.kind === "model" && signal.spec.name === ROUND) {
+        fixPrompt(state, signal.spec as RoundSpec);
+      }
       break;
     case "child.ended":
       foldChild(state, signal, past);
@@ -134,7 +146,8 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
       state.boundBytes = signal.boundBytes;
       break;
     case "context.compacted":
-      compact(transcript, signal, past.memory.facts.length);
+      compact(transcript, signal, past.memory.facts.length, state.goal);
+      state.isCompacted = true;
       state.thoughts = state.thoughts.filter(
         ({ purpose }) => purpose !== "summary" && purpose !== "merge",
       );
@@ -152,9 +165,17 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
   }
 }
 
+/** Records in the transcript what this round's prompt has, so that later ones repeat it. */
+function fixPrompt({ transcript, boundBytes }: AgentState, { notice }: RoundSpec): void {
+  const entries = shownEntries(transcript);
+  const last = entries.at(-1);
+  if (last) last.notice = notice;
+  if (boundBytes) for (const entry of entries) entry.boundBytes = boundBytes;
+}
+
 function foldChild(
   state: AgentState,
-  { spec, outcome, path, spent }: Extract<Signal, { type: "child.ended" }>,
+  { spec, outcome, path, spent, workMs }: Extract<Signal, { type: "child.ended" }>,
   past: Past<LoopView>,
 ): void {
   const round = state.rounds;
@@ -163,7 +184,8 @@ function foldChild(
   } else if (spec.kind === "recall") {
     state.recalled = { round, passages: outcome.output };
   } else if (spec.kind === "model" && spec.name === ROUND) {
-    state.roundTokens = spent.inputTokens + spent.outputTokens;
+    const tokens = spent.inputTokens + spent.outputTokens;
+    state.roundCost = { tokens, costUsd: spent.costUsd, seconds: workMs / 1000 };
     foldRound(state, outcome, past);
   } else if (spec.kind === "model") {
     const text = outcome.reason ? "" : (past.read(outcome.output) as Reply).text;
@@ -182,6 +204,7 @@ function foldRound(state: AgentState, outcome: Outcome, past: Past<LoopView>): v
   state.transcript.entries.push(step);
   state.latest = { step, started: 0, ended: [], rejected: false };
   state.text = text.trim() ? text : state.text;
+  state.isCompacted = false;
   state.rounds++;
 }
 
@@ -204,7 +227,8 @@ function foldCall(
   const told = outcome.reason
     ? { ...outcome, reason: withWrites(outcome.reason, path, past) }
     : outcome;
-  latest.step.results[position] = isEdited ? { ...told, args: record.args } : told;
+  const args = isEdited ? record.args : undefined;
+  latest.step.results[position] = { ...told, args, text: record.text };
   if (memory.facts.some((fact) => fact.turn === turn && fact.path.startsWith(`${path}/`)))
     transcript.facts = memory.facts.length;
   const call = { ...record, isWrite };

@@ -24,6 +24,8 @@ export interface Usage {
   modelCalls: number;
   toolCalls: number;
   inputTokens: number;
+  /** The part of `inputTokens` that was read from a provider's cache. */
+  cachedTokens: number;
   outputTokens: number;
   costUsd: number;
 }
@@ -55,6 +57,7 @@ export const noUsage = (): Usage => ({
   modelCalls: 0,
   toolCalls: 0,
   inputTokens: 0,
+  cachedTokens: 0,
   outputTokens: 0,
   costUsd: 0,
 });

@@ -35,6 +35,9 @@ export function parseJson(text: string): Result<Json> {
   return error(`nested deeper than ${LIMITS.jsonDepth} levels`);
 }
 
+/** A copy of a value as JSON has it, for one whose type does not say that it is JSON. */
+export const toJson = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
+
 /** JSON with sorted keys, so that equal values have equal text. */
 export const canonical = (value: unknown): string =>
   JSON.stringify(value, (_key, item: unknown) =>

@@ -27,7 +27,14 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends View = V
 export type Signal =
   | Event
   | { type: "child.started"; spec: Spec }
-  | { type: "child.ended"; spec: Spec; outcome: Outcome; path: string; spent: Usage }
+  | {
+      type: "child.ended";
+      spec: Spec;
+      outcome: Outcome;
+      path: string;
+      spent: Usage;
+      workMs: number;
+    }
   | { type: "answered"; ask: Ask; answer: Answer }
   /** The run goes on in a copy of its task. `state` is for the turn's own graph. */
   | { type: "forked"; state?: Ref };

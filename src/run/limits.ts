@@ -65,6 +65,11 @@ export const LIMITS = {
   longestRetryAfterMs: 24 * 60 * MINUTE,
   /** A model that is left fewer output tokens than this cannot say anything of use. */
   leastOutputTokens: 64,
+  /** The cap on a reply where the config sets none, and how far it is raised for thinking. */
+  outputTokens: 4096,
+  mostOutputTokens: 64_000,
+  /** How long throttling is waited out with no fallback. Providers count their limits by the minute. */
+  throttledMs: 65 * SECOND,
   /** Reads that `task.calls` shows. Writes are all kept. */
   rememberedReads: 200,
   /** Answers that the evaluator may send back before that is a limit. */

@@ -53,6 +53,52 @@ export function mapSchema(
   return change(rebuilt, path);
 }
 
+/**
+ * One schema, with what older drafts and OpenAPI 3.0 say in their own way said as in 2020-12.
+ * The schemas inside it must have been through this already, as they have under `mapSchema`.
+ */
+export function inLatestDraft({ nullable, ...schema }: JsonObject): JsonObject {
+  for (const [bound, exclusive] of EXCLUSIVE_BOUNDS) {
+    if (typeof schema[exclusive] !== "boolean") continue;
+    const limit = schema[exclusive] ? schema[bound] : undefined;
+    delete schema[exclusive];
+    if (limit === undefined) continue;
+    schema[exclusive] = limit;
+    delete schema[bound];
+  }
+  if (schema.type === "any") delete schema.type;
+  if (nullable === true && schema.type) {
+    schema.type = [...new Set([schema.type, "null"].flat())];
+    if (Array.isArray(schema.enum)) schema.enum = [...new Set([...schema.enum, null])];
+  }
+  return isObject(schema.properties) ? withRequiredList(schema, schema.properties) : schema;
+}
+
+const EXCLUSIVE_BOUNDS = [
+  ["minimum", "exclusiveMinimum"],
+  ["maximum", "exclusiveMaximum"],
+] as const;
+
+/** In draft 3, each property says for itself whether it is required. */
+function withRequiredList(schema: JsonObject, properties: JsonObject): JsonObject {
+  const names = Array.isArray(schema.required) ? [...schema.required] : [];
+  const plain = mapValues(properties, (property, name) => {
+    if (!isObject(property) || typeof property.required !== "boolean") return property;
+    const { required, ...rest } = property;
+    if (required && !names.includes(name)) names.push(name);
+    return rest;
+  });
+  // An object that is itself such a property keeps its flag for its parent, so its list goes beside it.
+  if (typeof schema.required === "boolean" && names.length > 0) {
+    return {
+      ...schema,
+      properties: plain,
+      allOf: [schema.allOf ?? [], { required: names }].flat(),
+    };
+  }
+  return { ...schema, properties: plain, ...(names.length > 0 && { required: names }) };
+}
+
 // The library's expression for this format backtracks badly.
 format.url = (text) => URL.canParse(text);
 
@@ -74,7 +120,11 @@ export function mismatch(schema: JsonObject | undefined, value: Json): string | 
   const result = attempt(() => {
     const validator =
       validators.get(schema) ??
-      new Validator(mapSchema(schema, withLinearPattern), "2020-12", false);
+      new Validator(
+        mapSchema(schema, (each) => withLinearPattern(inLatestDraft(each))),
+        "2020-12",
+        false,
+      );
     validators.set(schema, validator);
     return validator.validate(value).errors;
   });

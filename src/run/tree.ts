@@ -146,8 +146,9 @@ export class Tree {
     this.writing.delete(run);
     if (!run.parent) return;
     run.parent.children.delete(run);
-    const { spec, path, account } = run;
-    this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent: account.spent });
+    const { spec, path } = run;
+    const { spent, workMs } = run.account;
+    this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent, workMs });
     const [nextInLine] = run.parent.children;
     if (nextInLine) this.touched.add(nextInLine);
   }

@@ -8,6 +8,7 @@ import type { Run } from "../run/tree.ts";
 import type { Journal } from "./journal.ts";
 import { logBug, logCall } from "./log.ts";
 import { sqlPassages } from "./passages.ts";
+import { sessionsOf } from "./sessions.ts";
 
 export const signatureOf = ({ store }: Journal, callId: string): string =>
   createHmac("sha256", store.meta("secret") ?? "")
@@ -102,6 +103,7 @@ export class Calls {
       random: host.random,
       env: host.env,
       passages: sqlPassages(host.storage),
+      sessions: sessionsOf(journal.store, state.turn),
       outputTokens: run.call?.reserved.outputTokens ?? 0,
       fetch(input, init) {
         const headers = new Headers(

@@ -9,7 +9,7 @@ import { Store } from "./store.ts";
 import { endsTurn, type TaskContext, Timeline } from "./timeline.ts";
 
 /** Raise this when `TaskState` changes shape. An older snapshot is then ignored. */
-const SNAPSHOT_SHAPE = 1;
+const SNAPSHOT_SHAPE = 2;
 const SNAPSHOT = "snapshot";
 
 export const configName = (version: string): string => `config ${version}`;
@@ -22,6 +22,7 @@ const isResult = (event: Event): boolean => "call" in event && event.type !== "c
 
 /** A turn that has ended, by the `seq` of its first and last events. */
 export interface EndedTurn {
+  turn: number;
   first: number;
   last: number;
   configVersion: string;
@@ -145,7 +146,7 @@ export class Journal extends Timeline {
   #closeTurn(): void {
     const { state } = this;
     const { firstSeq: first = 0, configVersion = "" } = state.current ?? {};
-    this.#turns.push({ first, last: state.seq, configVersion });
+    this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion });
     const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
     this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
   }

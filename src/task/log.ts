@@ -22,6 +22,7 @@ export function logCall(journal: Journal, ended: Event, startedAt: number): void
     model: "model" in ended ? ended.model : undefined,
     tool: "tool" in ended ? ended.tool : undefined,
     result: resultOf(ended),
+    httpStatus: ended.type === "model.finished" ? ended.fault?.status : undefined,
     durationMs: ended.at - startedAt,
     ...("usage" in ended && ended.usage),
   });

@@ -107,7 +107,13 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
     turn,
     queue: [],
     account: openAccount(),
-    memory: { conversation, calls: { writes: [], reads: [] }, facts: [], listings: {} },
+    memory: {
+      conversation,
+      calls: { writes: [], reads: [] },
+      facts: [],
+      listings: {},
+      outputCaps: {},
+    },
   };
 }
 

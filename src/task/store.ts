@@ -125,8 +125,12 @@ export class Store {
     }
   }
 
-  replaceText(name: string, text: string): void {
+  deleteText(name: string): void {
     this.storage.exec("DELETE FROM texts WHERE name = ?", name);
+  }
+
+  replaceText(name: string, text: string): void {
+    this.deleteText(name);
     this.addText(name, text);
   }
 

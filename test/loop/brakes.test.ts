@@ -62,21 +62,23 @@ test.for([
   expect((await rig.run("clerk")).output).toBe("Done.");
 });
 
-test("the model is told what is left, and asked for its best answer in its last round", async ({
+test("the model hears of its budget only when that runs low, and the notice stays", async ({
   rig,
 }) => {
   const { main } = looping(
     rig,
     (n) => call("look", { n }),
     (_, n) => n,
-    { limits: { rounds: 3 } },
+    { limits: { rounds: 4 } },
   );
   expect((await rig.run("clerk")).reason.code).toBe("rounds");
   expect(main.requests.map(lastSaid)).toEqual([
-    expect.stringMatching(/3 rounds, \d+ tokens\.]$/),
+    "Go.",
+    "0",
     expect.stringContaining("2 rounds"),
     expect.stringContaining("best answer now"),
   ]);
+  expect(main.requests[3].results[1]).toContain("2 rounds");
 });
 
 test("a limit ask shows staff what it had, and continue gives the same allowance again", async ({

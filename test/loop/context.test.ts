@@ -65,8 +65,7 @@ test("between compactions, which are rare, each request repeats the one before",
   const breaks = main.requests
     .slice(1)
     .filter(
-      ({ prompt }, n) =>
-        !prompt.startsWith(JSON.stringify(main.requests[n].messages.slice(0, -1)).slice(0, -1)),
+      ({ prompt }, n) => !prompt.startsWith(JSON.stringify(main.requests[n].messages).slice(0, -1)),
     );
   expect(breaks).toHaveLength(compactions.length);
   expect(compactions.length).toBeLessThanOrEqual(10);
@@ -82,7 +81,7 @@ test.for([
     { page: (n) => (n === 0 ? old : `${n} ${"-".repeat(600)}`) },
   );
   await rig.run("clerk", goal);
-  expect(main.requests.at(-1).messages.at(-1).content).toContain(word);
+  expect(main.requests.at(-1).prompt.split("Recalled from")[1]).toContain(word);
 });
 
 test("with an embedding model, recall finds a passage that shares no word with the goal", async ({
@@ -97,7 +96,7 @@ test("with an embedding model, recall finds a passage that shares no word with t
   const page = (n) => (n === 0 ? "A terrier named Rex." : `${n} ${FILLER}`);
   const { main } = reader(rig, { strategy: "recall", embedding: "near" }, { page, models });
   await rig.run("clerk", "Which pet?");
-  expect(main.requests.at(-1).messages.at(-1).content).toContain("Rex");
+  expect(main.requests.at(-1).prompt.split("Recalled from")[1]).toContain("Rex");
 });
 
 test("a large result is stored whole, and can be paged, searched and summarised", async ({

@@ -25,13 +25,19 @@ test("require sends an answer back with its reason, and the user never sees it",
 test.for([
   ["a condition", "size(calls) >= 2"],
   ["a cheap model", { model: "cheap", criteria: "Two prices." }],
-])("once %s says enough, no tool is offered or run", async ([, enough], { rig }) => {
+])("once %s says enough, tools are withheld, and none is run", async ([, enough], { rig }) => {
   const script = [call("stock"), call("stock"), call("stock"), "Seven."];
   const { main, stock } = withHelper(rig, script, [verdict(false), verdict(true)], {
     done: { enough },
   });
   expect((await rig.run("clerk")).output).toBe("Seven.");
-  expect(main.requests.map(({ offered }) => offered.length)).toEqual([1, 1, 0, 0]);
+  expect(main.requests.map(({ body }) => body.tool_choice === "none")).toEqual([
+    false,
+    false,
+    true,
+    true,
+  ]);
+  expect(main.requests.map(({ offered }) => offered.length)).toEqual([1, 1, 1, 1]);
   expect(stock.calls).toHaveLength(2);
 });
 

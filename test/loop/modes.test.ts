@@ -25,7 +25,8 @@ test("plan works through a plan, and plans again when a step fails", async ({ ri
     answer,
   );
   expect((await rig.run("clerk")).output).toBe("Done.");
-  expect(seen.rounds.map((said) => said.slice(-6))).toEqual(["PLAN A", "PLAN A", "PLAN B"]);
+  // A plan is said once, and stays where it was said.
+  expect(seen.rounds.map((said) => said.slice(-6))).toEqual(["PLAN A", "0", "PLAN B"]);
   expect(seen.sides[1]).toMatch(/has just failed:\nPLAN A/);
 });
 

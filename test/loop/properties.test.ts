@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { clerk, flow, promptBytes, Rig, status } from "../support/index.ts";
 
-const RUNS = { seed: 1, numRuns: Number(process.env.RUNS ?? 40) };
+const RUNS = { seed: 1, numRuns: Number(process.env.RUNS ?? 40), endOnFailure: true };
 const text = fc
   .tuple(
     fc.constantFrom("word ", "語", "😀", '"\\\n', "\u0001", "ORD123 "),
@@ -93,6 +93,27 @@ test("no prompt is over its bound or malformed", () =>
       const largest = Math.max(...main.requests.map(({ body }) => promptBytes(body)));
       expect(largest).toBeGreaterThan(0);
       expect(largest).toBeLessThanOrEqual(made.maxTokens * 4);
+    }),
+    RUNS,
+  ));
+
+test("until a compaction or a change of tools, each request begins with the whole of the one before", () =>
+  fc.assert(
+    fc.asyncProperty(conversation, async (made) => {
+      const { task, main } = await play(made, "clerk");
+      const requests = main.requests.values();
+      let before;
+      for (const { type, path } of await task.events()) {
+        if (path === "clerk" && type.startsWith("context.")) before = undefined;
+        const request = type === "model.started" && requests.next().value;
+        // What a sub-agent pins is put into its caller's system message.
+        if (type === "fact.pinned" && path.includes("helper")) before = undefined;
+        if (!request || !/^clerk\/round/.test(path)) continue;
+        if (before && `${before.offered}` === `${request.offered}`) {
+          expect(request.messages.slice(0, before.messages.length)).toEqual(before.messages);
+        }
+        before = request;
+      }
     }),
     RUNS,
   ));

@@ -31,6 +31,8 @@ describe.for(FOLDERS)("%s", (folder) => {
       rig.configure(JSON.parse(configs.at(-1).text));
       const task = rig.newTask();
       const stored = restore(task.object, `${folder}/${name}.json`);
+      // A later release words its prompts differently, so an older task need not replay as it ran.
+      task.isFromEarlierRelease = true;
 
       expect(await task.look()).toMatchObject(stored.task);
       expect((await task.events()).map(({ type }) => type)).toEqual(stored.events);

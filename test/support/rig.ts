@@ -103,7 +103,8 @@ export class Rig extends World {
     for (const task of this.tasks) {
       assert.deepEqual(task.object.errors, []);
       const replayed = await task.object.instance.query("replay", ADMIN, {});
-      if (!isRefusal(replayed)) assert.deepEqual(replayed, { same: true });
+      if (!isRefusal(replayed) && !task.isFromEarlierRelease)
+        assert.deepEqual(replayed, { same: true });
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Json } from "../../run/json.ts";
-import { clip, jsonBytes, textOf } from "../../run/text.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../../run/text.ts";
 import { storedId, type Values } from "../../run/values.ts";
 import { type Message, type PromptCall, WRAPPING_BYTES } from "../model/prompt.ts";
 import { excerpt } from "./excerpt.ts";
@@ -20,9 +20,15 @@ export interface Rendered {
 /** Each round renders the same entries again, and most have not changed. */
 const cache = new WeakMap<Entry, { key: string; rendered: Rendered }>();
 
-/** An entry as messages, given the room that the whole conversation has. */
-export function renderEntry(entry: Entry, roomBytes: number, values: Values): Rendered {
-  const key = `${roomBytes} ${entry.role === "assistant" && entry.results.filter(Boolean).length}`;
+/** An entry as messages that end with `notice`, given the room that the whole conversation has. */
+export function renderEntry(
+  entry: Entry,
+  roomBytes: number,
+  notice: string,
+  values: Values,
+): Rendered {
+  const results = entry.role === "assistant" && entry.results.filter(Boolean).length;
+  const key = `${roomBytes} ${results} ${notice}`;
   const cached = cache.get(entry);
   if (cached?.key === key) return cached.rendered;
 
@@ -40,6 +46,9 @@ export function renderEntry(entry: Entry, roomBytes: number, values: Values): Re
     const content = fit(values.read(entry.content), roomBytes * INPUT_SHARE);
     messages = [entry.role === "user" ? { role: "user", content } : said(content)];
   }
+  const last = messages.at(-1);
+  if (notice && last?.role === "assistant") messages.push({ role: "user", content: notice });
+  else if (notice && last) last.content = paragraphs(last.content, notice);
   const rendered = { messages, bytes: sizeOf(messages), partial };
   cache.set(entry, { key, rendered });
   return rendered;
@@ -74,7 +83,7 @@ function stepMessages(
   );
   const content = reply.text || (calls.length > 0 ? "" : "(no content)");
   return [
-    { role: "assistant", content, calls, native: reply.native },
+    { role: "assistant", content, commentary: reply.commentary, calls, native: reply.native },
     ...results.map((result): Message => ({ role: "tool", content: fit(result, share) })),
   ];
 }

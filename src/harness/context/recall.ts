@@ -5,7 +5,7 @@ import { LIMITS } from "../../run/limits.ts";
 import { clip, digest, jsonBytes, textOf } from "../../run/text.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { embed } from "../model/embed.ts";
-import { usageOf } from "../model/price.ts";
+import { tokensOf, usageOf } from "../model/price.ts";
 import { estimateTokens } from "../model/prompt.ts";
 import { chooseModel } from "../model/route.ts";
 import type { HarnessIo, HarnessView } from "../view.ts";
@@ -61,7 +61,7 @@ function search(spec: RecallSpec, view: HarnessView): Want {
   // One call embeds the query and at most one archive, so its cost is known before it leaves.
   const embeddable = model ? passagesOf(archives.at(-1) ?? NOTHING, view) : [];
   const estimate = estimateTokens(jsonBytes([query, embeddable]));
-  const cost = (input: number) => (model ? usageOf(model, { input, cached: 0, output: 0 }) : {});
+  const cost = (input: number) => (model ? usageOf(model, tokensOf({ input })) : {});
 
   async function perform(io: HarnessIo) {
     const about = { type: "recall.finished", model: name } as const;

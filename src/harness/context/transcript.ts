@@ -12,19 +12,31 @@ export interface Step {
   results: (CallResult | null)[];
 }
 
-/** `args` is there if staff changed them. */
-export type CallResult = Outcome & { args?: Ref };
+/** `args` is there if staff changed them, and `text` if the tool said more than its result does. */
+export type CallResult = Outcome & { args?: Ref; text?: Ref };
 
-export type Entry =
-  | Step
-  /** An input, or what Troika itself tells the model. */
-  | { role: "user"; turn: number; content: Ref }
-  /** An answer that no call to this model gave, such as a person's or a graph's. */
-  | { role: "answer"; turn: number; content: Ref };
+/** What fixes the form of an entry once a model has seen it, so that later prompts repeat it. */
+interface AsSent {
+  /** What Troika told the model at the end of this entry, such as a warning. */
+  notice?: Ref;
+  /** The lower bound that it was sent under, after a provider found a prompt too long. */
+  boundBytes?: number;
+}
+
+export type Entry = AsSent &
+  (
+    | Step
+    /** An input, or what Troika itself tells the model. */
+    | { role: "user"; turn: number; content: Ref }
+    /** An answer that no call to this model gave, such as a person's or a graph's. */
+    | { role: "answer"; turn: number; content: Ref }
+  );
 
 /** What an agent knows: the latest entries whole, and a digest of those before. Plain JSON. */
 export interface Transcript {
   entries: Entry[];
+  /** The input that was being worked on when its entry was dropped. It stays until the next compaction. */
+  opening?: Entry;
   /** Of entries that were dropped, oldest first. Each covers up to its `turn`. */
   summaries: { turn: number; text: Ref }[];
   /** From entries that were dropped, one batch for each compaction, oldest first. */
@@ -74,9 +86,22 @@ export const emptyTranscript = (facts = 0): Transcript => ({
 export const replyOf = (step: Step, { read }: Pick<Values, "read">): Reply =>
   read(step.reply) as Reply;
 
-export function compact(transcript: Transcript, compaction: Compaction, facts: number): void {
+/** The entries that a prompt shows. */
+export const shownEntries = ({
+  opening,
+  entries,
+}: Pick<Transcript, "opening" | "entries">): Entry[] => (opening ? [opening, ...entries] : entries);
+
+/** `goal` is the input that is being worked on, which stays in view even if it is dropped. */
+export function compact(
+  transcript: Transcript,
+  compaction: Compaction,
+  facts: number,
+  goal?: Entry,
+): void {
   const { summaries, identifiers } = transcript;
   const turn = transcript.entries.splice(0, compaction.drop).at(-1)?.turn ?? 0;
+  transcript.opening = goal && transcript.entries.includes(goal) ? undefined : goal;
   transcript.digestBytes = compaction.digestBytes;
   transcript.facts = facts;
   if (compaction.identifiers !== NOTHING) identifiers.push({ turn, words: compaction.identifiers });
@@ -94,6 +119,7 @@ export function rewind(transcript: Transcript, turn: number): void {
   const before = <T extends { turn: number }>(items: T[]): T[] =>
     items.filter((item) => item.turn < turn);
   transcript.entries = before(transcript.entries);
+  transcript.opening = before(shownEntries({ ...transcript, entries: [] }))[0];
   transcript.summaries = before(transcript.summaries);
   transcript.identifiers = before(transcript.identifiers);
   transcript.archives = before(transcript.archives);
@@ -105,7 +131,8 @@ export function resultValue(
   { read }: Pick<Values, "read">,
 ): Json {
   if (!result) return { error: { code: "cancelled", message: "The call was not made." } };
-  const value = result.status === "done" ? read(result.output) : { error: { ...result.reason } };
+  const data = result.status === "done" ? read(result.output) : { error: { ...result.reason } };
+  const value = result.text ? { text: read(result.text), data } : data;
   if (!result.args) return value;
   return { note: "Staff changed the arguments.", arguments: read(result.args), result: value };
 }

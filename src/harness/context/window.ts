@@ -4,7 +4,13 @@ import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
 import { identifiersIn, listWithin } from "./identifiers.ts";
 import { type Rendered, renderEntry, said, sizeOf } from "./messages.ts";
-import { type Compaction, type Entry, partsOf, type Transcript } from "./transcript.ts";
+import {
+  type Compaction,
+  type Entry,
+  partsOf,
+  shownEntries,
+  type Transcript,
+} from "./transcript.ts";
 
 /** All that goes into one prompt, and the bound on it. */
 export interface Window {
@@ -17,9 +23,11 @@ export interface Window {
   transcript: Transcript;
   /** The input that the agent is working on. It stays when its entry is dropped. */
   goal: Entry;
-  /** Ends the last message, the one part of a prompt that the next need not repeat. */
-  notice: string;
-  /** Room to leave for more of the notice, as a share of the whole. */
+  /** What the model is about to be told, at the end of the last entry. */
+  notice?: string;
+  /** The tools are shown, but may not be called. */
+  isAnswerDue: boolean;
+  /** The share of the room that a compaction leaves free for a notice that is yet to be written. */
   spare: number;
   values: Values;
 }
@@ -47,31 +55,35 @@ export function roomOf({ boundBytes, instructions, tools, reader }: Window): num
 export function promptOf(window: Window): Prompt {
   const room = roomOf(window);
   const { transcript, reader } = window;
-  const rendered = renderAll(window, transcript.entries, room);
-  const messages = rendered.flatMap((each) => each.messages);
-  const notice = clip(window.notice, room * NOTICE_SHARE);
-  const last = messages.pop();
-  if (last) messages.push({ ...last, content: paragraphs(last.content, notice) });
+  const rendered = renderAll(window, shownEntries(transcript), room);
   const isPartial = rendered.some((each) => each.partial);
   return {
     system: paragraphs(
       window.instructions,
-      factsText(window, transcript.facts),
+      factsText(window, transcript.facts, shownEntries(transcript)),
       digestText(window),
     ),
-    messages,
+    messages: rendered.flatMap((each) => each.messages),
     tools: isPartial && reader ? [...window.tools, reader] : window.tools,
+    toolChoice: window.isAnswerDue ? "none" : undefined,
   };
 }
 
-/** The goal and the entries, with what strict providers need between them. */
-function renderAll({ goal, values }: Window, entries: Entry[], room: number): Rendered[] {
+function render(entry: Entry, window: Window, room: number, notice?: string): Rendered {
+  const { boundBytes, values } = window;
+  const ownRoom = room - Math.max(0, boundBytes - (entry.boundBytes ?? boundBytes));
+  const text = notice ?? (entry.notice ? textOf(values.read(entry.notice)) : "");
+  return renderEntry(entry, ownRoom, text && clip(text, ownRoom * NOTICE_SHARE), values);
+}
+
+/** The entries, with what strict providers need between them. */
+function renderAll(window: Window, entries: Entry[], room: number): Rendered[] {
   const rendered: Rendered[] = [];
   const add = (message: Message, bytes: number): number =>
     rendered.push({ messages: [message], bytes, partial: false });
   let previous: Message | undefined;
-  for (const entry of entries.includes(goal) ? entries : [goal, ...entries]) {
-    const next = renderEntry(entry, room, values);
+  for (const entry of entries) {
+    const next = render(entry, window, room, entry === entries.at(-1) ? window.notice : undefined);
     if (!previous && entry.role !== "user") add(LEFT_OUT, sizeOf([LEFT_OUT]));
     if (entry.role === "user" && previous && previous.role !== "assistant")
       add(FILLER, FILLER_BYTES);
@@ -81,9 +93,18 @@ function renderAll({ goal, values }: Window, entries: Entry[], room: number): Re
   return rendered;
 }
 
-function factsText({ facts, boundBytes }: Window, count: number): string {
-  const lines = facts.slice(0, count).map((fact) => `\n- ${fact}`);
-  return lines.length > 0 ? `Pinned facts:${clip(lines.join(""), boundBytes * FACTS_SHARE)}` : "";
+/** The first `count` facts or, if they do not all fit, the newest of them. */
+function factsText({ facts, boundBytes }: Window, count: number, [first]: Entry[]): string {
+  // They keep to the bound that the first entry was sent under, so that the prompt's beginning stays.
+  let left = Math.min(boundBytes, first?.boundBytes ?? Infinity) * FACTS_SHARE;
+  let lines = "";
+  for (const fact of facts.slice(0, count).reverse()) {
+    const line = lines ? `\n- ${fact}` : clip(`\n- ${fact}`, left);
+    left -= jsonBytes(line) - '""'.length;
+    if (left < 0) break;
+    lines = line + lines;
+  }
+  return lines && `Pinned facts:${lines}`;
 }
 
 const digests = new WeakMap<object, { bytes: number; summary: unknown; text: string }>();
@@ -116,35 +137,41 @@ export type Plan = Pick<Compaction, "drop" | "digestBytes">;
 
 /** What must go for the prompt to fit: nothing, some entries, or more than there is. */
 export function planCompaction(window: Window): Plan | "fits" | "impossible" {
-  const { transcript, values } = window;
+  const { transcript, goal } = window;
   const { entries } = transcript;
   const room = roomOf(window);
   if (room <= 0) return "impossible";
-  const noticeBytes = Math.min(jsonBytes(window.notice) + room * window.spare, room * NOTICE_SHARE);
-  const leftBeside = (kept: Entry[], facts: number): number =>
-    renderAll(window, kept, room).reduce(
+  const leftBeside = (shown: Entry[], facts: number): number =>
+    renderAll(window, shown, room).reduce(
       (left, { bytes }) => left - bytes,
-      room - noticeBytes - jsonBytes(factsText(window, facts)),
+      room - jsonBytes(factsText(window, facts, shown)),
     );
-  if (leftBeside(entries, transcript.facts) >= jsonBytes(digestText(window))) return "fits";
+  const digestNow = jsonBytes(digestText(window));
+  if (leftBeside(shownEntries(transcript), transcript.facts) >= digestNow) return "fits";
 
   const { least, most, withGoal } = DIGEST_SHARES;
-  const goalBytes = renderEntry(window.goal, room, values).bytes;
+  const goalBytes = render(goal, window, room).bytes;
   const wanted = Math.min(Math.max(room * withGoal - goalBytes, room * least), room * most);
-  const facts = window.facts.length;
+  const leftAfter = (drop: number): number => {
+    const kept = entries.slice(drop);
+    const shown = kept.includes(goal) ? kept : [goal, ...kept];
+    return leftBeside(shown, window.facts.length) - room * window.spare;
+  };
   let drop = firstToKeep(window, room);
-  while (drop < entries.length - 1 && leftBeside(entries.slice(drop), facts) < wanted) drop++;
+  while (drop < entries.length - 1 && leftAfter(drop) < wanted) drop++;
   // The latest entry is worth more than a full digest, but not more than all of it.
-  if (leftBeside(entries.slice(drop), facts) < room * least) drop = entries.length;
-  const digestBytes = Math.floor(Math.min(wanted, leftBeside(entries.slice(drop), facts)));
-  const changes = drop > 0 || digestBytes < transcript.digestBytes;
+  if (leftAfter(drop) < room * least) drop = entries.length;
+  const digestBytes = Math.floor(Math.min(wanted, leftAfter(drop)));
+  const dropsOpening = (transcript.opening ?? goal) !== goal;
+  const changes = drop > 0 || dropsOpening || digestBytes < transcript.digestBytes;
   return digestBytes > 0 && changes ? { drop, digestBytes } : "impossible";
 }
 
-function firstToKeep({ transcript: { entries }, values }: Window, room: number): number {
+function firstToKeep(window: Window, room: number): number {
+  const { entries } = window.transcript;
   let bytes = 0;
   const lastToDrop = entries.findLastIndex((entry) => {
-    bytes += renderEntry(entry, room, values).bytes;
+    bytes += render(entry, window, room).bytes;
     return bytes > room * KEPT_SHARE;
   });
   return Math.max(0, Math.min(lastToDrop + 1, entries.length - 1));

@@ -1,20 +1,19 @@
+import type { RetryHint } from "../../run/backoff.ts";
 import type { Fact } from "../../run/events.ts";
 import type { Json } from "../../run/json.ts";
 import type { Unstamped } from "../../run/kind.ts";
 import { LIMITS } from "../../run/limits.ts";
-import { clip, jsonBytes } from "../../run/text.ts";
+import { clip } from "../../run/text.ts";
 import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
-import { watched } from "../transport.ts";
 import type { HarnessIo, HarnessView } from "../view.ts";
-import { APIS } from "./apis.ts";
-import { Draft } from "./draft.ts";
-import { type Endpoint, endpointOf } from "./endpoint.ts";
-import { type Classified, classify, type Fault } from "./faults.ts";
-import { usageOf } from "./price.ts";
-import { estimateTokens, type Prompt, type Reply } from "./prompt.ts";
+import type { Ending } from "./api.ts";
+import { endpointOf } from "./endpoint.ts";
+import { type Exchange, exchange } from "./exchange.ts";
+import { classify, type Fault } from "./faults.ts";
+import { tokensOf, usageOf } from "./price.ts";
+import { estimateTokens, type Prompt, type Reply, spokenText } from "./prompt.ts";
 import type { ModelSpec } from "./run.ts";
-import { readEvents, withPlainErrors } from "./stream.ts";
 
 interface Attempt {
   name: string;
@@ -23,10 +22,11 @@ interface Attempt {
   prompt: Prompt;
   /** The estimate that was reserved. */
   inputTokens: number;
+  isUnsigned: boolean;
   view: HarnessView;
 }
 
-/** Asks a model once. */
+/** Asks a model once, and records how that went and what it cost. */
 export async function attemptModel(
   attempt: Attempt,
   io: HarnessIo,
@@ -40,76 +40,58 @@ export async function attemptModel(
   }
 
   const endpoint = found.value;
+  const { outputTokens } = io;
   const show = spec.stream ? io.show : () => {};
-  const draft = new Draft({ ...endpoint.dialect, explain: spec.explain, show });
-  const thrown = await stream(attempt, endpoint, draft, io);
-  const reply = draft.toReply(endpoint.owner);
-  const fault = thrown ?? faultIn(draft);
+  const asking = { ...attempt, endpoint, outputTokens, explain: spec.explain, show };
+  const exchanged = await exchange(asking, io);
+  const { draft, reply } = exchanged;
+  const failure = faultIn(exchanged, outputTokens, io.clock.now());
 
-  // The draft has all that was written, with any arguments that the reply had to drop.
-  const written = jsonBytes([reply.text, reply.thought, draft.calls, draft.fields]);
-  const output = Math.min(estimateTokens(written), io.outputTokens);
-  const tokens = draft.usage?.tokens ?? { input: attempt.inputTokens, cached: 0, output };
-  const usage = thrown?.refused ? { modelCalls: 1 } : usageOf(model, tokens);
+  const output = Math.min(estimateTokens(draft.bytes), outputTokens);
+  const tokens = draft.usage?.tokens ?? tokensOf({ input: attempt.inputTokens, output });
+  const usage = failure?.status ? { modelCalls: 1 } : usageOf(model, tokens);
   const charged = { ...about, usage, reported: draft.usage && io.keep(draft.usage.reported) };
-  const shown = (spec.stream && reply.text !== "") || undefined;
-  if (!fault) {
+  const shown = (spec.stream && spokenText(reply) !== "") || undefined;
+  if (!failure) {
     const stands = !reply.cut || reply.calls.length > 0;
-    return {
-      ...charged,
-      ok: true,
-      reply: io.keep(reply as Json),
-      shown: stands ? shown : undefined,
-    };
+    const kept = io.keep(reply as Json);
+    return { ...charged, ok: true, reply: kept, shown: stands ? shown : undefined };
   }
 
-  const said: Reply = { text: reply.text, calls: [] };
+  const { retryAfterMs, message, ...fault } = failure;
+  const said: Reply = { text: spokenText(reply), calls: [] };
   return {
     ...charged,
     ...(io.signal.aborted && shown && { reply: io.keep(said as Json), shown }),
     ok: false,
-    fault: {
-      remedy: fault.remedy,
-      message: clip(redactText(fault.message, endpoint.secrets), LIMITS.quoteBytes),
-    },
-    retryAfterMs: thrown?.retryAfterMs,
+    fault: { ...fault, message: clip(redactText(message, endpoint.secrets), LIMITS.quoteBytes) },
+    retryAfterMs,
     jitter: io.random(),
   };
 }
 
-async function stream(
-  { model, prompt }: Attempt,
-  endpoint: Endpoint,
-  draft: Draft,
-  io: HarnessIo,
-): Promise<Classified | undefined> {
-  const api = APIS[model.api];
-  try {
-    const isWhole = await watched(io, model.timeoutSeconds, async (watch) => {
-      const request = {
-        endpoint,
-        prompt,
-        params: model.params,
-        outputTokens: io.outputTokens,
-        signal: watch.signal,
-      };
-      const response = await api.send(endpoint.connect(withPlainErrors(io.fetch)), request);
-      return readEvents(response, watch, api.reader(draft));
-    });
-    if (isWhole && api.mayOmitFinish) draft.finish ??= "stop";
-    return undefined;
-  } catch (thrown) {
-    return classify(thrown, io.clock.now());
-  }
-}
+const REMEDIES: Partial<Record<Ending, Fault["remedy"]>> = {
+  overflow: "compact",
+  refusal: "switch",
+  error: "retry",
+};
 
-/** A failure may pose as a finish. */
-function faultIn({ finish, text, calls }: Draft): Fault | undefined {
-  if (!finish) return { remedy: "retry", message: "The stream ended before the reply did." };
-  const message = `The reply ended with "${finish}".`;
-  if (finish.includes("context_window")) return { remedy: "compact", message };
-  if (/filter|sensitive|safety/i.test(finish)) return { remedy: "switch", message };
-  if (/error|malformed|insufficient/i.test(finish)) return { remedy: "retry", message };
-  if (text.trim() || calls.length > 0 || finish === "length") return undefined;
-  return { remedy: "retry", message: "The reply was empty." };
+/** What went wrong, if anything did. A failure may pose as a finished reply. */
+export function faultIn(
+  { thrown, draft, reply }: Exchange,
+  outputTokens: number,
+  now: number,
+): (Fault & RetryHint) | undefined {
+  if (thrown) return classify(thrown, now);
+  if (!draft.end) return { remedy: "retry", message: "The stream ended before the reply did." };
+  const remedy = REMEDIES[draft.end.ending];
+  if (remedy) return { remedy, message: `The reply ended with "${draft.end.reason}".` };
+
+  const isEmpty = !reply.text.trim() && reply.calls.length === 0;
+  if (!reply.cut) return isEmpty ? { remedy: "retry", message: "The reply was empty." } : undefined;
+  // Telling a model to be briefer helps only if it spent its room on what it said.
+  const thought = draft.usage?.tokens.reasoning || estimateTokens(draft.reasoningBytes);
+  if (!isEmpty && thought <= outputTokens / 2) return undefined;
+  const message = `It used up its ${outputTokens} output tokens on thinking. Raise maxOutputTokens.`;
+  return { remedy: "enlarge", message };
 }

@@ -1,9 +1,10 @@
 import type { z } from "zod";
-import { isObject, type JsonObject } from "../../run/json.ts";
+import type { JsonObject } from "../../run/json.ts";
 import { mapSchema } from "../../run/schema.ts";
 import { digest } from "../../run/text.ts";
 import type { dialectSchema } from "../config.ts";
-import type { Message, PromptCall } from "./prompt.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { AssistantMessage, Message, PromptCall } from "./prompt.ts";
 
 /** Where providers of one API disagree. A model's `dialect` setting overrides each guess. */
 export type Dialect = z.infer<typeof dialectSchema>;
@@ -22,6 +23,7 @@ export function dialectOf(host: string, model: string): Dialect {
     plainSchemas: isGemini || isKimi,
     startsInThink: false,
     streamUsage: !isMistral,
+    encryptedReasoning: !/(^|[/:])(chat)?gpt-[34]|-chat-latest$/.test(model),
   };
 }
 
@@ -36,18 +38,24 @@ function callIdsOf(isMistral: boolean, isKimi: boolean): Dialect["callIds"] {
   return isKimi ? "kimi" : "any";
 }
 
+/** A reply whose `native` part is there only if this model made it, and may see it again. */
+export type WireReply = AssistantMessage;
+
 export type WireMessage =
-  | Exclude<Message, { role: "user" | "tool" }>
-  | { role: "user"; content: string }
-  | { role: "tool"; content: string; id: string };
+  WireReply | { role: "user"; content: string } | { role: "tool"; content: string; id: string };
 
 const ID_FORMS = { any: /^.{1,40}$/, mistral: /^[A-Za-z0-9]{9}$/, kimi: /^functions\..+:\d+$/ };
 
 /**
  * The messages as one model may see them: without any other model's reasoning, and with ids that
  * it accepts, none used twice. An id depends only on what precedes it, so caches still hit.
+ * Reasoning that was signed with its prompt stays only where `isSignedFor` says that is unchanged.
  */
-export function forOwner(messages: Message[], owner: string, dialect: Dialect): WireMessage[] {
+export function forOwner(
+  messages: Message[],
+  { owner, dialect }: Pick<Endpoint, "owner" | "dialect">,
+  isSignedFor: (index: number, prefix: string) => boolean,
+): WireMessage[] {
   const used = new Set<string>();
   const mint = (id: string, name: string): string =>
     dialect.callIds === "kimi"
@@ -61,7 +69,7 @@ export function forOwner(messages: Message[], owner: string, dialect: Dialect): 
   };
 
   let unanswered: string[] = [];
-  return messages.map((message) => {
+  return messages.map((message, index) => {
     if (message.role !== "assistant") {
       const { role, content } = message;
       return role === "user" ? { role, content } : { role, content, id: unanswered.shift() ?? "" };
@@ -73,20 +81,18 @@ export function forOwner(messages: Message[], owner: string, dialect: Dialect): 
       signature: isOwn ? call.signature : undefined,
     }));
     unanswered = calls.map((call) => call.id);
-    return { ...message, calls, native: isOwn ? message.native : undefined };
+    const prefix = message.native?.prefix;
+    const isValid = isOwn && (prefix === undefined || isSignedFor(index, prefix));
+    return { ...message, calls, native: isValid ? message.native : undefined };
   });
 }
 
-/** A tool's parameters as a provider takes them. Arguments are checked against the original. */
-export function offeredSchema({ $schema, ...schema }: JsonObject, dialect: Dialect): JsonObject {
-  const root = { properties: {}, ...schema, type: "object" };
-  if (!dialect.plainSchemas) return root;
-  return mapSchema(root, ({ additionalProperties, prefixItems, ...each }, path) => {
-    if (each.anyOf) delete each[path.length > 0 ? "type" : "anyOf"];
-    if (each.type === "array" && !isObject(each.items)) {
-      const tuple = prefixItems ?? each.items;
-      each.items = Array.isArray(tuple) ? { anyOf: tuple } : {};
-    }
+/** A tool's parameters, less what the providers with `plainSchemas` refuse. */
+export function offeredSchema(schema: JsonObject, dialect: Dialect): JsonObject {
+  if (!dialect.plainSchemas) return schema;
+  return mapSchema(schema, ({ additionalProperties, prefixItems, ...each }) => {
+    if (each.anyOf) delete each.type;
+    if (prefixItems) each.items = { anyOf: prefixItems };
     return each;
   });
 }

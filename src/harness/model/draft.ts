@@ -1,76 +1,132 @@
-import type OpenAI from "openai";
-import { isObject, type Json, type JsonObject, parseJson } from "../../run/json.ts";
+import { Buffer } from "node:buffer";
+import { isObject, parseJson } from "../../run/json.ts";
+import { LIMITS } from "../../run/limits.ts";
 import { clip } from "../../run/text.ts";
-import type { Endpoint } from "./endpoint.ts";
-import type { Tokens } from "./price.ts";
-import { type Prompt, type PromptCall, type Reply, type ReplyCall, WHY } from "./prompt.ts";
+import { TooLarge } from "../transport.ts";
+import type { ModelEvent } from "./api.ts";
+import { type PromptCall, type Reply, type ReplyCall, WHY } from "./prompt.ts";
 import { TagFilter } from "./tags.ts";
 
-export interface ModelRequest {
-  endpoint: Endpoint;
-  prompt: Prompt;
-  params: JsonObject;
-  outputTokens: number;
-  signal: AbortSignal;
+type EventOf<Type> = Extract<ModelEvent, { type: Type }>;
+
+export interface DraftOptions {
+  /** The reply begins inside a `<think>` that was never opened. */
+  startsInThink: boolean;
+  /** The model was asked for its reasons, which are taken out of what it says. */
+  explain?: true;
+  /** Is given each piece of the text that a user may see. */
+  show(text: string): void;
 }
 
-/** One way to speak to models. Either method may throw. */
-export interface ModelApi {
-  send(client: OpenAI, request: ModelRequest): Promise<Response>;
-  /** Gives a function that writes each event into the draft, and says whether it was the last. */
-  reader(draft: Draft): (event: never) => boolean;
-  /** A stream that is whole has finished, even if no event said so. */
-  mayOmitFinish?: true;
-}
+/** What a call takes in memory besides its own text, so that endless empty calls meet the limit. */
+const CALL_BYTES = 64;
 
-/** A reply while it arrives. */
+/** A reply while it arrives, built from the events of any API. */
 export class Draft {
-  text = "";
-  thought = "";
-  readonly calls: PromptCall[] = [];
-  /** What goes back to this model with the reply. */
-  readonly fields: JsonObject = {};
-  /** In the words of Chat Completions. Absent until the provider says that it has finished. */
-  finish: string | undefined;
-  usage: { tokens: Tokens; reported: Json } | undefined;
+  /** The size of all that the model has written, and of the part of it that was reasoning. */
+  bytes = 0;
+  reasoningBytes = 0;
+  usage: EventOf<"usage"> | undefined;
+  /** Absent until the provider says that it has finished. */
+  end: EventOf<"end"> | undefined;
+  #native: EventOf<"native"> | undefined;
+  #text = "";
+  #commentary = "";
+  #isInCommentary = false;
+  #reasoning = "";
+  readonly #calls: PromptCall[] = [];
   readonly #think: TagFilter;
   readonly #why: TagFilter | undefined;
   readonly #show: (text: string) => void;
 
-  constructor(options: { startsInThink: boolean; explain?: true; show(text: string): void }) {
+  constructor(options: DraftOptions) {
     this.#think = new TagFilter("think", options.startsInThink ? "opened" : "leading");
     this.#why = options.explain && new TagFilter("why", "anywhere");
     this.#show = options.show;
   }
 
-  say(piece: string): void {
-    const spoken = this.#think.push(piece);
-    this.#add(this.#why?.push(spoken) ?? spoken);
+  /** Throws if the reply has grown too large to keep. */
+  add(event: ModelEvent): void {
+    switch (event.type) {
+      case "text":
+        this.#count(event.text);
+        this.#addText(event);
+        break;
+      case "reasoning":
+        this.reasoningBytes += this.#count(event.text);
+        this.#reasoning += event.text;
+        break;
+      case "call":
+        this.#addToCall(event);
+        break;
+      case "native":
+        this.#native = event;
+        break;
+      case "usage":
+        this.usage = event;
+        break;
+      case "end":
+        this.end = event;
+        break;
+    }
   }
 
-  toReply(owner: string): Reply {
+  /** `prefixHash` gives the hash of the prompt that this replies to. */
+  finish(owner: string, prefixHash: () => string): Reply {
     const rest = this.#think.end();
-    this.#add(this.#why ? this.#why.push(rest) + this.#why.end() : rest);
-    const cut = this.finish === "length" || undefined;
-    const hasFields = Object.keys(this.fields).length > 0;
+    this.#say(this.#why ? this.#why.push(rest) + this.#why.end() : rest);
+    this.reasoningBytes += Buffer.byteLength(this.#think.inside);
+    const native = this.#native;
     return {
-      text: this.text,
-      calls: this.calls.map((call) => this.#toCall(call)),
-      cut,
+      text: this.#text,
+      commentary: this.#commentary || undefined,
+      calls: this.#calls.map((call) => this.#toCall(call)),
+      cut: this.end?.ending === "cut" || undefined,
       why: this.#why?.inside.trim() || undefined,
-      thought: (this.thought + this.#think.inside).trim() || undefined,
-      native: { owner, fields: hasFields ? this.fields : undefined },
+      // Reasoning that goes back to the model is among the native fields, and is not kept twice.
+      thought: ((native ? "" : this.#reasoning) + this.#think.inside).trim() || undefined,
+      native: { owner, fields: native?.fields, prefix: native?.isBound ? prefixHash() : undefined },
     };
   }
 
-  #add(text: string): void {
-    this.text += text;
+  #count(text: string): number {
+    const bytes = Buffer.byteLength(text);
+    this.bytes += bytes;
+    if (this.bytes > LIMITS.responseBytes) throw new TooLarge();
+    return bytes;
+  }
+
+  #addText({ text, isCommentary = false }: EventOf<"text">): void {
+    if (this.#isInCommentary && !isCommentary && this.#text) {
+      this.#commentary += this.#text;
+      this.#text = "";
+      this.#show("\n\n");
+    }
+    this.#isInCommentary = isCommentary;
+    const spoken = this.#think.push(text);
+    this.#say(this.#why?.push(spoken) ?? spoken);
+  }
+
+  #say(text: string): void {
+    this.#text += text;
     if (text) this.#show(text);
+  }
+
+  #addToCall(piece: EventOf<"call">): void {
+    const { position, id = "", name = "", arguments: text = "" } = piece;
+    const call = this.#calls[position] ?? { id: "", name: "", arguments: "" };
+    if (position === this.#calls.length) this.bytes += CALL_BYTES;
+    this.#count(text + (call.id ? "" : id) + (call.name ? "" : name));
+    this.#calls[position] = call;
+    call.id ||= id;
+    call.name ||= name;
+    call.arguments += text;
+    call.signature = piece.signature ?? call.signature;
   }
 
   /** Arguments that did not arrive whole are never repaired. */
   #toCall({ arguments: text, ...call }: PromptCall): ReplyCall {
-    if (this.finish === "length") {
+    if (this.end?.ending === "cut") {
       return { ...call, args: {}, broken: "Your reply was cut off. Call again, more briefly." };
     }
     const args = parseJson(text.trim() || "{}");

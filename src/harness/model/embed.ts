@@ -1,27 +1,30 @@
+import type OpenAI from "openai";
 import { messageOf } from "../../run/json.ts";
 import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
 import { bounded, watched } from "../transport.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
-import { endpointOf } from "./endpoint.ts";
+import type { Env } from "../view.ts";
+import { postToOpenAi } from "./apis/openai-client.ts";
+import { endpointOf, type Surroundings } from "./endpoint.ts";
+import type { Network } from "./exchange.ts";
 import { count } from "./price.ts";
 
-/** One vector for each text. Throws an error that is safe to record. */
+/** One vector for each text. Throws an error whose message is safe to record. */
 export async function embed(
   model: Model,
   input: string[],
-  view: HarnessView,
-  io: HarnessIo,
+  view: Surroundings,
+  io: Network & { env: Env },
 ): Promise<{ vectors: Float32Array[]; tokens: number }> {
-  const endpoint = endpointOf(model, view, io.env);
-  if (!endpoint.ok) throw new Error(endpoint.message);
-  const { connect, secrets } = endpoint.value;
-  const client = connect(async (url, init) => bounded(await io.fetch(url, init)));
-  const body = { ...model.params, model: endpoint.value.model, input };
-  const { data, usage } = await watched(io, model.timeoutSeconds, ({ signal }) =>
-    client.embeddings.create({ ...body, encoding_format: "float" }, { signal }),
-  ).catch((thrown) => {
-    throw new Error(redactText(messageOf(thrown), secrets));
+  const found = endpointOf(model, view, io.env);
+  if (!found.ok) throw new Error(found.message);
+  const endpoint = found.value;
+  const body = { ...model.params, model: endpoint.model, input, encoding_format: "float" };
+  const { data, usage } = await watched(io, model.timeoutSeconds, async (watch) => {
+    const response = await postToOpenAi("/embeddings", body, endpoint, { ...io, ...watch });
+    return (await bounded(response).json()) as OpenAI.CreateEmbeddingResponse;
+  }).catch((cause) => {
+    throw new Error(redactText(messageOf(cause), endpoint.secrets), { cause });
   });
   if (data?.length !== input.length) throw new Error("The model gave too few or too many vectors.");
   const vectors = data.map(({ embedding }) => Float32Array.from(embedding));

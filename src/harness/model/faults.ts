@@ -1,66 +1,102 @@
-import { APIError } from "openai";
 import { type RetryHint, retryAfterMs } from "../../run/backoff.ts";
-import { isObject, type Json, type JsonObject, messageOf } from "../../run/json.ts";
-import { TooLarge } from "../transport.ts";
+import { isObject, type Json, type JsonObject, messageOf, parseJson } from "../../run/json.ts";
+import { bounded, TooLarge } from "../transport.ts";
 
+/** Why an attempt failed, and what may mend it. */
 export interface Fault {
-  /** `switch` means that this model will not do: fall back, or fail. */
-  remedy: "retry" | "switch" | "compact";
+  remedy:
+    | "retry"
+    /** The provider is throttling, which passes with time. */
+    | "wait"
+    /** This model will not do, so the run falls back or fails. */
+    | "switch"
+    | "compact"
+    /** The model used up its output tokens on thinking, and needs more of them. */
+    | "enlarge"
+    /** The provider refuses the signed thinking that was sent back to it. */
+    | "unsign";
   message: string;
+  /** The HTTP status, if the provider refused the request. It then charged nothing. */
+  status?: number;
 }
 
-/** A failure that a provider reported within a 200. */
-export class InStreamError extends Error {
+/** A failure that a provider reported, with an error status or within a 200. */
+export class ProviderError extends Error {
   readonly body: JsonObject;
+  readonly response: Pick<Response, "status" | "headers"> | undefined;
 
-  constructor(reported: Json) {
+  constructor(reported: Json, response?: Response) {
     const body = isObject(reported) ? reported : { message: reported };
-    super(typeof body.message === "string" ? body.message : JSON.stringify(body));
+    const words = typeof body.message === "string" ? body.message : JSON.stringify(body);
+    super(response ? `${response.status} ${words || "(no body)"}` : words);
     this.body = body;
+    this.response = response;
   }
 }
 
-const OUT_OF_CREDIT_CODE = /insufficient_quota|exceeded_current_quota|billing|^1113 /;
-const OUT_OF_CREDIT_TEXT = /insufficient balance|credit balance|余额不足/i;
+/** Reads the error in a response that is not a success. */
+export async function refusalIn(response: Response): Promise<ProviderError> {
+  const text = await bounded(response).text();
+  const parsed = parseJson(text);
+  // Gemini wraps its error in a list.
+  const [body = text] = parsed.ok ? [parsed.value].flat() : [];
+  return new ProviderError((isObject(body) && body.error) || body, response);
+}
+
+/** DashScope reports its limit of tokens a minute under the code that means no credit elsewhere. */
+const MINUTE_QUOTA_TEXT = /allocated quota exceeded/i;
+const OUT_OF_CREDIT_CODE =
+  /insufficient_quota|exceeded_current_quota|billing|spend_limit_reached|^1113 /;
+const OUT_OF_CREDIT_TEXT = /insufficient balance|credit balance|API usage limits|余额不足/i;
 const THROTTLED_CODE = /rate_limit|RESOURCE_EXHAUSTED|throttl/i;
 const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|context_window_exceeded/;
 const OVERFLOW_TEXT =
-  /maximum context length|exceeds the context window|prompt is too long|input token count.{0,80}exceeds|range of input length|maximum allowed input length|too large for model|reduce the length/i;
+  /maximum context length|exceeds the context window|exceed context limit|prompt is too long|input token count.{0,80}exceeds|range of input length|maximum allowed input length|too large for model|reduce the length/i;
+const VOID_SIGNATURE_TEXT = /invalid \W?signature\W? in \W?thinking/i;
 
-export interface Classified extends Fault, RetryHint {
-  /** The provider answered with an error status, so it charged nothing. */
-  refused: boolean;
+function codeOf({ body }: ProviderError): string {
+  const detail = isObject(body.details) ? body.details.error_code : undefined;
+  return `${body.code} ${body.type} ${body.status} ${detail}`;
 }
 
-/** Goes by status, code and type first, since the text of one error often resembles another's. */
-export function classify(thrown: unknown, now: number): Classified {
-  const cause = thrown instanceof APIError && thrown.cause ? thrown.cause : thrown;
-  const message = messageOf(cause);
-  const response = cause instanceof APIError ? cause : undefined;
-  const reported = cause instanceof InStreamError ? cause.body : response?.error;
-  const body: JsonObject = isObject(reported) ? reported : {};
-  const bodyStatus = Number(body.code ?? body.status_code);
-  const status = response?.status ?? (bodyStatus >= 400 && bodyStatus < 600 ? bodyStatus : 0);
-  const code = `${body.code} ${body.type} ${body.status}`;
-  const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(JSON.stringify(body))?.[1];
+export const isOutOfCredit = (error: ProviderError): boolean =>
+  !MINUTE_QUOTA_TEXT.test(error.message) &&
+  (error.response?.status === 402 ||
+    OUT_OF_CREDIT_CODE.test(codeOf(error)) ||
+    OUT_OF_CREDIT_TEXT.test(error.message));
 
-  const remedy = (): Fault["remedy"] => {
-    if (cause instanceof TooLarge) return "switch";
-    if (status === 402 || OUT_OF_CREDIT_CODE.test(code)) return "switch";
-    if (OUT_OF_CREDIT_TEXT.test(message)) return "switch";
-    // With 413, the request alone is over the allowance of a minute, so waiting cannot help.
-    if (status === 429 || THROTTLED_CODE.test(code)) return status === 413 ? "switch" : "retry";
-    if (status === 413 || OVERFLOW_CODE.test(code) || OVERFLOW_TEXT.test(message)) return "compact";
-    if (status === 400 && message.includes("(no body)")) return "compact";
-    if (code.includes("tool_use_failed")) return "retry";
-    if (status === 0) return /invalid_request|content_filter/.test(code) ? "switch" : "retry";
-    return status >= 500 || status === 408 || status === 409 ? "retry" : "switch";
-  };
+export function classify(thrown: unknown, now: number): Fault & RetryHint {
+  const message = messageOf(thrown);
+  if (!(thrown instanceof ProviderError)) {
+    return { remedy: thrown instanceof TooLarge ? "switch" : "retry", message };
+  }
+  const { body, response } = thrown;
+  const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(JSON.stringify(body))?.[1];
   return {
-    remedy: remedy(),
+    remedy: remedyFor(thrown),
     message,
-    refused: response?.status !== undefined,
+    status: response?.status,
     retryAfterMs:
       retryAfterMs(response?.headers, now) ?? (delay ? Number(delay) * 1000 : undefined),
   };
+}
+
+/** Goes by status, code and type first, since the text of one error often resembles another's. */
+function remedyFor(error: ProviderError): Fault["remedy"] {
+  const { body, response, message } = error;
+  const bodyStatus = Number(body.code ?? body.status_code);
+  const status = response?.status ?? (bodyStatus >= 400 && bodyStatus < 600 ? bodyStatus : 0);
+  const code = codeOf(error);
+
+  if (isOutOfCredit(error)) return "switch";
+  if (status === 429 || THROTTLED_CODE.test(code) || MINUTE_QUOTA_TEXT.test(message)) {
+    // With 413, the request alone is over the allowance of a minute, so waiting cannot help.
+    return status === 413 ? "switch" : "wait";
+  }
+  if (status === 413 || OVERFLOW_CODE.test(code) || OVERFLOW_TEXT.test(message)) return "compact";
+  if (status === 400 && message.includes("(no body)")) return "compact";
+  if (VOID_SIGNATURE_TEXT.test(message)) return "unsign";
+  if (code.includes("tool_use_failed")) return "retry";
+  if (status === 0) return /invalid_request|content_filter/.test(code) ? "switch" : "retry";
+  return status >= 500 || status === 408 || status === 409 ? "retry" : "switch";
 }

@@ -3,25 +3,47 @@ import type { Model } from "../config.ts";
 
 export interface Tokens {
   input: number;
-  /** The part of `input` that the provider had cached. */
+  /** The parts of `input` that were read from the provider's cache, and written to it. */
   cached: number;
+  written: number;
   output: number;
+  /** The part of `output` that was thinking, or 0 if the provider does not say. */
+  reasoning: number;
 }
 
 const MILLION = 1_000_000;
 
-export function usageOf({ price }: Model, { input, cached, output }: Tokens): Partial<Usage> {
-  const usage = { modelCalls: 1, inputTokens: input, outputTokens: output };
-  if (!price) return usage;
-  const inputUsd = (input - cached) * price.input + cached * (price.cachedInput ?? price.input);
-  return { ...usage, costUsd: (inputUsd + output * price.output) / MILLION };
-}
-
-export const needOf = (model: Model, inputTokens: number): Need => ({
-  usage: usageOf(model, { input: inputTokens, cached: 0, output: 0 }),
-  output: { maxTokens: model.maxOutputTokens, usdPerToken: (model.price?.output ?? 0) / MILLION },
-});
-
 /** A count from a provider, which must not be able to corrupt a budget. */
 export const count = (reported: unknown): number =>
   typeof reported === "number" && reported > 0 ? Math.min(Math.ceil(reported), 2 ** 31) : 0;
+
+/** A provider's counts, made whole and consistent. */
+export function tokensOf(reported: Partial<Record<keyof Tokens, unknown>>): Tokens {
+  const input = count(reported.input);
+  const cached = Math.min(count(reported.cached), input);
+  const written = Math.min(count(reported.written), input - cached);
+  const output = count(reported.output);
+  return { input, cached, written, output, reasoning: count(reported.reasoning) };
+}
+
+export function usageOf({ price }: Model, tokens: Tokens): Partial<Usage> {
+  const { input, cached, written, output } = tokens;
+  const usage: Partial<Usage> = { modelCalls: 1, inputTokens: input, outputTokens: output };
+  if (cached > 0) usage.cachedTokens = cached;
+  if (!price) return usage;
+  const inputUsd =
+    (input - cached - written) * price.input +
+    cached * (price.cachedInput ?? price.input) +
+    written * (price.cacheWrite ?? price.input);
+  return { ...usage, costUsd: (inputUsd + output * price.output) / MILLION };
+}
+
+/** What a call must reserve. Its whole prompt may be written to a cache, which can cost extra. */
+export function needOf(model: Model, input: number, maxTokens: number): Need {
+  const { price } = model;
+  const written = price?.cacheWrite && price.cacheWrite > price.input ? input : 0;
+  return {
+    usage: usageOf(model, tokensOf({ input, written })),
+    output: { maxTokens, usdPerToken: (price?.output ?? 0) / MILLION },
+  };
+}

@@ -1,11 +1,14 @@
 import type { Json, JsonObject } from "../../run/json.ts";
+import { paragraphs } from "../../run/text.ts";
 
 /** What a provider gave that only the same model may see again, such as signed reasoning. */
-export interface Native {
+export type Native = {
   /** Names the endpoint and model that made it. */
   owner: string;
   fields?: JsonObject;
-}
+  /** The hash of the prompt that was replied to, where the fields are valid only behind it. */
+  prefix?: string;
+};
 
 export interface ToolOffer {
   name: string;
@@ -25,6 +28,7 @@ export interface PromptCall {
 export type AssistantMessage = {
   role: "assistant";
   content: string;
+  commentary?: string;
   calls: PromptCall[];
   native?: Native;
 };
@@ -36,6 +40,10 @@ export interface Prompt {
   system: string;
   messages: Message[];
   tools: ToolOffer[];
+  /** The tools may not be called. They are still sent, so that the provider's cache holds. */
+  toolChoice?: "none";
+  /** No later prompt will begin with this one, so it is not worth the price of caching. */
+  isOneOff?: true;
 }
 
 export type ReplyCall = {
@@ -51,14 +59,19 @@ export type ReplyCall = {
 
 export type Reply = {
   text: string;
+  /** What the model said on its way to `text`, where its API tells the two apart. */
+  commentary?: string;
   calls: ReplyCall[];
   /** The model ran out of output tokens. */
   cut?: true;
   why?: string;
   /** Reasoning that came as text. It is for staff, and is not sent back. */
   thought?: string;
-  native?: { owner: string; fields?: JsonObject };
+  native?: Native;
 };
+
+/** All of a reply that a user who watched it stream has seen. */
+export const spokenText = ({ commentary, text }: Reply): string => paragraphs(commentary, text);
 
 /** The parameter in which a model explains a call. */
 export const WHY = "_why";
@@ -76,4 +89,5 @@ export const question = (system: string, content: string): Prompt => ({
   system,
   messages: [{ role: "user", content }],
   tools: [],
+  isOneOff: true,
 });

@@ -1,7 +1,10 @@
 import { backoffMs, type RetryHint } from "../../run/backoff.ts";
 import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
 import type { Kind, Want } from "../../run/kind.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { paragraphs } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import type { Model } from "../config.ts";
 import type { HarnessIo, HarnessView } from "../view.ts";
 import { attemptModel } from "./attempt.ts";
 import type { Fault } from "./faults.ts";
@@ -41,67 +44,146 @@ export interface ModelSpec extends Spec {
 /** The code of a failure that a shorter prompt may mend. */
 export const OVERFLOW = "overflow";
 
+/** A model that ran out of room while thinking gets this many times as much. */
+const ENLARGEMENT = 4;
+
 interface State {
   spec: ModelSpec;
-  /** The models tried so far. The last is the present one. */
+  /** The models tried so far. The last is the present one, and the fields below are about it. */
   tried: string[];
-  /** The present model's failed attempts. */
   failures: number;
+  /** When it first throttled this run. */
+  throttledAt?: number;
+  /** What its latest attempt reserved. */
+  inputTokens: number;
+  outputTokens: number;
+  /** The cap under which it last ran out of room while thinking. */
+  outgrown: number;
+  /** It has refused its own signed thinking, so none is sent. */
+  isUnsigned: boolean;
   last?: ModelFinished & { at: number };
 }
 
-export const modelRun: Kind<ModelSpec, State, HarnessView> = {
-  init: (spec) => ({ spec, tried: [], failures: 0 }),
+const untried = (): Omit<State, "spec" | "tried"> => ({
+  failures: 0,
+  throttledAt: undefined,
+  inputTokens: 0,
+  outputTokens: 0,
+  outgrown: 0,
+  isUnsigned: false,
+});
 
-  fold(state, signal) {
+export const modelRun: Kind<ModelSpec, State, HarnessView> = {
+  init: (spec) => ({ spec, tried: [], ...untried() }),
+
+  fold(state, signal, { memory }) {
     if (signal.type === "model.started") {
-      if (state.tried.at(-1) !== signal.model) {
+      if (state.tried.at(-1) === signal.model) {
+        state.isUnsigned ||= state.last?.fault?.remedy === "unsign";
+      } else {
         state.tried.push(signal.model);
-        state.failures = 0;
+        Object.assign(state, untried());
       }
+      state.inputTokens = signal.reserved.inputTokens ?? 0;
+      state.outputTokens = signal.reserved.outputTokens ?? 0;
       state.last = undefined;
     } else if (signal.type === "model.finished") {
+      const remedy = signal.fault?.remedy;
       state.last = signal;
-      state.failures++;
+      if (remedy === "retry" || remedy === "wait") state.failures++;
+      if (remedy === "wait") state.throttledAt ??= signal.at;
+      if (remedy === "enlarge") state.outgrown = Math.max(state.outgrown, state.outputTokens);
+      // Later rounds begin with the cap that was enough, and do not pay to find it again.
+      if (signal.ok && state.outgrown > 0)
+        memory.outputCaps[`models.${signal.model}`] = state.outputTokens;
     }
   },
 
-  next({ spec, tried, failures, last }, view) {
+  next(state, view) {
     if (view.occupied) return undefined;
+    const { spec, tried, last } = state;
     // An attempt that a crash interrupted leaves no trace here: the crash counter bounds those.
-    if (!last) return call(spec, tried.at(-1) ?? chooseModel(spec.model, view), view);
+    if (!last) return call(tried.at(-1) ?? chooseModel(spec.model, view), state, view);
     if (!last.fault) return { end: done(last.reply ?? NOTHING) };
 
-    const { remedy, message } = last.fault;
+    const message = `${last.model}: ${last.fault.message}`;
+    if (last.fault.remedy === "compact") return { end: failed(OVERFLOW, message) };
     const model = view.config.models[last.model];
-    if (remedy === "compact") return { end: failed(OVERFLOW, `${last.model}: ${message}`) };
-    if (remedy === "retry" && failures <= (model?.retries ?? 0)) {
-      const retryAt = last.at + backoffMs(failures, last);
-      return view.now < retryAt ? { until: retryAt } : call(spec, last.model, view);
+    const chosen = model?.fallback && chooseModel(model.fallback, view);
+    const fallback = chosen && !tried.includes(chosen) ? chosen : undefined;
+
+    const delayMs = model && retryDelayMs(state, last, model, Boolean(fallback));
+    if (delayMs !== undefined) {
+      const retryAt = last.at + delayMs;
+      return view.now < retryAt ? { until: retryAt } : call(last.model, state, view);
     }
-    const fallback = model?.fallback && chooseModel(model.fallback, view);
-    if (fallback && !tried.includes(fallback)) return call(spec, fallback, view);
-    return { end: failed("model", `${last.model}: ${message}`) };
+    if (fallback) return call(fallback, state, view);
+    const wasEnlarged = state.outgrown > 0 && last.fault.remedy !== "enlarge";
+    const cause = wasEnlarged && "Its thinking had outgrown the cap. Set maxOutputTokens.";
+    return { end: failed("model", paragraphs(message, cause)) };
   },
 
   partial: ({ last }) => last?.reply ?? NOTHING,
 };
 
-function call(spec: ModelSpec, name: string, view: HarnessView): Want {
+/** How long to wait before the same model is asked again, if it is to be. */
+function retryDelayMs(
+  state: State,
+  last: ModelFinished & { at: number },
+  model: Model,
+  hasFallback: boolean,
+): number | undefined {
+  const { failures, throttledAt = last.at, outgrown } = state;
+  const remedy = last.fault?.remedy;
+  if (remedy === "switch") return undefined;
+  if (remedy === "unsign") return state.isUnsigned ? undefined : 0;
+  if (remedy === "enlarge") {
+    // A cap that a budget held down is tried again too, so that the budget's own limit is met.
+    return outgrown < mostOutputTokens(model, state.inputTokens) ? 0 : undefined;
+  }
+  const isWaitedOut = remedy === "wait" && !hasFallback && model.retries > 0;
+  if (isWaitedOut && last.at - throttledAt < LIMITS.throttledMs) {
+    // The wait grows fourfold, since each attempt counts against `modelCalls`.
+    return backoffMs(2 * failures - 1, last, LIMITS.throttledMs / 2);
+  }
+  return failures <= model.retries ? backoffMs(failures, last) : undefined;
+}
+
+/** The config's cap on output, or else as much as fits beside the prompt. */
+function mostOutputTokens({ maxOutputTokens, contextTokens }: Model, inputTokens: number): number {
+  const room = Math.min(contextTokens - inputTokens, LIMITS.mostOutputTokens);
+  return maxOutputTokens ?? Math.max(room, LIMITS.outputTokens);
+}
+
+function call(name: string, state: State, view: HarnessView): Want {
   const model = view.config.models[name];
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
+  const { spec, outgrown, isUnsigned, last } =
+    state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };
   const prompt = view.borrow<Prompt>();
   const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
   const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2);
+
+  const wanted = Math.max(outgrown * ENLARGEMENT, view.memory.outputCaps[`models.${name}`] ?? 0);
+  const usual = model.maxOutputTokens ?? LIMITS.outputTokens;
+  const cap = Math.min(Math.max(usual, wanted), mostOutputTokens(model, inputTokens));
+  const attempt = {
+    name,
+    model,
+    spec,
+    prompt,
+    inputTokens,
+    isUnsigned: isUnsigned || last?.fault?.remedy === "unsign",
+    view,
+  };
   return {
     call: {
       started: { type: "model.started", model: name, promptHash },
-      need: needOf(model, inputTokens),
+      need: needOf(model, inputTokens, cap),
       gate: model.rate && `models.${name}`,
       prompt,
-      perform: (io: HarnessIo) =>
-        attemptModel({ name, model, spec, prompt, inputTokens, view }, io),
+      perform: (io: HarnessIo) => attemptModel(attempt, io),
     },
   };
 }

@@ -1,53 +1,53 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { parseJson } from "../../run/json.ts";
-import { bounded, readChunks, type Watch } from "../transport.ts";
-import type { Fetch } from "../view.ts";
-import { InStreamError } from "./faults.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { TooLarge, type Watch } from "../transport.ts";
+import { ProviderError } from "./faults.ts";
 
-/** For the `openai` client, which reads an error's body itself: all of it, and not from Gemini's list. */
-export const withPlainErrors =
-  (fetch: Fetch): Fetch =>
-  async (url, init) => {
-    const response = await fetch(url, init);
-    if (response.ok) return response;
-    const text = await bounded(response).text();
-    const parsed = parseJson(text);
-    return new Response(parsed.ok ? JSON.stringify([parsed.value].flat()[0]) : text, response);
-  };
+/** A shape on the wire, of which some provider leaves out any field, or sends it as null. */
+export type Loose<T> = { [K in keyof T]?: T[K] | null };
+
+/** The stream has said that it is whole. */
+export const DONE: unique symbol = Symbol("done");
 
 /**
- * Hands on each event of a reply, until `take` says that it was the last. Returns whether the stream
- * said that it was whole. The client's own reader hides that, and hides keep-alive comments too.
+ * The events of a reply, each parsed as JSON. Only one event is bounded here, because the framing
+ * of a long reply is many times its content. The reply's draft bounds what is kept.
  */
-export async function readEvents(
+export async function* readEvents<Event>(
   response: Response,
-  watch: Watch,
-  take: (event: never) => boolean,
-): Promise<boolean> {
-  watch.heard();
-  let isWhole = false;
+  { heard }: Watch,
+): AsyncGenerator<Event | typeof DONE> {
+  const arrived: EventSourceMessage[] = [];
   const parser = createParser({
-    onEvent({ event, data }) {
-      if (isWhole || !data.trim()) return;
-      const parsed = data.startsWith("[DONE]") ? undefined : JSON.parse(data);
-      if (event === "error") throw new InStreamError(parsed?.error ?? parsed);
-      isWhole = parsed === undefined || take(parsed as never);
+    maxBufferSize: LIMITS.responseBytes,
+    onEvent: (message) => message.data.trim() && arrived.push(message),
+    onError({ type }) {
+      if (type === "max-buffer-size-exceeded") throw new TooLarge();
     },
   });
-  // What is labelled JSON may be a whole answer, which is one event, or a stream all the same.
-  const mayBeJson = response.headers.get("content-type")?.includes("json");
   const decoder = new TextDecoder();
-  let all = "";
-  await readChunks(response, (bytes) => {
+  // A body that is labelled JSON is a whole answer, unless it turns out to have events.
+  let whole = response.headers.get("content-type")?.includes("json") ? "" : undefined;
+
+  heard();
+  for await (const bytes of response.body ?? []) {
+    heard();
     const text = decoder.decode(bytes, { stream: true });
-    if (mayBeJson) all += text;
-    watch.heard();
     parser.feed(text);
-    return isWhole;
-  });
+    whole = whole === undefined || arrived.length > 0 ? undefined : whole + text;
+    if (whole && whole.length > LIMITS.responseBytes) throw new TooLarge();
+    for (const message of arrived.splice(0)) yield parsed(message);
+  }
   // Some servers leave out the blank line after their last event.
   parser.feed("\n\n");
-  const answer = mayBeJson ? parseJson(all) : undefined;
-  if (answer?.ok) take(answer.value as never);
-  return isWhole || Boolean(answer?.ok);
+  for (const message of arrived) yield parsed(message);
+  if (whole && parseJson(whole).ok) yield* [JSON.parse(whole), DONE];
+}
+
+function parsed<Event>({ event, data }: EventSourceMessage): Event | typeof DONE {
+  if (data.startsWith("[DONE]")) return DONE;
+  const value = JSON.parse(data);
+  if (event === "error") throw new ProviderError(value?.error ?? value);
+  return value;
 }

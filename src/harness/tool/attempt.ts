@@ -26,9 +26,13 @@ export async function attemptTool(
   if (found.verdict !== "ok") {
     return { ...found, error: cleanError(found.error, source), jitter: io.random() };
   }
-  const result =
-    "body" in found ? cleanResult(found.body, source) : view.keep(succeeded(found.unreadable));
-  return { verdict: "ok", result };
+  if ("unreadable" in found) {
+    return { verdict: "ok", result: view.keep(succeeded(found.unreadable)) };
+  }
+  // A `result` template may be there to hide the rest, so the text goes with it.
+  const text =
+    found.text && tool.result === undefined ? cleanResult(found.text, source) : undefined;
+  return { verdict: "ok", result: cleanResult(found.body, source), text };
 }
 
 /** Where a result or an error came from. */

@@ -11,6 +11,8 @@ export interface CallRecord {
   args: Ref;
   ok: boolean;
   result: Ref;
+  /** What the tool said in words beside its result. Only a model is given it. */
+  text?: Ref;
   seq: number;
   turn: number;
   path: string;
@@ -35,6 +37,7 @@ export function recordCall(
     args: state.args,
     ok,
     result: ok ? ended.output : NOTHING,
+    text: ok ? state.text : undefined,
     seq: ended.seq,
     turn: ended.turn,
     path: ended.path ?? "",

@@ -7,6 +7,7 @@ import { missingPermission, parametersOf } from "./clearance.ts";
 import { httpAction } from "./http.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
+import { offerableSchema } from "./offer.ts";
 import { stubAction } from "./stub.ts";
 import { type Tool, type ToolSource, withDefaults } from "./tool.ts";
 
@@ -18,7 +19,7 @@ export function catalogOf(
   const sources = dictionary(mapValues(settings.groups, groupTool), fromCode);
   for (const [name, server] of Object.entries(settings.mcp)) {
     for (const [tool, overrides] of Object.entries(server.tools)) {
-      const action = mcpAction(server, tool);
+      const action = mcpAction(name, server, tool);
       sources[offeredName(name, tool)] = { ...overrides, action, server: { name, tool } };
     }
   }
@@ -61,5 +62,5 @@ export function callable(names: string[], called: string[], view: HarnessView): 
 export const offerOf = (name: string, tool: Tool, view: HarnessView): ToolOffer => ({
   name,
   description: tool.description || (listed(tool, view)?.description ?? ""),
-  parameters: parametersOf(tool, view),
+  parameters: offerableSchema(parametersOf(tool, view)),
 });

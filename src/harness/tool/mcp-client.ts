@@ -1,58 +1,58 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import {
-  type CallToolResult,
-  Client,
-  StreamableHTTPClientTransport,
-} from "@modelcontextprotocol/client";
-import { isTooDeep, type Json, type JsonObject, messageOf } from "../../run/json.ts";
+  canonical,
+  isObject,
+  isTooDeep,
+  type Json,
+  type JsonObject,
+  messageOf,
+  parseJson,
+  wordsIn,
+} from "../../run/json.ts";
 import { LIMITS } from "../../run/limits.ts";
-import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
+import { secretsOf } from "../boundary.ts";
 import type { Server } from "../config.ts";
-import { bounded } from "../transport.ts";
 import { parseIfJson } from "./body.ts";
 import type { Described } from "./mcp.ts";
-import type { Remote, Sending, Verdict } from "./tool.ts";
-
-type Connection = Pick<Sending, "view" | "io" | "signal"> & { callId?: string };
+import { httpStatusOf, inSession, Unreachable } from "./mcp-session.ts";
+import type { Remote, Verdict } from "./tool.ts";
 
 /** JSON-RPC's codes for a request that was turned away before anything ran. */
 const NOT_RUN = [-32600, -32601, -32602];
 
-export const mcpAction = (server: Server, name: string): Remote => ({
+export const mcpAction = (serverName: string, server: Server, name: string): Remote => ({
   secrets: (env) => secretsOf(env, server.headers, server.url),
 
   async send(sending) {
-    let status = 0;
-    let client: Client;
+    const options = { signal: sending.signal, timeout: LIMITS.attemptMs };
     try {
-      client = await connect(server, sending, (response) => {
-        status = response.status;
-      });
+      return await inSession(serverName, server, sending, async (client) =>
+        verdictOf(await client.callTool({ name, arguments: sending.args }, options)),
+      );
     } catch (thrown) {
-      const verdict = status === 401 || status === 403 ? "refused" : "busy";
-      return { verdict, error: `Its server cannot be reached: ${messageOf(thrown)}` };
-    }
-    try {
-      status = 0;
-      const options = { signal: sending.signal, timeout: LIMITS.attemptMs };
-      return verdictOf(await client.callTool({ name, arguments: sending.args }, options));
-    } catch (thrown) {
-      if (status === 429) return { verdict: "busy", error: messageOf(thrown) };
+      const error = messageOf(thrown);
+      if (thrown instanceof Unreachable) {
+        const isLockedOut = [401, 403].includes(httpStatusOf(thrown.cause) ?? 0);
+        const verdict = isLockedOut ? "refused" : "busy";
+        return { verdict, error: `Its server cannot be reached: ${error}` };
+      }
+      const status = httpStatusOf(thrown) ?? 0;
+      if (status === 429) return { verdict: "busy", error };
       const code = (thrown as { code?: number }).code ?? 0;
       if (!NOT_RUN.includes(code) && (status < 400 || status >= 500)) throw thrown;
-      return { verdict: "refused", error: messageOf(thrown) };
-    } finally {
-      await client.close();
+      return { verdict: "refused", error };
     }
   },
 });
 
-export async function listTools(
+/** A server's descriptions of the tools that the config lists, by their own names. */
+export function listTools(
+  name: string,
   server: Server,
-  connection: Connection,
+  link: Parameters<typeof inSession>[2],
 ): Promise<Record<string, Described>> {
-  const client = await connect(server, connection);
-  try {
-    const { tools } = await client.listTools(undefined, { signal: connection.signal });
+  return inSession(name, server, link, async (client) => {
+    const { tools } = await client.listTools(undefined, { signal: link.signal });
     return Object.fromEntries(
       tools
         .filter((tool) => Object.hasOwn(server.tools, tool.name) && !isTooDeep(tool.inputSchema))
@@ -61,46 +61,32 @@ export async function listTools(
           { description, parameters: inputSchema as JsonObject },
         ]),
     );
-  } finally {
-    await client.close();
-  }
-}
-
-async function connect(
-  server: Server,
-  { view, io, signal, callId }: Connection,
-  onAnswer?: (response: Response) => void,
-): Promise<Client> {
-  const target = renderTarget(server, withEnv(view.scope, io.env), view.config.hosts);
-  if (!target.ok) throw new Error(target.message);
-  const { url, headers } = target.value;
-  if (callId) headers.set("idempotency-key", callId);
-  const transport = new StreamableHTTPClientTransport(url, {
-    requestInit: { headers },
-    fetch: async (input, init) => {
-      const response = await io.fetch(input, init);
-      if (init?.method === "POST") onAnswer?.(response);
-      return bounded(response);
-    },
   });
-  const client = new Client(
-    { name: "troika", version: "1" },
-    { versionNegotiation: { mode: "auto" } },
-  );
-  await client.connect(transport, { signal });
-  return client;
 }
 
 function verdictOf({ content, structuredContent, isError }: CallToolResult): Verdict {
-  const text = content
-    .map((part) => {
-      if (part.type === "text") return part.text;
-      if (part.type === "resource_link") return `[a link to ${part.uri}]`;
-      if (part.type !== "resource") return `[${part.type} of type ${part.mimeType}]`;
-      return "text" in part.resource ? part.resource.text : `[binary data at ${part.resource.uri}]`;
-    })
-    .join("\n");
-  if (isError) return { verdict: "refused", error: text };
-  const structured = isTooDeep(structuredContent) ? undefined : (structuredContent as Json);
-  return { verdict: "ok", body: structured ?? parseIfJson(text) };
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource_link") return `[a link to ${part.uri}]`;
+    if (part.type !== "resource") return `[${part.type} of type ${part.mimeType}]`;
+    return "text" in part.resource ? part.resource.text : `[binary data at ${part.resource.uri}]`;
+  });
+  const body = isTooDeep(structuredContent) ? undefined : (structuredContent as Json | undefined);
+  const hasBody = body !== undefined && body !== null;
+  const text = (hasBody ? notRepeating(body, parts) : parts).join("\n");
+  if (isError) {
+    return { verdict: "refused", error: hasBody ? `${text} ${JSON.stringify(body)}`.trim() : text };
+  }
+  return hasBody ? { verdict: "ok", body, text } : { verdict: "ok", body: parseIfJson(text) };
+}
+
+/** Most servers repeat their data as text: whole, or less the wrapper of a value that is no object. */
+function notRepeating(data: Json, parts: string[]): string[] {
+  const inner = isObject(data) ? Object.values(data) : [];
+  const values = new Set([data, ...inner, ...inner.flat()].map(canonical));
+  const words = new Set(wordsIn(data));
+  return parts.filter((part) => {
+    const parsed = parseJson(part);
+    return !words.has(part) && !(parsed.ok && values.has(canonical(parsed.value)));
+  });
 }

@@ -66,7 +66,9 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessVie
     if (asked || !server) return { end: done(NOTHING) };
     const about = { type: "mcp.finished", server: name, usage: {} } as const;
     const perform = (io: HarnessIo) =>
-      watched(io, LISTING_SECONDS, ({ signal }) => listTools(server, { view, io, signal })).then(
+      watched(io, LISTING_SECONDS, ({ signal }) =>
+        listTools(name, server, { view, io, signal }),
+      ).then(
         (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
         (thrown) => {
           const secrets = secretsOf(io.env, server.headers, server.url);

@@ -19,7 +19,7 @@ import type { Effect, InnerCall } from "./tool.ts";
 
 export type Returned = RetryHint &
   (
-    | { verdict: "ok"; result: Ref }
+    | { verdict: "ok"; result: Ref; text?: Ref }
     | { verdict: "pending" }
     | { verdict: "refused" | "busy" | "unknown"; error: string }
   );
@@ -78,6 +78,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   doubt: boolean;
   /** What `verify` said since the last attempt. */
   verification?: Ref;
+  /** What the tool said in words beside its result. */
+  text?: Ref;
 }
 
 export const initTool = (spec: ToolSpec): ToolState => ({
@@ -146,6 +148,7 @@ function settle(state: ToolState, outcome: Outcome): void {
 
 function foldAttempt(state: ToolState, returned: Returned, at: number): void {
   if (returned.verdict === "ok") {
+    state.text = returned.text;
     settle(state, done(returned.result));
   } else if (returned.verdict === "pending") {
     state.standing = { is: "pending", since: at };

@@ -40,7 +40,8 @@ export const withDefaults = (source: ToolSource): Tool => ({
 
 /** What one attempt found out. */
 export type Verdict =
-  | { verdict: "ok"; body: Json }
+  /** `text` is what it said in words beside the body. */
+  | { verdict: "ok"; body: Json; text?: string }
   /** It succeeded, but its body is lost. */
   | { verdict: "ok"; unreadable: string }
   /** The result will come by callback. */

@@ -142,7 +142,8 @@ async function* chunks(parts: AsyncGenerator<ReplyPart>, head: object, body: Bod
   yield "[DONE]";
 }
 
-const usageOf = ({ inputTokens, outputTokens }: Usage): object => ({
+const usageOf = ({ inputTokens, cachedTokens, outputTokens }: Usage): object => ({
+  prompt_tokens_details: { cached_tokens: cachedTokens },
   prompt_tokens: inputTokens,
   completion_tokens: outputTokens,
   total_tokens: inputTokens + outputTokens,

@@ -8,7 +8,7 @@ import { tree } from "./tree.ts";
 export interface Mode {
   /** Before each round: a question to ask first, if there is one. */
   think?(loop: Loop): Want | undefined;
-  /** What the model is told at the end of the round's prompt. */
+  /** What the model is told before a round. It stays in the prompt until that is compacted. */
   guidance?(loop: Loop): string | undefined;
   /** Before an answer is accepted: a question, or the answer's rejection. */
   review?(loop: Loop): Want | undefined;

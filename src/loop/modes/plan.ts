@@ -17,8 +17,9 @@ export const plan: Mode = {
   },
 
   guidance(loop) {
+    if (!heard(loop, "plan") && !loop.isCompacted) return undefined;
     const steps = currentPlan(loop);
-    return steps && `Your plan. Take its next step, or answer if it is done:\n${steps}`;
+    return steps && `Your plan. Take its steps in turn, and answer when it is done:\n${steps}`;
   },
 };
 

@@ -27,8 +27,9 @@ export const reflect: Mode = {
     return pass || thought.failure ? undefined : sendBack("review", reason);
   },
 
-  guidance({ thoughts }) {
-    const lessons = thoughts
+  guidance(loop) {
+    if (!heard(loop, "critique") && !heard(loop, "review") && !loop.isCompacted) return undefined;
+    const lessons = loop.thoughts
       .filter(({ purpose, text }) => (purpose === "critique" || purpose === "review") && text)
       .slice(-3)
       .reverse()

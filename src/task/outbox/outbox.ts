@@ -7,10 +7,11 @@ import { logUndelivered } from "../log.ts";
 import type { Slice } from "../slice.ts";
 import type { Courier } from "./courier.ts";
 import { otlp } from "./otlp.ts";
+import { sessions } from "./sessions.ts";
 import { report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
-const COURIERS: Record<string, Courier> = { report, stats, webhook, otlp };
+const COURIERS: Record<string, Courier> = { report, stats, webhook, otlp, sessions };
 
 /** `seq` is the task's when the parcel was last left. */
 type Row = { courier: string; parcel: string; seq: number; due: number; attempts: number };

@@ -36,6 +36,7 @@ const figuresSchema = z.object({
   toolCalls: z.int().describe("Each call once, whether or not it was allowed to run."),
   toolSuccessRate: share,
   inputTokens: z.int(),
+  cachedTokens: z.int(),
   outputTokens: z.int(),
   costUsd: z.number(),
   p50Ms: share,
@@ -148,6 +149,8 @@ function figuresOf(counts: Counts): Figures {
     toolCalls: calls,
     toolSuccessRate: ratio(counts.callsOk, calls),
     inputTokens,
+    // Hours that were counted before caches were have no such figure.
+    cachedTokens: counts.cachedTokens ?? 0,
     outputTokens,
     costUsd,
     p50Ms: percentile(counts.times, 0.5),

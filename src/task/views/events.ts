@@ -1,4 +1,4 @@
-import type { Reply } from "../../harness/model/prompt.ts";
+import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { type Json, mapValues } from "../../run/json.ts";
@@ -35,7 +35,7 @@ export function present(
 /** The text of a reply that its user was shown. */
 export const shownText = (event: Event, { read }: Pick<Values, "read">): string | undefined =>
   event.type === "model.finished" && event.shown && event.reply
-    ? (read(event.reply) as Reply).text
+    ? spokenText(read(event.reply) as Reply)
     : undefined;
 
 /** Puts stored values back in the place of their pointers. */

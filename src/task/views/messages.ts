@@ -1,3 +1,4 @@
+import type { Reply } from "../../harness/model/prompt.ts";
 import type { Event } from "../../run/events.ts";
 import { textOf } from "../../run/text.ts";
 import type { Ref, Values } from "../../run/values.ts";
@@ -31,7 +32,9 @@ export function listener(values: Pick<Values, "read">): (event: Event) => ChatMe
       return output === null || textOf(output) === streamed ? undefined : assistant(textOf(output));
     }
     const text = shownText(event, values);
-    streamed = text ?? streamed;
+    if (text && event.type === "model.finished" && event.reply) {
+      streamed = (values.read(event.reply) as Reply).text;
+    }
     return text ? assistant(text) : undefined;
   };
 }

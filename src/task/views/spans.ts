@@ -1,8 +1,7 @@
-import { withEnv } from "../../harness/boundary.ts";
+import { endpointOf } from "../../harness/model/endpoint.ts";
 import type { Reply } from "../../harness/model/prompt.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
 import { isObject, type Json } from "../../run/json.ts";
-import { renderText } from "../../run/template.ts";
 import { textOf } from "../../run/text.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { spanIdOf } from "../calls.ts";
@@ -70,16 +69,16 @@ function describe(
   }
   if (kind !== "model") return { subject: name };
   const configured = run.attempts.at(-1)?.model;
-  const rendered = renderText(
-    config.models[configured ?? ""]?.model ?? name,
-    withEnv({}, host.env),
-  );
-  const subject = rendered.ok ? rendered.value : (configured ?? name);
+  const model = configured ? config.models[configured] : undefined;
+  const endpoint = model && endpointOf(model, { scope: {}, config }, host.env);
+  const subject = endpoint?.ok ? endpoint.value.model : (configured ?? name);
+  const isAnthropic = (endpoint?.ok ? endpoint.value.api : model?.api) === "anthropic";
   const attributes = {
     // The conventions name the provider whose API is spoken.
-    "gen_ai.provider.name": "openai",
+    "gen_ai.provider.name": isAnthropic ? "anthropic" : "openai",
     "gen_ai.request.model": subject,
     "gen_ai.usage.input_tokens": usage.inputTokens,
+    "gen_ai.usage.cache_read.input_tokens": usage.cachedTokens || undefined,
     "gen_ai.usage.output_tokens": usage.outputTokens,
     "troika.model": configured,
     "troika.attempts": run.attempts.length,

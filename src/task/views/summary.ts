@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Reply } from "../../harness/model/prompt.ts";
+import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
 import { jsonObject, jsonValue } from "../../run/schema.ts";
 import { iso } from "../../run/time.ts";
@@ -31,6 +31,7 @@ const usageSchema = z.object({
   modelCalls: z.int(),
   toolCalls: z.int(),
   inputTokens: z.int(),
+  cachedTokens: z.int().describe("The input tokens that were read from a cache."),
   outputTokens: z.int(),
   costUsd: z.number(),
 });
@@ -90,7 +91,7 @@ export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summa
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
   // What a turn had when it stopped may be a draft. A user has only what was shown.
   const isVisible = isStaff(caller) || outcome?.status === "done";
-  const shown = state.shown ? (values.read(state.shown) as Reply).text : null;
+  const shown = state.shown ? spokenText(values.read(state.shown) as Reply) : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
     id,

@@ -1,0 +1,45 @@
+import type { Json, JsonObject } from "../../run/json.ts";
+import type { Watch } from "../transport.ts";
+import type { Fetch } from "../view.ts";
+import type { WireMessage } from "./dialect.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { Tokens } from "./price.ts";
+import type { Prompt, PromptCall } from "./prompt.ts";
+
+/** One way to speak to models. It turns a neutral request into its own, and its stream into neutral events. */
+export interface ModelApi {
+  /** Throws a `ProviderError` for what the provider reports. A stream that is cut short just ends. */
+  stream(request: ModelRequest, connection: Connection): AsyncIterable<ModelEvent>;
+}
+
+export interface ModelRequest extends Omit<Prompt, "messages"> {
+  endpoint: Endpoint;
+  /** The messages as this model may see them. */
+  messages: WireMessage[];
+  /** The config's own settings for the provider, such as `temperature`. */
+  params: JsonObject;
+  outputTokens: number;
+}
+
+export interface Connection extends Watch {
+  fetch: Fetch;
+}
+
+/** Why a reply ended. `cut` is the cap on output, and `overflow` is the model's context window. */
+export type Ending = "whole" | "cut" | "overflow" | "refusal" | "error";
+
+export type ModelEvent =
+  /** More of the reply's text. Commentary is said on the way to an answer, and is no part of it. */
+  | { type: "text"; text: string; isCommentary?: boolean }
+  | { type: "reasoning"; text: string }
+  /** More of the call at this position. Its arguments come in pieces, and the rest whole. */
+  | ({ type: "call"; position: number } & Partial<PromptCall>)
+  /**
+   * What must go back to this model with the reply, reasoning included. `isBound` says that it is
+   * signed together with the prompt, and is refused behind any other.
+   */
+  | { type: "native"; fields: JsonObject; isBound?: boolean }
+  /** A later count replaces an earlier one. */
+  | { type: "usage"; tokens: Tokens; reported: Json }
+  /** `reason` is the provider's own word. */
+  | { type: "end"; ending: Ending; reason: string };

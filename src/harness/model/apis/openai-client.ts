@@ -1,0 +1,59 @@
+import OpenAI from "openai";
+import { memo } from "../../../run/memo.ts";
+import type { Fetch } from "../../view.ts";
+import type { Connection } from "../api.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { refusalIn } from "../faults.ts";
+
+/** A client outlives its calls, so each request carries the `fetch` of the call that made it. */
+type Routed = RequestInit & { via: Fetch };
+
+const clientAt = memo(16, (settings) => {
+  const [address, apiKey, headers]: [string, string, [string, string][]] = JSON.parse(settings);
+  const url = new URL(address);
+  // Each credential is given, or the client would take OpenAI's from the environment.
+  return new OpenAI({
+    baseURL: url.origin + url.pathname,
+    defaultQuery: Object.fromEntries(url.searchParams),
+    apiKey: apiKey || "none",
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    defaultHeaders: { ...(!apiKey && { authorization: null }), ...Object.fromEntries(headers) },
+    maxRetries: 0,
+    logLevel: "off",
+    fetch(input, routed) {
+      const { via, ...init } = routed as Routed;
+      return via(input, init);
+    },
+  });
+});
+
+/**
+ * Posts to one of OpenAI's APIs, and returns the response unread. The client's own reader garbles
+ * the streams of several providers, and hides the `[DONE]` by which a whole one is known.
+ */
+export async function postToOpenAi(
+  path: string,
+  body: object,
+  { url, apiKey, headers }: Endpoint,
+  { fetch, signal }: Connection,
+): Promise<Response> {
+  // The client would replace what `fetch` throws with errors of its own, which say less.
+  let failure: unknown;
+  const via: Fetch = async (input, init) => {
+    try {
+      const response = await fetch(input, init);
+      if (!response.ok) throw await refusalIn(response);
+      return response;
+    } catch (thrown) {
+      failure = thrown;
+      throw thrown;
+    }
+  };
+  const fetchOptions: object = { via } satisfies Routed;
+  return clientAt(JSON.stringify([url, apiKey, [...headers]]))
+    .post(path, { body, signal, fetchOptions })
+    .asResponse()
+    .catch((thrown) => Promise.reject(failure ?? thrown));
+}

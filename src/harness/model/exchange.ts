@@ -1,0 +1,53 @@
+import type { Clock } from "../../run/kind.ts";
+import type { Model } from "../config.ts";
+import { watched } from "../transport.ts";
+import type { Fetch } from "../view.ts";
+import { APIS } from "./apis/index.ts";
+import { forOwner } from "./dialect.ts";
+import { Draft, type DraftOptions } from "./draft.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { prefixHashes } from "./measure.ts";
+import type { Prompt, Reply } from "./prompt.ts";
+
+export interface Asking extends Omit<DraftOptions, "startsInThink"> {
+  model: Pick<Model, "params" | "timeoutSeconds">;
+  endpoint: Endpoint;
+  prompt: Prompt;
+  outputTokens: number;
+  /** Leaves out all signed thinking, because the provider has refused some of it. */
+  isUnsigned?: boolean;
+}
+
+/** The way out to a provider. */
+export interface Network {
+  fetch: Fetch;
+  clock: Clock;
+  signal?: AbortSignal;
+}
+
+/** What came back. After a failure, `thrown` is its cause, and the reply is as far as it got. */
+export interface Exchange {
+  draft: Draft;
+  reply: Reply;
+  thrown?: unknown;
+}
+
+/** Sends one prompt through its endpoint's API, and gathers the reply. It does not throw. */
+export async function exchange(asking: Asking, network: Network): Promise<Exchange> {
+  const { model, endpoint, prompt, outputTokens } = asking;
+  const draft = new Draft({ ...asking, startsInThink: endpoint.dialect.startsInThink });
+  const prefixAt = prefixHashes(prompt);
+  const isSignedFor = (index: number, prefix: string): boolean =>
+    !asking.isUnsigned && prefix === prefixAt(index);
+  const messages = forOwner(prompt.messages, endpoint, isSignedFor);
+  const request = { ...prompt, messages, endpoint, params: model.params, outputTokens };
+
+  const thrown = await watched(network, model.timeoutSeconds, async (watch) => {
+    const events = APIS[endpoint.api].stream(request, { ...watch, fetch: network.fetch });
+    for await (const event of events) {
+      watch.signal.throwIfAborted();
+      draft.add(event);
+    }
+  }).catch((cause: unknown) => cause);
+  return { draft, thrown, reply: draft.finish(endpoint.owner, () => prefixAt(messages.length)) };
+}

@@ -1,0 +1,141 @@
+import {
+  Client,
+  type JSONRPCMessage,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
+import { messageOf } from "../../run/json.ts";
+import { renderTarget, withEnv } from "../boundary.ts";
+import type { Server } from "../config.ts";
+import type { Surroundings } from "../model/endpoint.ts";
+import { bounded } from "../transport.ts";
+import type { Env, Fetch } from "../view.ts";
+
+/** What a stateful server knows a client by. */
+export interface Session {
+  sessionId: string;
+  protocolVersion?: string;
+}
+
+/** One turn's sessions, by the server's name. They are stored, so they last through any wait. */
+export interface Sessions {
+  get(server: string): Session | undefined;
+  set(server: string, session: Session): void;
+}
+
+/** The way to a server, for one piece of work. */
+export interface Link {
+  view: Surroundings;
+  io: { fetch: Fetch; env: Env };
+  signal: AbortSignal;
+  callId?: string;
+}
+
+/** No session could be opened, so the server was asked to do nothing. */
+export class Unreachable extends Error {}
+
+/** Does `work` in the turn's session with a server. If the server has lost it, in a new one. */
+export async function inSession<T>(
+  name: string,
+  server: Server,
+  link: Link & { io: { sessions: Sessions } },
+  work: (client: Client) => Promise<T>,
+): Promise<T> {
+  const { sessions } = link.io;
+  const attempt = async (client: Client): Promise<T> => work(client).finally(() => client.close());
+  const known = sessions.get(name);
+  if (known) {
+    try {
+      return await attempt((await connect(server, link, known)).client);
+    } catch (thrown) {
+      if (!isSessionLost(thrown)) throw thrown;
+    }
+  }
+
+  const { client, session } = await connect(server, link);
+  const latest = sessions.get(name);
+  if (session && latest && latest.sessionId !== known?.sessionId) {
+    // A call that runs beside this one has opened a session first, and the two must share it.
+    await client.close();
+    await closeSession(server, link, session).catch(() => {});
+    return attempt((await connect(server, link, latest)).client);
+  }
+  if (session) sessions.set(name, session);
+  return attempt(client);
+}
+
+/** A session that the server no longer has counts as closed. */
+export async function closeSession(server: Server, link: Link, session: Session): Promise<void> {
+  const transport = transportTo(server, link, session);
+  await transport.terminateSession().catch((thrown) => {
+    if (!isSessionLost(thrown)) throw thrown;
+  });
+}
+
+export const httpStatusOf = (thrown: unknown): number | undefined =>
+  thrown instanceof SdkHttpError ? thrown.status : undefined;
+
+/** The protocol says 404. Servers that follow the SDK's examples say 400. */
+function isSessionLost(thrown: unknown): boolean {
+  const status = httpStatusOf(thrown);
+  return status === 404 || (status === 400 && /session/i.test(String(thrown)));
+}
+
+async function connect(
+  server: Server,
+  link: Link,
+  known?: Session,
+): Promise<{ client: Client; session?: Session }> {
+  const client = new Client(
+    { name: "troika", version: "1" },
+    { versionNegotiation: { mode: "auto" } },
+  );
+  try {
+    const transport = transportTo(server, link, known);
+    await client.connect(transport, { signal: link.signal });
+    const { sessionId, protocolVersion } = transport;
+    return { client, session: sessionId ? { sessionId, protocolVersion } : undefined };
+  } catch (cause) {
+    throw new Unreachable(messageOf(cause), { cause });
+  }
+}
+
+function transportTo(server: Server, link: Link, known?: Session): StreamableHTTPClientTransport {
+  const { view, io, callId } = link;
+  const target = renderTarget(server, withEnv(view.scope, io.env), view.config.hosts);
+  if (!target.ok) throw new Error(target.message);
+  const { url, headers } = target.value;
+  if (callId) headers.set("idempotency-key", callId);
+  const Transport = known ? SharedTransport : StreamableHTTPClientTransport;
+  return new Transport(url, {
+    ...known,
+    requestInit: { headers },
+    fetch: async (input, init) => bounded(await io.fetch(input, init)),
+  });
+}
+
+/**
+ * For a session that other clients use too. Each client numbers its requests from 0, and a server
+ * tells a session's requests apart by their ids, so this one makes its ids unique on the wire.
+ */
+class SharedTransport extends StreamableHTTPClientTransport {
+  readonly #prefix = `${crypto.randomUUID()}/`;
+
+  override async start(): Promise<void> {
+    const receive = this.onmessage;
+    this.onmessage = (message) => {
+      const id = "id" in message ? String(message.id) : "";
+      const isReply = id.startsWith(this.#prefix);
+      receive?.(isReply ? { ...message, id: Number(id.slice(this.#prefix.length)) } : message);
+    };
+    await super.start();
+  }
+
+  override send(
+    message: JSONRPCMessage,
+    options?: Parameters<StreamableHTTPClientTransport["send"]>[1],
+  ): Promise<void> {
+    const isRequest = "method" in message && "id" in message;
+    return super.send(isRequest ? { ...message, id: this.#prefix + message.id } : message, options);
+  }
+}

@@ -1,0 +1,129 @@
+import { canonical, isObject, type Json, type JsonObject } from "../../run/json.ts";
+import { inLatestDraft, mapSchema } from "../../run/schema.ts";
+
+const known = new WeakMap<JsonObject, JsonObject>();
+
+/**
+ * A tool's parameters in a form that providers accept: draft 2020-12, with a plain object at the
+ * top. It may allow more than the original does, against which the arguments are checked.
+ */
+export function offerableSchema(original: JsonObject): JsonObject {
+  const offer = known.get(original) ?? convert(original);
+  known.set(original, offer);
+  return offer;
+}
+
+function convert(original: JsonObject): JsonObject {
+  const source = withNamedTargets(original);
+  const root = mapSchema(source, (each) => withItems(inLatestDraft(each)));
+  const { properties, required, choices } = flatten(root, root, new Set());
+  const kept = Object.entries(root).filter(([key]) => !REFUSED_AT_TOP.includes(key));
+  const description = [root.description ?? [], ...choices].flat().join(" ");
+  const isMerged = COMBINERS.some((key) => key in root);
+  return {
+    ...Object.fromEntries(kept.filter(([key]) => !isMerged || !key.endsWith("Properties"))),
+    type: "object",
+    properties,
+    ...(required.length > 0 && { required }),
+    ...(description && { description }),
+  };
+}
+
+const COMBINERS = ["$ref", "allOf", "anyOf", "oneOf"];
+const REFUSED_AT_TOP = [...COMBINERS, "$schema", "not", "enum", "const", "if", "then", "else"];
+
+/** OpenAI refuses a list with no `items`, and Claude a tuple in the form of the older drafts. */
+function withItems({ additionalItems, ...schema }: JsonObject): JsonObject {
+  if (Array.isArray(schema.items)) {
+    schema.prefixItems = schema.items;
+    schema.items = isObject(additionalItems) ? additionalItems : {};
+  }
+  if ([schema.type].flat().includes("array") && !isObject(schema.items)) schema.items = {};
+  return schema;
+}
+
+/** Copies what each `$ref` points at into `$defs`, since the place that it names may be merged away. */
+function withNamedTargets(root: JsonObject): JsonObject {
+  const names = new Map<string, string>();
+  const rename = (schema: JsonObject): JsonObject => {
+    const { $ref } = schema;
+    const isLoose = typeof $ref === "string" && /^#\/(?!(\$defs|definitions)\/[^/]+$)/.test($ref);
+    if (!isLoose) return schema;
+    names.set($ref, names.get($ref) ?? `shared_${names.size + 1}`);
+    return { ...schema, $ref: `#/$defs/${names.get($ref)}` };
+  };
+  const renamed = mapSchema(root, rename);
+  if (names.size === 0) return renamed;
+  const targets = [...names].map(([pointer, name]) => [name, resolve(pointer, renamed)]);
+  const own = isObject(renamed.$defs) ? renamed.$defs : {};
+  return { ...renamed, $defs: { ...own, ...Object.fromEntries(targets) } };
+}
+
+/** The schema at a pointer such as `#/$defs/order`. One that leads nowhere allows anything. */
+function resolve(pointer: string, root: JsonObject): JsonObject {
+  let found: Json | undefined = root;
+  for (const step of pointer.split("/").slice(1)) {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    if (Array.isArray(found)) found = found[Number(key)];
+    else found = isObject(found) ? found[key] : undefined;
+  }
+  return isObject(found) ? found : {};
+}
+
+interface Flat {
+  properties: JsonObject;
+  required: Json[];
+  /** Sentences that say what a union demands, which a plain object cannot. */
+  choices: string[];
+}
+
+/** `seen` has the references that have been followed, so that each is followed once. */
+function flatten(schema: JsonObject, root: JsonObject, seen: Set<string>): Flat {
+  const listed = (key: string): Json[] => [schema[key] ?? []].flat();
+  const inner = (key: string): Flat[] =>
+    listed(key)
+      .filter(isObject)
+      .map((each) => flatten(each, root, seen));
+  const own = isObject(schema.properties) ? schema.properties : {};
+  const required = listed("required").filter((name) => typeof name === "string");
+  const parts = [{ properties: own, required, choices: [] }, ...inner("allOf")];
+
+  const { $ref } = schema;
+  if (typeof $ref === "string" && $ref.startsWith("#") && !seen.has($ref)) {
+    parts.push(flatten(resolve($ref, root), root, seen.add($ref)));
+  }
+  for (const forms of [inner("anyOf"), inner("oneOf")]) {
+    if (forms.length > 0) parts.push(unionOf(forms));
+  }
+  for (const conditional of [...inner("then"), ...inner("else")]) {
+    parts.push({ ...conditional, required: [] });
+  }
+  return {
+    properties: merged(parts, (all) => Object.assign({}, ...all.filter(isObject))),
+    required: [...new Set(parts.flatMap((part) => part.required))],
+    choices: parts.flatMap((part) => part.choices),
+  };
+}
+
+function unionOf(forms: Flat[]): Flat {
+  const required = forms
+    .map((form) => form.required)
+    .reduce((common, names) => common.filter((name) => names.includes(name)));
+  const sets = new Set(forms.map((form) => `(${form.required.join(", ")})`));
+  const choices = sets.size > 1 ? [`Give one of these sets: ${[...sets].join(" or ")}.`] : [];
+  return { properties: merged(forms, (anyOf) => ({ anyOf })), required, choices };
+}
+
+/** The properties of all the parts. Where they describe one differently, `join` makes one of them. */
+function merged(parts: Flat[], join: (schemas: Json[]) => Json): JsonObject {
+  const entries = parts.flatMap((part) => Object.entries(part.properties));
+  return Object.fromEntries(
+    Array.from(
+      Map.groupBy(entries, ([name]) => name),
+      ([name, same]) => {
+        const distinct = [...new Map(same.map(([, each]) => [canonical(each), each])).values()];
+        return [name, distinct.length > 1 ? join(distinct) : (distinct[0] ?? {})];
+      },
+    ),
+  );
+}

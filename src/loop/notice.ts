@@ -1,0 +1,55 @@
+import { shownEntries } from "../harness/context/transcript.ts";
+import { paragraphs, textOf } from "../run/text.ts";
+import { roundsLeft, warnings } from "./brakes.ts";
+import { MODES } from "./modes/index.ts";
+import type { Loop } from "./state.ts";
+
+/** Opens every notice, so that a model takes it neither for a result nor for words to pass on. */
+const LEAD = "[Note to the assistant. Do not repeat it to the user.]";
+
+/**
+ * What the model must be told before its next round, which as a rule is nothing. A notice stays
+ * where it was said, so that every prompt begins with the whole of the one before. The most urgent
+ * part comes first, since a long notice is cut.
+ */
+export function noticeOf(loop: Loop): string {
+  const text = paragraphs(
+    budgetNotice(loop),
+    ...warnings(loop),
+    MODES[loop.agent.mode].guidance?.(loop),
+    recallNotice(loop),
+  );
+  return text && `${LEAD}\n${text}`;
+}
+
+function budgetNotice(loop: Loop): string | undefined {
+  if (loop.hasEnough) return "You have enough for this request. Give your answer now.";
+  // An agent that has no tools answers at once, so it has nothing to plan for.
+  if (loop.agent.tools.length === 0) return undefined;
+  const rounds = affordableRounds(loop);
+  if (rounds < 2) return "This is your last round for this request: give your best answer now.";
+  if (rounds < 3 && loop.rounds > 0) return "Only 2 rounds are left for this request.";
+  return undefined;
+}
+
+/** How many more rounds every limit allows, if each takes as much as the last did. */
+function affordableRounds(loop: Loop): number {
+  const left = loop.view.left();
+  const rounds = (["tokens", "costUsd", "seconds"] as const).map((name) => {
+    const each = loop.roundCost[name];
+    return each ? (left[name] ?? Infinity) / each : Infinity;
+  });
+  const { modelCalls = Infinity, toolCalls = Infinity } = left;
+  return Math.min(roundsLeft(loop), modelCalls, toolCalls + 1, ...rounds);
+}
+
+/** The passages that were found for this round, less those that an earlier notice still shows. */
+function recallNotice({ recalled, rounds, transcript, view }: Loop): string | undefined {
+  const passages = recalled?.round === rounds ? view.read(recalled.passages) : null;
+  if (!Array.isArray(passages)) return undefined;
+  const said = shownEntries(transcript)
+    .slice(0, -1)
+    .flatMap(({ notice }) => (notice ? textOf(view.read(notice)) : []));
+  const fresh = passages.map(textOf).filter((text) => !said.some((each) => each.includes(text)));
+  return fresh.length > 0 ? `Recalled from earlier messages:\n${fresh.join("\n")}` : undefined;
+}
