@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** These need a browser or the package registry, so `npm test` leaves them out. */
-const APART = ["browser", "package"];
+/** These need a browser, the package registry or a real model, so `npm test` leaves them out. */
+const APART = ["browser", "package", "live"];
 
 export default defineConfig({
   test: {
@@ -21,7 +21,7 @@ export default defineConfig({
       },
       ...APART.map((name) => ({
         extends: true as const,
-        test: { name, include: [`test/${name}/*.test.ts`], testTimeout: 300_000 },
+        test: { name, include: [`test/${name}/*.test.ts`], testTimeout: 600_000 },
       })),
     ],
   },

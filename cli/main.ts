@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { chatCommand } from "./commands/chat.ts";
 import { checkCommand } from "./commands/check.ts";
 import { deployCommand } from "./commands/deploy.ts";
+import { doctorCommand } from "./commands/doctor.ts";
 import { evalCommand } from "./commands/eval.ts";
 import { initCommand } from "./commands/init.ts";
 import { tasksCommand } from "./commands/tasks.ts";
@@ -21,6 +22,7 @@ const COMMANDS = [
   traceCommand,
   evalCommand,
   deployCommand,
+  doctorCommand,
 ];
 
 const program = new Command("troika")

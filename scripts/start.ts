@@ -6,6 +6,8 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { parseEnv, stripVTControlCharacters } from "node:util";
 
 const VARS = ".dev.vars";
+/** The log's line for a call that a provider refused, or for a turn that failed on its model. */
+const MODEL_FAILED = /"httpStatus":\d|"reason":"model"/;
 
 const written = existsSync(VARS) ? new TextDecoder().decode(readFileSync(VARS)) : "";
 const vars = parseEnv(written);
@@ -23,10 +25,22 @@ const wrangler = spawn(
     env: { CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_HIDE_BANNER: "true", ...process.env },
   },
 );
+let address = "";
+let hasAdvised = false;
 wrangler.stdout.on("data", (text: Buffer) => {
   process.stdout.write(text);
   const url = /Ready on (\S+)/.exec(stripVTControlCharacters(String(text)))?.[1];
-  if (url) console.log(welcome(url));
+  if (url) {
+    address = url;
+    console.log(welcome(url));
+  }
+  if (!hasAdvised && MODEL_FAILED.test(String(text))) {
+    hasAdvised = true;
+    console.log(`\nA call to the model failed. To see why, and what to change:
+
+  npm run -s troika -- doctor --url ${address}
+`);
+  }
 });
 wrangler.on("exit", (code) => process.exit(code ?? 0));
 for (const signal of ["SIGINT", "SIGTERM"] as const)

@@ -16,6 +16,7 @@ import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { doctorRoutes } from "./routes/doctor.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { taskRoutes } from "./routes/tasks.ts";
@@ -27,6 +28,7 @@ const ROUTES = [
   configRoutes,
   operationRoutes,
   accessRoutes,
+  doctorRoutes,
   openAiRoutes,
   aiSdkRoutes,
   agUiRoutes,

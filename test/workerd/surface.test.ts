@@ -19,14 +19,28 @@ function lines(value, path = "") {
         .join("");
 }
 
-test("the OpenAPI document", async ({ shop: { admin } }) => {
-  await expect(lines(await admin.ok("GET", "/openapi.json"))).toMatchFileSnapshot(
-    "surface/openapi.txt",
+/** Matches a snapshot. A list that has only grown keeps its line, and gains one for each new item. */
+async function expectSurface(value, name) {
+  const known = readFileSync(`test/workerd/surface/${name}.txt`, "utf8");
+  const lists = new Map(
+    [...known.matchAll(/^(\S*) (\[.*\])$/gm)].map(([, path, list]) => [path, JSON.parse(list)]),
   );
+  const text = lines(value).replace(/^(\S*) (\[.*\])$/gm, (line, path, list) => {
+    const [before, now] = [lists.get(path), JSON.parse(list)];
+    if (!before?.every((item) => now.includes(item))) return line;
+    const added = now.filter((item) => !before.includes(item));
+    const gained = added.map((item) => `\n${path} + ${JSON.stringify(item)}`);
+    return `${path} ${JSON.stringify(before)}${gained.join("")}`;
+  });
+  await expect(text).toMatchFileSnapshot(`surface/${name}.txt`);
+}
+
+test("the OpenAPI document", async ({ shop: { admin } }) => {
+  await expectSurface(await admin.ok("GET", "/openapi.json"), "openapi");
 });
 
 test("the config's schema", async () => {
-  await expect(lines(schema)).toMatchFileSnapshot("surface/config.txt");
+  await expectSurface(schema, "config");
 });
 
 test("the exports", async () => {
@@ -43,9 +57,7 @@ test("the exports", async () => {
     ),
   ].flatMap(([line, whole]) => whole ?? [...line.matchAll(/type (\w+)/g)].map(([, name]) => name));
   const { exports, bin } = JSON.parse(readFileSync("package.json", "utf8"));
-  await expect(lines({ values, types: types.sort(), exports, bin })).toMatchFileSnapshot(
-    "surface/exports.txt",
-  );
+  await expectSurface({ values, types: types.sort(), exports, bin }, "exports");
 });
 
 test("the commands and their flags", async () => {
@@ -56,7 +68,5 @@ test("the commands and their flags", async () => {
     name,
     (await troika([name, "--help"])).out.match(/(?<=^ {2})--[\w-]+/gm),
   ]);
-  await expect(lines(Object.fromEntries(await Promise.all(flags)))).toMatchFileSnapshot(
-    "surface/commands.txt",
-  );
+  await expectSurface(Object.fromEntries(await Promise.all(flags)), "commands");
 });

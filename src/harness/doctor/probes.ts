@@ -1,0 +1,200 @@
+import { z } from "zod";
+import { messageOf } from "../../run/json.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { clip } from "../../run/text.ts";
+import { secretsOf } from "../boundary.ts";
+import type { Model, Server } from "../config.ts";
+import { faultIn } from "../model/attempt.ts";
+import { embed } from "../model/embed.ts";
+import { type Endpoint, endpointOf, type Surroundings } from "../model/endpoint.ts";
+import { exchange, type Network } from "../model/exchange.ts";
+import type { Message, Prompt, Reply, ToolOffer } from "../model/prompt.ts";
+import { redactText } from "../redact.ts";
+import { listTools } from "../tool/mcp-client.ts";
+import { closeSession, type Session } from "../tool/mcp-session.ts";
+import { watched } from "../transport.ts";
+import type { Env } from "../view.ts";
+import { type Advice, adviceForModel, adviceForServer, unsetSetting } from "./advice.ts";
+
+export const findingSchema = z.object({
+  subject: z.string().describe("Its place in the config, such as models.main."),
+  check: z.string().describe("What was tried."),
+  ok: z.boolean(),
+  durationMs: z.number(),
+  detail: z.string().describe("What was found, or the provider's own words."),
+  advice: z.string().optional().describe("The setting to change, and how."),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** All that a probe has of the world. It belongs to no task, and so to no budget. */
+export interface Probing {
+  view: Surroundings;
+  io: Network & { env: Env };
+  /** How long a provider may stay silent. */
+  timeoutSeconds: number;
+}
+
+/** A check that did not pass. Its `cause` is the provider's error, if there was one. */
+class Failed extends Error {
+  advice: Advice | undefined;
+
+  constructor(message: string, { cause, advice }: { cause?: unknown; advice?: Advice } = {}) {
+    super(message, { cause });
+    this.advice = advice;
+  }
+}
+
+/** One entry of the config, and what its checks have found so far. */
+class Examination {
+  readonly findings: Finding[] = [];
+  readonly #subject: string;
+  readonly #probing: Probing;
+  readonly #secrets: string[];
+  readonly #advise: (thrown: unknown) => Advice;
+
+  constructor(
+    subject: string,
+    probing: Probing,
+    secrets: string[],
+    advise: (thrown: unknown) => Advice,
+  ) {
+    this.#subject = subject;
+    this.#probing = probing;
+    this.#secrets = secrets;
+    this.#advise = advise;
+  }
+
+  /** Times one check, which returns what it found or throws. Returns whether it passed. */
+  async check(check: string, action: () => Promise<string>): Promise<boolean> {
+    const { clock } = this.#probing.io;
+    const startedAt = clock.now();
+    const { detail, advice } = await action().then(
+      (detail) => ({ detail, advice: undefined }),
+      (thrown) => ({
+        detail: messageOf(thrown),
+        advice: (thrown instanceof Failed && thrown.advice) || this.#advise(thrown),
+      }),
+    );
+    this.findings.push({
+      subject: this.#subject,
+      check,
+      ok: !advice,
+      durationMs: clock.now() - startedAt,
+      detail: clip(redactText(detail, this.#secrets), LIMITS.quoteBytes),
+      advice: advice && `${this.#subject}.${advice.setting}: ${advice.text}`,
+    });
+    return !advice;
+  }
+}
+
+const ORDER_STATUS: ToolOffer = {
+  name: "order_status",
+  description: "Gives the status of an order.",
+  parameters: { type: "object", properties: { order: { type: "string" } }, required: ["order"] },
+};
+
+const CALLS_NO_TOOL: Advice = {
+  setting: "model",
+  text: "Choose a model that can call tools. llama.cpp also needs --jinja, and a chat template that has tools.",
+};
+
+/** Asks for a streamed answer, then for a tool call, then for a reply to a made-up result. */
+export async function probeModel(name: string, model: Model, probing: Probing): Promise<Finding[]> {
+  const endpoint = endpointOf(model, probing.view, probing.io.env);
+  const exam = examinationOf(name, model, probing);
+  const ask = async (messages: Message[], tools: ToolOffer[]): Promise<Reply> => {
+    if (!endpoint.ok) throw new Error(endpoint.message);
+    return askOnce({ system: "Be brief.", messages, tools }, model, endpoint.value, probing);
+  };
+
+  const answers = await exam.check("streamed answer", async () => {
+    await ask([{ role: "user", content: "Say OK." }], []);
+    return endpoint.ok ? `${endpoint.value.model}, with api: ${endpoint.value.api}` : "";
+  });
+  if (!answers) return exam.findings;
+
+  await exam.check("tool call", async () => {
+    const question: Message = { role: "user", content: "Use your tool to look up order A-1001." };
+    const reply = await ask([question], [ORDER_STATUS]);
+    if (reply.calls.length === 0 || reply.calls.some((call) => call.broken)) {
+      const said =
+        reply.calls[0]?.broken ?? `It called no tool, and said: ${clip(reply.text, 200)}`;
+      throw new Failed(said, { advice: CALLS_NO_TOOL });
+    }
+    // Many providers take a first request, and refuse the reasoning or the ids that come back.
+    const calls = reply.calls.map(({ args, ...call }) => ({
+      ...call,
+      arguments: JSON.stringify(args),
+    }));
+    const called: Message = { role: "assistant", content: reply.text, calls, native: reply.native };
+    const results = calls.map((): Message => ({ role: "tool", content: "It has shipped." }));
+    await ask([question, called, ...results], [ORDER_STATUS]);
+    return "It made the call, and took the result.";
+  });
+  return exam.findings;
+}
+
+export async function probeEmbedding(
+  name: string,
+  model: Model,
+  probing: Probing,
+): Promise<Finding[]> {
+  const { view, io, timeoutSeconds } = probing;
+  const exam = examinationOf(name, model, probing);
+  await exam.check("embedding", async () => {
+    const { vectors } = await embed({ ...model, timeoutSeconds }, ["Hello."], view, io);
+    return `${vectors[0]?.length} dimensions`;
+  });
+  return exam.findings;
+}
+
+/** Lists a server's tools, in a session that is closed again. */
+export async function probeServer(
+  name: string,
+  server: Server,
+  probing: Probing,
+): Promise<Finding[]> {
+  const { view, io, timeoutSeconds } = probing;
+  const secrets = secretsOf(io.env, server.headers, server.url);
+  const advise = (thrown: unknown): Advice =>
+    unsetSetting(server, ["url", "headers"], view.scope, io.env) ?? adviceForServer(server, thrown);
+  const exam = new Examination(`mcp.${name}`, probing, secrets, advise);
+
+  await exam.check("list of tools", () =>
+    watched(io, timeoutSeconds, async ({ signal }) => {
+      const sessions = new Map<string, Session>();
+      const link = { view, io: { ...io, sessions }, signal };
+      const offered = Object.keys(await listTools(name, server, link));
+      for (const session of sessions.values()) {
+        await closeSession(server, link, session).catch(() => {});
+      }
+      const missing = Object.keys(server.tools).filter((tool) => !offered.includes(tool));
+      if (missing.length === 0) return offered.join(", ");
+      const advice = { setting: "tools", text: "List only tools that it has, by its own names." };
+      throw new Failed(`It has no tool named ${missing.join(", ")}.`, { advice });
+    }),
+  );
+  return exam.findings;
+}
+
+function examinationOf(name: string, model: Model, probing: Probing): Examination {
+  const { view, io } = probing;
+  const secrets = secretsOf(io.env, [model.apiKey ?? "", model.headers], model.baseUrl);
+  const advise = (thrown: unknown): Advice =>
+    unsetSetting(model, ["baseUrl", "model", "apiKey", "headers"], view.scope, io.env) ??
+    adviceForModel(model, thrown);
+  return new Examination(`models.${name}`, probing, secrets, advise);
+}
+
+async function askOnce(
+  prompt: Prompt,
+  { params, maxOutputTokens: outputTokens = LIMITS.outputTokens }: Model,
+  endpoint: Endpoint,
+  { io, timeoutSeconds }: Probing,
+): Promise<Reply> {
+  const asking = { model: { params, timeoutSeconds }, endpoint, outputTokens, show() {} };
+  const exchanged = await exchange({ ...asking, prompt: { ...prompt, isOneOff: true } }, io);
+  const fault = faultIn(exchanged, outputTokens, io.clock.now());
+  if (fault) throw new Failed(fault.message, { cause: exchanged.thrown });
+  return exchanged.reply;
+}

@@ -1,0 +1,53 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { clock } from "../../durable/platform.ts";
+import {
+  findingSchema,
+  type Probing,
+  probeEmbedding,
+  probeModel,
+  probeServer,
+} from "../../harness/doctor/probes.ts";
+import { modelsBehind } from "../../harness/model/route.ts";
+import type { Fetch } from "../../harness/view.ts";
+import { LIMITS } from "../../run/limits.ts";
+import { type App, route } from "../api.ts";
+
+export function doctorRoutes(app: App): void {
+  route(app, {
+    on: "POST /v1/doctor",
+    summary: "Tries each model and MCP server of the current config, and calls no tool",
+    role: "admin",
+    body: z
+      .strictObject({
+        timeoutSeconds: z.number().positive().max(120).default(10).describe("Of silence."),
+      })
+      .prefault({}),
+    answer: z.object({ ok: z.boolean(), findings: z.array(findingSchema) }),
+
+    async handle({ env, deployment, caller, body }) {
+      const { config } = await deployment.current(env);
+      const send = deployment.fetchWith(env);
+      const fetch: Fetch = (url, init) => send(url, { ...init, redirect: "manual" });
+      const user = { id: caller.id, claims: {}, permissions: config.permissions };
+      const scope = { user, task: { id: "doctor" }, now: new Date() };
+      const probing: Probing = { view: { config, scope }, io: { fetch, clock, env }, ...body };
+
+      const embedders = Object.values(config.agents).flatMap(({ context }) =>
+        context.embedding ? modelsBehind(context.embedding, config) : [],
+      );
+      // More connections than this would queue, and their wait would look like silence.
+      const limit = pLimit(LIMITS.concurrentCalls);
+      const reports = await Promise.all([
+        ...Object.entries(config.models).map(([name, model]) =>
+          limit(embedders.includes(name) ? probeEmbedding : probeModel, name, model, probing),
+        ),
+        ...Object.entries(config.mcp).map(([name, server]) =>
+          limit(probeServer, name, server, probing),
+        ),
+      ]);
+      const findings = reports.flat();
+      return { ok: findings.every((finding) => finding.ok), findings };
+    },
+  });
+}
