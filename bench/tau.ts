@@ -1,8 +1,7 @@
 // Plays tau-bench's recorded airline conversations through the engine, with a model that repeats the
 // recording. Usage: node bench/tau.ts FILE, where FILE is {policy, conversations: [{solved, messages}]}.
 import { readFileSync } from "node:fs";
-import { Rig } from "../test/support/rig.ts";
-import { clerk } from "../test/support/world.ts";
+import { clerk, Rig } from "../src/testing/index.ts";
 
 const [file] = process.argv.slice(2);
 if (!file) {

@@ -6,10 +6,9 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { seeded } from "../test/support/clock.ts";
+import { call, clerk, seeded } from "../src/testing/index.ts";
 import { wranglerDev } from "../test/support/dev.ts";
 import { client, listen } from "../test/support/server.ts";
-import { call, clerk } from "../test/support/world.ts";
 
 const TASKS = 200;
 const KILLS = 10;

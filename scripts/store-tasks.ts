@@ -4,8 +4,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
 import { FORMAT } from "../src/task/store.ts";
+import { Rig, user } from "../src/testing/index.ts";
 import { CASES, storedWorld } from "../test/stored/cases.ts";
-import { Rig, user } from "../test/support/rig.ts";
 
 const folder = `test/stored/format-${FORMAT}`;
 mkdirSync(folder);

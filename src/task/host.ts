@@ -47,7 +47,8 @@ export interface Host {
 }
 
 /** All that the Tenant has of the world. */
-export interface TenantHost extends Pick<Host, "storage" | "clock" | "configs"> {
+export interface TenantHost extends Pick<Host, "storage" | "clock"> {
+  configs: Pick<Configs, "compile">;
   /** The config in this deploy. */
   deployed: Document;
   task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
+import { call, never, status } from "../../src/testing/index.ts";
 import { test } from "../support/chats.ts";
 import { troikaFor } from "../support/cli.ts";
-import { call, never, status } from "../support/world.ts";
 
 const healthy = ({ offered, results }) =>
   offered.length > results.length ? call(offered[0], { order: "A-1001" }) : "OK";

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { Tenant } from "../../src/task/tenant/tenant.ts";
-import { FakeClock } from "../support/clock.ts";
-import { FakeObject } from "../support/object.ts";
+import { FakeClock, FakeObject } from "../../src/testing/index.ts";
 
 const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({ system }));
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { seeded } from "../support/clock.ts";
+import { seeded } from "../../src/testing/index.ts";
 import { randomGraphs } from "../support/graphs.ts";
 import { clerk, Rig, status } from "../support/index.ts";
 

@@ -1,4 +1,4 @@
-import { call, clerk, flow, status } from "../support/world.ts";
+import { call, clerk, flow, status } from "../../src/testing/index.ts";
 
 const WRITE = { effect: "write", approval: "none" };
 

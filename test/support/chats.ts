@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test as base } from "vitest";
+import { clerk } from "../../src/testing/index.ts";
 import { listen, startWorker } from "./server.ts";
-import { clerk } from "./world.ts";
 
 /** Gives each test a `shop` in workerd, with two users and a chat id of its own. */
 export const test = base.extend({

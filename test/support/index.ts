@@ -1,9 +1,8 @@
 import { test as base } from "vitest";
-import { Rig } from "./rig.ts";
+import { Rig } from "../../src/testing/index.ts";
 
 export { describe, expect } from "vitest";
-export { ADMIN, Rig, staff, user } from "./rig.ts";
-export * from "./world.ts";
+export * from "../../src/testing/index.ts";
 
 /** Gives each test a `rig`, which is audited afterwards: every task must replay as it ran. */
 export const test = base.extend<{ rig: Rig }>({

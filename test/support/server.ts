@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { createTestHarness } from "wrangler";
-import { World } from "./world.ts";
+import { World } from "../../src/testing/index.ts";
 
 export const ADMIN_KEY = "test-admin-key";
 

@@ -1,6 +1,6 @@
 import { UserRates } from "../../src/task/user-rates.ts";
+import { FakeObject } from "../../src/testing/index.ts";
 import { ADMIN, call, clerk, expect, flow, status, test } from "../support/index.ts";
-import { FakeObject } from "../support/object.ts";
 
 const DAY_MS = 86_400_000;
 

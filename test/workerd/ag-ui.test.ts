@@ -1,7 +1,7 @@
 import { HttpAgent } from "@ag-ui/client";
 import { expect } from "vitest";
+import { call, chunk, flow, sse } from "../../src/testing/index.ts";
 import { test } from "../support/chats.ts";
-import { call, chunk, flow, sse } from "../support/world.ts";
 
 function connect({ url, token }, threadId, name = "clerk") {
   const agent = new HttpAgent({

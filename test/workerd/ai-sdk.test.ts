@@ -1,8 +1,8 @@
 import * as v7 from "ai";
 import * as v6 from "ai6";
 import { describe, expect, vi } from "vitest";
+import { call, liveReply } from "../../src/testing/index.ts";
 import { test } from "../support/chats.ts";
-import { call, liveReply } from "../support/world.ts";
 
 const textsOf = ({ parts }) => parts.flatMap(({ text }) => text ?? []);
 const toolsOf = ({ parts }) => parts.filter(({ toolCallId }) => toolCallId);

@@ -1,7 +1,7 @@
 import OpenAI from "openai";
 import { expect } from "vitest";
+import { call, liveReply, status } from "../../src/testing/index.ts";
 import { test } from "../support/chats.ts";
-import { call, liveReply, status } from "../support/world.ts";
 
 const u = (content) => ({ role: "user", content });
 const a = (content) => ({ role: "assistant", content });

@@ -1,8 +1,8 @@
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { z } from "zod";
+import { call, clerk, flow, status } from "../../src/testing/index.ts";
 import { listen, startWorker } from "../support/server.ts";
-import { call, clerk, flow, status } from "../support/world.ts";
 
 let worker, admin, world;
 

@@ -1,27 +1,29 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Clock } from "../run/kind.ts";
 
-/** Time that passes only when a test says so. */
-export class FakeClock {
+/** Time on this clock passes only when a test says so, so a wait of days takes none. */
+export class FakeClock implements Clock {
   time = Date.UTC(2026, 11, 10);
   timers = new Set<{ at: number; action: () => void }>();
-  /** Rises whenever anything looks at the clock, which is how `flush` knows that work goes on. */
+  /** This count rises whenever anything looks at the clock, which is how `flush` knows that work goes on. */
   uses = 0;
 
-  now = () => {
+  now = (): number => {
     this.uses++;
     return this.time;
   };
 
-  after = (delayMs, action) => {
+  after = (delayMs: number, action: () => void): (() => void) => {
     const timer = { at: this.time + Math.max(0, delayMs), action };
     this.timers.add(timer);
     return () => void this.timers.delete(timer);
   };
 
-  sleep = (delayMs) => new Promise<void>((resolve) => this.after(delayMs, resolve));
+  sleep = (delayMs: number): Promise<void> =>
+    new Promise<void>((resolve) => this.after(delayMs, resolve));
 
   /** Lets everything happen that can without time passing. */
-  async flush() {
+  async flush(): Promise<void> {
     for (let before = -1; before !== this.uses; ) {
       before = this.uses;
       for (const timer of this.timers) {
@@ -34,7 +36,7 @@ export class FakeClock {
   }
 
   /** Moves to the next timer, if there is one by `limit`. */
-  async tick(limit = Infinity) {
+  async tick(limit = Infinity): Promise<boolean> {
     const next = this.timers.values().reduce((first, { at }) => Math.min(first, at), Infinity);
     if (next === Infinity || next > limit) return false;
     this.time = Math.max(this.time, next);
@@ -42,7 +44,7 @@ export class FakeClock {
     return true;
   }
 
-  async advance(delayMs) {
+  async advance(delayMs: number): Promise<void> {
     const end = this.time + delayMs;
     await this.flush();
     while (await this.tick(end));
@@ -50,8 +52,8 @@ export class FakeClock {
   }
 }
 
-/** Mulberry32. */
-export function seeded(seed) {
+/** Returns a Mulberry32 generator, so that a run can be repeated from its seed. */
+export function seeded(seed: number): () => number {
   let state = seed >>> 0;
   return () => {
     state = (state + 0x6d2b79f5) >>> 0;

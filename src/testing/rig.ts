@@ -1,0 +1,176 @@
+import assert from "node:assert/strict";
+import type { Env } from "../harness/view.ts";
+import type { Issue } from "../run/checker.ts";
+import { type Json, toJson } from "../run/json.ts";
+import type { Clock } from "../run/kind.ts";
+import { digest } from "../run/text.ts";
+import { isRefusal } from "../task/access.ts";
+import type { Start } from "../task/changes.ts";
+import { Configs } from "../task/config/configs.ts";
+import { extensionsOf } from "../task/config/extensions.ts";
+import { Gate, rateOf } from "../task/gate.ts";
+import type { Host, Storage } from "../task/host.ts";
+import { Task } from "../task/task.ts";
+import { Tenant } from "../task/tenant/tenant.ts";
+import { ADMIN } from "./callers.ts";
+import { FakeClock, seeded } from "./clock.ts";
+import { FakeObject } from "./object.ts";
+import { never } from "./responses.ts";
+import { accepted, overWire } from "./results.ts";
+import { TaskHandle } from "./task-handle.ts";
+import { World } from "./world.ts";
+
+/** A deploy brings this code along with the config. */
+export interface RigCode {
+  tools?: Parameters<typeof extensionsOf>[0];
+  plugins?: Parameters<typeof extensionsOf>[1];
+}
+
+export interface RigOptions extends RigCode {
+  env?: Env;
+  seed?: number;
+  sliceEvents?: number;
+}
+
+const plainConfigs = new Configs(extensionsOf());
+
+/** A rig is a whole deployment in memory: the production engine, on a fake clock, store and network. */
+export class Rig extends World {
+  clock = new FakeClock();
+  logs: Record<string, unknown>[] = [];
+  tasks: TaskHandle[] = [];
+  gates = new Map<string, FakeObject<Gate>>();
+  configs = plainConfigs;
+  env: Env;
+  sliceEvents: number | undefined;
+  random: () => number;
+  tenantObject: FakeObject<Tenant>;
+  tenant: Tenant;
+  /** While this is set, the Tenant fails every call from a task. */
+  tenantIsDown = false;
+
+  constructor({ tools, plugins, env = {}, seed = 1, sliceEvents }: RigOptions = {}) {
+    super();
+    this.env = env;
+    this.sliceEvents = sliceEvents;
+    this.random = seeded(seed);
+    this.deploy({ tools, plugins });
+    const task = (id: string): Task => {
+      const found = this.tasks.find((each) => each.id === id);
+      assert.ok(found, `the rig has no task ${id}`);
+      return found.object.instance;
+    };
+    const host = {
+      task,
+      deployed: { text: "{}" },
+      // The Tenant outlives a deploy here, so it must look up the configs at each use.
+      configs: { compile: (text: string) => this.configs.compile(text) },
+    };
+    const tenant = new FakeObject(
+      this.clock,
+      (storage, clock) => new Tenant({ ...host, storage, clock }),
+    );
+    this.tenantObject = tenant;
+    this.tenant = tenant.instance;
+  }
+
+  /** Deploys new code, which restarts every task's object. */
+  deploy({ tools, plugins }: RigCode = {}): void {
+    this.configs = tools || plugins ? new Configs(extensionsOf(tools, plugins)) : plainConfigs;
+    for (const task of this.tasks) task.object.crash();
+  }
+
+  issuesIn(document: unknown): Issue[] {
+    return this.configs.build(toJson(document)).issues;
+  }
+
+  configure(document: unknown): this {
+    assert.deepEqual(this.issuesIn(document), []);
+    this.tenant.putConfig({ text: JSON.stringify(document) }, { by: "test" });
+    return this;
+  }
+
+  /** Stores a new task. Its alarm is yet to fire. */
+  async accept(
+    agent: string,
+    input: Json = "Go.",
+    caller = ADMIN,
+    more: Partial<Start> = {},
+  ): Promise<TaskHandle> {
+    const task = this.newTask();
+    const config = this.tenant.versions.current();
+    const identity = { id: task.id, traceId: digest(task.id), origin: "https://troika.test" };
+    accepted(
+      await task.object.instance.start(caller, { ...identity, agent, input, config, ...more }),
+    );
+    return task;
+  }
+
+  /** Starts a task, and lets it go as far as it can with no time passing. */
+  async start(...start: Parameters<Rig["accept"]>): Promise<TaskHandle> {
+    return (await this.accept(...start)).look();
+  }
+
+  /** Starts a task, and lets time pass until it rests. */
+  async run(...start: Parameters<Rig["accept"]>): Promise<TaskHandle> {
+    return (await this.start(...start)).rest();
+  }
+
+  newTask(): TaskHandle {
+    const object = new FakeObject(this.clock, (...parts) => new Task(this.#host(...parts)));
+    const task = new TaskHandle(this, digest(`task ${this.tasks.length}`), object);
+    this.tasks.push(task);
+    return task;
+  }
+
+  /** Asserts that nothing went wrong unseen, and that every task replays as it ran. */
+  async audit(): Promise<void> {
+    assert.deepEqual(this.faults, []);
+    assert.deepEqual(
+      this.logs.filter(({ event }) => event === "bug"),
+      [],
+    );
+    for (const task of this.tasks) {
+      assert.deepEqual(task.object.errors, []);
+      const replayed = await task.object.instance.query("replay", ADMIN, {});
+      if (!isRefusal(replayed) && !task.isFromEarlierRelease)
+        assert.deepEqual(replayed, { same: true });
+    }
+  }
+
+  #host(storage: Storage, clock: Clock, isAlive: () => boolean): Host {
+    const reach =
+      <Sent>(action: (request: Sent) => void) =>
+      async (request: Sent): Promise<void> => {
+        if (this.tenantIsDown) throw new Error("The Tenant is down.");
+        return action(overWire(request));
+      };
+    const { tenant } = this;
+    return {
+      storage,
+      clock,
+      random: this.random,
+      env: this.env,
+      sliceEvents: this.sliceEvents,
+      configs: this.configs,
+      fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
+      log: (line) => isAlive() && this.logs.push(overWire(line)),
+      tenant: () => ({
+        report: reach((report) => tenant.report(report)),
+        count: reach((tally) => tenant.stats.count(tally)),
+        forget: reach((id) => tenant.forget(id)),
+      }),
+      gate: (name) => (isAlive() ? this.#gate(name).instance : { acquire: never, release: never }),
+    };
+  }
+
+  #gate(name: string): FakeObject<Gate> {
+    const rate = async () =>
+      rateOf(name, this.configs.compile(this.tenant.versions.current().text));
+    const gate =
+      this.gates.get(name) ??
+      new FakeObject(this.clock, (storage, clock) => new Gate(storage, clock, rate));
+    this.gates.set(name, gate);
+    return gate;
+  }
+}
