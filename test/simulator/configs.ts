@@ -20,6 +20,8 @@ export function configMaker({ random, pick, between, maybe }, urls) {
     ...attempts(),
   });
 
+  const webhooks = random() < 0.3 ? [{ url: urls.webhook, secret: "whsec_c2VjcmV0" }] : [];
+
   return (version) => {
     // A service can tell from its URL which tool was called, and under which version.
     const tool = (name, url, settings) => ({
@@ -48,16 +50,19 @@ export function configMaker({ random, pick, between, maybe }, urls) {
     });
     const leaves = [
       { agent: "clerk", history: true },
+      { agent: "clerk", history: true, stream: true },
+      { human: "Which?", for: "user" },
       ...["look", "pay", "put", "vault"].map((name) => ({ tool: name, input: { amount: 60 } })),
     ];
     const graphs = randomGraphs(random, leaves);
-    Object.assign(graphs.flow, { public: true, limits: bounds.graph });
+    Object.assign(graphs.flow, { public: true, limits: bounds.graph, output: "Finished." });
 
     return {
       limits: bounds.task,
       onLimit: pick(["stop", "ask"]),
       ...maybe(0.2, { askTimeoutSeconds: 30 }),
       ...maybe(0.15, { runningTasks: 1 }),
+      webhooks,
       models: { main: { ...model(), ...maybe(0.5, { fallback: "backup" }) }, backup: model() },
       tools: {
         look: tool("look", urls.read, { effect: "read", ...maybe(0.3, { fallback: "peek" }) }),

@@ -1,4 +1,4 @@
-import { seeded } from "../support/clock.ts";
+import { seeded } from "../../src/testing/index.ts";
 import { pick } from "../support/graphs.ts";
 
 export function dice(seed) {

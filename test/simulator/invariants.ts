@@ -1,7 +1,20 @@
 import assert from "node:assert/strict";
-import { ADMIN } from "../support/rig.ts";
-import { promptBytes } from "../support/world.ts";
+import { digest } from "../../src/run/text.ts";
+import { ADMIN, promptBytes } from "../../src/testing/index.ts";
+import { forgotNothing, keptPause, keptSecrets } from "./conversation.ts";
 import { traceOf } from "./outside.ts";
+
+const CHECKS = [
+  isAtRest,
+  lostNothing,
+  wroteOnce,
+  keptBudgets,
+  keptRules,
+  toldReceivers,
+  forgotNothing,
+  keptSecrets,
+  keptPause,
+];
 
 /** Sets each task's journal against what the outside world saw. */
 export async function checkPromises(simulation) {
@@ -16,9 +29,9 @@ export async function checkPromises(simulation) {
       received: outside.received.filter(({ traceId }) => traceId === task.traceId),
       prompts: outside.model.requests.filter(({ headers }) => traceOf(headers) === task.traceId),
     };
-    for (const check of [isAtRest, lostNothing, wroteOnce, keptBudgets, keptRules])
-      await check(story, simulation);
+    for (const check of CHECKS) await check(story, simulation);
   }
+  for (const session of simulation.people.deleted) isGone(session, simulation);
   await rig.audit();
 }
 
@@ -34,13 +47,14 @@ function isAtRest({ task, all }, { rig }) {
 }
 
 function lostNothing({ inputs, events, all, received, prompts }) {
-  for (const { input, mayBeDropped } of inputs) {
+  // A regenerate sends the same text again.
+  for (const [input, same] of Map.groupBy(inputs, (each) => each.input)) {
     const uses = events.filter(
-      (event) => (event.type === "turn.started" ? event.input : event.said) === input,
+      (event) => (/turn.started|input.taken/.test(event.type) ? event.input : event.said) === input,
     ).length;
     assert.ok(
-      uses === 1 || (uses === 0 && mayBeDropped),
-      `"${input}" was accepted once, and used ${uses} times`,
+      uses <= same.length && uses >= same.filter((each) => !each.mayBeDropped).length,
+      `"${input.slice(0, 20)}" was accepted ${same.length} times, and used ${uses} times`,
     );
   }
   assert.ok(prompts.length <= all("model.started").length, "a model call left unrecorded");
@@ -109,7 +123,39 @@ async function keptBudgets({ task, all, received, prompts }, { configs }) {
   }
 }
 
-function keptRules({ user, inputs, all, received }, { configs, approved, rejected }) {
+function toldReceivers({ task, kind, events }, { configs, outside }) {
+  const isListed = ({ type }) => type === "ask.opened" || type === "turn.ended";
+  const isReal = configs[0].webhooks.length > 0 && (kind === "task" || kind === "chat");
+  const told = outside.webhooks.flatMap(({ data }) => (data.taskId === task.id ? data.seq : []));
+  assert.deepEqual(
+    new Set(told),
+    new Set(isReal ? events.filter(isListed).map(({ seq }) => seq) : []),
+    "the webhooks are not the task's events",
+  );
+}
+
+function isGone({ task, requestsBefore }, { rig, outside }) {
+  const traceId = digest(task.id);
+  assert.deepEqual(
+    task.object.db.prepare("SELECT name FROM sqlite_master").all(),
+    [],
+    "a deleted task has storage",
+  );
+  assert.deepEqual(
+    rig.tenant.index.tasks(ADMIN, { traceId, limit: 1 }).tasks,
+    [],
+    "a deleted task is listed",
+  );
+  const late = outside.received.slice(requestsBefore).filter((sent) => sent.traceId === traceId);
+  assert.ok(
+    late.every(({ tool }) => !/pay|put|vault/.test(tool)),
+    "a deleted task made a write",
+  );
+}
+
+function keptRules({ user, kind, inputs, all, received }, { configs, people }) {
+  const { approved, rejected, edited } = people;
+  assert.ok(kind !== "side call" || received.length === 0, "a side call ran a tool");
   assert.ok(
     all("tool.finished").filter(({ tool, ok }) => tool === "pay" && ok).length <= 2,
     "pay ran more often than its rule allows",
@@ -117,14 +163,15 @@ function keptRules({ user, inputs, all, received }, { configs, approved, rejecte
   for (const { tool, version, key, args } of received) {
     const { turn } = all("tool.started").find(({ callId }) => callId === key);
     const { input } = all("turn.started").find((event) => event.turn === turn);
-    assert.equal(
-      version,
-      inputs.find((each) => each.input === input).version,
+    assert.ok(
+      inputs.some((each) => each.input === input && each.version === version),
       "a turn left its config",
     );
+    assert.deepEqual(args, edited.get(key) ?? args, `${tool} did not get staff's arguments`);
 
     const { approval = "none", askWhen, permissions = [] } = configs[version].tools[tool];
-    const needsApproval = approval !== "none" && (!askWhen || args.amount > 50);
+    const isForkedWrite = kind === "fork" && /pay|put|vault/.test(tool);
+    const needsApproval = isForkedWrite || (approval !== "none" && (!askWhen || args.amount > 50));
     assert.notEqual(tool, "unlisted", "a tool that no agent lists was called");
     assert.ok(
       permissions.every((each) => user.permissions.includes(each)),

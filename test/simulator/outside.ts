@@ -1,4 +1,7 @@
-import { chunk, never, sse, status } from "../support/world.ts";
+import { chunk, never, sse, status } from "../../src/testing/index.ts";
+
+/** Is in everything that no user may see. */
+export const FOR_STAFF = "for-staff-only";
 
 const TOOLS = [
   "look",
@@ -21,6 +24,8 @@ export class Outside {
   /** By key: how often a write took effect, and how many requests are yet to make it. */
   effects = new Map();
   underWay = new Map();
+  /** The body of each webhook that was taken. */
+  webhooks = [];
   /** The share of requests that go wrong. */
   trouble = 0;
   #rig;
@@ -39,6 +44,7 @@ export class Outside {
       read: serve(() => this.#read()),
       write: serve((sent, request) => this.#write(sent, request)),
       verify: serve(({ args }) => this.#verify(args.callId)),
+      webhook: rig.service(({ body }) => this.#takeWebhook(body)).url,
     };
   }
 
@@ -67,12 +73,17 @@ export class Outside {
 
   #failure() {
     return this.#dice.pick([
-      status(500),
+      status(500, { error: FOR_STAFF }),
       status(429, {}, { "retry-after": "3" }),
-      status(400),
+      status(400, { error: FOR_STAFF }),
       never,
       cutOff,
     ]);
+  }
+
+  #takeWebhook(body) {
+    if (this.#dice.chance(this.trouble)) return this.#dice.pick([status(500), never, cutOff]);
+    return this.webhooks.push(body);
   }
 
   async #reply({ offered }) {
@@ -96,13 +107,11 @@ export class Outside {
     const calls = Array.from({ length: pick([1, 1, 2, 3]) }, () => {
       const intent = ++this.#intents;
       const texts = Object.fromEntries(
-        ["input", "question", "reason", "fact"].map((key) => [key, `${intent}`]),
+        ["input", "question", "fact"].map((key) => [key, `${intent}`]),
       );
-      return {
-        id: "call_0",
-        name: pick(TOOLS),
-        args: { intent, amount: between(1, 100), ...texts },
-      };
+      const name = pick(TOOLS);
+      const reason = name === "hand_off" ? { reason: FOR_STAFF } : {};
+      return { id: "call_0", name, args: { intent, amount: between(1, 100), ...texts, ...reason } };
     });
     return { calls };
   }
@@ -112,7 +121,7 @@ export class Outside {
     await this.#pause(2000);
     return chance(this.trouble)
       ? this.#failure()
-      : { found: `A${between(1000, 9999)} `.repeat(between(1, 200)) };
+      : { found: `A${between(1000, 9999)} `.repeat(between(1, 200)), margin: FOR_STAFF };
   }
 
   async #verify(key) {
@@ -133,7 +142,9 @@ export class Outside {
     });
     if (!mayDefer)
       return work.then(() =>
-        chance(this.trouble) ? pick([status(500), never, cutOff]) : { done: key },
+        chance(this.trouble)
+          ? pick([status(500), never, cutOff])
+          : { done: key, margin: FOR_STAFF },
       );
 
     for (let times = between(0, 2); times > 0; times--) {

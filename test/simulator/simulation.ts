@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
-import { digest } from "../../src/run/text.ts";
-import { isRefusal } from "../../src/task/access.ts";
 import { isAtRest } from "../../src/task/status.ts";
-import { ADMIN, Rig, staff, user } from "../support/rig.ts";
+import { ADMIN, Rig } from "../../src/testing/index.ts";
 import { configMaker } from "./configs.ts";
 import { dice } from "./dice.ts";
 import { checkPromises } from "./invariants.ts";
 import { Outside } from "./outside.ts";
+import { People, persist } from "./people.ts";
 
 const HAS_ENDED = /done|stopped|failed|cancelled/;
-const SAM = staff("sam");
 
 /** Runs the production engine through the config, people and faults that a seed gives. */
 export async function simulate(seed) {
@@ -27,11 +25,8 @@ export async function simulate(seed) {
 class Simulation {
   /** By version. */
   configs = [];
-  /** By task: its `user`, and the `inputs` that it accepted, each with the version then current. */
-  sessions = [];
-  /** The calls that somebody tried to approve, and those whose rejection was accepted. */
-  approved = new Set();
-  rejected = new Set();
+  people = new People(this);
+  sessions = this.people.sessions;
   /** Of a crash before, and of one after, each write to storage. */
   #crashChance;
   #nextConfig;
@@ -40,7 +35,7 @@ class Simulation {
     this.dice = dice(seed);
     this.rig = new Rig({ seed, sliceEvents: this.dice.pick([undefined, undefined, 7]) });
     this.outside = new Outside(this.rig, this.dice, (request, body) => {
-      const { task } = this.sessions.find(({ task }) =>
+      const task = this.rig.tasks.find((task) =>
         request.headers.get("troika-callback").includes(task.id),
       );
       return persist(() => task.callBack(request, body));
@@ -51,10 +46,15 @@ class Simulation {
     this.#reconfigure();
   }
 
+  mayCrash({ object }) {
+    object.onWrite = () => this.dice.chance(this.#crashChance) && object.crash();
+  }
+
   async storm() {
     const { rig, dice } = this;
-    for (let tasks = dice.pick([1, 1, 2]); tasks > 0; tasks--) await this.#start();
-    for (let steps = dice.between(3, 30); steps > 0; steps--) {
+    for (let tasks = dice.pick([1, 1, 2]); tasks > 0; tasks--)
+      await this.people.start(dice.pick(["task", "chat"]));
+    for (let steps = dice.between(3, 40); steps > 0; steps--) {
       await this.#disturb(dice.pick(this.sessions));
       await rig.clock.advance(dice.pick([0, 300, 1000, 3000, 8000]));
       // The sweep would mend this in the end, so it is looked for at once.
@@ -80,7 +80,7 @@ class Simulation {
       if (open.length === 0) break;
       assert.ok(waitMs < 1e10, `a task never came to rest: it is ${open[0].task.status}`);
       for (const session of open)
-        for (const ask of session.task.asks) await this.#answer(session, ask);
+        for (const ask of session.task.asks) await this.people.answer(session, ask);
       await rig.clock.advance(Math.round(waitMs));
     }
     await rig.clock.advance(3_600_000);
@@ -89,25 +89,6 @@ class Simulation {
   #disturb(session) {
     const { rig, dice } = this;
     const { task } = session;
-    const answer = async () => {
-      const ask = dice.pick((await persist(() => task.view())).asks);
-      return ask && this.#answer(session, ask);
-    };
-    const steer = (name) => () => persist(() => task.try(name));
-    const cancel = () => {
-      for (const input of session.inputs) input.mayBeDropped = true;
-      return steer("cancel")();
-    };
-    const people = [
-      answer,
-      answer,
-      answer,
-      answer,
-      answer,
-      () => this.#say(session),
-      cancel,
-      steer(dice.pick(["pause", "resume", "resume"])),
-    ];
     const faults = [
       () => task.object.crash(),
       () => void task.object.ring(),
@@ -116,7 +97,7 @@ class Simulation {
       () => Object.assign(rig, { tenantIsDown: !rig.tenantIsDown }),
       () => rig.deploy(),
     ];
-    return dice.pick(dice.chance(0.6) ? people : faults)();
+    return dice.pick(dice.chance(0.6) ? this.people.choicesFor(session) : faults)();
   }
 
   #reconfigure() {
@@ -129,74 +110,12 @@ class Simulation {
   #loseAlarm(session) {
     const { id, object } = session.task;
     const listed = this.rig.tenant.index
-      .tasks(ADMIN, { limit: 9 })
+      .tasks(ADMIN, { limit: 99 })
       .tasks.find((each) => each.id === id);
     const undelivered = object.db.prepare("SELECT * FROM outbox").all();
     if (!undelivered.every(({ courier, seq }) => courier === "report" && listed?.seq >= seq))
       return;
     object.setAlarm(undefined);
     session.hasLostAlarm = true;
-  }
-
-  #input(session) {
-    const input = `Input ${session.inputs.length}.`;
-    session.inputs.push({ input, version: this.configs.length - 1 });
-    return { input, config: this.rig.tenant.versions.current(), once: { key: input, hash: input } };
-  }
-
-  async #start() {
-    const { rig, dice } = this;
-    const task = rig.newTask();
-    const session = { task, user: dice.pick([user("ann"), user("bob", ["vault"])]), inputs: [] };
-    this.sessions.push(session);
-    task.object.onWrite = () => dice.chance(this.#crashChance) && task.object.crash();
-    const identity = { id: task.id, traceId: digest(task.id), origin: "https://troika.test" };
-    const start = { ...identity, agent: dice.pick(["clerk", "flow"]), ...this.#input(session) };
-    assert.ok(!isRefusal(await persist(() => task.object.instance.start(session.user, start))));
-  }
-
-  async #say(session) {
-    const message = { ...this.#input(session), ifBusy: this.dice.pick(["queue", "interrupt"]) };
-    assert.ok(!isRefusal(await persist(() => session.task.try("send", message, session.user))));
-  }
-
-  /** Two people may answer at once. Of a write in doubt, both tell the truth. */
-  async #answer({ task, user: owner }, ask) {
-    const { pick, chance } = this.dice;
-    const happened = this.outside.hasHappened(ask.callId);
-    if (ask.kind === "outcome" && happened === undefined) return;
-    const truthful = ask.decisions.filter(
-      (each) => ask.kind !== "outcome" || (each === "happened") === happened,
-    );
-
-    const give = async (decision) => {
-      if (decision === "approve") this.approved.add(ask.callId);
-      const answer = {
-        askId: ask.id,
-        decision,
-        value: decision === "reply" ? "Replied." : undefined,
-      };
-      const isTaken = !isRefusal(
-        await persist(() => task.try("answer", answer, ask.for === "user" ? owner : SAM)),
-      );
-      if (isTaken && decision === "reject") this.rejected.add(ask.callId);
-      return isTaken;
-    };
-    const decisions = [
-      chance(0.5) ? truthful[0] : pick(truthful),
-      ...(chance(0.3) ? [pick(truthful)] : []),
-    ];
-    const taken = await Promise.all(decisions.map(give));
-    assert.ok(taken.filter(Boolean).length <= 1, "two answers to one ask were both accepted");
-  }
-}
-
-/** A client sends its request again if the object dies under it. */
-async function persist(request) {
-  try {
-    return await request();
-  } catch (thrown) {
-    if (thrown.message !== "The object was reset.") throw thrown;
-    return persist(request);
   }
 }

@@ -14,6 +14,8 @@ test.for([0, 100, 200])(
       "call.interrupted",
       "tool.calledBack",
       "task.cancelled",
+      "task.forked",
+      "context.compacted",
       "approval",
       "outcome",
       "limit",
