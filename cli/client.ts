@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import type { Issue } from "../src/run/checker.ts";
-import { error, isObject, messageOf, ok, parseJson, type Result } from "../src/run/json.ts";
+import type { Issue } from "../src/expr/checker.ts";
 import type { Frame } from "../src/task/views/feed.ts";
+import { error, isObject, messageOf, ok, parseJson, type Result } from "../src/util/json.ts";
 import { readVariables } from "./files.ts";
 import { fail, note, orFail } from "./output.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import type { z } from "zod";
-import type { Issue } from "../src/run/checker.ts";
-import { attempt, error, type Json, type Result } from "../src/run/json.ts";
-import { type Located, locate, unreadable } from "../src/task/config/locate.ts";
-import { decodeText, parseYaml } from "../src/task/config/read.ts";
-import { parseShape } from "../src/task/config/shape.ts";
+import { type Located, locate, unreadable } from "../src/config/locate.ts";
+import { decodeText, parseYaml } from "../src/config/read.ts";
+import { parseShape } from "../src/config/shape.ts";
+import type { Issue } from "../src/expr/checker.ts";
+import { catching, error, type Json, type Result } from "../src/util/json.ts";
 import { Failure, fail } from "./output.ts";
 
 export type FileIssue = Located & { file: string };
@@ -31,7 +31,7 @@ export class InvalidFile extends Failure {
 
 function readText(file: string): Result<string> {
   if (!existsSync(file)) return error("there is no such file");
-  const bytes = attempt(() => readFileSync(file));
+  const bytes = catching(() => readFileSync(file));
   return bytes.ok ? decodeText(bytes.value) : bytes;
 }
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../src/run/json.ts";
+import { isObject, type Json, type JsonObject } from "../src/util/json.ts";
 
 /** JSON Merge Patch: maps are merged, null removes a key, and anything else replaces what was there. */
 export function merged(base: Json | undefined, changes: JsonObject): JsonObject {

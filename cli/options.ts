@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { isObject, type JsonObject, parseJson } from "../src/run/json.ts";
+import { isObject, type JsonObject, parseJson } from "../src/util/json.ts";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number from 1.");

@@ -1,4 +1,4 @@
-import type { Result } from "../src/run/json.ts";
+import type { Result } from "../src/util/json.ts";
 
 export const EXIT = { failed: 1, misused: 2 } as const;
 

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { type BuildFailure, build, type Message, type Plugin } from "esbuild";
+import { Configs } from "../src/config/configs.ts";
+import { extensionsOf } from "../src/config/extensions.ts";
 import type { Options } from "../src/durable/deployment.ts";
-import { type JsonObject, messageOf } from "../src/run/json.ts";
-import { Configs } from "../src/task/config/configs.ts";
-import { extensionsOf } from "../src/task/config/extensions.ts";
+import { type JsonObject, messageOf } from "../src/util/json.ts";
 import { fail } from "./output.ts";
 
 /** A Worker, as its folder has it. */

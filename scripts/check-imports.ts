@@ -1,15 +1,24 @@
-// Fails if a layer imports from one above it, or if the engine imports from Cloudflare or Hono.
-// It also fails if another layer imports the test rig, which needs Node and must stay out of the Worker.
+// Fails if a layer imports from one above it, if the engine imports from Cloudflare or Hono, or if
+// files import each other's values in a cycle. The test rig needs Node, so no other layer may import it.
 
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { cyclesIn } from "../src/expr/checker.ts";
 
+/** From the bottom up. */
 const LAYERS = [
+  "util",
+  "expr",
   "run",
+  "search",
+  "conversation",
   "harness",
   "loop",
   "graph",
+  "config",
   "task",
+  "gate",
+  "tenant",
   "testing",
   "durable",
   "http",
@@ -19,21 +28,41 @@ const PLATFORM = /^(cloudflare:|@cloudflare\/|hono|@hono\/)/;
 
 const layerOf = (file: string): number => LAYERS.indexOf(file.split(sep)[1] ?? "");
 
-function mayImport(layer: number, target: number): boolean {
-  return target === LAYERS.indexOf("testing") ? layer === target : target <= layer;
+/** What a file imports. A `declare module` counts as an import of types. */
+function importsOf(file: string): { target: string; isType: boolean }[] {
+  const statement =
+    /^(import|export|declare module)( type)?\b[^;"]*?(?<=from |import |module )"(.+)"|import\("(.+?)"/gm;
+  return Array.from(readFileSync(file, "utf8").matchAll(statement), (match) => {
+    const [, keyword, typeOnly, written, dynamic = ""] = match;
+    const target = written ?? dynamic;
+    return {
+      target: target.startsWith(".") ? join(dirname(file), target) : target,
+      isType: Boolean(typeOnly) || keyword === "declare module",
+    };
+  });
 }
 
-const files = globSync("src/**/*.ts");
-const faults = files.flatMap((file) => {
-  if (layerOf(file) < 0) return [`${file} is in no layer`];
-  const imports = readFileSync(file, "utf8").matchAll(/(?:from|import|module) ?\(?"([^"\n]+)"/g);
-  return [...imports].flatMap(([, target = ""]) => {
-    const isWrong = target.startsWith(".")
-      ? !mayImport(layerOf(file), layerOf(join(dirname(file), target)))
-      : PLATFORM.test(target) && layerOf(file) < LAYERS.indexOf("durable");
-    return isWrong ? `${file} may not import ${target}` : [];
-  });
-});
+function mayImport(file: string, target: string): boolean {
+  if (!target.startsWith(`src${sep}`)) {
+    return !PLATFORM.test(target) || layerOf(file) >= LAYERS.indexOf("durable");
+  }
+  const isRig = layerOf(target) === LAYERS.indexOf("testing");
+  return isRig ? layerOf(file) === layerOf(target) : layerOf(target) <= layerOf(file);
+}
 
-console.log(faults.join("\n") || `Imports point down in all ${files.length} files.`);
+const imports = new Map(globSync("src/**/*.ts").map((file) => [file, importsOf(file)]));
+const faults = [...imports].flatMap(([file, targets]) => {
+  if (layerOf(file) < 0) return [`${file} is in no layer`];
+  const wrong = targets.filter(({ target }) => !mayImport(file, target));
+  return wrong.map(({ target }) => `${file} may not import ${target}`);
+});
+const valuesImportedBy = (file: string): string[] =>
+  (imports.get(file) ?? []).flatMap(({ target, isType }) => (isType ? [] : target));
+for (const cycle of cyclesIn([...imports.keys()], valuesImportedBy)) {
+  faults.push(`These import each other: ${cycle.join(" > ")}`);
+}
+
+console.log(
+  faults.join("\n") || `Imports point down, with no cycle, in all ${imports.size} files.`,
+);
 process.exit(faults.length > 0 ? 1 : 0);

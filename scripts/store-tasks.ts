@@ -3,7 +3,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
-import { FORMAT } from "../src/task/store.ts";
+import { FORMAT } from "../src/task/journal/store.ts";
 import { Rig, user } from "../src/testing/index.ts";
 import { CASES, storedWorld } from "../test/stored/cases.ts";
 

@@ -3,17 +3,17 @@ import { Deployment, type Options } from "./durable/deployment.ts";
 import { GateObject } from "./durable/gate.ts";
 import { TaskObject } from "./durable/task.ts";
 import { TenantObject } from "./durable/tenant.ts";
-import type { Env } from "./harness/view.ts";
+import type { Env } from "./harness/run-context.ts";
 import type { App } from "./http/api.ts";
 import { appOf } from "./http/app.ts";
 
 export { z } from "zod";
+export { type Plugin, plugin } from "./config/extensions.ts";
 export { type NodeType, nodeType, usualInput, type Visit } from "./graph/node-type.ts";
 export { type CodeTool, PENDING, type ToolContext, ToolError, tool } from "./harness/tool/code.ts";
 export type { Evaluator } from "./loop/evaluator.ts";
 export { done, failed } from "./run/events.ts";
-export type { Json } from "./run/json.ts";
-export { type Plugin, plugin } from "./task/config/extensions.ts";
+export type { Json } from "./util/json.ts";
 export type { Options };
 
 type ObjectClass = new (state: DurableObjectState, env: Env) => DurableObject<Env>;

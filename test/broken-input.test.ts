@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { render } from "../src/run/template.ts";
-import { locate } from "../src/task/config/locate.ts";
-import { parseYaml } from "../src/task/config/read.ts";
+import { locate } from "../src/config/locate.ts";
+import { parseYaml } from "../src/config/read.ts";
+import { render } from "../src/expr/template.ts";
 import { chunk, clerk, Rig } from "./support/index.ts";
 
 const runs = (count) => ({ seed: 1, numRuns: Number(process.env.RUNS ?? count) });

@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { parseYaml } from "../src/task/config/read.ts";
+import { parseYaml } from "../src/config/read.ts";
 import { blocksIn } from "./support/docs.ts";
 import { Rig } from "./support/index.ts";
 

@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { suggest } from "../../src/run/checker.ts";
-import { error, isObject, type Json, ok, parseJson, type Result } from "../../src/run/json.ts";
-import { textOf } from "../../src/run/text.ts";
+import { suggest } from "../../src/expr/checker.ts";
 import { isAtRest } from "../../src/task/status.ts";
 import type { ShownAsk, Summary } from "../../src/task/views/summary.ts";
+import { error, isObject, type Json, ok, parseJson, type Result } from "../../src/util/json.ts";
+import { textOf } from "../../src/util/text.ts";
 import { type Client, type Connection, connect, withConnection } from "../client.ts";
 import { EXIT, fail, note, orFail, print, write } from "../output.ts";
 

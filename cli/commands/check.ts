@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { Configs } from "../../src/config/configs.ts";
+import { extensionsOf } from "../../src/config/extensions.ts";
+import { suggest } from "../../src/expr/checker.ts";
 import { mermaidOf } from "../../src/graph/picture.ts";
-import { suggest } from "../../src/run/checker.ts";
-import { Configs } from "../../src/task/config/configs.ts";
-import { extensionsOf } from "../../src/task/config/extensions.ts";
 import { readTenant, tenantNames } from "../deploy/tenant.ts";
 import { InvalidFile, placeIssues, readYaml } from "../files.ts";
 import { fail, print, printJson } from "../output.ts";

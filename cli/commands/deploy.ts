@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { canonical } from "../../src/run/json.ts";
+import { canonical } from "../../src/util/json.ts";
 import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
 import { secretsHeld, upload } from "../deploy/wrangler.ts";
 import { readYaml } from "../files.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { isObject, type Json, type JsonObject } from "../../src/run/json.ts";
+import { isObject, type Json, type JsonObject } from "../../src/util/json.ts";
 import { readYaml } from "../files.ts";
 import { fail, print } from "../output.ts";
 import { MANIFEST, PACKAGE_ROOT } from "../package.ts";

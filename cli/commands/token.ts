@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { JsonObject } from "../../src/run/json.ts";
+import type { JsonObject } from "../../src/util/json.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { jsonObject, positiveInteger, repeated } from "../options.ts";
 import { orFail, print, printJson } from "../output.ts";

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { suggest } from "../../src/run/checker.ts";
-import { isObject, type Json, type JsonObject, mapValues } from "../../src/run/json.ts";
-import { referencesOf } from "../../src/run/references.ts";
-import { jsonObject } from "../../src/run/schema.ts";
-import { expressionsIn } from "../../src/run/template.ts";
+import { suggest } from "../../src/expr/checker.ts";
+import { referencesOf } from "../../src/expr/references.ts";
+import { jsonObject } from "../../src/expr/schema.ts";
+import { expressionsIn } from "../../src/expr/template.ts";
+import { isObject, type Json, type JsonObject, mapValues } from "../../src/util/json.ts";
 import {
   InvalidFile,
   placeIssues,

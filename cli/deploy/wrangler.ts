@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { parseJson } from "../../src/run/json.ts";
+import { parseJson } from "../../src/util/json.ts";
 import { merged } from "../merge.ts";
 import { fail, note } from "../output.ts";
 import type { Project } from "../project.ts";

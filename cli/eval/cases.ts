@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { Checker, type Findings } from "../../src/expr/checker.ts";
+import { ruleSchema } from "../../src/expr/rule.ts";
+import { jsonObject, jsonValue } from "../../src/expr/schema.ts";
 import { toolSettingsSchema } from "../../src/harness/config.ts";
-import { Checker, type Findings } from "../../src/run/checker.ts";
-import { ruleSchema } from "../../src/run/rule.ts";
-import { jsonObject, jsonValue } from "../../src/run/schema.ts";
 import { STATUSES } from "../../src/task/status.ts";
 import { InvalidFile, placeIssues, readYaml, shapeOf } from "../files.ts";
 

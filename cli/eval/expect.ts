@@ -1,8 +1,8 @@
-import { canonical } from "../../src/run/json.ts";
-import { breachOf } from "../../src/run/rule.ts";
-import { textOf } from "../../src/run/text.ts";
+import { breachOf } from "../../src/expr/rule.ts";
 import { isAtRest } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
+import { canonical } from "../../src/util/json.ts";
+import { textOf } from "../../src/util/text.ts";
 import { brief } from "../output.ts";
 import type { Case, Expectations } from "./cases.ts";
 import type { Observed } from "./observed.ts";

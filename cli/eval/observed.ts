@@ -1,6 +1,6 @@
 import { ROUND } from "../../src/loop/state.ts";
-import type { Json } from "../../src/run/json.ts";
 import type { ShownEvent } from "../../src/task/views/events.ts";
+import type { Json } from "../../src/util/json.ts";
 import type { Client } from "../client.ts";
 import { orFail } from "../output.ts";
 

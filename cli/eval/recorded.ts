@@ -1,6 +1,6 @@
-import { canonical, type JsonObject } from "../../src/run/json.ts";
-import { literal } from "../../src/run/template.ts";
+import { literal } from "../../src/expr/template.ts";
 import type { ShownEvent } from "../../src/task/views/events.ts";
+import { canonical, type JsonObject } from "../../src/util/json.ts";
 import { brief } from "../output.ts";
 import { type ObservedCall, observe } from "./observed.ts";
 

@@ -1,7 +1,7 @@
-import type { Json, JsonObject, Result } from "../../src/run/json.ts";
-import { literal } from "../../src/run/template.ts";
+import { literal } from "../../src/expr/template.ts";
 import { isAtRest } from "../../src/task/status.ts";
 import type { Summary } from "../../src/task/views/summary.ts";
+import type { Json, JsonObject, Result } from "../../src/util/json.ts";
 import type { Client } from "../client.ts";
 import { brief, orFail } from "../output.ts";
 import type { Case, Expectations, Turn } from "./cases.ts";

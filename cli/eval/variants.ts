@@ -1,6 +1,6 @@
+import { suggest } from "../../src/expr/checker.ts";
 import { offeredName } from "../../src/harness/tool/mcp.ts";
-import { suggest } from "../../src/run/checker.ts";
-import { type JsonObject, mapValues } from "../../src/run/json.ts";
+import { type JsonObject, mapValues } from "../../src/util/json.ts";
 import type { Client } from "../client.ts";
 import { InvalidFile, readYaml } from "../files.ts";
 import { fail, orFail } from "../output.ts";

@@ -1,19 +1,19 @@
 import type { NodePicture } from "../../src/graph/picture.ts";
-import type { JsonObject } from "../../src/run/json.ts";
 import type { ShownAsk } from "../../src/task/views/summary.ts";
+import type { JsonObject } from "../../src/util/json.ts";
 
+export type { Located } from "../../src/config/locate.ts";
 export type { Prompt, Reply } from "../../src/harness/model/prompt.ts";
 export type { Left, Usage } from "../../src/run/budget.ts";
 export type { Reason } from "../../src/run/events.ts";
-export type { Json } from "../../src/run/json.ts";
-export type { Located } from "../../src/task/config/locate.ts";
-export type { Figures, StatsAnswer } from "../../src/task/tenant/stats.ts";
-export type { VersionEntry } from "../../src/task/tenant/versions.ts";
 export type { Difference } from "../../src/task/views/difference.ts";
 export type { ShownEvent } from "../../src/task/views/events.ts";
 export type { LiveText } from "../../src/task/views/feed.ts";
 export type { Summary } from "../../src/task/views/summary.ts";
 export type { TracedRun } from "../../src/task/views/trace.ts";
+export type { Figures, StatsAnswer } from "../../src/tenant/stats.ts";
+export type { VersionEntry } from "../../src/tenant/versions.ts";
+export type { Json } from "../../src/util/json.ts";
 export type { JsonObject, NodePicture, ShownAsk };
 
 export interface Me {

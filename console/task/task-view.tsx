@@ -17,7 +17,7 @@ import { Waterfall } from "./waterfall.tsx";
 
 const TABS = { runs: "Waterfall", path: "Graph", events: "Events" };
 
-export function TaskView({ id, tab = "runs" }: { id: string; tab?: string }): VNode {
+export function TaskContext({ id, tab = "runs" }: { id: string; tab?: string }): VNode {
   const { summary, feed } = useTask(id);
   const trace = useResource<Trace>(`${taskPath(id)}/trace`);
   const runs = useMemo(() => allRuns(trace.value?.turns ?? []), [trace.value]);

@@ -1,13 +1,13 @@
+import { Configs, type Pinned } from "../config/configs.ts";
+import { extensionsOf, type Plugin } from "../config/extensions.ts";
+import { parseYaml } from "../config/read.ts";
+import type { Config } from "../config/schema.ts";
+import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
-import type { Env, Fetch } from "../harness/view.ts";
-import { type JsonObject, ok } from "../run/json.ts";
-import { LIMITS } from "../run/limits.ts";
-import { Configs, type Pinned } from "../task/config/configs.ts";
-import { extensionsOf, type Plugin } from "../task/config/extensions.ts";
-import { parseYaml } from "../task/config/read.ts";
-import type { Config } from "../task/config/schema.ts";
-import { type Document, isNewer } from "../task/tenant/versions.ts";
+import { type Document, isNewer } from "../tenant/versions.ts";
+import { type JsonObject, ok } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
 import { clock } from "./platform.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 

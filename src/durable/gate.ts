@@ -1,8 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Env } from "../harness/view.ts";
+import { Gate, rateOf } from "../gate/gate.ts";
+import { UserRates } from "../gate/user-rates.ts";
+import type { Env } from "../harness/run-context.ts";
 import type { Refusal } from "../task/access.ts";
-import { Gate, rateOf } from "../task/gate.ts";
-import { UserRates } from "../task/user-rates.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
 

@@ -1,5 +1,4 @@
-import type { Clock } from "../run/kind.ts";
-import type { SqlValue, Storage } from "../task/host.ts";
+import type { Clock, SqlValue, Storage } from "../util/platform.ts";
 
 export const clock: Clock = {
   now: () => Date.now(),

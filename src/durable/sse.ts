@@ -1,4 +1,4 @@
-import { LIMITS } from "../run/limits.ts";
+import { LIMITS } from "../util/limits.ts";
 
 /** One server-sent event. Text is sent as it is. */
 export type SseFrame = { id?: number; data: object | string };

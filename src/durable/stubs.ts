@@ -1,4 +1,4 @@
-import type { Env } from "../harness/view.ts";
+import type { Env } from "../harness/run-context.ts";
 import type { GateObject } from "./gate.ts";
 import type { TaskStub } from "./task.ts";
 import type { TenantObject } from "./tenant.ts";

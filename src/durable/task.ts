@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Env } from "../harness/view.ts";
+import type { Env } from "../harness/run-context.ts";
 import { type Caller, isRefusal, type Refusal } from "../task/access.ts";
 import type { Reading } from "../task/chat/reply.ts";
 import type { GatePort, Host } from "../task/host.ts";

@@ -5,8 +5,8 @@ import {
   reachable,
   suggest,
   type Variables,
-} from "../run/checker.ts";
-import { isObject, type Json } from "../run/json.ts";
+} from "../expr/checker.ts";
+import { isObject, type Json } from "../util/json.ts";
 import {
   END,
   exitsOf,

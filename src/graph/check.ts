@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import type { Names } from "../harness/check.ts";
 import { checkPrices } from "../loop/check.ts";
-import { type Checker, cyclesIn, reachable } from "../run/checker.ts";
-import { LIMITS } from "../run/limits.ts";
+import { LIMITS } from "../util/limits.ts";
 import { checkFlow, variablesAt } from "./check-flow.ts";
 import {
   COMMON_KEYS,

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { LoopConfig, LoopView } from "../loop/config.ts";
+import { named, nameSchema } from "../expr/checker.ts";
+import { jsonObject, jsonValue } from "../expr/schema.ts";
+import type { LoopConfig, LoopContext } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
-import { named, nameSchema } from "../run/checker.ts";
-import { type JsonObject, mapValues } from "../run/json.ts";
-import { jsonObject, jsonValue } from "../run/schema.ts";
+import { type JsonObject, mapValues } from "../util/json.ts";
 import type { Exit, NodeType } from "./node-type.ts";
 
 export const END = "end";
@@ -62,7 +62,7 @@ export interface GraphConfig extends LoopConfig, GraphSettings {
   nodeTypes: NodeTypes;
 }
 
-export interface GraphView extends LoopView {
+export interface GraphContext extends LoopContext {
   config: GraphConfig;
 }
 

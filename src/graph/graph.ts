@@ -1,13 +1,13 @@
+import { extend, type Scope } from "../expr/expression.ts";
+import { mismatch } from "../expr/schema.ts";
+import { render } from "../expr/template.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
 import { done, failed, type Outcome, type Reason, type Spec } from "../run/events.ts";
-import { extend, type Scope } from "../run/expression.ts";
-import { type JsonObject, mapValues } from "../run/json.ts";
-import type { Kind, Want } from "../run/kind.ts";
-import { mismatch } from "../run/schema.ts";
-import { render } from "../run/template.ts";
-import { textOf } from "../run/text.ts";
+import type { Intent, Kind } from "../run/kind.ts";
 import { lazily, NOTHING, type Ref } from "../run/values.ts";
-import { END, type Graph, type GraphView, keyOf, typeOf } from "./config.ts";
+import { type JsonObject, mapValues } from "../util/json.ts";
+import { textOf } from "../util/text.ts";
+import { END, type Graph, type GraphContext, keyOf, typeOf } from "./config.ts";
 import type { NodeSpec } from "./node.ts";
 
 export interface GraphSpec extends Spec {
@@ -27,63 +27,69 @@ interface State {
 }
 
 /** The graph step: where to go from the node that has just ended. */
-function step(state: State, graph: Graph, view: GraphView): Want {
+function step(state: State, graph: Graph, context: GraphContext): Intent {
   if (!state.last) {
-    const problem = graph.input && mismatch(graph.input, view.read(state.spec.input));
+    const problem = graph.input && mismatch(graph.input, context.read(state.spec.input));
     if (problem) return { end: failed("schema", `The input of ${state.spec.name}: ${problem}`) };
-    return enter(graph.start, state, graph, view);
+    return enter(graph.start, state, graph, context);
   }
   const { outcome } = state.last;
   const node = graph.nodes[state.last.node];
   if (!node) return { end: failed("internal", `The graph has no node "${state.last.node}".`) };
   if (outcome.status !== "done") {
-    if (node.onError) return enter(node.onError, state, graph, view);
+    if (node.onError) return enter(node.onError, state, graph, context);
     const had = outcome.status === "stopped" ? (outcome.output ?? state.result) : NOTHING;
     return { end: { ...outcome, output: had } };
   }
-  const chosen = typeOf(node, view.config)?.exits ? view.read(outcome.output) : node.next;
-  return enter(textOf(chosen ?? END), state, graph, view);
+  const chosen = typeOf(node, context.config)?.exits ? context.read(outcome.output) : node.next;
+  return enter(textOf(chosen ?? END), state, graph, context);
 }
 
-function enter(name: string, state: State, graph: Graph, view: GraphView): Want {
-  if (name === END) return finish(state, graph, view);
+function enter(name: string, state: State, graph: Graph, context: GraphContext): Intent {
+  if (name === END) return finish(state, graph, context);
   const node = graph.nodes[name];
   if (!node) return { end: failed("internal", `The graph has no node "${name}".`) };
-  const allowances = node.onMaxVisits ? 1 : view.allowances("maxVisits");
+  const allowances = node.onMaxVisits ? 1 : context.allowances("maxVisits");
   if ((state.visits.get(name) ?? 0) >= (node.maxVisits ?? Infinity) * allowances) {
-    if (node.onMaxVisits) return enter(node.onMaxVisits, state, graph, view);
+    if (node.onMaxVisits) return enter(node.onMaxVisits, state, graph, context);
     return {
       limit: { code: "maxVisits", message: `${name} has had its ${node.maxVisits} visits.` },
     };
   }
-  const as = keyOf(name, node, view.config);
+  const as = keyOf(name, node, context.config);
   const spec: NodeSpec = { kind: "node", name, graph: state.spec.name, at: [name], as };
   return { start: spec };
 }
 
-function finish(state: State, graph: Graph, view: GraphView): Want {
+function finish(state: State, graph: Graph, context: GraphContext): Intent {
   if (graph.output === undefined) return { end: done(state.result) };
-  const output = render(graph.output, scopeOf(state, graph, view));
-  return { end: output.ok ? done(view.keep(output.value)) : failed("expression", output.message) };
+  const output = render(graph.output, scopeOf(state, graph, context));
+  return {
+    end: output.ok ? done(context.keep(output.value)) : failed("expression", output.message),
+  };
 }
 
-function scopeOf({ spec, values, visits, error }: State, graph: Graph, view: GraphView): Scope {
+function scopeOf(
+  { spec, values, visits, error }: State,
+  graph: Graph,
+  context: GraphContext,
+): Scope {
   const scope = {
-    state: lazily({}, values, view),
+    state: lazily({}, values, context),
     get visits(): Record<string, number> {
       return mapValues(graph.nodes, (_node, name) => visits.get(name) ?? 0);
     },
     get error(): object | undefined {
-      return error && { node: error.node, ...withWrites(error.reason, error.path, view) };
+      return error && { node: error.node, ...withWrites(error.reason, error.path, context) };
     },
   };
-  return extend(view.scope, lazily(scope, [["input", spec.input]], view));
+  return extend(context.scope, lazily(scope, [["input", spec.input]], context));
 }
 
-export const graphRun: Kind<GraphSpec, State, GraphView> = {
+export const graphRun: Kind<GraphSpec, State, GraphContext> = {
   init: (spec) => ({ spec, values: new Map(), visits: new Map(), result: NOTHING }),
 
-  fold(state, signal, past) {
+  fold(state, signal, context) {
     if (signal.type === "child.ended") {
       const { outcome, path } = signal;
       const { name: node, as } = signal.spec as NodeSpec;
@@ -96,17 +102,17 @@ export const graphRun: Kind<GraphSpec, State, GraphView> = {
         state.result = outcome.output;
       }
     } else if (signal.type === "forked" && signal.state) {
-      for (const [key, value] of Object.entries(past.read(signal.state) as JsonObject)) {
-        if (state.values.get(key) === state.result) state.result = past.keep(value);
-        state.values.set(key, past.keep(value));
+      for (const [key, value] of Object.entries(context.read(signal.state) as JsonObject)) {
+        if (state.values.get(key) === state.result) state.result = context.keep(value);
+        state.values.set(key, context.keep(value));
       }
     }
   },
 
-  next(state, view) {
-    if (view.children > 0) return undefined;
-    const graph = view.config.graphs[state.spec.name];
-    if (graph) return step(state, graph, view);
+  next(state, context) {
+    if (context.children > 0) return undefined;
+    const graph = context.config.graphs[state.spec.name];
+    if (graph) return step(state, graph, context);
     return { end: failed("internal", `The config has no graph "${state.spec.name}".`) };
   },
 
@@ -114,8 +120,8 @@ export const graphRun: Kind<GraphSpec, State, GraphView> = {
   partial: ({ last, result }) =>
     last?.outcome.reason && last.outcome.output !== NOTHING ? last.outcome.output : result,
 
-  lend(state, view) {
-    const graph = view.config.graphs[state.spec.name];
-    return graph && scopeOf(state, graph, view);
+  childInput(state, context) {
+    const graph = context.config.graphs[state.spec.name];
+    return graph && scopeOf(state, graph, context);
   },
 };

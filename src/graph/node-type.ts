@@ -1,12 +1,12 @@
 import type { z } from "zod";
+import type { Checker, Variables } from "../expr/checker.ts";
+import type { Scope } from "../expr/expression.ts";
 import type { Names } from "../harness/check.ts";
-import type { Checker, Variables } from "../run/checker.ts";
 import type { Answer, Outcome, Spec } from "../run/events.ts";
-import type { Scope } from "../run/expression.ts";
-import type { Json, JsonObject } from "../run/json.ts";
-import type { Want } from "../run/kind.ts";
+import type { Intent } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
-import type { GraphConfig, GraphView, Node } from "./config.ts";
+import type { Json, JsonObject } from "../util/json.ts";
+import type { GraphConfig, GraphContext, Node } from "./config.ts";
 
 /** One visit to a node. */
 export interface Visit {
@@ -46,7 +46,7 @@ export interface NodeType<Settings = never> {
   /** The marking key and any others of its own. `node` is the schema of a node inside it. */
   settings(node: z.ZodType<Node>): z.ZodObject;
   /** As `Kind.next`: a pure function that is asked again after each of the node's events. */
-  next(node: Settings, visit: Visit, view: GraphView): Want | undefined;
+  next(node: Settings, visit: Visit, context: GraphContext): Intent | undefined;
   /** The template of its input, given the usual one. A type without this takes no input. */
   input?(node: Settings, usual: Json): Json;
   check?(node: Settings, check: Checker, context: CheckContext): void;
@@ -68,7 +68,7 @@ export const nodeType = <Schema extends z.ZodObject>(
 ): NodeType => type as NodeType;
 
 /** For a node that runs one child, and ends as that does. */
-export function delegate(visit: Visit, child: Spec): Want | undefined {
+export function delegate(visit: Visit, child: Spec): Intent | undefined {
   if (visit.started === 0) return { start: child };
   const [ended] = visit.ended;
   return ended && { end: ended.outcome };

@@ -1,13 +1,13 @@
+import { extend, type Scope } from "../expr/expression.ts";
+import { mismatch } from "../expr/schema.ts";
+import { render } from "../expr/template.ts";
 import { done, failed, type Outcome, type Spec } from "../run/events.ts";
-import { extend, type Scope } from "../run/expression.ts";
-import type { Json } from "../run/json.ts";
-import type { Kind, Want } from "../run/kind.ts";
-import { LIMITS } from "../run/limits.ts";
-import { once } from "../run/memo.ts";
-import { mismatch } from "../run/schema.ts";
-import { render } from "../run/template.ts";
+import type { Intent, Kind } from "../run/kind.ts";
 import { bytesOf, lazily, NOTHING, type Ref } from "../run/values.ts";
-import { type GraphConfig, type GraphView, type Node, typeOf } from "./config.ts";
+import type { Json } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { once } from "../util/memo.ts";
+import { type GraphConfig, type GraphContext, type Node, typeOf } from "./config.ts";
 import type { NodeType, Visit } from "./node-type.ts";
 
 declare module "../run/events.ts" {
@@ -35,7 +35,7 @@ type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   read(): Json;
 };
 
-export const nodeRun: Kind<NodeSpec, State, GraphView> = {
+export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
   init: (spec) => ({
     spec,
     isPrepared: false,
@@ -48,12 +48,12 @@ export const nodeRun: Kind<NodeSpec, State, GraphView> = {
     answer: undefined,
   }),
 
-  fold(state, signal, past) {
+  fold(state, signal, context) {
     switch (signal.type) {
       case "node.prepared":
         state.isPrepared = true;
         state.input = signal.input;
-        state.read = once(() => past.read(signal.input));
+        state.read = once(() => context.read(signal.input));
         break;
       case "child.started":
         state.started++;
@@ -70,17 +70,19 @@ export const nodeRun: Kind<NodeSpec, State, GraphView> = {
     }
   },
 
-  next(state, view) {
-    const node = nodeAt(state.spec, view.config);
-    const type = node && typeOf(node, view.config);
+  next(state, context) {
+    const node = nodeAt(state.spec, context.config);
+    const type = node && typeOf(node, context.config);
     if (!node || !type)
       return { end: failed("internal", `The node "${state.spec.name}" is gone.`) };
-    const want = withTimeout(work(state, node, type, view), state, node, view);
-    return want && "end" in want ? { end: judged(want.end, state.spec.name, node, view) } : want;
+    const intent = withTimeout(work(state, node, type, context), state, node, context);
+    return intent && "end" in intent
+      ? { end: judged(intent.end, state.spec.name, node, context) }
+      : intent;
   },
 
   partial: ({ ended }) => ended.at(-1)?.outcome.output ?? NOTHING,
-  lend: ({ spec }, view) => scopeOf(spec, view),
+  childInput: ({ spec }, context) => scopeOf(spec, context),
 };
 
 export function nodeAt({ graph, at }: NodeSpec, config: GraphConfig): Node | undefined {
@@ -91,25 +93,30 @@ export function nodeAt({ graph, at }: NodeSpec, config: GraphConfig): Node | und
   );
 }
 
-function scopeOf({ item, index }: NodeSpec, view: GraphView): Scope {
-  const outer = view.borrow<Scope>();
-  return item === undefined ? outer : extend(outer, lazily({ index }, [["item", item]], view));
+function scopeOf({ item, index }: NodeSpec, context: GraphContext): Scope {
+  const outer = context.inputFromParent<Scope>();
+  return item === undefined ? outer : extend(outer, lazily({ index }, [["item", item]], context));
 }
 
-function work(state: State, node: Node, type: NodeType<Node>, view: GraphView): Want | undefined {
+function work(
+  state: State,
+  node: Node,
+  type: NodeType<Node>,
+  context: GraphContext,
+): Intent | undefined {
   const { spec } = state;
   if (type.input && !state.isPrepared) {
-    const scope = scopeOf(spec, view);
+    const scope = scopeOf(spec, context);
     const input = render(type.input(node, "item" in scope ? "${item}" : "${input}"), scope);
     if (!input.ok) return { end: failed("expression", `${spec.name}: ${input.message}`) };
-    return { note: { type: "node.prepared", input: view.keep(input.value) } };
+    return { note: { type: "node.prepared", input: context.keep(input.value) } };
   }
   const branch: Visit["branch"] = (path, item): NodeSpec => ({
     kind: "node",
     name: String(item?.index ?? path.split(".").at(-1)),
     graph: spec.graph,
     at: [...spec.at, path],
-    item: item && view.keep(item.value),
+    item: item && context.keep(item.value),
     index: item?.index,
     critical: type.inner?.(node).nodes[path]?.critical || undefined,
   });
@@ -121,36 +128,37 @@ function work(state: State, node: Node, type: NodeType<Node>, view: GraphView): 
       return state.read();
     },
     get scope(): Scope {
-      return scopeOf(spec, view);
+      return scopeOf(spec, context);
     },
   };
-  return type.next(node, visit, view);
+  return type.next(node, visit, context);
 }
 
 /** A result that arrives while the node winds down still counts: a write that succeeded, did. */
 function withTimeout(
-  want: Want | undefined,
+  intent: Intent | undefined,
   { spec }: State,
   { timeoutSeconds }: Node,
-  view: GraphView,
-): Want | undefined {
-  if (!timeoutSeconds) return want;
-  const deadline = view.startedAt + timeoutSeconds * 1000;
-  if (view.now < deadline) {
-    if (!want) return { deadline };
-    return "until" in want ? { until: Math.min(want.until, deadline) } : want;
+  context: GraphContext,
+): Intent | undefined {
+  if (!timeoutSeconds) return intent;
+  const deadline = context.startedAt + timeoutSeconds * 1000;
+  if (context.now < deadline) {
+    if (!intent) return { deadline };
+    return "until" in intent ? { until: Math.min(intent.until, deadline) } : intent;
   }
-  if (want && "end" in want && want.end.status !== "cancelled") return want;
+  if (intent && "end" in intent && intent.end.status !== "cancelled") return intent;
   return { end: failed("timeout", `${spec.name} took longer than ${timeoutSeconds} s.`) };
 }
 
-function judged(outcome: Outcome, name: string, node: Node, view: GraphView): Outcome {
-  const problem = outcome.status === "done" ? problemWith(outcome.output, node, view) : undefined;
+function judged(outcome: Outcome, name: string, node: Node, context: GraphContext): Outcome {
+  const problem =
+    outcome.status === "done" ? problemWith(outcome.output, node, context) : undefined;
   const checked = problem ? failed("schema", `The result of ${name}: ${problem}`) : outcome;
   return node.optional && checked.status !== "done" ? done(NOTHING) : checked;
 }
 
-function problemWith(result: Ref, { output }: Node, view: GraphView): string | undefined {
+function problemWith(result: Ref, { output }: Node, context: GraphContext): string | undefined {
   if (bytesOf(result) > LIMITS.valueBytes) return `It is over ${LIMITS.valueBytes} bytes.`;
-  return output && mismatch(output, view.read(result));
+  return output && mismatch(output, context.read(result));
 }

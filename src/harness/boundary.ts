@@ -1,9 +1,9 @@
-import { evaluate, extend, type Scope } from "../run/expression.ts";
-import { attempt, error, type Json, mapValues, ok, type Result } from "../run/json.ts";
-import { referencesOf } from "../run/references.ts";
-import { expressionsIn, render, splitTemplate } from "../run/template.ts";
-import { textOf } from "../run/text.ts";
-import type { Env } from "./view.ts";
+import { evaluate, extend, type Scope } from "../expr/expression.ts";
+import { referencesOf } from "../expr/references.ts";
+import { expressionsIn, render, splitTemplate } from "../expr/template.ts";
+import { catching, error, type Json, mapValues, ok, type Result } from "../util/json.ts";
+import { textOf } from "../util/text.ts";
+import type { Env } from "./run-context.ts";
 
 /** Where requests go, as a config writes it. */
 export interface Target {
@@ -64,7 +64,7 @@ export function renderTarget(
   const values = render(target.headers, scope);
   if (!values.ok) return values;
   const texts = mapValues(values.value as Record<string, Json>, textOf);
-  const headers = attempt(() => new Headers(texts));
+  const headers = catching(() => new Headers(texts));
   if (!headers.ok) return error("a header's value has a line break or another forbidden character");
   return ok({ url: url.value, headers: headers.value });
 }

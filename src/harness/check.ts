@@ -1,6 +1,6 @@
-import { type Checker, onlyFields, type Variables } from "../run/checker.ts";
-import { LIMITS } from "../run/limits.ts";
-import { splitTemplate } from "../run/template.ts";
+import { type Checker, onlyFields, type Variables } from "../expr/checker.ts";
+import { splitTemplate } from "../expr/template.ts";
+import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, isFromEnv, PAST_ORIGIN, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
 import { offeredName } from "./tool/mcp.ts";

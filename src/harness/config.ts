@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { named, nameSchema } from "../run/checker.ts";
-import { LIMITS } from "../run/limits.ts";
-import { ruleSchema } from "../run/rule.ts";
-import { jsonObject, jsonValue } from "../run/schema.ts";
+import { named, nameSchema } from "../expr/checker.ts";
+import { ruleSchema } from "../expr/rule.ts";
+import { jsonObject, jsonValue } from "../expr/schema.ts";
+import { LIMITS } from "../util/limits.ts";
 import { API_NAMES } from "./model/apis/index.ts";
 import type { Tool } from "./tool/tool.ts";
 

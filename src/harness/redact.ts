@@ -1,5 +1,5 @@
-import { isObject, type Json } from "../run/json.ts";
-import { compilePattern } from "../run/pattern.ts";
+import { compilePattern } from "../expr/pattern.ts";
+import { isObject, type Json } from "../util/json.ts";
 import type { Redaction } from "./config.ts";
 
 // Every repetition in these is bounded, so each scans in linear time.

@@ -1,5 +1,5 @@
-import type { Clock } from "../run/kind.ts";
-import { LIMITS } from "../run/limits.ts";
+import { LIMITS } from "../util/limits.ts";
+import type { Clock } from "../util/platform.ts";
 
 export class TooLarge extends Error {
   constructor() {

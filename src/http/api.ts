@@ -1,10 +1,10 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { z } from "zod";
+import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
-import type { Env } from "../harness/view.ts";
+import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
-import { parseShape } from "../task/config/shape.ts";
 import { readBody } from "./body.ts";
 import { errorSchema, reject, unlessRefused } from "./errors.ts";
 
@@ -38,7 +38,7 @@ interface Route<Body, Query> {
   answer?: z.ZodType;
   /** It may answer with server-sent events. */
   streams?: true;
-  handle(call: ApiRequest<Body, Query>): Promise<object | Refusal | undefined>;
+  handle(request: ApiRequest<Body, Query>): Promise<object | Refusal | undefined>;
 }
 
 const RANKS: Role[] = ["user", "staff", "admin"];
@@ -56,8 +56,8 @@ export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
     }
     const query = validated(spec.query, c.req.query(), "query");
     const body = validated(spec.body, written, "body");
-    const call = { c, env: c.env, deployment, caller, params: c.req.param(), body, yaml, query };
-    const result = unlessRefused(await spec.handle(call));
+    const request = { c, env: c.env, deployment, caller, params: c.req.param(), body, yaml, query };
+    const result = unlessRefused(await spec.handle(request));
     if (result instanceof Response) return result;
     return status === 204 ? c.body(null, status) : c.json(result, status);
   });

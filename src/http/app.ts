@@ -1,10 +1,10 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
+import { missingBinding } from "../config/extensions.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import { BINDINGS } from "../durable/stubs.ts";
-import type { Env } from "../harness/view.ts";
+import type { Env } from "../harness/run-context.ts";
 import { refuse } from "../task/access.ts";
-import { missingBinding } from "../task/config/extensions.ts";
 import { type App, route } from "./api.ts";
 import { callerOf } from "./auth.ts";
 import { agUiRoutes } from "./chat/ag-ui.ts";

@@ -3,10 +3,10 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { decodeProtectedHeader, errors, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
 import type { Deployment } from "../durable/deployment.ts";
-import type { Env } from "../harness/view.ts";
-import { attempt, type JsonObject } from "../run/json.ts";
-import { jsonObject } from "../run/schema.ts";
+import { jsonObject } from "../expr/schema.ts";
+import type { Env } from "../harness/run-context.ts";
 import type { Caller } from "../task/access.ts";
+import { catching, type JsonObject } from "../util/json.ts";
 import { Refused, reject } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
 
@@ -80,7 +80,7 @@ export async function callerOf(
 
 /** Troika signs with a secret, and a tenant's issuer with a key pair, so the algorithm says whose it is. */
 async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
-  const header = attempt(() => decodeProtectedHeader(token));
+  const header = catching(() => decodeProtectedHeader(token));
   const auth =
     header.ok && header.value.alg !== "HS256" && (await deployment.current(env)).config.auth;
   try {

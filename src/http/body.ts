@@ -1,7 +1,7 @@
 import type { Context } from "hono";
-import { type Json, parseJson } from "../run/json.ts";
-import { LIMITS } from "../run/limits.ts";
-import { decodeText, parseYaml } from "../task/config/read.ts";
+import { decodeText, parseYaml } from "../config/read.ts";
+import { type Json, parseJson } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
 import { reject } from "./errors.ts";
 
 /** A client that is cut off in mid-send sees a broken connection, so a little too much is read out. */

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
-import type { Fetch } from "../harness/view.ts";
-import { type JsonObject, messageOf } from "../run/json.ts";
-import type { Config } from "../task/config/schema.ts";
+import type { Config } from "../config/schema.ts";
+import type { Fetch } from "../harness/run-context.ts";
+import { type JsonObject, messageOf } from "../util/json.ts";
 import { reject } from "./errors.ts";
 
 type Auth = NonNullable<Config["auth"]>;

@@ -1,13 +1,13 @@
 import { z } from "zod";
+import type { Config } from "../config/schema.ts";
 import { gateOf, retrying, taskOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
-import { suggest } from "../run/checker.ts";
-import { canonical } from "../run/json.ts";
-import { digest } from "../run/text.ts";
+import { suggest } from "../expr/checker.ts";
+import { gateForUser } from "../gate/user-rates.ts";
 import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
-import type { Message, Start } from "../task/changes.ts";
-import type { Config } from "../task/config/schema.ts";
-import { gateForUser } from "../task/user-rates.ts";
+import type { Message, Start } from "../task/commands/commands.ts";
+import { canonical } from "../util/json.ts";
+import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 

@@ -1,9 +1,9 @@
 import { replyOf, type Step } from "../harness/context/transcript.ts";
-import { canonical } from "../run/json.ts";
-import type { Want } from "../run/kind.ts";
-import { LIMITS } from "../run/limits.ts";
-import { clip, digest, textOf } from "../run/text.ts";
+import type { Intent } from "../run/kind.ts";
 import type { Ref, Values } from "../run/values.ts";
+import { canonical } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { clip, digest, textOf } from "../util/text.ts";
 import { areSimilar } from "./similarity.ts";
 import type { AgentCall, Loop } from "./state.ts";
 
@@ -45,15 +45,15 @@ export function recordRound(
   progress.stale = broughtNews ? 0 : progress.stale + 1;
 }
 
-export const roundsLeft = ({ agent, rounds, view }: Loop): number =>
-  agent.limits.rounds * view.allowances("rounds") - rounds;
+export const roundsLeft = ({ agent, rounds, context }: Loop): number =>
+  agent.limits.rounds * context.allowances("rounds") - rounds;
 
-export function brake(loop: Loop): Want | undefined {
+export function brake(loop: Loop): Intent | undefined {
   const { limits } = loop.agent;
   const { repeated, stale } = loop.progress;
-  const limit = (code: string, message: string): Want => ({ limit: { code, message } });
-  if (loop.rejections >= LIMITS.rejections * loop.view.allowances("rejected")) {
-    const isCut = loop.latest && replyOf(loop.latest.step, loop.view).cut;
+  const limit = (code: string, message: string): Intent => ({ limit: { code, message } });
+  if (loop.rejections >= LIMITS.rejections * loop.context.allowances("rejected")) {
+    const isCut = loop.latest && replyOf(loop.latest.step, loop.context).cut;
     const cause = isCut ? " The last was cut off. Raise the model's maxOutputTokens." : "";
     return limit("rejected", `${loop.rejections} answers were not accepted.${cause}`);
   }
@@ -83,10 +83,10 @@ export function warnings(loop: Loop): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
-function nearRepeat({ calls, latest, view }: Loop): string | undefined {
+function nearRepeat({ calls, latest, context }: Loop): string | undefined {
   const [before, last] = calls.slice(-2);
   if (!latest?.started || !before?.ok || !last?.ok || last.isWrite) return undefined;
-  const text = (ref: Ref): string => textOf(view.read(ref));
+  const text = (ref: Ref): string => textOf(context.read(ref));
   const isAlike = (key: "args" | "result"): boolean =>
     areSimilar(text(before[key]), text(last[key]));
   if (before.tool !== last.tool || !isAlike("args") || !isAlike("result")) return undefined;

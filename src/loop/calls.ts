@@ -1,30 +1,30 @@
+import { NAME, suggest } from "../expr/checker.ts";
 import { READ_RESULT } from "../harness/context/excerpt.ts";
 import { replyOf } from "../harness/context/transcript.ts";
 import type { ReplyCall } from "../harness/model/prompt.ts";
+import { missingPermission } from "../harness/tool/authorisation.ts";
 import { callable } from "../harness/tool/catalog.ts";
-import { missingPermission } from "../harness/tool/clearance.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Tool } from "../harness/tool/tool.ts";
-import { NAME, suggest } from "../run/checker.ts";
 import { done } from "../run/events.ts";
-import type { Want } from "../run/kind.ts";
-import { LIMITS } from "../run/limits.ts";
-import { clip } from "../run/text.ts";
+import type { Intent } from "../run/kind.ts";
+import { LIMITS } from "../util/limits.ts";
+import { clip } from "../util/text.ts";
 import type { Loop } from "./state.ts";
 
 /** The tools that the agent is offered now. */
-export function toolsOf({ agent, transcript, view }: Loop): Map<string, Tool> {
-  const names = callable(agent.tools, transcript.called, view);
-  return new Map(names.map((name) => [name, view.config.catalog[name] as Tool]));
+export function toolsOf({ agent, transcript, context }: Loop): Map<string, Tool> {
+  const names = callable(agent.tools, transcript.called, context);
+  return new Map(names.map((name) => [name, context.config.catalog[name] as Tool]));
 }
 
 const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in tool.action);
 
 /** Starts the next of the latest reply's calls. All start at once, so their approvals open together. */
-export function startCall(loop: Loop): Want | undefined {
-  const { latest, view } = loop;
+export function startCall(loop: Loop): Intent | undefined {
+  const { latest, context } = loop;
   if (!latest || latest.started === latest.step.results.length) return undefined;
-  const { calls } = replyOf(latest.step, view);
+  const { calls } = replyOf(latest.step, context);
   const position = latest.started;
   const call = calls[position] as ReplyCall;
   const tools = toolsOf(loop);
@@ -35,7 +35,7 @@ export function startCall(loop: Loop): Want | undefined {
     kind: "tool",
     name,
     tool: name,
-    input: view.keep(call.args),
+    input: context.keep(call.args),
     position,
     why: call.why && clip(call.why, LIMITS.quoteBytes),
     refusal: isTooLate
@@ -47,19 +47,19 @@ export function startCall(loop: Loop): Want | undefined {
 }
 
 function refusalOf({ name }: ReplyCall, tools: Map<string, Tool>, loop: Loop): string | undefined {
-  const { agent, view } = loop;
+  const { agent, context } = loop;
   if (loop.hasEnough) return "No more calls are allowed. Give your answer now.";
   if (tools.has(name) || name === READ_RESULT) return undefined;
-  const group = agent.tools.find((each) => view.config.groups[each]?.tools.includes(name));
-  const tool = group || agent.tools.includes(name) ? view.config.catalog[name] : undefined;
-  const missing = tool && missingPermission(tool, view.user);
+  const group = agent.tools.find((each) => context.config.groups[each]?.tools.includes(name));
+  const tool = group || agent.tools.includes(name) ? context.config.catalog[name] : undefined;
+  const missing = tool && missingPermission(tool, context.user);
   if (missing) return `${name} needs the permission "${missing}", which this user does not have.`;
   if (tool && group) return `${name} is in the group ${group}. Call ${group} first.`;
   return `There is no tool "${clip(name, 100)}".${suggest(name, [...tools.keys()])}`;
 }
 
 /** Ends with the result of a call that speaks for the agent, such as a hand-off. */
-export function handOver({ latest, view }: Loop): Want | undefined {
-  const last = latest?.ended.find((call) => call.ok && isFinal(view.config.catalog[call.tool]));
+export function handOver({ latest, context }: Loop): Intent | undefined {
+  const last = latest?.ended.find((call) => call.ok && isFinal(context.config.catalog[call.tool]));
   return last && { end: done(last.result) };
 }

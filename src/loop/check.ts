@@ -1,6 +1,6 @@
+import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
-import { type Checker, cyclesIn, reachable } from "../run/checker.ts";
 import type { Agent, LoopConfig } from "./config.ts";
 
 export function checkAgents(config: LoopConfig, names: Names, check: Checker): void {

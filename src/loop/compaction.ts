@@ -2,12 +2,12 @@ import type { RecallSpec } from "../harness/context/recall.ts";
 import { partsOf, SUMMARY_LAYERS } from "../harness/context/transcript.ts";
 import { compactionOf, planCompaction, promptOf, roomOf } from "../harness/context/window.ts";
 import { failed } from "../run/events.ts";
-import type { Want } from "../run/kind.ts";
-import { clip, jsonBytes, textOf } from "../run/text.ts";
+import type { Intent } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
-import { consult, heard } from "./consult.ts";
+import { clip, jsonBytes, textOf } from "../util/text.ts";
 import { noticeOf } from "./notice.ts";
 import { windowOf } from "./prompt.ts";
+import { askSideQuery, sideAnswerTo } from "./side-query.ts";
 import type { Loop } from "./state.ts";
 
 const SUMMARY_BYTES = 3000;
@@ -15,7 +15,7 @@ const KEEP =
   "Keep what was asked, found, decided and done, and what is still open. Copy names, numbers and ids exactly. Write at most 200 words, and nothing else.";
 
 /** Compacts if the prompt would be over its bound. It goes on even if the summariser fails. */
-export function makeRoom(loop: Loop): Want | undefined {
+export function makeRoom(loop: Loop): Intent | undefined {
   const window = windowOf(loop, noticeOf(loop));
   const plan = planCompaction(window);
   if (plan === "fits") return undefined;
@@ -27,14 +27,18 @@ export function makeRoom(loop: Loop): Want | undefined {
   const { strategy, model } = loop.agent.context;
   const { summaries } = loop.transcript;
   if (strategy !== "window" && plan.drop > 0) {
-    if (!heard(loop, "summary")) {
+    if (!sideAnswerTo(loop, "summary")) {
       const instruction = `Summarise this part of a conversation. ${KEEP}`;
-      return consult(loop, { purpose: "summary", model, instruction, entries: plan.drop });
+      return askSideQuery(loop, { purpose: "summary", model, instruction, entries: plan.drop });
     }
-    if (summaries.length >= SUMMARY_LAYERS && written(loop, "summary") && !heard(loop, "merge")) {
-      const oldest = summaries.slice(0, 2).map(({ text }) => textOf(loop.view.read(text)));
+    if (
+      summaries.length >= SUMMARY_LAYERS &&
+      written(loop, "summary") &&
+      !sideAnswerTo(loop, "merge")
+    ) {
+      const oldest = summaries.slice(0, 2).map(({ text }) => textOf(loop.context.read(text)));
       const instruction = [`Merge these two summaries into one. ${KEEP}`, ...oldest].join("\n\n");
-      return consult(loop, { purpose: "merge", model, instruction, entries: 0 });
+      return askSideQuery(loop, { purpose: "merge", model, instruction, entries: 0 });
     }
   }
   const compaction = compactionOf(window, plan, strategy === "recall");
@@ -43,21 +47,21 @@ export function makeRoom(loop: Loop): Want | undefined {
 }
 
 function written(loop: Loop, purpose: string): Ref | undefined {
-  const text = heard(loop, purpose)?.text.trim();
-  return text ? loop.view.keep(clip(text, SUMMARY_BYTES)) : undefined;
+  const text = sideAnswerTo(loop, purpose)?.text.trim();
+  return text ? loop.context.keep(clip(text, SUMMARY_BYTES)) : undefined;
 }
 
 const OVERFLOW_RETRIES = 4;
-const SQUEEZE = 0.6;
+const LOWERED_SHARE = 0.6;
 const LEAST_ROOM_BYTES = 1200;
 
 /** After a provider's overflow error: lowers the bound to well under what was sent. */
-export function squeeze(loop: Loop): Want | undefined {
+export function lowerBound(loop: Loop): Intent | undefined {
   if (loop.overflows > OVERFLOW_RETRIES) return undefined;
   const window = windowOf(loop);
   const { system, messages } = promptOf(window);
   const usedBytes = jsonBytes([system, messages]) - jsonBytes(window.instructions);
-  const room = Math.max(Math.floor(usedBytes * SQUEEZE), LEAST_ROOM_BYTES);
+  const room = Math.max(Math.floor(usedBytes * LOWERED_SHARE), LEAST_ROOM_BYTES);
   const boundBytes = window.boundBytes - Math.max(0, roomOf(window) - room);
   return { note: { type: "context.squeezed", boundBytes } };
 }
@@ -69,15 +73,15 @@ export function recall({
   recalled,
   rounds,
   goal,
-  view,
-}: Loop): Want | undefined {
+  context,
+}: Loop): Intent | undefined {
   const { strategy, embedding } = agent.context;
   if (strategy !== "recall" || transcript.archives.length === 0) return undefined;
   if (recalled?.round === rounds) return undefined;
   const query = [...new Set([goal, ...transcript.entries.slice(-1)])]
-    .flatMap((entry) => partsOf(entry, view))
+    .flatMap((entry) => partsOf(entry, context))
     .map(([, value]) => clip(textOf(value), 400));
-  const input = view.keep(clip(query.join("\n"), 1600));
+  const input = context.keep(clip(query.join("\n"), 1600));
   const spec: RecallSpec = { kind: "recall", name: "recall", input, model: embedding };
   return { start: spec };
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { named } from "../expr/checker.ts";
+import { ruleSchema } from "../expr/rule.ts";
+import { jsonObject } from "../expr/schema.ts";
 import type { HarnessConfig } from "../harness/config.ts";
-import type { HarnessView } from "../harness/view.ts";
+import type { HarnessContext } from "../harness/run-context.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
-import { named } from "../run/checker.ts";
-import { ruleSchema } from "../run/rule.ts";
-import { jsonObject } from "../run/schema.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { MODE_NAMES } from "./modes/index.ts";
 
@@ -55,6 +55,6 @@ export interface LoopConfig extends HarnessConfig, z.infer<typeof loopSchema> {
   evaluators: Record<string, Evaluator>;
 }
 
-export interface LoopView extends HarnessView {
+export interface LoopContext extends HarnessContext {
   config: LoopConfig;
 }

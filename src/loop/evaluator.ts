@@ -1,17 +1,15 @@
+import { extend, holds } from "../expr/expression.ts";
+import { breachOf } from "../expr/rule.ts";
+import { mismatch } from "../expr/schema.ts";
 import { replyOf } from "../harness/context/transcript.ts";
 import { callsInScope } from "../harness/tool/call-log.ts";
 import { done, failed } from "../run/events.ts";
-import { extend, holds } from "../run/expression.ts";
-import { attempt, error, type Json, ok, type Result } from "../run/json.ts";
-import type { User, Want } from "../run/kind.ts";
-import { LIMITS } from "../run/limits.ts";
-import { breachOf } from "../run/rule.ts";
-import { mismatch } from "../run/schema.ts";
-import { clip } from "../run/text.ts";
+import type { Intent, User } from "../run/kind.ts";
+import { catching, error, type Json, ok, type Result } from "../util/json.ts";
 import type { Agent } from "./config.ts";
-import { consult, heard, jsonIn, verdictIn } from "./consult.ts";
 import { MODES } from "./modes/index.ts";
-import type { Loop } from "./state.ts";
+import { askSideQuery, jsonIn, sideAnswerTo, verdictIn } from "./side-query.ts";
+import { type Loop, sendBack } from "./state.ts";
 
 /**
  * A plugin's check on an answer. Returns what is wrong, for the model, or nothing. It runs again on
@@ -29,31 +27,27 @@ export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
   Boolean(output || checks.require || checks.judge || MODES[mode].review) ||
   checks.evaluators.length > 0;
 
-export const sendBack = (by: string, reason: string): Want => ({
-  note: { type: "answer.rejected", by, reason: clip(reason, LIMITS.quoteBytes) },
-});
-
 /** If the latest reply is an answer: accepts it or sends it back. The cheap checks come first. */
-export function conclude(loop: Loop): Want | undefined {
-  const { latest, agent, view } = loop;
+export function conclude(loop: Loop): Intent | undefined {
+  const { latest, agent, context } = loop;
   if (!latest || latest.rejected || latest.step.results.length > 0) return undefined;
-  const reply = replyOf(latest.step, view);
+  const reply = replyOf(latest.step, context);
   if (reply.cut) return sendBack("output", "It was cut off at the output limit. Be briefer.");
   const parsed = outputOf(reply.text, agent);
   if (!parsed.ok) return sendBack("output", parsed.message);
 
   const output = parsed.value;
-  const calls = callsInScope(loop.calls, view) as Parameters<Evaluator>[0]["calls"];
-  const breach = breachOf(agent.done.require, extend(view.scope, { calls, output }));
+  const calls = callsInScope(loop.calls, context) as Parameters<Evaluator>[0]["calls"];
+  const breach = breachOf(agent.done.require, extend(context.scope, { calls, output }));
   if (breach) return sendBack("require", breach);
   for (const name of agent.done.evaluators) {
-    const answer = { output, input: view.read(loop.spec.input), calls, user: view.user };
-    const evaluator = view.config.evaluators[name];
-    const found = evaluator ? attempt(() => evaluator(answer)) : error("it no longer exists");
+    const answer = { output, input: context.read(loop.spec.input), calls, user: context.user };
+    const evaluator = context.config.evaluators[name];
+    const found = evaluator ? catching(() => evaluator(answer)) : error("it no longer exists");
     if (!found.ok) return { end: failed("internal", `The evaluator ${name}: ${found.message}`) };
     if (found.value) return sendBack(name, found.value);
   }
-  return MODES[agent.mode].review?.(loop) ?? judge(loop) ?? { end: done(view.keep(output)) };
+  return MODES[agent.mode].review?.(loop) ?? judge(loop) ?? { end: done(context.keep(output)) };
 }
 
 function outputOf(text: string, { output: schema }: Agent): Result<Json> {
@@ -71,33 +65,33 @@ function matching(value: Json, schema: Agent["output"]): Result<Json> {
   return problem ? error(`It does not fit the schema. ${problem}`) : ok(value);
 }
 
-function judge(loop: Loop): Want | undefined {
+function judge(loop: Loop): Intent | undefined {
   const settings = loop.agent.done.judge;
   if (!settings) return undefined;
-  const thought = heard(loop, "judge");
-  if (!thought) {
+  const answer = sideAnswerTo(loop, "judge");
+  if (!answer) {
     const instruction = `Judge the assistant's last answer by these criteria: ${settings.criteria}\nReply with only JSON: {"pass": true or false, "reason": "what must change, if anything"}`;
-    return consult(loop, { purpose: "judge", model: settings.model, instruction });
+    return askSideQuery(loop, { purpose: "judge", model: settings.model, instruction });
   }
   // An answer that could not be judged has not passed.
-  if (thought.failure) return { end: failed("model", `The judge: ${thought.failure.message}`) };
-  const { pass, reason } = verdictIn(thought.text);
+  if (answer.failure) return { end: failed("model", `The judge: ${answer.failure.message}`) };
+  const { pass, reason } = verdictIn(answer.text);
   return pass ? undefined : sendBack("judge", reason);
 }
 
 /** Takes the tools away once the agent has what it needs. If that cannot be told, it goes on. */
-export function checkEnough(loop: Loop): Want | undefined {
+export function checkEnough(loop: Loop): Intent | undefined {
   const { enough } = loop.agent.done;
   if (!enough || loop.hasEnough) return undefined;
-  const hadEnough: Want = { note: { type: "agent.hadEnough" } };
+  const hadEnough: Intent = { note: { type: "agent.hadEnough" } };
   if (typeof enough === "string") {
-    const calls = callsInScope(loop.calls, loop.view);
-    const result = holds(enough, extend(loop.view.scope, { calls, text: loop.text }));
+    const calls = callsInScope(loop.calls, loop.context);
+    const result = holds(enough, extend(loop.context.scope, { calls, text: loop.text }));
     return result.ok && result.value ? hadEnough : undefined;
   }
   if (!loop.latest?.started) return undefined;
-  const thought = heard(loop, "enough");
-  if (thought) return verdictIn(thought.text).pass ? hadEnough : undefined;
+  const answer = sideAnswerTo(loop, "enough");
+  if (answer) return verdictIn(answer.text).pass ? hadEnough : undefined;
   const instruction = `Does the assistant now have enough to answer, by these criteria: ${enough.criteria}\nReply with only JSON: {"pass": true or false}`;
-  return consult(loop, { purpose: "enough", model: enough.model, instruction });
+  return askSideQuery(loop, { purpose: "enough", model: enough.model, instruction });
 }

@@ -1,5 +1,5 @@
 import { shownEntries } from "../harness/context/transcript.ts";
-import { paragraphs, textOf } from "../run/text.ts";
+import { paragraphs, textOf } from "../util/text.ts";
 import { roundsLeft, warnings } from "./brakes.ts";
 import { MODES } from "./modes/index.ts";
 import type { Loop } from "./state.ts";
@@ -34,7 +34,7 @@ function budgetNotice(loop: Loop): string | undefined {
 
 /** How many more rounds every limit allows, if each takes as much as the last did. */
 function affordableRounds(loop: Loop): number {
-  const left = loop.view.left();
+  const left = loop.context.left();
   const rounds = (["tokens", "costUsd", "seconds"] as const).map((name) => {
     const each = loop.roundCost[name];
     return each ? (left[name] ?? Infinity) / each : Infinity;
@@ -44,12 +44,12 @@ function affordableRounds(loop: Loop): number {
 }
 
 /** The passages that were found for this round, less those that an earlier notice still shows. */
-function recallNotice({ recalled, rounds, transcript, view }: Loop): string | undefined {
-  const passages = recalled?.round === rounds ? view.read(recalled.passages) : null;
+function recallNotice({ recalled, rounds, transcript, context }: Loop): string | undefined {
+  const passages = recalled?.round === rounds ? context.read(recalled.passages) : null;
   if (!Array.isArray(passages)) return undefined;
   const said = shownEntries(transcript)
     .slice(0, -1)
-    .flatMap(({ notice }) => (notice ? textOf(view.read(notice)) : []));
+    .flatMap(({ notice }) => (notice ? textOf(context.read(notice)) : []));
   const fresh = passages.map(textOf).filter((text) => !said.some((each) => each.includes(text)));
   return fresh.length > 0 ? `Recalled from earlier messages:\n${fresh.join("\n")}` : undefined;
 }

@@ -1,12 +1,12 @@
+import { renderText } from "../expr/template.ts";
 import { READ_RESULT } from "../harness/context/excerpt.ts";
 import type { Window } from "../harness/context/window.ts";
 import { CAUTIOUS_BYTES_PER_TOKEN, type ToolOffer, WHY } from "../harness/model/prompt.ts";
 import { chooseModel, modelsBehind } from "../harness/model/route.ts";
 import { offerOf } from "../harness/tool/catalog.ts";
-import { isObject, ok, type Result } from "../run/json.ts";
-import { LIMITS } from "../run/limits.ts";
-import { renderText } from "../run/template.ts";
-import { paragraphs } from "../run/text.ts";
+import { isObject, ok, type Result } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { paragraphs } from "../util/text.ts";
 import { toolsOf } from "./calls.ts";
 import type { Loop } from "./state.ts";
 
@@ -15,21 +15,21 @@ export const CONTEXT_BYTES_PER_TOKEN = 4;
 const RECALL_SHARE = 0.15;
 
 /** The most that a prompt to this model, or to any that it may fall back on, can take. */
-export function boundOf({ agent, boundBytes = Infinity, view }: Loop, model: string): number {
-  const rooms = modelsBehind(chooseModel(model, view), view.config)
-    .flatMap((name) => view.config.models[name] ?? [])
+export function boundOf({ agent, boundBytes = Infinity, context }: Loop, model: string): number {
+  const rooms = modelsBehind(chooseModel(model, context), context.config)
+    .flatMap((name) => context.config.models[name] ?? [])
     .map((each) => each.contextTokens - (each.maxOutputTokens ?? LIMITS.outputTokens))
     .map((tokens) => tokens * CAUTIOUS_BYTES_PER_TOKEN);
   return Math.min(agent.context.maxTokens * CONTEXT_BYTES_PER_TOKEN, boundBytes, ...rooms);
 }
 
 /** In layers: the tenant's, then the agent's with this task's values, then the form of a reply. */
-export function instructionsOf({ agent, view }: Loop): Result<string> {
-  const own = renderText(agent.instructions, view.scope);
+export function instructionsOf({ agent, context }: Loop): Result<string> {
+  const own = renderText(agent.instructions, context.scope);
   if (!own.ok) return own;
   return ok(
     paragraphs(
-      view.config.system,
+      context.config.system,
       own.value,
       agent.output &&
         `Give your final answer as only JSON that fits this schema: ${JSON.stringify(agent.output)}`,
@@ -41,24 +41,24 @@ export function instructionsOf({ agent, view }: Loop): Result<string> {
 
 /** `notice` is what the model is about to be told, while that is not yet in the transcript. */
 export function windowOf(loop: Loop, notice?: string): Window {
-  const { agent, view } = loop;
+  const { agent, context } = loop;
   const instructions = instructionsOf(loop);
   const tools = toolsOf(loop);
-  const reader = view.config.catalog[READ_RESULT];
-  const offers = [...tools].map(([name, tool]) => offerOf(name, tool, view));
+  const reader = context.config.catalog[READ_RESULT];
+  const offers = [...tools].map(([name, tool]) => offerOf(name, tool, context));
   const needsReader = reader && !tools.has(READ_RESULT);
   return {
     boundBytes: boundOf(loop, agent.model),
     instructions: instructions.ok ? instructions.value : "",
-    facts: view.memory.facts.map(({ text }) => text),
+    facts: context.memory.facts.map(({ text }) => text),
     tools: agent.explain ? offers.map(withWhy) : offers,
-    reader: needsReader ? offerOf(READ_RESULT, reader, view) : undefined,
+    reader: needsReader ? offerOf(READ_RESULT, reader, context) : undefined,
     transcript: loop.transcript,
     goal: loop.goal,
     notice,
     isAnswerDue: loop.hasEnough,
     spare: agent.context.strategy === "recall" ? RECALL_SHARE : 0,
-    values: view,
+    values: context,
   };
 }
 

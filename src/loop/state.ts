@@ -13,10 +13,12 @@ import { type CallRecord, describeWrites, withWrites } from "../harness/tool/cal
 import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Left } from "../run/budget.ts";
 import type { Outcome, Reason, Spec } from "../run/events.ts";
-import type { Past, Signal } from "../run/kind.ts";
+import type { FoldContext, Intent, Signal } from "../run/kind.ts";
 import { NOTHING, type Ref } from "../run/values.ts";
+import { LIMITS } from "../util/limits.ts";
+import { clip } from "../util/text.ts";
 import { noProgress, type Progress, recordRound } from "./brakes.ts";
-import type { Agent, LoopView } from "./config.ts";
+import type { Agent, LoopContext } from "./config.ts";
 
 declare module "../run/events.ts" {
   interface Facts {
@@ -38,7 +40,7 @@ export interface AgentSpec extends Spec {
 }
 
 /** The answer to a side question, or why there is none. */
-export interface Thought {
+export interface SideAnswer {
   purpose: string;
   /** How many rounds had passed. */
   round: number;
@@ -62,7 +64,7 @@ export interface AgentState {
   calls: AgentCall[];
   /** The last text that the model wrote. */
   text: string;
-  thoughts: Thought[];
+  sideAnswers: SideAnswer[];
   progress: Progress;
   rejections: number;
   hasEnough: boolean;
@@ -77,7 +79,7 @@ export interface AgentState {
 /** An agent at one moment: what each step of the round is given. */
 export interface Loop extends Readonly<AgentState> {
   agent: Agent;
-  view: LoopView;
+  context: LoopContext;
 }
 
 /** The name of the child that asks the model for a round. */
@@ -88,9 +90,9 @@ export interface RoundSpec extends ModelSpec {
   notice?: Ref;
 }
 
-export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
-  const goal: Entry = { role: "user", turn: past.turn, content: spec.input };
-  const transcript = transcriptFor(spec, past);
+export function initAgent(spec: AgentSpec, context: FoldContext<LoopContext>): AgentState {
+  const goal: Entry = { role: "user", turn: context.turn, content: spec.input };
+  const transcript = transcriptFor(spec, context);
   transcript.entries.push(goal);
   return {
     spec,
@@ -101,7 +103,7 @@ export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
     isCompacted: false,
     calls: [],
     text: "",
-    thoughts: [],
+    sideAnswers: [],
     progress: noProgress(),
     rejections: 0,
     hasEnough: false,
@@ -109,17 +111,22 @@ export function initAgent(spec: AgentSpec, past: Past<LoopView>): AgentState {
   };
 }
 
-function transcriptFor({ history }: AgentSpec, past: Past<LoopView>): Transcript {
-  const { conversation, facts, calls } = past.memory;
+function transcriptFor({ history }: AgentSpec, context: FoldContext<LoopContext>): Transcript {
+  const { conversation, facts, calls } = context.memory;
   if (history === "own") return conversation;
   if (!history) return emptyTranscript(facts.length);
   const copy = { ...structuredClone(conversation), facts: facts.length };
-  const writes = describeWrites(calls.writes, past);
-  if (writes) copy.entries.push({ role: "user", turn: past.turn, content: past.keep(writes) });
+  const writes = describeWrites(calls.writes, context);
+  if (writes)
+    copy.entries.push({ role: "user", turn: context.turn, content: context.keep(writes) });
   return copy;
 }
 
-export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView>): void {
+export function foldAgent(
+  state: AgentState,
+  signal: Signal,
+  context: FoldContext<LoopContext>,
+): void {
   const { transcript, latest } = state;
   switch (signal.type) {
     case "child.started":
@@ -129,13 +136,13 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
       }
       break;
     case "child.ended":
-      foldChild(state, signal, past);
+      foldChild(state, signal, context);
       break;
     case "answer.rejected": {
       state.rejections++;
       if (latest) latest.rejected = true;
-      const content = past.keep(`Your answer was not accepted. ${signal.reason}`);
-      transcript.entries.push({ role: "user", turn: past.turn, content });
+      const content = context.keep(`Your answer was not accepted. ${signal.reason}`);
+      transcript.entries.push({ role: "user", turn: context.turn, content });
       break;
     }
     case "agent.hadEnough":
@@ -146,9 +153,9 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
       state.boundBytes = signal.boundBytes;
       break;
     case "context.compacted":
-      compact(transcript, signal, past.memory.facts.length, state.goal);
+      compact(transcript, signal, context.memory.facts.length, state.goal);
       state.isCompacted = true;
-      state.thoughts = state.thoughts.filter(
+      state.sideAnswers = state.sideAnswers.filter(
         ({ purpose }) => purpose !== "summary" && purpose !== "merge",
       );
       break;
@@ -159,7 +166,7 @@ export function foldAgent(state: AgentState, signal: Signal, past: Past<LoopView
     case "run.ended":
       // The answer came through a call, as after a hand-off. Later turns must see it as an answer.
       if (signal.status === "done" && latest?.started) {
-        transcript.entries.push({ role: "answer", turn: past.turn, content: signal.output });
+        transcript.entries.push({ role: "answer", turn: context.turn, content: signal.output });
       }
       break;
   }
@@ -176,30 +183,30 @@ function fixPrompt({ transcript, boundBytes }: AgentState, { notice }: RoundSpec
 function foldChild(
   state: AgentState,
   { spec, outcome, path, spent, workMs }: Extract<Signal, { type: "child.ended" }>,
-  past: Past<LoopView>,
+  context: FoldContext<LoopContext>,
 ): void {
   const round = state.rounds;
   if (spec.kind === "tool") {
-    foldCall(state, spec as ToolSpec, outcome, path, past);
+    foldCall(state, spec as ToolSpec, outcome, path, context);
   } else if (spec.kind === "recall") {
     state.recalled = { round, passages: outcome.output };
   } else if (spec.kind === "model" && spec.name === ROUND) {
     const tokens = spent.inputTokens + spent.outputTokens;
     state.roundCost = { tokens, costUsd: spent.costUsd, seconds: workMs / 1000 };
-    foldRound(state, outcome, past);
+    foldRound(state, outcome, context);
   } else if (spec.kind === "model") {
-    const text = outcome.reason ? "" : (past.read(outcome.output) as Reply).text;
-    state.thoughts.push({ purpose: spec.name, round, text, failure: outcome.reason });
+    const text = outcome.reason ? "" : (context.read(outcome.output) as Reply).text;
+    state.sideAnswers.push({ purpose: spec.name, round, text, failure: outcome.reason });
   }
 }
 
-function foldRound(state: AgentState, outcome: Outcome, past: Past<LoopView>): void {
+function foldRound(state: AgentState, outcome: Outcome, context: FoldContext<LoopContext>): void {
   state.failure = outcome.reason;
   state.overflows = outcome.reason?.code === OVERFLOW ? state.overflows + 1 : 0;
   // A round that was cancelled still has the text that the user saw.
   if (outcome.output === NOTHING) return;
-  const step: Step = { role: "assistant", turn: past.turn, reply: outcome.output, results: [] };
-  const { text, calls } = replyOf(step, past);
+  const step: Step = { role: "assistant", turn: context.turn, reply: outcome.output, results: [] };
+  const { text, calls } = replyOf(step, context);
   step.results = calls.map(() => null);
   state.transcript.entries.push(step);
   state.latest = { step, started: 0, ended: [], rejected: false };
@@ -213,9 +220,9 @@ function foldCall(
   { position = 0, input }: ToolSpec,
   outcome: Outcome,
   path: string,
-  past: Past<LoopView>,
+  context: FoldContext<LoopContext>,
 ): void {
-  const { memory, turn } = past;
+  const { memory, turn } = context;
   const write = memory.calls.writes.at(-1);
   const isWrite = write?.path === path && write.turn === turn;
   const record = isWrite ? write : memory.calls.reads.at(-1);
@@ -225,7 +232,7 @@ function foldCall(
   const isEdited = JSON.stringify(record.args) !== JSON.stringify(input);
   // A sub-agent may have written before it failed or was cancelled, and may have pinned facts.
   const told = outcome.reason
-    ? { ...outcome, reason: withWrites(outcome.reason, path, past) }
+    ? { ...outcome, reason: withWrites(outcome.reason, path, context) }
     : outcome;
   const args = isEdited ? record.args : undefined;
   latest.step.results[position] = { ...told, args, text: record.text };
@@ -236,5 +243,10 @@ function foldCall(
   latest.ended[position] = call;
   if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
   if (latest.step.results.every(Boolean))
-    recordRound(state.progress, latest.ended, latest.step, past);
+    recordRound(state.progress, latest.ended, latest.step, context);
 }
+
+/** Rejects the latest answer. The model is given the reason, and tries again. */
+export const sendBack = (by: string, reason: string): Intent => ({
+  note: { type: "answer.rejected", by, reason: clip(reason, LIMITS.quoteBytes) },
+});

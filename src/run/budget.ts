@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { LIMITS } from "../util/limits.ts";
 import type { Reason } from "./events.ts";
-import { LIMITS } from "./limits.ts";
 
 export const budgetSchema = z.strictObject({
   modelCalls: z.int().nonnegative().optional(),

@@ -1,14 +1,17 @@
+import { LIMITS } from "../util/limits.ts";
+import { clip, digest } from "../util/text.ts";
 import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
+import { budgetsOver, runContextOf } from "./context.ts";
 import type { Ask, Fact, Outcome, Reason } from "./events.ts";
-import type { Call, Context, View, Want } from "./kind.ts";
-import { LIMITS } from "./limits.ts";
-import { clip, digest } from "./text.ts";
+import type { Attempt, Intent, RunContext, TurnContext } from "./kind.ts";
 import { childPath, type Run } from "./tree.ts";
 import { NOTHING, type Ref } from "./values.ts";
-import { budgetsOver, viewOf } from "./view.ts";
 
 export type Move =
-  { fact: Fact; path: string } | { call: Call; reserved: Partial<Usage> } | { abort: true } | Rest;
+  | { fact: Fact; path: string }
+  | { attempt: Attempt; reserved: Partial<Usage> }
+  | { abort: true }
+  | Rest;
 
 export interface Rest {
   /** Only at a `timer` does work resume by itself. `budget` is looked at again when a call ends. */
@@ -19,67 +22,70 @@ export interface Rest {
 const IDLE: Rest = { awaits: "event" };
 
 /** What happens next to one run. Pure: the driver acts on the move, and replay compares it. */
-export function decide(run: Run, context: Context): Move {
-  const view = viewOf(run, context);
-  const want =
+export function decide(run: Run, turn: TurnContext): Move {
+  const context = runContextOf(run, turn);
+  const intent =
     run.stop && !run.kind.effect?.(run.state)
-      ? { end: { ...run.stop, output: partialOf(run, context) } }
-      : run.kind.next(run.state, view);
-  const move = want ? moveFor(want, run, view) : IDLE;
+      ? { end: { ...run.stop, output: partialOf(run, turn) } }
+      : run.kind.next(run.state, context);
+  const move = intent ? moveFor(intent, run, context) : IDLE;
   if (!("awaits" in move)) return move;
 
-  const due = askExpiry(run, context) ?? overtime(run, context);
+  const due = askExpiry(run, turn) ?? overtime(run, turn);
   if (!due) return move;
-  if (due.at <= context.now) return due.move();
+  if (due.at <= turn.now) return due.move();
   return { ...move, wakeAt: Math.min(due.at, move.wakeAt ?? Infinity) };
 }
 
-function moveFor(want: Want, run: Run, view: View): Move {
-  if ("start" in want) {
-    const path = childPath(run, want.start.name);
-    return { fact: { type: "run.started", run: want.start }, path };
+function moveFor(intent: Intent, run: Run, context: RunContext): Move {
+  if ("start" in intent) {
+    const path = childPath(run, intent.start.name);
+    return { fact: { type: "run.started", run: intent.start }, path };
   }
-  if ("ask" in want) return openAsk(run, want.ask, view);
-  if ("end" in want) return end(run, want.end, view);
-  if ("limit" in want) return reachLimit(run, want.limit, view);
-  if ("awaits" in want) return want;
-  if ("until" in want) return { awaits: "timer", wakeAt: want.until };
-  if ("deadline" in want) return { awaits: "event", wakeAt: want.deadline };
-  if ("note" in want) {
-    return withinBudget(run, want.need, view, () => ({ fact: want.note, path: run.path }));
+  if ("ask" in intent) return openAsk(run, intent.ask, context);
+  if ("end" in intent) return end(run, intent.end, context);
+  if ("limit" in intent) return reachLimit(run, intent.limit, context);
+  if ("awaits" in intent) return intent;
+  if ("until" in intent) return { awaits: "timer", wakeAt: intent.until };
+  if ("deadline" in intent) return { awaits: "event", wakeAt: intent.deadline };
+  if ("note" in intent) {
+    return withinBudget(run, intent.need, context, () => ({ fact: intent.note, path: run.path }));
   }
-  return withinBudget(run, want.call.need, view, (reserved) => ({ call: want.call, reserved }));
+  return withinBudget(run, intent.attempt.need, context, (reserved) => ({
+    attempt: intent.attempt,
+    reserved,
+  }));
 }
 
-function end(run: Run, outcome: Outcome, view: View): Move {
+function end(run: Run, outcome: Outcome, context: RunContext): Move {
   const { path, spec } = run;
   if (run.ask) return { fact: { type: "ask.closed", askId: run.ask.id }, path };
-  if (run.call) return { abort: true };
+  if (run.attempt) return { abort: true };
   if (run.children.size > 0) {
     const allStopping = run.children.values().every((child) => child.stop);
     return allStopping ? IDLE : { fact: { type: "children.stopping" }, path };
   }
-  const about = { kind: spec.kind, name: spec.name, callId: run.kind.callId?.(view) };
+  const about = { kind: spec.kind, name: spec.name, callId: run.kind.callId?.(context) };
   return { fact: { type: "run.ended", ...about, ...outcome }, path };
 }
 
 function withinBudget(
   run: Run,
   need: Need | undefined,
-  context: Context,
+  turn: TurnContext,
   go: (share: Partial<Usage>) => Move,
 ): Move {
   if (!need) return go({});
-  const admission = admit(budgetsOver(run, context), need, context.now);
+  const admission = admit(budgetsOver(run, turn), need, turn.now);
   if ("share" in admission) return go(admission.share);
   if ("wait" in admission) return { awaits: "budget" };
-  return reachLimit(admission.over.run, admission.reason, context);
+  return reachLimit(admission.over.run, admission.reason, turn);
 }
 
 /** One ask, or one stop, serves everything that the limit bounds. */
-function reachLimit(bounded: Run, reason: Reason, context: Context): Move {
+function reachLimit(bounded: Run, reason: Reason, turn: TurnContext): Move {
   if (bounded.ask || bounded.stop) return IDLE;
-  const onLimit = budgetsOver(bounded, context).find((budget) => budget.onLimit)?.onLimit;
+  const onLimit = budgetsOver(bounded, turn).find((budget) => budget.onLimit)?.onLimit;
   if (onLimit !== "ask") {
     return { fact: { type: "run.stopping", status: "stopped", reason }, path: bounded.path };
   }
@@ -89,12 +95,12 @@ function reachLimit(bounded: Run, reason: Reason, context: Context): Move {
     message: reason.message,
     decisions: ["continue", "stop"],
     reason,
-    data: partialOf(bounded, context),
+    data: partialOf(bounded, turn),
   };
-  return openAsk(bounded, ask, context);
+  return openAsk(bounded, ask, turn);
 }
 
-function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: Context): Move {
+function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: TurnContext): Move {
   const id = `${digest(`${taskKey} ${seq}`).slice(0, 12)}-${seq}`;
   const message = clip(ask.message, LIMITS.messageBytes);
   return { fact: { type: "ask.opened", ask: { id, ...ask, message } }, path: run.path };
@@ -104,11 +110,11 @@ function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: Context): Mov
 export const seqOfAsk = (askId: string): number => Number(askId.split("-")[1]);
 
 /** What a run has so far or, if that is nothing yet, what its first child has. */
-function partialOf(run: Run, context: Context): Ref {
+function partialOf(run: Run, turn: TurnContext): Ref {
   if (!run.kind.partial) return NOTHING;
   const [child] = run.children;
-  const own = run.kind.partial(run.state, viewOf(run, context));
-  return own === NOTHING && child ? partialOf(child, context) : own;
+  const own = run.kind.partial(run.state, runContextOf(run, turn));
+  return own === NOTHING && child ? partialOf(child, turn) : own;
 }
 
 interface Due {
@@ -118,7 +124,7 @@ interface Due {
 
 const ON_EXPIRY = { approval: "reject", limit: "stop", question: "expire" };
 
-function askExpiry({ ask, path }: Run, { config }: Context): Due | undefined {
+function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined {
   if (!ask || ask.kind === "outcome" || !config.askTimeoutSeconds) return undefined;
   const fact: Fact = {
     type: "ask.answered",
@@ -130,14 +136,14 @@ function askExpiry({ ask, path }: Run, { config }: Context): Due | undefined {
 }
 
 /** When a call in flight uses up the last of a `seconds` limit over it. */
-function overtime(run: Run, context: Context): Due | undefined {
-  if (!run.call) return undefined;
+function overtime(run: Run, turn: TurnContext): Due | undefined {
+  if (!run.attempt) return undefined;
   let first: Due | undefined;
-  for (const budget of budgetsOver(run, context)) {
-    const { seconds } = leftOf([budget], context.now);
+  for (const budget of budgetsOver(run, turn)) {
+    const { seconds } = leftOf([budget], turn.now);
     if (seconds === undefined || budget.run.ask || budget.run.stop) continue;
-    const at = context.now + Math.ceil(seconds * 1000);
-    const move = (): Move => reachLimit(budget.run, exhausted("seconds", budget), context);
+    const at = turn.now + Math.ceil(seconds * 1000);
+    const move = (): Move => reachLimit(budget.run, exhausted("seconds", budget), turn);
     if (!first || at < first.at) first = { at, move };
   }
   return first;

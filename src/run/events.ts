@@ -1,6 +1,6 @@
+import { LIMITS } from "../util/limits.ts";
+import { clip } from "../util/text.ts";
 import type { Usage } from "./budget.ts";
-import { LIMITS } from "./limits.ts";
-import { clip } from "./text.ts";
 import { NOTHING, type Ref } from "./values.ts";
 
 export interface Reason {

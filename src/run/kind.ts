@@ -1,27 +1,28 @@
+import type { Scope } from "../expr/expression.ts";
+import type { JsonObject } from "../util/json.ts";
+import type { Clock } from "../util/platform.ts";
 import type { Bounds, Left, Need, Usage } from "./budget.ts";
 import type { Answer, Ask, Event, Fact, Outcome, Reason, Spec, Stop } from "./events.ts";
-import type { Scope } from "./expression.ts";
-import type { JsonObject } from "./json.ts";
 import type { Ref, Values } from "./values.ts";
 
 /** A kind of run. Its state is whatever `fold` has made of the run's events. */
-export interface Kind<S extends Spec = Spec, State = unknown, V extends View = View> {
-  init(spec: S, past: Past<V>): State;
+export interface Kind<S extends Spec = Spec, State = unknown, V extends RunContext = RunContext> {
+  init(spec: S, context: FoldContext<V>): State;
   /** Costs the event, not the history, and reads no config. */
-  fold(state: State, signal: Signal, past: Past<V>): void;
+  fold(state: State, signal: Signal, context: FoldContext<V>): void;
   /** No I/O, clock or randomness, and no change to `state`. Asked again after each signal. */
-  next(state: State, view: V): Want | undefined;
+  next(state: State, context: V): Intent | undefined;
 
   /** The limits over this run and all that is inside it. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
   /** What the run has so far, in case it is stopped. */
-  partial?(state: State, view: V): Ref;
+  partial?(state: State, context: V): Ref;
   /** What a child needs that would make the journal repeat itself, such as a prompt. */
-  lend?(state: State, view: V, child: Spec): unknown;
+  childInput?(state: State, context: V, child: Spec): unknown;
   /** Where the run's side effect stands. A run that has one is told to stop, but never cut short. */
   effect?(state: State): "unsettled" | "settled" | undefined;
   /** The id by which the outside world knows the run. */
-  callId?(view: V): string;
+  callId?(context: V): string;
 }
 
 export type Signal =
@@ -39,7 +40,7 @@ export type Signal =
   /** The run goes on in a copy of its task. `state` is for the turn's own graph. */
   | { type: "forked"; state?: Ref };
 
-export type Want =
+export type Intent =
   | { start: Spec }
   | { ask: Omit<Ask, "id"> }
   /** Records a decision. With `need`, only if the budget allows. */
@@ -48,7 +49,7 @@ export type Want =
   | { end: Outcome }
   /** The run has reached a limit of its own, and stops or asks as its bounds say. */
   | { limit: Reason }
-  | { call: Call }
+  | { attempt: Attempt }
   /** Work goes on by itself at this time. */
   | { until: number }
   /** Only something from outside is awaited, but no longer than this. */
@@ -57,7 +58,7 @@ export type Want =
   | { awaits: "writes" };
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
-export interface Call {
+export interface Attempt {
   /** Recorded, with its reservation, before the attempt leaves. */
   started: Unstamped<Fact>;
   /** Absent where the call is outside every budget. */
@@ -72,12 +73,6 @@ export interface Call {
 
 /** A fact less the fields that the driver fills in. */
 export type Unstamped<F> = F extends unknown ? Omit<F, "reserved" | "call"> : never;
-
-export interface Clock {
-  now(): number;
-  /** Returns the way to cancel. */
-  after(delayMs: number, action: () => void): () => void;
-}
 
 export interface Io extends Values {
   signal: AbortSignal;
@@ -95,7 +90,7 @@ export interface User {
 }
 
 /** What is the same for every run of a turn, at one moment. */
-export interface Context extends Values {
+export interface TurnContext extends Values {
   config: { askTimeoutSeconds?: number };
   /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
   memory: object;
@@ -113,9 +108,12 @@ export interface Context extends Values {
   seq: number;
 }
 
-export type Past<V extends View = View> = Pick<V, "memory" | "turn" | keyof Values>;
+export type FoldContext<V extends RunContext = RunContext> = Pick<
+  V,
+  "memory" | "turn" | keyof Values
+>;
 
-export interface View extends Context {
+export interface RunContext extends TurnContext {
   path: string;
   startedAt: number;
   stopping: Stop | undefined;
@@ -130,5 +128,5 @@ export interface View extends Context {
   /** How many allowances of a limit the run has: one, and one for each `continue`. */
   allowances(code: string): number;
   /** What the parent lends. */
-  borrow<Loan>(): Loan;
+  inputFromParent<Input>(): Input;
 }

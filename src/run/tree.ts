@@ -1,6 +1,6 @@
 import { type Account, addUsage, openAccount, release, reserve, type Usage } from "./budget.ts";
 import { type Ask, CANCELLED, type Event, type Outcome, type Spec, type Stop } from "./events.ts";
-import type { Kind, Past, Signal } from "./kind.ts";
+import type { FoldContext, Kind, Signal } from "./kind.ts";
 import type { Ref } from "./values.ts";
 
 /** An open run. One that has ended lives on only in its parent's state and in the journal. */
@@ -16,7 +16,7 @@ export interface Run {
   readonly startedAt: number;
   readonly account: Account;
   ask?: Ask & { openedAt: number };
-  call?: { seq: number; at: number; reserved: Partial<Usage> };
+  attempt?: { seq: number; at: number; reserved: Partial<Usage> };
   stop?: Stop;
 }
 
@@ -51,13 +51,19 @@ export class Tree {
   readonly writing = new Set<Run>();
   readonly root: Run;
   readonly #kinds: Record<string, Kind>;
-  readonly #past: Past;
+  readonly #context: FoldContext;
   #lastAt: number;
 
   /** The root's account is the task's, which outlives the turn. */
-  constructor(kinds: Record<string, Kind>, past: Past, spec: Spec, account: Account, at: number) {
+  constructor(
+    kinds: Record<string, Kind>,
+    context: FoldContext,
+    spec: Spec,
+    account: Account,
+    at: number,
+  ) {
     this.#kinds = kinds;
-    this.#past = past;
+    this.#context = context;
     this.#lastAt = at;
     this.root = this.#open(ROOT, spec, undefined, account, at);
   }
@@ -127,7 +133,7 @@ export class Tree {
       path,
       spec,
       kind,
-      state: kind.init(spec, this.#past),
+      state: kind.init(spec, this.#context),
       parent,
       children: new Set(),
       visits: new Map(),
@@ -177,10 +183,10 @@ export class Tree {
     const endedAt = event.type === "call.interrupted" ? this.#lastAt : event.at;
     for (const { account } of lineage(run)) {
       if (reserved) reserve(account, reserved, event.at);
-      if (usage && run.call) release(account, run.call.reserved, endedAt);
+      if (usage && run.attempt) release(account, run.attempt.reserved, endedAt);
       if (usage) addUsage(account.spent, usage);
     }
-    run.call = reserved && { seq: event.seq, at: event.at, reserved };
+    run.attempt = reserved && { seq: event.seq, at: event.at, reserved };
   }
 
   #stopChildren(run: Run): void {
@@ -193,7 +199,7 @@ export class Tree {
   }
 
   #tell(run: Run, signal: Signal): void {
-    run.kind.fold(run.state, signal, this.#past);
+    run.kind.fold(run.state, signal, this.#context);
     if (run.kind.effect?.(run.state)) this.writing.add(run);
     else this.writing.delete(run);
     this.touched.add(run);

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import { isObject, type Json } from "./json.ts";
-import { LIMITS } from "./limits.ts";
-import { digest, jsonBytes } from "./text.ts";
+import { isObject, type Json } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { digest, jsonBytes } from "../util/text.ts";
 
 declare const brand: unique symbol;
 

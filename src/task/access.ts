@@ -1,6 +1,6 @@
-import type { Issue } from "../run/checker.ts";
+import type { Issue } from "../expr/checker.ts";
 import type { Ask } from "../run/events.ts";
-import type { JsonObject } from "../run/json.ts";
+import type { JsonObject } from "../util/json.ts";
 
 export type Role = "admin" | "staff" | "user";
 

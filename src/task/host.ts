@@ -1,23 +1,8 @@
-import type { Env, Fetch } from "../harness/view.ts";
-import type { Clock } from "../run/kind.ts";
-import type { Configs } from "./config/configs.ts";
-import type { Document } from "./tenant/versions.ts";
+import type { Configs } from "../config/configs.ts";
+import type { Env, Fetch } from "../harness/run-context.ts";
+import type { Clock, Storage } from "../util/platform.ts";
 import type { Report } from "./views/report.ts";
 import type { Tally } from "./views/tally.ts";
-
-export type SqlValue = string | number | ArrayBuffer | null;
-
-/** An object's own SQLite database, and its one alarm. */
-export interface Storage {
-  exec<Row = Record<string, SqlValue>>(query: string, ...values: SqlValue[]): Row[];
-  transaction(action: () => void): void;
-  /** Commits and rolls back with the transaction that it is in. */
-  setAlarm(at: number | undefined): void;
-  /** Resolves once everything written so far is durable. */
-  sync(): Promise<void>;
-  /** Frees everything, tables and alarm included. */
-  wipe(): Promise<void>;
-}
 
 export interface GatePort {
   /** Waits a short while for a lease. Asking again keeps one's place, or renews a lease. */
@@ -44,12 +29,4 @@ export interface Host {
   configs: Configs;
   tenant(): TenantPort;
   gate(name: string): GatePort;
-}
-
-/** All that the Tenant has of the world. */
-export interface TenantHost extends Pick<Host, "storage" | "clock"> {
-  configs: Pick<Configs, "compile">;
-  /** The config in this deploy. */
-  deployed: Document;
-  task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };
 }

@@ -1,23 +1,23 @@
-import { backoffMs } from "../run/backoff.ts";
-import { LIMITS } from "../run/limits.ts";
 import { ROOT } from "../run/tree.ts";
+import { backoffMs } from "../util/backoff.ts";
+import { LIMITS } from "../util/limits.ts";
 import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "./access.ts";
-import { type Callback, callBack } from "./callback.ts";
-import { CHANGES, create, recognise, type Start } from "./changes.ts";
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
-import { Driver } from "./driver.ts";
-import { adopt, type Copy } from "./fork.ts";
+import { type Callback, callBack } from "./commands/callback.ts";
+import { COMMANDS, create, recognise, type Start } from "./commands/commands.ts";
+import { adopt, type Copy } from "./commands/fork.ts";
+import { Driver } from "./driver/driver.ts";
 import type { Host } from "./host.ts";
-import { Journal } from "./journal.ts";
-import { QUERIES } from "./queries.ts";
-import { isStaffOnly } from "./state.ts";
+import { Journal } from "./journal/journal.ts";
+import { isStaffOnly } from "./journal/state.ts";
+import { Store } from "./journal/store.ts";
 import { isAtRest } from "./status.ts";
-import { Store } from "./store.ts";
 import { type Frame, follow } from "./views/feed.ts";
+import { QUERIES } from "./views/queries.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
 
-type Changes = typeof CHANGES;
+type Commands = typeof COMMANDS;
 type Queries = typeof QUERIES;
 
 /** One task, as its object hosts it. It is loaded at first use, and writes nothing until asked to. */
@@ -41,7 +41,7 @@ export class Task {
       return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
     }
     const journal = create(this.#host, caller, start);
-    const refusal = CHANGES.send(journal, caller, start);
+    const refusal = COMMANDS.send(journal, caller, start);
     if (refusal) return refusal;
     this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);
@@ -75,15 +75,15 @@ export class Task {
     return this.get(caller, (until - clock.now()) / 1000);
   }
 
-  async change<Name extends keyof Changes>(
+  async change<Name extends keyof Commands>(
     name: Name,
     caller: Caller,
-    request: Parameters<Changes[Name]>[2],
+    request: Parameters<Commands[Name]>[2],
     waitSeconds = 0,
   ): Promise<Summary | Refusal> {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return driver;
-    const refusal = CHANGES[name](driver.journal, caller, request as never);
+    const refusal = COMMANDS[name](driver.journal, caller, request as never);
     if (refusal) return refusal;
     driver.accept();
     return this.get(caller, waitSeconds);
@@ -125,7 +125,7 @@ export class Task {
     }
     const { storage, clock } = this.#host;
     storage.transaction(() => {
-      this.#store.bury(driver.journal.state.id);
+      this.#store.leaveTombstone(driver.journal.state.id);
       storage.setAlarm(clock.now());
     });
     driver.close();

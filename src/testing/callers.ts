@@ -1,5 +1,5 @@
-import type { JsonObject } from "../run/json.ts";
 import type { Caller } from "../task/access.ts";
+import type { JsonObject } from "../util/json.ts";
 
 export const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 export const user = (id: string, permissions: string[] = [], claims: JsonObject = {}): Caller => ({

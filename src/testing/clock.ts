@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Clock } from "../run/kind.ts";
+import type { Clock } from "../util/platform.ts";
 
 /** Time on this clock passes only when a test says so, so a wait of days takes none. */
 export class FakeClock implements Clock {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync, type StatementSync } from "node:sqlite";
-import type { Clock } from "../run/kind.ts";
-import type { SqlValue, Storage } from "../task/host.ts";
+import type { Clock, SqlValue, Storage } from "../util/platform.ts";
 import type { FakeClock } from "./clock.ts";
 
 export type MakeInstance<Instance> = (

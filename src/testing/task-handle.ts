@@ -1,25 +1,25 @@
 import assert from "node:assert/strict";
-import type { Json } from "../run/json.ts";
-import { digest } from "../run/text.ts";
 import { isRefusal, type Refusal } from "../task/access.ts";
-import type { Decision } from "../task/answers.ts";
-import type { Callback } from "../task/callback.ts";
-import type { CHANGES, Message } from "../task/changes.ts";
-import type { ForkRequest } from "../task/fork.ts";
-import type { QUERIES } from "../task/queries.ts";
+import type { Decision } from "../task/commands/answer.ts";
+import type { Callback } from "../task/commands/callback.ts";
+import type { COMMANDS, Message } from "../task/commands/commands.ts";
+import type { ForkRequest } from "../task/commands/fork.ts";
 import { isAtRest } from "../task/status.ts";
 import type { Task } from "../task/task.ts";
 import type { ShownEvent } from "../task/views/events.ts";
 import type { Frame } from "../task/views/feed.ts";
+import type { QUERIES } from "../task/views/queries.ts";
 import type { Summary } from "../task/views/summary.ts";
+import type { Json } from "../util/json.ts";
+import { digest } from "../util/text.ts";
 import { ADMIN } from "./callers.ts";
 import type { FakeObject } from "./object.ts";
 import { accepted, overWire } from "./results.ts";
 import type { Rig } from "./rig.ts";
 
-type Changes = typeof CHANGES;
+type Commands = typeof COMMANDS;
 type Queries = typeof QUERIES;
-type ChangeRequest<Name extends keyof Changes> = Parameters<Changes[Name]>[2];
+type ChangeRequest<Name extends keyof Commands> = Parameters<Commands[Name]>[2];
 type QueryResult<Name extends keyof Queries> = ReturnType<Queries[Name]> | Refusal;
 type WhichConfig = "pinned" | "current";
 
@@ -84,7 +84,7 @@ export class TaskHandle implements Summary {
   }
 
   /** Makes a request, and returns the task or the refusal. Nothing is run. */
-  try<Name extends keyof Changes>(
+  try<Name extends keyof Commands>(
     name: Name,
     request?: Partial<ChangeRequest<Name>>,
     caller = ADMIN,
@@ -93,7 +93,7 @@ export class TaskHandle implements Summary {
     return this.object.instance.change(name, caller, { config, ...request } as ChangeRequest<Name>);
   }
 
-  async change<Name extends keyof Changes>(
+  async change<Name extends keyof Commands>(
     name: Name,
     request?: Partial<ChangeRequest<Name>>,
     caller = ADMIN,

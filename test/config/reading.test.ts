@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Troika's templates
 import { expect, test } from "vitest";
-import { decodeText, parseYaml } from "../../src/task/config/read.ts";
+import { decodeText, parseYaml } from "../../src/config/read.ts";
 
 function read(file) {
   const text = decodeText(Buffer.from(file));

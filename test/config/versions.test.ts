@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Tenant } from "../../src/task/tenant/tenant.ts";
+import { Tenant } from "../../src/tenant/tenant.ts";
 import { FakeClock, FakeObject } from "../../src/testing/index.ts";
 
 const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({ system }));

@@ -1,7 +1,7 @@
 // A tool's schema is offered in a form that providers take, and checked for what it means.
 import { expect, test } from "vitest";
+import { mismatch } from "../../src/expr/schema.ts";
 import { offerableSchema } from "../../src/harness/tool/offer.ts";
-import { mismatch } from "../../src/run/schema.ts";
 
 const text = { type: "string" };
 const having = (name, schema = text) => ({ properties: { [name]: schema }, required: [name] });

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { missingBinding } from "../../src/config/extensions.ts";
 import { ToolError } from "../../src/harness/tool/code.ts";
-import { missingBinding } from "../../src/task/config/extensions.ts";
 import { call, clerk, expect, flow, test, user } from "../support/index.ts";
 
 const toolThat = (run, settings = {}) => ({

@@ -1,7 +1,7 @@
 // The promises about a conversation. They are judged from what the model was sent, what the API
 // gave and what the people did, and never from the engine's own state.
 import assert from "node:assert/strict";
-import { spanIdOf } from "../../src/task/calls.ts";
+import { spanIdOf } from "../../src/task/driver/attempts.ts";
 import { FOR_STAFF } from "./outside.ts";
 
 const ROUND_OF_CLERK = /(^|\/)clerk(#\d+)?\/round(#\d+)?$/;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { digest } from "../../src/run/text.ts";
 import { ADMIN, promptBytes } from "../../src/testing/index.ts";
+import { digest } from "../../src/util/text.ts";
 import { forgotNothing, keptPause, keptSecrets } from "./conversation.ts";
 import { traceOf } from "./outside.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { digest } from "../../src/run/text.ts";
 import { isRefusal } from "../../src/task/access.ts";
 import { staff, user } from "../../src/testing/index.ts";
+import { digest } from "../../src/util/text.ts";
 import { FOR_STAFF } from "./outside.ts";
 
 const SAM = staff("sam");

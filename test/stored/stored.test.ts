@@ -1,5 +1,5 @@
 import { globSync, readFileSync } from "node:fs";
-import { FORMAT } from "../../src/task/store.ts";
+import { FORMAT } from "../../src/task/journal/store.ts";
 import { ADMIN, describe, expect, test } from "../support/index.ts";
 import { CASES, storedWorld } from "./cases.ts";
 

@@ -1,6 +1,6 @@
 // A scripted model that speaks Anthropic's Messages API, and refuses what Anthropic would.
-import { canonical } from "../../src/run/json.ts";
-import { digest } from "../../src/run/text.ts";
+import { canonical } from "../../src/util/json.ts";
+import { digest } from "../../src/util/text.ts";
 
 export const claudeStream = (...events) =>
   new Response(

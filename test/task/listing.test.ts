@@ -1,4 +1,4 @@
-import { sqlPassages } from "../../src/task/passages.ts";
+import { searchIndexIn } from "../../src/search/search-index.ts";
 import { ADMIN, call, clerk, expect, flow, never, test } from "../support/index.ts";
 
 const listed = (rig, query = {}) => rig.tenant.index.tasks(ADMIN, { limit: 9, ...query });
@@ -33,7 +33,7 @@ test("a task deleted while the Tenant is down keeps only a tombstone, and then n
 }) => {
   const task = await rig.configure(clerk(rig.model([never]))).start("clerk", "Long. ".repeat(200));
   const { db } = task.object;
-  const passages = sqlPassages({
+  const passages = searchIndexIn({
     exec: (query, ...values) => db.prepare(query).all(...values),
     transaction: (action) => action(),
   });

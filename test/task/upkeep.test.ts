@@ -1,4 +1,4 @@
-import { UserRates } from "../../src/task/user-rates.ts";
+import { UserRates } from "../../src/gate/user-rates.ts";
 import { FakeObject } from "../../src/testing/index.ts";
 import { ADMIN, call, clerk, expect, flow, status, test } from "../support/index.ts";
 

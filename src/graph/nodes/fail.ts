@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { renderText } from "../../expr/template.ts";
 import { failed } from "../../run/events.ts";
-import { renderText } from "../../run/template.ts";
 import { nodeType } from "../node-type.ts";
 
 export const fail = nodeType({

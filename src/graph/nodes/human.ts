@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { renderText } from "../../expr/template.ts";
 import { failed, outcomeOfReply } from "../../run/events.ts";
-import { renderText } from "../../run/template.ts";
 import { nodeType, usualInput } from "../node-type.ts";
 
 export const human = nodeType({
@@ -8,9 +8,9 @@ export const human = nodeType({
   input: usualInput,
   check: (node, check, { variables }) => check.at("human").template(node.human, variables),
 
-  next(node, visit, view) {
+  next(node, visit, context) {
     if (visit.answer) return { end: outcomeOfReply(visit.answer) };
-    if (view.occupied) return undefined;
+    if (context.occupied) return undefined;
     const message = renderText(node.human, visit.scope);
     if (!message.ok) return { end: failed("expression", `${visit.name}: ${message.message}`) };
     return {
@@ -20,7 +20,7 @@ export const human = nodeType({
         message: message.value,
         decisions: ["reply"],
         data: visit.input,
-        schema: node.output && view.keep(node.output),
+        schema: node.output && context.keep(node.output),
       },
     };
   },

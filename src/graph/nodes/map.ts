@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { jsonValue } from "../../expr/schema.ts";
 import { failed } from "../../run/events.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { jsonValue } from "../../run/schema.ts";
+import { LIMITS } from "../../util/limits.ts";
 import type { Node } from "../config.ts";
 import { nodeType } from "../node-type.ts";
 import { join } from "./join.ts";
@@ -25,16 +25,18 @@ export const map = nodeType({
     if (node.input !== undefined) check.at("input").report("a map takes no input. Set it on do.");
   },
 
-  next(node, visit, view) {
+  next(node, visit, context) {
     const { name, value: items, started: index } = visit;
     if (!Array.isArray(items)) return { end: failed("expression", `${name}: map needs a list.`) };
     if (items.length > LIMITS.mapItems) {
       const message = `${name}: map has ${items.length} items, and takes at most ${LIMITS.mapItems}.`;
       return { end: failed("expression", message) };
     }
-    if (index < items.length && view.children < (node.concurrency ?? 4) && !visit.fatal) {
+    if (index < items.length && context.children < (node.concurrency ?? 4) && !visit.fatal) {
       return { start: visit.branch("do", { value: items[index] ?? null, index }) };
     }
-    return join(visit, view, (results) => items.map((_item, at) => results.get(`${at}`) ?? null));
+    return join(visit, context, (results) =>
+      items.map((_item, at) => results.get(`${at}`) ?? null),
+    );
   },
 });

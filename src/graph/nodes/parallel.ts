@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nameSchema } from "../../run/checker.ts";
+import { nameSchema } from "../../expr/checker.ts";
 import { resultOf } from "../config.ts";
 import { nodeType } from "../node-type.ts";
 import { join } from "./join.ts";
@@ -19,11 +19,11 @@ export const parallel = nodeType({
     ),
   }),
 
-  next(node, visit, view) {
+  next(node, visit, context) {
     const names = Object.keys(node.parallel);
     const unstarted = names[visit.started];
     if (unstarted && !visit.fatal) return { start: visit.branch(`parallel.${unstarted}`) };
-    return join(visit, view, (results) =>
+    return join(visit, context, (results) =>
       Object.fromEntries(names.map((name) => [name, results.get(name) ?? null])),
     );
   },

@@ -7,8 +7,8 @@ export const sleep = nodeType({
   settings: () => z.object({ sleep: z.number().nonnegative().describe("Seconds.") }),
   silent: true,
 
-  next(node, _visit, view) {
-    const until = view.startedAt + Math.ceil(node.sleep * 1000);
-    return view.now < until ? { until } : { end: done(NOTHING) };
+  next(node, _visit, context) {
+    const until = context.startedAt + Math.ceil(node.sleep * 1000);
+    return context.now < until ? { until } : { end: done(NOTHING) };
   },
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { holds } from "../../expr/expression.ts";
 import { done, failed } from "../../run/events.ts";
-import { holds } from "../../run/expression.ts";
 import { nodeType } from "../node-type.ts";
 
 const caseSchema = z.strictObject({ when: z.string().optional(), next: z.string() });
@@ -26,11 +26,11 @@ export const switchNode = nodeType({
     }
   },
 
-  next(node, { name, scope }, view) {
+  next(node, { name, scope }, context) {
     for (const { when = "true", next } of node.switch) {
       const result = holds(when, scope);
       if (!result.ok) return { end: failed("expression", `${name}: ${result.message}`) };
-      if (result.value) return { end: done(view.keep(next)) };
+      if (result.value) return { end: done(context.keep(next)) };
     }
     return { end: failed("expression", `${name}: no case holds.`) };
   },

@@ -1,5 +1,5 @@
-import { isObject, type Json } from "../../run/json.ts";
-import { clip, head, jsonBytes, textOf } from "../../run/text.ts";
+import { isObject, type Json } from "../../util/json.ts";
+import { clip, head, jsonBytes, textOf } from "../../util/text.ts";
 import { identifiersIn, listWithin } from "./identifiers.ts";
 
 export const READ_RESULT = "read_result";

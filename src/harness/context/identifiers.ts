@@ -1,4 +1,4 @@
-import { type Json, wordsIn } from "../../run/json.ts";
+import { type Json, wordsIn } from "../../util/json.ts";
 
 const WORD = /[\w-]{5,}(?:(?:\.[\w-]+){0,8}@[\w-]+(?:\.[\w-]+){1,8})?/g;
 /** Longer than this, a word is encoded data, and would crowd out the rest. */

@@ -1,6 +1,6 @@
-import type { Json } from "../../run/json.ts";
-import { clip, jsonBytes, paragraphs, textOf } from "../../run/text.ts";
 import { storedId, type Values } from "../../run/values.ts";
+import type { Json } from "../../util/json.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type PromptCall, WRAPPING_BYTES } from "../model/prompt.ts";
 import { excerpt } from "./excerpt.ts";
 import { type Entry, partsOf, replyOf, resultValue, type Step } from "./transcript.ts";
@@ -100,7 +100,7 @@ function fairShare(sizes: number[], total: number): number {
 }
 
 /** Entries as plain text, for a model that only reads about the conversation. */
-export function narrate(entries: Entry[], maxBytes: number, values: Values): string {
+export function asPlainText(entries: Entry[], maxBytes: number, values: Values): string {
   const lines = entries
     .flatMap((entry) => partsOf(entry, values))
     .map(([label, value]) => `${label}: ${textOf(value)}`.slice(0, maxBytes));

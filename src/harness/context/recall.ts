@@ -1,23 +1,15 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
-import { messageOf } from "../../run/json.ts";
-import type { Kind, Want } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip, digest, jsonBytes, textOf } from "../../run/text.ts";
+import type { Intent, Kind } from "../../run/kind.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import { messageOf } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, digest, jsonBytes, textOf } from "../../util/text.ts";
 import { embed } from "../model/embed.ts";
 import { tokensOf, usageOf } from "../model/price.ts";
 import { estimateTokens } from "../model/prompt.ts";
 import { chooseModel } from "../model/route.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { type Entry, partsOf } from "./transcript.ts";
-
-/** An index of passages, in batches. It is a cache: the journal has all that is in it. */
-export interface Passages {
-  has(batch: string): boolean;
-  add(batch: string, passages: { text: string; vector?: Float32Array }[]): void;
-  /** The best matches within the batches, by the words of a text or by a vector. */
-  search(batches: string[], query: string | Float32Array, count: number): string[];
-}
 
 declare module "../../run/events.ts" {
   interface Facts {
@@ -40,26 +32,26 @@ const OVERLAP_CHARS = 80;
 const PASSAGES_PER_VALUE = 40;
 const FOUND = 4;
 
-export const recallRun: Kind<RecallSpec, { spec: RecallSpec; found?: Ref }, HarnessView> = {
+export const recallRun: Kind<RecallSpec, { spec: RecallSpec; found?: Ref }, HarnessContext> = {
   init: (spec) => ({ spec }),
 
   fold(state, signal) {
     if (signal.type === "recall.finished") state.found = signal.passages;
   },
 
-  next({ spec, found }, view) {
-    if (view.occupied) return undefined;
-    return found === undefined ? search(spec, view) : { end: done(found) };
+  next({ spec, found }, context) {
+    if (context.occupied) return undefined;
+    return found === undefined ? search(spec, context) : { end: done(found) };
   },
 };
 
-function search(spec: RecallSpec, view: HarnessView): Want {
-  const archives = view.borrow<Ref[]>();
-  const query = textOf(view.read(spec.input));
-  const name = spec.model && chooseModel(spec.model, view);
-  const model = name ? view.config.models[name] : undefined;
+function search(spec: RecallSpec, context: HarnessContext): Intent {
+  const archives = context.inputFromParent<Ref[]>();
+  const query = textOf(context.read(spec.input));
+  const name = spec.model && chooseModel(spec.model, context);
+  const model = name ? context.config.models[name] : undefined;
   // One call embeds the query and at most one archive, so its cost is known before it leaves.
-  const embeddable = model ? passagesOf(archives.at(-1) ?? NOTHING, view) : [];
+  const embeddable = model ? passagesOf(archives.at(-1) ?? NOTHING, context) : [];
   const estimate = estimateTokens(jsonBytes([query, embeddable]));
   const cost = (input: number) => (model ? usageOf(model, tokensOf({ input })) : {});
 
@@ -70,13 +62,13 @@ function search(spec: RecallSpec, view: HarnessView): Want {
     try {
       const batches = archives.map((archive) => batchOf(archive, name));
       const newest = batches.at(-1) ?? "";
-      const texts = io.passages.has(newest) ? [] : embeddable;
-      const { vectors, tokens } = await embed(model, [query, ...texts], view, io);
+      const texts = io.searchIndex.has(newest) ? [] : embeddable;
+      const { vectors, tokens } = await embed(model, [query, ...texts], context, io);
       const indexed = texts.map((text, index) => ({ text, vector: vectors[index + 1] }));
-      if (indexed.length > 0) io.passages.add(newest, indexed);
-      const unembedded = archives.filter((archive) => !io.passages.has(batchOf(archive, name)));
+      if (indexed.length > 0) io.searchIndex.add(newest, indexed);
+      const unembedded = archives.filter((archive) => !io.searchIndex.has(batchOf(archive, name)));
       const found = [
-        ...io.passages.search(batches, vectors[0] ?? query, FOUND),
+        ...io.searchIndex.search(batches, vectors[0] ?? query, FOUND),
         ...searchWords(unembedded, query, io).slice(0, FOUND / 2),
       ];
       return { ...about, ok: true, usage: cost(tokens || estimate), passages: io.keep(found) };
@@ -86,7 +78,7 @@ function search(spec: RecallSpec, view: HarnessView): Want {
     }
   }
   return {
-    call: {
+    attempt: {
       started: { type: "recall.started", model: name },
       need: { usage: cost(estimate) },
       gate: model?.rate && `models.${name}`,
@@ -100,12 +92,12 @@ const batchOf = (archive: Ref, model = ""): string => digest(JSON.stringify([arc
 function searchWords(archives: Ref[], query: string, io: HarnessIo): string[] {
   const batches = archives.map((archive) => {
     const batch = batchOf(archive);
-    if (io.passages.has(batch)) return batch;
+    if (io.searchIndex.has(batch)) return batch;
     const passages = passagesOf(archive, io).map((text) => ({ text }));
-    io.passages.add(batch, passages);
+    io.searchIndex.add(batch, passages);
     return batch;
   });
-  return io.passages.search(batches, query, FOUND);
+  return io.searchIndex.search(batches, query, FOUND);
 }
 
 function passagesOf(archive: Ref, values: Values): string[] {

@@ -1,6 +1,6 @@
 import type { Outcome } from "../../run/events.ts";
-import type { Json } from "../../run/json.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import type { Json } from "../../util/json.ts";
 import type { Reply } from "../model/prompt.ts";
 
 /** A reply with the results of its calls: one entry, so that nothing can part them. */

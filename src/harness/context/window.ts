@@ -1,6 +1,6 @@
-import type { Json } from "../../run/json.ts";
-import { clip, jsonBytes, paragraphs, textOf } from "../../run/text.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import type { Json } from "../../util/json.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
 import { identifiersIn, listWithin } from "./identifiers.ts";
 import { type Rendered, renderEntry, said, sizeOf } from "./messages.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { messageOf } from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip } from "../../run/text.ts";
+import { messageOf } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
 import { secretsOf } from "../boundary.ts";
 import type { Model, Server } from "../config.ts";
 import { faultIn } from "../model/attempt.ts";
@@ -10,10 +10,10 @@ import { type Endpoint, endpointOf, type Surroundings } from "../model/endpoint.
 import { exchange, type Network } from "../model/exchange.ts";
 import type { Message, Prompt, Reply, ToolOffer } from "../model/prompt.ts";
 import { redactText } from "../redact.ts";
+import type { Env } from "../run-context.ts";
 import { listTools } from "../tool/mcp-client.ts";
 import { closeSession, type Session } from "../tool/mcp-session.ts";
 import { watched } from "../transport.ts";
-import type { Env } from "../view.ts";
 import { type Advice, adviceForModel, adviceForServer, unsetSetting } from "./advice.ts";
 
 export const findingSchema = z.object({
@@ -28,7 +28,7 @@ export type Finding = z.infer<typeof findingSchema>;
 
 /** All that a probe has of the world. It belongs to no task, and so to no budget. */
 export interface Probing {
-  view: Surroundings;
+  context: Surroundings;
   io: Network & { env: Env };
   /** How long a provider may stay silent. */
   timeoutSeconds: number;
@@ -100,7 +100,7 @@ const CALLS_NO_TOOL: Advice = {
 
 /** Asks for a streamed answer, then for a tool call, then for a reply to a made-up result. */
 export async function probeModel(name: string, model: Model, probing: Probing): Promise<Finding[]> {
-  const endpoint = endpointOf(model, probing.view, probing.io.env);
+  const endpoint = endpointOf(model, probing.context, probing.io.env);
   const exam = examinationOf(name, model, probing);
   const ask = async (messages: Message[], tools: ToolOffer[]): Promise<Reply> => {
     if (!endpoint.ok) throw new Error(endpoint.message);
@@ -139,10 +139,10 @@ export async function probeEmbedding(
   model: Model,
   probing: Probing,
 ): Promise<Finding[]> {
-  const { view, io, timeoutSeconds } = probing;
+  const { context, io, timeoutSeconds } = probing;
   const exam = examinationOf(name, model, probing);
   await exam.check("embedding", async () => {
-    const { vectors } = await embed({ ...model, timeoutSeconds }, ["Hello."], view, io);
+    const { vectors } = await embed({ ...model, timeoutSeconds }, ["Hello."], context, io);
     return `${vectors[0]?.length} dimensions`;
   });
   return exam.findings;
@@ -154,16 +154,17 @@ export async function probeServer(
   server: Server,
   probing: Probing,
 ): Promise<Finding[]> {
-  const { view, io, timeoutSeconds } = probing;
+  const { context, io, timeoutSeconds } = probing;
   const secrets = secretsOf(io.env, server.headers, server.url);
   const advise = (thrown: unknown): Advice =>
-    unsetSetting(server, ["url", "headers"], view.scope, io.env) ?? adviceForServer(server, thrown);
+    unsetSetting(server, ["url", "headers"], context.scope, io.env) ??
+    adviceForServer(server, thrown);
   const exam = new Examination(`mcp.${name}`, probing, secrets, advise);
 
   await exam.check("list of tools", () =>
     watched(io, timeoutSeconds, async ({ signal }) => {
       const sessions = new Map<string, Session>();
-      const link = { view, io: { ...io, sessions }, signal };
+      const link = { context, io: { ...io, sessions }, signal };
       const offered = Object.keys(await listTools(name, server, link));
       for (const session of sessions.values()) {
         await closeSession(server, link, session).catch(() => {});
@@ -178,10 +179,10 @@ export async function probeServer(
 }
 
 function examinationOf(name: string, model: Model, probing: Probing): Examination {
-  const { view, io } = probing;
+  const { context, io } = probing;
   const secrets = secretsOf(io.env, [model.apiKey ?? "", model.headers], model.baseUrl);
   const advise = (thrown: unknown): Advice =>
-    unsetSetting(model, ["baseUrl", "model", "apiKey", "headers"], view.scope, io.env) ??
+    unsetSetting(model, ["baseUrl", "model", "apiKey", "headers"], context.scope, io.env) ??
     adviceForModel(model, thrown);
   return new Examination(`models.${name}`, probing, secrets, advise);
 }

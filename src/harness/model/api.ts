@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../run/json.ts";
+import type { Json, JsonObject } from "../../util/json.ts";
+import type { Fetch } from "../run-context.ts";
 import type { Watch } from "../transport.ts";
-import type { Fetch } from "../view.ts";
 import type { WireMessage } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Tokens } from "./price.ts";

@@ -1,12 +1,12 @@
-import type { RetryHint } from "../../run/backoff.ts";
 import type { Fact } from "../../run/events.ts";
-import type { Json } from "../../run/json.ts";
 import type { Unstamped } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip } from "../../run/text.ts";
+import type { RetryHint } from "../../util/backoff.ts";
+import type { Json } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
 import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import type { Ending } from "./api.ts";
 import { endpointOf } from "./endpoint.ts";
 import { type Exchange, exchange } from "./exchange.ts";
@@ -23,7 +23,7 @@ interface Attempt {
   /** The estimate that was reserved. */
   inputTokens: number;
   isUnsigned: boolean;
-  view: HarnessView;
+  context: HarnessContext;
 }
 
 /** Asks a model once, and records how that went and what it cost. */
@@ -33,7 +33,7 @@ export async function attemptModel(
 ): Promise<Unstamped<Fact<"model.finished">>> {
   const { model, spec } = attempt;
   const about = { type: "model.finished", model: attempt.name } as const;
-  const found = endpointOf(model, attempt.view, io.env);
+  const found = endpointOf(model, attempt.context, io.env);
   if (!found.ok) {
     const fault: Fault = { remedy: "switch", message: found.message };
     return { ...about, ok: false, fault, usage: { modelCalls: 1 } };

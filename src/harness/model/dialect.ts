@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { JsonObject } from "../../run/json.ts";
-import { mapSchema } from "../../run/schema.ts";
-import { digest } from "../../run/text.ts";
+import { mapSchema } from "../../expr/schema.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { digest } from "../../util/text.ts";
 import type { dialectSchema } from "../config.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { AssistantMessage, Message, PromptCall } from "./prompt.ts";

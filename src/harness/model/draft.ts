@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import { isObject, parseJson } from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip } from "../../run/text.ts";
+import { isObject, parseJson } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
 import { TooLarge } from "../transport.ts";
 import type { ModelEvent } from "./api.ts";
 import { type PromptCall, type Reply, type ReplyCall, WHY } from "./prompt.ts";

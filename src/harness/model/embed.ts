@@ -1,9 +1,9 @@
 import type OpenAI from "openai";
-import { messageOf } from "../../run/json.ts";
+import { messageOf } from "../../util/json.ts";
 import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
+import type { Env } from "../run-context.ts";
 import { bounded, watched } from "../transport.ts";
-import type { Env } from "../view.ts";
 import { postToOpenAi } from "./apis/openai-client.ts";
 import { endpointOf, type Surroundings } from "./endpoint.ts";
 import type { Network } from "./exchange.ts";
@@ -13,10 +13,10 @@ import { count } from "./price.ts";
 export async function embed(
   model: Model,
   input: string[],
-  view: Surroundings,
+  context: Surroundings,
   io: Network & { env: Env },
 ): Promise<{ vectors: Float32Array[]; tokens: number }> {
-  const found = endpointOf(model, view, io.env);
+  const found = endpointOf(model, context, io.env);
   if (!found.ok) throw new Error(found.message);
   const endpoint = found.value;
   const body = { ...model.params, model: endpoint.model, input, encoding_format: "float" };

@@ -1,10 +1,10 @@
-import type { Scope } from "../../run/expression.ts";
-import { ok, type Result } from "../../run/json.ts";
-import { renderText } from "../../run/template.ts";
-import { digest } from "../../run/text.ts";
+import type { Scope } from "../../expr/expression.ts";
+import { renderText } from "../../expr/template.ts";
+import { ok, type Result } from "../../util/json.ts";
+import { digest } from "../../util/text.ts";
 import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
 import type { HarnessSettings, Model } from "../config.ts";
-import type { Env } from "../view.ts";
+import type { Env } from "../run-context.ts";
 import { type ApiName, guessApi } from "./apis/index.ts";
 import { type Dialect, dialectOf } from "./dialect.ts";
 
@@ -28,10 +28,10 @@ export interface Surroundings {
   config: Pick<HarnessSettings, "hosts">;
 }
 
-export function endpointOf(settings: Model, view: Surroundings, env: Env): Result<Endpoint> {
-  const scope = withEnv(view.scope, env);
+export function endpointOf(settings: Model, context: Surroundings, env: Env): Result<Endpoint> {
+  const scope = withEnv(context.scope, env);
   const written = { url: settings.baseUrl, headers: settings.headers };
-  const target = renderTarget(written, scope, view.config.hosts);
+  const target = renderTarget(written, scope, context.config.hosts);
   if (!target.ok) return target;
   const model = renderText(settings.model, scope);
   if (!model.ok) return model;

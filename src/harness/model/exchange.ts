@@ -1,7 +1,7 @@
-import type { Clock } from "../../run/kind.ts";
+import type { Clock } from "../../util/platform.ts";
 import type { Model } from "../config.ts";
+import type { Fetch } from "../run-context.ts";
 import { watched } from "../transport.ts";
-import type { Fetch } from "../view.ts";
 import { APIS } from "./apis/index.ts";
 import { forOwner } from "./dialect.ts";
 import { Draft, type DraftOptions } from "./draft.ts";

@@ -1,5 +1,5 @@
-import { type RetryHint, retryAfterMs } from "../../run/backoff.ts";
-import { isObject, type Json, type JsonObject, messageOf, parseJson } from "../../run/json.ts";
+import { type RetryHint, retryAfterMs } from "../../util/backoff.ts";
+import { isObject, type Json, type JsonObject, messageOf, parseJson } from "../../util/json.ts";
 import { bounded, TooLarge } from "../transport.ts";
 
 /** Why an attempt failed, and what may mend it. */

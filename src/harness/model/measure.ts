@@ -1,4 +1,4 @@
-import { digest, jsonBytes } from "../../run/text.ts";
+import { digest, jsonBytes } from "../../util/text.ts";
 import type { Message, Prompt } from "./prompt.ts";
 
 interface Measure {

@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from "../../run/json.ts";
-import { paragraphs } from "../../run/text.ts";
+import type { Json, JsonObject } from "../../util/json.ts";
+import { paragraphs } from "../../util/text.ts";
 
 /** What a provider gave that only the same model may see again, such as signed reasoning. */
 export type Native = {

@@ -1,12 +1,12 @@
-import { reachable } from "../../run/checker.ts";
-import { digest } from "../../run/text.ts";
+import { reachable } from "../../expr/checker.ts";
+import { digest } from "../../util/text.ts";
 import type { HarnessSettings } from "../config.ts";
-import type { HarnessView } from "../view.ts";
+import type { HarnessContext } from "../run-context.ts";
 
 /** The model that a name means for this user or task. */
 export function chooseModel(
   name: string,
-  { config, user, taskId }: Pick<HarnessView, "config" | "user" | "taskId">,
+  { config, user, taskId }: Pick<HarnessContext, "config" | "user" | "taskId">,
 ): string {
   const route = config.routes[name];
   if (!route) return name;

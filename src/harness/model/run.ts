@@ -1,11 +1,11 @@
-import { backoffMs, type RetryHint } from "../../run/backoff.ts";
 import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
-import type { Kind, Want } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { paragraphs } from "../../run/text.ts";
+import type { Intent, Kind } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import { backoffMs, type RetryHint } from "../../util/backoff.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { paragraphs } from "../../util/text.ts";
 import type { Model } from "../config.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { attemptModel } from "./attempt.ts";
 import type { Fault } from "./faults.ts";
 import { measure } from "./measure.ts";
@@ -73,7 +73,7 @@ const untried = (): Omit<State, "spec" | "tried"> => ({
   isUnsigned: false,
 });
 
-export const modelRun: Kind<ModelSpec, State, HarnessView> = {
+export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
   init: (spec) => ({ spec, tried: [], ...untried() }),
 
   fold(state, signal, { memory }) {
@@ -99,25 +99,25 @@ export const modelRun: Kind<ModelSpec, State, HarnessView> = {
     }
   },
 
-  next(state, view) {
-    if (view.occupied) return undefined;
+  next(state, context) {
+    if (context.occupied) return undefined;
     const { spec, tried, last } = state;
     // An attempt that a crash interrupted leaves no trace here: the crash counter bounds those.
-    if (!last) return call(tried.at(-1) ?? chooseModel(spec.model, view), state, view);
+    if (!last) return attemptOn(tried.at(-1) ?? chooseModel(spec.model, context), state, context);
     if (!last.fault) return { end: done(last.reply ?? NOTHING) };
 
     const message = `${last.model}: ${last.fault.message}`;
     if (last.fault.remedy === "compact") return { end: failed(OVERFLOW, message) };
-    const model = view.config.models[last.model];
-    const chosen = model?.fallback && chooseModel(model.fallback, view);
+    const model = context.config.models[last.model];
+    const chosen = model?.fallback && chooseModel(model.fallback, context);
     const fallback = chosen && !tried.includes(chosen) ? chosen : undefined;
 
     const delayMs = model && retryDelayMs(state, last, model, Boolean(fallback));
     if (delayMs !== undefined) {
       const retryAt = last.at + delayMs;
-      return view.now < retryAt ? { until: retryAt } : call(last.model, state, view);
+      return context.now < retryAt ? { until: retryAt } : attemptOn(last.model, state, context);
     }
-    if (fallback) return call(fallback, state, view);
+    if (fallback) return attemptOn(fallback, state, context);
     const wasEnlarged = state.outgrown > 0 && last.fault.remedy !== "enlarge";
     const cause = wasEnlarged && "Its thinking had outgrown the cap. Set maxOutputTokens.";
     return { end: failed("model", paragraphs(message, cause)) };
@@ -155,17 +155,17 @@ function mostOutputTokens({ maxOutputTokens, contextTokens }: Model, inputTokens
   return maxOutputTokens ?? Math.max(room, LIMITS.outputTokens);
 }
 
-function call(name: string, state: State, view: HarnessView): Want {
-  const model = view.config.models[name];
+function attemptOn(name: string, state: State, context: HarnessContext): Intent {
+  const model = context.config.models[name];
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
   const { spec, outgrown, isUnsigned, last } =
     state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };
-  const prompt = view.borrow<Prompt>();
+  const prompt = context.inputFromParent<Prompt>();
   const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
   const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2);
 
-  const wanted = Math.max(outgrown * ENLARGEMENT, view.memory.outputCaps[`models.${name}`] ?? 0);
+  const wanted = Math.max(outgrown * ENLARGEMENT, context.memory.outputCaps[`models.${name}`] ?? 0);
   const usual = model.maxOutputTokens ?? LIMITS.outputTokens;
   const cap = Math.min(Math.max(usual, wanted), mostOutputTokens(model, inputTokens));
   const attempt = {
@@ -175,10 +175,10 @@ function call(name: string, state: State, view: HarnessView): Want {
     prompt,
     inputTokens,
     isUnsigned: isUnsigned || last?.fault?.remedy === "unsign",
-    view,
+    context,
   };
   return {
-    call: {
+    attempt: {
       started: { type: "model.started", model: name, promptHash },
       need: needOf(model, inputTokens, cap),
       gate: model.rate && `models.${name}`,

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { parseJson } from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
+import { parseJson } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { TooLarge, type Watch } from "../transport.ts";
 import { ProviderError } from "./faults.ts";
 

@@ -1,4 +1,4 @@
-import { attempt, isTooDeep, type Json } from "../../run/json.ts";
+import { catching, isTooDeep, type Json } from "../../util/json.ts";
 import { readAll } from "../transport.ts";
 
 const TEXT_TYPE = /^text\/|json|xml|yaml|csv|javascript|urlencoded/;
@@ -10,7 +10,7 @@ export async function readBody(response: Response): Promise<Json> {
   const type = response.headers.get("content-type")?.toLowerCase() ?? "";
   const isText = type ? TEXT_TYPE.test(type) && !type.includes("openxml") : !bytes.includes(0);
   const charset = /charset="?([\w-]+)/.exec(type)?.[1] ?? "utf-8";
-  const text = isText ? attempt(() => new TextDecoder(charset).decode(bytes)) : undefined;
+  const text = isText ? catching(() => new TextDecoder(charset).decode(bytes)) : undefined;
   if (!text?.ok) return { binary: true, contentType: type || "unknown", bytes: bytes.length };
   return parseIfJson(text.value, type.includes("json"));
 }
@@ -18,7 +18,7 @@ export async function readBody(response: Response): Promise<Json> {
 /** Services mislabel JSON, so text that is a JSON object or list is parsed too. */
 export function parseIfJson(text: string, isLabelled = false): Json {
   if (!isLabelled && !/^\s*[[{]/.test(text)) return text;
-  const parsed = attempt((): Json => JSON.parse(text, /\d{16}/.test(text) ? exactly : undefined));
+  const parsed = catching((): Json => JSON.parse(text, /\d{16}/.test(text) ? exactly : undefined));
   return parsed.ok && !isTooDeep(parsed.value) ? parsed.value : text;
 }
 

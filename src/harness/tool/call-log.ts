@@ -1,9 +1,9 @@
 import type { Event, Reason } from "../../run/events.ts";
-import type { Past } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip, paragraphs, textOf } from "../../run/text.ts";
+import type { FoldContext } from "../../run/kind.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
-import type { HarnessView } from "../view.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, paragraphs, textOf } from "../../util/text.ts";
+import type { HarnessContext } from "../run-context.ts";
 import type { ToolState } from "./state.ts";
 
 export interface CallRecord {
@@ -25,12 +25,12 @@ export interface CallLog {
 }
 
 export function recordCall(
-  past: Past<HarnessView>,
+  context: FoldContext<HarnessContext>,
   state: ToolState,
   ended: Event<"run.ended">,
 ): void {
   const ok = ended.status === "done";
-  const { writes, reads } = past.memory.calls;
+  const { writes, reads } = context.memory.calls;
   const log = (state.effect ?? "read") === "read" ? reads : writes;
   log.push({
     tool: state.spec.tool,
@@ -74,9 +74,13 @@ export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "rea
 }
 
 /** A run's failure, with the writes that were made under its path in this turn. */
-export function withWrites(reason: Reason, path: string, view: Past<HarnessView>): Reason {
-  const inside = view.memory.calls.writes.filter(
-    (write) => write.turn === view.turn && `${write.path}/`.startsWith(`${path}/`),
+export function withWrites(
+  reason: Reason,
+  path: string,
+  context: FoldContext<HarnessContext>,
+): Reason {
+  const inside = context.memory.calls.writes.filter(
+    (write) => write.turn === context.turn && `${write.path}/`.startsWith(`${path}/`),
   );
-  return { ...reason, message: paragraphs(reason.message, describeWrites(inside, view)) };
+  return { ...reason, message: paragraphs(reason.message, describeWrites(inside, context)) };
 }

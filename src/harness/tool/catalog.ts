@@ -1,9 +1,9 @@
 import { done } from "../../run/events.ts";
-import { dictionary, mapValues } from "../../run/json.ts";
+import { dictionary, mapValues } from "../../util/json.ts";
 import type { HarnessSettings } from "../config.ts";
 import type { ToolOffer } from "../model/prompt.ts";
-import type { HarnessView } from "../view.ts";
-import { missingPermission, parametersOf } from "./clearance.ts";
+import type { HarnessContext } from "../run-context.ts";
+import { missingPermission, parametersOf } from "./authorisation.ts";
 import { httpAction } from "./http.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
@@ -38,29 +38,29 @@ const groupTool = (group: HarnessSettings["groups"][string]): ToolSource => ({
   description: `${group.description} Call this to open its tools.`,
   effect: "read",
   action: {
-    next: (_call, view) => {
-      const opened = group.tools.filter((name) => isPermitted(name, view));
-      return { end: done(view.keep({ opened })) };
+    next: (_call, context) => {
+      const opened = group.tools.filter((name) => isPermitted(name, context));
+      return { end: done(context.keep({ opened })) };
     },
   },
 });
 
-function isPermitted(name: string, view: HarnessView): boolean {
-  const tool = view.config.catalog[name];
-  if (!tool || missingPermission(tool, view.user)) return false;
-  return view.config.groups[name]?.tools.some((member) => isPermitted(member, view)) ?? true;
+function isPermitted(name: string, context: HarnessContext): boolean {
+  const tool = context.config.catalog[name];
+  if (!tool || missingPermission(tool, context.user)) return false;
+  return context.config.groups[name]?.tools.some((member) => isPermitted(member, context)) ?? true;
 }
 
 /** What an agent may call now: what it lists, and what is in the groups that it has called. */
-export function callable(names: string[], called: string[], view: HarnessView): string[] {
+export function callable(names: string[], called: string[], context: HarnessContext): string[] {
   const opened = names.flatMap((name) =>
-    called.includes(name) ? (view.config.groups[name]?.tools ?? []) : [],
+    called.includes(name) ? (context.config.groups[name]?.tools ?? []) : [],
   );
-  return [...new Set([...names, ...opened])].filter((name) => isPermitted(name, view));
+  return [...new Set([...names, ...opened])].filter((name) => isPermitted(name, context));
 }
 
-export const offerOf = (name: string, tool: Tool, view: HarnessView): ToolOffer => ({
+export const offerOf = (name: string, tool: Tool, context: HarnessContext): ToolOffer => ({
   name,
-  description: tool.description || (listed(tool, view)?.description ?? ""),
-  parameters: offerableSchema(parametersOf(tool, view)),
+  description: tool.description || (listed(tool, context)?.description ?? ""),
+  parameters: offerableSchema(parametersOf(tool, context)),
 });

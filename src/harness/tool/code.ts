@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { attempt, type JsonObject, parseJson } from "../../run/json.ts";
 import type { User } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
+import { catching, type JsonObject, parseJson } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { isAllowedHost } from "../boundary.ts";
 import type { ToolSettings } from "../config.ts";
+import type { Env, Fetch } from "../run-context.ts";
 import { TooLarge } from "../transport.ts";
-import type { Env, Fetch } from "../view.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
 
 export interface ToolContext<Bindings = Env> {
@@ -69,13 +69,13 @@ export const codeAction = (definition: CodeTool, owner?: Owner): Remote => ({
       .join(" "),
 
   async send(sending) {
-    const { view, io, callId, callbackUrl, signal } = sending;
+    const { context, io, callId, callbackUrl, signal } = sending;
     const fetch = guardedFetch(sending, owner);
-    const { user, taskId } = view;
-    const context = { env: io.env as never, user, taskId, callId, signal, fetch, callbackUrl };
+    const { user, taskId } = context;
+    const given = { env: io.env as never, user, taskId, callId, signal, fetch, callbackUrl };
     try {
       const args = definition.parameters.parse(structuredClone(sending.args));
-      return verdictOf(await definition.run(args, context), sending);
+      return verdictOf(await definition.run(args, given), sending);
     } catch (thrown) {
       if (!(thrown instanceof ToolError)) throw thrown;
       return { verdict: thrown.retry ? "busy" : "refused", error: thrown.message };
@@ -88,7 +88,7 @@ function verdictOf(returned: unknown, { tool: settings }: Sending): Verdict {
     if (settings.callback) return { verdict: "pending" };
     return { verdict: "unknown", error: "The tool returned PENDING, but has no callback." };
   }
-  const text = attempt(() => {
+  const text = catching(() => {
     const json = JSON.stringify(returned) ?? "null";
     if (Buffer.byteLength(json) > LIMITS.responseBytes) throw new TooLarge();
     return json;
@@ -99,7 +99,7 @@ function verdictOf(returned: unknown, { tool: settings }: Sending): Verdict {
   return { verdict: "ok", unreadable: body.message };
 }
 
-function guardedFetch({ view, io, signal }: Sending, owner: Owner | undefined): Fetch {
+function guardedFetch({ context, io, signal }: Sending, owner: Owner | undefined): Fetch {
   let sent = false;
   return async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
@@ -108,7 +108,7 @@ function guardedFetch({ view, io, signal }: Sending, owner: Owner | undefined): 
     if (owner && !isAllowedHost(url, owner.hosts ?? [])) {
       throw new Refusal(`The plugin "${owner.name}" did not declare the host ${url.host}.`);
     }
-    if (!isAllowedHost(url, view.config.hosts)) {
+    if (!isAllowedHost(url, context.config.hosts)) {
       throw new Refusal(`The host ${url.host} is not among "hosts".`);
     }
     sent = true;

@@ -1,8 +1,8 @@
-import { retryAfterMs } from "../../run/backoff.ts";
-import { extend } from "../../run/expression.ts";
-import { error, messageOf, ok, type Result } from "../../run/json.ts";
-import { render } from "../../run/template.ts";
-import { textOf } from "../../run/text.ts";
+import { extend } from "../../expr/expression.ts";
+import { render } from "../../expr/template.ts";
+import { retryAfterMs } from "../../util/backoff.ts";
+import { error, messageOf, ok, type Result } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
 import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
 import type { Http } from "../config.ts";
 import { TooLarge } from "../transport.ts";
@@ -22,9 +22,9 @@ export const httpAction = (http: Http): Remote => ({
 });
 
 function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: URL }> {
-  const { args, view, io } = sending;
-  const scope = withEnv(extend(view.scope, { args }), io.env);
-  const target = renderTarget(http, scope, view.config.hosts);
+  const { args, context, io } = sending;
+  const scope = withEnv(extend(context.scope, { args }), io.env);
+  const target = renderTarget(http, scope, context.config.hosts);
   if (!target.ok) return target;
   const { url, headers } = target.value;
   headers.set("idempotency-key", sending.callId);

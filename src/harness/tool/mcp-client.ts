@@ -8,8 +8,8 @@ import {
   messageOf,
   parseJson,
   wordsIn,
-} from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
+} from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { secretsOf } from "../boundary.ts";
 import type { Server } from "../config.ts";
 import { parseIfJson } from "./body.ts";

@@ -4,12 +4,12 @@ import {
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { messageOf } from "../../run/json.ts";
+import { messageOf } from "../../util/json.ts";
 import { renderTarget, withEnv } from "../boundary.ts";
 import type { Server } from "../config.ts";
 import type { Surroundings } from "../model/endpoint.ts";
+import type { Env, Fetch } from "../run-context.ts";
 import { bounded } from "../transport.ts";
-import type { Env, Fetch } from "../view.ts";
 
 /** What a stateful server knows a client by. */
 export interface Session {
@@ -25,7 +25,7 @@ export interface Sessions {
 
 /** The way to a server, for one piece of work. */
 export interface Link {
-  view: Surroundings;
+  context: Surroundings;
   io: { fetch: Fetch; env: Env };
   signal: AbortSignal;
   callId?: string;
@@ -101,8 +101,8 @@ async function connect(
 }
 
 function transportTo(server: Server, link: Link, known?: Session): StreamableHTTPClientTransport {
-  const { view, io, callId } = link;
-  const target = renderTarget(server, withEnv(view.scope, io.env), view.config.hosts);
+  const { context, io, callId } = link;
+  const target = renderTarget(server, withEnv(context.scope, io.env), context.config.hosts);
   if (!target.ok) throw new Error(target.message);
   const { url, headers } = target.value;
   if (callId) headers.set("idempotency-key", callId);

@@ -1,13 +1,13 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
-import { type JsonObject, messageOf } from "../../run/json.ts";
 import type { Kind } from "../../run/kind.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip, digest } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import { type JsonObject, messageOf } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, digest } from "../../util/text.ts";
 import { secretsOf } from "../boundary.ts";
 import { redactText } from "../redact.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { watched } from "../transport.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
 import { listTools } from "./mcp-client.ts";
 import type { Tool } from "./tool.ts";
 
@@ -34,14 +34,14 @@ export function offeredName(server: string, tool: string): string {
   return name.length <= 64 ? name : `${name.slice(0, 55)}_${digest(tool).slice(0, 8)}`;
 }
 
-export function listed({ server }: Tool, view: HarnessView): Described | undefined {
-  const listing = server && view.memory.listings[`mcp.${server.name}`];
-  const tools = listing && (view.read(listing.tools) as Record<string, Described> | null);
+export function listed({ server }: Tool, context: HarnessContext): Described | undefined {
+  const listing = server && context.memory.listings[`mcp.${server.name}`];
+  const tools = listing && (context.read(listing.tools) as Record<string, Described> | null);
   return server && tools && Object.hasOwn(tools, server.tool) ? tools[server.tool] : undefined;
 }
 
 /** The run to start first, if one of these tools has a server that this turn has not yet asked. */
-export function listingFor(tools: Tool[], { memory, turn }: HarnessView): Spec | undefined {
+export function listingFor(tools: Tool[], { memory, turn }: HarnessContext): Spec | undefined {
   const server = tools.find(
     ({ server }) => server && memory.listings[`mcp.${server.name}`]?.turn !== turn,
   )?.server;
@@ -49,7 +49,7 @@ export function listingFor(tools: Tool[], { memory, turn }: HarnessView): Spec |
 }
 
 /** Asks a server for its tools, once. If it is down, they keep their last descriptions. */
-export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessView> = {
+export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessContext> = {
   init: ({ name }) => ({ name, asked: false }),
 
   fold(state, signal, { memory, turn }) {
@@ -60,25 +60,25 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessVie
     memory.listings[key] = { turn, tools };
   },
 
-  next({ name, asked }, view) {
-    if (view.occupied) return undefined;
-    const server = view.config.mcp[name];
+  next({ name, asked }, context) {
+    if (context.occupied) return undefined;
+    const server = context.config.mcp[name];
     if (asked || !server) return { end: done(NOTHING) };
     const about = { type: "mcp.finished", server: name, usage: {} } as const;
     const perform = (io: HarnessIo) =>
       watched(io, LISTING_SECONDS, ({ signal }) =>
-        listTools(name, server, { view, io, signal }),
+        listTools(name, server, { context, io, signal }),
       ).then(
         (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
         (thrown) => {
           const secrets = secretsOf(io.env, server.headers, server.url);
           const error = clip(
-            redactText(messageOf(thrown), secrets, view.config.redact),
+            redactText(messageOf(thrown), secrets, context.config.redact),
             LIMITS.quoteBytes,
           );
           return { ...about, ok: false, tools: NOTHING, error };
         },
       );
-    return { call: { started: { type: "mcp.started", server: name }, perform } };
+    return { attempt: { started: { type: "mcp.started", server: name }, perform } };
   },
 };

@@ -1,5 +1,5 @@
-import { canonical, isObject, type Json, type JsonObject } from "../../run/json.ts";
-import { inLatestDraft, mapSchema } from "../../run/schema.ts";
+import { inLatestDraft, mapSchema } from "../../expr/schema.ts";
+import { canonical, isObject, type Json, type JsonObject } from "../../util/json.ts";
 
 const known = new WeakMap<JsonObject, JsonObject>();
 

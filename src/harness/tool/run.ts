@@ -1,10 +1,10 @@
 import { done, failed, type Outcome } from "../../run/events.ts";
-import { isObject, type JsonObject } from "../../run/json.ts";
-import type { Kind, View, Want } from "../../run/kind.ts";
-import { digest } from "../../run/text.ts";
-import type { HarnessIo, HarnessView } from "../view.ts";
+import type { Intent, Kind, RunContext } from "../../run/kind.ts";
+import { isObject, type JsonObject } from "../../util/json.ts";
+import { digest } from "../../util/text.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { attemptTool } from "./attempt.ts";
-import { clear } from "./clearance.ts";
+import { authorise } from "./authorisation.ts";
 import { foldTool, hasEffect, initTool, type ToolSpec, type ToolState } from "./state.ts";
 import type { InnerCall, Tool } from "./tool.ts";
 
@@ -13,52 +13,60 @@ export const callIdOf = ({
   taskKey,
   turn,
   path,
-}: Pick<View, "taskKey" | "turn" | "path">): string => digest(`${taskKey} ${turn} ${path}`);
+}: Pick<RunContext, "taskKey" | "turn" | "path">): string => digest(`${taskKey} ${turn} ${path}`);
 
-export const toolRun: Kind<ToolSpec, ToolState, HarnessView> = {
+export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
   init: initTool,
   fold: foldTool,
   callId: callIdOf,
 
-  next(state, view) {
-    const { spec, standing } = state;
-    if (standing.is === "settled") return { end: standing.outcome };
-    if (view.occupied) return undefined;
+  next(state, context) {
+    const { spec, phase } = state;
+    if (phase.is === "settled") return { end: phase.outcome };
+    if (context.occupied) return undefined;
     if (spec.refusal) return { end: failed("forbidden", spec.refusal) };
-    const tool = view.config.catalog[spec.tool];
+    const tool = context.config.catalog[spec.tool];
     if (!tool) {
-      if (toolRun.effect?.(state)) return askOutcome(state, "Its tool is gone.", false, view);
+      if (toolRun.effect?.(state)) return askOutcome(state, "Its tool is gone.", false, context);
       return { end: failed("tool", `The tool ${spec.tool} no longer exists.`) };
     }
 
-    switch (standing.is) {
+    switch (phase.is) {
       case "unsent":
-        return sendIfCleared(state, tool, view);
+        return sendIfAuthorised(state, tool, context);
       case "out":
-        return "next" in tool.action ? tool.action.next(innerCall(state, view), view) : undefined;
+        return "next" in tool.action
+          ? tool.action.next(innerCall(state, context), context)
+          : undefined;
       case "pending": {
-        const deadline = standing.since + tool.callbackSeconds * 1000;
-        const overdue = view.stopping || view.now >= deadline;
+        const deadline = phase.since + tool.callbackSeconds * 1000;
+        const overdue = context.stopping || context.now >= deadline;
         return overdue ? { note: { type: "tool.overdue" } } : { deadline };
       }
       case "resend":
-        return view.stopping ? resolveDoubt(state, tool, "", view) : send(state, tool, view);
+        return context.stopping
+          ? resolveDoubt(state, tool, "", context)
+          : send(state, tool, context);
       case "failed":
-        return afterFailure(state, standing, tool, view);
+        return afterFailure(state, phase, tool, context);
     }
   },
 
   effect(state) {
-    const { standing } = state;
+    const { phase } = state;
     if (!hasEffect(state)) return undefined;
-    if (standing.is === "settled") return "settled";
-    const isOpen = state.doubt || standing.is === "out" || standing.is === "pending";
+    if (phase.is === "settled") return "settled";
+    const isOpen = state.doubt || phase.is === "out" || phase.is === "pending";
     return isOpen ? "unsettled" : undefined;
   },
 
-  lend(state, view, child) {
-    const action = view.config.catalog[state.spec.tool]?.action;
-    return action && "lend" in action && action.lend?.(innerCall(state, view), view, child);
+  childInput(state, context, child) {
+    const action = context.config.catalog[state.spec.tool]?.action;
+    return (
+      action &&
+      "childInput" in action &&
+      action.childInput?.(innerCall(state, context), context, child)
+    );
   },
 };
 
@@ -66,16 +74,16 @@ function afterFailure(
   state: ToolState,
   { error, retryAt }: { error: string; retryAt?: number },
   tool: Tool,
-  view: HarnessView,
-): Want | undefined {
+  context: HarnessContext,
+): Intent | undefined {
   const isSafe = !state.doubt || (state.effect === "idempotent" && tool.effect === "idempotent");
-  const mayRetry = retryAt !== undefined && state.attempts <= tool.retries && !view.stopping;
+  const mayRetry = retryAt !== undefined && state.attempts <= tool.retries && !context.stopping;
   if (isSafe && mayRetry) {
-    if (view.now < retryAt) return { until: retryAt };
+    if (context.now < retryAt) return { until: retryAt };
     // One that may have happened must be seen through, whatever the rules say by now.
-    return state.doubt ? send(state, tool, view) : sendIfCleared(state, tool, view);
+    return state.doubt ? send(state, tool, context) : sendIfAuthorised(state, tool, context);
   }
-  if (state.doubt) return resolveDoubt(state, tool, error, view);
+  if (state.doubt) return resolveDoubt(state, tool, error, context);
   if (state.child) return { end: outcomeOfFallback(state.child, error) };
 
   const after = [...(state.spec.after ?? []), state.spec.tool];
@@ -100,21 +108,31 @@ const outcomeOfFallback = (fallback: Outcome, error: string): Outcome =>
     : failed("tool", `${error} Its fallback failed too: ${fallback.reason.message}`);
 
 /** The model never hears of an unknown outcome, so it cannot repeat the call under a new id. */
-function resolveDoubt(state: ToolState, tool: Tool, error: string, view: HarnessView): Want {
+function resolveDoubt(
+  state: ToolState,
+  tool: Tool,
+  error: string,
+  context: HarnessContext,
+): Intent {
   if (tool.verify && state.verification === undefined) {
-    const input = view.keep({ callId: callIdOf(view), args: view.read(state.args) });
+    const input = context.keep({ callId: callIdOf(context), args: context.read(state.args) });
     const { verify } = tool;
     const spec: ToolSpec = { kind: "tool", name: verify, tool: verify, input, verifying: true };
     return { start: spec };
   }
-  const found = state.verification && view.read(state.verification);
+  const found = state.verification && context.read(state.verification);
   if (isObject(found) && found.happened === true) {
-    return { end: done(view.keep(found.result ?? { happened: true })) };
+    return { end: done(context.keep(found.result ?? { happened: true })) };
   }
-  return askOutcome(state, error, !view.stopping, view);
+  return askOutcome(state, error, !context.stopping, context);
 }
 
-function askOutcome(state: ToolState, error: string, mayRetry: boolean, view: View): Want {
+function askOutcome(
+  state: ToolState,
+  error: string,
+  mayRetry: boolean,
+  context: RunContext,
+): Intent {
   return {
     ask: {
       kind: "outcome",
@@ -122,26 +140,30 @@ function askOutcome(state: ToolState, error: string, mayRetry: boolean, view: Vi
       message: `${state.spec.tool} may or may not have happened. ${error}`.trim(),
       decisions: ["happened", "failed", ...(mayRetry ? ["retry"] : [])],
       tool: state.spec.tool,
-      callId: callIdOf(view),
+      callId: callIdOf(context),
       args: state.args,
     },
   };
 }
 
-function sendIfCleared(state: ToolState, tool: Tool, view: HarnessView): Want | undefined {
-  const clearance = clear(state, tool, callIdOf(view), view);
-  return clearance === "cleared" ? send(state, tool, view) : clearance;
+function sendIfAuthorised(
+  state: ToolState,
+  tool: Tool,
+  context: HarnessContext,
+): Intent | undefined {
+  const authorisation = authorise(state, tool, callIdOf(context), context);
+  return authorisation === "authorised" ? send(state, tool, context) : authorisation;
 }
 
-function send({ spec, args }: ToolState, tool: Tool, view: HarnessView): Want {
+function send({ spec, args }: ToolState, tool: Tool, context: HarnessContext): Intent {
   const { action, effect } = tool;
-  const callId = callIdOf(view);
+  const callId = callIdOf(context);
   const started = { type: "tool.started", tool: spec.tool, callId, args, effect } as const;
   const usage = spec.verifying ? {} : { toolCalls: 1 };
   const need = spec.verifying ? undefined : { usage };
   if ("next" in action) return { note: { ...started, effect: "read", usage }, need };
   return {
-    call: {
+    attempt: {
       started,
       need,
       gate: tool.rate && `tools.${spec.tool}`,
@@ -151,9 +173,9 @@ function send({ spec, args }: ToolState, tool: Tool, view: HarnessView): Want {
         usage,
         ...(await attemptTool(action, {
           tool,
-          args: view.read(args) as JsonObject,
+          args: context.read(args) as JsonObject,
           callId,
-          view,
+          context,
           io,
         })),
       }),
@@ -161,8 +183,8 @@ function send({ spec, args }: ToolState, tool: Tool, view: HarnessView): Want {
   };
 }
 
-const innerCall = (state: ToolState, view: View): InnerCall => ({
+const innerCall = (state: ToolState, context: RunContext): InnerCall => ({
   ...state,
-  args: view.read(state.args) as JsonObject,
+  args: context.read(state.args) as JsonObject,
   position: state.spec.position,
 });

@@ -1,4 +1,3 @@
-import { backoffMs, type RetryHint } from "../../run/backoff.ts";
 import type { Usage } from "../../run/budget.ts";
 import {
   type Answer,
@@ -9,11 +8,12 @@ import {
   type Outcome,
   type Spec,
 } from "../../run/events.ts";
-import { isObject } from "../../run/json.ts";
-import type { Past, Signal } from "../../run/kind.ts";
-import { textOf } from "../../run/text.ts";
+import type { FoldContext, Signal } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
-import type { HarnessView } from "../view.ts";
+import { backoffMs, type RetryHint } from "../../util/backoff.ts";
+import { isObject } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
+import type { HarnessContext } from "../run-context.ts";
 import { recordCall } from "./call-log.ts";
 import type { Effect, InnerCall } from "./tool.ts";
 
@@ -56,7 +56,7 @@ export interface ToolSpec extends Spec {
   after?: string[];
 }
 
-export type Standing =
+export type Phase =
   | { is: "unsent" }
   | { is: "out" }
   | { is: "pending"; since: number }
@@ -73,7 +73,7 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   /** Known from the first attempt on. */
   effect?: Effect;
   attempts: number;
-  standing: Standing;
+  phase: Phase;
   /** Some attempt may have had its effect. No later refusal clears this. */
   doubt: boolean;
   /** What `verify` said since the last attempt. */
@@ -86,7 +86,7 @@ export const initTool = (spec: ToolSpec): ToolState => ({
   spec,
   args: spec.input,
   attempts: 0,
-  standing: { is: "unsent" },
+  phase: { is: "unsent" },
   doubt: false,
   answer: undefined,
   child: undefined,
@@ -94,18 +94,22 @@ export const initTool = (spec: ToolSpec): ToolState => ({
 
 export const hasEffect = ({ effect }: ToolState): boolean => (effect ?? "read") !== "read";
 
-export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessView>): void {
+export function foldTool(
+  state: ToolState,
+  signal: Signal,
+  context: FoldContext<HarnessContext>,
+): void {
   if (signal.type === "run.ended") {
-    if (!state.spec.verifying && signal.callId) recordCall(past, state, signal);
+    if (!state.spec.verifying && signal.callId) recordCall(context, state, signal);
     return;
   }
   // The first result wins.
-  if (state.standing.is === "settled") return;
+  if (state.phase.is === "settled") return;
   switch (signal.type) {
     case "tool.started":
       state.effect = signal.effect;
       state.attempts++;
-      state.standing = { is: "out" };
+      state.phase = { is: "out" };
       state.verification = undefined;
       break;
     case "tool.returned":
@@ -116,13 +120,13 @@ export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessVie
       break;
     case "tool.overdue":
       state.doubt = hasEffect(state);
-      state.standing = { is: "failed", error: "Its callback did not come." };
+      state.phase = { is: "failed", error: "Its callback did not come." };
       break;
     case "tool.calledBack":
       settle(state, "result" in signal ? done(signal.result) : failed("tool", signal.error));
       break;
     case "answered":
-      foldAnswer(state, signal.ask, signal.answer, past);
+      foldAnswer(state, signal.ask, signal.answer, context);
       break;
     case "child.ended":
       if (signal.spec.kind === "listing") break;
@@ -130,19 +134,19 @@ export function foldTool(state: ToolState, signal: Signal, past: Past<HarnessVie
       else state.child = signal.outcome;
       break;
     case "fact.pinned":
-      past.memory.facts.push({ turn: past.turn, path: signal.path ?? "", text: signal.fact });
+      context.memory.facts.push({ turn: context.turn, path: signal.path ?? "", text: signal.fact });
       break;
     case "forked":
       if (state.attempts === 0 || hasEffect(state)) {
-        Object.assign(state, { approvedBy: undefined, attempts: 0, standing: { is: "unsent" } });
+        Object.assign(state, { approvedBy: undefined, attempts: 0, phase: { is: "unsent" } });
       }
       break;
   }
-  foldVerification(state, past);
+  foldVerification(state, context);
 }
 
 function settle(state: ToolState, outcome: Outcome): void {
-  state.standing = { is: "settled", outcome };
+  state.phase = { is: "settled", outcome };
   state.doubt = false;
 }
 
@@ -151,27 +155,27 @@ function foldAttempt(state: ToolState, returned: Returned, at: number): void {
     state.text = returned.text;
     settle(state, done(returned.result));
   } else if (returned.verdict === "pending") {
-    state.standing = { is: "pending", since: at };
+    state.phase = { is: "pending", since: at };
   } else {
     const retryAt =
       returned.verdict === "refused" ? undefined : at + backoffMs(state.attempts, returned);
-    state.standing = { is: "failed", error: returned.error, retryAt };
+    state.phase = { is: "failed", error: returned.error, retryAt };
     state.doubt ||= returned.verdict === "unknown" && hasEffect(state);
   }
 }
 
 /** `happened: false` means that it did not and will not, so sending it again is safe. */
-function foldVerification(state: ToolState, past: Past): void {
-  if (state.verification === undefined || state.standing.is !== "failed" || !state.doubt) return;
-  const found = past.read(state.verification);
+function foldVerification(state: ToolState, context: FoldContext): void {
+  if (state.verification === undefined || state.phase.is !== "failed" || !state.doubt) return;
+  const found = context.read(state.verification);
   if (isObject(found) && found.happened === false) {
     state.doubt = false;
-    state.standing.retryAt ??= 0;
+    state.phase.retryAt ??= 0;
   }
 }
 
-function foldAnswer(state: ToolState, ask: Ask, answer: Answer, past: Past): void {
-  const note = answer.note ?? (answer.said && textOf(past.read(answer.said)));
+function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldContext): void {
+  const note = answer.note ?? (answer.said && textOf(context.read(answer.said)));
   const because = note ? ` They said: ${note}` : "";
   switch (answer.decision) {
     case "approve":
@@ -193,7 +197,7 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, past: Past): voi
       settle(state, failed("tool", `Staff found that this call failed.${because}`));
       break;
     case "retry":
-      state.standing = { is: "resend" };
+      state.phase = { is: "resend" };
       break;
     default:
       state.answer = answer;

@@ -1,13 +1,16 @@
-import { extend } from "../../run/expression.ts";
-import { render } from "../../run/template.ts";
-import { textOf } from "../../run/text.ts";
+import { extend } from "../../expr/expression.ts";
+import { render } from "../../expr/template.ts";
+import { textOf } from "../../util/text.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Remote } from "./tool.ts";
 
 /** Answers from the config, and reaches nothing. Every rule before a call still holds. */
 export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => ({
-  async send({ args, view }) {
-    const answer = render("error" in stub ? stub.error : stub.result, extend(view.scope, { args }));
+  async send({ args, context }) {
+    const answer = render(
+      "error" in stub ? stub.error : stub.result,
+      extend(context.scope, { args }),
+    );
     if (!answer.ok) return { verdict: "refused", error: `Its stub: ${answer.message}` };
     return "error" in stub
       ? { verdict: "refused", error: textOf(answer.value) }

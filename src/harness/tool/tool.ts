@@ -1,8 +1,8 @@
 import type { Answer, Outcome, Spec } from "../../run/events.ts";
-import type { Json, JsonObject } from "../../run/json.ts";
-import type { Want } from "../../run/kind.ts";
+import type { Intent } from "../../run/kind.ts";
+import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
-import type { Env, HarnessIo, HarnessView } from "../view.ts";
+import type { Env, HarnessContext, HarnessIo } from "../run-context.ts";
 
 type Defaulted =
   | "description"
@@ -55,7 +55,7 @@ export interface Sending {
   callId: string;
   callbackUrl: string | undefined;
   signal: AbortSignal;
-  view: HarnessView;
+  context: HarnessContext;
   io: HarnessIo;
 }
 
@@ -81,8 +81,8 @@ export interface InnerCall {
 /** Work within the task: asking a person, starting an agent, noting a fact. */
 export interface Inner {
   /** As `Kind.next`. It is not asked while a child or an ask is open. */
-  next(call: InnerCall, view: HarnessView): Want;
-  lend?(call: InnerCall, view: HarnessView, child: Spec): unknown;
+  next(call: InnerCall, context: HarnessContext): Intent;
+  childInput?(call: InnerCall, context: HarnessContext, child: Spec): unknown;
   /** Its result is the calling agent's answer. */
   final?: true;
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { isObject } from "../../run/json.ts";
 import { isRefusal } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
-import type { Part } from "../../task/chat/narrator.ts";
+import type { Part } from "../../task/chat/projection.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Consent, Said } from "../../task/chat/request.ts";
+import { isObject } from "../../util/json.ts";
 import { type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { Chat, contentSchema, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
@@ -37,12 +37,12 @@ export function agUiRoutes(app: App): void {
     summary: "Chats in AG-UI. A run with nothing new brings the client up to date",
     body: bodySchema,
     streams: true,
-    async handle(call) {
+    async handle(request) {
       const {
         body,
         params: { agent = "" },
-      } = call;
-      const chat = await Chat.open(call, agent, body.threadId);
+      } = request;
+      const chat = await Chat.open(request, agent, body.threadId);
       const consents = consentsIn(body);
       const said = consents.length === 0 ? saidIn(body) : undefined;
       const history = textHistory(body.messages.slice(0, -1));
@@ -59,8 +59,8 @@ export function agUiRoutes(app: App): void {
     on: "GET /v1/ag-ui/{agent}/{threadId}/messages",
     summary: "Gets a thread's history as AG-UI messages",
     answer: z.object({ messages: z.array(z.looseObject({ id: z.string(), role: z.string() })) }),
-    async handle(call) {
-      const chat = await Chat.open(call, call.params.agent ?? "", call.params.threadId);
+    async handle(request) {
+      const chat = await Chat.open(request, request.params.agent ?? "", request.params.threadId);
       return { messages: (await chat.history()).flatMap(agUiMessages) };
     },
   });

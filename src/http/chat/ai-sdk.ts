@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { LIMITS } from "../../run/limits.ts";
-import { digest } from "../../run/text.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
-import type { Part } from "../../task/chat/narrator.ts";
+import type { Part } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
 import type { Consent, Said } from "../../task/chat/request.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
@@ -32,17 +32,17 @@ const bodySchema = z.looseObject({
 });
 
 export function aiSdkRoutes(app: App): void {
-  const chatIn = (call: ApiRequest, id = call.params.chatId): Promise<Chat> =>
-    Chat.open(call, call.params.agent ?? "", id);
+  const chatIn = (request: ApiRequest, id = request.params.chatId): Promise<Chat> =>
+    Chat.open(request, request.params.agent ?? "", id);
 
   route(app, {
     on: "POST /v1/ai-sdk/{agent}",
     summary: "Chats in the AI SDK's UI message stream",
     body: bodySchema,
     streams: true,
-    async handle(call) {
-      const { id, messages } = call.body;
-      const chat = await chatIn(call, id);
+    async handle(request) {
+      const { id, messages } = request.body;
+      const chat = await chatIn(request, id);
       const last = messages.at(-1) as UiMessage;
       const history = textHistory(
         messages.slice(0, -1).map(({ role, parts }) => ({ role, content: parts })),
@@ -50,8 +50,8 @@ export function aiSdkRoutes(app: App): void {
       const asked =
         last.role === "assistant"
           ? { consents: consentsIn(last) }
-          : { said: saidIn(last, call.body) };
-      return respond(call, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
+          : { said: saidIn(last, request.body) };
+      return respond(request, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
     },
   });
 
@@ -59,10 +59,10 @@ export function aiSdkRoutes(app: App): void {
     on: "GET /v1/ai-sdk/{agent}/{chatId}/stream",
     summary: "Streams the reply that is being written, from its beginning. 204 if there is none",
     streams: true,
-    async handle(call) {
-      const chat = await chatIn(call);
+    async handle(request) {
+      const chat = await chatIn(request);
       const reading = await chat.active();
-      return reading ? respond(call, chat, reading) : call.c.body(null, 204);
+      return reading ? respond(request, chat, reading) : request.c.body(null, 204);
     },
   });
 
@@ -70,7 +70,9 @@ export function aiSdkRoutes(app: App): void {
     on: "GET /v1/ai-sdk/{agent}/{chatId}/messages",
     summary: "Gets a chat's history as UI messages",
     answer: z.object({ messages: z.array(messageSchema) }),
-    handle: async (call) => ({ messages: (await (await chatIn(call)).history()).map(uiMessage) }),
+    handle: async (request) => ({
+      messages: (await (await chatIn(request)).history()).map(uiMessage),
+    }),
   });
 }
 

@@ -1,14 +1,14 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
+import type { Pinned } from "../../config/configs.ts";
 import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
-import { digest } from "../../run/text.ts";
 import { isRefusal, type Refusal, refuse } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
-import type { Pinned } from "../../task/config/configs.ts";
-import type { ChatMessage } from "../../task/state.ts";
+import type { ChatMessage } from "../../task/journal/state.ts";
+import { digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
 import { reject } from "../errors.ts";
 import { arrivalOf, feedOf, randomId, requireAgent, requireUserRate } from "../tasks.ts";
@@ -62,53 +62,60 @@ type Asked = Pick<ChatRequest, "said" | "consents" | "history" | "wantsLateText"
 /** The task behind one request of a chat protocol. */
 export class Chat {
   readonly taskId: string;
-  readonly #call: ApiRequest;
+  readonly #request: ApiRequest;
   readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
 
   /** A chat id belongs to its user and its agent. Without one, the task is new. */
-  static async open(call: ApiRequest, agent: string, chatId: string | undefined): Promise<Chat> {
-    const { pinned, config } = await call.deployment.current(call.env);
-    requireAgent(agent, call.caller, config);
+  static async open(request: ApiRequest, agent: string, chatId: string | undefined): Promise<Chat> {
+    const { pinned, config } = await request.deployment.current(request.env);
+    requireAgent(agent, request.caller, config);
     if (!idSchema.optional().safeParse(chatId).success)
       reject("invalid", "A chat id has 256 characters at most.");
-    return new Chat(call, agent, chatId, pinned);
+    return new Chat(request, agent, chatId, pinned);
   }
 
-  private constructor(call: ApiRequest, agent: string, chatId: string | undefined, config: Pinned) {
-    const { c, caller } = call;
+  private constructor(
+    request: ApiRequest,
+    agent: string,
+    chatId: string | undefined,
+    config: Pinned,
+  ) {
+    const { c, caller } = request;
     const aside = c.req.header("x-chat-task") ? true : undefined;
     const chat = aside ? undefined : chatId;
     const key = chat ?? (aside ? undefined : c.req.header("idempotency-key"));
     const name = JSON.stringify([chat ? "chat" : "once", caller.id, agent, key]);
     this.taskId = key ? digest(name) : randomId();
-    this.#call = call;
+    this.#request = request;
     this.#start = { agent, chat, aside, config };
     c.header("troika-task", this.taskId);
   }
 
   async send(asked: Asked): Promise<Reading | Refusal> {
-    if (asked.said) await requireUserRate(this.#call);
-    const request = { ...asked, ...this.#start, ...arrivalOf(this.#call), id: this.taskId };
-    return retrying(() => this.#task.chat(this.#call.caller, request));
+    if (asked.said) await requireUserRate(this.#request);
+    const request = { ...asked, ...this.#start, ...arrivalOf(this.#request), id: this.taskId };
+    return retrying(() => this.#task.chat(this.#request.caller, request));
   }
 
   /** The reply that is being written, if one is. */
   async active(): Promise<Reading | undefined> {
     const reading = await retrying(() =>
-      this.#task.query("activeReading", this.#call.caller, undefined),
+      this.#task.query("activeReading", this.#request.caller, undefined),
     );
     return isRefusal(reading) ? undefined : reading;
   }
 
   /** A chat that has not begun has no messages. */
   async history(): Promise<PastMessage[]> {
-    const history = await retrying(() => this.#task.query("history", this.#call.caller, undefined));
+    const history = await retrying(() =>
+      this.#task.query("history", this.#request.caller, undefined),
+    );
     return isRefusal(history) ? [] : history;
   }
 
   /** Throws if the reply is cut off, as by a restart of its object. */
   async *read(reading: Reading): AsyncGenerator<ReplyPart> {
-    const body = await feedOf(this.#task, { caller: this.#call.caller, reading });
+    const body = await feedOf(this.#task, { caller: this.#request.caller, reading });
     const frames = body
       .pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream());
@@ -129,10 +136,10 @@ export class Chat {
         yield { data: cutOff("The stream was cut off. The task goes on: send the request again.") };
       }
     }
-    return this.#call.c.newResponse(eventStream(guarded()), 200, SSE_HEADERS);
+    return this.#request.c.newResponse(eventStream(guarded()), 200, SSE_HEADERS);
   }
 
   get #task(): ReturnType<typeof taskOf> {
-    return taskOf(this.#call.env, this.taskId);
+    return taskOf(this.#request.env, this.taskId);
   }
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Usage } from "../../run/budget.ts";
-import { digest } from "../../run/text.ts";
 import type { Refusal } from "../../task/access.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Said } from "../../task/chat/request.ts";
+import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId, startable } from "../tasks.ts";
@@ -40,11 +40,11 @@ export function openAiRoutes(app: App): void {
     body: bodySchema,
     answer: z.looseObject({ id: z.string(), choices: z.array(z.looseObject({})) }),
     streams: true,
-    async handle(call) {
-      const { c, body } = call;
-      const chat = await Chat.open(call, body.model, c.req.header("x-chat-id") || undefined);
+    async handle(request) {
+      const { c, body } = request;
+      const chat = await Chat.open(request, body.model, c.req.header("x-chat-id") || undefined);
       const history = textHistory(body.messages.slice(0, -1));
-      const reading = await chat.send({ said: saidIn(call), history, wantsLateText: true });
+      const reading = await chat.send({ said: saidIn(request), history, wantsLateText: true });
       const parts = chat.read(unlessRefused(reading));
       const head = {
         id: `chatcmpl-${randomId()}`,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { retrying } from "../../durable/stubs.ts";
-import { jsonValue } from "../../run/schema.ts";
+import { jsonValue } from "../../expr/schema.ts";
 import { type App, route } from "../api.ts";
 import { grantSchema, mintToken } from "../auth.ts";
 import { taskIn } from "../tasks.ts";
@@ -30,10 +30,12 @@ export function accessRoutes(app: App): void {
     body: z
       .object({ result: jsonValue.optional(), error: jsonValue.optional() })
       .refine((body) => "result" in body || body.error, "give a result or an error"),
-    answer: z.object({ settled: z.boolean().describe("False if the call was settled already.") }),
-    handle(call) {
-      const { callId = "", signature = "" } = call.params;
-      return retrying(() => taskIn(call).callBack({ callId, signature, body: call.body }));
+    answer: z.object({
+      settled: z.boolean().describe("False if the call was settled already."),
+    }),
+    handle(request) {
+      const { callId = "", signature = "" } = request.params;
+      return retrying(() => taskIn(request).callBack({ callId, signature, body: request.body }));
     },
   });
 }

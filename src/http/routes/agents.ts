@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Config } from "../../config/schema.ts";
+import { jsonObject } from "../../expr/schema.ts";
 import { mermaidOf, pictureOf } from "../../graph/picture.ts";
-import { jsonObject } from "../../run/schema.ts";
-import type { Config } from "../../task/config/schema.ts";
 import { type App, route } from "../api.ts";
 import { requireAgent, startable } from "../tasks.ts";
 

@@ -1,12 +1,12 @@
 import { createTwoFilesPatch } from "diff";
 import { stringify } from "yaml";
 import { z } from "zod";
+import { locate, unreadable } from "../../config/locate.ts";
+import { parseYaml } from "../../config/read.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
-import type { Json } from "../../run/json.ts";
-import { jsonObject } from "../../run/schema.ts";
-import { locate, unreadable } from "../../task/config/locate.ts";
-import { parseYaml } from "../../task/config/read.ts";
-import type { Document } from "../../task/tenant/versions.ts";
+import { jsonObject } from "../../expr/schema.ts";
+import type { Document } from "../../tenant/versions.ts";
+import type { Json } from "../../util/json.ts";
 import { type ApiRequest, type App, rejectIssues, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 
@@ -27,10 +27,10 @@ export function configRoutes(app: App): void {
       role: "staff",
       query: yamlQuery,
       answer: documentSchema.extend({ yaml: z.string().optional() }),
-      async handle(call) {
-        const found = await find(call, call.params.version);
-        call.c.header("etag", `"${found.version}"`);
-        const yaml = call.query.yaml ? (found.source ?? yamlOf(found)) : undefined;
+      async handle(request) {
+        const found = await find(request, request.params.version);
+        request.c.header("etag", `"${found.version}"`);
+        const yaml = request.query.yaml ? (found.source ?? yamlOf(found)) : undefined;
         return { version: found.version, config: JSON.parse(found.text), yaml };
       },
     });
@@ -43,7 +43,7 @@ export function configRoutes(app: App): void {
     body: jsonObject,
     yaml: true,
     answer: versionSchema,
-    handle: (call) => put(call, { text: JSON.stringify(call.body), source: call.yaml }),
+    handle: (request) => put(request, { text: JSON.stringify(request.body), source: request.yaml }),
   });
 
   route(app, {
@@ -97,11 +97,11 @@ export function configRoutes(app: App): void {
       to: z.string(),
       diff: z.string().describe("Unified, of YAML."),
     }),
-    async handle(call) {
-      const to = await find(call, call.query.to);
-      const from = await (call.query.from
-        ? find(call, call.query.from)
-        : find(call, to.version, 1));
+    async handle(request) {
+      const to = await find(request, request.query.to);
+      const from = await (request.query.from
+        ? find(request, request.query.from)
+        : find(request, to.version, 1));
       const options = { maxEditLength: MOST_CHANGED_LINES };
       const diff = createTwoFilesPatch(
         from.version,
@@ -126,10 +126,10 @@ export function configRoutes(app: App): void {
     role: "admin",
     body: versionSchema.partial().strict().prefault({}),
     answer: versionSchema,
-    async handle(call) {
-      const { version } = call.body;
-      const earlier = await find(call, version, version ? 0 : 1);
-      return put(call, earlier, earlier.version);
+    async handle(request) {
+      const { version } = request.body;
+      const earlier = await find(request, version, version ? 0 : 1);
+      return put(request, earlier, earlier.version);
     },
   });
 }
@@ -146,12 +146,12 @@ const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lin
 
 /** An old version is checked too, since the code may have changed. */
 async function put(
-  call: ApiRequest,
+  request: ApiRequest,
   document: Document,
   restores?: string,
 ): Promise<{ version: string }> {
-  const { c, env, deployment, caller } = call;
-  requireValid(call, JSON.parse(document.text));
+  const { c, env, deployment, caller } = request;
+  requireValid(request, JSON.parse(document.text));
   const tag = c.req.header("if-match")?.replace(/^W\/|"/g, "");
   const change = { by: caller.id, expected: tag === "*" ? undefined : tag };
   const pinned = unlessRefused(await tenantOf(env).putConfig(document, change, restores));

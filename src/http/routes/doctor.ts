@@ -9,8 +9,8 @@ import {
   probeServer,
 } from "../../harness/doctor/probes.ts";
 import { modelsBehind } from "../../harness/model/route.ts";
-import type { Fetch } from "../../harness/view.ts";
-import { LIMITS } from "../../run/limits.ts";
+import type { Fetch } from "../../harness/run-context.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
 
 export function doctorRoutes(app: App): void {
@@ -31,7 +31,7 @@ export function doctorRoutes(app: App): void {
       const fetch: Fetch = (url, init) => send(url, { ...init, redirect: "manual" });
       const user = { id: caller.id, claims: {}, permissions: config.permissions };
       const scope = { user, task: { id: "doctor" }, now: new Date() };
-      const probing: Probing = { view: { config, scope }, io: { fetch, clock, env }, ...body };
+      const probing: Probing = { context: { config, scope }, io: { fetch, clock, env }, ...body };
 
       const embedders = Object.values(config.agents).flatMap(({ context }) =>
         context.embedding ? modelsBehind(context.embedding, config) : [],

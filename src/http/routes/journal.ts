@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { Pinned } from "../../config/configs.ts";
 import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
-import { jsonObject } from "../../run/schema.ts";
-import type { Pinned } from "../../task/config/configs.ts";
+import { jsonObject } from "../../expr/schema.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
@@ -37,15 +37,15 @@ export function journalRoutes(app: App): void {
       more: z.boolean().optional().describe("Ask again, after the last seq."),
     }),
     streams: true,
-    async handle(call) {
-      const { c, caller, query } = call;
+    async handle(request) {
+      const { c, caller, query } = request;
       if (!c.req.header("accept")?.includes("text/event-stream")) {
-        return retrying(() => taskIn(call).query("events", caller, query));
+        return retrying(() => taskIn(request).query("events", caller, query));
       }
       const after = seqSchema.safeParse(c.req.header("last-event-id") || query.after);
       if (!after.success) reject("invalid", "Last-Event-ID must be the id of an event.");
       return c.newResponse(
-        await feedOf(taskIn(call), { caller, after: after.data }),
+        await feedOf(taskIn(request), { caller, after: after.data }),
         200,
         SSE_HEADERS,
       );
@@ -57,8 +57,8 @@ export function journalRoutes(app: App): void {
     summary: "Makes the prompt of a model.started event again",
     role: "staff",
     answer: z.looseObject({ system: z.string(), exact: z.boolean() }),
-    handle: (call) =>
-      taskIn(call).query("prompt", call.caller, { seq: Number(call.params.seq) || 0 }),
+    handle: (request) =>
+      taskIn(request).query("prompt", request.caller, { seq: Number(request.params.seq) || 0 }),
   });
 
   route(app, {
@@ -66,7 +66,7 @@ export function journalRoutes(app: App): void {
     summary: "Gets each turn's tree of runs",
     role: "staff",
     answer: z.object({ turns: z.array(z.looseObject({ path: z.string(), kind: z.string() })) }),
-    handle: (call) => retrying(() => taskIn(call).query("trace", call.caller, undefined)),
+    handle: (request) => retrying(() => taskIn(request).query("trace", request.caller, undefined)),
   });
 
   route(app, {
@@ -86,8 +86,8 @@ export function journalRoutes(app: App): void {
         })
         .optional(),
     }),
-    handle: async (call) =>
-      taskIn(call).query("replay", call.caller, { config: await chosen(call) }),
+    handle: async (request) =>
+      taskIn(request).query("replay", request.caller, { config: await chosen(request) }),
   });
 
   route(app, {
@@ -102,12 +102,17 @@ export function journalRoutes(app: App): void {
     query: waitSchema,
     status: 201,
     answer: summarySchema,
-    async handle(call) {
-      const { caller, body } = call;
+    async handle(request) {
+      const { caller, body } = request;
       const id = randomId();
-      const request = { ...body, id, traceId: arrivalOf(call).traceId, config: await chosen(call) };
-      const copy = unlessRefused(await taskIn(call).query("copy", caller, request));
-      return taskOf(call.env, id).adopt(caller, copy, call.query.wait);
+      const fork = {
+        ...body,
+        id,
+        traceId: arrivalOf(request).traceId,
+        config: await chosen(request),
+      };
+      const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
+      return taskOf(request.env, id).adopt(caller, copy, request.query.wait);
     },
   });
 }

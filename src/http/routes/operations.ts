@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
-import { jsonObject, jsonValue } from "../../run/schema.ts";
-import { digest } from "../../run/text.ts";
-import { DAY_MS } from "../../run/time.ts";
+import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
-import { GROUPINGS, statsSchema } from "../../task/tenant/stats.ts";
 import { summarySchema } from "../../task/views/summary.ts";
+import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
+import { digest } from "../../util/text.ts";
+import { DAY_MS } from "../../util/time.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { grantSchema } from "../auth.ts";
 import { reject } from "../errors.ts";
@@ -73,19 +73,19 @@ export function operationRoutes(app: App): void {
     query: waitSchema,
     status: 201,
     answer: summarySchema,
-    async handle(call) {
-      const { user, permissions, claims, config: document, ...body } = call.body;
-      requireValid(call, document);
+    async handle(request) {
+      const { user, permissions, claims, config: document, ...body } = request.body;
+      requireValid(request, document);
       const text = JSON.stringify(document);
-      requireAgent(body.agent, call.caller, call.deployment.configs.compile(text));
+      requireAgent(body.agent, request.caller, request.deployment.configs.compile(text));
       // The answer is for the admin, so the user's role is not lowered.
-      const caller: Caller = { ...call.caller, id: user, permissions, claims };
+      const caller: Caller = { ...request.caller, id: user, permissions, claims };
       const config = { version: `trial-${digest(text).slice(0, 8)}`, text };
       const id = randomId();
-      return taskOf(call.env, id).start(
+      return taskOf(request.env, id).start(
         caller,
-        { ...body, ...arrivalOf(call), id, config, trial: true },
-        call.query.wait,
+        { ...body, ...arrivalOf(request), id, config, trial: true },
+        request.query.wait,
       );
     },
   });

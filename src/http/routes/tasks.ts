@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { jsonObject, jsonValue } from "../../run/schema.ts";
-import { digest } from "../../run/text.ts";
+import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { STATUSES } from "../../task/status.ts";
 import { askSchema, summarySchema } from "../../task/views/summary.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";
 import {
   arrivalOf,
@@ -39,16 +39,16 @@ export function taskRoutes(app: App): void {
     body: z.strictObject({ agent: z.string(), input: jsonValue, metadata: jsonObject.optional() }),
     status: 201,
     ...answersTask,
-    async handle(call) {
-      const { env, caller, body, query } = call;
-      const { pinned, config } = await call.deployment.current(env);
+    async handle(request) {
+      const { env, caller, body, query } = request;
+      const { pinned, config } = await request.deployment.current(env);
       requireAgent(body.agent, caller, config);
-      await requireUserRate(call);
-      const keyed = onceOf(call, body);
+      await requireUserRate(request);
+      const keyed = onceOf(request, body);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       // Without a key of the caller's, one of our own still makes the retries safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
-      const start = { ...body, ...arrivalOf(call), id, once, config: pinned };
+      const start = { ...body, ...arrivalOf(request), id, once, config: pinned };
       return retrying(() => taskOf(env, id).start(caller, start, query.wait));
     },
   });
@@ -71,7 +71,7 @@ export function taskRoutes(app: App): void {
     on: "GET /v1/tasks/{id}",
     summary: "Gets a task",
     ...answersTask,
-    handle: (call) => retrying(() => taskIn(call).get(call.caller, call.query.wait)),
+    handle: (request) => retrying(() => taskIn(request).get(request.caller, request.query.wait)),
   });
 
   route(app, {
@@ -79,7 +79,7 @@ export function taskRoutes(app: App): void {
     summary: "Deletes a task, and frees its storage",
     role: "staff",
     status: 204,
-    handle: (call) => taskIn(call).delete(),
+    handle: (request) => taskIn(request).delete(),
   });
 
   route(app, {
@@ -91,11 +91,11 @@ export function taskRoutes(app: App): void {
     }),
     status: 202,
     ...answersTask,
-    async handle(call) {
-      await requireUserRate(call);
-      const { pinned } = await call.deployment.current(call.env);
-      const message = { ...call.body, config: pinned, once: onceOf(call, call.body) };
-      return taskIn(call).change("send", call.caller, message, call.query.wait);
+    async handle(request) {
+      await requireUserRate(request);
+      const { pinned } = await request.deployment.current(request.env);
+      const message = { ...request.body, config: pinned, once: onceOf(request, request.body) };
+      return taskIn(request).change("send", request.caller, message, request.query.wait);
     },
   });
 
@@ -105,7 +105,8 @@ export function taskRoutes(app: App): void {
     answer: z.object({
       messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })),
     }),
-    handle: (call) => retrying(() => taskIn(call).query("messages", call.caller, undefined)),
+    handle: (request) =>
+      retrying(() => taskIn(request).query("messages", request.caller, undefined)),
   });
 
   route(app, {
@@ -117,9 +118,9 @@ export function taskRoutes(app: App): void {
       note: z.string().max(LIMITS.messageBytes).optional(),
     }),
     ...answersTask,
-    handle(call) {
-      const decision = { ...call.body, askId: call.params.askId ?? "" };
-      return taskIn(call).change("answer", call.caller, decision, call.query.wait);
+    handle(request) {
+      const decision = { ...request.body, askId: request.params.askId ?? "" };
+      return taskIn(request).change("answer", request.caller, decision, request.query.wait);
     },
   });
 
@@ -139,7 +140,8 @@ export function taskRoutes(app: App): void {
       on: `POST /v1/tasks/{id}/${name}`,
       summary: STEERING[name],
       ...answersTask,
-      handle: (call) => taskIn(call).change(name, call.caller, undefined, call.query.wait),
+      handle: (request) =>
+        taskIn(request).change(name, request.caller, undefined, request.query.wait),
     });
   }
 }

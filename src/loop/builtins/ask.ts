@@ -22,10 +22,10 @@ export const handOff: ToolSource = {
   effect: "read",
   action: {
     final: true,
-    next(call, view) {
+    next(call, context) {
       if (call.answer) return { end: outcomeOfReply(call.answer) };
-      const caller = callingAgent(call, view);
-      const schema = caller?.agent.output && view.keep(caller.agent.output);
+      const caller = callingAgent(call, context);
+      const schema = caller?.agent.output && context.keep(caller.agent.output);
       const message = String(call.args.reason);
       return { ask: { ...QUESTION, for: "staff", message, data: caller?.spec.input, schema } };
     },

@@ -3,8 +3,8 @@ import { question, type Reply } from "../../harness/model/prompt.ts";
 import type { ModelSpec } from "../../harness/model/run.ts";
 import type { InnerCall, ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
-import type { View } from "../../run/kind.ts";
-import { clip, head, textOf } from "../../run/text.ts";
+import type { RunContext } from "../../run/kind.ts";
+import { clip, head, textOf } from "../../util/text.ts";
 import { boundOf, windowOf } from "../prompt.ts";
 import type { Loop } from "../state.ts";
 import { callingAgent } from "./shared.ts";
@@ -28,10 +28,10 @@ export const readResult: ToolSource = {
   },
   effect: "read",
   action: {
-    next(call, view) {
+    next(call, context) {
       const { args, child } = call;
-      const caller = callingAgent(call, view);
-      const text = storedText(call, view);
+      const caller = callingAgent(call, context);
+      const text = storedText(call, context);
       if (text === undefined || !caller)
         return { end: failed("tool", "No result has that handle.") };
       const offset = Number(args.offset ?? 0);
@@ -39,8 +39,8 @@ export const readResult: ToolSource = {
         return { end: failed("tool", "It could not be summarised. Read it by page.") };
       if (child) {
         const end = offset + summarised(call, caller).length;
-        const summary = (view.read(child.output) as Reply).text;
-        return { end: done(view.keep(`${summary}\n${footer(offset, end, text)}`)) };
+        const summary = (context.read(child.output) as Reply).text;
+        return { end: done(context.keep(`${summary}\n${footer(offset, end, text)}`)) };
       }
       if (args.summarise) {
         const spec: ModelSpec = { kind: "model", name: "summary", model: summariser(caller) };
@@ -48,30 +48,30 @@ export const readResult: ToolSource = {
       }
       const maxBytes = roomOf(windowOf(caller)) * PAGE_SHARE;
       if (args.search) {
-        return { end: done(view.keep(search(text, String(args.search), offset, maxBytes))) };
+        return { end: done(context.keep(search(text, String(args.search), offset, maxBytes))) };
       }
       const page = head(text.slice(offset), maxBytes);
-      return { end: done(view.keep(`${page}\n${footer(offset, offset + page.length, text)}`)) };
+      return { end: done(context.keep(`${page}\n${footer(offset, offset + page.length, text)}`)) };
     },
 
-    lend(call, view) {
+    childInput(call, context) {
       const asked = clip(String(call.args.summarise), 400);
       const instruction = `Summarise this text for the question: ${asked}\nCopy ids and numbers exactly.`;
-      return question(instruction, summarised(call, view.borrow<Loop>()));
+      return question(instruction, summarised(call, context.inputFromParent<Loop>()));
     },
   },
 };
 
 const summariser = ({ agent }: Loop): string => agent.context.model ?? agent.model;
 
-function storedText({ args }: InnerCall, view: View): string | undefined {
-  const value = view.find(String(args.handle).trim());
+function storedText({ args }: InnerCall, context: RunContext): string | undefined {
+  const value = context.find(String(args.handle).trim());
   return value === undefined ? undefined : textOf(value);
 }
 
 /** As much as the summariser can read at once. */
 function summarised(call: InnerCall, caller: Loop): string {
-  const text = storedText(call, caller.view) ?? "";
+  const text = storedText(call, caller.context) ?? "";
   return head(text.slice(Number(call.args.offset ?? 0)), boundOf(caller, summariser(caller)) - 700);
 }
 

@@ -1,8 +1,8 @@
 import { FACTS_SHARE } from "../../harness/context/window.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { jsonBytes } from "../../run/text.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { jsonBytes } from "../../util/text.ts";
 import { DEFAULT_CONTEXT_TOKENS } from "../config.ts";
 import { boundOf, CONTEXT_BYTES_PER_TOKEN } from "../prompt.ts";
 import { callingAgent, oneText } from "./shared.ts";
@@ -12,11 +12,11 @@ export const remember: ToolSource = {
   parameters: oneText("fact"),
   effect: "read",
   action: {
-    next(call, view) {
+    next(call, context) {
       const fact = String(call.args.fact);
-      const facts = view.memory.facts.map(({ text }) => text);
-      if (facts.includes(fact)) return { end: done(view.keep({ remembered: fact })) };
-      const caller = callingAgent(call, view);
+      const facts = context.memory.facts.map(({ text }) => text);
+      if (facts.includes(fact)) return { end: done(context.keep({ remembered: fact })) };
+      const caller = callingAgent(call, context);
       const bound = caller
         ? boundOf(caller, caller.agent.model)
         : DEFAULT_CONTEXT_TOKENS * CONTEXT_BYTES_PER_TOKEN;

@@ -1,6 +1,6 @@
 import { readBody } from "../../harness/tool/body.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
-import { isObject, messageOf } from "../../run/json.ts";
+import { isObject, messageOf } from "../../util/json.ts";
 import { oneText } from "./shared.ts";
 
 const SANDBOX_BINDING = "TROIKA_SANDBOX";

@@ -1,6 +1,6 @@
 import type { InnerCall } from "../../harness/tool/tool.ts";
-import type { JsonObject } from "../../run/json.ts";
-import type { View } from "../../run/kind.ts";
+import type { RunContext } from "../../run/kind.ts";
+import type { JsonObject } from "../../util/json.ts";
 import type { Loop } from "../state.ts";
 
 /** The parameters of a tool that takes one text. */
@@ -11,5 +11,5 @@ export const oneText = (name: string): JsonObject => ({
 });
 
 /** The agent that made the call, if one did. */
-export const callingAgent = (call: InnerCall, view: View): Loop | undefined =>
-  call.position === undefined ? undefined : view.borrow<Loop>();
+export const callingAgent = (call: InnerCall, context: RunContext): Loop | undefined =>
+  call.position === undefined ? undefined : context.inputFromParent<Loop>();

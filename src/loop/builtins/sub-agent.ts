@@ -1,7 +1,7 @@
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip, paragraphs, textOf } from "../../run/text.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, paragraphs, textOf } from "../../util/text.ts";
 import type { Agent } from "../config.ts";
 import type { AgentSpec } from "../state.ts";
 
@@ -17,13 +17,13 @@ export const subAgent = (name: string, agent: Agent): ToolSource => ({
   effect: agent.tools.length > 0 ? "write" : "read",
   approval: "none",
   action: {
-    next({ args, child }, view) {
+    next({ args, child }, context) {
       if (!child) {
-        const spec: AgentSpec = { kind: "agent", name, input: view.keep(args.input ?? null) };
+        const spec: AgentSpec = { kind: "agent", name, input: context.keep(args.input ?? null) };
         return { start: spec };
       }
       if (child.status === "done") return { end: done(child.output) };
-      const had = view.read(child.output);
+      const had = context.read(child.output);
       const { code, message } = child.reason;
       const found = had !== null && `What it had: ${clip(textOf(had), LIMITS.quoteBytes)}`;
       return { end: failed(code, paragraphs(message, found)) };

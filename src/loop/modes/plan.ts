@@ -1,4 +1,4 @@
-import { consult, heard } from "../consult.ts";
+import { askSideQuery, sideAnswerTo } from "../side-query.ts";
 import type { Loop } from "../state.ts";
 import type { Mode } from "./index.ts";
 
@@ -8,20 +8,20 @@ const WRITE =
 /** Writes a plan, works through it, and plans again when a step fails. */
 export const plan: Mode = {
   think(loop) {
-    if (heard(loop, "plan")) return undefined;
-    if (loop.rounds === 0) return consult(loop, { purpose: "plan", instruction: WRITE });
+    if (sideAnswerTo(loop, "plan")) return undefined;
+    if (loop.rounds === 0) return askSideQuery(loop, { purpose: "plan", instruction: WRITE });
     const hasFailed = loop.latest?.rejected || loop.latest?.ended.some((call) => !call.ok);
     if (!hasFailed) return undefined;
     const instruction = `A step of this plan has just failed:\n${currentPlan(loop)}\n\n${WRITE} Leave out what is done, and find another way.`;
-    return consult(loop, { purpose: "plan", instruction });
+    return askSideQuery(loop, { purpose: "plan", instruction });
   },
 
   guidance(loop) {
-    if (!heard(loop, "plan") && !loop.isCompacted) return undefined;
+    if (!sideAnswerTo(loop, "plan") && !loop.isCompacted) return undefined;
     const steps = currentPlan(loop);
     return steps && `Your plan. Take its steps in turn, and answer when it is done:\n${steps}`;
   },
 };
 
-const currentPlan = ({ thoughts }: Loop): string =>
-  thoughts.findLast(({ purpose, text }) => purpose === "plan" && text)?.text ?? "";
+const currentPlan = ({ sideAnswers }: Loop): string =>
+  sideAnswers.findLast(({ purpose, text }) => purpose === "plan" && text)?.text ?? "";

@@ -1,5 +1,5 @@
-import { consult, heard, verdictIn } from "../consult.ts";
-import { sendBack } from "../evaluator.ts";
+import { askSideQuery, sideAnswerTo, verdictIn } from "../side-query.ts";
+import { sendBack } from "../state.ts";
 import type { Mode } from "./index.ts";
 
 const ROUNDS_BETWEEN = 3;
@@ -15,21 +15,22 @@ const REVIEW =
 export const reflect: Mode = {
   think(loop) {
     const isDue = loop.rounds > 0 && loop.rounds % ROUNDS_BETWEEN === 0;
-    if (!isDue || heard(loop, "critique") || heard(loop, "review")) return undefined;
-    return consult(loop, { purpose: "critique", instruction: CRITIQUE });
+    if (!isDue || sideAnswerTo(loop, "critique") || sideAnswerTo(loop, "review")) return undefined;
+    return askSideQuery(loop, { purpose: "critique", instruction: CRITIQUE });
   },
 
   review(loop) {
     if (loop.rejections >= MOST_REVISIONS) return undefined;
-    const thought = heard(loop, "review");
-    if (!thought) return consult(loop, { purpose: "review", instruction: REVIEW });
-    const { pass, reason } = verdictIn(thought.text);
-    return pass || thought.failure ? undefined : sendBack("review", reason);
+    const answer = sideAnswerTo(loop, "review");
+    if (!answer) return askSideQuery(loop, { purpose: "review", instruction: REVIEW });
+    const { pass, reason } = verdictIn(answer.text);
+    return pass || answer.failure ? undefined : sendBack("review", reason);
   },
 
   guidance(loop) {
-    if (!heard(loop, "critique") && !heard(loop, "review") && !loop.isCompacted) return undefined;
-    const lessons = loop.thoughts
+    if (!sideAnswerTo(loop, "critique") && !sideAnswerTo(loop, "review") && !loop.isCompacted)
+      return undefined;
+    const lessons = loop.sideAnswers
       .filter(({ purpose, text }) => (purpose === "critique" || purpose === "review") && text)
       .slice(-3)
       .reverse()

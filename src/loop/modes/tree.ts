@@ -1,6 +1,6 @@
-import { isObject, type Json } from "../../run/json.ts";
-import { clip, textOf } from "../../run/text.ts";
-import { consult, heard, jsonIn } from "../consult.ts";
+import { isObject, type Json } from "../../util/json.ts";
+import { clip, textOf } from "../../util/text.ts";
+import { askSideQuery, jsonIn, sideAnswerTo } from "../side-query.ts";
 import type { Loop } from "../state.ts";
 import type { Mode } from "./index.ts";
 
@@ -22,16 +22,17 @@ interface Move {
 export const tree: Mode = {
   think(loop) {
     if (loop.hasEnough) return undefined;
-    if (!heard(loop, "propose")) return consult(loop, { purpose: "propose", instruction: PROPOSE });
+    if (!sideAnswerTo(loop, "propose"))
+      return askSideQuery(loop, { purpose: "propose", instruction: PROPOSE });
     const moves = rankedMoves(loop);
-    if (moves.length < 2 || heard(loop, "score")) return undefined;
+    if (moves.length < 2 || sideAnswerTo(loop, "score")) return undefined;
     const list = moves.map((move, index) => `${index + 1}. ${move.text}`).join("\n");
     const instruction = `Score each of these next moves from 0 to 10, by how likely it is to meet the user's request given the work so far.\n${list}\nReply with only JSON: {"scores": [one number for each, in order]}`;
-    return consult(loop, { purpose: "score", instruction });
+    return askSideQuery(loop, { purpose: "score", instruction });
   },
 
   guidance(loop) {
-    const [best] = heard(loop, "propose") ? rankedMoves(loop) : [];
+    const [best] = sideAnswerTo(loop, "propose") ? rankedMoves(loop) : [];
     if (!best) return undefined;
     const backUp = best.round < loop.rounds ? "Leave the present line of work and back up. " : "";
     return `${backUp}Your next move: ${best.text}`;
@@ -39,9 +40,9 @@ export const tree: Mode = {
 };
 
 /** The present candidates: best first once they are scored, else in the order to score them in. */
-function rankedMoves({ thoughts }: Loop): Move[] {
+function rankedMoves({ sideAnswers }: Loop): Move[] {
   let moves: Move[] = [];
-  for (const { purpose, round, text } of thoughts) {
+  for (const { purpose, round, text } of sideAnswers) {
     if (purpose === "propose") {
       const proposed = listIn(text, "moves").slice(0, BREADTH);
       const fresh = proposed.map((move) => ({ text: clip(textOf(move), 400), round }));

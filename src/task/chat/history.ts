@@ -1,10 +1,10 @@
-import { textOf } from "../../run/text.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import { textOf } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
-import type { Journal } from "../journal.ts";
-import type { ChatMessage } from "../state.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { ChatMessage } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
-import { Narrator, type Part } from "./narrator.ts";
+import { type Part, ReplyProjection } from "./projection.ts";
 import { opensReply, replyIdOf } from "./reply.ts";
 
 /** A message, under the id that it had when it was sent or streamed. */
@@ -21,7 +21,7 @@ export function historyOf(journal: Journal, caller: Caller): PastMessage[] {
     plain(id, "user", textOf(values.read(said)));
   const arrivals = new Map<string | undefined, number>();
   let history: { turn: number; message: PastMessage }[] = [];
-  let narrator = new Narrator(journal, caller);
+  let projection = new ReplyProjection(journal, caller);
   let parts: Part[] = [];
 
   for (const event of store.events()) {
@@ -39,7 +39,7 @@ export function historyOf(journal: Journal, caller: Caller): PastMessage[] {
       const replaced = isTurn && event.replaces;
       if (replaced) history = history.filter((each) => each.turn < replaced);
       const replyId = replyIdOf((isTurn && arrivals.get(messageId)) || seq);
-      narrator = new Narrator(journal, caller);
+      projection = new ReplyProjection(journal, caller);
       parts = [];
       history.push(
         {
@@ -52,9 +52,9 @@ export function historyOf(journal: Journal, caller: Caller): PastMessage[] {
         { turn, message: { id: replyId, role: "assistant", parts } },
       );
     }
-    parts.push(...narrator.tell(event));
+    parts.push(...projection.tell(event));
   }
-  if (journal.tree && isAtRest(journal.status)) parts.push(...narrator.pause());
+  if (journal.tree && isAtRest(journal.status)) parts.push(...projection.pause());
 
   return [
     ...history.map(({ message }) => message).filter((message) => message.parts.length > 0),

@@ -1,13 +1,13 @@
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
-import type { Driver } from "../driver.ts";
-import type { Journal } from "../journal.ts";
+import type { Driver } from "../driver/driver.ts";
+import type { Journal } from "../journal/journal.ts";
+import { endsTurn } from "../journal/timeline.ts";
 import { isAtRest, type Status } from "../status.ts";
-import { endsTurn } from "../timeline.ts";
-import { beats } from "../views/feed.ts";
-import type { Sent } from "./ledger.ts";
-import { Narrator, type Part } from "./narrator.ts";
+import { updates } from "../views/feed.ts";
+import type { Sent } from "./message-index.ts";
+import { type Part, ReplyProjection } from "./projection.ts";
 
 /** Where in a journal a reply is. */
 export interface Reading {
@@ -44,26 +44,26 @@ export async function* replyFrames(
 async function* reply(driver: Driver, caller: Caller, reading: Reading): AsyncGenerator<ReplyPart> {
   const { journal } = driver;
   const { after, sent, withEarlier, decided } = reading;
-  const narrator = new Narrator(journal, caller, decided);
+  const projection = new ReplyProjection(journal, caller, decided);
   const usage = noUsage();
   let hasBegun = !sent;
 
-  for await (const beat of beats(driver, after)) {
-    if ("live" in beat) {
-      if (hasBegun || withEarlier) yield narrator.live(beat.live);
+  for await (const update of updates(driver, after)) {
+    if ("live" in update) {
+      if (hasBegun || withEarlier) yield projection.live(update.live);
     } else {
-      const { event } = beat;
+      const { event } = update;
       if (hasBegun && opensReply(event)) return yield { type: "end", status: "done", usage };
       hasBegun ||= Boolean(sent && opensReplyTo(event, sent));
       if (!hasBegun && !withEarlier) continue;
       if ("usage" in event) addUsage(usage, event.usage);
-      yield* narrator.tell(event);
+      yield* projection.tell(event);
       if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };
     }
   }
   // A reply that is cut short has no end, so that nobody takes it for whole.
   if (journal.isClosed || !isAtRest(journal.status)) return;
-  if (journal.tree) yield* narrator.pause();
+  if (journal.tree) yield* projection.pause();
   yield { type: "end", status: journal.status, usage };
 }
 

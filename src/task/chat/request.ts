@@ -1,12 +1,12 @@
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
-import { digest } from "../../run/text.ts";
+import { digest } from "../../util/text.ts";
 import { type Caller, isRefusal, type Refusal, refuse } from "../access.ts";
-import { answer, openAsks } from "../answers.ts";
-import { CHANGES, type Start } from "../changes.ts";
-import type { Journal } from "../journal.ts";
+import { answer, openAsks } from "../commands/answer.ts";
+import { COMMANDS, type Start } from "../commands/commands.ts";
+import type { Journal } from "../journal/journal.ts";
 import { isAtRest } from "../status.ts";
-import { Ledger, type Sent } from "./ledger.ts";
+import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
 
 /** A chat client's new message. */
@@ -47,17 +47,17 @@ export function takeChat(
   request: ChatRequest,
 ): Reading | Refusal {
   if (!request.said) return takeConsents(journal, caller, request.consents ?? []);
-  const ledger = new Ledger(journal);
+  const index = new MessageIndex(journal);
   const sent = takeMessage(journal, caller, request, request.said);
   if (isRefusal(sent)) return sent;
-  const previous = request.wantsLateText && ledger.latest(sent.seq);
+  const previous = request.wantsLateText && index.latest(sent.seq);
   const lateAfter = previous ? lateTextAfter(journal, previous, sent.seq) : undefined;
   return { after: lateAfter ?? sent.seq - 1, sent, withEarlier: lateAfter !== undefined };
 }
 
 /** The reply that is being written, if one is. */
 export function activeReading(journal: Journal): Reading | undefined {
-  const sent = new Ledger(journal).latest();
+  const sent = new MessageIndex(journal).latest();
   return sent && !isAtRest(journal.status) ? { after: sent.seq - 1, sent } : undefined;
 }
 
@@ -68,8 +68,8 @@ function takeMessage(
   said: Said,
 ): Sent | Refusal {
   const { state } = journal;
-  const ledger = new Ledger(journal);
-  const earlier = inSamePlace(ledger, said);
+  const index = new MessageIndex(journal);
+  const earlier = inSamePlace(index, said);
   if (earlier && isRepeat(said, earlier, journal)) return earlier;
   if (earlier?.turn === null) {
     return refuse(
@@ -85,17 +85,20 @@ function takeMessage(
   const isAnswer = !earlier && openAsks(journal).some(({ ask }) => ask.for === "user");
   const { text: input, id, follows = null, attempt = null } = said;
   const message = { input, config: request.config, messageId: id, replaces: earlier?.turn };
-  const refusal = CHANGES.send(journal, caller, message);
+  const refusal = COMMANDS.send(journal, caller, message);
   if (refusal) return refusal;
   const turn = isAnswer ? null : state.turn + state.queue.length;
   const sent = { seq, id, follows, attempt, textHash: digest(input), turn };
-  ledger.add(sent, earlier);
+  index.add(sent, earlier);
   return sent;
 }
 
-function inSamePlace(ledger: Ledger, { id, follows, attempt, isAlone }: Said): Sent | undefined {
-  if (!isAlone) return ledger.withId(id) ?? (follows ? ledger.following(follows) : undefined);
-  const latest = ledger.latest();
+function inSamePlace(
+  index: MessageIndex,
+  { id, follows, attempt, isAlone }: Said,
+): Sent | undefined {
+  if (!isAlone) return index.withId(id) ?? (follows ? index.following(follows) : undefined);
+  const latest = index.latest();
   return latest?.id === id && latest.attempt === (attempt ?? null) ? latest : undefined;
 }
 

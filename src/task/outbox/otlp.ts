@@ -1,24 +1,24 @@
-import { LIMITS } from "../../run/limits.ts";
-import type { EndedTurn } from "../journal.ts";
+import { LIMITS } from "../../util/limits.ts";
+import type { EndedTurn } from "../journal/journal.ts";
 import { spansOf } from "../views/spans.ts";
 import { traceEvents } from "../views/trace.ts";
-import { type Courier, eventsOf, isRealWork } from "./courier.ts";
 import { post } from "./post.ts";
+import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
 /** Collectors refuse large requests. */
 const SPANS_PER_REQUEST = 400;
 
 /** Sends each turn's tree of runs to an OTLP/HTTP endpoint, as JSON. */
-export const otlp: Courier<EndedTurn> = {
+export const otlp: Sink<EndedTurn> = {
   attempts: LIMITS.deliveryAttempts,
 
-  parcelsIn: ({ turns }, journal) =>
+  payloadsIn: ({ turns }, journal) =>
     turns.filter(
       ({ configVersion }) => isRealWork(journal) && journal.configAt(configVersion).traces,
     ),
 
-  async deliver(turn, trip) {
-    const { journal } = trip;
+  async deliver(turn, delivery) {
+    const { journal } = delivery;
     const config = journal.configAt(turn.configVersion);
     const [root] = traceEvents(journal, eventsOf(turn, journal));
     if (!config.traces || !root) return;
@@ -32,7 +32,7 @@ export const otlp: Courier<EndedTurn> = {
         config.traces,
         JSON.stringify({ resourceSpans: [{ resource, scopeSpans }] }),
         config,
-        trip,
+        delivery,
       );
     }
   },

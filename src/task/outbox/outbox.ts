@@ -1,17 +1,17 @@
 import { watched } from "../../harness/transport.ts";
-import { backoffMs } from "../../run/backoff.ts";
-import { messageOf } from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
-import type { Commit, Journal } from "../journal.ts";
-import { logUndelivered } from "../log.ts";
-import type { Slice } from "../slice.ts";
-import type { Courier } from "./courier.ts";
+import { backoffMs } from "../../util/backoff.ts";
+import { messageOf } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { logUndelivered } from "../driver/log.ts";
+import type { Slice } from "../driver/slice.ts";
+import type { Commit, Journal } from "../journal/journal.ts";
 import { otlp } from "./otlp.ts";
 import { sessions } from "./sessions.ts";
+import type { Sink } from "./sink.ts";
 import { report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
-const COURIERS: Record<string, Courier> = { report, stats, webhook, otlp, sessions };
+const SINKS: Record<string, Sink> = { report, stats, webhook, otlp, sessions };
 
 /** `seq` is the task's when the parcel was last left. */
 type Row = { courier: string; parcel: string; seq: number; due: number; attempts: number };
@@ -19,7 +19,7 @@ type Item = Row & { receiver: string };
 
 const itemOf = (row: Row): Item => ({
   ...row,
-  receiver: `${row.courier} ${COURIERS[row.courier]?.receiverOf?.(JSON.parse(row.parcel))}`,
+  receiver: `${row.courier} ${SINKS[row.courier]?.receiverOf?.(JSON.parse(row.parcel))}`,
 });
 
 const keyOf = ({ courier, parcel }: Item): string => `${courier} ${parcel}`;
@@ -52,8 +52,8 @@ export class Outbox {
   /** Within the commit's transaction. */
   add(commit: Commit): void {
     const { seq } = this.#journal.state;
-    for (const [courier, { parcelsIn }] of Object.entries(COURIERS)) {
-      for (const parcel of parcelsIn(commit, this.#journal)) {
+    for (const [courier, { payloadsIn }] of Object.entries(SINKS)) {
+      for (const parcel of payloadsIn(commit, this.#journal)) {
         this.#put(itemOf({ courier, parcel: JSON.stringify(parcel), seq, due: 0, attempts: 0 }));
       }
     }
@@ -75,7 +75,7 @@ export class Outbox {
     const journal = this.#journal;
     this.#out.add(item.receiver);
     const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
-      await COURIERS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, ...watch });
+      await SINKS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, ...watch });
     }).catch(messageOf);
     this.#back.push(() => this.#settle(item, error ?? undefined));
     this.#out.delete(item.receiver);
@@ -85,7 +85,7 @@ export class Outbox {
   #settle(item: Item, error: string | undefined): void {
     const { host, isClosed } = this.#journal;
     const attempts = item.attempts + 1;
-    const givesUp = attempts >= (COURIERS[item.courier]?.attempts ?? Infinity);
+    const givesUp = attempts >= (SINKS[item.courier]?.attempts ?? Infinity);
     if (error !== undefined)
       logUndelivered(this.#journal, { to: item.courier, error, attempts, givesUp });
     const isReplaced = this.#items.get(keyOf(item)) !== item;

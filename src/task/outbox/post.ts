@@ -1,13 +1,13 @@
+import type { Config } from "../../config/schema.ts";
 import { renderTarget, type Target, withEnv } from "../../harness/boundary.ts";
-import type { Config } from "../config/schema.ts";
-import type { Trip } from "./courier.ts";
+import type { Delivery } from "./sink.ts";
 
 /** Posts JSON to a place that the config names, and throws unless that answers 2xx. */
 export async function post(
   target: Target,
   body: string,
   { hosts }: Config,
-  { journal: { host }, signal, heard }: Trip,
+  { journal: { host }, signal, heard }: Delivery,
 ): Promise<void> {
   const rendered = renderTarget(target, withEnv({}, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);

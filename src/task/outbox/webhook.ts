@@ -1,28 +1,28 @@
 import { createHmac } from "node:crypto";
+import { renderText } from "../../expr/template.ts";
 import { withEnv } from "../../harness/boundary.ts";
-import type { Env } from "../../harness/view.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { renderText } from "../../run/template.ts";
-import { digest } from "../../run/text.ts";
-import { taskKeyOf } from "../state.ts";
+import type { Env } from "../../harness/run-context.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
+import { taskKeyOf } from "../journal/state.ts";
 import { present, shownTypeOf } from "../views/events.ts";
-import { type Courier, isRealWork } from "./courier.ts";
 import { post } from "./post.ts";
+import { isRealWork, type Sink } from "./sink.ts";
 
 /** One event for one of the `webhooks` of a config. */
-interface Parcel {
+interface Payload {
   seq: number;
   configVersion: string;
   index: number;
 }
 
 /** Signs as the Standard Webhooks specification says. */
-export const webhook: Courier<Parcel> = {
+export const webhook: Sink<Payload> = {
   attempts: LIMITS.deliveryAttempts,
 
   receiverOf: ({ index }) => index,
 
-  parcelsIn: ({ events, turns }, journal) =>
+  payloadsIn: ({ events, turns }, journal) =>
     (isRealWork(journal) ? events : []).flatMap((event) => {
       // One commit may end a turn and begin the next, under another config.
       const { configVersion = "" } =
@@ -36,12 +36,12 @@ export const webhook: Courier<Parcel> = {
         );
     }),
 
-  async deliver({ seq, configVersion, index }, trip) {
-    const { store, state, values, host } = trip.journal;
-    const config = trip.journal.configAt(configVersion);
+  async deliver({ seq, configVersion, index }, delivery) {
+    const { store, state, values, host } = delivery.journal;
+    const config = delivery.journal.configAt(configVersion);
     const hook = config.webhooks[index];
     const event = store.event(seq);
-    const shown = event && present(event, { role: "staff" }, trip.journal);
+    const shown = event && present(event, { role: "staff" }, delivery.journal);
     if (!hook || !shown) return;
 
     const { type, at: timestamp, ...fields } = shown;
@@ -62,7 +62,7 @@ export const webhook: Courier<Parcel> = {
       "webhook-timestamp": sentAt,
       "webhook-signature": `v1,${signature}`,
     };
-    await post({ url: hook.url, headers }, body, config, trip);
+    await post({ url: hook.url, headers }, body, config, delivery);
   },
 };
 

@@ -1,9 +1,9 @@
 import { diffLines } from "diff";
 import type { Prompt } from "../../harness/model/prompt.ts";
 import type { Event, Fact } from "../../run/events.ts";
-import { canonical } from "../../run/json.ts";
-import { clip } from "../../run/text.ts";
 import type { Values } from "../../run/values.ts";
+import { canonical } from "../../util/json.ts";
+import { clip } from "../../util/text.ts";
 import { expand } from "./events.ts";
 
 /** The first place where the engine would now do something else. */

@@ -1,11 +1,11 @@
 import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
-import { type Json, mapValues } from "../../run/json.ts";
 import { type Ref, storedId, type Values } from "../../run/values.ts";
+import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
-import type { Journal } from "../journal.ts";
-import { endsTurn } from "../timeline.ts";
+import type { Journal } from "../journal/journal.ts";
+import { endsTurn } from "../journal/timeline.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */

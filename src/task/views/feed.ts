@@ -1,7 +1,7 @@
 import type { Event } from "../../run/events.ts";
-import { LIMITS } from "../../run/limits.ts";
+import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
-import type { Driver } from "../driver.ts";
+import type { Driver } from "../driver/driver.ts";
 import { isAtRest } from "../status.ts";
 import { present, type ShownEvent, shownText } from "./events.ts";
 
@@ -10,16 +10,16 @@ export type LiveText =
   { type: "text.delta"; text: string; call: number } | { type: "text.reset"; call: number };
 
 /** One thing that happened. */
-export type Beat = { event: Event } | { live: LiveText };
+export type Update = { event: Event } | { live: LiveText };
 
 /**
  * A task's events after `after`, and then its news as it comes, until it rests. A reader pulls, so a
  * slow one holds no backlog.
  */
-export async function* beats(
-  { journal, calls, news }: Driver,
+export async function* updates(
+  { journal, attempts, news }: Driver,
   after: number,
-): AsyncGenerator<Beat> {
+): AsyncGenerator<Update> {
   const { clock, storage } = journal.host;
   const endsAt = clock.now() + LIMITS.streamMs;
   const joinedAt = journal.state.seq;
@@ -27,7 +27,7 @@ export async function* beats(
   const sent = new Map<number, number>();
   let cursor = after;
 
-  function* textUpTo(call: number, text: string | undefined): Generator<Beat> {
+  function* textUpTo(call: number, text: string | undefined): Generator<Update> {
     const from = sent.get(call) ?? 0;
     if (text === undefined && from > 0) yield { live: { type: "text.reset", call } };
     if (text === undefined || text.length <= from) return;
@@ -36,7 +36,7 @@ export async function* beats(
   }
 
   while (!journal.isClosed && clock.now() < endsAt) {
-    const rings = news.rings;
+    const count = news.count;
     const { committedSeq, committedStatus = "running" } = journal;
     // No id leaves before its event is durable.
     if (cursor < committedSeq) await storage.sync();
@@ -49,9 +49,9 @@ export async function* beats(
       cursor = event.seq;
       yield { event };
     }
-    for (const [call, text] of calls.texts) if (call <= cursor) yield* textUpTo(call, text);
+    for (const [call, text] of attempts.texts) if (call <= cursor) yield* textUpTo(call, text);
     if (isAtRest(committedStatus)) return;
-    if (news.rings === rings) await news.wait(endsAt);
+    if (news.count === count) await news.wait(endsAt);
   }
 }
 
@@ -63,11 +63,11 @@ export async function* follow(
   caller: Caller,
   after: number,
 ): AsyncGenerator<Frame> {
-  for await (const beat of beats(driver, after)) {
-    if ("live" in beat) {
-      yield { data: beat.live };
+  for await (const update of updates(driver, after)) {
+    if ("live" in update) {
+      yield { data: update.live };
     } else {
-      const data = present(beat.event, caller, driver.journal);
+      const data = present(update.event, caller, driver.journal);
       if (data) yield { id: data.seq, data };
     }
   }

@@ -1,10 +1,10 @@
 import type { Reply } from "../../harness/model/prompt.ts";
 import type { Event } from "../../run/events.ts";
-import { textOf } from "../../run/text.ts";
 import type { Ref, Values } from "../../run/values.ts";
-import type { Journal } from "../journal.ts";
-import type { ChatMessage } from "../state.ts";
-import { endsTurn } from "../timeline.ts";
+import { textOf } from "../../util/text.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { ChatMessage } from "../journal/state.ts";
+import { endsTurn } from "../journal/timeline.ts";
 import { shownText } from "./events.ts";
 
 /** Turns events, given in order, into what was said between the user and the assistant. */

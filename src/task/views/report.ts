@@ -1,8 +1,8 @@
-import type { Json } from "../../run/json.ts";
-import { LIMITS } from "../../run/limits.ts";
-import { clip, jsonBytes, textOf } from "../../run/text.ts";
-import type { Journal } from "../journal.ts";
-import { isStaffOnly } from "../state.ts";
+import type { Json } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, jsonBytes, textOf } from "../../util/text.ts";
+import type { Journal } from "../journal/journal.ts";
+import { isStaffOnly } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 

@@ -1,13 +1,13 @@
+import type { Config } from "../../config/schema.ts";
 import { endpointOf } from "../../harness/model/endpoint.ts";
 import type { Reply } from "../../harness/model/prompt.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
-import { isObject, type Json } from "../../run/json.ts";
-import { textOf } from "../../run/text.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
-import { spanIdOf } from "../calls.ts";
-import type { Config } from "../config/schema.ts";
-import type { Journal } from "../journal.ts";
-import { taskKeyOf } from "../state.ts";
+import { isObject, type Json } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
+import { spanIdOf } from "../driver/attempts.ts";
+import type { Journal } from "../journal/journal.ts";
+import { taskKeyOf } from "../journal/state.ts";
 import type { TracedRun } from "./trace.ts";
 
 type Attributes = Record<string, string | number | undefined>;

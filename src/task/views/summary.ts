@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
-import { jsonObject, jsonValue } from "../../run/schema.ts";
-import { iso } from "../../run/time.ts";
 import type { Values } from "../../run/values.ts";
+import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
-import { openAsks } from "../answers.ts";
-import type { Journal } from "../journal.ts";
+import { openAsks } from "../commands/answer.ts";
+import type { Journal } from "../journal/journal.ts";
 import { STATUSES } from "../status.ts";
 
 const reasonSchema = z.object({ code: z.string(), message: z.string() });

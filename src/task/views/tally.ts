@@ -1,9 +1,9 @@
 import { ROUND } from "../../loop/state.ts";
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
-import { mapValues } from "../../run/json.ts";
-import type { Journal } from "../journal.ts";
-import { endsTurn } from "../timeline.ts";
+import { mapValues } from "../../util/json.ts";
+import type { Journal } from "../journal/journal.ts";
+import { endsTurn } from "../journal/timeline.ts";
 
 /** Counts that add up over turns. */
 export type Counts = {

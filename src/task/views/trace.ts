@@ -1,9 +1,9 @@
 import { addUsage, type Left, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event, Reason, Spec } from "../../run/events.ts";
-import type { Json } from "../../run/json.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { bytesOf, type Ref } from "../../run/values.ts";
-import type { Journal } from "../journal.ts";
+import type { Json } from "../../util/json.ts";
+import type { Journal } from "../journal/journal.ts";
 import { preview } from "./report.ts";
 
 export interface TracedRun {

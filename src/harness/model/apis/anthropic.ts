@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { isObject, type JsonObject, toJson } from "../../../run/json.ts";
+import { isObject, type JsonObject, toJson } from "../../../util/json.ts";
 import type { Connection, Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import type { WireMessage, WireReply } from "../dialect.ts";
 import { ProviderError, refusalIn } from "../faults.ts";

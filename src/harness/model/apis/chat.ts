@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, parseJson } from "../../../run/json.ts";
-import { textOf } from "../../../run/text.ts";
+import { isObject, type Json, type JsonObject, parseJson } from "../../../util/json.ts";
+import { textOf } from "../../../util/text.ts";
 import type { Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import { type Dialect, offeredSchema, type WireMessage, type WireReply } from "../dialect.ts";
 import { ProviderError } from "../faults.ts";

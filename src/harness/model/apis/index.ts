@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../run/json.ts";
+import type { JsonObject } from "../../../util/json.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import { responses } from "./responses.ts";

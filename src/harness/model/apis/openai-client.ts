@@ -1,6 +1,6 @@
 import OpenAI from "openai";
-import { memo } from "../../../run/memo.ts";
-import type { Fetch } from "../../view.ts";
+import { memo } from "../../../util/memo.ts";
+import type { Fetch } from "../../run-context.ts";
 import type { Connection } from "../api.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { refusalIn } from "../faults.ts";

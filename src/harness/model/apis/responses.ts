@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import { isObject, type JsonObject, toJson } from "../../../run/json.ts";
+import { isObject, type JsonObject, toJson } from "../../../util/json.ts";
 import type { Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import { offeredSchema, type WireMessage } from "../dialect.ts";
 import { ProviderError } from "../faults.ts";

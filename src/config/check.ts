@@ -1,0 +1,99 @@
+import { type Checker, suggest, type Variables } from "../expr/checker.ts";
+import { checkGraphs } from "../graph/check.ts";
+import { isAllowedHost } from "../harness/boundary.ts";
+import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../harness/check.ts";
+import { offeredName } from "../harness/tool/mcp.ts";
+import { checkAgents, checkPrices } from "../loop/check.ts";
+import { isObject, type Json } from "../util/json.ts";
+import type { Extensions } from "./extensions.ts";
+import type { Config } from "./schema.ts";
+
+const notHere = (): string => "only env is in scope here";
+
+/** For what is sent outside any turn. */
+const ONLY_ENV: Variables = { ...ENV, user: notHere, task: notHere, now: notHere };
+
+/** Checks what a config means. `document` is the same as it was written. */
+export function checkConfig(
+  config: Config,
+  document: Json,
+  code: Extensions,
+  check: Checker,
+): void {
+  const keysAt = (...path: string[]): string[] => {
+    const found = path.reduce<Json | undefined>(
+      (at, key) => (isObject(at) ? at[key] : undefined),
+      document,
+    );
+    return isObject(found) ? Object.keys(found) : [];
+  };
+  const names = declaredNames(keysAt, code, check);
+  checkHarness(config, names, check);
+  checkAgents(config, names, check);
+  checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
+  if (config.limits.costUsd)
+    checkPrices(config, Object.keys(config.agents), check.at("limits", "costUsd"));
+
+  for (const [index, { url, secret }] of config.webhooks.entries()) {
+    checkUrl(url, config, check.at("webhooks", index, "url"), ONLY_ENV);
+    check.at("webhooks", index, "secret").template(secret, ONLY_ENV);
+  }
+  if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
+  for (const { name, hosts = [], permissions = [] } of code.plugins) {
+    check.permissions(permissions);
+    for (const host of hosts) {
+      if (isAllowedHost(new URL(`https://${host.replace("*", "any")}`), config.hosts)) continue;
+      check.at("hosts").report(`the plugin "${name}" needs the host ${host}. Add it.`);
+    }
+  }
+}
+
+function declaredNames(
+  keysAt: (...path: string[]) => string[],
+  code: Extensions,
+  check: Checker,
+): Names {
+  const codeTools = Object.keys(code.tools);
+  const owners = new Map(
+    codeTools.map((name) => [name, "a tool written in code, or a built-in one"]),
+  );
+  const claim = (name: string, ...path: string[]): string => {
+    const owner = owners.get(name);
+    if (owner) check.at(...path).report(`the name "${name}" is already taken by ${owner}`);
+    else owners.set(name, path.join("."));
+    return name;
+  };
+  const claimAll = (section: string): string[] =>
+    keysAt(section).map((name) => claim(name, section, name));
+
+  const mcpTools = keysAt("mcp").flatMap((server) =>
+    keysAt("mcp", server, "tools").map((tool) =>
+      claim(offeredName(server, tool), "mcp", server, "tools", tool),
+    ),
+  );
+  const ownTools = keysAt("tools").filter((name) => !code.tools[name]);
+  for (const name of ownTools) {
+    claim(name, "tools", name);
+    if (keysAt("tools", name).includes("http")) continue;
+    const hint = suggest(name, codeTools).replace(/ Choose.*/, "");
+    check
+      .at("tools", name, "http")
+      .report(`"http" is required, since code has no tool "${name}".${hint}`);
+  }
+  const [groups = [], agents = [], graphs = []] = ["groups", "agents", "graphs"].map(claimAll);
+  const models = new Set(keysAt("models"));
+  const routes = keysAt("routes");
+  for (const name of routes.filter((each) => models.has(each))) {
+    check.at("routes", name).report(`the name "${name}" is already taken by models.${name}`);
+  }
+  const tools = [...codeTools, ...mcpTools, ...ownTools];
+  return {
+    models,
+    modelsAndRoutes: new Set([...models, ...routes]),
+    tools: new Set(tools),
+    agents: new Set(agents),
+    graphs: new Set(graphs),
+    toolsAndAgents: new Set([...tools, ...agents]),
+    callable: new Set([...tools, ...groups, ...agents]),
+  };
+}

@@ -1,0 +1,64 @@
+import { Checker, type Findings, type Issue } from "../expr/checker.ts";
+import { catalogOf } from "../harness/tool/catalog.ts";
+import { subAgent } from "../loop/builtins/sub-agent.ts";
+import { isObject, type Json, mapValues } from "../util/json.ts";
+import { memo } from "../util/memo.ts";
+import { checkConfig } from "./check.ts";
+import type { Extensions } from "./extensions.ts";
+import { type Config, documentSchema } from "./schema.ts";
+import { parseLeniently } from "./shape.ts";
+
+/** One version of the config, as JSON. */
+export interface Pinned {
+  version: string;
+  text: string;
+}
+
+/** Makes configs out of documents, for one deployment's code. */
+export class Configs {
+  readonly extensions: Extensions;
+  readonly schema: ReturnType<typeof documentSchema>;
+
+  constructor(extensions: Extensions) {
+    this.extensions = extensions;
+    this.schema = documentSchema(extensions.nodeTypes);
+  }
+
+  /** A stored document was valid once. What a deploy has since taken away fails only if it is used. */
+  readonly compile: (text: string) => Config = memo(
+    8,
+    (text) => this.build(JSON.parse(text)).config,
+  );
+
+  build(written: Json): { config: Config; issues: Issue[] } {
+    // In YAML, a section with nothing under it is null.
+    const document = isObject(written)
+      ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
+      : written;
+    const { value: settings, issues: faults } = parseLeniently(this.schema, document);
+    const { tools, nodeTypes, evaluators } = this.extensions;
+    const agents = mapValues(settings.agents, (agent, name) => subAgent(name, agent));
+    const catalog = catalogOf(settings, { ...agents, ...tools });
+    const config: Config = { ...settings, catalog, nodeTypes, evaluators, permissions: [] };
+
+    const findings: Findings = { issues: [], permissions: new Set() };
+    checkConfig(config, document, this.extensions, new Checker(findings));
+    config.permissions = [...findings.permissions];
+    return { config, issues: distinct(faults, findings.issues) };
+  }
+}
+
+/** Leaves out what follows from a part having been left out. */
+function distinct(faults: Issue[], findings: Issue[]): Issue[] {
+  const faulty = new Set(faults.map(({ path }) => path));
+  const holdsFault = new Set(faults.map(({ path }) => path.replace(/\.[^.]*$/, "")));
+  const fresh = findings.filter(
+    ({ path, message }) =>
+      !faulty.has(path) && !(holdsFault.has(path) && message.includes("exactly one")),
+  );
+  return [
+    ...new Map(
+      [...faults, ...fresh].map((each) => [`${each.path} ${each.message}`, each]),
+    ).values(),
+  ];
+}

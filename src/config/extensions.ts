@@ -1,0 +1,112 @@
+import { NAME } from "../expr/checker.ts";
+import { COMMON_KEYS, type NodeTypes } from "../graph/config.ts";
+import { BUILT_IN_NODES } from "../graph/nodes/index.ts";
+import { hostsSchema, toolSettingsSchema } from "../harness/config.ts";
+import type { Env } from "../harness/run-context.ts";
+import { type CodeTool, codeAction, jsonSchemaOf } from "../harness/tool/code.ts";
+import type { ToolSource } from "../harness/tool/tool.ts";
+import { BUILT_IN_TOOLS } from "../loop/builtins/index.ts";
+import type { Evaluator } from "../loop/evaluator.ts";
+import { dictionary, mapValues } from "../util/json.ts";
+
+export interface Plugin {
+  name: string;
+  tools?: Record<string, CodeTool>;
+  nodes?: NodeTypes;
+  evaluators?: Record<string, Evaluator>;
+  /** Every permission that its tools ask for. */
+  permissions?: string[];
+  /** Every host that its tools reach through their context's `fetch`. */
+  hosts?: string[];
+  /** The bindings and secrets that it needs in `env`. */
+  bindings?: string[];
+}
+
+export const plugin = (definition: Plugin): Plugin => definition;
+
+/** All that code adds to a config. */
+export interface Extensions {
+  tools: Record<string, ToolSource>;
+  nodeTypes: NodeTypes;
+  evaluators: Record<string, Evaluator>;
+  plugins: Plugin[];
+}
+
+/** Throws if something is wrong, naming who brought it, so that a bad deploy never starts. */
+export function extensionsOf(
+  tools: Record<string, CodeTool> = {},
+  plugins: Plugin[] = [],
+): Extensions {
+  const all: Extensions = {
+    tools: dictionary(BUILT_IN_TOOLS),
+    nodeTypes: dictionary(BUILT_IN_NODES),
+    evaluators: dictionary(),
+    plugins,
+  };
+  const owners = new Map<string, string>();
+  const add = <T>(
+    who: string,
+    what: string,
+    table: Record<string, T>,
+    added: Record<string, T>,
+  ): void => {
+    for (const [name, item] of Object.entries(added)) {
+      if (!NAME.test(name)) throw new Error(`${who}: "${name}" is not a valid name for a ${what}.`);
+      if (table[name] || (what === "node type" && COMMON_KEYS.includes(name))) {
+        const owner = owners.get(`${what} ${name}`) ?? "Troika";
+        throw new Error(`${who}: the ${what} name "${name}" is already taken by ${owner}.`);
+      }
+      table[name] = item;
+      owners.set(`${what} ${name}`, who);
+    }
+  };
+
+  add("troika({ tools })", "tool", all.tools, sourcesOf("troika({ tools })", tools));
+  const names = dictionary<Plugin>();
+  for (const each of plugins) {
+    const who = `Plugin "${each.name}"`;
+    add(who, "plugin", names, { [each.name]: each });
+    add(who, "tool", all.tools, sourcesOf(who, each.tools ?? {}, each));
+    add(who, "node type", all.nodeTypes, each.nodes ?? {});
+    add(who, "evaluator", all.evaluators, each.evaluators ?? {});
+    const [problem] = hostsSchema.optional().safeParse(each.hosts).error?.issues ?? [];
+    if (problem) throw new Error(`${who}: each of its hosts must be ${problem.message}.`);
+  }
+  return all;
+}
+
+const sourcesOf = (
+  who: string,
+  tools: Record<string, CodeTool>,
+  owner?: Plugin,
+): Record<string, ToolSource> =>
+  mapValues(tools, (definition, name) => {
+    const { run, parameters, ...rest } = definition;
+    const settings = toolSettingsSchema.safeParse({
+      ...rest,
+      parameters: jsonSchemaOf(parameters),
+    });
+    if (!settings.success) {
+      const [issue] = settings.error.issues;
+      throw new Error(
+        `${who}: the tool ${[name, ...(issue?.path ?? [])].join(".")}: ${issue?.message}`,
+      );
+    }
+    const undeclared = rest.permissions?.find((each) => !owner?.permissions?.includes(each));
+    if (owner && undeclared) {
+      throw new Error(
+        `${who}: the tool ${name} needs "${undeclared}", which is not in its permissions.`,
+      );
+    }
+    const given = Object.entries(settings.data).filter(([, value]) => value !== undefined);
+    return { ...Object.fromEntries(given), action: codeAction(definition, owner) };
+  });
+
+/** Bindings are only known once a request has come. */
+export function missingBinding({ plugins }: Extensions, env: Env): string | undefined {
+  for (const { name, bindings = [] } of plugins) {
+    const missing = bindings.find((binding) => env[binding] === undefined);
+    if (missing) return `Plugin "${name}": the binding or secret ${missing} is missing.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.ts";
+import { harnessSchema, headersSchema } from "../harness/config.ts";
+import { loopSchema } from "../loop/config.ts";
+import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+
+const origin = z.string().refine((text) => URL.parse(text)?.origin === text, {
+  error: "must be an origin such as https://shop.example, with no path or closing slash",
+});
+
+const eventSchema = z.enum([
+  "turn.started",
+  "turn.ended",
+  "node.started",
+  "node.finished",
+  "model.started",
+  "model.finished",
+  "tool.started",
+  "tool.finished",
+  "ask.opened",
+  "ask.answered",
+  "ask.closed",
+]);
+
+const webhookSchema = z.strictObject({
+  url: z.string(),
+  secret: z.string().min(1),
+  events: z.array(eventSchema).min(1).default(["ask.opened", "turn.ended"]),
+});
+
+const taskSchema = z.strictObject({
+  limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
+  onLimit: onLimitSchema.default("stop"),
+  runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
+  confirmWords: z.array(z.string().min(1)).min(1).default(["yes", "/approve"]),
+  publicUrl: httpUrl.optional().describe("Where services send their callbacks."),
+  cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
+  notices: z
+    .strictObject({
+      waiting: z.string().default("This needs a little longer. The reply will appear here."),
+      stopped: z.string().default("I had to stop before I could finish."),
+      failed: z.string().default("Sorry, I could not do that."),
+    })
+    .prefault({})
+    .describe("What ends a chat's stream when its turn has no answer."),
+  retentionDays: z
+    .number()
+    .positive()
+    .optional()
+    .describe("A task at its end is deleted after this long."),
+  userRate: z
+    .strictObject({ perMinute: z.number().min(1).default(60) })
+    .prefault({})
+    .describe("Each user's starts and messages."),
+  webhooks: z.array(webhookSchema).default([]),
+  traces: z
+    .strictObject({
+      url: z.string().describe("An OTLP/HTTP endpoint, with its /v1/traces."),
+      headers: headersSchema.default({}),
+      service: z.string().default("troika"),
+      content: z
+        .boolean()
+        .default(false)
+        .describe("Sends inputs, answers, arguments and results too."),
+    })
+    .optional(),
+  auth: z
+    .strictObject({ jwksUrl: httpUrl, issuer: z.string().min(1), audience: z.string().min(1) })
+    .optional()
+    .describe("Also accepts the tenant's own tokens, as users."),
+});
+
+/** The whole document. Each layer brings its part. */
+export const documentSchema = (nodeTypes: NodeTypes) =>
+  z.strictObject({
+    ...harnessSchema.shape,
+    ...loopSchema.shape,
+    ...graphsSchema(nodeTypes).shape,
+    ...taskSchema.shape,
+  });
+
+export type Settings = z.infer<ReturnType<typeof documentSchema>>;
+
+/** A document with its defaults, joined with what code brings. */
+export interface Config extends GraphConfig, z.infer<typeof taskSchema> {
+  /** Every permission that is mentioned anywhere. */
+  permissions: string[];
+}

@@ -1,0 +1,83 @@
+import type { z } from "zod";
+import { type Issue, suggest } from "../expr/checker.ts";
+import type { Json } from "../util/json.ts";
+
+type Fault = { path: PropertyKey[]; message: string };
+
+/** Passes an object's known keys on in the message, from which `faultsOf` makes a suggestion. */
+const wording: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === "unrecognized_keys")
+    return Object.keys((issue.inst as z.ZodObject).shape).join();
+  return issue.input === undefined ? `"${String(issue.path?.at(-1))}" is required` : undefined;
+};
+
+function faultsOf(issue: z.core.$ZodIssue, base: PropertyKey[] = []): Fault[] {
+  const path = [...base, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({
+      path: [...path, key],
+      message: `unknown key "${key}".${suggest(key, issue.message.split(","))}`,
+    }));
+  }
+  if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => faultsOf(inner, path));
+  // Of a union's forms, the one that failed further in is the one that was meant.
+  const meant =
+    issue.code === "invalid_union" &&
+    issue.errors.find((form) => form.some((each) => each.path.length > 0 || "keys" in each));
+  if (meant) return meant.flatMap((inner) => faultsOf(inner, path));
+  return [{ path, message: issue.message.replace(/^Invalid (input|option): /, "") }];
+}
+
+const asIssue = ({ path, message }: Fault): Issue => ({
+  path: path.map(String).join("."),
+  message,
+});
+
+/** Parses a value, and reports each fault in words that say how to mend it. */
+export function parseShape<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+): { value: T } | { issues: Issue[] } {
+  const result = schema.safeParse(value, { error: wording });
+  if (result.success) return { value: result.data };
+  return { issues: result.error.issues.flatMap((issue) => faultsOf(issue)).map(asIssue) };
+}
+
+/**
+ * Parses what can be parsed. Each faulty part is reported and left out, so that the meaning of the
+ * rest can still be checked, and a user sees every issue at once.
+ */
+export function parseLeniently<T>(
+  schema: z.ZodType<T>,
+  document: Json,
+): { value: T; issues: Issue[] } {
+  const draft = structuredClone(document);
+  let issues: Issue[] | undefined;
+  for (;;) {
+    const result = schema.safeParse(draft, { error: wording });
+    if (result.success) return { value: result.data, issues: issues ?? [] };
+    const faults = result.error.issues.flatMap((issue) => faultsOf(issue));
+    issues ??= faults.map(asIssue);
+    const removals = faults.flatMap(({ path }) => removalFor(draft, path) ?? []);
+    if (removals.length === 0) return { value: schema.parse({}), issues };
+    for (const { owner, key } of removals) delete owner[key];
+  }
+}
+
+type Owner = Record<PropertyKey, unknown>;
+
+/** The innermost key on a path that is there to be removed. A list goes whole, to keep its indexes true. */
+function removalFor(
+  root: Json,
+  path: PropertyKey[],
+): { owner: Owner; key: PropertyKey } | undefined {
+  let removal: { owner: Owner; key: PropertyKey } | undefined;
+  let owner = root as Owner;
+  for (const key of path) {
+    if (typeof owner !== "object" || !owner || Array.isArray(owner) || !Object.hasOwn(owner, key))
+      break;
+    removal = { owner, key };
+    owner = owner[key] as Owner;
+  }
+  return removal;
+}

@@ -1,0 +1,128 @@
+import { type ASTNode, Environment, type ParseResult } from "@marcbachmann/cel-js";
+import {
+  catching,
+  error,
+  isObject,
+  isTooDeep,
+  type Json,
+  mapValues,
+  messageOf,
+  ok,
+  type Result,
+} from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { memo } from "../util/memo.ts";
+import { compilePattern } from "./pattern.ts";
+
+/** The variables that an expression sees. */
+export type Scope = Record<string, unknown>;
+
+/** Adds variables without reading those that are there, which may be lazy. */
+export const extend = (base: Scope, more: Scope): Scope =>
+  Object.defineProperties(
+    {},
+    { ...Object.getOwnPropertyDescriptors(base), ...Object.getOwnPropertyDescriptors(more) },
+  );
+
+const cel = new Environment({
+  unlistedVariablesAreDyn: true,
+  homogeneousAggregateLiterals: false,
+  enableOptionalTypes: true,
+});
+
+// CEL keeps integers and doubles apart, but every JSON number is a double.
+const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
+  "+": (left, right) => left + right,
+  "-": (left, right) => left - right,
+  "*": (left, right) => left * right,
+  "/": (left, right) => left / right,
+  "%": (left, right) => left % right,
+};
+for (const [sign, apply] of Object.entries(ARITHMETIC)) {
+  cel.registerOperator(`double ${sign} int: double`, (left, right) => apply(left, Number(right)));
+  cel.registerOperator(`int ${sign} double: double`, (left, right) => apply(Number(left), right));
+}
+cel.registerOperator("double % double: double", (left, right) => left % right);
+cel.registerOperator("double == int", (left, right) => left === Number(right));
+
+// The library's own `matches` backtracks, and cannot be replaced, so calls are renamed to this.
+const LINEAR_MATCHES = "matchesRe2";
+cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, source: string) => {
+  const pattern = compilePattern(source);
+  if (!pattern.ok) throw new Error(pattern.message);
+  return pattern.value.matcher(text).find();
+});
+
+/** The nodes directly below one. */
+export function operands(node: ASTNode): ASTNode[] {
+  if (node.op === "value" || node.op === "id") return [];
+  return [node.args].flat(2).filter((each): each is ASTNode => typeof each === "object");
+}
+
+function renameMatches(node: ASTNode): void {
+  if (node.op === "rcall" && node.args[0] === "matches") node.args[0] = LINEAR_MATCHES;
+  operands(node).forEach(renameMatches);
+}
+
+/** The library's messages go on to draw the source, which is of no use on one line. */
+const firstLine = <T>(result: Result<T>): Result<T> =>
+  result.ok ? result : error(result.message.split("\n", 1)[0] ?? "");
+
+export const parseExpression: (source: string) => Result<ParseResult> = memo(2000, (source) =>
+  firstLine(
+    catching(() => {
+      const parsed = cel.parse(source);
+      renameMatches(parsed.ast);
+      const checked = parsed.check();
+      if (checked.error) throw checked.error;
+      return parsed;
+    }),
+  ),
+);
+
+export function evaluate(source: string, scope: Scope): Result<Json> {
+  const parsed = parseExpression(source);
+  const result = parsed.ok ? firstLine(catching(() => toJson(run(parsed.value, scope)))) : parsed;
+  if (!result.ok) return error(`${source.trim()}: ${result.message}`);
+  if (!isTooDeep(result.value)) return result;
+  return error(`${source.trim()}: its value is nested deeper than ${LIMITS.jsonDepth} levels`);
+}
+
+/**
+ * The library tells an object's type by its `constructor`, which JSON may have as a key. Such data
+ * is rare and scopes are lazy, so it is only copied into maps once the library has refused it.
+ */
+function run(expression: ParseResult, scope: Scope): unknown {
+  try {
+    return expression(scope);
+  } catch (thrown) {
+    if (!messageOf(thrown).startsWith("Unsupported type")) throw thrown;
+    return expression(mapValues(scope, withMaps));
+  }
+}
+
+function withMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withMaps);
+  if (!isObject(value) || value instanceof Date) return value;
+  return new Map(Object.entries(mapValues(value, withMaps)));
+}
+
+export function holds(condition: string, scope: Scope): Result<boolean> {
+  const result = evaluate(condition, scope);
+  if (!result.ok) return result;
+  if (typeof result.value === "boolean") return ok(result.value);
+  return error(`${condition}: a condition must be true or false`);
+}
+
+function toJson(value: unknown): Json {
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`it gives ${value}`);
+  if (typeof value !== "object" || value === null) return value as Json;
+  if (Array.isArray(value)) return value.map(toJson);
+  if (value instanceof Map) return toJson(Object.fromEntries(value));
+  if (value instanceof Date) return value.toISOString();
+  if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+    throw new Error("its value is not JSON; convert it, as with string() or orValue()");
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
+}

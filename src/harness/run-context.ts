@@ -1,0 +1,41 @@
+import type { Io, RunContext } from "../run/kind.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { HarnessConfig } from "./config.ts";
+import type { Transcript } from "./context/transcript.ts";
+import type { CallLog } from "./tool/call-log.ts";
+import type { Listing } from "./tool/mcp.ts";
+import type { Sessions } from "./tool/mcp-session.ts";
+
+export type Env = Record<string, unknown>;
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** What a task remembers from run to run and from turn to turn. It is plain JSON. */
+export interface Memory {
+  conversation: Transcript;
+  calls: CallLog;
+  facts: { turn: number; path: string; text: string }[];
+  /** What each MCP server last offered. */
+  listings: Record<string, Listing>;
+  /** The cap on output that each model's thinking has needed, where the usual one was too low. */
+  outputCaps: Record<string, number>;
+}
+
+export interface HarnessContext extends RunContext {
+  config: HarnessConfig;
+  memory: Memory;
+  /** A fork or a trial, which must have each of its real writes approved by staff. */
+  isForkOrTrial: boolean;
+}
+
+export interface HarnessIo extends Io {
+  /** Carries the trace, follows no redirect, and does not check hosts. */
+  fetch: Fetch;
+  /** Bindings and secrets. */
+  env: Env;
+  searchIndex: SearchIndex;
+  /** The turn's open sessions with MCP servers. */
+  sessions: Sessions;
+  /** Sends text to open streams. */
+  show(text: string): void;
+  callbackUrl(callId: string): string;
+}

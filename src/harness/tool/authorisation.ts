@@ -1,0 +1,104 @@
+import { extend, holds, type Scope } from "../../expr/expression.ts";
+import { breachOf } from "../../expr/rule.ts";
+import { mismatch } from "../../expr/schema.ts";
+import { type Ask, failed } from "../../run/events.ts";
+import type { Intent, User } from "../../run/kind.ts";
+import { isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
+import type { HarnessContext } from "../run-context.ts";
+import { allCalls, callsInScope } from "./call-log.ts";
+import { listed, listingFor } from "./mcp.ts";
+import type { ToolState } from "./state.ts";
+import type { Tool } from "./tool.ts";
+
+export const missingPermission = (tool: Tool, user: User): string | undefined =>
+  tool.permissions.find((permission) => !user.permissions.includes(permission));
+
+export const parametersOf = (tool: Tool, context: HarnessContext): JsonObject =>
+  tool.parameters ?? listed(tool, context)?.parameters ?? { type: "object" };
+
+/**
+ * Everything that stands between a call and an attempt. It is gone through afresh each time,
+ * so what an approval changed, or an earlier call found, is judged too.
+ */
+export function authorise(
+  state: ToolState,
+  tool: Tool,
+  callId: string,
+  context: HarnessContext,
+): "authorised" | Intent | undefined {
+  const { spec } = state;
+  const refuse = (code: string, message: string): Intent => ({ end: failed(code, message) });
+  const missing = spec.verifying ? undefined : missingPermission(tool, context.user);
+  if (missing) return refuse("forbidden", `${spec.tool} needs the permission "${missing}".`);
+  const listing = listingFor([tool], context);
+  if (listing) return { start: listing };
+
+  const args = context.read(state.args);
+  const invalid = invalidArguments(args, tool, context);
+  if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
+  if (spec.verifying) return "authorised";
+
+  let isTooSoon = false;
+  const scope = callScope(args, context, () => {
+    isTooSoon = true;
+  });
+  const breach = breachOf(tool.require, scope);
+  const approver = approverOf(tool, scope, context);
+  if (isTooSoon) return { awaits: "writes" };
+
+  const isDue = context.first || !spec.inOrder;
+  // An earlier call of the round may yet satisfy the rule.
+  if (breach) return isDue ? refuse("forbidden", breach) : undefined;
+  if (!approver || approver === state.approvedBy) return isDue ? "authorised" : undefined;
+  return {
+    ask: {
+      kind: "approval",
+      for: approver,
+      message: `Approve ${spec.tool} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`,
+      decisions: ["approve", "reject"],
+      tool: spec.tool,
+      callId,
+      args: state.args,
+      schema: context.keep(parametersOf(tool, context)),
+    },
+  };
+}
+
+function invalidArguments(args: Json, tool: Tool, context: HarnessContext): string | undefined {
+  if (!isObject(args)) return "They must be an object.";
+  const own = "send" in tool.action ? tool.action.validate?.(args) : undefined;
+  return own ?? mismatch(parametersOf(tool, context), args);
+}
+
+/** `task.calls` has the writes that are under way too. `onUnknown` is told if a rule asks how one ended. */
+function callScope(args: Json, context: HarnessContext, onUnknown: () => void): Scope {
+  const unknown = {
+    enumerable: true,
+    get(): false {
+      onUnknown();
+      return false;
+    },
+  };
+  const task = {
+    id: context.taskId,
+    get calls(): object[] {
+      const underWay = Array.from(context.writing, ({ state }) => {
+        const write = state as ToolState;
+        const known = { tool: write.spec.tool, args: context.read(write.args) };
+        return Object.defineProperties(known, { ok: unknown, result: unknown });
+      });
+      return [...callsInScope(allCalls(context.memory.calls), context), ...underWay];
+    },
+  };
+  return extend(context.scope, { args, task });
+}
+
+function approverOf(tool: Tool, scope: Scope, context: HarnessContext): Ask["for"] | undefined {
+  const isRealWrite = tool.effect !== "read" && "send" in tool.action && !tool.stub;
+  if (context.isForkOrTrial && isRealWrite) return "staff";
+  if (tool.approval === "none") return undefined;
+  const needed = holds(tool.askWhen ?? "true", scope);
+  return needed.ok && !needed.value ? undefined : tool.approval;
+}

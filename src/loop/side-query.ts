@@ -1,0 +1,100 @@
+import { asPlainText } from "../harness/context/messages.ts";
+import { shownEntries } from "../harness/context/transcript.ts";
+import { digestText } from "../harness/context/window.ts";
+import { type Prompt, question } from "../harness/model/prompt.ts";
+import type { ModelSpec } from "../harness/model/run.ts";
+import { offerOf } from "../harness/tool/catalog.ts";
+import type { Intent } from "../run/kind.ts";
+import type { Ref } from "../run/values.ts";
+import { isObject, type Json, parseJson, type Result } from "../util/json.ts";
+import { clip, jsonBytes, paragraphs, textOf } from "../util/text.ts";
+import { toolsOf } from "./calls.ts";
+import { boundOf, instructionsOf } from "./prompt.ts";
+import type { Loop, SideAnswer } from "./state.ts";
+
+/** A question about the work, beside the rounds. No tool is offered, and none is run. */
+export interface SideQuery {
+  /** Names the run, and the thought that it leaves. */
+  purpose: string;
+  instruction: string;
+  /** The default is the agent's own. */
+  model?: string;
+  /** Shows only this many of the oldest entries, in place of the whole work. */
+  entries?: number;
+}
+
+export interface SideQuerySpec extends ModelSpec {
+  input: Ref;
+  entries?: number;
+}
+
+export function askSideQuery({ agent, context }: Loop, asked: SideQuery): Intent {
+  const spec: SideQuerySpec = {
+    kind: "model",
+    name: asked.purpose,
+    model: asked.model ?? agent.model,
+    input: context.keep(asked.instruction),
+    entries: asked.entries,
+  };
+  return { start: spec };
+}
+
+/** The answer to a question that was asked since the last round. */
+export const sideAnswerTo = (
+  { sideAnswers, rounds }: Loop,
+  purpose: string,
+): SideAnswer | undefined =>
+  sideAnswers.findLast((answer) => answer.purpose === purpose && answer.round === rounds);
+
+const FRAME_BYTES = 200;
+
+export function sideQueryPrompt(loop: Loop, spec: SideQuerySpec): Prompt {
+  const { transcript, context } = loop;
+  const bound = boundOf(loop, spec.model) - FRAME_BYTES;
+  const instruction = clip(
+    textOf(context.read(spec.input)),
+    bound * (spec.entries === 0 ? 1 : 0.5),
+  );
+  const room = bound - jsonBytes(instruction);
+  if (spec.entries !== undefined) {
+    const story = asPlainText(transcript.entries.slice(0, spec.entries), room, context);
+    return question(instruction, story || "Begin.");
+  }
+  const brief = briefOf(loop, room / 2);
+  const story = asPlainText(shownEntries(transcript), room - jsonBytes(brief), context);
+  return question(instruction, paragraphs(brief, `The work so far:\n${story}`));
+}
+
+function briefOf(loop: Loop, maxBytes: number): string {
+  const { transcript, context } = loop;
+  const instructions = instructionsOf(loop);
+  const tools = [...toolsOf(loop)].map(
+    ([name, tool]) => `- ${name}: ${clip(offerOf(name, tool, context).description, 200)}`,
+  );
+  const parts = [
+    instructions.ok && instructions.value && `The assistant's instructions:\n${instructions.value}`,
+    tools.length > 0 && `The assistant's tools:\n${tools.join("\n")}`,
+    context.memory.facts.map(({ text }) => `Pinned fact: ${text}`).join("\n"),
+    digestText({ transcript, values: context }),
+  ].filter((part): part is string => Boolean(part));
+  return paragraphs(...parts.map((part) => clip(part, maxBytes / parts.length - 4)));
+}
+
+/** JSON from a model, less the Markdown fence that it may have put around it. */
+export function jsonIn(text: string): Result<Json> {
+  const bare = parseJson(text);
+  const open = text.indexOf("```");
+  const close = text.lastIndexOf("```");
+  if (bare.ok || open === close) return bare;
+  return parseJson(text.slice(open + 3, close).replace(/^json/i, ""));
+}
+
+/** Anything but a clear yes is a no. */
+export function verdictIn(text: string): { pass: boolean; reason: string } {
+  const parsed = jsonIn(text);
+  if (parsed.ok && isObject(parsed.value)) {
+    const { pass, reason } = parsed.value;
+    return { pass: pass === true, reason: textOf(reason ?? text) };
+  }
+  return { pass: /^\W*(pass|yes|true)\b(?!\W*(false|no)\b)/i.test(text), reason: text };
+}

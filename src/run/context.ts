@@ -1,0 +1,32 @@
+import { allowances, type Bounds, type Budget, leftOf } from "./budget.ts";
+import type { RunContext, TurnContext } from "./kind.ts";
+import { lineage, type Run } from "./tree.ts";
+
+export type RunBudget = Budget & Bounds & { run: Run };
+
+/** The budgets over a run, innermost first. */
+export function budgetsOver(run: Run, turn: TurnContext): RunBudget[] {
+  const budgets: RunBudget[] = [];
+  for (const each of lineage(run)) {
+    const bounds = each.kind.bounds?.(each.state, turn);
+    if (bounds) budgets.push({ ...bounds, account: each.account, run: each });
+  }
+  return budgets;
+}
+
+export function runContextOf(run: Run, turn: TurnContext): RunContext {
+  const { parent } = run;
+  return {
+    ...turn,
+    path: run.path,
+    startedAt: run.startedAt,
+    stopping: run.stop,
+    occupied: Boolean(run.attempt || run.ask) || run.children.size > 0,
+    children: run.children.size,
+    first: !parent || parent.children.values().next().value === run,
+    left: () => leftOf(budgetsOver(run, turn), turn.now),
+    allowances: (code) => allowances(run.account, code),
+    inputFromParent: <Input>() =>
+      parent?.kind.childInput?.(parent.state, runContextOf(parent, turn), run.spec) as Input,
+  };
+}

@@ -1,0 +1,92 @@
+import type { Storage } from "../util/platform.ts";
+
+/** An index of passages, in batches. It is a cache: the journal has all that is in it. */
+export interface SearchIndex {
+  has(batch: string): boolean;
+  add(batch: string, passages: { text: string; vector?: Float32Array }[]): void;
+  /** The best matches within the batches, by the words of a text or by a vector. */
+  search(batches: string[], query: string | Float32Array, count: number): string[];
+}
+
+const TABLES = [
+  "VIRTUAL TABLE IF NOT EXISTS passages USING fts5(terms, batch UNINDEXED, text UNINDEXED, tokenize = porter)",
+  "TABLE IF NOT EXISTS vectors (batch TEXT, text TEXT, vector BLOB)",
+  "TABLE IF NOT EXISTS batches (batch TEXT PRIMARY KEY) WITHOUT ROWID",
+];
+
+const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
+const RUNS = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{N}]--[${UNSPACED}]]+`, "gv");
+const QUERY_TERMS = 200;
+
+/** Words, and in scripts that are written without spaces, each pair of characters. */
+function termsOf(text: string): string[] {
+  return [...text.toLowerCase().matchAll(RUNS)].flatMap(([run, unspaced]) => {
+    const characters = [...run];
+    if (!unspaced || characters.length === 1) return run;
+    return characters.slice(1).map((character, index) => characters[index] + character);
+  });
+}
+
+function cosine(first: Float32Array, second: Float32Array): number {
+  const dot = (a: Float32Array, b: Float32Array): number =>
+    a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0);
+  return dot(first, second) / (Math.sqrt(dot(first, first) * dot(second, second)) || 1);
+}
+
+export function dropSearchIndex(storage: Storage): void {
+  for (const table of ["passages", "vectors", "batches"]) {
+    storage.exec(`DROP TABLE IF EXISTS ${table}`);
+  }
+}
+
+/** The index behind `recall`. Its tables are made on first use, which most tasks never come to. */
+export function searchIndexIn(storage: Storage): SearchIndex {
+  const within = "batch IN (SELECT value FROM json_each(?))";
+  const prepare = (): void => {
+    for (const table of TABLES) storage.exec(`CREATE ${table}`);
+  };
+  return {
+    has(batch) {
+      prepare();
+      return storage.exec("SELECT 1 FROM batches WHERE batch = ?", batch).length > 0;
+    },
+
+    add(batch, passages) {
+      storage.transaction(() => {
+        storage.exec("INSERT OR IGNORE INTO batches VALUES (?)", batch);
+        for (const { text, vector } of passages) {
+          const blob = vector?.buffer as ArrayBuffer | undefined;
+          if (blob) storage.exec("INSERT INTO vectors VALUES (?, ?, ?)", batch, text, blob);
+          else
+            storage.exec(
+              "INSERT INTO passages VALUES (?, ?, ?)",
+              termsOf(text).join(" "),
+              batch,
+              text,
+            );
+        }
+      });
+    },
+
+    search(batches, query, count) {
+      prepare();
+      const list = JSON.stringify(batches);
+      if (typeof query !== "string") {
+        return storage
+          .exec<{ text: string; vector: ArrayBuffer }>(
+            `SELECT * FROM vectors WHERE ${within}`,
+            list,
+          )
+          .map(({ text, vector }) => ({ text, score: cosine(query, new Float32Array(vector)) }))
+          .sort((a, b) => b.score - a.score)
+          .slice(0, count)
+          .map(({ text }) => text);
+      }
+      const terms = [...new Set(termsOf(query))].slice(0, QUERY_TERMS);
+      if (terms.length === 0) return [];
+      const anyTerm = terms.map((term) => `"${term}"`).join(" OR ");
+      const sql = `SELECT text FROM passages WHERE passages MATCH ? AND ${within} ORDER BY rank LIMIT ?`;
+      return storage.exec<{ text: string }>(sql, anyTerm, list, count).map(({ text }) => text);
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import type { Ask, Event } from "../../run/events.ts";
+import type { Json } from "../../util/json.ts";
+import type { Caller } from "../access.ts";
+import { openAsks } from "../commands/answer.ts";
+import type { Journal } from "../journal/journal.ts";
+import { endsTurn } from "../journal/timeline.ts";
+import { present } from "../views/events.ts";
+import type { LiveText } from "../views/feed.ts";
+import { listener } from "../views/messages.ts";
+
+/** One piece of a reply, in no protocol's words. */
+export type Part =
+  /** More of the text with this id. */
+  | { type: "text"; id: string; text: string }
+  /** That text came from an attempt that failed. */
+  | { type: "void"; id: string }
+  /** Comes once for a call, before its approval or its result. */
+  | { type: "call"; callId: string; tool: string; args: Json }
+  | { type: "result"; callId: string; status: "ok" | "failed" | "denied"; result?: Json }
+  /** `word` approves it, if it is the ask that the next message answers. */
+  | { type: "approval"; askId: string; callId: string; tool: string; args: Json; word?: string }
+  | { type: "step"; name: string; isOpen: boolean };
+
+/** Its question is plain text, and its result is the user's next message. */
+const ASK_USER = "ask_user";
+
+/** Tells the events of one reply as parts. All that it tells has passed through a caller's view. */
+export class ReplyProjection {
+  readonly #journal: Journal;
+  readonly #caller: Caller;
+  readonly #hear: ReturnType<typeof listener>;
+  /** The ids of the texts, calls and questions that the client has. */
+  readonly #told: Set<string>;
+  /** The calls that the user was asked to approve. */
+  readonly #theirs: Set<string>;
+
+  /** `decided` are calls that the client has from an earlier response. */
+  constructor(journal: Journal, caller: Caller, decided: string[] = []) {
+    this.#journal = journal;
+    this.#caller = caller;
+    this.#hear = listener(journal.values);
+    this.#told = new Set(decided);
+    this.#theirs = new Set(decided);
+  }
+
+  live(live: LiveText): Part {
+    const id = `text-${live.call}`;
+    this.#told.add(id);
+    return live.type === "text.delta"
+      ? { type: "text", id, text: live.text }
+      : { type: "void", id };
+  }
+
+  *tell(event: Event): Generator<Part> {
+    const said = this.#hear(event);
+    if (said?.role === "assistant") yield* this.#text(textIdOf(event), said.content);
+    if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
+    if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
+    if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
+    if (event.reason.code === "refused")
+      yield* this.#text(`text-${event.seq}`, event.reason.message);
+    yield* this.#text(`notice-${event.seq}`, this.#journal.config.notices[event.status]);
+  }
+
+  /** For a turn that is still open: what it needs from the user, or else that it waits. */
+  *pause(): Generator<Part> {
+    const { config, state, values } = this.#journal;
+    const asks = openAsks(this.#journal).flatMap(({ ask }) => (ask.for === "user" ? ask : []));
+    if (asks.length === 0) yield* this.#text(`notice-${state.seq}`, config.notices.waiting);
+    for (const ask of asks) {
+      const { id: askId, callId = "", tool = "" } = ask;
+      if (!ask.args) {
+        yield* this.#text(`text-${askId}`, ask.message);
+        continue;
+      }
+      yield* this.#gatedCall(ask);
+      const word = ask === asks[0] ? config.confirmWords[0] : undefined;
+      yield { type: "approval", askId, callId, tool, args: values.read(ask.args), word };
+    }
+  }
+
+  *#work(event: Event): Generator<Part> {
+    const shown = present(event, this.#caller, this.#journal);
+    if (shown?.type === "node.started" || shown?.type === "node.finished") {
+      yield { type: "step", name: shown.path ?? "", isOpen: shown.type === "node.started" };
+    }
+    if (!shown?.type.startsWith("tool.") || shown.tool === ASK_USER) return;
+    const callId = String(shown.callId);
+    yield* this.#call(callId, String(shown.tool), (shown.args as Json) ?? {});
+    if (event.type !== "run.ended") return;
+    const failure =
+      this.#theirs.has(callId) && event.reason?.code === "denied" ? "denied" : "failed";
+    yield {
+      type: "result",
+      callId,
+      status: shown.ok ? "ok" : failure,
+      result: shown.result as Json,
+    };
+  }
+
+  *#gatedCall({ callId, tool = "", args }: Ask): Generator<Part> {
+    if (!callId || !args) return;
+    this.#theirs.add(callId);
+    yield* this.#call(callId, tool, this.#journal.values.read(args));
+  }
+
+  *#call(callId: string, tool: string, args: Json): Generator<Part> {
+    if (!this.#told.has(callId)) yield { type: "call", callId, tool, args };
+    this.#told.add(callId);
+  }
+
+  *#text(id: string, text: string): Generator<Part> {
+    if (text && !this.#told.has(id)) yield { type: "text", id, text };
+    this.#told.add(id);
+  }
+}
+
+function textIdOf(event: Event): string {
+  if (event.type === "ask.opened") return `text-${event.ask.id}`;
+  return `text-${"call" in event ? event.call : event.seq}`;
+}

@@ -1,0 +1,42 @@
+import { Buffer } from "node:buffer";
+import { timingSafeEqual } from "node:crypto";
+import { cleanError, cleanResult } from "../../harness/tool/attempt.ts";
+import { callIdOf } from "../../harness/tool/run.ts";
+import type { ToolState } from "../../harness/tool/state.ts";
+import type { Json } from "../../util/json.ts";
+import { digest, textOf } from "../../util/text.ts";
+import { NO_TASK, type Refusal } from "../access.ts";
+import { signatureOf } from "../driver/attempts.ts";
+import type { Journal } from "../journal/journal.ts";
+import { taskKeyOf } from "../journal/state.ts";
+
+export interface Callback {
+  callId: string;
+  signature: string;
+  body: { result?: Json; error?: Json };
+}
+
+/** Settles a call with what its service has posted. `settled` is false if something else came first. */
+export function callBack(journal: Journal, callback: Callback): { settled: boolean } | Refusal {
+  const { callId, signature, body } = callback;
+  const expected = signatureOf(journal, callId);
+  if (!timingSafeEqual(Buffer.from(digest(signature)), Buffer.from(digest(expected))))
+    return NO_TASK;
+
+  const call = { taskKey: taskKeyOf(journal.state), turn: journal.state.turn };
+  const run = journal.tree?.runs
+    .values()
+    .find(({ spec, path }) => spec.kind === "tool" && callIdOf({ ...call, path }) === callId);
+  const state = run?.state as ToolState | undefined;
+  const tool = state && journal.config.catalog[state.spec.tool];
+  if (!run || !tool || state.phase.is === "settled") return { settled: false };
+
+  const context = journal.contextAt(journal.host.clock.now());
+  const source = { tool, args: context.read(state.args), context, env: journal.host.env };
+  const outcome =
+    body.error === undefined || body.error === null
+      ? { result: cleanResult(body.result ?? null, source) }
+      : { error: cleanError(textOf(body.error), source) };
+  journal.append({ type: "tool.calledBack", ...outcome }, { path: run.path });
+  return { settled: true };
+}

@@ -1,0 +1,124 @@
+import type { Pinned } from "../../config/configs.ts";
+import type { Config } from "../../config/schema.ts";
+import { type NodeSpec, nodeAt } from "../../graph/node.ts";
+import type { Event, Fact, Spec } from "../../run/events.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { type Caller, type Refusal, refuse } from "../access.ts";
+import type { Host } from "../host.ts";
+import { configName, Journal, valueName, valuesIn } from "../journal/journal.ts";
+import { Timeline } from "../journal/timeline.ts";
+
+export interface ForkRequest {
+  seq: number;
+  id: string;
+  traceId: string;
+  /** The default is the one that was pinned. */
+  config?: Pinned;
+  state?: JsonObject;
+}
+
+/** The beginning of a journal, with all that it refers to, and how its copy goes on. */
+export interface Copy {
+  events: Event[];
+  texts: Map<string, string>;
+  fork: Omit<Fact<"task.forked">, "state">;
+  state?: JsonObject;
+}
+
+const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");
+
+export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): Copy | Refusal {
+  const { store, host, state } = journal;
+  if (request.seq > state.seq) return refuse("invalid", `The last event is ${state.seq}.`);
+  const created = store.event(1) as Event<"task.created">;
+  const timeline = new Timeline(created, valuesIn(store));
+  const events: Event[] = [created];
+  let size = 0;
+  for (const event of store.events(1)) {
+    // A fork drops queued inputs, so one from before the first turn begins with that turn.
+    if (event.seq > request.seq && timeline.state.current) break;
+    size += JSON.stringify(event).length;
+    if (size > LIMITS.forkChars) return TOO_LARGE;
+    timeline.fold(event);
+    events.push(event);
+  }
+
+  const { configVersion = "", permissions = [] } = timeline.state.current ?? {};
+  const config = request.config && host.configs.compile(request.config.text);
+  const refusal = refuseFork(timeline, config ?? journal.configAt(configVersion), request);
+  if (refusal) return refusal;
+  const texts = textsOf(events, journal);
+  if (!texts) return TOO_LARGE;
+  if (request.config) texts.set(configName(request.config.version), request.config.text);
+  const fork: Copy["fork"] = {
+    type: "task.forked",
+    id: request.id,
+    traceId: request.traceId,
+    from: state.id,
+    by: caller.id,
+    permissions: common(permissions, caller.permissions),
+    configVersion: request.config?.version ?? configVersion,
+  };
+  return { events, texts, fork, state: request.state };
+}
+
+export function adopt(host: Host, { events, texts, fork, state }: Copy): Journal {
+  const [created, ...rest] = events;
+  const journal = Journal.create(host, () => created as Event<"task.created">, texts);
+  for (const event of rest) journal.inherit(event);
+  journal.append({ ...fork, state: state && journal.values.keep(state) });
+  return journal;
+}
+
+function refuseFork(
+  { tree, state }: Timeline,
+  config: Config,
+  request: ForkRequest,
+): Refusal | undefined {
+  if (tree?.hasUnsettledWrite) return refuse("conflict", "A write is unsettled at that event.");
+  const specs = [...(tree?.runs.values() ?? [])].map((run) => run.spec);
+  const lacking = [{ kind: "turn", name: state.agent }, ...specs].find((spec) =>
+    isLacking(spec, config),
+  );
+  if (lacking)
+    return refuse("conflict", `That config lacks "${lacking.name}", which is open there.`);
+  if (request.state && specs[1]?.kind !== "graph") {
+    return refuse("invalid", "No graph is open at that event, so there is no state to change.");
+  }
+  return undefined;
+}
+
+function isLacking(spec: Spec, config: Config): boolean {
+  if (spec.kind === "turn") return !config.agents[spec.name] && !config.graphs[spec.name];
+  if (spec.kind === "agent") return !config.agents[spec.name];
+  if (spec.kind === "graph") return !config.graphs[spec.name];
+  return spec.kind === "node" && !nodeAt(spec as NodeSpec, config);
+}
+
+/** The values and configs that the events refer to, unless they are too much to send. */
+function textsOf(events: Event[], { store }: Journal): Map<string, string> | undefined {
+  const texts = new Map<string, string>();
+  const unread = [JSON.stringify(events)];
+  let size = 0;
+  for (let text = unread.pop(); text !== undefined; text = unread.pop()) {
+    size += text.length;
+    if (size > LIMITS.forkChars) return undefined;
+    for (const [, id, version] of text.matchAll(/"\$stored":"(\w+)"|"configVersion":"([\w-]+)"/g)) {
+      const name = id ? valueName(id) : configName(version ?? "");
+      const found = texts.has(name) ? undefined : store.text(name);
+      if (found === undefined) continue;
+      texts.set(name, found);
+      unread.push(found);
+    }
+  }
+  return texts;
+}
+
+function common(
+  first: Caller["permissions"],
+  second: Caller["permissions"],
+): Caller["permissions"] {
+  if (first === "all") return second;
+  return second === "all" ? first : first.filter((permission) => second.includes(permission));
+}

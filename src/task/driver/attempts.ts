@@ -1,0 +1,126 @@
+import { createHmac } from "node:crypto";
+import type { HarnessIo } from "../../harness/run-context.ts";
+import type { Event, Fact } from "../../run/events.ts";
+import type { Attempt } from "../../run/kind.ts";
+import type { Run } from "../../run/tree.ts";
+import { searchIndexIn } from "../../search/search-index.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
+import type { Journal } from "../journal/journal.ts";
+import { sessionsOf } from "../journal/sessions.ts";
+import { logBug, logCall } from "./log.ts";
+
+export const signatureOf = ({ store }: Journal, callId: string): string =>
+  createHmac("sha256", store.meta("secret") ?? "")
+    .update(callId)
+    .digest("hex");
+
+/** Names a call's span, both in the `traceparent` that it carries and in exported traces. */
+export const spanIdOf = (taskId: string, turn: number, path = ""): string =>
+  digest(`span ${taskId} ${turn} ${path}`).slice(0, 16);
+
+/** The calls of one task that are in flight. */
+export class Attempts {
+  /** The text so far of each call that streams, by the `seq` at which it started. */
+  readonly texts = new Map<number, string>();
+  readonly #controllers = new Map<Run, AbortController>();
+  readonly #journal: Journal;
+  readonly #onText: () => void;
+  readonly #onEnd: (run: Run) => void;
+  readonly #leaving: (() => Promise<void>)[] = [];
+
+  constructor(journal: Journal, onText: () => void, onEnd: (run: Run) => void) {
+    this.#journal = journal;
+    this.#onText = onText;
+    this.#onEnd = onEnd;
+  }
+
+  get size(): number {
+    return this.#controllers.size;
+  }
+
+  get hasRoom(): boolean {
+    return this.size < LIMITS.concurrentCalls;
+  }
+
+  /** Takes a call whose first event is appended. It leaves at `launch`, once that is committed. */
+  add(run: Run, attempt: Attempt, started: Event): void {
+    const controller = new AbortController();
+    this.#controllers.set(run, controller);
+    this.#leaving.push(() => this.#perform(run, attempt, started, controller.signal));
+  }
+
+  launch(): void {
+    for (const perform of this.#leaving.splice(0)) void perform();
+  }
+
+  abort(run: Run): void {
+    this.#controllers.get(run)?.abort();
+  }
+
+  abortAll(): void {
+    for (const controller of this.#controllers.values()) controller.abort();
+  }
+
+  /** Records each call that was started, but not by this instance, as interrupted. */
+  recover(): void {
+    for (const run of this.#journal.tree?.runs.values() ?? []) {
+      if (run.attempt && !this.#controllers.has(run)) this.#interrupt(run);
+    }
+  }
+
+  async #perform(run: Run, attempt: Attempt, started: Event, signal: AbortSignal): Promise<void> {
+    const journal = this.#journal;
+    try {
+      const fact = await attempt.perform(this.#io(run, started, signal));
+      const ended = journal.append({ ...fact, call: started.seq } as Fact, { path: run.path });
+      logCall(journal, ended, started.at);
+    } catch (thrown) {
+      this.#interrupt(run);
+      journal.append(logBug(journal, run, thrown), { path: run.path });
+    } finally {
+      this.#controllers.delete(run);
+      this.texts.delete(started.seq);
+      this.#onEnd(run);
+    }
+  }
+
+  /** It may have used all that it reserved, so that is what it is charged. */
+  #interrupt({ attempt, path }: Run): void {
+    if (!attempt) return;
+    const fact: Fact = { type: "call.interrupted", call: attempt.seq, usage: attempt.reserved };
+    logCall(this.#journal, this.#journal.append(fact, { path }), attempt.at);
+  }
+
+  #io(run: Run, started: Event, signal: AbortSignal): HarnessIo {
+    const journal = this.#journal;
+    const { host, state } = journal;
+    const traceparent = `00-${state.traceId}-${spanIdOf(state.id, state.turn, run.path)}-01`;
+    return {
+      ...journal.values,
+      signal,
+      clock: host.clock,
+      random: host.random,
+      env: host.env,
+      searchIndex: searchIndexIn(host.storage),
+      sessions: sessionsOf(journal.store, state.turn),
+      outputTokens: run.attempt?.reserved.outputTokens ?? 0,
+      fetch(input, init) {
+        const headers = new Headers(
+          init?.headers ?? (input instanceof Request ? input.headers : {}),
+        );
+        headers.set("traceparent", traceparent);
+        return host.fetch(input, { ...init, headers, redirect: "manual" });
+      },
+      show: (text) => {
+        if (signal.aborted || run.attempt?.seq !== started.seq) return;
+        this.texts.set(started.seq, (this.texts.get(started.seq) ?? "") + text);
+        this.#onText();
+      },
+      callbackUrl(callId) {
+        const base = (journal.config.publicUrl ?? state.origin).replace(/\/$/, "");
+        return `${base}/callbacks/${state.id}/${callId}/${signatureOf(journal, callId)}`;
+      },
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import type { Journal } from "../journal/journal.ts";
+import { isAtRest } from "../status.ts";
+import type { Leases } from "./leases.ts";
+
+/** The name of the gate. A path cannot have a colon, so no run holds a lease under it. */
+export const TASK_GATE = ":tasks";
+
+/** A task that sleeps for longer gives its slot to another meanwhile. */
+const LONGEST_KEPT_MS = 60_000;
+
+/** A task's place among the config's `runningTasks`. */
+export class Permit {
+  readonly #journal: Journal;
+  readonly #leases: Leases;
+
+  constructor(journal: Journal, leases: Leases) {
+    this.#journal = journal;
+    this.#leases = leases;
+  }
+
+  /** After a request: a task that it has woken starts out in the queue. */
+  enqueue(): void {
+    const { committedStatus } = this.#journal;
+    const wasAtRest = !committedStatus || isAtRest(committedStatus);
+    if (wasAtRest && this.#isNeeded)
+      this.#journal.append({ type: "status.changed", status: "queued" });
+  }
+
+  /** Whether the task may move. With `ask`, it gets in line if it may not. */
+  admits(ask: boolean): boolean {
+    if (!this.#isNeeded) return true;
+    const isHeld = ask ? this.#leases.acquire(TASK_GATE, TASK_GATE) : this.#leases.holds(TASK_GATE);
+    if (isHeld && this.#journal.status === "queued") {
+      this.#journal.append({ type: "status.changed", status: "running" });
+    }
+    return isHeld;
+  }
+
+  releaseIfAtRest(): void {
+    if (isAtRest(this.#journal.status)) this.#leases.release(TASK_GATE);
+  }
+
+  keepThrough(sleepMs: number): void {
+    if (sleepMs <= LONGEST_KEPT_MS) this.#leases.keepFor(TASK_GATE, Math.max(0, sleepMs));
+  }
+
+  get #isNeeded(): boolean {
+    const { config, tree, status } = this.#journal;
+    return Boolean(config.runningTasks) && !tree?.root.stop && !isAtRest(status);
+  }
+}

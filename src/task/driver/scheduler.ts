@@ -1,0 +1,89 @@
+import type { Rest } from "../../run/decide.ts";
+import type { Run, Tree } from "../../run/tree.ts";
+
+/** Runs that wait for the same thing. Only the first is asked again, and only while it is to be had. */
+interface Queue {
+  runs: Set<Run>;
+  isOpen(): boolean;
+}
+
+/** Which runs to ask next, and what the others are waiting for. All of it is derived. */
+export class Scheduler {
+  readonly #timers = new Map<Run, Rest & { wakeAt: number }>();
+  /** They want a call, and need only a connection. */
+  #ready = new Set<Run>();
+  /** They want a call, and have asked for its lease, or must see what another call spends. */
+  readonly #held = new Set<Run>();
+  readonly #queues = new Map<string, Queue>();
+
+  /** Takes the next run to ask, forgetting what it waited for. */
+  take(tree: Tree, mayCall: boolean): Run | undefined {
+    const run =
+      first(tree.touched) ?? (mayCall ? (first(this.#ready) ?? this.#firstQueued()) : undefined);
+    if (!run) return undefined;
+    for (const place of [tree.touched, this.#timers, this.#ready, this.#held]) place.delete(run);
+    for (const { runs } of this.#queues.values()) runs.delete(run);
+    return run;
+  }
+
+  rest(run: Run, rest: Rest, tree: Tree): void {
+    if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
+    if (rest.awaits === "budget") this.hold(run);
+    if (rest.awaits !== "writes") return;
+    const writing = new Set(tree.writing);
+    this.enqueue(run, "writes", () => !writing.isSubsetOf(tree.writing));
+  }
+
+  markReady(run: Run): void {
+    this.#ready.add(run);
+  }
+
+  hold(run: Run): void {
+    this.#held.add(run);
+  }
+
+  enqueue(run: Run, name: string, isOpen: () => boolean): void {
+    this.#queues.set(name, { runs: (this.#queues.get(name)?.runs ?? new Set()).add(run), isOpen });
+  }
+
+  /** A call has ended or a lease has come, so those that were held go first. */
+  releaseHeld(): void {
+    if (this.#held.size === 0) return;
+    this.#ready = new Set([...this.#held, ...this.#ready]);
+    this.#held.clear();
+  }
+
+  /** Has the runs whose time has come asked again. */
+  wakeDue(tree: Tree, now: number): void {
+    for (const [run, { wakeAt }] of this.#timers) {
+      if (wakeAt > now) continue;
+      this.#timers.delete(run);
+      tree.touched.add(run);
+    }
+  }
+
+  get wakeAt(): number {
+    return this.#timers
+      .values()
+      .reduce((soonest, { wakeAt }) => Math.min(soonest, wakeAt), Infinity);
+  }
+
+  /** Whether some run could move now, given a connection or a lease. */
+  hasWork(tree: Tree): boolean {
+    return (
+      tree.touched.size + this.#ready.size + this.#held.size > 0 || Boolean(this.#firstQueued())
+    );
+  }
+
+  /** Whether some run will go on by itself later, as opposed to timing out. */
+  get hasLaterWork(): boolean {
+    return this.#timers.values().some(({ awaits }) => awaits === "timer");
+  }
+
+  #firstQueued(): Run | undefined {
+    const queue = this.#queues.values().find(({ runs, isOpen }) => runs.size > 0 && isOpen());
+    return queue && first(queue.runs);
+  }
+}
+
+const first = (runs: Set<Run>): Run | undefined => runs.values().next().value;

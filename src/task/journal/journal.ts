@@ -1,0 +1,194 @@
+import type { Pinned } from "../../config/configs.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Event, Fact } from "../../run/events.ts";
+import { ValueStore, type Values } from "../../run/values.ts";
+import type { Host } from "../host.ts";
+import type { Status } from "../status.ts";
+import { statusOf, type TaskState } from "./state.ts";
+import { Store } from "./store.ts";
+import { endsTurn, type TaskTurnContext, Timeline } from "./timeline.ts";
+
+/** Raise this when `TaskState` changes shape. An older snapshot is then ignored. */
+const SNAPSHOT_SHAPE = 2;
+const SNAPSHOT = "snapshot";
+
+export const configName = (version: string): string => `config ${version}`;
+export const valueName = (id: string): string => `=${id}`;
+
+export const valuesIn = (store: Store): ValueStore =>
+  new ValueStore((id) => store.text(valueName(id)));
+
+const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
+
+/** A turn that has ended, by the `seq` of its first and last events. */
+export interface EndedTurn {
+  turn: number;
+  first: number;
+  last: number;
+  configVersion: string;
+}
+
+/** What one commit made durable. */
+export interface Commit {
+  events: Event[];
+  turns: EndedTurn[];
+  /** Set if the status changed. */
+  status?: Status;
+}
+
+/** A stored task, loaded. Events take effect in memory at once, and are stored by `commit`. */
+export class Journal extends Timeline {
+  readonly store: Store;
+  readonly host: Host;
+  readonly #values: ValueStore;
+  #unsaved: Event[] = [];
+  #turns: EndedTurn[] = [];
+  #writes: (() => void)[] = [];
+  #configs = new Map<string, Config>();
+  #status: Status | undefined;
+  #isClosed = false;
+
+  private constructor(
+    from: Event<"task.created"> | TaskState,
+    values: ValueStore,
+    store: Store,
+    host: Host,
+  ) {
+    super(from, values);
+    this.store = store;
+    this.host = host;
+    this.#values = values;
+  }
+
+  /** Nothing is stored before the first commit. `texts` are what a fork inherits. */
+  static create(
+    host: Host,
+    make: (values: Values) => Event<"task.created">,
+    texts = new Map<string, string>(),
+  ): Journal {
+    const store = new Store(host.storage, texts);
+    const values = valuesIn(store);
+    const created = make(values);
+    const journal = new Journal(created, values, store, host);
+    journal.#unsaved.push(created);
+    journal.alsoWrite(() => store.create(crypto.randomUUID() + crypto.randomUUID()));
+    return journal;
+  }
+
+  static load(host: Host): Journal {
+    const store = new Store(host.storage);
+    const snapshot = JSON.parse(store.text(SNAPSHOT) ?? "{}");
+    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot.state : store.event(1);
+    const journal = new Journal(from, valuesIn(store), store, host);
+    for (const event of store.events(journal.state.seq)) journal.fold(event);
+    journal.#status = journal.status;
+    return journal;
+  }
+
+  get status(): Status {
+    return statusOf(this.state);
+  }
+
+  /** Absent before the first commit. */
+  get committedStatus(): Status | undefined {
+    return this.#status;
+  }
+
+  get committedSeq(): number {
+    return this.state.seq - this.#unsaved.length;
+  }
+
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
+  /** Nothing more will be stored. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  /** The config of the open turn, or else of the last. */
+  get config(): Config {
+    return this.configAt(this.state.current?.configVersion ?? "");
+  }
+
+  configAt(version: string): Config {
+    const config =
+      this.#configs.get(version) ??
+      this.host.configs.compile(this.store.text(configName(version)) ?? "{}");
+    this.#configs.set(version, config);
+    return config;
+  }
+
+  /** Stores a config with the task, so that its turn never needs the Tenant. */
+  pin({ version, text }: Pinned): void {
+    if (version === this.state.current?.configVersion) return;
+    this.#configs = new Map([[version, this.host.configs.compile(text)]]);
+    this.alsoWrite(() => this.store.addText(configName(version), text));
+  }
+
+  contextAt(now: number): TaskTurnContext {
+    return this.context(this.config, now);
+  }
+
+  append(fact: Fact, where: Partial<Pick<Event, "path" | "at" | "decided">> = {}): Event {
+    const { state } = this;
+    const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
+    const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
+    // What is folded must be what a later load will read, so it goes through JSON now.
+    const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
+    this.inherit(event);
+    if (endsTurn(event)) this.#closeTurn();
+    if (!this.tree) this.#startQueuedTurn(event.at);
+    return event;
+  }
+
+  #closeTurn(): void {
+    const { state } = this;
+    const { firstSeq: first = 0, configVersion = "" } = state.current ?? {};
+    this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion });
+    const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
+    this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
+  }
+
+  #startQueuedTurn(at: number): void {
+    const [next] = this.state.queue;
+    if (!next) return;
+    const { input, messageId, replaces } = next;
+    this.append({ type: "turn.started", input, messageId, replaces }, { at });
+  }
+
+  /** Takes an event that already has its place, such as one of the task that this is a fork of. */
+  inherit(event: Event): void {
+    this.fold(event);
+    this.#unsaved.push(event);
+  }
+
+  /** Adds a write to the next commit. */
+  alsoWrite(write: () => void): void {
+    this.#writes.push(write);
+  }
+
+  /** Stores all that is new, in one transaction with whatever `also` writes. */
+  commit(also: (commit: Commit) => void): Commit | undefined {
+    if (this.#unsaved.length === 0 || this.#isClosed) return undefined;
+    const { status } = this;
+    const commit = {
+      events: this.#unsaved,
+      turns: this.#turns,
+      status: status === this.#status ? undefined : status,
+    };
+    this.store.storage.transaction(() => {
+      for (const write of this.#writes) write();
+      for (const [id, text] of this.#values.takeUnsaved()) this.store.addText(valueName(id), text);
+      this.store.appendEvents(commit.events);
+      if (commit.events.some(isResult)) this.store.clearCrashes();
+      also(commit);
+    });
+    this.#unsaved = [];
+    this.#turns = [];
+    this.#writes = [];
+    this.#status = status;
+    return commit;
+  }
+}

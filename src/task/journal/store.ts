@@ -1,0 +1,145 @@
+import type { Event } from "../../run/events.ts";
+import { dropSearchIndex } from "../../search/search-index.ts";
+import { LIMITS } from "../../util/limits.ts";
+import type { Storage } from "../../util/platform.ts";
+import { packRows, unpackRow } from "./rows.ts";
+
+/** The version of these tables and of the events in them. A change needs a migration. */
+export const FORMAT = 1;
+
+const TABLES = [
+  "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+  // Cloudflare bills by the row, so a row holds all the events of a commit, under the last `seq`.
+  "journal (seq INTEGER PRIMARY KEY, events TEXT)",
+  // Stored values, pinned configs and the snapshot.
+  "texts (name TEXT, piece INTEGER, text TEXT, PRIMARY KEY (name, piece))",
+  "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
+  // What chat clients have sent.
+  "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, turn INTEGER)",
+  "outbox (courier, parcel, seq, due, attempts, PRIMARY KEY (courier, parcel)) WITHOUT ROWID",
+];
+
+interface Meta {
+  format: number;
+  /** Signs this task's callback URLs. */
+  secret: string;
+  /** Slices that began, and neither finished nor saw a result. */
+  crashes: number;
+  /** The task's id, from its deletion until the Tenant knows of it. */
+  tombstone: string;
+}
+
+const ROWS_PER_READ = 64;
+
+/** A task's tables. An id that nobody created has none, and so costs nothing. */
+export class Store {
+  readonly storage: Storage;
+
+  /** For a task that is yet to be created: the texts that it begins with. */
+  #firstTexts: Map<string, string> | undefined;
+
+  constructor(storage: Storage, firstTexts?: Map<string, string>) {
+    this.storage = storage;
+    this.#firstTexts = firstTexts;
+  }
+
+  get exists(): boolean {
+    if (!this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'")[0]) return false;
+    const format = this.meta("format");
+    if (format === FORMAT) return true;
+    throw new Error(`This task is stored in format ${format}, and this release reads ${FORMAT}.`);
+  }
+
+  create(secret: string): void {
+    for (const table of TABLES) this.storage.exec(`CREATE TABLE ${table}`);
+    this.setMeta("format", FORMAT);
+    this.setMeta("secret", secret);
+    for (const [name, text] of this.#firstTexts ?? []) this.addText(name, text);
+    this.#firstTexts = undefined;
+  }
+
+  meta<Key extends keyof Meta>(key: Key): Meta[Key] | undefined {
+    const query = "SELECT value FROM meta WHERE key = ?";
+    return this.storage.exec<{ value: Meta[Key] }>(query, key)[0]?.value;
+  }
+
+  setMeta<Key extends keyof Meta>(key: Key, value: Meta[Key]): void {
+    this.storage.exec("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value);
+  }
+
+  clearCrashes(): void {
+    this.storage.exec("UPDATE meta SET value = 0 WHERE key = 'crashes' AND value > 0");
+  }
+
+  /** Drops all that the task said and did, and leaves its id. */
+  leaveTombstone(taskId: string): void {
+    for (const table of ["journal", "texts", "requests", "sent", "outbox"]) {
+      this.storage.exec(`DELETE FROM ${table}`);
+    }
+    dropSearchIndex(this.storage);
+    this.setMeta("tombstone", taskId);
+  }
+
+  appendEvents(events: Event[]): void {
+    for (const { seq, text } of packRows(events))
+      this.storage.exec("INSERT INTO journal VALUES (?, ?)", seq, text);
+  }
+
+  /** Reads a few rows at a time, so a long journal is never in memory at once. */
+  *events(after = 0): Generator<Event> {
+    const query = `SELECT events FROM journal WHERE seq > ? ORDER BY seq LIMIT ${ROWS_PER_READ}`;
+    for (let last = after; ; ) {
+      const rows = this.storage.exec<{ events: string }>(query, last);
+      for (const row of rows) {
+        for (const event of unpackRow(row.events)) {
+          if (event.seq <= last) continue;
+          last = event.seq;
+          yield event;
+        }
+      }
+      if (rows.length < ROWS_PER_READ) return;
+    }
+  }
+
+  event(seq: number): Event | undefined {
+    const query = "SELECT events FROM journal WHERE seq >= ? ORDER BY seq LIMIT 1";
+    const [row] = this.storage.exec<{ events: string }>(query, seq);
+    return unpackRow(row?.events ?? "[]").find((event) => event.seq === seq);
+  }
+
+  text(name: string): string | undefined {
+    if (this.#firstTexts) return this.#firstTexts.get(name);
+    const query = "SELECT text FROM texts WHERE name = ? ORDER BY piece";
+    const pieces = this.storage.exec<{ text: string }>(query, name);
+    return pieces.length > 0 ? pieces.map((piece) => piece.text).join("") : undefined;
+  }
+
+  /** Does nothing if the name is taken, since a name stands for its content. */
+  addText(name: string, text: string): void {
+    for (let piece = 0, from = 0; from < text.length; piece++) {
+      const wouldSplitCharacter = (text.codePointAt(from + LIMITS.rowChars - 1) ?? 0) > 0xffff;
+      const to = from + LIMITS.rowChars + (wouldSplitCharacter ? 1 : 0);
+      const query = "INSERT OR IGNORE INTO texts VALUES (?, ?, ?)";
+      this.storage.exec(query, name, piece, text.slice(from, to));
+      from = to;
+    }
+  }
+
+  deleteText(name: string): void {
+    this.storage.exec("DELETE FROM texts WHERE name = ?", name);
+  }
+
+  replaceText(name: string, text: string): void {
+    this.deleteText(name);
+    this.addText(name, text);
+  }
+
+  requestHash(key: string): string | undefined {
+    return this.storage.exec<{ hash: string }>("SELECT hash FROM requests WHERE key = ?", key)[0]
+      ?.hash;
+  }
+
+  addRequest(key: string, hash: string): void {
+    this.storage.exec("INSERT INTO requests VALUES (?, ?)", key, hash);
+  }
+}

@@ -1,0 +1,35 @@
+import { LIMITS } from "../../util/limits.ts";
+import { jsonBytes } from "../../util/text.ts";
+import type { Caller } from "../access.ts";
+import { historyOf } from "../chat/history.ts";
+import { activeReading } from "../chat/request.ts";
+import { copyOf } from "../commands/fork.ts";
+import type { Journal } from "../journal/journal.ts";
+import { present, type ShownEvent } from "./events.ts";
+import { messagesOf } from "./messages.ts";
+import { promptAt, replay } from "./replay.ts";
+import { traceOf } from "./trace.ts";
+
+/** What a request may read of a task. None of them changes it. */
+export const QUERIES = {
+  events(journal: Journal, caller: Caller, { after }: { after: number }) {
+    const events: ShownEvent[] = [];
+    let bytes = 0;
+    for (const event of journal.store.events(after)) {
+      const shown = present(event, caller, journal);
+      if (!shown) continue;
+      bytes += jsonBytes(shown);
+      if (bytes > LIMITS.eventPageBytes && events.length > 0) return { events, more: true };
+      events.push(shown);
+    }
+    return { events };
+  },
+
+  messages: (journal: Journal) => ({ messages: messagesOf(journal) }),
+  history: historyOf,
+  activeReading,
+  trace: traceOf,
+  replay,
+  prompt: promptAt,
+  copy: copyOf,
+};

@@ -1,0 +1,89 @@
+import type { Pinned } from "../../config/configs.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Prompt } from "../../harness/model/prompt.ts";
+import { decide, type Move } from "../../run/decide.ts";
+import type { Event } from "../../run/events.ts";
+import { deciderOf } from "../../run/tree.ts";
+import { canonical } from "../../util/json.ts";
+import { type Caller, type Refusal, refuse } from "../access.ts";
+import { type Journal, valuesIn } from "../journal/journal.ts";
+import { Timeline } from "../journal/timeline.ts";
+import { type Difference, differenceOf } from "./difference.ts";
+
+/** Each event, with the task as it stood just before. Nothing here is stored. */
+export function* walk({ store }: Journal): Generator<[Event, Timeline]> {
+  const timeline = new Timeline(store.event(1) as Event<"task.created">, valuesIn(store));
+  for (const event of store.events(1)) {
+    yield [event, timeline];
+    timeline.fold(event);
+  }
+}
+
+/** What the run that decided an event would do in its place, under a config. */
+function moveAt(event: Event, timeline: Timeline, config: Config): Move | undefined {
+  const { decided, type, path = "" } = event;
+  const run = timeline.tree?.runs.get(
+    typeof decided === "string" ? decided : deciderOf(type, path),
+  );
+  return run && decide(run, timeline.context(config, event.at));
+}
+
+const pinnedIn = (timeline: Timeline, journal: Journal): Config =>
+  journal.configAt(timeline.state.current?.configVersion ?? "");
+
+/** A move as the event that it would be, less its place in the journal. */
+function factOf(move: Move | undefined, path: string | undefined): object | undefined {
+  if (move && "fact" in move) return { ...move.fact, path: move.path };
+  return move && "attempt" in move
+    ? { ...move.attempt.started, reserved: move.reserved, path }
+    : undefined;
+}
+
+/** A new price changes what a call reserves, but not what it does. */
+const essence = (fact: { type?: string; reserved?: object } | undefined): string =>
+  canonical({ ...fact, reserved: { ...fact?.reserved, costUsd: undefined } });
+
+export function replay(
+  journal: Journal,
+  _caller: Caller,
+  { config }: { config?: Pinned },
+): { same: true } | { same: false; difference: Difference } {
+  const current = config && journal.host.configs.compile(config.text);
+  for (const [event, timeline] of walk(journal)) {
+    if (!event.decided) continue;
+    const { seq, at, turn, decided, ...recorded } = event;
+    const pinned = pinnedIn(timeline, journal);
+    const move = moveAt(event, timeline, current ?? pinned);
+    const replayed = factOf(move, typeof decided === "string" ? decided : event.path);
+    if (essence(replayed) === essence(recorded)) continue;
+
+    const original = current && moveAt(event, timeline, pinned);
+    const isFaithful = essence(factOf(original, event.path)) === essence(recorded);
+    const prompts = {
+      recorded: isFaithful ? promptIn(original) : undefined,
+      replayed: promptIn(move),
+    };
+    return { same: false, difference: differenceOf(event, replayed, prompts, timeline.values) };
+  }
+  return { same: true };
+}
+
+const promptIn = (move: Move | undefined): Prompt | undefined =>
+  move && "attempt" in move ? (move.attempt.prompt as Prompt | undefined) : undefined;
+
+/** Makes a model call's prompt again. `exact` is false if a deploy has since changed it. */
+export function promptAt(
+  journal: Journal,
+  _caller: Caller,
+  { seq }: { seq: number },
+): (Prompt & { exact: boolean }) | Refusal {
+  for (const [event, timeline] of walk(journal)) {
+    if (event.seq < seq) continue;
+    if (event.seq > seq || event.type !== "model.started") break;
+    const move = moveAt(event, timeline, pinnedIn(timeline, journal));
+    const prompt = promptIn(move);
+    if (!prompt) return refuse("conflict", "The engine would no longer make this call.");
+    return { ...prompt, exact: essence(factOf(move, event.path)).includes(event.promptHash) };
+  }
+  return refuse("not_found", "That event does not start a model call.");
+}

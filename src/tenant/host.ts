@@ -1,0 +1,13 @@
+import type { Configs } from "../config/configs.ts";
+import type { Clock, Storage } from "../util/platform.ts";
+import type { Document } from "./versions.ts";
+
+/** All that the Tenant has of the world. */
+export interface TenantHost {
+  storage: Storage;
+  clock: Clock;
+  configs: Pick<Configs, "compile">;
+  /** The config in this deploy. */
+  deployed: Document;
+  task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };
+}

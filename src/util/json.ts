@@ -1,0 +1,71 @@
+import { LIMITS } from "./limits.ts";
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+/** A failure that is expected is a value. Its message is meant for a person or a model. */
+export type Result<T> = { ok: true; value: T } | { ok: false; message: string };
+
+export const ok = <T>(value: T): Result<T> => ({ ok: true, value });
+export const error = (message: string): Result<never> => ({ ok: false, message });
+
+export const messageOf = (thrown: unknown): string =>
+  thrown instanceof Error ? thrown.message : String(thrown);
+
+/** For libraries that report bad input by throwing. */
+export function catching<T>(action: () => T): Result<T> {
+  try {
+    return ok(action());
+  } catch (thrown) {
+    return error(messageOf(thrown));
+  }
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export function isTooDeep(value: unknown, levels: number = LIMITS.jsonDepth): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isTooDeep(item, levels - 1));
+}
+
+export function parseJson(text: string): Result<Json> {
+  const parsed = catching((): Json => JSON.parse(text));
+  if (!parsed.ok || !isTooDeep(parsed.value)) return parsed;
+  return error(`nested deeper than ${LIMITS.jsonDepth} levels`);
+}
+
+/** A copy of a value as JSON has it, for one whose type does not say that it is JSON. */
+export const toJson = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
+
+/** JSON with sorted keys, so that equal values have equal text. */
+export const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_key, item: unknown) =>
+    isObject(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item,
+  );
+
+/** Every key, string and number within a value, in order. */
+export function* wordsIn(value: Json): Generator<string> {
+  if (Array.isArray(value)) {
+    for (const item of value) yield* wordsIn(item);
+  } else if (isObject(value)) {
+    for (const [key, item] of Object.entries(value)) {
+      yield key;
+      yield* wordsIn(item);
+    }
+  } else if (value !== null) {
+    yield String(value);
+  }
+}
+
+/** A record with no prototype, so that `constructor` is a name like any other. */
+export const dictionary = <T>(...parts: Record<string, T>[]): Record<string, T> =>
+  Object.assign(Object.create(null), ...parts);
+
+export const mapValues = <T, U>(
+  record: Record<string, T>,
+  change: (value: T, key: string) => U,
+): Record<string, U> =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
