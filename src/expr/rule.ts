@@ -7,9 +7,12 @@ export const ruleSchema = z.union([
 ]);
 export type Rule = z.infer<typeof ruleSchema>;
 
+export const conditionsIn = (rule: Rule | undefined): Exclude<Rule, string> =>
+  typeof rule === "string" ? [{ rule }] : (rule ?? []);
+
 /** What is wrong, if anything. A rule that cannot be evaluated does not hold. */
 export function breachOf(rule: Rule | undefined, scope: Scope): string | undefined {
-  for (const each of typeof rule === "string" ? [{ rule }] : (rule ?? [])) {
+  for (const each of conditionsIn(rule)) {
     const result = holds(each.rule, scope);
     if (result.ok && result.value) continue;
     if (each.message) return each.message;

@@ -2,10 +2,10 @@ import { extend, type Scope } from "../expr/expression.ts";
 import { mismatch } from "../expr/schema.ts";
 import { render } from "../expr/template.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
-import { done, failed, type Outcome, type Reason, type Spec } from "../run/events.ts";
+import { done, failed, isKind, type Outcome, type Reason, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { lazily, NOTHING, type Ref } from "../run/values.ts";
-import { type JsonObject, mapValues } from "../util/json.ts";
+import { mapValues } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
 import { END, type Graph, type GraphContext, keyOf, typeOf } from "./config.ts";
 import type { NodeSpec } from "./node.ts";
@@ -17,12 +17,14 @@ export interface GraphSpec extends Spec {
 
 interface State {
   spec: GraphSpec;
-  values: Map<string, Ref>;
+  /** The graph's `state`, as pairs, since a key may be any text. */
+  values: [key: string, value: Ref][];
   /** Finished visits, by node. */
-  visits: Map<string, number>;
+  visits: Record<string, number>;
   last?: { node: string; outcome: Outcome };
-  /** The last result that a node gave. */
+  /** The last result that a node gave, and its key in the state. */
   result: Ref;
+  resultKey?: string;
   error?: { node: string; path: string; reason: Reason };
 }
 
@@ -50,7 +52,7 @@ function enter(name: string, state: State, graph: Graph, context: GraphContext):
   const node = graph.nodes[name];
   if (!node) return { end: failed("internal", `The graph has no node "${name}".`) };
   const allowances = node.onMaxVisits ? 1 : context.allowances("maxVisits");
-  if ((state.visits.get(name) ?? 0) >= (node.maxVisits ?? Infinity) * allowances) {
+  if (visitsTo(name, state.visits) >= (node.maxVisits ?? Infinity) * allowances) {
     if (node.onMaxVisits) return enter(node.onMaxVisits, state, graph, context);
     return {
       limit: { code: "maxVisits", message: `${name} has had its ${node.maxVisits} visits.` },
@@ -77,7 +79,7 @@ function scopeOf(
   const scope = {
     state: lazily({}, values, context),
     get visits(): Record<string, number> {
-      return mapValues(graph.nodes, (_node, name) => visits.get(name) ?? 0);
+      return mapValues(graph.nodes, (_node, name) => visitsTo(name, visits));
     },
     get error(): object | undefined {
       return error && { node: error.node, ...withWrites(error.reason, error.path, context) };
@@ -86,25 +88,35 @@ function scopeOf(
   return extend(context.scope, lazily(scope, [["input", spec.input]], context));
 }
 
+const visitsTo = (node: string, visits: State["visits"]): number =>
+  (Object.hasOwn(visits, node) && visits[node]) || 0;
+
+function setValue({ values }: State, key: string, value: Ref): void {
+  const known = values.find(([each]) => each === key);
+  if (known) known[1] = value;
+  else values.push([key, value]);
+}
+
 export const graphRun: Kind<GraphSpec, State, GraphContext> = {
-  init: (spec) => ({ spec, values: new Map(), visits: new Map(), result: NOTHING }),
+  init: (spec) => ({ spec, values: [], visits: {}, result: NOTHING }),
 
   fold(state, signal, context) {
-    if (signal.type === "child.ended") {
+    if (signal.type === "child.ended" && isKind(signal.spec, "node")) {
       const { outcome, path } = signal;
-      const { name: node, as } = signal.spec as NodeSpec;
+      const { name: node, as } = signal.spec;
       state.last = { node, outcome };
-      state.visits.set(node, (state.visits.get(node) ?? 0) + 1);
+      state.visits[node] = visitsTo(node, state.visits) + 1;
       if (outcome.status !== "done") {
         state.error = { node, path, reason: outcome.reason };
       } else if (as) {
-        state.values.set(as, outcome.output);
+        setValue(state, as, outcome.output);
         state.result = outcome.output;
+        state.resultKey = as;
       }
     } else if (signal.type === "forked" && signal.state) {
-      for (const [key, value] of Object.entries(context.read(signal.state) as JsonObject)) {
-        if (state.values.get(key) === state.result) state.result = context.keep(value);
-        state.values.set(key, context.keep(value));
+      for (const [key, value] of Object.entries(context.read(signal.state))) {
+        if (key === state.resultKey) state.result = context.keep(value);
+        setValue(state, key, context.keep(value));
       }
     }
   },
@@ -120,8 +132,8 @@ export const graphRun: Kind<GraphSpec, State, GraphContext> = {
   partial: ({ last, result }) =>
     last?.outcome.reason && last.outcome.output !== NOTHING ? last.outcome.output : result,
 
-  childInput(state, context) {
+  childInputs(state, context) {
     const graph = context.config.graphs[state.spec.name];
-    return graph && scopeOf(state, graph, context);
+    return graph && { node: () => scopeOf(state, graph, context) };
   },
 };

@@ -1,18 +1,21 @@
 import { extend, type Scope } from "../expr/expression.ts";
 import { mismatch } from "../expr/schema.ts";
 import { render } from "../expr/template.ts";
-import { done, failed, type Outcome, type Spec } from "../run/events.ts";
+import { done, failed, isKind, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { bytesOf, lazily, NOTHING, type Ref } from "../run/values.ts";
+import { required } from "../util/assert.ts";
 import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
-import { once } from "../util/memo.ts";
 import { type GraphConfig, type GraphContext, type Node, typeOf } from "./config.ts";
 import type { NodeType, Visit } from "./node-type.ts";
 
 declare module "../run/events.ts" {
   interface Facts {
     "node.prepared": { input: Ref };
+  }
+  interface Kinds {
+    node: { spec: NodeSpec; input: Scope; output: Json };
   }
 }
 
@@ -32,15 +35,22 @@ export interface NodeSpec extends Spec {
 type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   spec: NodeSpec;
   isPrepared: boolean;
-  read(): Json;
 };
+
+/** A node's input as a value. A `map` needs its list at every step, so it is read once. */
+const inputValues = new WeakMap<State, Json>();
+
+function inputValueOf(state: State, context: GraphContext): Json {
+  const value = inputValues.get(state) ?? context.read(state.input);
+  if (state.isPrepared) inputValues.set(state, value);
+  return value;
+}
 
 export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
   init: (spec) => ({
     spec,
     isPrepared: false,
     input: NOTHING,
-    read: () => null,
     started: 0,
     ended: [],
     failure: undefined,
@@ -48,21 +58,20 @@ export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
     answer: undefined,
   }),
 
-  fold(state, signal, context) {
+  fold(state, signal) {
     switch (signal.type) {
       case "node.prepared":
         state.isPrepared = true;
         state.input = signal.input;
-        state.read = once(() => context.read(signal.input));
         break;
       case "child.started":
         state.started++;
         break;
       case "child.ended":
-        state.ended.push(signal);
+        state.ended.push({ spec: signal.spec, outcome: signal.outcome });
         if (signal.outcome.status === "done") break;
         state.failure ??= signal.outcome;
-        if ((signal.spec as NodeSpec).critical) state.fatal ??= signal.outcome;
+        if (isKind(signal.spec, "node") && signal.spec.critical) state.fatal ??= signal.outcome;
         break;
       case "answered":
         state.answer = signal.answer;
@@ -82,7 +91,7 @@ export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
   },
 
   partial: ({ ended }) => ended.at(-1)?.outcome.output ?? NOTHING,
-  childInput: ({ spec }, context) => scopeOf(spec, context),
+  childInputs: ({ spec }, context) => ({ node: () => scopeOf(spec, context) }),
 };
 
 export function nodeAt({ graph, at }: NodeSpec, config: GraphConfig): Node | undefined {
@@ -94,7 +103,7 @@ export function nodeAt({ graph, at }: NodeSpec, config: GraphConfig): Node | und
 }
 
 function scopeOf({ item, index }: NodeSpec, context: GraphContext): Scope {
-  const outer = context.inputFromParent<Scope>();
+  const outer = required(context.inputOf("node"), "a scope from the parent run");
   return item === undefined ? outer : extend(outer, lazily({ index }, [["item", item]], context));
 }
 
@@ -125,7 +134,7 @@ function work(
     name: spec.name,
     branch,
     get value(): Json {
-      return state.read();
+      return inputValueOf(state, context);
     },
     get scope(): Scope {
       return scopeOf(spec, context);

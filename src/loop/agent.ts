@@ -1,4 +1,5 @@
 import { promptOf } from "../harness/context/window.ts";
+import type { ModelSpec } from "../harness/model/run.ts";
 import { OVERFLOW } from "../harness/model/run.ts";
 import { listingFor } from "../harness/tool/mcp.ts";
 import { failed } from "../run/events.ts";
@@ -12,7 +13,7 @@ import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
 import { MODES } from "./modes/index.ts";
 import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
-import { type SideQuerySpec, sideQueryPrompt } from "./side-query.ts";
+import { sideQueryPrompt } from "./side-query.ts";
 import {
   type AgentSpec,
   type AgentState,
@@ -20,25 +21,45 @@ import {
   initAgent,
   type Loop,
   ROUND,
-  type RoundSpec,
 } from "./state.ts";
 
-/** The round. The first step with something to do is taken, and then all are asked again. */
+/**
+ * One round, in the order in which it happens. Each step returns what the agent wants next, or
+ * nothing if it has no work to do. After every event the steps are gone through again.
+ */
 function round(loop: Loop): Intent | undefined {
-  const call = startCall(loop);
-  if (call || loop.context.children > 0) return call;
-  return (
-    recover(loop) ??
-    handOver(loop) ??
-    conclude(loop) ??
-    brake(loop) ??
-    prepare(loop) ??
-    checkEnough(loop) ??
-    MODES[loop.agent.mode].think?.(loop) ??
-    makeRoom(loop) ??
-    recall(loop) ??
-    askModel(loop)
-  );
+  const { latest, context } = loop;
+  const isWaiting = context.children > 0;
+
+  // First the model is asked, once the prompt is ready and no brake has stopped the agent.
+  if (!latest || isRoundOver(loop)) {
+    if (isWaiting) return undefined;
+    return (
+      recover(loop) ??
+      brake(loop) ??
+      prepare(loop) ??
+      checkEnough(loop) ??
+      MODES[loop.agent.mode].think?.(loop) ??
+      makeRoom(loop) ??
+      recall(loop) ??
+      askModel(loop)
+    );
+  }
+
+  // If its reply has calls, they are run. One of them, such as a hand-off, may end the agent.
+  if (latest.step.results.length > 0) {
+    return startCall(loop) ?? (isWaiting ? undefined : handOver(loop));
+  }
+
+  // A reply with no calls is an answer, which is accepted or sent back.
+  return isWaiting ? undefined : conclude(loop, latest);
+}
+
+/** Whether the model has something new to reply to: the results of all its calls, or a rejection. */
+function isRoundOver(loop: Loop): boolean {
+  const { results } = loop.latest?.step ?? { results: [] };
+  if (results.length === 0) return Boolean(loop.latest?.rejected);
+  return results.every(Boolean) && !handOver(loop);
 }
 
 export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
@@ -46,9 +67,9 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
   fold: foldAgent,
 
   next(state, context) {
-    const agent = agentOf(state.spec, context);
-    if (!agent) return { end: failed("internal", `The config has no agent "${state.spec.name}".`) };
-    return round({ ...state, agent, context });
+    const loop = loopOf(state, context);
+    if (loop) return round(loop);
+    return { end: failed("internal", `The config has no agent "${state.spec.name}".`) };
   },
 
   bounds: ({ spec }, { config }) => config.agents[spec.name] ?? { limits: {} },
@@ -66,16 +87,23 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
     return context.keep({ calls: brief });
   },
 
-  childInput(state, context, child) {
-    const agent = agentOf(state.spec, context);
-    if (!agent) return undefined;
-    const loop = { ...state, agent, context };
-    if (child.kind === "tool") return loop;
-    if (child.kind === "recall") return state.transcript.archives.map(({ entries }) => entries);
-    if (child.name === ROUND) return promptOf(windowOf(loop));
-    return sideQueryPrompt(loop, child as SideQuerySpec);
+  childInputs(state, context) {
+    const loop = loopOf(state, context);
+    return (
+      loop && {
+        tool: () => ({ loop }),
+        recall: () => loop.transcript.archives.map(({ entries }) => entries),
+        model: (child) =>
+          child.name === ROUND ? promptOf(windowOf(loop)) : sideQueryPrompt(loop, child),
+      }
+    );
   },
 };
+
+function loopOf(state: AgentState, context: LoopContext): Loop | undefined {
+  const agent = agentOf(state.spec, context);
+  return agent && { ...state, agent, context };
+}
 
 function agentOf({ name, aside }: AgentSpec, context: LoopContext): Agent | undefined {
   const agent = context.config.agents[name];
@@ -102,7 +130,7 @@ function prepare(loop: Loop): Intent | undefined {
 
 function askModel(loop: Loop): Intent {
   const notice = noticeOf(loop);
-  const spec: RoundSpec = {
+  const spec: ModelSpec = {
     kind: "model",
     name: ROUND,
     notice: notice ? loop.context.keep(notice) : undefined,

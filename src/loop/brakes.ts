@@ -10,8 +10,9 @@ import type { AgentCall, Loop } from "./state.ts";
 /** What the brakes have seen in one run of an agent. */
 export interface Progress {
   /** How often each call has given each result. */
-  pairs: Map<string, number>;
-  results: Set<string>;
+  pairs: Record<string, number>;
+  /** The hash of each result that has been seen. */
+  results: Record<string, true>;
   /** The call of the latest round that has been repeated most. */
   repeated: { tool: string; times: number };
   /** Rounds in a row that brought nothing new. */
@@ -19,8 +20,8 @@ export interface Progress {
 }
 
 export const noProgress = (): Progress => ({
-  pairs: new Map(),
-  results: new Set(),
+  pairs: {},
+  results: {},
   repeated: { tool: "", times: 0 },
   stale: 0,
 });
@@ -36,10 +37,10 @@ export function recordRound(
   for (const [position, call] of calls.entries()) {
     const result = digest(canonical([call.tool, call.result, step.results[position]?.reason]));
     const pair = digest(canonical([values.read(call.args), result]));
-    const times = (progress.pairs.get(pair) ?? 0) + 1;
-    broughtNews ||= !progress.results.has(result) || (call.isWrite && call.ok && times === 1);
-    progress.pairs.set(pair, times);
-    progress.results.add(result);
+    const times = (progress.pairs[pair] ?? 0) + 1;
+    broughtNews ||= !progress.results[result] || (call.isWrite && call.ok && times === 1);
+    progress.pairs[pair] = times;
+    progress.results[result] = true;
     if (times > progress.repeated.times) progress.repeated = { tool: call.tool, times };
   }
   progress.stale = broughtNews ? 0 : progress.stale + 1;

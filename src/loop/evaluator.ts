@@ -9,7 +9,7 @@ import { catching, error, type Json, ok, type Result } from "../util/json.ts";
 import type { Agent } from "./config.ts";
 import { MODES } from "./modes/index.ts";
 import { askSideQuery, jsonIn, sideAnswerTo, verdictIn } from "./side-query.ts";
-import { type Loop, sendBack } from "./state.ts";
+import { type Loop, type Round, sendBack } from "./state.ts";
 
 /**
  * A plugin's check on an answer. Returns what is wrong, for the model, or nothing. It runs again on
@@ -27,10 +27,9 @@ export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
   Boolean(output || checks.require || checks.judge || MODES[mode].review) ||
   checks.evaluators.length > 0;
 
-/** If the latest reply is an answer: accepts it or sends it back. The cheap checks come first. */
-export function conclude(loop: Loop): Intent | undefined {
-  const { latest, agent, context } = loop;
-  if (!latest || latest.rejected || latest.step.results.length > 0) return undefined;
+/** Accepts a round's answer, or sends it back. The cheap checks come first. */
+export function conclude(loop: Loop, latest: Round): Intent {
+  const { agent, context } = loop;
   const reply = replyOf(latest.step, context);
   if (reply.cut) return sendBack("output", "It was cut off at the output limit. Be briefer.");
   const parsed = outputOf(reply.text, agent);

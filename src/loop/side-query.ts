@@ -5,7 +5,7 @@ import { type Prompt, question } from "../harness/model/prompt.ts";
 import type { ModelSpec } from "../harness/model/run.ts";
 import { offerOf } from "../harness/tool/catalog.ts";
 import type { Intent } from "../run/kind.ts";
-import type { Ref } from "../run/values.ts";
+import { required } from "../util/assert.ts";
 import { isObject, type Json, parseJson, type Result } from "../util/json.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../util/text.ts";
 import { toolsOf } from "./calls.ts";
@@ -23,13 +23,8 @@ export interface SideQuery {
   entries?: number;
 }
 
-export interface SideQuerySpec extends ModelSpec {
-  input: Ref;
-  entries?: number;
-}
-
 export function askSideQuery({ agent, context }: Loop, asked: SideQuery): Intent {
-  const spec: SideQuerySpec = {
+  const spec: ModelSpec = {
     kind: "model",
     name: asked.purpose,
     model: asked.model ?? agent.model,
@@ -48,11 +43,11 @@ export const sideAnswerTo = (
 
 const FRAME_BYTES = 200;
 
-export function sideQueryPrompt(loop: Loop, spec: SideQuerySpec): Prompt {
+export function sideQueryPrompt(loop: Loop, spec: ModelSpec): Prompt {
   const { transcript, context } = loop;
   const bound = boundOf(loop, spec.model) - FRAME_BYTES;
   const instruction = clip(
-    textOf(context.read(spec.input)),
+    textOf(context.read(required(spec.input, "a side query's instruction"))),
     bound * (spec.entries === 0 ? 1 : 0.5),
   );
   const room = bound - jsonBytes(instruction);

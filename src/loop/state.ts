@@ -13,8 +13,10 @@ import { type CallRecord, describeWrites, withWrites } from "../harness/tool/cal
 import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Left } from "../run/budget.ts";
 import type { Outcome, Reason, Spec } from "../run/events.ts";
-import type { FoldContext, Intent, Signal } from "../run/kind.ts";
-import { NOTHING, type Ref } from "../run/values.ts";
+import { isKind, outputOf } from "../run/events.ts";
+import type { ChildEnded, FoldContext, Intent, Signal } from "../run/kind.ts";
+import type { Ref } from "../run/values.ts";
+import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clip } from "../util/text.ts";
 import { noProgress, type Progress, recordRound } from "./brakes.ts";
@@ -26,6 +28,24 @@ declare module "../run/events.ts" {
     "agent.hadEnough": object;
     /** The provider found the prompt too long, so the agent goes on under a lower bound. */
     "context.squeezed": { boundBytes: number };
+  }
+  interface Kinds {
+    agent: { spec: AgentSpec; input: undefined; output: Json };
+  }
+}
+
+declare module "../harness/model/run.ts" {
+  interface ModelSpec {
+    /** For a round: what the model is told at the end of its prompt. */
+    notice?: Ref;
+    /** For a side query: it is shown only this many of the oldest entries. */
+    entries?: number;
+  }
+}
+
+declare module "../harness/tool/state.ts" {
+  interface ToolCaller {
+    loop: Loop;
   }
 }
 
@@ -50,6 +70,16 @@ export interface SideAnswer {
 
 export type AgentCall = CallRecord & { isWrite: boolean };
 
+export interface Round {
+  step: Step;
+  /** How many of its calls have started. */
+  started: number;
+  /** The calls that have ended, each in its position. */
+  ended: AgentCall[];
+  /** Its answer was sent back. */
+  rejected: boolean;
+}
+
 export interface AgentState {
   spec: AgentSpec;
   transcript: Transcript;
@@ -59,8 +89,7 @@ export interface AgentState {
   roundCost: Pick<Left, "tokens" | "costUsd" | "seconds">;
   /** The prompt has been compacted since the latest round, and may have lost earlier notices. */
   isCompacted: boolean;
-  /** The latest round: how many of its calls have started, those that ended, and its answer's fate. */
-  latest?: { step: Step; started: number; ended: AgentCall[]; rejected: boolean };
+  latest?: Round;
   calls: AgentCall[];
   /** The last text that the model wrote. */
   text: string;
@@ -84,11 +113,6 @@ export interface Loop extends Readonly<AgentState> {
 
 /** The name of the child that asks the model for a round. */
 export const ROUND = "round";
-
-export interface RoundSpec extends ModelSpec {
-  /** What the model is told at the end of this round's prompt. */
-  notice?: Ref;
-}
 
 export function initAgent(spec: AgentSpec, context: FoldContext<LoopContext>): AgentState {
   const goal: Entry = { role: "user", turn: context.turn, content: spec.input };
@@ -131,8 +155,8 @@ export function foldAgent(
   switch (signal.type) {
     case "child.started":
       if (signal.spec.kind === "tool" && latest) latest.started++;
-      if (signal.spec.kind === "model" && signal.spec.name === ROUND) {
-        fixPrompt(state, signal.spec as RoundSpec);
+      if (isKind(signal.spec, "model") && signal.spec.name === ROUND) {
+        fixPrompt(state, signal.spec);
       }
       break;
     case "child.ended":
@@ -173,39 +197,42 @@ export function foldAgent(
 }
 
 /** Records in the transcript what this round's prompt has, so that later ones repeat it. */
-function fixPrompt({ transcript, boundBytes }: AgentState, { notice }: RoundSpec): void {
+function fixPrompt({ transcript, boundBytes }: AgentState, { notice }: ModelSpec): void {
   const entries = shownEntries(transcript);
   const last = entries.at(-1);
   if (last) last.notice = notice;
   if (boundBytes) for (const entry of entries) entry.boundBytes = boundBytes;
 }
 
-function foldChild(
-  state: AgentState,
-  { spec, outcome, path, spent, workMs }: Extract<Signal, { type: "child.ended" }>,
-  context: FoldContext<LoopContext>,
-): void {
+function foldChild(state: AgentState, ended: ChildEnded, context: FoldContext<LoopContext>): void {
+  const { spec, outcome, path, spent, workMs } = ended;
+  const reply = outputOf(ended, "model");
   const round = state.rounds;
-  if (spec.kind === "tool") {
-    foldCall(state, spec as ToolSpec, outcome, path, context);
+  if (isKind(spec, "tool")) {
+    foldCall(state, spec, outcome, path, context);
   } else if (spec.kind === "recall") {
     state.recalled = { round, passages: outcome.output };
   } else if (spec.kind === "model" && spec.name === ROUND) {
     const tokens = spent.inputTokens + spent.outputTokens;
     state.roundCost = { tokens, costUsd: spent.costUsd, seconds: workMs / 1000 };
-    foldRound(state, outcome, context);
+    foldRound(state, outcome, reply, context);
   } else if (spec.kind === "model") {
-    const text = outcome.reason ? "" : (context.read(outcome.output) as Reply).text;
+    const text = reply && !outcome.reason ? context.read(reply).text : "";
     state.sideAnswers.push({ purpose: spec.name, round, text, failure: outcome.reason });
   }
 }
 
-function foldRound(state: AgentState, outcome: Outcome, context: FoldContext<LoopContext>): void {
+function foldRound(
+  state: AgentState,
+  outcome: Outcome,
+  reply: Ref<Reply> | undefined,
+  context: FoldContext<LoopContext>,
+): void {
   state.failure = outcome.reason;
   state.overflows = outcome.reason?.code === OVERFLOW ? state.overflows + 1 : 0;
   // A round that was cancelled still has the text that the user saw.
-  if (outcome.output === NOTHING) return;
-  const step: Step = { role: "assistant", turn: context.turn, reply: outcome.output, results: [] };
+  if (!reply) return;
+  const step: Step = { role: "assistant", turn: context.turn, reply, results: [] };
   const { text, calls } = replyOf(step, context);
   step.results = calls.map(() => null);
   state.transcript.entries.push(step);

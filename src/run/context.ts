@@ -1,4 +1,5 @@
 import { allowances, type Bounds, type Budget, leftOf } from "./budget.ts";
+import { isKind } from "./events.ts";
 import type { RunContext, TurnContext } from "./kind.ts";
 import { lineage, type Run } from "./tree.ts";
 
@@ -26,7 +27,9 @@ export function runContextOf(run: Run, turn: TurnContext): RunContext {
     first: !parent || parent.children.values().next().value === run,
     left: () => leftOf(budgetsOver(run, turn), turn.now),
     allowances: (code) => allowances(run.account, code),
-    inputFromParent: <Input>() =>
-      parent?.kind.childInput?.(parent.state, runContextOf(parent, turn), run.spec) as Input,
+    inputOf: (kind) =>
+      parent && isKind(run.spec, kind)
+        ? parent.kind.childInputs?.(parent.state, runContextOf(parent, turn))?.[kind]?.(run.spec)
+        : undefined,
   };
 }

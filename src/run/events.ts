@@ -1,3 +1,4 @@
+import type { JsonObject } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clip } from "../util/text.ts";
 import type { Usage } from "./budget.ts";
@@ -38,6 +39,29 @@ export interface Spec {
   input?: Ref;
 }
 
+/**
+ * The kinds of run, to which each layer adds its own. For each there is its `spec`, the `input`
+ * that its parent works out for it, and its `output` when it is done.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: the layers above fill it in
+export interface Kinds {}
+
+export type KindName = keyof Kinds;
+
+export const isKind = <Name extends KindName>(
+  spec: Spec,
+  kind: Name,
+): spec is Kinds[Name]["spec"] => spec.kind === kind;
+
+/** The output of a child of a known kind, if it has one. A child that ended early may have part of one. */
+export function outputOf<Name extends KindName>(
+  { spec, outcome }: { spec: Spec; outcome: Outcome },
+  kind: Name,
+): Ref<Kinds[Name]["output"]> | undefined {
+  const hasOutput = isKind(spec, kind) && outcome.output !== NOTHING;
+  return hasOutput ? (outcome.output as Ref<Kinds[Name]["output"]>) : undefined;
+}
+
 export interface Ask {
   id: string;
   kind: "approval" | "question" | "limit" | "outcome";
@@ -49,7 +73,7 @@ export interface Ask {
   args?: Ref;
   data?: Ref;
   /** What the answer's `value` must match. */
-  schema?: Ref;
+  schema?: Ref<JsonObject>;
   reason?: Reason;
 }
 

@@ -2,43 +2,67 @@ import type { Scope } from "../expr/expression.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Clock } from "../util/platform.ts";
 import type { Bounds, Left, Need, Usage } from "./budget.ts";
-import type { Answer, Ask, Event, Fact, Outcome, Reason, Spec, Stop } from "./events.ts";
+import type {
+  Answer,
+  Ask,
+  Event,
+  Fact,
+  KindName,
+  Kinds,
+  Outcome,
+  Reason,
+  Spec,
+  Stop,
+} from "./events.ts";
 import type { Ref, Values } from "./values.ts";
 
 /** A kind of run. Its state is whatever `fold` has made of the run's events. */
 export interface Kind<S extends Spec = Spec, State = unknown, V extends RunContext = RunContext> {
   init(spec: S, context: FoldContext<V>): State;
-  /** Costs the event, not the history, and reads no config. */
+  /**
+   * Changes `state`, which stays plain JSON, and may change the task's `memory`. It does no I/O and
+   * reads no config, and its cost goes by the event, not by the history.
+   */
   fold(state: State, signal: Signal, context: FoldContext<V>): void;
-  /** No I/O, clock or randomness, and no change to `state`. Asked again after each signal. */
+  /** Says what the run wants now. It changes neither `state` nor `memory`, and is asked again after each signal. */
   next(state: State, context: V): Intent | undefined;
 
   /** The limits over this run and all that is inside it. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
   /** What the run has so far, in case it is stopped. */
   partial?(state: State, context: V): Ref;
-  /** What a child needs that would make the journal repeat itself, such as a prompt. */
-  childInput?(state: State, context: V, child: Spec): unknown;
+  /** What its children need that would make the journal repeat itself, such as a prompt. */
+  childInputs?(state: State, context: V): ChildInputs | undefined;
+  /** The decisions that its open ask still allows once the run is told to stop. The default is all. */
+  decisionsWhenStopped?(ask: Ask): string[];
   /** Where the run's side effect stands. A run that has one is told to stop, but never cut short. */
   effect?(state: State): "unsettled" | "settled" | undefined;
   /** The id by which the outside world knows the run. */
   callId?(context: V): string;
 }
 
+/** By the child's kind, a function that works out its input. */
+export type ChildInputs = {
+  [Name in KindName]?: (child: Kinds[Name]["spec"]) => Kinds[Name]["input"];
+};
+
+export interface ChildEnded {
+  type: "child.ended";
+  spec: Spec;
+  outcome: Outcome;
+  path: string;
+  /** What the child and all that was inside it used. */
+  spent: Usage;
+  workMs: number;
+}
+
 export type Signal =
   | Event
   | { type: "child.started"; spec: Spec }
-  | {
-      type: "child.ended";
-      spec: Spec;
-      outcome: Outcome;
-      path: string;
-      spent: Usage;
-      workMs: number;
-    }
+  | ChildEnded
   | { type: "answered"; ask: Ask; answer: Answer }
   /** The run goes on in a copy of its task. `state` is for the turn's own graph. */
-  | { type: "forked"; state?: Ref };
+  | { type: "forked"; state?: Ref<JsonObject> };
 
 export type Intent =
   | { start: Spec }
@@ -98,7 +122,7 @@ export interface TurnContext extends Values {
   /** Unlike its id, which a chat has again after it is deleted, this is one task's alone. */
   taskKey: string;
   /** The runs of the turn that have begun a side effect, and not yet ended. */
-  writing: Iterable<{ state: unknown }>;
+  writing: Iterable<{ spec: Spec; state: unknown }>;
   turn: number;
   user: User;
   /** What every expression sees. */
@@ -110,7 +134,7 @@ export interface TurnContext extends Values {
 
 export type FoldContext<V extends RunContext = RunContext> = Pick<
   V,
-  "memory" | "turn" | keyof Values
+  "memory" | "turn" | "seq" | keyof Values
 >;
 
 export interface RunContext extends TurnContext {
@@ -127,6 +151,6 @@ export interface RunContext extends TurnContext {
   left(): Left;
   /** How many allowances of a limit the run has: one, and one for each `continue`. */
   allowances(code: string): number;
-  /** What the parent lends. */
-  inputFromParent<Input>(): Input;
+  /** The input that the parent works out for this run, which must be of the given kind. */
+  inputOf<Name extends KindName>(kind: Name): Kinds[Name]["input"] | undefined;
 }

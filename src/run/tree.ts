@@ -1,3 +1,4 @@
+import type { JsonObject } from "../util/json.ts";
 import { type Account, addUsage, openAccount, release, reserve, type Usage } from "./budget.ts";
 import { type Ask, CANCELLED, type Event, type Outcome, type Spec, type Stop } from "./events.ts";
 import type { FoldContext, Kind, Signal } from "./kind.ts";
@@ -85,7 +86,7 @@ export class Tree {
   }
 
   /** Tells every open run that it now belongs to a fork. */
-  fork(state: Ref | undefined): void {
+  fork(state: Ref<JsonObject> | undefined): void {
     for (const run of this.runs.values()) {
       this.#tell(run, { type: "forked", state: run.parent === this.root ? state : undefined });
     }
@@ -99,7 +100,7 @@ export class Tree {
   stop(run: Run, stop: Stop): void {
     run.stop ??= stop;
     this.touched.add(run);
-    if (run.ask) run.ask.decisions = run.ask.decisions.filter((each) => each !== "retry");
+    if (run.ask) run.ask.decisions = run.kind.decisionsWhenStopped?.(run.ask) ?? run.ask.decisions;
     // A run with a side effect still needs its children: they find out what became of it.
     if (!run.kind.effect?.(run.state)) this.#stopChildren(run);
   }

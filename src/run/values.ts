@@ -6,26 +6,26 @@ import { digest, jsonBytes } from "../util/text.ts";
 declare const brand: unique symbol;
 
 /** A value as events and state hold it: itself if it is small, else a pointer to where it is. */
-export type Ref = { readonly [brand]: true };
+export type Ref<T = Json> = { readonly [brand]: T };
 
 type Pointer = { $stored: string; bytes: number };
 
-/** Values are stored by their content, so `keep` gives the same answer whenever it is called. */
+/** Values are stored by their content, so `keep` gives the same answer whenever it is called. They must be JSON. */
 export interface Values {
-  keep(value: Json): Ref;
+  keep<T>(value: T): Ref<T>;
   /** The value may be shared: do not change it. */
-  read(ref: Ref): Json;
+  read<T>(ref: Ref<T>): T;
   /** A stored value by its id, which a model knows as a handle. */
   find(id: string): Json | undefined;
 }
 
-export const NOTHING = null as unknown as Ref;
+export const NOTHING = null as unknown as Ref<null>;
 
 const pointerOf = (ref: unknown): Pointer | undefined =>
   isObject(ref) && "$stored" in ref ? (ref as Pointer) : undefined;
 
 export const storedId = (ref: unknown): string | undefined => pointerOf(ref)?.$stored;
-export const bytesOf = (ref: Ref): number => pointerOf(ref)?.bytes ?? jsonBytes(ref);
+export const bytesOf = (ref: Ref<unknown>): number => pointerOf(ref)?.bytes ?? jsonBytes(ref);
 
 /** Keeps new values in memory until they are taken for a commit, and caches those it reads. */
 export class ValueStore implements Values {
@@ -38,22 +38,22 @@ export class ValueStore implements Values {
     this.#load = load;
   }
 
-  keep = (value: Json): Ref => {
+  keep = <T>(value: T): Ref<T> => {
     const text = JSON.stringify(value);
     const bytes = Buffer.byteLength(text);
     // A value that looks like a pointer is stored too, so nobody can forge one.
     if (bytes <= LIMITS.inlineValueBytes && !pointerOf(value)) return JSON.parse(text);
     const id = digest(text);
     if (!this.#cache.has(id)) this.#unsaved.set(id, text);
-    return { $stored: id, bytes } satisfies Pointer as unknown as Ref;
+    return { $stored: id, bytes } satisfies Pointer as unknown as Ref<T>;
   };
 
-  read = (ref: Ref): Json => {
+  read = <T>(ref: Ref<T>): T => {
     const id = storedId(ref);
-    if (id === undefined) return ref as unknown as Json;
+    if (id === undefined) return ref as unknown as T;
     const value = this.find(id);
     if (value === undefined) throw new Error(`The stored value ${id} is missing.`);
-    return value;
+    return value as T;
   };
 
   find = (id: string): Json | undefined => {

@@ -10,12 +10,3 @@ export function memo<T>(size: number, compute: (key: string) => T): (key: string
     return value;
   };
 }
-
-/** Works a value out when it is first wanted. */
-export function once<T>(compute: () => T): () => T {
-  let known: { value: T } | undefined;
-  return () => {
-    known ??= { value: compute() };
-    return known.value;
-  };
-}

@@ -1,6 +1,7 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
 import type { Intent, Kind } from "../../run/kind.ts";
-import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import type { Ref, Values } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, digest, jsonBytes, textOf } from "../../util/text.ts";
@@ -14,11 +15,19 @@ import { type Entry, partsOf } from "./transcript.ts";
 declare module "../../run/events.ts" {
   interface Facts {
     "recall.started": CallStart & { model?: string };
-    "recall.finished": CallEnd & { model?: string; ok: boolean; passages: Ref; error?: string };
+    "recall.finished": CallEnd & {
+      model?: string;
+      ok: boolean;
+      passages: Ref<string[]>;
+      error?: string;
+    };
+  }
+  interface Kinds {
+    recall: { spec: RecallSpec; input: Ref<Entry[]>[]; output: string[] };
   }
 }
 
-/** Finds dropped passages that bear on `input`. The parent lends the archives to search. */
+/** Finds dropped passages that bear on `input`. Its parent gives the archives to search. */
 export interface RecallSpec extends Spec {
   kind: "recall";
   input: Ref;
@@ -46,18 +55,20 @@ export const recallRun: Kind<RecallSpec, { spec: RecallSpec; found?: Ref }, Harn
 };
 
 function search(spec: RecallSpec, context: HarnessContext): Intent {
-  const archives = context.inputFromParent<Ref[]>();
+  const archives = required(context.inputOf("recall"), "archives from the parent run");
   const query = textOf(context.read(spec.input));
   const name = spec.model && chooseModel(spec.model, context);
   const model = name ? context.config.models[name] : undefined;
   // One call embeds the query and at most one archive, so its cost is known before it leaves.
-  const embeddable = model ? passagesOf(archives.at(-1) ?? NOTHING, context) : [];
+  const embeddable = model
+    ? archives.slice(-1).flatMap((archive) => passagesOf(archive, context))
+    : [];
   const estimate = estimateTokens(jsonBytes([query, embeddable]));
   const cost = (input: number) => (model ? usageOf(model, tokensOf({ input })) : {});
 
   async function perform(io: HarnessIo) {
     const about = { type: "recall.finished", model: name } as const;
-    const byWords = (): Ref => io.keep(searchWords(archives, query, io));
+    const byWords = (): Ref<string[]> => io.keep(searchWords(archives, query, io));
     if (!model) return { ...about, ok: true, usage: {}, passages: byWords() };
     try {
       const batches = archives.map((archive) => batchOf(archive, name));
@@ -87,9 +98,10 @@ function search(spec: RecallSpec, context: HarnessContext): Intent {
   };
 }
 
-const batchOf = (archive: Ref, model = ""): string => digest(JSON.stringify([archive, model]));
+const batchOf = (archive: Ref<Entry[]>, model = ""): string =>
+  digest(JSON.stringify([archive, model]));
 
-function searchWords(archives: Ref[], query: string, io: HarnessIo): string[] {
+function searchWords(archives: Ref<Entry[]>[], query: string, io: HarnessIo): string[] {
   const batches = archives.map((archive) => {
     const batch = batchOf(archive);
     if (io.searchIndex.has(batch)) return batch;
@@ -100,8 +112,8 @@ function searchWords(archives: Ref[], query: string, io: HarnessIo): string[] {
   return io.searchIndex.search(batches, query, FOUND);
 }
 
-function passagesOf(archive: Ref, values: Values): string[] {
-  const entries = (values.read(archive) ?? []) as unknown as Entry[];
+function passagesOf(archive: Ref<Entry[]>, values: Values): string[] {
+  const entries = values.read(archive);
   const stride = PASSAGE_CHARS - OVERLAP_CHARS;
   return entries
     .flatMap((entry) => partsOf(entry, values))

@@ -7,7 +7,7 @@ import type { Reply } from "../model/prompt.ts";
 export interface Step {
   role: "assistant";
   turn: number;
-  reply: Ref;
+  reply: Ref<Reply>;
   /** By the call's position. A call that never ran has none. */
   results: (CallResult | null)[];
 }
@@ -42,7 +42,7 @@ export interface Transcript {
   /** From entries that were dropped, one batch for each compaction, oldest first. */
   identifiers: { turn: number; words: Ref }[];
   /** The dropped entries themselves, where they may be recalled. */
-  archives: { turn: number; entries: Ref }[];
+  archives: { turn: number; entries: Ref<Entry[]> }[];
   /** The room for summaries and identifiers. It changes only at a compaction, as do `facts`. */
   digestBytes: number;
   /** How many of the task's pinned facts the system message shows. */
@@ -59,7 +59,7 @@ export interface Compaction {
   summary?: Ref;
   /** Replaces the two oldest summaries. */
   merged?: Ref;
-  archive?: Ref;
+  archive?: Ref<Entry[]>;
 }
 
 declare module "../../run/events.ts" {
@@ -83,8 +83,7 @@ export const emptyTranscript = (facts = 0): Transcript => ({
   called: [],
 });
 
-export const replyOf = (step: Step, { read }: Pick<Values, "read">): Reply =>
-  read(step.reply) as Reply;
+export const replyOf = (step: Step, { read }: Pick<Values, "read">): Reply => read(step.reply);
 
 /** The entries that a prompt shows. */
 export const shownEntries = ({

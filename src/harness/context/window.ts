@@ -1,5 +1,4 @@
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
-import type { Json } from "../../util/json.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
 import { identifiersIn, listWithin } from "./identifiers.ts";
@@ -184,7 +183,7 @@ export function compactionOf(window: Window, plan: Plan, archive: boolean): Comp
   return {
     ...plan,
     identifiers: identifiersOf(dropped, roomOf(window) * DIGEST_SHARES.most, values),
-    archive: archive && dropped.length > 0 ? values.keep(dropped as unknown as Json) : undefined,
+    archive: archive && dropped.length > 0 ? values.keep(dropped) : undefined,
   };
 }
 

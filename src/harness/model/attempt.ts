@@ -1,7 +1,6 @@
 import type { Fact } from "../../run/events.ts";
 import type { Unstamped } from "../../run/kind.ts";
 import type { RetryHint } from "../../util/backoff.ts";
-import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
 import type { Model } from "../config.ts";
@@ -54,15 +53,14 @@ export async function attemptModel(
   const shown = (spec.stream && spokenText(reply) !== "") || undefined;
   if (!failure) {
     const stands = !reply.cut || reply.calls.length > 0;
-    const kept = io.keep(reply as Json);
-    return { ...charged, ok: true, reply: kept, shown: stands ? shown : undefined };
+    return { ...charged, ok: true, reply: io.keep(reply), shown: stands ? shown : undefined };
   }
 
   const { retryAfterMs, message, ...fault } = failure;
   const said: Reply = { text: spokenText(reply), calls: [] };
   return {
     ...charged,
-    ...(io.signal.aborted && shown && { reply: io.keep(said as Json), shown }),
+    ...(io.signal.aborted && shown && { reply: io.keep(said), shown }),
     ok: false,
     fault: { ...fault, message: clip(redactText(message, endpoint.secrets), LIMITS.quoteBytes) },
     retryAfterMs,

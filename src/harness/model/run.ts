@@ -1,6 +1,7 @@
 import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
 import type { Intent, Kind } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { backoffMs, type RetryHint } from "../../util/backoff.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { paragraphs } from "../../util/text.ts";
@@ -10,14 +11,14 @@ import { attemptModel } from "./attempt.ts";
 import type { Fault } from "./faults.ts";
 import { measure } from "./measure.ts";
 import { needOf } from "./price.ts";
-import { estimateTokens, type Prompt, WRAPPING_BYTES } from "./prompt.ts";
+import { estimateTokens, type Prompt, type Reply, WRAPPING_BYTES } from "./prompt.ts";
 import { chooseModel } from "./route.ts";
 
 export interface ModelFinished extends RetryHint {
   model: string;
   ok: boolean;
-  /** A `Reply`. After a cancel, the part of it that was shown. */
-  reply?: Ref;
+  /** After a cancel, this is the part of the reply that was shown. */
+  reply?: Ref<Reply>;
   fault?: Fault;
   /** The reply's text was streamed to the user, and stands. */
   shown?: true;
@@ -30,9 +31,12 @@ declare module "../../run/events.ts" {
     "model.started": CallStart & { model: string; promptHash: string };
     "model.finished": CallEnd & ModelFinished;
   }
+  interface Kinds {
+    model: { spec: ModelSpec; input: Prompt; output: Reply };
+  }
 }
 
-/** One reply from a model. The parent lends the prompt, and gets a `Reply`. */
+/** One reply from a model. Its parent works out the prompt. */
 export interface ModelSpec extends Spec {
   kind: "model";
   /** A model or a route. */
@@ -160,7 +164,7 @@ function attemptOn(name: string, state: State, context: HarnessContext): Intent 
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
   const { spec, outgrown, isUnsigned, last } =
     state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };
-  const prompt = context.inputFromParent<Prompt>();
+  const prompt = required(context.inputOf("model"), "a prompt from the parent run");
   const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
   const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2);

@@ -1,5 +1,5 @@
 import { extend, holds, type Scope } from "../../expr/expression.ts";
-import { breachOf } from "../../expr/rule.ts";
+import { breachOf, conditionsIn } from "../../expr/rule.ts";
 import { mismatch } from "../../expr/schema.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
@@ -9,7 +9,7 @@ import { clip } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { allCalls, callsInScope } from "./call-log.ts";
 import { listed, listingFor } from "./mcp.ts";
-import type { ToolState } from "./state.ts";
+import { type ToolState, toolStateOf } from "./state.ts";
 import type { Tool } from "./tool.ts";
 
 export const missingPermission = (tool: Tool, user: User): string | undefined =>
@@ -40,13 +40,11 @@ export function authorise(
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "authorised";
 
-  let isTooSoon = false;
-  const scope = callScope(args, context, () => {
-    isTooSoon = true;
-  });
+  const underWay = [...context.writing].flatMap((run) => toolStateOf(run) ?? []);
+  const scope = callScope(args, underWay, context);
+  if (underWay.length > 0 && needsOutcomes(tool, scope)) return { awaits: "writes" };
   const breach = breachOf(tool.require, scope);
   const approver = approverOf(tool, scope, context);
-  if (isTooSoon) return { awaits: "writes" };
 
   const isDue = context.first || !spec.inOrder;
   // An earlier call of the round may yet satisfy the rule.
@@ -72,27 +70,37 @@ function invalidArguments(args: Json, tool: Tool, context: HarnessContext): stri
   return own ?? mismatch(parametersOf(tool, context), args);
 }
 
-/** `task.calls` has the writes that are under way too. `onUnknown` is told if a rule asks how one ended. */
-function callScope(args: Json, context: HarnessContext, onUnknown: () => void): Scope {
-  const unknown = {
-    enumerable: true,
-    get(): false {
-      onUnknown();
-      return false;
-    },
-  };
+const NOT_YET = "the outcome of a write that is under way is not known yet";
+
+/** Reading this field is an error. CEL passes over an error only where the value could not matter. */
+const UNKNOWN = {
+  enumerable: true,
+  get(): never {
+    throw new Error(NOT_YET);
+  },
+};
+
+/** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
+function callScope(args: Json, underWay: ToolState[], context: HarnessContext): Scope {
   const task = {
     id: context.taskId,
     get calls(): object[] {
-      const underWay = Array.from(context.writing, ({ state }) => {
-        const write = state as ToolState;
+      const open = underWay.map((write) => {
         const known = { tool: write.spec.tool, args: context.read(write.args) };
-        return Object.defineProperties(known, { ok: unknown, result: unknown });
+        return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
-      return [...callsInScope(allCalls(context.memory.calls), context), ...underWay];
+      return [...callsInScope(allCalls(context.memory.calls), context), ...open];
     },
   };
   return extend(context.scope, { args, task });
+}
+
+/** Whether one of the tool's conditions cannot be decided until some write has ended. */
+function needsOutcomes({ require, askWhen }: Tool, scope: Scope): boolean {
+  return [...conditionsIn(require), ...conditionsIn(askWhen)].some(({ rule }) => {
+    const result = holds(rule, scope);
+    return !result.ok && result.message.endsWith(NOT_YET);
+  });
 }
 
 function approverOf(tool: Tool, scope: Scope, context: HarnessContext): Ask["for"] | undefined {

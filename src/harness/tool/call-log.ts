@@ -1,6 +1,7 @@
 import type { Event, Reason } from "../../run/events.ts";
 import type { FoldContext } from "../../run/kind.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, paragraphs, textOf } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
@@ -40,7 +41,7 @@ export function recordCall(
     text: ok ? state.text : undefined,
     seq: ended.seq,
     turn: ended.turn,
-    path: ended.path ?? "",
+    path: required(ended.path, "the path of a call"),
   });
   if (reads.length > LIMITS.rememberedReads) reads.shift();
 }

@@ -16,13 +16,18 @@ export type Described = { description: string; parameters: JsonObject };
 /** A server's allow-listed tools by their own names, as it described them in one turn. */
 export interface Listing {
   turn: number;
-  tools: Ref;
+  tools: Ref<Record<string, Described> | null>;
 }
 
 declare module "../../run/events.ts" {
   interface Facts {
     "mcp.started": CallStart & { server: string };
-    "mcp.finished": CallEnd & { server: string; ok: boolean; tools: Ref; error?: string };
+    "mcp.finished": CallEnd & {
+      server: string;
+      ok: boolean;
+      tools: Listing["tools"];
+      error?: string;
+    };
   }
 }
 
@@ -36,7 +41,7 @@ export function offeredName(server: string, tool: string): string {
 
 export function listed({ server }: Tool, context: HarnessContext): Described | undefined {
   const listing = server && context.memory.listings[`mcp.${server.name}`];
-  const tools = listing && (context.read(listing.tools) as Record<string, Described> | null);
+  const tools = listing && context.read(listing.tools);
   return server && tools && Object.hasOwn(tools, server.tool) ? tools[server.tool] : undefined;
 }
 

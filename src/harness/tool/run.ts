@@ -60,14 +60,15 @@ export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
     return isOpen ? "unsettled" : undefined;
   },
 
-  childInput(state, context, child) {
+  childInputs(state, context) {
     const action = context.config.catalog[state.spec.tool]?.action;
-    return (
-      action &&
-      "childInput" in action &&
-      action.childInput?.(innerCall(state, context), context, child)
-    );
+    return action && "next" in action
+      ? action.childInputs?.(innerCall(state, context), context)
+      : undefined;
   },
+
+  // A write that is being stopped must be settled, but is never sent again.
+  decisionsWhenStopped: (ask) => ask.decisions.filter((decision) => decision !== "retry"),
 };
 
 function afterFailure(

@@ -10,8 +10,9 @@ import {
 } from "../../run/events.ts";
 import type { FoldContext, Signal } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { backoffMs, type RetryHint } from "../../util/backoff.ts";
-import { isObject } from "../../util/json.ts";
+import { isObject, type Json } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { recordCall } from "./call-log.ts";
@@ -36,7 +37,14 @@ declare module "../../run/events.ts" {
     "tool.calledBack": { result: Ref } | { error: string };
     "fact.pinned": { fact: string };
   }
+  interface Kinds {
+    tool: { spec: ToolSpec; input: ToolCaller; output: Json };
+  }
 }
+
+/** What a tool that works within the task may know of its caller. The loop's layer fills it in. */
+// biome-ignore lint/suspicious/noEmptyInterface: this layer does not know of agents
+export interface ToolCaller {}
 
 /** One call to a tool, with all its attempts. `input` holds the arguments. */
 export interface ToolSpec extends Spec {
@@ -92,6 +100,10 @@ export const initTool = (spec: ToolSpec): ToolState => ({
   child: undefined,
 });
 
+/** The state of a run, if it is a tool's. */
+export const toolStateOf = (run: { spec: Spec; state: unknown }): ToolState | undefined =>
+  run.spec.kind === "tool" ? (run.state as ToolState) : undefined;
+
 export const hasEffect = ({ effect }: ToolState): boolean => (effect ?? "read") !== "read";
 
 export function foldTool(
@@ -134,7 +146,11 @@ export function foldTool(
       else state.child = signal.outcome;
       break;
     case "fact.pinned":
-      context.memory.facts.push({ turn: context.turn, path: signal.path ?? "", text: signal.fact });
+      context.memory.facts.push({
+        turn: context.turn,
+        path: required(signal.path, "the path of a pinned fact"),
+        text: signal.fact,
+      });
       break;
     case "forked":
       if (state.attempts === 0 || hasEffect(state)) {

@@ -1,5 +1,5 @@
-import type { Answer, Outcome, Spec } from "../../run/events.ts";
-import type { Intent } from "../../run/kind.ts";
+import type { Answer, Outcome } from "../../run/events.ts";
+import type { ChildInputs, Intent } from "../../run/kind.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Env, HarnessContext, HarnessIo } from "../run-context.ts";
@@ -82,7 +82,7 @@ export interface InnerCall {
 export interface Inner {
   /** As `Kind.next`. It is not asked while a child or an ask is open. */
   next(call: InnerCall, context: HarnessContext): Intent;
-  childInput?(call: InnerCall, context: HarnessContext, child: Spec): unknown;
+  childInputs?(call: InnerCall, context: HarnessContext): ChildInputs;
   /** Its result is the calling agent's answer. */
   final?: true;
 }

@@ -24,7 +24,7 @@ export const handOff: ToolSource = {
     final: true,
     next(call, context) {
       if (call.answer) return { end: outcomeOfReply(call.answer) };
-      const caller = callingAgent(call, context);
+      const caller = callingAgent(context);
       const schema = caller?.agent.output && context.keep(caller.agent.output);
       const message = String(call.args.reason);
       return { ask: { ...QUESTION, for: "staff", message, data: caller?.spec.input, schema } };

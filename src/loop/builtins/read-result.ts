@@ -1,9 +1,10 @@
 import { roomOf } from "../../harness/context/window.ts";
-import { question, type Reply } from "../../harness/model/prompt.ts";
+import { question } from "../../harness/model/prompt.ts";
 import type { ModelSpec } from "../../harness/model/run.ts";
 import type { InnerCall, ToolSource } from "../../harness/tool/tool.ts";
-import { done, failed } from "../../run/events.ts";
+import { done, failed, outputOf } from "../../run/events.ts";
 import type { RunContext } from "../../run/kind.ts";
+import { required } from "../../util/assert.ts";
 import { clip, head, textOf } from "../../util/text.ts";
 import { boundOf, windowOf } from "../prompt.ts";
 import type { Loop } from "../state.ts";
@@ -11,6 +12,7 @@ import { callingAgent } from "./shared.ts";
 
 /** Of the room. With its footer, a page is still small enough to be shown whole. */
 const PAGE_SHARE = 0.22;
+const SUMMARY = "summary";
 const AROUND_CHARS = 120;
 
 export const readResult: ToolSource = {
@@ -30,20 +32,22 @@ export const readResult: ToolSource = {
   action: {
     next(call, context) {
       const { args, child } = call;
-      const caller = callingAgent(call, context);
+      const caller = callingAgent(context);
       const text = storedText(call, context);
       if (text === undefined || !caller)
         return { end: failed("tool", "No result has that handle.") };
       const offset = Number(args.offset ?? 0);
       if (child?.reason)
         return { end: failed("tool", "It could not be summarised. Read it by page.") };
-      if (child) {
+      const reply =
+        child && outputOf({ spec: { kind: "model", name: SUMMARY }, outcome: child }, "model");
+      if (reply) {
         const end = offset + summarised(call, caller).length;
-        const summary = (context.read(child.output) as Reply).text;
+        const summary = context.read(reply).text;
         return { end: done(context.keep(`${summary}\n${footer(offset, end, text)}`)) };
       }
       if (args.summarise) {
-        const spec: ModelSpec = { kind: "model", name: "summary", model: summariser(caller) };
+        const spec: ModelSpec = { kind: "model", name: SUMMARY, model: summariser(caller) };
         return { start: spec };
       }
       const maxBytes = roomOf(windowOf(caller)) * PAGE_SHARE;
@@ -54,11 +58,14 @@ export const readResult: ToolSource = {
       return { end: done(context.keep(`${page}\n${footer(offset, offset + page.length, text)}`)) };
     },
 
-    childInput(call, context) {
-      const asked = clip(String(call.args.summarise), 400);
-      const instruction = `Summarise this text for the question: ${asked}\nCopy ids and numbers exactly.`;
-      return question(instruction, summarised(call, context.inputFromParent<Loop>()));
-    },
+    childInputs: (call, context) => ({
+      model() {
+        const asked = clip(String(call.args.summarise), 400);
+        const instruction = `Summarise this text for the question: ${asked}\nCopy ids and numbers exactly.`;
+        const caller = required(callingAgent(context), "an agent to read a result");
+        return question(instruction, summarised(call, caller));
+      },
+    }),
   },
 };
 

@@ -16,7 +16,7 @@ export const remember: ToolSource = {
       const fact = String(call.args.fact);
       const facts = context.memory.facts.map(({ text }) => text);
       if (facts.includes(fact)) return { end: done(context.keep({ remembered: fact })) };
-      const caller = callingAgent(call, context);
+      const caller = callingAgent(context);
       const bound = caller
         ? boundOf(caller, caller.agent.model)
         : DEFAULT_CONTEXT_TOKENS * CONTEXT_BYTES_PER_TOKEN;

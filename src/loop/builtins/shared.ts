@@ -1,4 +1,3 @@
-import type { InnerCall } from "../../harness/tool/tool.ts";
 import type { RunContext } from "../../run/kind.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Loop } from "../state.ts";
@@ -11,5 +10,5 @@ export const oneText = (name: string): JsonObject => ({
 });
 
 /** The agent that made the call, if one did. */
-export const callingAgent = (call: InnerCall, context: RunContext): Loop | undefined =>
-  call.position === undefined ? undefined : context.inputFromParent<Loop>();
+export const callingAgent = (context: RunContext): Loop | undefined =>
+  context.inputOf("tool")?.loop;

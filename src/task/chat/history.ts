@@ -1,7 +1,7 @@
 import { NOTHING, type Ref } from "../../run/values.ts";
 import { textOf } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import type { ChatMessage } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
 import { type Part, ReplyProjection } from "./projection.ts";
@@ -15,8 +15,8 @@ export interface PastMessage {
 }
 
 /** A chat as its client would have it, had it heard everything. Turns that were replaced are left out. */
-export function historyOf(journal: Journal, caller: Caller): PastMessage[] {
-  const { store, values, state } = journal;
+export function historyOf(journal: JournalReader, caller: Caller): PastMessage[] {
+  const { values, state } = journal;
   const saying = (id: string, said: Ref): PastMessage =>
     plain(id, "user", textOf(values.read(said)));
   const arrivals = new Map<string | undefined, number>();
@@ -24,7 +24,7 @@ export function historyOf(journal: Journal, caller: Caller): PastMessage[] {
   let projection = new ReplyProjection(journal, caller);
   let parts: Part[] = [];
 
-  for (const event of store.events()) {
+  for (const event of journal.events()) {
     const { seq, turn } = event;
     if (event.type === "task.created" && event.history) {
       history = (values.read(event.history) as ChatMessage[]).map(({ role, content }, index) => ({

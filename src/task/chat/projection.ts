@@ -2,7 +2,7 @@ import type { Ask, Event } from "../../run/events.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import type { LiveText } from "../views/feed.ts";
@@ -26,7 +26,7 @@ const ASK_USER = "ask_user";
 
 /** Tells the events of one reply as parts. All that it tells has passed through a caller's view. */
 export class ReplyProjection {
-  readonly #journal: Journal;
+  readonly #journal: JournalReader;
   readonly #caller: Caller;
   readonly #hear: ReturnType<typeof listener>;
   /** The ids of the texts, calls and questions that the client has. */
@@ -35,7 +35,7 @@ export class ReplyProjection {
   readonly #theirs: Set<string>;
 
   /** `decided` are calls that the client has from an earlier response. */
-  constructor(journal: Journal, caller: Caller, decided: string[] = []) {
+  constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
     this.#journal = journal;
     this.#caller = caller;
     this.#hear = listener(journal.values);

@@ -2,7 +2,7 @@ import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
 import type { Driver } from "../driver/driver.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { isAtRest, type Status } from "../status.ts";
 import { updates } from "../views/feed.ts";
@@ -69,12 +69,12 @@ async function* reply(driver: Driver, caller: Caller, reading: Reading): AsyncGe
 
 /** The `seq` at which the response to a message ended, if it had by the time of the next one. */
 export function lateTextAfter(
-  { store }: Journal,
+  journal: JournalReader,
   previous: Sent,
   nextSeq: number,
 ): number | undefined {
   let hasBegun = false;
-  for (const event of store.events(previous.seq - 1)) {
+  for (const event of journal.events(previous.seq - 1)) {
     if (event.seq >= nextSeq) break;
     hasBegun ||= opensReplyTo(event, previous);
     const waits = event.type === "status.changed" && event.status === "waiting";

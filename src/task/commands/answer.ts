@@ -2,9 +2,10 @@ import { mismatch } from "../../expr/schema.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Answer, Ask } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
-import { type Json, type JsonObject, parseJson } from "../../util/json.ts";
+import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 
 export interface Decision {
   askId: string;
@@ -45,7 +46,7 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
 /** Its run is being stopped, and will close the ask in a moment. */
 const isClosing = (run: Run): boolean => Boolean(run.stop) && run.ask?.kind !== "outcome";
 
-export const openAsks = ({ tree }: Pick<Journal, "tree">): (Run & { ask: Ask })[] =>
+export const openAsks = ({ tree }: Pick<JournalReader, "tree">): (Run & { ask: Ask })[] =>
   [...(tree?.asking.values() ?? [])].filter((run): run is Run & { ask: Ask } => !isClosing(run));
 
 /** Takes a chat message as the answer to the user's oldest ask, if they have one. */
@@ -90,7 +91,7 @@ function isConfirmation(input: Json, words: string[]): boolean {
 
 function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): string | undefined {
   if (value === undefined) return "a reply needs a value";
-  return mismatch(ask.schema && (values.read(ask.schema) as JsonObject), value);
+  return mismatch(ask.schema && values.read(ask.schema), value);
 }
 
 function record(journal: Journal, run: Run, given: Omit<Answer, "askId">): void {

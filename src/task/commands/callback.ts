@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import { cleanError, cleanResult } from "../../harness/tool/attempt.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
-import type { ToolState } from "../../harness/tool/state.ts";
+import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Json } from "../../util/json.ts";
 import { digest, textOf } from "../../util/text.ts";
 import { NO_TASK, type Refusal } from "../access.ts";
@@ -27,7 +27,7 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
   const run = journal.tree?.runs
     .values()
     .find(({ spec, path }) => spec.kind === "tool" && callIdOf({ ...call, path }) === callId);
-  const state = run?.state as ToolState | undefined;
+  const state = run && toolStateOf(run);
   const tool = state && journal.config.catalog[state.spec.tool];
   if (!run || !tool || state.phase.is === "settled") return { settled: false };
 

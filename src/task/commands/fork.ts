@@ -1,12 +1,15 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
-import { type NodeSpec, nodeAt } from "../../graph/node.ts";
+import { nodeAt } from "../../graph/node.ts";
 import type { Event, Fact, Spec } from "../../run/events.ts";
+import { isKind } from "../../run/events.ts";
+import { required } from "../../util/assert.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Caller, type Refusal, refuse } from "../access.ts";
 import type { Host } from "../host.ts";
 import { configName, Journal, valueName, valuesIn } from "../journal/journal.ts";
+import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { Timeline } from "../journal/timeline.ts";
 
 export interface ForkRequest {
@@ -28,14 +31,18 @@ export interface Copy {
 
 const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");
 
-export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): Copy | Refusal {
-  const { store, host, state } = journal;
+export function copyOf(
+  journal: JournalReader,
+  caller: Caller,
+  request: ForkRequest,
+): Copy | Refusal {
+  const { state } = journal;
   if (request.seq > state.seq) return refuse("invalid", `The last event is ${state.seq}.`);
-  const created = store.event(1) as Event<"task.created">;
-  const timeline = new Timeline(created, valuesIn(store));
+  const created = createdIn(journal);
+  const timeline = new Timeline(created, valuesIn(journal));
   const events: Event[] = [created];
   let size = 0;
-  for (const event of store.events(1)) {
+  for (const event of journal.events(1)) {
     // A fork drops queued inputs, so one from before the first turn begins with that turn.
     if (event.seq > request.seq && timeline.state.current) break;
     size += JSON.stringify(event).length;
@@ -44,8 +51,8 @@ export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): 
     events.push(event);
   }
 
-  const { configVersion = "", permissions = [] } = timeline.state.current ?? {};
-  const config = request.config && host.configs.compile(request.config.text);
+  const { configVersion, permissions } = required(timeline.state.current, "a first turn");
+  const config = request.config && journal.compile(request.config);
   const refusal = refuseFork(timeline, config ?? journal.configAt(configVersion), request);
   if (refusal) return refusal;
   const texts = textsOf(events, journal);
@@ -64,9 +71,8 @@ export function copyOf(journal: Journal, caller: Caller, request: ForkRequest): 
 }
 
 export function adopt(host: Host, { events, texts, fork, state }: Copy): Journal {
-  const [created, ...rest] = events;
-  const journal = Journal.create(host, () => created as Event<"task.created">, texts);
-  for (const event of rest) journal.inherit(event);
+  const journal = Journal.create(host, () => createdIn({ event: () => events[0] }), texts);
+  for (const event of events.slice(1)) journal.inherit(event);
   journal.append({ ...fork, state: state && journal.values.keep(state) });
   return journal;
 }
@@ -93,11 +99,11 @@ function isLacking(spec: Spec, config: Config): boolean {
   if (spec.kind === "turn") return !config.agents[spec.name] && !config.graphs[spec.name];
   if (spec.kind === "agent") return !config.agents[spec.name];
   if (spec.kind === "graph") return !config.graphs[spec.name];
-  return spec.kind === "node" && !nodeAt(spec as NodeSpec, config);
+  return isKind(spec, "node") && !nodeAt(spec, config);
 }
 
 /** The values and configs that the events refer to, unless they are too much to send. */
-function textsOf(events: Event[], { store }: Journal): Map<string, string> | undefined {
+function textsOf(events: Event[], journal: JournalReader): Map<string, string> | undefined {
   const texts = new Map<string, string>();
   const unread = [JSON.stringify(events)];
   let size = 0;
@@ -106,7 +112,7 @@ function textsOf(events: Event[], { store }: Journal): Map<string, string> | und
     if (size > LIMITS.forkChars) return undefined;
     for (const [, id, version] of text.matchAll(/"\$stored":"(\w+)"|"configVersion":"([\w-]+)"/g)) {
       const name = id ? valueName(id) : configName(version ?? "");
-      const found = texts.has(name) ? undefined : store.text(name);
+      const found = texts.has(name) ? undefined : journal.text(name);
       if (found === undefined) continue;
       texts.set(name, found);
       unread.push(found);

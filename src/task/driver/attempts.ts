@@ -4,6 +4,7 @@ import type { Event, Fact } from "../../run/events.ts";
 import type { Attempt } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
 import { searchIndexIn } from "../../search/search-index.ts";
+import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -11,7 +12,7 @@ import { sessionsOf } from "../journal/sessions.ts";
 import { logBug, logCall } from "./log.ts";
 
 export const signatureOf = ({ store }: Journal, callId: string): string =>
-  createHmac("sha256", store.meta("secret") ?? "")
+  createHmac("sha256", required(store.meta("secret"), "the task's secret"))
     .update(callId)
     .digest("hex");
 

@@ -3,12 +3,14 @@ import type { Event, Fact } from "../../run/events.ts";
 import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import type { Journal } from "../journal/journal.ts";
+import { endsTurn } from "../journal/timeline.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { isAtRest } from "../status.ts";
 import { Attempts } from "./attempts.ts";
 import { Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
 import { Permit } from "./permit.ts";
+import { startNextTurn } from "./queue.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
 
@@ -74,6 +76,7 @@ export class Driver {
   /** Commits what a request has appended, and sees that it is acted on. */
   accept(): void {
     const { storage, clock } = this.journal.host;
+    startNextTurn(this.journal, clock.now());
     this.#permit.enqueue();
     if (this.#isInSlice) {
       // A slice that dies is run again, so no other alarm is needed.
@@ -98,10 +101,13 @@ export class Driver {
   #advance(slice: Slice, now: number): void {
     const { journal } = this;
     if (journal.tree) this.#scheduler.wakeDue(journal.tree, now);
-    while (journal.tree && this.#getLeave(journal.tree, slice, now)) {
-      const run = this.#scheduler.take(journal.tree, this.attempts.hasRoom && slice.mayCall(now));
+    for (let { tree } = journal; tree; { tree } = journal) {
+      this.#requestPermit(tree, slice, now);
+      if (!this.#mayMove(tree, slice)) break;
+      const run = this.#scheduler.take(tree, this.attempts.hasRoom && slice.mayCall(now));
       if (!run) break;
-      this.#make(this.#decide(run, now), run, journal.tree, slice, now);
+      this.#make(this.#decide(run, now), run, tree, slice, now);
+      startNextTurn(journal, now);
     }
     const goesOn = this.attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
     if (!goesOn && !isAtRest(journal.status)) {
@@ -117,7 +123,7 @@ export class Driver {
     if (!("attempt" in move) && !run.attempt) this.#leases.release(run.path);
 
     if ("fact" in move) {
-      record(move.fact, move.path);
+      if (endsTurn(record(move.fact, move.path))) this.journal.closeTurn();
     } else if ("abort" in move) {
       this.attempts.abort(run);
     } else if ("awaits" in move) {
@@ -149,13 +155,21 @@ export class Driver {
     }
   }
 
-  /** Whether the turn may move. If all that it lacks is a place among `runningTasks`, it asks. */
-  #getLeave(tree: Tree, slice: Slice, now: number): boolean {
-    const { state, isClosed } = this.journal;
-    if (isClosed || state.paused) return false;
-    if (tree.root.stop) return true;
-    const wantsPermit = slice.hasTime(now) && this.#scheduler.hasWork(tree);
-    return slice.mayRecord && this.#permit.admits(wantsPermit);
+  /** Gets in line for a place among `runningTasks`, if that is all that the turn lacks. */
+  #requestPermit(tree: Tree, slice: Slice, now: number): void {
+    if (this.#isHalted(tree) || !slice.mayRecord) return;
+    if (slice.hasTime(now) && this.#scheduler.hasWork(tree)) this.#permit.request();
+    this.#permit.recordIfGranted();
+  }
+
+  /** A turn that is being stopped winds down whatever else holds. */
+  #mayMove(tree: Tree, slice: Slice): boolean {
+    if (this.#isHalted(tree)) return false;
+    return Boolean(tree.root.stop) || (slice.mayRecord && this.#permit.isHeldIfNeeded);
+  }
+
+  #isHalted(_tree: Tree): boolean {
+    return this.journal.isClosed || this.journal.state.paused;
   }
 
   #commit(also?: () => void): void {

@@ -26,14 +26,20 @@ export class Permit {
       this.#journal.append({ type: "status.changed", status: "queued" });
   }
 
-  /** Whether the task may move. With `ask`, it gets in line if it may not. */
-  admits(ask: boolean): boolean {
-    if (!this.#isNeeded) return true;
-    const isHeld = ask ? this.#leases.acquire(TASK_GATE, TASK_GATE) : this.#leases.holds(TASK_GATE);
-    if (isHeld && this.#journal.status === "queued") {
+  get isHeldIfNeeded(): boolean {
+    return !this.#isNeeded || this.#leases.holds(TASK_GATE);
+  }
+
+  /** Gets in line at the gate, if the task needs a place and has none. */
+  request(): void {
+    if (this.#isNeeded) this.#leases.acquire(TASK_GATE, TASK_GATE);
+  }
+
+  /** Records that a queued task has got its place. */
+  recordIfGranted(): void {
+    if (this.#isNeeded && this.#leases.holds(TASK_GATE) && this.#journal.status === "queued") {
       this.#journal.append({ type: "status.changed", status: "running" });
     }
-    return isHeld;
   }
 
   releaseIfAtRest(): void {

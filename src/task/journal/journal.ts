@@ -2,11 +2,14 @@ import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
 import { ValueStore, type Values } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import type { Host } from "../host.ts";
 import type { Status } from "../status.ts";
+import type { JournalReader } from "./reader.ts";
+import { createdIn } from "./reader.ts";
 import { statusOf, type TaskState } from "./state.ts";
 import { Store } from "./store.ts";
-import { endsTurn, type TaskTurnContext, Timeline } from "./timeline.ts";
+import { type TaskTurnContext, Timeline } from "./timeline.ts";
 
 /** Raise this when `TaskState` changes shape. An older snapshot is then ignored. */
 const SNAPSHOT_SHAPE = 2;
@@ -15,7 +18,7 @@ const SNAPSHOT = "snapshot";
 export const configName = (version: string): string => `config ${version}`;
 export const valueName = (id: string): string => `=${id}`;
 
-export const valuesIn = (store: Store): ValueStore =>
+export const valuesIn = (store: Pick<Store, "text">): ValueStore =>
   new ValueStore((id) => store.text(valueName(id)));
 
 const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
@@ -37,7 +40,7 @@ export interface Commit {
 }
 
 /** A stored task, loaded. Events take effect in memory at once, and are stored by `commit`. */
-export class Journal extends Timeline {
+export class Journal extends Timeline implements JournalReader {
   readonly store: Store;
   readonly host: Host;
   readonly #values: ValueStore;
@@ -78,7 +81,7 @@ export class Journal extends Timeline {
   static load(host: Host): Journal {
     const store = new Store(host.storage);
     const snapshot = JSON.parse(store.text(SNAPSHOT) ?? "{}");
-    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot.state : store.event(1);
+    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot.state : createdIn(store);
     const journal = new Journal(from, valuesIn(store), store, host);
     for (const event of store.events(journal.state.seq)) journal.fold(event);
     journal.#status = journal.status;
@@ -120,6 +123,26 @@ export class Journal extends Timeline {
     return config;
   }
 
+  compile({ text }: Pinned): Config {
+    return this.host.configs.compile(text);
+  }
+
+  events(after = 0): Iterable<Event> {
+    return this.store.events(after);
+  }
+
+  event(seq: number): Event | undefined {
+    return this.store.event(seq);
+  }
+
+  text(name: string): string | undefined {
+    return this.store.text(name);
+  }
+
+  now(): number {
+    return this.host.clock.now();
+  }
+
   /** Stores a config with the task, so that its turn never needs the Tenant. */
   pin({ version, text }: Pinned): void {
     if (version === this.state.current?.configVersion) return;
@@ -138,24 +161,16 @@ export class Journal extends Timeline {
     // What is folded must be what a later load will read, so it goes through JSON now.
     const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
     this.inherit(event);
-    if (endsTurn(event)) this.#closeTurn();
-    if (!this.tree) this.#startQueuedTurn(event.at);
     return event;
   }
 
-  #closeTurn(): void {
+  /** Has the next commit list the turn that has just ended, and store a snapshot of the task. */
+  closeTurn(): void {
     const { state } = this;
-    const { firstSeq: first = 0, configVersion = "" } = state.current ?? {};
+    const { firstSeq: first, configVersion } = required(state.current, "a turn to close");
     this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion });
     const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
     this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
-  }
-
-  #startQueuedTurn(at: number): void {
-    const [next] = this.state.queue;
-    if (!next) return;
-    const { input, messageId, replaces } = next;
-    this.append({ type: "turn.started", input, messageId, replaces }, { at });
   }
 
   /** Takes an event that already has its place, such as one of the task that this is a fork of. */

@@ -1,8 +1,10 @@
 import { type Entry, emptyTranscript } from "../../harness/context/transcript.ts";
+import type { Reply } from "../../harness/model/prompt.ts";
 import type { Memory } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
 import type { Event, Outcome } from "../../run/events.ts";
 import type { Ref, Values } from "../../run/values.ts";
+import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Status } from "../status.ts";
 
@@ -12,7 +14,7 @@ export interface Input {
   by: string;
   permissions: Caller["permissions"];
   /** The claims of the task's user, if they sent it. */
-  claims?: Ref;
+  claims?: Ref<JsonObject>;
   configVersion: string;
   /** A chat client's own name for the message. */
   messageId?: string;
@@ -28,7 +30,7 @@ export interface Identity {
   /** Where the starting request came to, and so where callbacks go. */
   origin: string;
   chat?: string;
-  metadata?: Ref;
+  metadata?: Ref<JsonObject>;
   /** A chat client's call for a title or the like. It runs no tool. */
   aside?: true;
   /** It runs under a config of its own, as for an evaluation. */
@@ -41,14 +43,17 @@ export interface Identity {
 declare module "../../run/events.ts" {
   interface Facts {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
-    "task.created": Identity & { history?: Ref };
+    "task.created": Identity & { history?: Ref<ChatMessage[]> };
     "input.received": Input;
     "turn.started": Pick<Input, "input" | "messageId" | "replaces">;
     "task.cancelled": { by: string; keepsQueue?: true };
     "task.paused": { by: string };
     "task.resumed": { by: string };
     "task.forked": Pick<Identity, "id" | "traceId"> &
-      Pick<Input, "by" | "permissions" | "configVersion"> & { from: string; state?: Ref };
+      Pick<Input, "by" | "permissions" | "configVersion"> & {
+        from: string;
+        state?: Ref<JsonObject>;
+      };
     "status.changed": { status: "queued" | "running" | "waiting" };
   }
 }
@@ -59,7 +64,7 @@ export interface TaskState extends Identity {
   createdAt: number;
   updatedAt: number;
   forkedFrom?: string;
-  claims?: Ref;
+  claims?: Ref<JsonObject>;
   /** What the open turn is doing. */
   activity: "queued" | "running" | "waiting";
   paused: boolean;
@@ -69,7 +74,7 @@ export interface TaskState extends Identity {
   /** Absent while a turn is open. */
   outcome?: Outcome;
   /** The last reply of this turn whose text was streamed to its user. */
-  shown?: Ref;
+  shown?: Ref<Reply>;
   queue: Input[];
   account: Account;
   memory: Memory;
@@ -90,7 +95,7 @@ export type ChatMessage = { role: "user" | "assistant"; content: string };
 export function initialState(created: Event<"task.created">, values: Values): TaskState {
   const { type, seq, at, turn, history, ...identity } = created;
   const conversation = emptyTranscript();
-  conversation.entries = ((history ? values.read(history) : []) as ChatMessage[]).map(
+  conversation.entries = (history ? values.read(history) : []).map(
     ({ role, content }): Entry => ({
       role: role === "user" ? "user" : "answer",
       turn,

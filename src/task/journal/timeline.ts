@@ -10,7 +10,6 @@ import { CANCELLED, type Event } from "../../run/events.ts";
 import type { Kind, TurnContext } from "../../run/kind.ts";
 import { outcomeOf, ROOT, Tree } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
-import type { JsonObject } from "../../util/json.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { initialState, isForkOrTrial, type TaskState, taskKeyOf } from "./state.ts";
 
@@ -92,7 +91,7 @@ export class Timeline {
     const held = current?.permissions ?? [];
     const user = {
       id: this.state.user,
-      claims: (claims ? this.values.read(claims) : {}) as JsonObject,
+      claims: claims ? this.values.read(claims) : {},
       permissions: held === "all" ? config.permissions : held,
     };
     const scope = { user, task: { id }, now: new Date(current?.startedAt ?? now) };
@@ -123,8 +122,15 @@ export class Timeline {
     state.outcome = undefined;
     state.shown = undefined;
     const spec: TurnSpec = { kind: "turn", name: state.agent, input, replaces, aside: state.aside };
-    const past = { ...this.values, memory: state.memory, turn };
-    this.tree = new Tree(KINDS, past, spec, state.account, at);
+    const context = {
+      ...this.values,
+      memory: state.memory,
+      turn,
+      get seq(): number {
+        return state.seq;
+      },
+    };
+    this.tree = new Tree(KINDS, context, spec, state.account, at);
   }
 
   #fork({ id, traceId, from, permissions, configVersion, at, state }: Event<"task.forked">): void {

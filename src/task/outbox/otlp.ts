@@ -22,7 +22,7 @@ export const otlp: Sink<EndedTurn> = {
     const config = journal.configAt(turn.configVersion);
     const [root] = traceEvents(journal, eventsOf(turn, journal));
     if (!config.traces || !root) return;
-    const spans = [...spansOf(root, config, journal)];
+    const spans = [...spansOf(root, config, journal, delivery.host.env)];
     const resource = {
       attributes: [{ key: "service.name", value: { stringValue: config.traces.service } }],
     };

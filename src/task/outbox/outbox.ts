@@ -75,7 +75,12 @@ export class Outbox {
     const journal = this.#journal;
     this.#out.add(item.receiver);
     const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
-      await SINKS[item.courier]?.deliver(JSON.parse(item.parcel), { journal, workAt, ...watch });
+      await SINKS[item.courier]?.deliver(JSON.parse(item.parcel), {
+        journal,
+        host: journal.host,
+        workAt,
+        ...watch,
+      });
     }).catch(messageOf);
     this.#back.push(() => this.#settle(item, error ?? undefined));
     this.#out.delete(item.receiver);

@@ -7,7 +7,7 @@ export async function post(
   target: Target,
   body: string,
   { hosts }: Config,
-  { journal: { host }, signal, heard }: Delivery,
+  { host, signal, heard }: Delivery,
 ): Promise<void> {
   const rendered = renderTarget(target, withEnv({}, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);

@@ -1,6 +1,7 @@
 import type { Fetch } from "../../harness/run-context.ts";
 import { closeSession } from "../../harness/tool/mcp-session.ts";
-import { sessionName, sessionsOf } from "../journal/sessions.ts";
+import { sessionIn, sessionName } from "../journal/sessions.ts";
+import { Store } from "../journal/store.ts";
 import type { Sink } from "./sink.ts";
 
 /** Closes each session that a turn had with an MCP server, however the turn ended. */
@@ -11,15 +12,14 @@ export const sessions: Sink<{ turn: number; server: string; configVersion: strin
   payloadsIn: ({ turns }, journal) =>
     turns.flatMap(({ turn, configVersion }) =>
       Object.keys(journal.configAt(configVersion).mcp)
-        .filter((server) => sessionsOf(journal.store, turn).get(server))
+        .filter((server) => sessionIn(journal, turn, server))
         .map((server) => ({ turn, server, configVersion })),
     ),
 
-  async deliver({ turn, server, configVersion }, { journal, signal }) {
-    const { store, host } = journal;
+  async deliver({ turn, server, configVersion }, { journal, host, signal }) {
     const context = journal.context(journal.configAt(configVersion), host.clock.now());
     const settings = context.config.mcp[server];
-    const session = sessionsOf(store, turn).get(server);
+    const session = sessionIn(journal, turn, server);
     if (!settings || !session) return;
     const fetch: Fetch = (url, init) => host.fetch(url, { ...init, signal, redirect: "manual" });
     await closeSession(settings, { context, io: { fetch, env: host.env }, signal }, session).catch(
@@ -27,6 +27,6 @@ export const sessions: Sink<{ turn: number; server: string; configVersion: strin
         throw new Error(`The session with ${server} could not be closed.`);
       },
     );
-    store.deleteText(sessionName(turn, server));
+    new Store(host.storage).deleteText(sessionName(turn, server));
   },
 };

@@ -10,13 +10,12 @@ const changesListing = ({ type }: Event): boolean =>
 /** Keeps the task's line in the Tenant's index up to date. */
 export const report: Sink<null> = {
   payloadsIn: ({ status, events }) => (status || events.some(changesListing) ? [null] : []),
-  deliver: (_payload, { journal, workAt }) =>
-    journal.host.tenant().report(reportOf(journal, workAt)),
+  deliver: (_payload, { journal, host, workAt }) => host.tenant().report(reportOf(journal, workAt)),
 };
 
 /** Adds each turn to the Tenant's statistics. */
 export const stats: Sink<EndedTurn> = {
   payloadsIn: ({ turns }, journal) => (isRealWork(journal) ? turns : []),
-  deliver: (turn, { journal }) =>
-    journal.host.tenant().count(tallyOf(eventsOf(turn, journal), turn.configVersion, journal)),
+  deliver: (turn, { journal, host }) =>
+    host.tenant().count(tallyOf(eventsOf(turn, journal), turn.configVersion, journal)),
 };

@@ -37,11 +37,12 @@ export const webhook: Sink<Payload> = {
     }),
 
   async deliver({ seq, configVersion, index }, delivery) {
-    const { store, state, values, host } = delivery.journal;
-    const config = delivery.journal.configAt(configVersion);
+    const { journal, host } = delivery;
+    const { state, values } = journal;
+    const config = journal.configAt(configVersion);
     const hook = config.webhooks[index];
-    const event = store.event(seq);
-    const shown = event && present(event, { role: "staff" }, delivery.journal);
+    const event = journal.event(seq);
+    const shown = event && present(event, { role: "staff" }, journal);
     if (!hook || !shown) return;
 
     const { type, at: timestamp, ...fields } = shown;

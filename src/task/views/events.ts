@@ -1,10 +1,10 @@
-import { type Reply, spokenText } from "../../harness/model/prompt.ts";
+import { spokenText } from "../../harness/model/prompt.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { type Ref, storedId, type Values } from "../../run/values.ts";
 import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { showAsk, showReason } from "./summary.ts";
 
@@ -22,7 +22,7 @@ export type ShownEvent = {
 export function present(
   event: Event,
   caller: Pick<Caller, "role">,
-  journal: Journal,
+  journal: JournalReader,
 ): ShownEvent | undefined {
   const { seq, at, turn, path } = event;
   const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
@@ -35,7 +35,7 @@ export function present(
 /** The text of a reply that its user was shown. */
 export const shownText = (event: Event, { read }: Pick<Values, "read">): string | undefined =>
   event.type === "model.finished" && event.shown && event.reply
-    ? spokenText(read(event.reply) as Reply)
+    ? spokenText(read(event.reply))
     : undefined;
 
 /** Puts stored values back in the place of their pointers. */
@@ -53,7 +53,7 @@ export function shownTypeOf(event: Event): string {
   );
 }
 
-function forStaff(event: Event, values: Values): object {
+function forStaff(event: Event, values: Pick<Values, "read">): object {
   const { seq, at, turn, type, path, decided, ...fact } = event;
   if (event.type === "ask.opened") return { ask: showAsk(event.ask, values) };
   if (event.type === "run.started") {
@@ -76,7 +76,8 @@ function forStaff(event: Event, values: Values): object {
 }
 
 /** Built up field by field, so that whatever is added to an event stays hidden until it is named here. */
-function forUser(event: Event, { values, store }: Journal): object | undefined {
+function forUser(event: Event, journal: JournalReader): object | undefined {
+  const { values } = journal;
   switch (event.type) {
     case "turn.started":
       return { input: values.read(event.input), messageId: event.messageId };
@@ -92,7 +93,7 @@ function forUser(event: Event, { values, store }: Journal): object | undefined {
       return event.ask.for === "user" ? { ask: showAsk(event.ask, values) } : undefined;
     case "ask.answered":
     case "ask.closed": {
-      const opened = store.event(seqOfAsk(event.askId));
+      const opened = journal.event(seqOfAsk(event.askId));
       if (opened?.type !== "ask.opened" || opened.ask.for !== "user") return undefined;
       if (event.type === "ask.closed") return { askId: event.askId };
       return { askId: event.askId, decision: event.decision, by: event.by };

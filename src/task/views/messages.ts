@@ -2,7 +2,7 @@ import type { Reply } from "../../harness/model/prompt.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref, Values } from "../../run/values.ts";
 import { textOf } from "../../util/text.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import type { ChatMessage } from "../journal/state.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { shownText } from "./events.ts";
@@ -40,10 +40,11 @@ export function listener(values: Pick<Values, "read">): (event: Event) => ChatMe
 }
 
 /** The conversation as its user saw it, less any turns that an edit has replaced. */
-export function messagesOf({ store, values, state }: Journal): ChatMessage[] {
+export function messagesOf(journal: JournalReader): ChatMessage[] {
+  const { values, state } = journal;
   const hear = listener(values);
   let said: { turn: number; message: ChatMessage }[] = [];
-  for (const event of store.events()) {
+  for (const event of journal.events()) {
     if (event.type === "task.created" && event.history) {
       said = (values.read(event.history) as ChatMessage[]).map((message) => ({ turn: 0, message }));
     }

@@ -4,7 +4,7 @@ import type { Caller } from "../access.ts";
 import { historyOf } from "../chat/history.ts";
 import { activeReading } from "../chat/request.ts";
 import { copyOf } from "../commands/fork.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { present, type ShownEvent } from "./events.ts";
 import { messagesOf } from "./messages.ts";
 import { promptAt, replay } from "./replay.ts";
@@ -12,10 +12,10 @@ import { traceOf } from "./trace.ts";
 
 /** What a request may read of a task. None of them changes it. */
 export const QUERIES = {
-  events(journal: Journal, caller: Caller, { after }: { after: number }) {
+  events(journal: JournalReader, caller: Caller, { after }: { after: number }) {
     const events: ShownEvent[] = [];
     let bytes = 0;
-    for (const event of journal.store.events(after)) {
+    for (const event of journal.events(after)) {
       const shown = present(event, caller, journal);
       if (!shown) continue;
       bytes += jsonBytes(shown);
@@ -25,7 +25,7 @@ export const QUERIES = {
     return { events };
   },
 
-  messages: (journal: Journal) => ({ messages: messagesOf(journal) }),
+  messages: (journal: JournalReader) => ({ messages: messagesOf(journal) }),
   history: historyOf,
   activeReading,
   trace: traceOf,

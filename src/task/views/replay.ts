@@ -6,14 +6,16 @@ import type { Event } from "../../run/events.ts";
 import { deciderOf } from "../../run/tree.ts";
 import { canonical } from "../../util/json.ts";
 import { type Caller, type Refusal, refuse } from "../access.ts";
-import { type Journal, valuesIn } from "../journal/journal.ts";
+import { valuesIn } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
+import { createdIn } from "../journal/reader.ts";
 import { Timeline } from "../journal/timeline.ts";
 import { type Difference, differenceOf } from "./difference.ts";
 
 /** Each event, with the task as it stood just before. Nothing here is stored. */
-export function* walk({ store }: Journal): Generator<[Event, Timeline]> {
-  const timeline = new Timeline(store.event(1) as Event<"task.created">, valuesIn(store));
-  for (const event of store.events(1)) {
+export function* walk(journal: JournalReader): Generator<[Event, Timeline]> {
+  const timeline = new Timeline(createdIn(journal), valuesIn(journal));
+  for (const event of journal.events(1)) {
     yield [event, timeline];
     timeline.fold(event);
   }
@@ -28,7 +30,7 @@ function moveAt(event: Event, timeline: Timeline, config: Config): Move | undefi
   return run && decide(run, timeline.context(config, event.at));
 }
 
-const pinnedIn = (timeline: Timeline, journal: Journal): Config =>
+const pinnedIn = (timeline: Timeline, journal: JournalReader): Config =>
   journal.configAt(timeline.state.current?.configVersion ?? "");
 
 /** A move as the event that it would be, less its place in the journal. */
@@ -44,11 +46,11 @@ const essence = (fact: { type?: string; reserved?: object } | undefined): string
   canonical({ ...fact, reserved: { ...fact?.reserved, costUsd: undefined } });
 
 export function replay(
-  journal: Journal,
+  journal: JournalReader,
   _caller: Caller,
   { config }: { config?: Pinned },
 ): { same: true } | { same: false; difference: Difference } {
-  const current = config && journal.host.configs.compile(config.text);
+  const current = config && journal.compile(config);
   for (const [event, timeline] of walk(journal)) {
     if (!event.decided) continue;
     const { seq, at, turn, decided, ...recorded } = event;
@@ -73,7 +75,7 @@ const promptIn = (move: Move | undefined): Prompt | undefined =>
 
 /** Makes a model call's prompt again. `exact` is false if a deploy has since changed it. */
 export function promptAt(
-  journal: Journal,
+  journal: JournalReader,
   _caller: Caller,
   { seq }: { seq: number },
 ): (Prompt & { exact: boolean }) | Refusal {

@@ -1,7 +1,7 @@
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, jsonBytes, textOf } from "../../util/text.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { isStaffOnly } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
 import { type Summary, summaryOf } from "./summary.ts";
@@ -22,7 +22,7 @@ const LISTED_BYTES = 8192;
 export const preview = (value: Json, maxBytes = LISTED_BYTES): Json =>
   jsonBytes(value) <= maxBytes ? value : clip(textOf(value), maxBytes);
 
-export function reportOf(journal: Journal, workAt: number): Report {
+export function reportOf(journal: JournalReader, workAt: number): Report {
   const task = summaryOf(journal, { role: "staff" });
   const { output, reason } = summaryOf(journal, { role: "user" });
   const brief = (value: Json | undefined): Json | undefined => value && preview(value);

@@ -1,12 +1,13 @@
 import type { Config } from "../../config/schema.ts";
 import { endpointOf } from "../../harness/model/endpoint.ts";
 import type { Reply } from "../../harness/model/prompt.ts";
+import type { Env } from "../../harness/run-context.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 import { spanIdOf } from "../driver/attempts.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { taskKeyOf } from "../journal/state.ts";
 import type { TracedRun } from "./trace.ts";
 
@@ -16,9 +17,14 @@ type Attributes = Record<string, string | number | undefined>;
 const [INTERNAL, CLIENT, ERROR] = [1, 3, 2];
 
 /** A run and all inside it as OTLP spans, in OpenTelemetry's GenAI conventions. */
-export function* spansOf(run: TracedRun, config: Config, journal: Journal): Generator<object> {
+export function* spansOf(
+  run: TracedRun,
+  config: Config,
+  journal: JournalReader,
+  env: Env,
+): Generator<object> {
   const { id, traceId, parentSpan, chat } = journal.state;
-  const { operation, subject, attributes } = describe(run, config, journal);
+  const { operation, subject, attributes } = describe(run, config, journal, env);
   const startMs = Date.parse(run.startedAt);
   const error = run.status === "cancelled" ? undefined : run.reason?.code;
   const all: Attributes = {
@@ -44,13 +50,14 @@ export function* spansOf(run: TracedRun, config: Config, journal: Journal): Gene
     ),
     status: error ? { code: ERROR, message: error } : {},
   };
-  for (const child of run.children) yield* spansOf(child, config, journal);
+  for (const child of run.children) yield* spansOf(child, config, journal, env);
 }
 
 function describe(
   run: TracedRun,
   config: Config,
-  { state, host }: Journal,
+  { state }: JournalReader,
+  env: Env,
 ): { operation?: string; subject: string; attributes?: Attributes } {
   const { kind, name, usage, turn, path } = run;
   if (kind === "agent" || kind === "graph") {
@@ -70,7 +77,7 @@ function describe(
   if (kind !== "model") return { subject: name };
   const configured = run.attempts.at(-1)?.model;
   const model = configured ? config.models[configured] : undefined;
-  const endpoint = model && endpointOf(model, { scope: {}, config }, host.env);
+  const endpoint = model && endpointOf(model, { scope: {}, config }, env);
   const subject = endpoint?.ok ? endpoint.value.model : (configured ?? name);
   const isAnthropic = (endpoint?.ok ? endpoint.value.api : model?.api) === "anthropic";
   const attributes = {

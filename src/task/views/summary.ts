@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
-import { type Reply, spokenText } from "../../harness/model/prompt.ts";
+import { spokenText } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
 import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { STATUSES } from "../status.ts";
 
 const reasonSchema = z.object({ code: z.string(), message: z.string() });
@@ -86,12 +86,12 @@ export function showReason(
   return { code, message };
 }
 
-export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summary {
+export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">): Summary {
   const { state, status, values } = journal;
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
   // What a turn had when it stopped may be a draft. A user has only what was shown.
   const isVisible = isStaff(caller) || outcome?.status === "done";
-  const shown = state.shown ? spokenText(values.read(state.shown) as Reply) : null;
+  const shown = state.shown ? spokenText(values.read(state.shown)) : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
     id,
@@ -101,7 +101,7 @@ export function summaryOf(journal: Journal, caller: Pick<Caller, "role">): Summa
     chat,
     forkedFrom,
     trial,
-    metadata: metadata && (values.read(metadata) as Summary["metadata"]),
+    metadata: metadata && values.read(metadata),
     turn,
     status,
     output: output ?? null,

@@ -2,7 +2,7 @@ import { ROUND } from "../../loop/state.ts";
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import { mapValues } from "../../util/json.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 
 /** Counts that add up over turns. */
@@ -52,7 +52,11 @@ export const noCounts = (): Counts => ({
   ...noUsage(),
 });
 
-export function tallyOf(events: Iterable<Event>, configVersion: string, journal: Journal): Tally {
+export function tallyOf(
+  events: Iterable<Event>,
+  configVersion: string,
+  journal: JournalReader,
+): Tally {
   const { catalog } = journal.configAt(configVersion);
   const all = noCounts();
   const models: Record<string, Partial<Usage>> = {};

@@ -3,7 +3,7 @@ import type { Event, Reason, Spec } from "../../run/events.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { bytesOf, type Ref } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { preview } from "./report.ts";
 
 export interface TracedRun {
@@ -36,11 +36,11 @@ export interface TracedRun {
 const TRACED_BYTES = 4096;
 
 /** One tree of runs for each turn. */
-export function traceOf(journal: Journal): { turns: TracedRun[] } {
-  return { turns: traceEvents(journal, journal.store.events()) };
+export function traceOf(journal: JournalReader): { turns: TracedRun[] } {
+  return { turns: traceEvents(journal, journal.events()) };
 }
 
-export function traceEvents(journal: Journal, events: Iterable<Event>): TracedRun[] {
+export function traceEvents(journal: JournalReader, events: Iterable<Event>): TracedRun[] {
   const turns: TracedRun[] = [];
   const open = new Map<string, TracedRun>();
   const { config } = journal;
@@ -63,7 +63,7 @@ export function traceEvents(journal: Journal, events: Iterable<Event>): TracedRu
       seq,
       why,
       startedAt: new Date(at).toISOString(),
-      durationMs: journal.host.clock.now() - at,
+      durationMs: journal.now() - at,
       status: "open",
       input: brief(spec.input),
       usage: noUsage(),

@@ -1,0 +1,38 @@
+import type { Pinned } from "../../config/configs.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Event } from "../../run/events.ts";
+import type { Tree } from "../../run/tree.ts";
+import type { Values } from "../../run/values.ts";
+import type { Status } from "../status.ts";
+import type { TaskState } from "./state.ts";
+import type { TaskTurnContext } from "./timeline.ts";
+
+/** A task's journal as a view gets it. Nothing here can append, store or reach outside the task. */
+export interface JournalReader {
+  readonly state: Readonly<TaskState>;
+  readonly status: Status;
+  /** The open turn's runs, if a turn is open. */
+  readonly tree: Pick<Tree, "runs" | "asking" | "hasUnsettledWrite"> | undefined;
+  readonly values: Pick<Values, "read">;
+  /** The config of the open turn, or else of the last. */
+  readonly config: Config;
+  /** The config of a version that some turn of this task has pinned. */
+  configAt(version: string): Config;
+  /** Any other config, such as the tenant's current one. */
+  compile(config: Pinned): Config;
+  /** What runs see at a moment, under a config. */
+  context(config: Config, now: number): TaskTurnContext;
+  /** The committed events after a `seq`. */
+  events(after?: number): Iterable<Event>;
+  event(seq: number): Event | undefined;
+  /** A stored value or a pinned config, by its name in the store. */
+  text(name: string): string | undefined;
+  now(): number;
+}
+
+/** The event with which every journal begins. */
+export function createdIn(journal: Pick<JournalReader, "event">): Event<"task.created"> {
+  const first = journal.event(1);
+  if (first?.type !== "task.created") throw new Error("The journal does not begin with its task.");
+  return first;
+}
