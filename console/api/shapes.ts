@@ -9,6 +9,7 @@ export type { Reason } from "../../src/run/events.ts";
 export type { Difference } from "../../src/task/views/difference.ts";
 export type { ShownEvent } from "../../src/task/views/events.ts";
 export type { LiveText } from "../../src/task/views/feed.ts";
+export type { ShownMessage } from "../../src/task/views/messages.ts";
 export type { Summary } from "../../src/task/views/summary.ts";
 export type { TracedRun } from "../../src/task/views/trace.ts";
 export type { Figures, StatsAnswer } from "../../src/tenant/stats.ts";

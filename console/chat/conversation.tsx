@@ -51,6 +51,20 @@ export function Conversation({ task, feed, onAnswered }: Props): VNode {
 }
 
 function Said({ entry }: { entry: Entry }): VNode {
+  if (entry.kind === "message") {
+    const { role, author, name, by, content } = entry.message;
+    const remarks = [
+      author === "staff" && `${name ?? by ?? "Staff"}, staff`,
+      entry.isQueued && "queued",
+    ];
+    const remark = remarks.filter(Boolean).join(" · ");
+    return (
+      <p class={`entry ${role}`}>
+        {remark && <span class="remark small">{remark}</span>}
+        {content}
+      </p>
+    );
+  }
   if (entry.kind !== "tools") return <p class={`entry ${entry.kind}`}>{entry.text}</p>;
   const hidden = entry.uses.length - SHOWN_TOOLS;
   return (

@@ -1,5 +1,5 @@
-import type { Reason, ShownAsk, ShownEvent } from "../api/shapes.ts";
-import { textOf } from "../format.ts";
+import { type LogChange, MessageLog } from "../../src/conversation/log.ts";
+import type { Reason, ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
 
 export interface ToolUse {
   tool: string;
@@ -7,38 +7,51 @@ export interface ToolUse {
 }
 
 export type Entry = { seq: number } & (
-  | { kind: "user" | "assistant" | "note" | "failure"; text: string }
+  | { kind: "message"; message: ShownMessage; isQueued: boolean }
+  | { kind: "note" | "failure"; text: string }
   | { kind: "tools"; uses: ToolUse[] }
 );
 
-/** A journal as a conversation: what was said, the tools at work between, and who decided what. */
+/** The task's log of messages, with the tools that were at work between them, and who decided what. */
 export function entriesOf(events: ShownEvent[]): Entry[] {
+  const log = new MessageLog<ShownMessage>();
+  for (const event of events) log.fold(event as ShownEvent & LogChange<ShownMessage>);
+  const messages = log.entries.map(
+    ({ seq, message, enteredAt }): Entry => ({
+      seq,
+      kind: "message",
+      message,
+      isQueued: enteredAt === undefined,
+    }),
+  );
+
   const entries: Entry[] = [];
+  for (const entry of [...messages, ...activityIn(events)].sort((a, b) => a.seq - b.seq)) {
+    const last = entries.at(-1);
+    if (entry.kind === "tools" && last?.kind === "tools") last.uses.push(...entry.uses);
+    else entries.push(entry);
+  }
+  return entries;
+}
+
+/** What happened beside the messages, less what happened in turns that an edit has replaced. */
+function activityIn(events: ShownEvent[]): Entry[] {
+  let entries: Entry[] = [];
   const uses = new Map<unknown, ToolUse>();
   const asks = new Map<unknown, ShownAsk>();
-  let streamed: unknown;
 
   for (const event of events) {
-    const { seq } = event;
-    const add = (kind: Exclude<Entry["kind"], "tools">, value: unknown): number =>
-      entries.push({ seq, kind, text: textOf(value) });
+    const { seq, cutsFrom } = event;
+    const add = (kind: "note" | "failure", text: string): number =>
+      entries.push({ seq, kind, text });
+    if (typeof cutsFrom === "number") entries = entries.filter((entry) => entry.seq < cutsFrom);
 
     switch (event.type) {
-      case "turn.started":
-        streamed = undefined;
-        add("user", event.input);
-        break;
-      case "model.finished":
-        if (event.text) add("assistant", event.text);
-        streamed = event.text ?? streamed;
-        break;
       case "tool.started": {
         if (uses.has(event.callId)) break;
         const use: ToolUse = { tool: String(event.tool), status: "open" };
-        const last = entries.at(-1);
         uses.set(event.callId, use);
-        if (last?.kind === "tools") last.uses.push(use);
-        else entries.push({ seq, kind: "tools", uses: [use] });
+        entries.push({ seq, kind: "tools", uses: [use] });
         break;
       }
       case "tool.finished": {
@@ -53,31 +66,25 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
       }
       case "ask.answered": {
         const ask = asks.get(event.askId);
-        const isTheirs = ask?.kind === "question" && ask.for === "user";
-        const said = event.said ?? (isTheirs ? event.value : undefined);
-        if (isTheirs) add("assistant", ask.message);
-        if (said !== undefined) add("user", said);
-        else add("note", decisionOf(event, ask));
+        const isMessage = "said" in event || (ask?.for === "user" && event.decision === "reply");
+        if (!isMessage) add("note", decisionOf(event, ask));
         break;
       }
       case "task.forked":
         add("note", `${event.by} forked the task here`);
         break;
-      case "turn.ended": {
-        const { status, output } = event;
-        if (status === "cancelled") add("note", "Cancelled");
-        else if (status !== "done")
-          add("failure", `It ${status}. ${(event.reason as Reason).message}`);
-        else if (output !== null && output !== streamed) add("assistant", output);
+      case "turn.ended":
+        if (event.status === "cancelled") add("note", "Cancelled");
+        else if (event.status !== "done")
+          add("failure", `It ${event.status}. ${(event.reason as Reason).message}`);
         break;
-      }
     }
   }
   return entries;
 }
 
-function decisionOf({ by, decision, note }: ShownEvent, ask: ShownAsk | undefined): string {
+function decisionOf({ by, name, decision, note }: ShownEvent, ask: ShownAsk | undefined): string {
   const subject = ask?.tool ?? `the ${ask?.kind}`;
   if (!by) return `Nobody answered for ${subject} in time`;
-  return `${by} chose “${decision}” for ${subject}${note ? `: ${note}` : ""}`;
+  return `${name ?? by} chose “${decision}” for ${subject}${note ? `: ${note}` : ""}`;
 }

@@ -22,6 +22,7 @@ const eventSchema = z.enum([
   "ask.opened",
   "ask.answered",
   "ask.closed",
+  "message.added",
 ]);
 
 const webhookSchema = z.strictObject({

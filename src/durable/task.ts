@@ -6,6 +6,7 @@ import type { GatePort, Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
+import { acceptSocket, SUBSCRIBER, socketsOf } from "./sockets.ts";
 import { eventStream, SSE_HEADERS } from "./sse.ts";
 import { gateOf, tenantOf } from "./stubs.ts";
 
@@ -63,6 +64,14 @@ export abstract class TaskObject extends DurableObject<Env> {
 
   /** Streams go by `fetch`, since over RPC a client's disconnect may never arrive. */
   override async fetch(request: Request): Promise<Response> {
+    const subscriber = request.headers.get(SUBSCRIBER);
+    if (subscriber) {
+      const { caller, after }: { caller: Caller; after: number } = JSON.parse(
+        decodeURIComponent(subscriber),
+      );
+      const accepted = this.#task.subscribe(caller, after, (each) => acceptSocket(this.ctx, each));
+      return accepted instanceof Response ? accepted : Response.json(accepted, accepted);
+    }
     const feed = await request.json<FeedRequest>();
     const frames =
       "reading" in feed
@@ -71,6 +80,9 @@ export abstract class TaskObject extends DurableObject<Env> {
     if (isRefusal(frames)) return Response.json(frames, frames);
     return new Response(eventStream(frames), { headers: SSE_HEADERS });
   }
+
+  /** A socket only tells. Whatever its client sends is ignored. */
+  override webSocketMessage(): void {}
 
   get #task(): Task {
     this.#opened ??= new Task(hostOf(this.ctx, this.env, this.deployment));
@@ -91,6 +103,7 @@ function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Ho
     configs: deployment.configs,
     fetch: deployment.fetchWith(env),
     log: (line) => console.log(JSON.stringify(line)),
+    sockets: () => socketsOf(state),
     tenant: () => tenantOf(env),
     gate: gatesOf(env),
   };

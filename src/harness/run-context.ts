@@ -1,7 +1,7 @@
 import type { Io, RunContext } from "../run/kind.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
-import type { Transcript } from "./context/transcript.ts";
+import type { Said, Transcript } from "./context/transcript.ts";
 import type { CallLog } from "./tool/call-log.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
@@ -13,7 +13,10 @@ export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promi
 export interface Memory {
   conversation: Transcript;
   calls: CallLog;
-  facts: { turn: number; path: string; text: string }[];
+  /** The open turn's questions to the user and their answers, each with the run that it belongs to. */
+  dialogue: { path: string; entry: Said }[];
+  /** What `remember` has pinned. */
+  facts: { seq: number; path: string; text: string }[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
   /** The cap on output that each model's thinking has needed, where the usual one was too low. */

@@ -34,7 +34,7 @@ interface Route<Body, Query> {
   /** The body may also be YAML. */
   yaml?: true;
   query?: z.ZodType<Query> & z.ZodObject;
-  status?: 200 | 201 | 202 | 204;
+  status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType;
   /** It may answer with server-sent events. */
   streams?: true;
@@ -59,7 +59,7 @@ export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
     const request = { c, env: c.env, deployment, caller, params: c.req.param(), body, yaml, query };
     const result = unlessRefused(await spec.handle(request));
     if (result instanceof Response) return result;
-    return status === 204 ? c.body(null, status) : c.json(result, status);
+    return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);
   });
 }
 

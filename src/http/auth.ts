@@ -59,13 +59,25 @@ export async function mintToken(
   return { token, expiresAt: new Date(expires * 1000).toISOString() };
 }
 
+export const subprotocolsIn = (headers: Headers): string[] =>
+  (headers.get("sec-websocket-protocol") ?? "").split(",").map((each) => each.trim());
+
+/** A browser cannot set a WebSocket's headers, so there the token is offered as a subprotocol. */
+function credentialIn(headers: Headers): string | undefined {
+  const offered = subprotocolsIn(headers).find((each) => each.startsWith("bearer."));
+  return (
+    /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ??
+    offered?.slice("bearer.".length)
+  );
+}
+
 export async function callerOf(
   headers: Headers,
   env: Env,
   deployment: Deployment,
 ): Promise<Caller> {
   const adminKey = adminKeyOf(env);
-  const credential = /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  const credential = credentialIn(headers);
   if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
   const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
   const caller = isAdmin ? ADMIN : await verify(credential, env, deployment);
@@ -75,7 +87,8 @@ export async function callerOf(
   if (caller.role === "user") reject("forbidden", "Only staff may send Troika-User.");
   const id = userIdSchema.safeParse(actingFor);
   if (!id.success) reject("invalid", `Troika-User: ${id.error.issues[0]?.message}.`);
-  return { id: id.data, role: "user", permissions: isAdmin ? [] : caller.permissions, claims: {} };
+  const permissions = isAdmin ? [] : caller.permissions;
+  return { id: id.data, role: "user", permissions, claims: {}, expiresAt: caller.expiresAt };
 }
 
 /** Troika signs with a secret, and a tenant's issuer with a key pair, so the algorithm says whose it is. */
@@ -88,8 +101,8 @@ async function verify(token: string, env: Env, deployment: Deployment): Promise<
     const { payload } = await jwtVerify<Grant>(token, signingKey(adminKeyOf(env)), {
       algorithms: ["HS256"],
     });
-    const { sub = "", role, permissions, claims } = payload;
-    return { id: sub, role, permissions, claims };
+    const { sub = "", role, permissions, claims, exp } = payload;
+    return { id: sub, role, permissions, claims, expiresAt: exp && exp * 1000 };
   } catch (thrown) {
     if (thrown instanceof Refused) throw thrown;
     if (thrown instanceof errors.JWTExpired) reject("unauthorized", "The token has expired.");
@@ -105,5 +118,6 @@ function userFrom(claims: JsonObject): Caller {
     role: "user",
     permissions: scopes.filter(Boolean),
     claims,
+    expiresAt: typeof claims.exp === "number" ? claims.exp * 1000 : undefined,
   };
 }

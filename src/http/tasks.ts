@@ -5,7 +5,8 @@ import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
 import { gateForUser } from "../gate/user-rates.ts";
 import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
-import type { Message, Start } from "../task/commands/commands.ts";
+import type { Start } from "../task/commands/create.ts";
+import type { Sending } from "../task/commands/send.ts";
 import { canonical } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
@@ -50,7 +51,7 @@ export async function requireUserRate({ env, deployment, caller }: ApiRequest): 
   );
 }
 
-export function onceOf({ c }: ApiRequest, body: unknown): Message["once"] {
+export function onceOf({ c }: ApiRequest, body: unknown): Sending["once"] {
   const key = c.req.header("idempotency-key");
   return key ? { key: digest(key), hash: digest(canonical(body)) } : undefined;
 }

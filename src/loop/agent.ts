@@ -10,18 +10,12 @@ import { handOver, startCall, toolsOf } from "./calls.ts";
 import { lowerBound, makeRoom, recall } from "./compaction.ts";
 import type { Agent, LoopContext } from "./config.ts";
 import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
+import { foldAgent, initAgent } from "./fold.ts";
 import { MODES } from "./modes/index.ts";
 import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
 import { sideQueryPrompt } from "./side-query.ts";
-import {
-  type AgentSpec,
-  type AgentState,
-  foldAgent,
-  initAgent,
-  type Loop,
-  ROUND,
-} from "./state.ts";
+import { type AgentSpec, type AgentState, type Loop, ROUND, transcriptOf } from "./state.ts";
 
 /**
  * One round, in the order in which it happens. Each step returns what the agent wants next, or
@@ -47,7 +41,7 @@ function round(loop: Loop): Intent | undefined {
   }
 
   // If its reply has calls, they are run. One of them, such as a hand-off, may end the agent.
-  if (latest.step.results.length > 0) {
+  if (latest.results.length > 0) {
     return startCall(loop) ?? (isWaiting ? undefined : handOver(loop));
   }
 
@@ -57,7 +51,7 @@ function round(loop: Loop): Intent | undefined {
 
 /** Whether the model has something new to reply to: the results of all its calls, or a rejection. */
 function isRoundOver(loop: Loop): boolean {
-  const { results } = loop.latest?.step ?? { results: [] };
+  const { results } = loop.latest ?? { results: [] };
   if (results.length === 0) return Boolean(loop.latest?.rejected);
   return results.every(Boolean) && !handOver(loop);
 }
@@ -102,7 +96,7 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
 
 function loopOf(state: AgentState, context: LoopContext): Loop | undefined {
   const agent = agentOf(state.spec, context);
-  return agent && { ...state, agent, context };
+  return agent && { ...state, agent, transcript: transcriptOf(state, context), context };
 }
 
 function agentOf({ name, aside }: AgentSpec, context: LoopContext): Agent | undefined {

@@ -1,11 +1,10 @@
-import { replyOf, type Step } from "../harness/context/transcript.ts";
 import type { Intent } from "../run/kind.ts";
 import type { Ref, Values } from "../run/values.ts";
 import { canonical } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clip, digest, textOf } from "../util/text.ts";
 import { areSimilar } from "./similarity.ts";
-import type { AgentCall, Loop } from "./state.ts";
+import type { Loop, Round } from "./state.ts";
 
 /** What the brakes have seen in one run of an agent. */
 export interface Progress {
@@ -26,16 +25,12 @@ export const noProgress = (): Progress => ({
   stale: 0,
 });
 
-export function recordRound(
-  progress: Progress,
-  calls: AgentCall[],
-  step: Step,
-  values: Values,
-): void {
+export function recordRound(progress: Progress, { ended, results }: Round, values: Values): void {
   let broughtNews = false;
   progress.repeated = { tool: "", times: 0 };
-  for (const [position, call] of calls.entries()) {
-    const result = digest(canonical([call.tool, call.result, step.results[position]?.reason]));
+  for (const [position, call] of ended.entries()) {
+    if (!call) continue;
+    const result = digest(canonical([call.tool, call.result, results[position]?.reason]));
     const pair = digest(canonical([values.read(call.args), result]));
     const times = (progress.pairs[pair] ?? 0) + 1;
     broughtNews ||= !progress.results[result] || (call.isWrite && call.ok && times === 1);
@@ -54,7 +49,7 @@ export function brake(loop: Loop): Intent | undefined {
   const { repeated, stale } = loop.progress;
   const limit = (code: string, message: string): Intent => ({ limit: { code, message } });
   if (loop.rejections >= LIMITS.rejections * loop.context.allowances("rejected")) {
-    const isCut = loop.latest && replyOf(loop.latest.step, loop.context).cut;
+    const isCut = loop.latest && loop.context.read(loop.latest.reply).cut;
     const cause = isCut ? " The last was cut off. Raise the model's maxOutputTokens." : "";
     return limit("rejected", `${loop.rejections} answers were not accepted.${cause}`);
   }

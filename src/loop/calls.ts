@@ -1,6 +1,5 @@
 import { NAME, suggest } from "../expr/checker.ts";
 import { READ_RESULT } from "../harness/context/excerpt.ts";
-import { replyOf } from "../harness/context/transcript.ts";
 import type { ReplyCall } from "../harness/model/prompt.ts";
 import { missingPermission } from "../harness/tool/authorisation.ts";
 import { callable } from "../harness/tool/catalog.ts";
@@ -8,6 +7,7 @@ import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Tool } from "../harness/tool/tool.ts";
 import { done } from "../run/events.ts";
 import type { Intent } from "../run/kind.ts";
+import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clip } from "../util/text.ts";
 import type { Loop } from "./state.ts";
@@ -15,7 +15,9 @@ import type { Loop } from "./state.ts";
 /** The tools that the agent is offered now. */
 export function toolsOf({ agent, transcript, context }: Loop): Map<string, Tool> {
   const names = callable(agent.tools, transcript.called, context);
-  return new Map(names.map((name) => [name, context.config.catalog[name] as Tool]));
+  return new Map(
+    names.map((name) => [name, required(context.config.catalog[name], "a callable tool")]),
+  );
 }
 
 const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in tool.action);
@@ -23,10 +25,10 @@ const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in 
 /** Starts the next of the latest reply's calls. All start at once, so their approvals open together. */
 export function startCall(loop: Loop): Intent | undefined {
   const { latest, context } = loop;
-  if (!latest || latest.started === latest.step.results.length) return undefined;
-  const { calls } = replyOf(latest.step, context);
+  if (!latest || latest.started === latest.results.length) return undefined;
+  const { calls } = context.read(latest.reply);
   const position = latest.started;
-  const call = calls[position] as ReplyCall;
+  const call = required(calls[position], "a call that has yet to start");
   const tools = toolsOf(loop);
   const mayWrite = calls.some(({ name }) => (tools.get(name)?.effect ?? "read") !== "read");
   const isTooLate = calls.slice(0, position).some(({ name }) => isFinal(tools.get(name)));
@@ -60,6 +62,6 @@ function refusalOf({ name }: ReplyCall, tools: Map<string, Tool>, loop: Loop): s
 
 /** Ends with the result of a call that speaks for the agent, such as a hand-off. */
 export function handOver({ latest, context }: Loop): Intent | undefined {
-  const last = latest?.ended.find((call) => call.ok && isFinal(context.config.catalog[call.tool]));
-  return last && { end: done(last.result) };
+  const last = latest?.ended.find((call) => call?.ok && isFinal(context.config.catalog[call.tool]));
+  return last ? { end: done(last.result) } : undefined;
 }

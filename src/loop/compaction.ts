@@ -1,6 +1,7 @@
+import { compactionOf, planCompaction } from "../harness/context/plan.ts";
 import type { RecallSpec } from "../harness/context/recall.ts";
-import { partsOf, SUMMARY_LAYERS } from "../harness/context/transcript.ts";
-import { compactionOf, planCompaction, promptOf, roomOf } from "../harness/context/window.ts";
+import { goalOf, partsOf, SUMMARY_LAYERS } from "../harness/context/transcript.ts";
+import { promptOf, roomOf } from "../harness/context/window.ts";
 import { failed } from "../run/events.ts";
 import type { Intent } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
@@ -17,13 +18,17 @@ const KEEP =
 /** Compacts if the prompt would be over its bound. It goes on even if the summariser fails. */
 export function makeRoom(loop: Loop): Intent | undefined {
   const window = windowOf(loop, noticeOf(loop));
-  const plan = planCompaction(window);
-  if (plan === "fits") return undefined;
-  if (plan === "impossible") {
+  const needed = planCompaction(window);
+  if (needed === "fits") return undefined;
+  if (needed === "impossible") {
     const message = `The instructions, tools and input of ${loop.spec.name} do not fit in a prompt of ${window.boundBytes} bytes. Raise context.maxTokens, or the model's contextTokens.`;
     return { end: failed("model", message) };
   }
 
+  // What was copied from the conversation is summarised apart, so that other agents can share that.
+  const copied = copiedEntries(loop);
+  const plan =
+    copied > 0 && copied < needed.drop ? { drop: copied, digestBytes: needed.digestBytes } : needed;
   const { strategy, model } = loop.agent.context;
   const { summaries } = loop.transcript;
   if (strategy !== "window" && plan.drop > 0) {
@@ -43,7 +48,15 @@ export function makeRoom(loop: Loop): Intent | undefined {
   }
   const compaction = compactionOf(window, plan, strategy === "recall");
   const texts = { summary: written(loop, "summary"), merged: written(loop, "merge") };
-  return { note: { type: "context.compacted", ...compaction, ...texts } };
+  const isShared = (copied > 0 && texts.summary !== undefined) || undefined;
+  return { note: { type: "context.compacted", ...compaction, ...texts, isShared } };
+}
+
+/** How many of the first entries are copies of the conversation's, counting the note of its writes. */
+function copiedEntries({ privateTranscript, startSeq }: Loop): number {
+  const entries = privateTranscript?.entries ?? [];
+  const last = entries.findLastIndex(({ seq }) => seq < startSeq);
+  return last < 0 ? 0 : last + (entries[last + 1]?.role === "note" ? 2 : 1);
 }
 
 function written(loop: Loop, purpose: string): Ref | undefined {
@@ -67,18 +80,11 @@ export function lowerBound(loop: Loop): Intent | undefined {
 }
 
 /** Looks among dropped entries for what bears on the goal and the latest step. */
-export function recall({
-  agent,
-  transcript,
-  recalled,
-  rounds,
-  goal,
-  context,
-}: Loop): Intent | undefined {
+export function recall({ agent, transcript, recalled, rounds, context }: Loop): Intent | undefined {
   const { strategy, embedding } = agent.context;
   if (strategy !== "recall" || transcript.archives.length === 0) return undefined;
   if (recalled?.round === rounds) return undefined;
-  const query = [...new Set([goal, ...transcript.entries.slice(-1)])]
+  const query = [...new Set([goalOf(transcript) ?? [], transcript.entries.slice(-1)].flat())]
     .flatMap((entry) => partsOf(entry, context))
     .map(([, value]) => clip(textOf(value), 400));
   const input = context.keep(clip(query.join("\n"), 1600));

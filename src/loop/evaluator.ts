@@ -1,7 +1,6 @@
 import { extend, holds } from "../expr/expression.ts";
 import { breachOf } from "../expr/rule.ts";
 import { mismatch } from "../expr/schema.ts";
-import { replyOf } from "../harness/context/transcript.ts";
 import { callsInScope } from "../harness/tool/call-log.ts";
 import { done, failed } from "../run/events.ts";
 import type { Intent, User } from "../run/kind.ts";
@@ -30,7 +29,7 @@ export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
 /** Accepts a round's answer, or sends it back. The cheap checks come first. */
 export function conclude(loop: Loop, latest: Round): Intent {
   const { agent, context } = loop;
-  const reply = replyOf(latest.step, context);
+  const reply = context.read(latest.reply);
   if (reply.cut) return sendBack("output", "It was cut off at the output limit. Be briefer.");
   const parsed = outputOf(reply.text, agent);
   if (!parsed.ok) return sendBack("output", parsed.message);

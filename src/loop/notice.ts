@@ -14,12 +14,24 @@ const LEAD = "[Note to the assistant. Do not repeat it to the user.]";
  */
 export function noticeOf(loop: Loop): string {
   const text = paragraphs(
+    lostCallsNotice(loop),
     budgetNotice(loop),
     ...warnings(loop),
     MODES[loop.agent.mode].guidance?.(loop),
     recallNotice(loop),
   );
   return text && `${LEAD}\n${text}`;
+}
+
+/** A round with very many calls may not fit the prompt at all. The model must still know how they ended. */
+function lostCallsNotice({ latest, isCompacted, transcript }: Loop): string | undefined {
+  if (!latest?.started || !isCompacted || transcript.entries.length > 0) return undefined;
+  const calls = latest.ended.filter((call) => call !== null);
+  const counts = Array.from(
+    Map.groupBy(calls, ({ tool, ok }) => `to ${tool} ${ok ? "succeeded" : "failed"}`),
+    ([ending, same]) => `${same.length} ${ending}`,
+  );
+  return `Your last calls were made, and are too many to show: ${counts.join(", ")}.`;
 }
 
 function budgetNotice(loop: Loop): string | undefined {
@@ -45,11 +57,11 @@ function affordableRounds(loop: Loop): number {
 
 /** The passages that were found for this round, less those that an earlier notice still shows. */
 function recallNotice({ recalled, rounds, transcript, context }: Loop): string | undefined {
-  const passages = recalled?.round === rounds ? context.read(recalled.passages) : null;
-  if (!Array.isArray(passages)) return undefined;
+  if (recalled?.round !== rounds) return undefined;
+  const passages = context.read(recalled.passages);
   const said = shownEntries(transcript)
     .slice(0, -1)
     .flatMap(({ notice }) => (notice ? textOf(context.read(notice)) : []));
-  const fresh = passages.map(textOf).filter((text) => !said.some((each) => each.includes(text)));
+  const fresh = passages.filter((text) => !said.some((each) => each.includes(text)));
   return fresh.length > 0 ? `Recalled from earlier messages:\n${fresh.join("\n")}` : undefined;
 }

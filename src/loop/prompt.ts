@@ -54,7 +54,6 @@ export function windowOf(loop: Loop, notice?: string): Window {
     tools: agent.explain ? offers.map(withWhy) : offers,
     reader: needsReader ? offerOf(READ_RESULT, reader, context) : undefined,
     transcript: loop.transcript,
-    goal: loop.goal,
     notice,
     isAnswerDue: loop.hasEnough,
     spare: agent.context.strategy === "recall" ? RECALL_SHARE : 0,

@@ -1,4 +1,4 @@
-import { asPlainText } from "../harness/context/messages.ts";
+import { asPlainText } from "../harness/context/render.ts";
 import { shownEntries } from "../harness/context/transcript.ts";
 import { digestText } from "../harness/context/window.ts";
 import { type Prompt, question } from "../harness/model/prompt.ts";

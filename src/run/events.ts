@@ -82,6 +82,9 @@ export interface Answer {
   decision: string;
   /** Who answered. Absent if the ask expired. */
   by?: string;
+  /** Whether that was the task's user or staff, and a member of staff's name. */
+  author?: "user" | "agent" | "staff";
+  name?: string;
   value?: Ref;
   note?: string;
   /** The chat message that was taken as this answer, and its client's name for it. */
@@ -121,15 +124,20 @@ export type Fact<Type extends keyof Facts = keyof Facts> = {
   [T in Type]: { type: T } & Facts[T];
 }[Type];
 
+/** Fields that any event may carry, whatever its type. The layers above add them. */
+// biome-ignore lint/suspicious/noEmptyInterface: the layers above fill it in
+export interface Annotations {}
+
 /** A fact with its place in the journal. The turn's own path is the empty one. */
-export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> & {
-  seq: number;
-  at: number;
-  turn: number;
-  path?: string;
-  /**
-   * Set where the engine chose the event: the path of the run that did, if that is not the usual
-   * one. Other events were observed, and replay takes them as given.
-   */
-  decided?: true | string;
-};
+export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> &
+  Annotations & {
+    seq: number;
+    at: number;
+    turn: number;
+    path?: string;
+    /**
+     * Set where the engine chose the event: the path of the run that did, if that is not the usual
+     * one. Other events were observed, and replay takes them as given.
+     */
+    decided?: true | string;
+  };

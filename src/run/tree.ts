@@ -26,6 +26,12 @@ export const ROOT = "";
 export const parentPath = (path: string): string =>
   path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
+/** Whether a path is that of a run itself, or of one inside it. */
+export const isWithin = (path: string, run: string): boolean => `${path}/`.startsWith(`${run}/`);
+
+export const isChildOfRoot = (path: string | undefined): boolean =>
+  Boolean(path) && !path?.includes("/");
+
 /** The run that, as a rule, decides an event of this type at this path. */
 export const deciderOf = (type: Event["type"], path: string): string =>
   type === "run.started" ? parentPath(path) : path;

@@ -9,6 +9,8 @@ export interface Caller {
   role: Role;
   permissions: string[] | "all";
   claims: JsonObject;
+  /** When their token ends. The admin key does not. */
+  expiresAt?: number;
 }
 
 export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "user";

@@ -2,6 +2,7 @@ import type { Configs } from "../config/configs.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import type { Report } from "./views/report.ts";
+import type { Socket } from "./views/sockets.ts";
 import type { Tally } from "./views/tally.ts";
 
 export interface GatePort {
@@ -27,6 +28,7 @@ export interface Host {
   /** How many events one alarm may record, if not the default. */
   sliceEvents?: number;
   configs: Configs;
+  sockets(): Socket[];
   tenant(): TenantPort;
   gate(name: string): GatePort;
 }

@@ -5,16 +5,21 @@ import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
-import { COMMANDS, create, recognise, type Start } from "./commands/commands.ts";
+import { COMMANDS } from "./commands/commands.ts";
+import type { Start } from "./commands/create.ts";
+import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
+import { recognise } from "./commands/send.ts";
 import { Driver } from "./driver/driver.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal/journal.ts";
+import { migrate } from "./journal/migrations/index.ts";
 import { isStaffOnly } from "./journal/state.ts";
 import { Store } from "./journal/store.ts";
 import { isAtRest } from "./status.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { QUERIES } from "./views/queries.ts";
+import { Sockets, type Subscription } from "./views/sockets.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
 
 type Commands = typeof COMMANDS;
@@ -24,11 +29,13 @@ type Queries = typeof QUERIES;
 export class Task {
   readonly #host: Host;
   readonly #store: Store;
+  readonly #sockets: Sockets;
   #driver: Driver | undefined;
 
   constructor(host: Host) {
     this.#host = host;
     this.#store = new Store(host.storage);
+    this.#sockets = new Sockets(host.sockets);
   }
 
   /** A task that exists is found again, if this is the request that started it. */
@@ -109,6 +116,26 @@ export class Task {
     return isRefusal(driver) ? driver : replyFrames(driver, caller, reading);
   }
 
+  /** Has `open` accept a socket for a caller who may have one, and sends it the events after `after`. */
+  subscribe<Opened>(
+    caller: Caller,
+    after: number,
+    open: (subscription: Subscription) => Opened,
+  ): Opened | Refusal {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return driver;
+    if (this.#sockets.count >= LIMITS.sockets) {
+      return refuse("rate_limited", `A task may have ${LIMITS.sockets} sockets at once.`);
+    }
+    const { role, expiresAt = Infinity } = caller;
+    const expiresFirst = expiresAt < this.#sockets.expiresAt;
+    const opened = open({ role, expiresAt: caller.expiresAt, seq: after });
+    this.#sockets.flush(driver);
+    // The alarm ends by setting itself for the first token to expire.
+    if (expiresFirst) this.#host.storage.setAlarm(this.#host.clock.now());
+    return opened;
+  }
+
   async callBack(callback: Callback): Promise<{ settled: boolean } | Refusal> {
     const driver = this.#load();
     if (!driver) return NO_TASK;
@@ -129,6 +156,7 @@ export class Task {
       storage.setAlarm(clock.now());
     });
     driver.close();
+    this.#sockets.closeAsDeleted();
     return undefined;
   }
 
@@ -140,7 +168,8 @@ export class Task {
   /** Deletes the task if its last turn ended before that time. */
   async expire(before: number): Promise<void> {
     const journal = this.#load()?.journal;
-    if (journal && !journal.tree && journal.state.updatedAt < before) await this.delete();
+    if (journal && !journal.tree && !journal.state.paused && journal.state.updatedAt < before)
+      await this.delete();
   }
 
   async alarm(): Promise<void> {
@@ -151,7 +180,9 @@ export class Task {
     this.#store.setMeta("crashes", crashes + 1);
     await storage.sync();
 
-    const wakeAt = await this.#work(crashes);
+    const workAt = await this.#work(crashes);
+    this.#sockets.closeExpired(clock.now());
+    const wakeAt = Math.min(workAt, this.#sockets.expiresAt);
     const tombstone = this.#store.meta("tombstone");
     if (tombstone) return this.#forget(tombstone, crashes);
     storage.transaction(() => {
@@ -197,13 +228,19 @@ export class Task {
 
   #accept(driver: Driver): void {
     driver.accept();
+    if (driver !== this.#driver) this.#keep(driver);
+  }
+
+  #keep(driver: Driver): void {
     this.#driver = driver;
+    driver.news.subscribe(() => this.#sockets.flush(driver));
   }
 
   #load(): Driver | undefined {
     if (this.#driver?.journal.isClosed) this.#driver = undefined;
     if (!this.#driver && this.#store.exists && !this.#store.meta("tombstone")) {
-      this.#driver = new Driver(Journal.load(this.#host));
+      migrate(this.#store);
+      this.#keep(new Driver(Journal.load(this.#host)));
     }
     return this.#driver;
   }

@@ -1,13 +1,11 @@
 import type { Config } from "../config/schema.ts";
 import { agentsIn } from "../graph/check.ts";
 import type { GraphSpec } from "../graph/graph.ts";
-import { compact, rewind } from "../harness/context/transcript.ts";
-import { identifiersOf } from "../harness/context/window.ts";
 import type { HarnessContext } from "../harness/run-context.ts";
-import { describeWrites, withWrites } from "../harness/tool/call-log.ts";
+import { withWrites } from "../harness/tool/call-log.ts";
 import type { AgentSpec } from "../loop/state.ts";
 import { failed, type Outcome, type Spec } from "../run/events.ts";
-import type { FoldContext, Kind } from "../run/kind.ts";
+import type { Intent, Kind } from "../run/kind.ts";
 import { NOTHING, type Ref } from "../run/values.ts";
 
 export interface TaskContext extends HarnessContext {
@@ -18,33 +16,23 @@ export interface TaskContext extends HarnessContext {
 export interface TurnSpec extends Spec {
   kind: "turn";
   input: Ref;
-  replaces?: number;
   aside?: true;
 }
 
 interface State {
   spec: TurnSpec;
+  /** The agent or graph that does the turn's work, once it has started, and how it ended. */
   child?: Spec;
   outcome?: Outcome;
 }
 
-/** A graph's conversation has no agent to compact it, so it is cut by count. */
-const GRAPH_ENTRIES = { most: 200, kept: 100, identifierBytes: 4000 };
-
+/** A turn starts the task's agent or graph, and ends as that does. Its budget is the whole task's. */
 export const turnRun: Kind<TurnSpec, State, TaskContext> = {
-  init(spec, context) {
-    if (spec.replaces) hideTurns(spec.replaces, context);
-    return { spec };
-  },
+  init: (spec) => ({ spec }),
 
-  fold(state, signal, context) {
-    if (signal.type === "child.started") {
-      state.child = signal.spec;
-    } else if (signal.type === "child.ended") {
-      state.outcome = signal.outcome;
-    } else if (signal.type === "run.ended" && state.child?.kind !== "agent") {
-      recordExchange(state.spec.input, signal, context);
-    }
+  fold(state, signal) {
+    if (signal.type === "child.started") state.child = signal.spec;
+    else if (signal.type === "child.ended") state.outcome = signal.outcome;
   },
 
   next({ spec, child, outcome }, context) {
@@ -59,10 +47,7 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   partial: ({ outcome }) => outcome?.output ?? NOTHING,
 };
 
-function start(
-  { name, input, aside }: TurnSpec,
-  config: Config,
-): { start: Spec } | { end: Outcome } {
+function start({ name, input, aside }: TurnSpec, config: Config): Intent {
   const agent = aside ? firstAgentOf(name, config) : name;
   if (agent && config.agents[agent]) {
     const spec: AgentSpec = {
@@ -75,8 +60,9 @@ function start(
     };
     return { start: spec };
   }
-  if (aside || !config.graphs[name])
+  if (aside || !config.graphs[name]) {
     return { end: failed("internal", `There is no agent "${name}".`) };
+  }
   const spec: GraphSpec = { kind: "graph", name, input };
   return { start: spec };
 }
@@ -84,30 +70,3 @@ function start(
 /** A graph has no model of its own, so its first agent's answers a side call. */
 const firstAgentOf = (name: string, config: Config): string | undefined =>
   config.graphs[name] ? agentsIn(name, config)[0] : name;
-
-/** What was done in the hidden turns cannot be taken back, so the model is told of it. */
-function hideTurns(from: number, context: FoldContext<TaskContext>): void {
-  const { memory, turn } = context;
-  rewind(memory.conversation, from);
-  memory.facts = memory.facts.filter((fact) => fact.turn < from);
-  memory.conversation.facts = Math.min(memory.conversation.facts, memory.facts.length);
-  const lastShown = memory.conversation.entries.at(-1)?.turn ?? 0;
-  const hidden = memory.calls.writes.filter((write) => write.turn > lastShown);
-  const writes = describeWrites(hidden, context);
-  if (writes)
-    memory.conversation.entries.push({ role: "user", turn, content: context.keep(writes) });
-}
-
-/** An agent keeps the conversation as it goes. For any other turn, it is kept here. */
-function recordExchange(input: Ref, outcome: Outcome, context: FoldContext<TaskContext>): void {
-  const { conversation, facts } = context.memory;
-  const { entries } = conversation;
-  entries.push({ role: "user", turn: context.turn, content: input });
-  if (outcome.status === "done")
-    entries.push({ role: "answer", turn: context.turn, content: outcome.output });
-  if (entries.length <= GRAPH_ENTRIES.most) return;
-  const drop = entries.length - GRAPH_ENTRIES.kept;
-  const digestBytes = GRAPH_ENTRIES.identifierBytes;
-  const identifiers = identifiersOf(entries.slice(0, drop), digestBytes, context);
-  compact(conversation, { drop, digestBytes, identifiers }, facts.length);
-}

@@ -101,7 +101,8 @@ export class TaskIndex {
     const last = rows.length > query.limit ? rows[query.limit - 1] : undefined;
     const tasks = rows.slice(0, query.limit).map((row) => {
       const { task, forUser }: Report = JSON.parse(row.report);
-      // A task that last reported before caches were counted has no such figure.
+      // A task that last reported under an earlier release lacks these.
+      task.title ??= "";
       task.usage.cachedTokens ??= 0;
       const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
       return isStaff(caller) ? task : { ...task, ...forUser, asks };

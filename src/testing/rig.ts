@@ -5,7 +5,7 @@ import type { Issue } from "../expr/checker.ts";
 import { Gate, rateOf } from "../gate/gate.ts";
 import type { Env } from "../harness/run-context.ts";
 import { isRefusal } from "../task/access.ts";
-import type { Start } from "../task/commands/commands.ts";
+import type { Start } from "../task/commands/create.ts";
 import type { Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import { Tenant } from "../tenant/tenant.ts";
@@ -117,8 +117,15 @@ export class Rig extends World {
   }
 
   newTask(): TaskHandle {
-    const object = new FakeObject(this.clock, (...parts) => new Task(this.#host(...parts)));
-    const task = new TaskHandle(this, digest(`task ${this.tasks.length}`), object);
+    const object = new FakeObject(
+      this.clock,
+      (...parts) =>
+        new Task({
+          ...this.#host(...parts),
+          sockets: () => task.sockets.filter(({ closed }) => !closed),
+        }),
+    );
+    const task: TaskHandle = new TaskHandle(this, digest(`task ${this.tasks.length}`), object);
     this.tasks.push(task);
     return task;
   }
@@ -138,7 +145,7 @@ export class Rig extends World {
     }
   }
 
-  #host(storage: Storage, clock: Clock, isAlive: () => boolean): Host {
+  #host(storage: Storage, clock: Clock, isAlive: () => boolean): Omit<Host, "sockets"> {
     const reach =
       <Sent>(action: (request: Sent) => void) =>
       async (request: Sent): Promise<void> => {

@@ -2,13 +2,15 @@ import assert from "node:assert/strict";
 import { isRefusal, type Refusal } from "../task/access.ts";
 import type { Decision } from "../task/commands/answer.ts";
 import type { Callback } from "../task/commands/callback.ts";
-import type { COMMANDS, Message } from "../task/commands/commands.ts";
+import type { COMMANDS } from "../task/commands/commands.ts";
 import type { ForkRequest } from "../task/commands/fork.ts";
+import type { Sending } from "../task/commands/send.ts";
 import { isAtRest } from "../task/status.ts";
 import type { Task } from "../task/task.ts";
 import type { ShownEvent } from "../task/views/events.ts";
 import type { Frame } from "../task/views/feed.ts";
 import type { QUERIES } from "../task/views/queries.ts";
+import type { Socket } from "../task/views/sockets.ts";
 import type { Summary } from "../task/views/summary.ts";
 import type { Json } from "../util/json.ts";
 import { digest } from "../util/text.ts";
@@ -28,6 +30,12 @@ export interface Followed {
   closed: boolean;
 }
 
+/** A socket that keeps what it is sent, and the code with which it was closed. */
+export interface FakeSocket extends Socket {
+  frames: Frame["data"][];
+  closed?: number;
+}
+
 const LONGEST_WAIT_MS = 40 * 86_400_000;
 
 /** A handle drives one task. Its fields (`status`, `output`, `asks`, …) are as the admin last saw them. */
@@ -36,6 +44,8 @@ export class TaskHandle implements Summary {
   declare readonly object: FakeObject<Task>;
   /** A test sets this to skip the audit's replay, since an earlier release may have decided otherwise. */
   declare isFromEarlierRelease?: boolean;
+
+  declare readonly sockets: FakeSocket[];
 
   id: string;
   // These fields are only declared, because they do not exist until `look` copies them in.
@@ -46,6 +56,7 @@ export class TaskHandle implements Summary {
   declare forkedFrom?: Summary["forkedFrom"];
   declare trial?: Summary["trial"];
   declare metadata?: Summary["metadata"];
+  declare title: Summary["title"];
   declare turn: Summary["turn"];
   declare status: Summary["status"];
   declare output: Summary["output"];
@@ -58,8 +69,12 @@ export class TaskHandle implements Summary {
   declare updatedAt: Summary["updatedAt"];
 
   constructor(rig: Rig, id: string, object: FakeObject<Task>) {
-    // These two are not enumerable, so that a failed assertion prints the task without the whole rig.
-    Object.defineProperties(this, { rig: { value: rig }, object: { value: object } });
+    // These are not enumerable, so that a failed assertion prints the task without the whole rig.
+    Object.defineProperties(this, {
+      rig: { value: rig },
+      object: { value: object },
+      sockets: { value: [] },
+    });
     this.id = id;
   }
 
@@ -102,7 +117,7 @@ export class TaskHandle implements Summary {
     return this.rest();
   }
 
-  say(input: Json, more: Partial<Message> = {}, caller = ADMIN): Promise<this> {
+  say(input: Json, more: Partial<Sending> = {}, caller = ADMIN): Promise<this> {
     return this.change("send", { input, ...more }, caller);
   }
 
@@ -157,6 +172,23 @@ export class TaskHandle implements Summary {
     if (isRefusal(copy)) return copy;
     await fork.object.instance.adopt(caller, structuredClone(copy));
     return fork.rest();
+  }
+
+  /** Opens a socket, which outlives the object's restarts as a hibernating one does. */
+  subscribe(after = 0, caller = ADMIN): FakeSocket | Refusal {
+    return this.object.instance.subscribe(caller, after, (subscription) => {
+      const socket: FakeSocket = {
+        subscription,
+        frames: [],
+        save() {},
+        send: (text) => socket.frames.push(JSON.parse(text)),
+        close(code) {
+          socket.closed = code;
+        },
+      };
+      this.sockets.push(socket);
+      return socket;
+    });
   }
 
   /** Collects the stream's frames in `frames`. `closed` turns true at its end. */

@@ -40,8 +40,8 @@ export const LIMITS = {
   rowChars: 128 * KIB,
   /** Stored values that a task keeps parsed in memory. */
   valueCacheBytes: 2 * MIB,
-  /** Of one answer to `GET …/events`, which then says that there are more. */
-  eventPageBytes: 12 * MIB,
+  /** The size of one page of events or messages, which then says that there are more. */
+  pageBytes: 12 * MIB,
   /** Of one task in a page of 200. Asks beyond it are listed as earlier ones close. */
   listedAskBytes: 100 * KIB,
   /** A fork travels between objects in one message, which may be 32 MiB at 2 bytes a character. */
@@ -90,6 +90,8 @@ export const LIMITS = {
   sweepMs: 5 * MINUTE,
   /** How stale another isolate's idea of the config may be. */
   configCacheMs: 5 * SECOND,
+  /** Each event is prepared and sent once for every socket of its task. */
+  sockets: 100,
   /** Proxies drop a stream that is silent for long. */
   keepAliveMs: 15 * SECOND,
   /** A client's disconnect may never reach the object, so each stream ends by itself. */

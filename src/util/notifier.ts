@@ -16,6 +16,11 @@ export class Notifier {
     for (const listener of this.#listeners) listener();
   };
 
+  /** Calls `listener` at every notification from now on. */
+  subscribe(listener: () => void): void {
+    this.#listeners.add(listener);
+  }
+
   /** Resolves at the next ring at which `isWanted` holds, or at the given time. It leaves no timer behind. */
   wait(until = Infinity, isWanted = (): boolean => true): Promise<void> {
     return new Promise((resolve) => {

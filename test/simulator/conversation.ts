@@ -13,11 +13,13 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
     const isInput = event.type === "turn.started" || event.type === "input.taken";
     const said = event.type === "ask.answered" && (event.said ?? event.value);
     const word = identifierIn(isInput ? event.input : said);
-    return word ? { word, seq: event.seq, turn: event.turn, path: event.path } : [];
+    return word ? { word, isInput, seq: event.seq, turn: event.turn, path: event.path } : [];
   });
   // An edit also replaces the answers that were given from that message on.
   const edits = inputs.flatMap(({ input, replaced, seq: sentAt }) => {
-    const from = heard.find(({ word, seq }) => word === identifierIn(input) && seq >= sentAt)?.seq;
+    const from = heard.find(
+      ({ word, seq, isInput }) => isInput && word === identifierIn(input) && seq >= sentAt,
+    )?.seq;
     return replaced && from <= replaced.before ? { ...replaced, from } : [];
   });
   const isReplaced = ({ seq }, by, moment) =>

@@ -169,7 +169,15 @@ export class People {
     if (isRefusal(copy)) return;
     const fork = this.#open("fork", original.user);
     fork.agent = original.agent;
-    fork.inputs = original.inputs.map((each) => ({ ...each, mayBeDropped: true }));
+    fork.inputs = original.inputs.map(({ replaced, ...input }) => ({
+      ...input,
+      mayBeDropped: true,
+      // The fork knows nothing of later edits, and may have only the first half of one.
+      replaced: replaced?.before < seq && {
+        ...replaced,
+        after: replaced.after > seq ? Infinity : replaced.after,
+      },
+    }));
     await fork.task.object.instance.adopt(caller, structuredClone(copy));
     this.#simulation.mayCrash(fork.task);
   }

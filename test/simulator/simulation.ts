@@ -113,8 +113,7 @@ class Simulation {
       .tasks(ADMIN, { limit: 99 })
       .tasks.find((each) => each.id === id);
     const undelivered = object.db.prepare("SELECT * FROM outbox").all();
-    if (!undelivered.every(({ courier, seq }) => courier === "report" && listed?.seq >= seq))
-      return;
+    if (!undelivered.every(({ sink, seq }) => sink === "report" && listed?.seq >= seq)) return;
     object.setAlarm(undefined);
     session.hasLostAlarm = true;
   }

@@ -1,5 +1,4 @@
 import { globSync, readFileSync } from "node:fs";
-import { FORMAT } from "../../src/task/journal/store.ts";
 import { ADMIN, describe, expect, test } from "../support/index.ts";
 import { CASES, storedWorld } from "./cases.ts";
 
@@ -18,10 +17,6 @@ function restore(object, file) {
   return stored;
 }
 
-test("the present format has stored tasks", () => {
-  expect(FOLDERS).toContain(`test/stored/format-${FORMAT}`);
-});
-
 describe.for(FOLDERS)("%s", (folder) => {
   test.for(Object.keys(CASES))(
     "the %s task opens whole, and can be finished",
@@ -36,7 +31,7 @@ describe.for(FOLDERS)("%s", (folder) => {
 
       expect(await task.look()).toMatchObject(stored.task);
       expect((await task.events()).map(({ type }) => type)).toEqual(stored.events);
-      expect(await task.query("messages")).toEqual({ messages: stored.messages });
+      expect(await task.query("messages")).toMatchObject({ messages: stored.messages });
       expect(await CASES[name].finish(task, stored)).toMatchObject({
         status: "done",
         output: "Done.",

@@ -1,3 +1,4 @@
+import { FORMAT } from "../../src/task/journal/store.ts";
 import {
   ADMIN,
   call,
@@ -166,7 +167,7 @@ test("a task stored by a newer release is refused, not misread", async ({ rig })
   task.object.crash();
   task.object.db.exec("UPDATE meta SET value = 99 WHERE key = 'format'");
   await expect(task.view()).rejects.toThrow("format 99");
-  task.object.db.exec("UPDATE meta SET value = 1 WHERE key = 'format'");
+  task.object.db.exec(`UPDATE meta SET value = ${FORMAT} WHERE key = 'format'`);
 });
 
 test("the Tenant being down delays the listing, never the turn", async ({ rig }) => {

@@ -65,7 +65,7 @@ test("askTimeoutSeconds rejects an approval, stops at a limit, and spares an out
   await rig.clock.advance(DAY_MS);
 
   expect(await Promise.all(tasks.map((task) => task.view()))).toMatchObject([
-    { status: "done", output: expect.stringContaining("Nobody answered in time") },
+    { status: "done", output: expect.stringContaining("Nobody approved this call in time") },
     { status: "stopped", reason: { code: "rounds" } },
     { status: "waiting", asks: [{ kind: "outcome" }] },
   ]);

@@ -1,49 +1,69 @@
 import type { Outcome } from "../../run/events.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
-import type { Json } from "../../util/json.ts";
+import type { Json, JsonObject } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
 import type { Reply } from "../model/prompt.ts";
 
-/** A reply with the results of its calls: one entry, so that nothing can part them. */
-export interface Step {
-  role: "assistant";
-  turn: number;
-  reply: Ref<Reply>;
-  /** By the call's position. A call that never ran has none. */
-  results: (CallResult | null)[];
-}
-
-/** `args` is there if staff changed them, and `text` if the tool said more than its result does. */
-export type CallResult = Outcome & { args?: Ref; text?: Ref };
-
-/** What fixes the form of an entry once a model has seen it, so that later prompts repeat it. */
-interface AsSent {
-  /** What Troika told the model at the end of this entry, such as a warning. */
+interface Placed {
+  /** The `seq` at which it entered the transcript. An edit cuts the transcript by this. */
+  seq: number;
+  /** What Troika told the model at the end of this entry, such as a warning. Later prompts repeat it. */
   notice?: Ref;
-  /** The lower bound that it was sent under, after a provider found a prompt too long. */
+  /** The lower bound that it was excerpted for, which it keeps so that later prompts repeat it. */
   boundBytes?: number;
 }
 
-export type Entry = AsSent &
-  (
-    | Step
-    /** An input, or what Troika itself tells the model. */
-    | { role: "user"; turn: number; content: Ref }
-    /** An answer that no call to this model gave, such as a person's or a graph's. */
-    | { role: "answer"; turn: number; content: Ref }
-  );
+/** A model's reply with the results of its calls. They are one entry, so that nothing can part them. */
+export interface Step extends Placed {
+  role: "assistant";
+  reply: Ref<Reply>;
+  /** By the call's position. A call that never ran has null. */
+  results: (CallResult | "waiting" | null)[];
+}
 
-/** What an agent knows: the latest entries whole, and a digest of those before. Plain JSON. */
+export type CallResult = Outcome & {
+  /** The arguments that were used, if staff changed them. */
+  args?: Ref;
+  /** What the tool said in words beside its result. */
+  text?: Ref;
+  /** What the user was asked and what they said while the call ran, unless the result is just that. */
+  dialogue?: Said[];
+};
+
+/**
+ * A `user` entry is an input, and a `note` is Troika's own word to the model. An `answer` is on the
+ * assistant's side but is no reply of this model's, as when a person or a graph gave it.
+ */
+export interface Said extends Placed {
+  role: "user" | "note" | "answer";
+  content: Ref;
+  /** Staff wrote it, and the model is told so. */
+  isStaffs?: true;
+}
+
+export type Entry = Step | Said;
+
+/** A summary stands for the entries from one `seq` through another. */
+export interface Summary {
+  from: number;
+  through: number;
+  text: Ref;
+}
+
+/** What an agent knows: the latest entries whole, and a digest of those before. It is plain JSON. */
 export interface Transcript {
   entries: Entry[];
-  /** The input that was being worked on when its entry was dropped. It stays until the next compaction. */
+  /** The `seq` of the input that is being worked on. */
+  goal?: number;
+  /** That input, if a compaction dropped its entry. It stays in view until the next compaction. */
   opening?: Entry;
-  /** Of entries that were dropped, oldest first. Each covers up to its `turn`. */
-  summaries: { turn: number; text: Ref }[];
-  /** From entries that were dropped, one batch for each compaction, oldest first. */
-  identifiers: { turn: number; words: Ref }[];
-  /** The dropped entries themselves, where they may be recalled. */
-  archives: { turn: number; entries: Ref<Entry[]> }[];
-  /** The room for summaries and identifiers. It changes only at a compaction, as do `facts`. */
+  /** These three are made from dropped entries, and are in order of age. */
+  summaries: Summary[];
+  identifiers: { through: number; words: Ref }[];
+  archives: { through: number; entries: Ref<Entry[]> }[];
+  /** The latest compaction: the last entry that it dropped, and the way to take it back. */
+  compacted?: { through: number; undo: Ref<Undo> };
+  /** The room for summaries and identifiers. It changes only at a compaction, as does `facts`. */
   digestBytes: number;
   /** How many of the task's pinned facts the system message shows. */
   facts: number;
@@ -51,10 +71,15 @@ export interface Transcript {
   called: string[];
 }
 
+/** A transcript as it was before a compaction. `entries` has those dropped that an edit could keep. */
+type Undo = Pick<Transcript, "entries" | "opening" | "summaries" | "compacted" | "digestBytes">;
+
 export interface Compaction {
   /** How many entries go, from the oldest. */
   drop: number;
   digestBytes: number;
+  /** The entries that stay are excerpted as for this bound, since they would not fit otherwise. */
+  boundBytes?: number;
   identifiers: Ref;
   summary?: Ref;
   /** Replaces the two oldest summaries. */
@@ -64,13 +89,14 @@ export interface Compaction {
 
 declare module "../../run/events.ts" {
   interface Facts {
-    "context.compacted": Compaction;
+    /** `isShared` says that an agent with a copy of the conversation compacts the original too. */
+    "context.compacted": Compaction & { isShared?: true };
   }
 }
 
 /** When there are this many summaries, the two oldest become one, a layer deeper. */
 export const SUMMARY_LAYERS = 3;
-/** Far more batches than any prompt has room for. */
+/** This is far more batches than any prompt has room for. */
 const IDENTIFIER_BATCHES = 200;
 
 export const emptyTranscript = (facts = 0): Transcript => ({
@@ -83,70 +109,110 @@ export const emptyTranscript = (facts = 0): Transcript => ({
   called: [],
 });
 
-export const replyOf = (step: Step, { read }: Pick<Values, "read">): Reply => read(step.reply);
-
 /** The entries that a prompt shows. */
-export const shownEntries = ({
-  opening,
-  entries,
-}: Pick<Transcript, "opening" | "entries">): Entry[] => (opening ? [opening, ...entries] : entries);
+export const shownEntries = ({ opening, entries }: Transcript): Entry[] =>
+  opening ? [opening, ...entries] : entries;
 
-/** `goal` is the input that is being worked on, which stays in view even if it is dropped. */
+export const goalOf = (transcript: Transcript): Entry | undefined =>
+  shownEntries(transcript).find(({ role, seq }) => role === "user" && seq === transcript.goal);
+
 export function compact(
   transcript: Transcript,
   compaction: Compaction,
   facts: number,
-  goal?: Entry,
+  { keep }: Pick<Values, "keep">,
 ): void {
-  const { summaries, identifiers } = transcript;
-  const turn = transcript.entries.splice(0, compaction.drop).at(-1)?.turn ?? 0;
+  const goal = goalOf(transcript);
+  const dropped = transcript.entries.splice(0, compaction.drop);
+  const [first, last] = [dropped[0], dropped.at(-1)];
+  if (first && last) {
+    const { opening, summaries, compacted, digestBytes } = transcript;
+    // An edit cuts at an input, so nothing from the last input on can ever be wanted back.
+    const lastInput = dropped.findLastIndex(({ role }) => role === "user");
+    const entries = dropped.slice(0, Math.max(0, lastInput));
+    const undo = keep({ entries, opening, summaries, compacted, digestBytes });
+    transcript.compacted = { through: last.seq, undo };
+    addToDigest(transcript, compaction, { from: first.seq, through: last.seq });
+  }
   transcript.opening = goal && transcript.entries.includes(goal) ? undefined : goal;
   transcript.digestBytes = compaction.digestBytes;
   transcript.facts = facts;
-  if (compaction.identifiers !== NOTHING) identifiers.push({ turn, words: compaction.identifiers });
+  if (compaction.boundBytes) keepToBound(transcript, compaction.boundBytes);
+}
+
+function addToDigest(
+  { summaries, identifiers, archives }: Transcript,
+  compaction: Compaction,
+  range: Omit<Summary, "text">,
+): void {
+  const { through } = range;
+  if (compaction.identifiers !== NOTHING)
+    identifiers.push({ through, words: compaction.identifiers });
   if (identifiers.length > IDENTIFIER_BATCHES) identifiers.shift();
-  if (compaction.archive) transcript.archives.push({ turn, entries: compaction.archive });
-  if (compaction.merged) {
-    summaries.splice(0, 2, { turn: summaries[1]?.turn ?? turn, text: compaction.merged });
+  if (compaction.archive) archives.push({ through, entries: compaction.archive });
+  const [oldest, second] = summaries;
+  if (compaction.merged && oldest && second) {
+    summaries.splice(0, 2, { from: oldest.from, through: second.through, text: compaction.merged });
   }
-  if (compaction.summary) summaries.push({ turn, text: compaction.summary });
+  if (compaction.summary) summaries.push({ ...range, text: compaction.summary });
   if (summaries.length > SUMMARY_LAYERS) summaries.shift();
 }
 
-/** Forgets a turn and all that came after it, with whatever was made from them. */
-export function rewind(transcript: Transcript, turn: number): void {
-  const before = <T extends { turn: number }>(items: T[]): T[] =>
-    items.filter((item) => item.turn < turn);
-  transcript.entries = before(transcript.entries);
-  transcript.opening = before(shownEntries({ ...transcript, entries: [] }))[0];
-  transcript.summaries = before(transcript.summaries);
-  transcript.identifiers = before(transcript.identifiers);
-  transcript.archives = before(transcript.archives);
+/** Has the entries that are shown excerpted as for a lower bound, from now on. */
+export function keepToBound(transcript: Transcript, boundBytes: number): void {
+  for (const entry of shownEntries(transcript)) {
+    entry.boundBytes = Math.min(boundBytes, entry.boundBytes ?? boundBytes);
+  }
 }
 
+/** Forgets all from a `seq` on. A compaction that reaches into that part is taken back, and no other. */
+export function rewind(transcript: Transcript, from: number, { read }: Pick<Values, "read">): void {
+  while (transcript.compacted && transcript.compacted.through >= from) {
+    const undo = structuredClone(read(transcript.compacted.undo));
+    Object.assign(transcript, { opening: undefined, compacted: undefined }, undo);
+  }
+  transcript.entries = transcript.entries.filter(({ seq }) => seq < from);
+  transcript.identifiers = transcript.identifiers.filter(({ through }) => through < from);
+  transcript.archives = transcript.archives.filter(({ through }) => through < from);
+}
+
+const WAITING = {
+  status: "waiting",
+  note: "This call waits for staff. It has not ended, and must not be asked for again.",
+};
+
 /** A call's result as the model gets it. */
-export function resultValue(
-  result: CallResult | null | undefined,
-  { read }: Pick<Values, "read">,
-): Json {
+export function resultValue(result: Step["results"][number], values: Pick<Values, "read">): Json {
   if (!result) return { error: { code: "cancelled", message: "The call was not made." } };
+  if (result === "waiting") return WAITING;
+  const { read } = values;
   const data = result.status === "done" ? read(result.output) : { error: { ...result.reason } };
   const value = result.text ? { text: read(result.text), data } : data;
-  if (!result.args) return value;
-  return { note: "Staff changed the arguments.", arguments: read(result.args), result: value };
+  const remarks: JsonObject = {};
+  if (result.dialogue) {
+    remarks.saidDuringTheCall = result.dialogue.map(
+      (said) => `${labelOf(said)}: ${textOf(read(said.content))}`,
+    );
+  }
+  if (result.args) {
+    remarks.note = "Staff changed the arguments.";
+    remarks.arguments = read(result.args);
+  }
+  return result.dialogue || result.args ? { ...remarks, result: value } : value;
+}
+
+function labelOf({ role, isStaffs }: Said): string {
+  if (isStaffs) return role === "user" ? "Staff, in the user's place" : "Staff";
+  return { user: "User", note: "Note", answer: "Assistant" }[role];
 }
 
 /** An entry as labelled values, for summaries, searches and identifiers. */
 export function partsOf(entry: Entry, values: Pick<Values, "read">): [label: string, Json][] {
-  if (entry.role !== "assistant") {
-    return [[entry.role === "user" ? "User" : "Assistant", values.read(entry.content)]];
-  }
-  const { text, calls } = replyOf(entry, values);
-  return [
-    ...(text ? [["Assistant", text] as [string, Json]] : []),
-    ...calls.flatMap((call, position): [string, Json][] => [
-      [`Call to ${call.name}`, call.args],
-      [`Result of ${call.name}`, resultValue(entry.results[position], values)],
-    ]),
-  ];
+  if (entry.role !== "assistant") return [[labelOf(entry), values.read(entry.content)]];
+  const { text, calls } = values.read(entry.reply);
+  const made = calls.flatMap((call, position): [string, Json][] => [
+    [`Call to ${call.name}`, call.args],
+    [`Result of ${call.name}`, resultValue(entry.results[position] ?? null, values)],
+  ]);
+  return text ? [["Assistant", text], ...made] : made;
 }

@@ -1,15 +1,9 @@
-import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import type { Values } from "../../run/values.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
-import { identifiersIn, listWithin } from "./identifiers.ts";
-import { type Rendered, renderEntry, said, sizeOf } from "./messages.ts";
-import {
-  type Compaction,
-  type Entry,
-  partsOf,
-  shownEntries,
-  type Transcript,
-} from "./transcript.ts";
+import { listWithin } from "./identifiers.ts";
+import { assistantSaying, type Rendered, renderEntry, sizeOf } from "./render.ts";
+import { type Entry, shownEntries, type Transcript } from "./transcript.ts";
 
 /** All that goes into one prompt, and the bound on it. */
 export interface Window {
@@ -20,8 +14,6 @@ export interface Window {
   /** Offered as well once some value is only an excerpt. */
   reader: ToolOffer | undefined;
   transcript: Transcript;
-  /** The input that the agent is working on. It stays when its entry is dropped. */
-  goal: Entry;
   /** What the model is about to be told, at the end of the last entry. */
   notice?: string;
   /** The tools are shown, but may not be called. */
@@ -35,15 +27,12 @@ export interface Window {
 export const FACTS_SHARE = 0.25;
 /** Of the room, which is the bound less the instructions and the tools. */
 const NOTICE_SHARE = 0.2;
-const DIGEST_SHARES = { least: 0.05, most: 0.35, withGoal: 0.55 };
-/** What a compaction keeps of the latest entries. Little, so that the next is a long way off. */
-const KEPT_SHARE = 0.2;
-const IDENTIFIERS_PER_VALUE = 500;
 const SLACK_BYTES = 96;
 
 const LEFT_OUT: Message = { role: "user", content: "(Earlier messages were left out.)" };
-const FILLER = said("(No reply.)");
-const FILLER_BYTES = sizeOf([FILLER]);
+const NO_REPLY = assistantSaying("(No reply.)");
+const GO_ON: Message = { role: "user", content: "(Go on.)" };
+const FILLER_BYTES = sizeOf([LEFT_OUT]);
 
 export function roomOf({ boundBytes, instructions, tools, reader }: Window): number {
   const offers = [...tools, reader ?? {}];
@@ -68,28 +57,40 @@ export function promptOf(window: Window): Prompt {
   };
 }
 
-function render(entry: Entry, window: Window, room: number, notice?: string): Rendered {
+export function render(entry: Entry, window: Window, room: number, notice?: string): Rendered {
   const { boundBytes, values } = window;
   const ownRoom = room - Math.max(0, boundBytes - (entry.boundBytes ?? boundBytes));
   const text = notice ?? (entry.notice ? textOf(values.read(entry.notice)) : "");
   return renderEntry(entry, ownRoom, text && clip(text, ownRoom * NOTICE_SHARE), values);
 }
 
+/** The room that is left for the digest beside these entries and this many facts. */
+export function roomBeside(window: Window, entries: Entry[], facts: number): number {
+  const room = roomOf(window);
+  const bytes = renderAll(window, entries, room).reduce((sum, each) => sum + each.bytes, 0);
+  return room - bytes - jsonBytes(factsText(window, facts, entries));
+}
+
 /** The entries, with what strict providers need between them. */
 function renderAll(window: Window, entries: Entry[], room: number): Rendered[] {
   const rendered: Rendered[] = [];
-  const add = (message: Message, bytes: number): number =>
-    rendered.push({ messages: [message], bytes, partial: false });
   let previous: Message | undefined;
   for (const entry of entries) {
     const next = render(entry, window, room, entry === entries.at(-1) ? window.notice : undefined);
-    if (!previous && entry.role !== "user") add(LEFT_OUT, sizeOf([LEFT_OUT]));
-    if (entry.role === "user" && previous && previous.role !== "assistant")
-      add(FILLER, FILLER_BYTES);
+    const filler = fillerBetween(previous, entry);
+    if (filler) rendered.push({ messages: [filler], bytes: FILLER_BYTES, partial: false });
     rendered.push(next);
     previous = next.messages.at(-1);
   }
   return rendered;
+}
+
+/** Some providers demand that the user speaks first, and that the two sides take turns. */
+function fillerBetween(previous: Message | undefined, { role }: Entry): Message | undefined {
+  const isUsers = role === "user" || role === "note";
+  if (!previous) return isUsers ? undefined : LEFT_OUT;
+  if (previous.role === "assistant") return isUsers ? undefined : GO_ON;
+  return isUsers ? NO_REPLY : undefined;
 }
 
 /** The first `count` facts or, if they do not all fit, the newest of them. */
@@ -130,69 +131,4 @@ export function digestText({ transcript, values }: Pick<Window, "transcript" | "
   );
   digests.set(key, { bytes: digestBytes, summary, text });
   return text;
-}
-
-export type Plan = Pick<Compaction, "drop" | "digestBytes">;
-
-/** What must go for the prompt to fit: nothing, some entries, or more than there is. */
-export function planCompaction(window: Window): Plan | "fits" | "impossible" {
-  const { transcript, goal } = window;
-  const { entries } = transcript;
-  const room = roomOf(window);
-  if (room <= 0) return "impossible";
-  const leftBeside = (shown: Entry[], facts: number): number =>
-    renderAll(window, shown, room).reduce(
-      (left, { bytes }) => left - bytes,
-      room - jsonBytes(factsText(window, facts, shown)),
-    );
-  const digestNow = jsonBytes(digestText(window));
-  if (leftBeside(shownEntries(transcript), transcript.facts) >= digestNow) return "fits";
-
-  const { least, most, withGoal } = DIGEST_SHARES;
-  const goalBytes = render(goal, window, room).bytes;
-  const wanted = Math.min(Math.max(room * withGoal - goalBytes, room * least), room * most);
-  const leftAfter = (drop: number): number => {
-    const kept = entries.slice(drop);
-    const shown = kept.includes(goal) ? kept : [goal, ...kept];
-    return leftBeside(shown, window.facts.length) - room * window.spare;
-  };
-  let drop = firstToKeep(window, room);
-  while (drop < entries.length - 1 && leftAfter(drop) < wanted) drop++;
-  // The latest entry is worth more than a full digest, but not more than all of it.
-  if (leftAfter(drop) < room * least) drop = entries.length;
-  const digestBytes = Math.floor(Math.min(wanted, leftAfter(drop)));
-  const dropsOpening = (transcript.opening ?? goal) !== goal;
-  const changes = drop > 0 || dropsOpening || digestBytes < transcript.digestBytes;
-  return digestBytes > 0 && changes ? { drop, digestBytes } : "impossible";
-}
-
-function firstToKeep(window: Window, room: number): number {
-  const { entries } = window.transcript;
-  let bytes = 0;
-  const lastToDrop = entries.findLastIndex((entry) => {
-    bytes += render(entry, window, room).bytes;
-    return bytes > room * KEPT_SHARE;
-  });
-  return Math.max(0, Math.min(lastToDrop + 1, entries.length - 1));
-}
-
-/** The record of a compaction, but for its summaries. */
-export function compactionOf(window: Window, plan: Plan, archive: boolean): Compaction {
-  const { values } = window;
-  const dropped = window.transcript.entries.slice(0, plan.drop);
-  return {
-    ...plan,
-    identifiers: identifiersOf(dropped, roomOf(window) * DIGEST_SHARES.most, values),
-    archive: archive && dropped.length > 0 ? values.keep(dropped) : undefined,
-  };
-}
-
-/** The identifiers in some entries, newest first. */
-export function identifiersOf(entries: Entry[], maxBytes: number, values: Values): Ref {
-  const newestFirst = entries
-    .flatMap((entry) => partsOf(entry, values))
-    .reverse()
-    .flatMap(([, value]) => identifiersIn(value, IDENTIFIERS_PER_VALUE));
-  const words = listWithin(newestFirst, maxBytes);
-  return words ? values.keep(words) : NOTHING;
 }

@@ -1,5 +1,6 @@
 import type { Event, Reason } from "../../run/events.ts";
 import type { FoldContext } from "../../run/kind.ts";
+import { isWithin } from "../../run/tree.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -81,7 +82,7 @@ export function withWrites(
   context: FoldContext<HarnessContext>,
 ): Reason {
   const inside = context.memory.calls.writes.filter(
-    (write) => write.turn === context.turn && `${write.path}/`.startsWith(`${path}/`),
+    (write) => write.turn === context.turn && isWithin(write.path, path),
   );
   return { ...reason, message: paragraphs(reason.message, describeWrites(inside, context)) };
 }

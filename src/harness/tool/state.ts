@@ -147,7 +147,7 @@ export function foldTool(
       break;
     case "fact.pinned":
       context.memory.facts.push({
-        turn: context.turn,
+        seq: signal.seq,
         path: required(signal.path, "the path of a pinned fact"),
         text: signal.fact,
       });
@@ -198,14 +198,12 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
       state.approvedBy = ask.for;
       state.args = answer.value ?? state.args;
       break;
-    case "reject": {
-      const who = ask.for === "user" ? "The user" : "Staff";
+    case "reject":
       settle(
         state,
-        failed("denied", `${who} did not approve this call, so it was not made.${because}`),
+        failed("denied", `${refusalBy(answer)}, so it was not made.${answer.by ? because : ""}`),
       );
       break;
-    }
     case "happened":
       settle(state, done(answer.value ?? NOTHING));
       break;
@@ -218,4 +216,10 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
     default:
       state.answer = answer;
   }
+}
+
+/** Staff may reject an approval that was for the user, and the model is told who really did. */
+function refusalBy({ by, author }: Answer): string {
+  if (!by) return "Nobody approved this call in time";
+  return `${author === "user" ? "The user" : "Staff"} did not approve this call`;
 }

@@ -1,13 +1,13 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
 import type { Pinned } from "../../config/configs.ts";
+import type { EarlierMessage } from "../../conversation/message.ts";
 import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { isRefusal, type Refusal, refuse } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
-import type { ChatMessage } from "../../task/journal/state.ts";
 import { digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
 import { reject } from "../errors.ts";
@@ -43,8 +43,8 @@ export function newTextIn(message: ClientMessage | undefined): string | Refusal 
 }
 
 /** A client's system messages, calls and results are never believed. */
-export function textHistory(messages: ClientMessage[]): ChatMessage[] | Refusal {
-  const history: ChatMessage[] = [];
+export function textHistory(messages: ClientMessage[]): EarlierMessage[] | Refusal {
+  const history: EarlierMessage[] = [];
   for (const { role, content: written } of messages) {
     if (role !== "user" && role !== "assistant") continue;
     const content = textIn({ role, content: written });

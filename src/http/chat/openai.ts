@@ -84,15 +84,21 @@ export function openAiErrors(app: App): void {
 function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
   const own = unlessRefused(newTextIn(messages.at(-1)));
   const texts = messages.filter(({ role }) => role === "user").map(textIn);
-  const isAlone = texts.length === 1;
+  const idOfFirst = (count: number): string | undefined =>
+    count > 0 ? digest(JSON.stringify(texts.slice(0, count))) : undefined;
+  const before = texts.at(-2);
   // A frontend may put the instruction of a side call in a system message.
   const briefing = messages.filter(({ role }) => role === "system" && c.req.header("x-chat-task"));
   return {
     text: [...briefing.map(textIn), own].join("\n\n"),
     id: digest(JSON.stringify(texts)),
-    follows: isAlone ? undefined : digest(JSON.stringify(texts.slice(0, -1))),
+    follows: idOfFirst(texts.length - 1),
+    previous:
+      typeof before === "string"
+        ? { text: before, follows: idOfFirst(texts.length - 2) }
+        : undefined,
     attempt: c.req.header("idempotency-key")?.slice(0, 256) || undefined,
-    isAlone,
+    isAlone: texts.length === 1,
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { STATUSES } from "../../task/status.ts";
+import { messageSchema } from "../../task/views/messages.ts";
 import { askSchema, summarySchema } from "../../task/views/summary.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
@@ -102,11 +103,21 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks/{id}/messages",
     summary: "Gets the conversation as its user saw it",
+    query: z.object({
+      limit: z.coerce
+        .number()
+        .int()
+        .positive()
+        .optional()
+        .describe("Gives only the newest so many."),
+      before: z.string().optional().describe("Gives only those before the message with this id."),
+    }),
     answer: z.object({
-      messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })),
+      messages: z.array(messageSchema),
+      more: z.boolean().describe("Older ones exist."),
     }),
     handle: (request) =>
-      retrying(() => taskIn(request).query("messages", request.caller, undefined)),
+      retrying(() => taskIn(request).query("messages", request.caller, request.query)),
   });
 
   route(app, {

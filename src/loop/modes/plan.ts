@@ -10,7 +10,7 @@ export const plan: Mode = {
   think(loop) {
     if (sideAnswerTo(loop, "plan")) return undefined;
     if (loop.rounds === 0) return askSideQuery(loop, { purpose: "plan", instruction: WRITE });
-    const hasFailed = loop.latest?.rejected || loop.latest?.ended.some((call) => !call.ok);
+    const hasFailed = loop.latest?.rejected || loop.latest?.ended.some((call) => !call?.ok);
     if (!hasFailed) return undefined;
     const instruction = `A step of this plan has just failed:\n${currentPlan(loop)}\n\n${WRITE} Leave out what is done, and find another way.`;
     return askSideQuery(loop, { purpose: "plan", instruction });

@@ -1,11 +1,11 @@
-import { NOTHING, type Ref } from "../../run/values.ts";
-import { textOf } from "../../util/text.ts";
+import { contentOf } from "../../conversation/message.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import type { ChatMessage } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
+import { logOf } from "../views/log.ts";
+import { earlierMessagesOf } from "../views/messages.ts";
 import { type Part, ReplyProjection } from "./projection.ts";
-import { opensReply, replyIdOf } from "./reply.ts";
+import { replyIdOf, replyOpenedBy } from "./reply.ts";
 
 /** A message, under the id that it had when it was sent or streamed. */
 export interface PastMessage {
@@ -14,54 +14,41 @@ export interface PastMessage {
   parts: Part[];
 }
 
-/** A chat as its client would have it, had it heard everything. Turns that were replaced are left out. */
+/** A chat as its client would have it, had it heard everything: each of the log's inputs, then its reply. */
 export function historyOf(journal: JournalReader, caller: Caller): PastMessage[] {
-  const { values, state } = journal;
-  const saying = (id: string, said: Ref): PastMessage =>
-    plain(id, "user", textOf(values.read(said)));
-  const arrivals = new Map<string | undefined, number>();
-  let history: { turn: number; message: PastMessage }[] = [];
-  let projection = new ReplyProjection(journal, caller);
-  let parts: Part[] = [];
+  const { values } = journal;
+  const log = logOf(journal);
+  const standing = new Map(log.map(({ seq, message }) => [seq, message]));
+  const history = earlierMessagesOf(journal).map(({ role, content }, index) =>
+    plain(`earlier-${index}`, role, content),
+  );
 
+  // The reply to a message that an edit has replaced is passed over.
+  let reply: { projection: ReplyProjection; parts: Part[] } | undefined;
   for (const event of journal.events()) {
-    const { seq, turn } = event;
-    if (event.type === "task.created" && event.history) {
-      history = (values.read(event.history) as ChatMessage[]).map(({ role, content }, index) => ({
-        turn,
-        message: plain(`earlier-${index}`, role, content),
-      }));
+    const seq = replyOpenedBy(event);
+    if (seq !== undefined) {
+      const message = standing.get(seq);
+      reply = message && { projection: new ReplyProjection(journal, caller), parts: [] };
+      if (!message || !reply) continue;
+      const { clientId } = message;
+      history.push(plain(clientId ?? `said-${event.seq}`, "user", contentOf(message, values)));
+      history.push({
+        id: replyIdOf(clientId ? seq : event.seq),
+        role: "assistant",
+        parts: reply.parts,
+      });
     }
-    if (event.type === "input.received" && event.messageId) arrivals.set(event.messageId, seq);
-    if (opensReply(event)) {
-      const { messageId } = event;
-      const isTurn = event.type === "turn.started";
-      const replaced = isTurn && event.replaces;
-      if (replaced) history = history.filter((each) => each.turn < replaced);
-      const replyId = replyIdOf((isTurn && arrivals.get(messageId)) || seq);
-      projection = new ReplyProjection(journal, caller);
-      parts = [];
-      history.push(
-        {
-          turn,
-          message: saying(
-            messageId ?? `said-${seq}`,
-            isTurn ? event.input : (event.said ?? NOTHING),
-          ),
-        },
-        { turn, message: { id: replyId, role: "assistant", parts } },
-      );
-    }
-    parts.push(...projection.tell(event));
+    reply?.parts.push(...reply.projection.partsOf(event));
   }
-  if (journal.tree && isAtRest(journal.status)) parts.push(...projection.pause());
+  if (journal.tree && isAtRest(journal.status)) reply?.parts.push(...reply.projection.pause());
 
-  return [
-    ...history.map(({ message }) => message).filter((message) => message.parts.length > 0),
-    ...state.queue.map(({ messageId, input }, index) =>
-      saying(messageId ?? `queued-${index}`, input),
-    ),
-  ];
+  const queued = log
+    .filter(({ enteredAt }) => enteredAt === undefined)
+    .map(({ message }, index) =>
+      plain(message.clientId ?? `queued-${index}`, "user", contentOf(message, values)),
+    );
+  return [...history.filter((message) => message.parts.length > 0), ...queued];
 }
 
 const plain = (id: string, role: PastMessage["role"], text: string): PastMessage => ({

@@ -1,19 +1,19 @@
 import type { Journal } from "../journal/journal.ts";
 
-/** A message that a chat client sent, and where it went. */
+/** A message that a chat client sent, under the client's own names for it. */
 export interface Sent {
-  /** Of the first event that it caused. */
+  /** The `seq` of the message in the log. */
   seq: number;
   id: string;
-  /** The id of the user's message before it, if the client said. */
+  /** The client's name for the user's message before this one, where that is known to be so. */
   follows: string | null;
   attempt: string | null;
   textHash: string;
-  /** The turn that it starts. Null if it answered an ask. */
-  turn: number | null;
+  /** 1 if the client is known by now to wrap its newest message in text of its own, and else 0. */
+  isWrapped: number;
 }
 
-/** The messages of a chat that still stand. A task that is yet to be stored has none. */
+/** Finds the messages of a chat that still stand. A task that is yet to be stored has none. */
 export class MessageIndex {
   readonly #journal: Journal;
 
@@ -30,15 +30,23 @@ export class MessageIndex {
   }
 
   following(id: string): Sent | undefined {
-    return this.withId(id) && this.#find("follows = ?", id);
+    return this.#find("follows = ?", id);
   }
 
-  /** With the next commit. What it replaces goes, with all that came after. */
-  add({ seq, id, follows, attempt, textHash, turn }: Sent, replaced?: Sent): void {
+  /** Adds a message with the next commit. What it replaces goes, with all that came after. */
+  add({ seq, id, follows, attempt, textHash, isWrapped }: Sent, replaced?: Sent): void {
     const { exec } = this.#journal.host.storage;
     this.#journal.alsoWrite(() => {
       if (replaced) exec("DELETE FROM sent WHERE seq >= ?", replaced.seq);
-      exec("INSERT INTO sent VALUES (?, ?, ?, ?, ?, ?)", seq, id, follows, attempt, textHash, turn);
+      exec(
+        "INSERT INTO sent VALUES (?, ?, ?, ?, ?, ?)",
+        seq,
+        id,
+        follows,
+        attempt,
+        textHash,
+        isWrapped,
+      );
     });
   }
 

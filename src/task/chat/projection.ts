@@ -1,12 +1,12 @@
+import { contentOf } from "../../conversation/message.ts";
 import type { Ask, Event } from "../../run/events.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
-import { openAsks } from "../commands/answer.ts";
+import { usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import type { LiveText } from "../views/feed.ts";
-import { listener } from "../views/messages.ts";
 
 /** One piece of a reply, in no protocol's words. */
 export type Part =
@@ -28,7 +28,6 @@ const ASK_USER = "ask_user";
 export class ReplyProjection {
   readonly #journal: JournalReader;
   readonly #caller: Caller;
-  readonly #hear: ReturnType<typeof listener>;
   /** The ids of the texts, calls and questions that the client has. */
   readonly #told: Set<string>;
   /** The calls that the user was asked to approve. */
@@ -38,7 +37,6 @@ export class ReplyProjection {
   constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
     this.#journal = journal;
     this.#caller = caller;
-    this.#hear = listener(journal.values);
     this.#told = new Set(decided);
     this.#theirs = new Set(decided);
   }
@@ -51,9 +49,12 @@ export class ReplyProjection {
       : { type: "void", id };
   }
 
-  *tell(event: Event): Generator<Part> {
-    const said = this.#hear(event);
-    if (said?.role === "assistant") yield* this.#text(textIdOf(event), said.content);
+  *partsOf(event: Event): Generator<Part> {
+    const { message } = event;
+    if (message?.role === "assistant") {
+      const id = `text-${message.streamId ?? event.seq}`;
+      yield* this.#text(id, contentOf(message, this.#journal.values));
+    }
     if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
@@ -65,7 +66,7 @@ export class ReplyProjection {
   /** For a turn that is still open: what it needs from the user, or else that it waits. */
   *pause(): Generator<Part> {
     const { config, state, values } = this.#journal;
-    const asks = openAsks(this.#journal).flatMap(({ ask }) => (ask.for === "user" ? ask : []));
+    const asks = usersAsks(this.#journal).map(({ ask }) => ask);
     if (asks.length === 0) yield* this.#text(`notice-${state.seq}`, config.notices.waiting);
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
@@ -113,9 +114,4 @@ export class ReplyProjection {
     if (text && !this.#told.has(id)) yield { type: "text", id, text };
     this.#told.add(id);
   }
-}
-
-function textIdOf(event: Event): string {
-  if (event.type === "ask.opened") return `text-${event.ask.id}`;
-  return `text-${"call" in event ? event.call : event.seq}`;
 }

@@ -1,11 +1,10 @@
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
-import type { Driver } from "../driver/driver.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { isAtRest, type Status } from "../status.ts";
-import { updates } from "../views/feed.ts";
+import { type Live, updates } from "../views/feed.ts";
 import type { Sent } from "./message-index.ts";
 import { type Part, ReplyProjection } from "./projection.ts";
 
@@ -23,41 +22,42 @@ export interface Reading {
 /** A reply as it streams. `end` comes last. */
 export type ReplyPart = Part | { type: "end"; status: Status; usage: Usage };
 
-/** A reply runs from one thing that the user said to the next, or to the end of the turn. */
-export const opensReply = (event: Event): event is Event<"turn.started" | "ask.answered"> =>
-  event.type === "turn.started" || (event.type === "ask.answered" && event.said !== undefined);
-
-const opensReplyTo = (event: Event, { seq, id }: NonNullable<Reading["sent"]>): boolean =>
-  opensReply(event) && event.seq >= seq && event.messageId === id;
+/**
+ * The `seq` of the user's message whose reply begins at this event, if one does. A reply runs from
+ * one thing that the user said to the next, or to the end of the turn.
+ */
+export const replyOpenedBy = ({ takesMessage, message, seq }: Event): number | undefined =>
+  takesMessage ?? (message?.answers ? seq : undefined);
 
 /** The id that a chat client knows a reply by, from the `seq` at which its message arrived. */
 export const replyIdOf = (seq: number): string => `reply-${seq}`;
 
 export async function* replyFrames(
-  driver: Driver,
+  live: Live,
   caller: Caller,
   reading: Reading,
 ): AsyncGenerator<{ data: ReplyPart }> {
-  for await (const data of reply(driver, caller, reading)) yield { data };
+  for await (const data of reply(live, caller, reading)) yield { data };
 }
 
-async function* reply(driver: Driver, caller: Caller, reading: Reading): AsyncGenerator<ReplyPart> {
-  const { journal } = driver;
+async function* reply(live: Live, caller: Caller, reading: Reading): AsyncGenerator<ReplyPart> {
+  const { journal } = live;
   const { after, sent, withEarlier, decided } = reading;
   const projection = new ReplyProjection(journal, caller, decided);
   const usage = noUsage();
   let hasBegun = !sent;
 
-  for await (const update of updates(driver, after)) {
+  for await (const update of updates(live, after)) {
     if ("live" in update) {
       if (hasBegun || withEarlier) yield projection.live(update.live);
     } else {
       const { event } = update;
-      if (hasBegun && opensReply(event)) return yield { type: "end", status: "done", usage };
-      hasBegun ||= Boolean(sent && opensReplyTo(event, sent));
+      const opened = replyOpenedBy(event);
+      if (hasBegun && opened !== undefined) return yield { type: "end", status: "done", usage };
+      hasBegun ||= opened === sent?.seq;
       if (!hasBegun && !withEarlier) continue;
       if ("usage" in event) addUsage(usage, event.usage);
-      yield* projection.tell(event);
+      yield* projection.partsOf(event);
       if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };
     }
   }
@@ -76,7 +76,7 @@ export function lateTextAfter(
   let hasBegun = false;
   for (const event of journal.events(previous.seq - 1)) {
     if (event.seq >= nextSeq) break;
-    hasBegun ||= opensReplyTo(event, previous);
+    hasBegun ||= replyOpenedBy(event) === previous.seq;
     const waits = event.type === "status.changed" && event.status === "waiting";
     if (waits || event.type === "task.paused" || (hasBegun && endsTurn(event))) return event.seq;
   }

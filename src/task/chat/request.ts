@@ -1,10 +1,14 @@
+import { contentOf, type Message } from "../../conversation/message.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
+import { required } from "../../util/assert.ts";
 import { digest } from "../../util/text.ts";
 import { type Caller, isRefusal, type Refusal, refuse } from "../access.ts";
-import { answer, openAsks } from "../commands/answer.ts";
-import { COMMANDS, type Start } from "../commands/commands.ts";
+import { answer, usersAsks } from "../commands/answer.ts";
+import type { Start } from "../commands/create.ts";
+import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
@@ -18,6 +22,8 @@ export interface Said {
   attempt?: string;
   /** The id of the message before. A second message after that one is an edit. */
   follows?: string;
+  /** The message before, as the client's history has it, and the id of the one before that. */
+  previous?: { text: string; follows?: string };
   /** Its id comes from its text alone, so it can repeat only the latest message. */
   isAlone?: boolean;
 }
@@ -67,11 +73,10 @@ function takeMessage(
   request: ChatRequest,
   said: Said,
 ): Sent | Refusal {
-  const { state } = journal;
   const index = new MessageIndex(journal);
   const earlier = inSamePlace(index, said);
   if (earlier && isRepeat(said, earlier, journal)) return earlier;
-  if (earlier?.turn === null) {
+  if (earlier && messageOf(earlier, journal).answers) {
     return refuse(
       "conflict",
       "That message answered a question, and cannot be changed. Send a new one.",
@@ -81,39 +86,74 @@ function takeMessage(
     return refuse("conflict", "An approval is open. Decide on it first.");
   }
 
-  const seq = state.seq + 1;
-  const isAnswer = !earlier && openAsks(journal).some(({ ask }) => ask.for === "user");
-  const { text: input, id, follows = null, attempt = null } = said;
-  const message = { input, config: request.config, messageId: id, replaces: earlier?.turn };
-  const refusal = COMMANDS.send(journal, caller, message);
-  if (refusal) return refusal;
-  const turn = isAnswer ? null : state.turn + state.queue.length;
-  const sent = { seq, id, follows, attempt, textHash: digest(input), turn };
+  const { text: input, id, attempt = null } = said;
+  const { follows, isWrapped } = earlier ?? linkToLatest(said, index, journal);
+  const sending = { input, config: request.config, messageId: id, replaces: earlier?.seq };
+  const seq = addMessage(journal, caller, { ...sending, isWrapped: Boolean(isWrapped) });
+  if (isRefusal(seq)) return seq;
+  const sent = { seq, id, follows, attempt, textHash: digest(input), isWrapped };
   index.add(sent, earlier);
   return sent;
 }
 
+const messageOf = ({ seq }: Sent, journal: JournalReader): Message =>
+  required(journal.event(seq)?.message, "a message where the chat's index has one");
+
+/** The message that this one repeats, edits or regenerates, if there is one. */
 function inSamePlace(
   index: MessageIndex,
   { id, follows, attempt, isAlone }: Said,
 ): Sent | undefined {
   if (!isAlone) return index.withId(id) ?? (follows ? index.following(follows) : undefined);
   const latest = index.latest();
-  return latest?.id === id && latest.attempt === (attempt ?? null) ? latest : undefined;
+  if (latest?.id !== id) return undefined;
+  // A client that sends no history may say the same thing twice, but hardly as its first two messages.
+  const mayRegenerate = attempt !== undefined && !index.latest(latest.seq);
+  return mayRegenerate || latest.attempt === (attempt ?? null) ? latest : undefined;
 }
 
-function isRepeat(said: Said, earlier: Sent, { state, tree }: Journal): boolean {
+function isRepeat(said: Said, earlier: Sent, journal: JournalReader): boolean {
   if (said.id !== earlier.id) return false;
   if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
   // A client that retries after losing its stream looks like one that regenerates.
-  const isOver = earlier.turn !== null && (!tree || state.turn > earlier.turn);
-  return earlier.textHash === digest(said.text) && !isOver;
+  return earlier.textHash === digest(said.text) && !hasHadReply(earlier, journal);
+}
+
+/** An answer to an ask never counts, since it cannot be regenerated. */
+function hasHadReply(sent: Sent, journal: JournalReader): boolean {
+  const { queue, current } = journal.state;
+  const open = journal.tree && current ? [current, ...queue] : queue;
+  return (
+    !messageOf(sent, journal).answers && open.every(({ messageSeq }) => messageSeq !== sent.seq)
+  );
+}
+
+/**
+ * Whether a new message's history leads through the chat's latest message. It may do so though the
+ * two texts differ, since some clients wrap a message in their own notes only while it is the newest.
+ * A client that sends only its last few messages shows no such link, and so can make no edit.
+ */
+function linkToLatest(
+  { follows, previous }: Said,
+  index: MessageIndex,
+  journal: JournalReader,
+): Pick<Sent, "follows" | "isWrapped"> {
+  const latest = index.latest();
+  const isWrapped = latest?.isWrapped ?? 0;
+  if (!follows) return { follows: null, isWrapped };
+  if (!latest || latest.id === follows) return { follows, isWrapped };
+
+  const isFirst = !index.latest(latest.seq);
+  const isSamePlace =
+    previous && (previous.follows ? previous.follows === latest.follows : isFirst);
+  if (!isSamePlace) return { follows: index.withId(follows) ? follows : null, isWrapped };
+  const asSent = contentOf(messageOf(latest, journal), journal.values);
+  const showsWrapping = asSent !== previous.text && asSent.includes(previous.text);
+  return { follows, isWrapped: isWrapped || Number(showsWrapping) };
 }
 
 const usersApprovals = (journal: Journal): string[] =>
-  openAsks(journal).flatMap(({ ask }) =>
-    ask.for === "user" && ask.kind === "approval" ? ask.id : [],
-  );
+  usersAsks(journal).flatMap(({ ask }) => (ask.kind === "approval" ? ask.id : []));
 
 /** A decision on an approval that is closed, or was never issued, changes nothing. */
 function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Reading {

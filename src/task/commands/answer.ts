@@ -1,11 +1,15 @@
+import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/schema.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Answer, Ask } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
+import type { Ref } from "../../run/values.ts";
 import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import type { Sending } from "./send.ts";
+import { speakerOnUsersSide, staffSpeaker } from "./speaker.ts";
 
 export interface Decision {
   askId: string;
@@ -24,7 +28,7 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   }
   if (!mayAnswer(caller, opened.ask)) return refuse("forbidden", "Only staff may answer this ask.");
   const run = journal.tree?.asking.get(askId);
-  if (!run?.ask || isClosing(run)) return refuse("conflict", "This ask is closed.");
+  if (!run || !isAsking(run)) return refuse("conflict", "This ask is closed.");
 
   const { decisions } = run.ask;
   if (!decisions.includes(decision))
@@ -39,28 +43,36 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   const problem = decision === "reply" && replyProblem(journal, run.ask, value);
   if (problem) return invalid("value", problem);
   const ref = kept === undefined ? undefined : journal.values.keep(kept);
-  record(journal, run, { decision, by: caller.id, value: ref, note });
+  if (ref !== undefined && decision === "reply" && run.ask.for === "user") {
+    addAnswer(journal, caller, run, ref, { path: run.path });
+  }
+  recordAnswer(journal, caller, run, { decision, value: ref, note });
   return undefined;
 }
 
-/** Its run is being stopped, and will close the ask in a moment. */
-const isClosing = (run: Run): boolean => Boolean(run.stop) && run.ask?.kind !== "outcome";
+type Asking = Run & { ask: Ask };
 
-export const openAsks = ({ tree }: Pick<JournalReader, "tree">): (Run & { ask: Ask })[] =>
-  [...(tree?.asking.values() ?? [])].filter((run): run is Run & { ask: Ask } => !isClosing(run));
+/** A run that is being stopped closes its ask in a moment, unless that is about a write in doubt. */
+const isAsking = (run: Run): run is Asking =>
+  run.ask !== undefined && (!run.stop || run.ask.kind === "outcome");
 
-/** Takes a chat message as the answer to the user's oldest ask, if they have one. */
+export const openAsks = ({ tree }: Pick<JournalReader, "tree">): Asking[] =>
+  [...(tree?.asking.values() ?? [])].filter(isAsking);
+
+/** The runs that wait for the task's user, oldest first. */
+export const usersAsks = (journal: Pick<JournalReader, "tree">): Asking[] =>
+  openAsks(journal).filter(({ ask }) => ask.for === "user");
+
+/** Takes a message as the answer to the user's oldest ask. Returns the message's `seq`. */
 export function answerByMessage(
   journal: Journal,
   caller: Caller,
-  { input, messageId }: { input: Json; messageId?: string },
-): Refusal | "not an answer" | undefined {
-  const theirs = openAsks(journal).filter(({ ask }) => ask.for === "user");
-  const [oldest] = theirs;
-  if (!oldest) return "not an answer";
-  const { keep } = journal.values;
-  const by = caller.id;
-  const spoken = { by, said: keep(input), messageId };
+  oldest: Asking,
+  { input, messageId, isWrapped }: Sending,
+): number | Refusal {
+  const said = journal.values.keep(input);
+  const spoken = { said, messageId };
+  const asWords = { clientId: messageId, path: oldest.path };
 
   if (oldest.ask.kind === "question") {
     const problem = replyProblem(journal, oldest.ask, input);
@@ -68,18 +80,30 @@ export function answerByMessage(
     const parsed = problem && typeof input === "string" ? parseJson(input) : undefined;
     const value = parsed?.ok ? parsed.value : input;
     if (problem && replyProblem(journal, oldest.ask, value)) return invalid("input", problem);
-    record(journal, oldest, { decision: "reply", value: keep(value), ...spoken });
-  } else if (isConfirmation(input, journal.config.confirmWords)) {
-    record(journal, oldest, { decision: "approve", ...spoken });
-  } else {
-    for (const run of theirs.filter(({ ask }) => ask.kind === "approval")) {
-      record(journal, run, { decision: "reject", by, ...(run === oldest && spoken) });
-    }
+    const seq = addAnswer(journal, caller, oldest, said, asWords);
+    recordAnswer(journal, caller, oldest, {
+      decision: "reply",
+      value: journal.values.keep(value),
+      ...spoken,
+    });
+    return seq;
   }
-  return undefined;
+
+  const ownWords =
+    isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
+  if (isConfirmation(ownWords, journal.config.confirmWords)) {
+    const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId });
+    recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });
+    return seq;
+  }
+  const seq = addAnswer(journal, caller, oldest, said, asWords);
+  for (const run of usersAsks(journal).filter(({ ask }) => ask.kind === "approval")) {
+    recordAnswer(journal, caller, run, { decision: "reject", ...(run === oldest && spoken) });
+  }
+  return seq;
 }
 
-function isConfirmation(input: Json, words: string[]): boolean {
+function isConfirmation(input: Json | undefined, words: string[]): boolean {
   if (typeof input !== "string" || input.length > 200) return false;
   const plain = (text: string): string =>
     text
@@ -94,8 +118,37 @@ function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): s
   return mismatch(ask.schema && values.read(ask.schema), value);
 }
 
-function record(journal: Journal, run: Run, given: Omit<Answer, "askId">): void {
-  journal.append({ type: "ask.answered", askId: run.ask?.id ?? "", ...given }, { path: run.path });
+/** Puts an answer that was given in words into the log, and returns its `seq`. */
+function addAnswer(
+  journal: Journal,
+  caller: Caller,
+  { ask }: Asking,
+  words: Ref,
+  more: Partial<Message>,
+): number {
+  const speaker = speakerOnUsersSide(caller, journal.state);
+  const message: Message = {
+    role: "user",
+    ...speaker,
+    parts: partsFrom(words),
+    answers: ask.id,
+    ...more,
+  };
+  return journal.append({ type: "message.added", message }).seq;
+}
+
+function recordAnswer(
+  journal: Journal,
+  caller: Caller,
+  { ask, path }: Asking,
+  given: Omit<Answer, "askId">,
+): void {
+  const speaker =
+    ask.for === "user" ? speakerOnUsersSide(caller, journal.state) : staffSpeaker(caller);
+  journal.append(
+    { type: "ask.answered", askId: ask.id, ...given, ...speaker, by: caller.id },
+    { path },
+  );
 }
 
 const invalid = (path: string, message: string): Refusal =>

@@ -8,9 +8,13 @@ import type { JsonObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Caller, type Refusal, refuse } from "../access.ts";
 import type { Host } from "../host.ts";
-import { configName, Journal, valueName, valuesIn } from "../journal/journal.ts";
+import { Journal } from "../journal/journal.ts";
+import { eventUpgrader } from "../journal/migrations/format-2.ts";
+import { configName, valueName, valuesIn } from "../journal/names.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
+import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
+import { dropQueued } from "./steer.ts";
 
 export interface ForkRequest {
   seq: number;
@@ -23,6 +27,8 @@ export interface ForkRequest {
 
 /** The beginning of a journal, with all that it refers to, and how its copy goes on. */
 export interface Copy {
+  /** Absent where an object that still runs the release of format 1 made the copy. */
+  format?: number;
   events: Event[];
   texts: Map<string, string>;
   fork: Omit<Fact<"task.forked">, "state">;
@@ -67,12 +73,15 @@ export function copyOf(
     permissions: common(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
   };
-  return { events, texts, fork, state: request.state };
+  return { format: FORMAT, events, texts, fork, state: request.state };
 }
 
-export function adopt(host: Host, { events, texts, fork, state }: Copy): Journal {
+export function adopt(host: Host, copy: Copy): Journal {
+  const { events, texts, fork, state } = copy;
   const journal = Journal.create(host, () => createdIn({ event: () => events[0] }), texts);
-  for (const event of events.slice(1)) journal.inherit(event);
+  const inherited = copy.format ? events : events.map(eventUpgrader(journal.values));
+  for (const event of inherited.slice(1)) journal.inherit(event);
+  dropQueued(journal, 0);
   journal.append({ ...fork, state: state && journal.values.keep(state) });
   return journal;
 }

@@ -10,6 +10,7 @@ import { digest } from "../../util/text.ts";
 import type { Journal } from "../journal/journal.ts";
 import { sessionsOf } from "../journal/sessions.ts";
 import { logBug, logCall } from "./log.ts";
+import { record } from "./record.ts";
 
 export const signatureOf = ({ store }: Journal, callId: string): string =>
   createHmac("sha256", required(store.meta("secret"), "the task's secret"))
@@ -74,7 +75,7 @@ export class Attempts {
     const journal = this.#journal;
     try {
       const fact = await attempt.perform(this.#io(run, started, signal));
-      const ended = journal.append({ ...fact, call: started.seq } as Fact, { path: run.path });
+      const ended = record(journal, { ...fact, call: started.seq } as Fact, { path: run.path });
       logCall(journal, ended, started.at);
     } catch (thrown) {
       this.#interrupt(run);

@@ -3,23 +3,23 @@ import type { Event, Fact } from "../../run/events.ts";
 import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import type { Journal } from "../journal/journal.ts";
-import { endsTurn } from "../journal/timeline.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { isAtRest } from "../status.ts";
+import type { Live } from "../views/feed.ts";
 import { Attempts } from "./attempts.ts";
 import { Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
 import { Permit } from "./permit.ts";
 import { startNextTurn } from "./queue.ts";
+import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
 
 /** The one place where a task acts. Once closed it is of no use, and the task must be loaded again. */
-export class Driver {
+export class Driver implements Live {
   readonly journal: Journal;
-  readonly attempts: Attempts;
-  /** Rings for those who watch the task: after each commit, and for each piece of text. */
   readonly news: Notifier;
+  readonly #attempts: Attempts;
   readonly #wake: Notifier;
   readonly #scheduler = new Scheduler();
   readonly #leases: Leases;
@@ -39,10 +39,18 @@ export class Driver {
     this.#leases = new Leases(host, state.id, onRoom);
     this.#permit = new Permit(journal, this.#leases);
     this.#outbox = new Outbox(journal, this.#wake.notify);
-    this.attempts = new Attempts(journal, this.news.notify, (run) => {
+    this.#attempts = new Attempts(journal, this.news.notify, (run) => {
       this.#leases.release(run.path);
       onRoom();
     });
+  }
+
+  get texts(): ReadonlyMap<number, string> {
+    return this.#attempts.texts;
+  }
+
+  sync(): Promise<void> {
+    return this.journal.host.storage.sync();
   }
 
   /** Works until the task rests or the slice is spent. Returns when to wake next, if ever. */
@@ -51,15 +59,15 @@ export class Driver {
     const slice = new Slice(this.journal);
     this.#isInSlice = true;
     try {
-      this.attempts.recover();
+      this.#attempts.recover();
       for (;;) {
         const now = clock.now();
         this.#advance(slice, now);
         this.#commit();
-        this.attempts.launch();
+        this.#attempts.launch();
         this.#permit.releaseIfAtRest();
         const deliveryAt = this.#outbox.deliverDue(now, this.#workAt, slice);
-        if (this.attempts.size === 0 && !this.#leases.isAsking && !this.#outbox.isBusy) break;
+        if (this.#attempts.size === 0 && !this.#leases.isAsking && !this.#outbox.isBusy) break;
         await this.#wake.wait(Math.min(this.#scheduler.wakeAt, deliveryAt));
       }
       this.#permit.keepThrough(this.#workAt - clock.now());
@@ -91,7 +99,7 @@ export class Driver {
 
   close(): void {
     this.journal.close();
-    this.attempts.abortAll();
+    this.#attempts.abortAll();
     this.#leases.releaseAll();
     this.#wake.notify();
     this.news.notify();
@@ -104,37 +112,37 @@ export class Driver {
     for (let { tree } = journal; tree; { tree } = journal) {
       this.#requestPermit(tree, slice, now);
       if (!this.#mayMove(tree, slice)) break;
-      const run = this.#scheduler.take(tree, this.attempts.hasRoom && slice.mayCall(now));
+      const run = this.#scheduler.take(tree, this.#attempts.hasRoom && slice.mayCall(now));
       if (!run) break;
       this.#make(this.#decide(run, now), run, tree, slice, now);
       startNextTurn(journal, now);
     }
-    const goesOn = this.attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
+    const goesOn = this.#attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
     if (!goesOn && !isAtRest(journal.status)) {
       journal.append({ type: "status.changed", status: "waiting" });
     }
   }
 
   #make(move: Move, run: Run, tree: Tree, slice: Slice, at: number): void {
-    const record = (fact: Fact, path: string): Event => {
+    const recordDecided = (fact: Fact, path: string): Event => {
       const decided = deciderOf(fact.type, path) === run.path ? true : run.path;
-      return this.journal.append(fact, { path, at, decided });
+      return record(this.journal, fact, { path, at, decided });
     };
     if (!("attempt" in move) && !run.attempt) this.#leases.release(run.path);
 
     if ("fact" in move) {
-      if (endsTurn(record(move.fact, move.path))) this.journal.closeTurn();
+      recordDecided(move.fact, move.path);
     } else if ("abort" in move) {
-      this.attempts.abort(run);
+      this.#attempts.abort(run);
     } else if ("awaits" in move) {
       this.#scheduler.rest(run, move, tree);
-    } else if (!this.attempts.hasRoom || !slice.mayCall(at)) {
+    } else if (!this.#attempts.hasRoom || !slice.mayCall(at)) {
       this.#scheduler.markReady(run);
     } else if (move.attempt.gate && !this.#leases.acquire(move.attempt.gate, run.path)) {
       this.#awaitLease(run, move.attempt.gate);
     } else {
       const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
-      this.attempts.add(run, move.attempt, record(started, run.path));
+      this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
       slice.countCall();
     }
   }
@@ -168,8 +176,11 @@ export class Driver {
     return Boolean(tree.root.stop) || (slice.mayRecord && this.#permit.isHeldIfNeeded);
   }
 
-  #isHalted(_tree: Tree): boolean {
-    return this.journal.isClosed || this.journal.state.paused;
+  /** A pause holds a turn still, but lets one that is cancelled end. */
+  #isHalted(tree: Tree): boolean {
+    return (
+      this.journal.isClosed || (this.journal.state.paused && tree.root.stop?.status !== "cancelled")
+    );
   }
 
   #commit(also?: () => void): void {
@@ -189,8 +200,8 @@ export class Driver {
 
   /** When the turn can next move: 0 for at once. */
   get #workAt(): number {
-    const { tree, state } = this.journal;
-    if (!tree || state.paused) return Infinity;
+    const { tree } = this.journal;
+    if (!tree || this.#isHalted(tree)) return Infinity;
     return this.#scheduler.hasWork(tree) ? 0 : this.#scheduler.wakeAt;
   }
 }

@@ -1,10 +1,11 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
-import { ValueStore, type Values } from "../../run/values.ts";
+import type { ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import type { Host } from "../host.ts";
 import type { Status } from "../status.ts";
+import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
 import { statusOf, type TaskState } from "./state.ts";
@@ -12,16 +13,12 @@ import { Store } from "./store.ts";
 import { type TaskTurnContext, Timeline } from "./timeline.ts";
 
 /** Raise this when `TaskState` changes shape. An older snapshot is then ignored. */
-const SNAPSHOT_SHAPE = 2;
-const SNAPSHOT = "snapshot";
-
-export const configName = (version: string): string => `config ${version}`;
-export const valueName = (id: string): string => `=${id}`;
-
-export const valuesIn = (store: Pick<Store, "text">): ValueStore =>
-  new ValueStore((id) => store.text(valueName(id)));
+const SNAPSHOT_SHAPE = 3;
 
 const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
+
+/** Where an event belongs. By default it is the task's own, and happens now. */
+export type Place = Partial<Pick<Event, "path" | "at" | "decided">>;
 
 /** A turn that has ended, by the `seq` of its first and last events. */
 export interface EndedTurn {
@@ -78,6 +75,7 @@ export class Journal extends Timeline implements JournalReader {
     return journal;
   }
 
+  /** The store must be in the present format. */
   static load(host: Host): Journal {
     const store = new Store(host.storage);
     const snapshot = JSON.parse(store.text(SNAPSHOT) ?? "{}");
@@ -154,7 +152,7 @@ export class Journal extends Timeline implements JournalReader {
     return this.context(this.config, now);
   }
 
-  append(fact: Fact, where: Partial<Pick<Event, "path" | "at" | "decided">> = {}): Event {
+  append(fact: Fact, where: Place = {}): Event {
     const { state } = this;
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };

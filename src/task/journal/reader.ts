@@ -11,6 +11,11 @@ import type { TaskTurnContext } from "./timeline.ts";
 export interface JournalReader {
   readonly state: Readonly<TaskState>;
   readonly status: Status;
+  /** The last event that is stored, and the status then. The status is absent before the first commit. */
+  readonly committedSeq: number;
+  readonly committedStatus: Status | undefined;
+  /** The task has been deleted or must be loaded again, so nothing more will happen in this copy. */
+  readonly isClosed: boolean;
   /** The open turn's runs, if a turn is open. */
   readonly tree: Pick<Tree, "runs" | "asking" | "hasUnsettledWrite"> | undefined;
   readonly values: Pick<Values, "read">;

@@ -1,10 +1,14 @@
+// A row is a JSON list of events. To save space, each leaves out what follows from the one before it:
+// its `seq`, each carried key whose value is the same, and an output that only passes a value on.
+
 import type { Event } from "../../run/events.ts";
-import type { Ref } from "../../run/values.ts";
 import { LIMITS } from "../../util/limits.ts";
 
-// A row is a JSON list of events. Each leaves out what follows from the one before it: its `seq`, an
-// output that only passes a value on, and any of these keys that stays the same. Null ends one.
+/** Where an event lacks one of these and the event before has it, the row says null. */
 const CARRIED = ["at", "turn", "path", "decided"];
+
+/** Stands in for `output`, and names the field of the event before that has the same value. */
+const SAME_AS = "=";
 
 type Fields = Record<string, unknown>;
 
@@ -13,7 +17,9 @@ export function* packRows(events: Event[]): Generator<{ seq: number; text: strin
   let row = "";
   let before: Event | undefined;
   for (const event of events) {
-    row = before ? `${row},${JSON.stringify(packed(event, before))}` : JSON.stringify(event);
+    row = before
+      ? `${row},${JSON.stringify(packed({ ...event }, { ...before }))}`
+      : JSON.stringify(event);
     before = event;
     if (row.length < LIMITS.rowChars && event !== events.at(-1)) continue;
     yield { seq: event.seq, text: `[${row}]` };
@@ -21,13 +27,13 @@ export function* packRows(events: Event[]): Generator<{ seq: number; text: strin
   }
 }
 
-function packed(event: Event, before: Event): Fields {
-  const own: Fields = { ...event, seq: undefined };
-  const earlier = before as Event & Fields;
-  for (const key of CARRIED) own[key] = own[key] === earlier[key] ? undefined : (own[key] ?? null);
-  if (event.type === "run.ended" && JSON.stringify(own.output) === JSON.stringify(valueIn(before)))
-    own.output = undefined;
-  return own;
+function packed(own: Fields, before: Fields): Fields {
+  own.seq = undefined;
+  for (const key of CARRIED) own[key] = own[key] === before[key] ? undefined : (own[key] ?? null);
+  if (typeof own.output !== "object" && typeof own.output !== "string") return own;
+  const output = JSON.stringify(own.output);
+  const source = Object.keys(before).find((key) => JSON.stringify(before[key]) === output);
+  return source ? { ...own, output: undefined, [SAME_AS]: source } : own;
 }
 
 export function unpackRow(text: string): Event[] {
@@ -36,18 +42,14 @@ export function unpackRow(text: string): Event[] {
     const before = events[index - 1];
     if (!before) continue;
     event.seq = before.seq + 1;
-    if (event.type === "run.ended" && !Object.hasOwn(event, "output"))
-      event.output = valueIn(before) as Ref;
     for (const key of CARRIED) {
       if (event[key] === null) delete event[key];
       else if (key in before) event[key] ??= before[key];
     }
+    const source = event[SAME_AS];
+    if (typeof source !== "string") continue;
+    Object.assign(event, { output: before[source] });
+    delete event[SAME_AS];
   }
   return events;
-}
-
-function valueIn(event: Event): Ref | undefined {
-  if (event.type === "model.finished") return event.reply;
-  if (event.type === "tool.returned" && event.verdict === "ok") return event.result;
-  return event.type === "run.ended" ? event.output : undefined;
 }

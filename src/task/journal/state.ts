@@ -1,5 +1,4 @@
-import { type Entry, emptyTranscript } from "../../harness/context/transcript.ts";
-import type { Reply } from "../../harness/model/prompt.ts";
+import type { EarlierMessage, Speaker } from "../../conversation/message.ts";
 import type { Memory } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
 import type { Event, Outcome } from "../../run/events.ts";
@@ -7,6 +6,8 @@ import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Status } from "../status.ts";
+import type { Speech } from "./speech.ts";
+import { transcriptOf } from "./transcribe.ts";
 
 /** An input, with all that its turn will run under. */
 export interface Input {
@@ -18,8 +19,9 @@ export interface Input {
   configVersion: string;
   /** A chat client's own name for the message. */
   messageId?: string;
-  /** This turn and those after it are hidden from the model, as after an edit. */
-  replaces?: number;
+  /** The `seq` of its message in the log. */
+  messageSeq: number;
+  author: Speaker["author"];
 }
 
 export interface Identity {
@@ -43,10 +45,14 @@ export interface Identity {
 declare module "../../run/events.ts" {
   interface Facts {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
-    "task.created": Identity & { history?: Ref<ChatMessage[]> };
-    "input.received": Input;
-    "turn.started": Pick<Input, "input" | "messageId" | "replaces">;
-    "task.cancelled": { by: string; keepsQueue?: true };
+    "task.created": Identity & { history?: Ref<EarlierMessage[]> };
+    "input.received": Input & { willCutFrom?: number };
+    "turn.started": Pick<Input, "input" | "messageId"> & {
+      takesMessage: number;
+      cutsFrom?: number;
+    };
+    "input.dropped": { dropsFrom: number };
+    "task.cancelled": { by: string; keepsPause?: true };
     "task.paused": { by: string };
     "task.resumed": { by: string };
     "task.forked": Pick<Identity, "id" | "traceId"> &
@@ -69,13 +75,16 @@ export interface TaskState extends Identity {
   activity: "queued" | "running" | "waiting";
   paused: boolean;
   turn: number;
-  /** The open turn, or else the last. */
-  current?: Input & { startedAt: number; firstSeq: number };
+  /** The open turn, or else the last. `isAgents` says that an agent runs it, and not a graph. */
+  current?: Input & { startedAt: number; firstSeq: number; isAgents?: boolean };
   /** Absent while a turn is open. */
   outcome?: Outcome;
-  /** The last reply of this turn whose text was streamed to its user. */
-  shown?: Ref<Reply>;
+  speech: Speech;
+  /** The beginning of its first message. */
+  title: string;
   queue: Input[];
+  /** An edit has been accepted, so the next input that is taken up cuts the conversation from here. */
+  pendingCut?: number;
   account: Account;
   memory: Memory;
 }
@@ -90,18 +99,15 @@ export const isForkOrTrial = ({ forkedFrom, trial }: TaskState): boolean =>
 export const isStaffOnly = (state: TaskState): boolean =>
   Boolean(state.byStaff) || isForkOrTrial(state);
 
-export type ChatMessage = { role: "user" | "assistant"; content: string };
+const TITLE_CHARACTERS = 80;
+
+export const titleFrom = (text: string): string =>
+  [...text.slice(0, 2 * TITLE_CHARACTERS)].slice(0, TITLE_CHARACTERS).join("");
 
 export function initialState(created: Event<"task.created">, values: Values): TaskState {
   const { type, seq, at, turn, history, ...identity } = created;
-  const conversation = emptyTranscript();
-  conversation.entries = (history ? values.read(history) : []).map(
-    ({ role, content }): Entry => ({
-      role: role === "user" ? "user" : "answer",
-      turn,
-      content: values.keep(content),
-    }),
-  );
+  const earlier = history ? values.read(history) : [];
+  const conversation = transcriptOf(earlier, values);
   return {
     ...identity,
     seq,
@@ -110,9 +116,12 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
     activity: "running",
     paused: false,
     turn,
+    speech: {},
+    title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
     account: openAccount(),
     memory: {
+      dialogue: [],
       conversation,
       calls: { writes: [], reads: [] },
       facts: [],
@@ -123,6 +132,6 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
 }
 
 export function statusOf({ outcome, paused, activity, queue }: TaskState): Status {
-  if (outcome && queue.length === 0) return outcome.status;
-  return paused ? "paused" : activity;
+  if (paused) return "paused";
+  return outcome && queue.length === 0 ? outcome.status : activity;
 }

@@ -4,8 +4,8 @@ import { LIMITS } from "../../util/limits.ts";
 import type { Storage } from "../../util/platform.ts";
 import { packRows, unpackRow } from "./rows.ts";
 
-/** The version of these tables and of the events in them. A change needs a migration. */
-export const FORMAT = 1;
+/** The version of these tables and of the events in them. A change needs a step in `migrations/`. */
+export const FORMAT = 2;
 
 const TABLES = [
   "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
@@ -15,8 +15,8 @@ const TABLES = [
   "texts (name TEXT, piece INTEGER, text TEXT, PRIMARY KEY (name, piece))",
   "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
   // What chat clients have sent.
-  "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, turn INTEGER)",
-  "outbox (courier, parcel, seq, due, attempts, PRIMARY KEY (courier, parcel)) WITHOUT ROWID",
+  "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
+  "outbox (sink, payload, seq, due, attempts, PRIMARY KEY (sink, payload)) WITHOUT ROWID",
 ];
 
 interface Meta {
@@ -44,10 +44,7 @@ export class Store {
   }
 
   get exists(): boolean {
-    if (!this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'")[0]) return false;
-    const format = this.meta("format");
-    if (format === FORMAT) return true;
-    throw new Error(`This task is stored in format ${format}, and this release reads ${FORMAT}.`);
+    return this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'").length > 0;
   }
 
   create(secret: string): void {

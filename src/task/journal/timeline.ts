@@ -8,10 +8,21 @@ import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
 import type { Kind, TurnContext } from "../../run/kind.ts";
-import { outcomeOf, ROOT, Tree } from "../../run/tree.ts";
+import { isChildOfRoot, outcomeOf, ROOT, Tree } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
+import { textOf } from "../../util/text.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
-import { initialState, isForkOrTrial, type TaskState, taskKeyOf } from "./state.ts";
+import { foldSpeech } from "./speech.ts";
+import {
+  type Input,
+  initialState,
+  isForkOrTrial,
+  type TaskState,
+  taskKeyOf,
+  titleFrom,
+} from "./state.ts";
+import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
 
 const KINDS: Record<string, Kind> = {
   turn: turnRun,
@@ -49,19 +60,20 @@ export class Timeline {
     state.updatedAt = event.at;
     if (state.activity === "waiting") state.activity = "running";
     this.tree?.fold(event);
+    this.#foldConversation(event);
     switch (event.type) {
       case "input.received": {
-        const { type, seq, at, turn, ...input } = event;
+        const { type, seq, at, turn, message, willCutFrom, ...input } = event;
+        if (willCutFrom) state.pendingCut = Math.min(willCutFrom, state.pendingCut ?? willCutFrom);
         state.queue.push(input);
         break;
       }
       case "turn.started":
         this.#startTurn(event);
         break;
-      case "model.finished":
-        if (event.shown && event.reply) {
-          state.shown = event.reply;
-        }
+      case "run.started":
+        if (state.current && isChildOfRoot(event.path))
+          state.current.isAgents = event.run.kind === "agent";
         break;
       case "status.changed":
         state.activity = event.status;
@@ -71,8 +83,7 @@ export class Timeline {
         state.paused = event.type === "task.paused";
         break;
       case "task.cancelled":
-        state.paused = false;
-        if (!event.keepsQueue) state.queue = [];
+        state.paused &&= Boolean(event.keepsPause);
         this.tree?.stop(this.tree.root, CANCELLED);
         break;
       case "task.forked":
@@ -80,6 +91,7 @@ export class Timeline {
         break;
     }
     if (!endsTurn(event)) return;
+    if (!state.current?.isAgents) trimGraphTranscript(state.memory, this.values);
     state.outcome = outcomeOf(event);
     state.activity = "running";
     this.tree = undefined;
@@ -112,16 +124,38 @@ export class Timeline {
     };
   }
 
-  #startTurn({ at, seq, turn, input, replaces }: Event<"turn.started">): void {
+  /** Makes the event's changes to the log in the queue and in the transcript. */
+  #foldConversation(event: Event): void {
     const { state } = this;
-    const next = state.queue.shift();
-    if (!next) throw new Error(`Turn ${turn} has no input.`);
+    const { message, dropsFrom, seq } = event;
+    foldSpeech(state.speech, event);
+    if (dropsFrom !== undefined) {
+      state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
+    }
+    if (message) transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
+  }
+
+  /** Moves the first queued input into the conversation. */
+  #takeInput(event: Event): Input {
+    const { state, values } = this;
+    const input = required(state.queue.shift(), "a queued input to take");
+    state.pendingCut = undefined;
+    transcribeInput(input, event, state.memory, values);
+    const { entries, compacted } = state.memory.conversation;
+    const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
+    if (isFirst) state.title = titleFrom(textOf(values.read(input.input)));
+    return input;
+  }
+
+  #startTurn(event: Event<"turn.started">): void {
+    const { state } = this;
+    const { at, seq, turn, input } = event;
+    const next = this.#takeInput(event);
     state.turn = turn;
     state.current = { ...next, startedAt: at, firstSeq: seq };
     state.claims = next.claims ?? state.claims;
     state.outcome = undefined;
-    state.shown = undefined;
-    const spec: TurnSpec = { kind: "turn", name: state.agent, input, replaces, aside: state.aside };
+    const spec: TurnSpec = { kind: "turn", name: state.agent, input, aside: state.aside };
     const context = {
       ...this.values,
       memory: state.memory,
@@ -142,7 +176,6 @@ export class Timeline {
       forkedFrom: from,
       createdAt: at,
       chat: undefined,
-      queue: [],
       paused: false,
       activity: "running",
     };

@@ -13,16 +13,16 @@ import { webhook } from "./webhook.ts";
 
 const SINKS: Record<string, Sink> = { report, stats, webhook, otlp, sessions };
 
-/** `seq` is the task's when the parcel was last left. */
-type Row = { courier: string; parcel: string; seq: number; due: number; attempts: number };
+/** `seq` is the task's when the payload was last left. */
+type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };
 type Item = Row & { receiver: string };
 
 const itemOf = (row: Row): Item => ({
   ...row,
-  receiver: `${row.courier} ${SINKS[row.courier]?.receiverOf?.(JSON.parse(row.parcel))}`,
+  receiver: `${row.sink} ${SINKS[row.sink]?.receiverOf?.(JSON.parse(row.payload))}`,
 });
 
-const keyOf = ({ courier, parcel }: Item): string => `${courier} ${parcel}`;
+const keyOf = ({ sink, payload }: Item): string => `${sink} ${payload}`;
 
 /** What others are yet to be told. It is written with the events, and never holds up a turn. */
 export class Outbox {
@@ -52,14 +52,14 @@ export class Outbox {
   /** Within the commit's transaction. */
   add(commit: Commit): void {
     const { seq } = this.#journal.state;
-    for (const [courier, { payloadsIn }] of Object.entries(SINKS)) {
-      for (const parcel of payloadsIn(commit, this.#journal)) {
-        this.#put(itemOf({ courier, parcel: JSON.stringify(parcel), seq, due: 0, attempts: 0 }));
+    for (const [sink, { payloadsIn }] of Object.entries(SINKS)) {
+      for (const payload of payloadsIn(commit, this.#journal)) {
+        this.#put(itemOf({ sink, payload: JSON.stringify(payload), seq, due: 0, attempts: 0 }));
       }
     }
   }
 
-  /** Records how couriers have fared, and sends out what is due. Returns when this slice next could. */
+  /** Records how sinks have fared, and sends out what is due. Returns when this slice next could. */
   deliverDue(now: number, workAt: number, slice: Slice): number {
     for (const settle of this.#back.splice(0)) settle();
     if (!slice.mayDeliver(now)) return Infinity;
@@ -75,7 +75,7 @@ export class Outbox {
     const journal = this.#journal;
     this.#out.add(item.receiver);
     const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
-      await SINKS[item.courier]?.deliver(JSON.parse(item.parcel), {
+      await SINKS[item.sink]?.deliver(JSON.parse(item.payload), {
         journal,
         host: journal.host,
         workAt,
@@ -90,16 +90,16 @@ export class Outbox {
   #settle(item: Item, error: string | undefined): void {
     const { host, isClosed } = this.#journal;
     const attempts = item.attempts + 1;
-    const givesUp = attempts >= (SINKS[item.courier]?.attempts ?? Infinity);
+    const givesUp = attempts >= (SINKS[item.sink]?.attempts ?? Infinity);
     if (error !== undefined)
-      logUndelivered(this.#journal, { to: item.courier, error, attempts, givesUp });
+      logUndelivered(this.#journal, { to: item.sink, error, attempts, givesUp });
     const isReplaced = this.#items.get(keyOf(item)) !== item;
     if (isClosed || isReplaced) return;
     if (error === undefined || givesUp) {
       host.storage.exec(
-        "DELETE FROM outbox WHERE courier = ? AND parcel = ?",
-        item.courier,
-        item.parcel,
+        "DELETE FROM outbox WHERE sink = ? AND payload = ?",
+        item.sink,
+        item.payload,
       );
       this.#items.delete(keyOf(item));
     } else {
@@ -109,13 +109,13 @@ export class Outbox {
   }
 
   #put(item: Item): void {
-    const { courier, parcel, seq, due, attempts } = item;
+    const { sink, payload, seq, due, attempts } = item;
     const query = "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?, ?)";
-    this.#journal.store.storage.exec(query, courier, parcel, seq, due, attempts);
+    this.#journal.store.storage.exec(query, sink, payload, seq, due, attempts);
     this.#items.set(keyOf(item), item);
   }
 
-  /** Lazily, so that it sees the couriers that go out meanwhile. */
+  /** Lazily, so that it sees the sinks that go out meanwhile. */
   #waiting(): IteratorObject<Item> {
     return this.#items
       .values()

@@ -1,3 +1,4 @@
+import type { LogChange } from "../../conversation/log.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
@@ -6,6 +7,7 @@ import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
+import { type ShownMessage, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */
@@ -26,10 +28,24 @@ export function present(
 ): ShownEvent | undefined {
   const { seq, at, turn, path } = event;
   const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
-  if (isStaff(caller))
-    return { ...place, path: path || undefined, ...forStaff(event, journal.values) };
+  const change = logChangeOf(event, caller, journal);
+  if (isStaff(caller)) {
+    return { ...place, path: path || undefined, ...forStaff(event, journal.values), ...change };
+  }
   const fields = forUser(event, journal);
-  return fields && { ...place, ...fields };
+  return (fields || change) && { ...place, ...fields, ...change };
+}
+
+/** What the event does to the log of messages, so that a client can keep its own copy up to date. */
+function logChangeOf(
+  event: Event,
+  caller: Pick<Caller, "role">,
+  { values }: JournalReader,
+): LogChange<ShownMessage> | undefined {
+  const { seq, at, turn, message, dropsFrom, cutsFrom, takesMessage } = event;
+  if ((message ?? dropsFrom ?? takesMessage) === undefined) return undefined;
+  const shown = message && showMessage({ seq, turn, message: { ...message, at } }, caller, values);
+  return { message: shown, dropsFrom, cutsFrom, takesMessage };
 }
 
 /** The text of a reply that its user was shown. */
@@ -96,7 +112,13 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
       const opened = journal.event(seqOfAsk(event.askId));
       if (opened?.type !== "ask.opened" || opened.ask.for !== "user") return undefined;
       if (event.type === "ask.closed") return { askId: event.askId };
-      return { askId: event.askId, decision: event.decision, by: event.by };
+      return {
+        askId: event.askId,
+        decision: event.decision,
+        by: event.by,
+        author: event.author,
+        name: event.name,
+      };
     }
     case "run.ended": {
       const { status, name: tool, callId } = event;

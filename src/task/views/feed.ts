@@ -1,7 +1,8 @@
 import type { Event } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
+import type { Notifier } from "../../util/notifier.ts";
 import type { Caller } from "../access.ts";
-import type { Driver } from "../driver/driver.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
 import { present, type ShownEvent, shownText } from "./events.ts";
 
@@ -12,44 +13,69 @@ export type LiveText =
 /** One thing that happened. */
 export type Update = { event: Event } | { live: LiveText };
 
+/** A loaded task, as those who watch it see it. */
+export interface Live {
+  journal: JournalReader;
+  /** The text so far of each model call that streams, by the `seq` at which it started. */
+  texts: ReadonlyMap<number, string>;
+  /** Is notified after each commit, and for each piece of text. */
+  news: Pick<Notifier, "count" | "wait">;
+  /** Resolves once all that has been committed is durable. */
+  sync(): Promise<void>;
+}
+
+/** One watcher's place in a task's events, and in the text of its calls in flight. */
+export class Cursor {
+  /** The last event that it has been given. */
+  seq: number;
+  readonly #joinedAt: number;
+  /** How much of each call's text it has been given. */
+  readonly #given = new Map<number, number>();
+
+  /** Of a call that ended by `joinedAt`, it gets the events and no live text. */
+  constructor(after: number, joinedAt: number) {
+    this.seq = after;
+    this.#joinedAt = joinedAt;
+  }
+
+  /** All that is new, through the event `through`. */
+  *catchUp({ journal, texts }: Live, through: number): Generator<Update> {
+    for (const event of this.seq < through ? journal.events(this.seq) : []) {
+      if (event.seq > through || journal.isClosed) break;
+      if ("call" in event && event.seq > this.#joinedAt) {
+        yield* this.#textUpTo(event.call, shownText(event, journal.values));
+        this.#given.delete(event.call);
+      }
+      this.seq = event.seq;
+      yield { event };
+    }
+    for (const [call, text] of texts) if (call <= this.seq) yield* this.#textUpTo(call, text);
+  }
+
+  /** A call that ended with no text takes back what was given of it. */
+  *#textUpTo(call: number, text: string | undefined): Generator<Update> {
+    const from = this.#given.get(call) ?? 0;
+    if (text === undefined && from > 0) yield { live: { type: "text.reset", call } };
+    if (text === undefined || text.length <= from) return;
+    this.#given.set(call, text.length);
+    yield { live: { type: "text.delta", text: text.slice(from), call } };
+  }
+}
+
 /**
  * A task's events after `after`, and then its news as it comes, until it rests. A reader pulls, so a
  * slow one holds no backlog.
  */
-export async function* updates(
-  { journal, attempts, news }: Driver,
-  after: number,
-): AsyncGenerator<Update> {
-  const { clock, storage } = journal.host;
-  const endsAt = clock.now() + LIMITS.streamMs;
-  const joinedAt = journal.state.seq;
-  /** How much of each call's text has been sent. */
-  const sent = new Map<number, number>();
-  let cursor = after;
-
-  function* textUpTo(call: number, text: string | undefined): Generator<Update> {
-    const from = sent.get(call) ?? 0;
-    if (text === undefined && from > 0) yield { live: { type: "text.reset", call } };
-    if (text === undefined || text.length <= from) return;
-    sent.set(call, text.length);
-    yield { live: { type: "text.delta", text: text.slice(from), call } };
-  }
-
-  while (!journal.isClosed && clock.now() < endsAt) {
-    const count = news.count;
+export async function* updates(live: Live, after: number): AsyncGenerator<Update> {
+  const { journal, news } = live;
+  const endsAt = journal.now() + LIMITS.streamMs;
+  const cursor = new Cursor(after, journal.state.seq);
+  while (!journal.isClosed && journal.now() < endsAt) {
+    const { count } = news;
     const { committedSeq, committedStatus = "running" } = journal;
     // No id leaves before its event is durable.
-    if (cursor < committedSeq) await storage.sync();
-    for (const event of cursor < committedSeq ? journal.store.events(cursor) : []) {
-      if (event.seq > committedSeq || journal.isClosed) break;
-      if ("call" in event && event.seq > joinedAt) {
-        yield* textUpTo(event.call, shownText(event, journal.values));
-        sent.delete(event.call);
-      }
-      cursor = event.seq;
-      yield { event };
-    }
-    for (const [call, text] of attempts.texts) if (call <= cursor) yield* textUpTo(call, text);
+    if (cursor.seq < committedSeq) await live.sync();
+    for (const update of cursor.catchUp(live, committedSeq)) yield update;
     if (isAtRest(committedStatus)) return;
     if (news.count === count) await news.wait(endsAt);
   }
@@ -57,18 +83,21 @@ export async function* updates(
 
 export type Frame = { id?: number; data: ShownEvent | LiveText };
 
+/** An update as this caller may see it, if they may. */
+export function frameOf(
+  update: Update,
+  caller: Pick<Caller, "role">,
+  journal: JournalReader,
+): Frame | undefined {
+  if ("live" in update) return { data: update.live };
+  const data = present(update.event, caller, journal);
+  return data && { id: data.seq, data };
+}
+
 /** The native event stream. */
-export async function* follow(
-  driver: Driver,
-  caller: Caller,
-  after: number,
-): AsyncGenerator<Frame> {
-  for await (const update of updates(driver, after)) {
-    if ("live" in update) {
-      yield { data: update.live };
-    } else {
-      const data = present(update.event, caller, driver.journal);
-      if (data) yield { id: data.seq, data };
-    }
+export async function* follow(live: Live, caller: Caller, after: number): AsyncGenerator<Frame> {
+  for await (const update of updates(live, after)) {
+    const frame = frameOf(update, caller, live.journal);
+    if (frame) yield frame;
   }
 }

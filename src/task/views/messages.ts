@@ -1,60 +1,87 @@
-import type { Reply } from "../../harness/model/prompt.ts";
-import type { Event } from "../../run/events.ts";
-import type { Ref, Values } from "../../run/values.ts";
-import { textOf } from "../../util/text.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import type { ChatMessage } from "../journal/state.ts";
-import { endsTurn } from "../journal/timeline.ts";
-import { shownText } from "./events.ts";
+import { z } from "zod";
+import { AUTHORS, contentOf, type EarlierMessage } from "../../conversation/message.ts";
+import type { Values } from "../../run/values.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { jsonBytes } from "../../util/text.ts";
+import { iso } from "../../util/time.ts";
+import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
+import { createdIn, type JournalReader } from "../journal/reader.ts";
+import { type DatedMessage, logOf } from "./log.ts";
 
-/** Turns events, given in order, into what was said between the user and the assistant. */
-export function listener(values: Pick<Values, "read">): (event: Event) => ChatMessage | undefined {
-  const theirQuestions = new Set<string>();
-  let streamed: string | undefined;
-  const user = (said: Ref): ChatMessage => ({ role: "user", content: textOf(values.read(said)) });
-  const assistant = (content: string): ChatMessage => ({ role: "assistant", content });
+export const messageSchema = z.object({
+  role: z.enum(["user", "assistant"]),
+  content: z.string(),
+  id: z.string(),
+  at: z.iso.datetime(),
+  turn: z.int().describe("For a queued message, the turn that was open when it came."),
+  author: z.enum(AUTHORS),
+  name: z.string().optional().describe("A member of staff's name."),
+  by: z.string().optional().describe("A member of staff's id. Only staff get it."),
+  queued: z.literal(true).optional().describe("Its turn has not begun."),
+});
+export type ShownMessage = z.infer<typeof messageSchema>;
 
-  return (event) => {
-    if (event.type === "turn.started") {
-      streamed = undefined;
-      return user(event.input);
-    }
-    if (event.type === "ask.opened" && event.ask.for === "user" && event.ask.kind === "question") {
-      theirQuestions.add(event.ask.id);
-      return assistant(event.ask.message);
-    }
-    if (event.type === "ask.answered") {
-      const said = event.said ?? (theirQuestions.has(event.askId) ? event.value : undefined);
-      return said === undefined ? undefined : user(said);
-    }
-    if (endsTurn(event)) {
-      const output = event.status === "done" ? values.read(event.output) : null;
-      return output === null || textOf(output) === streamed ? undefined : assistant(textOf(output));
-    }
-    const text = shownText(event, values);
-    if (text && event.type === "model.finished" && event.reply) {
-      streamed = (values.read(event.reply) as Reply).text;
-    }
-    return text ? assistant(text) : undefined;
-  };
+export interface MessagePage {
+  limit?: number;
+  /** The id of a message. Only older ones are given. */
+  before?: string;
 }
 
-/** The conversation as its user saw it, less any turns that an edit has replaced. */
-export function messagesOf(journal: JournalReader): ChatMessage[] {
-  const { values, state } = journal;
-  const hear = listener(values);
-  let said: { turn: number; message: ChatMessage }[] = [];
-  for (const event of journal.events()) {
-    if (event.type === "task.created" && event.history) {
-      said = (values.read(event.history) as ChatMessage[]).map((message) => ({ turn: 0, message }));
-    }
-    const replaced = event.type === "turn.started" && event.replaces;
-    if (replaced) said = said.filter(({ turn }) => turn < replaced);
-    const message = hear(event);
-    if (message) said.push({ turn: event.turn, message });
+/** The messages of a chat's earlier history count down to 0, so ids rise through the whole list. */
+const idOf = (seq: number): string => `message-${seq}`;
+
+/** A message as this caller may see it. It is built field by field, so a new field stays hidden. */
+export function showMessage(
+  { seq, turn, message }: { seq: number; turn: number; message: DatedMessage },
+  caller: Pick<Caller, "role">,
+  values: Pick<Values, "read">,
+): ShownMessage {
+  const { role, author, name, by, queued, at } = message;
+  const content = contentOf(message, values);
+  const who = { role, author, name, by: isStaff(caller) ? by : undefined };
+  return { id: idOf(seq), at: iso(at), turn, ...who, content, queued };
+}
+
+/** The history that a chat began with, if it had any. */
+export function earlierMessagesOf(journal: JournalReader): EarlierMessage[] {
+  const { history } = createdIn(journal);
+  return history ? journal.values.read(history) : [];
+}
+
+/** The newest messages that the page asks for and one answer can hold, oldest first. */
+export function messagesOf(
+  journal: JournalReader,
+  caller: Caller,
+  { limit = Infinity, before }: MessagePage = {},
+): { messages: ShownMessage[]; more: boolean } | Refusal {
+  // A message that an edit has since removed still marks its place.
+  const beforeSeq = before === undefined ? Infinity : Number(/^message-(-?\d+)$/.exec(before)?.[1]);
+  if (Number.isNaN(beforeSeq)) return refuse("invalid", "before must be the id of a message.");
+
+  const messages: ShownMessage[] = [];
+  let bytes = 0;
+  for (const message of newestFirst(journal, caller, beforeSeq)) {
+    bytes += jsonBytes(message);
+    const isFull = messages.length >= limit || (bytes > LIMITS.pageBytes && messages.length > 0);
+    if (isFull) return { messages: messages.reverse(), more: true };
+    messages.push(message);
   }
-  const queued = state.queue.map(
-    ({ input }): ChatMessage => ({ role: "user", content: textOf(values.read(input)) }),
-  );
-  return [...said.map(({ message }) => message), ...queued];
+  return { messages: messages.reverse(), more: false };
+}
+
+function* newestFirst(
+  journal: JournalReader,
+  caller: Caller,
+  before: number,
+): Generator<ShownMessage> {
+  for (const logged of logOf(journal).toReversed()) {
+    if (logged.seq >= before) continue;
+    const queued = logged.enteredAt === undefined || undefined;
+    yield { ...showMessage(logged, caller, journal.values), queued };
+  }
+  const at = iso(createdIn(journal).at);
+  for (const [back, { role, content }] of earlierMessagesOf(journal).toReversed().entries()) {
+    const author = role === "user" ? "user" : "agent";
+    if (-back < before) yield { id: idOf(-back), at, turn: 0, role, author, content };
+  }
 }

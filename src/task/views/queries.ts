@@ -19,13 +19,13 @@ export const QUERIES = {
       const shown = present(event, caller, journal);
       if (!shown) continue;
       bytes += jsonBytes(shown);
-      if (bytes > LIMITS.eventPageBytes && events.length > 0) return { events, more: true };
+      if (bytes > LIMITS.pageBytes && events.length > 0) return { events, more: true };
       events.push(shown);
     }
     return { events };
   },
 
-  messages: (journal: JournalReader) => ({ messages: messagesOf(journal) }),
+  messages: messagesOf,
   history: historyOf,
   activeReading,
   trace: traceOf,

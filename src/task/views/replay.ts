@@ -6,7 +6,7 @@ import type { Event } from "../../run/events.ts";
 import { deciderOf } from "../../run/tree.ts";
 import { canonical } from "../../util/json.ts";
 import { type Caller, type Refusal, refuse } from "../access.ts";
-import { valuesIn } from "../journal/journal.ts";
+import { valuesIn } from "../journal/names.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { createdIn } from "../journal/reader.ts";
 import { Timeline } from "../journal/timeline.ts";
@@ -53,7 +53,7 @@ export function replay(
   const current = config && journal.compile(config);
   for (const [event, timeline] of walk(journal)) {
     if (!event.decided) continue;
-    const { seq, at, turn, decided, ...recorded } = event;
+    const { seq, at, turn, decided, message, ...recorded } = event;
     const pinned = pinnedIn(timeline, journal);
     const move = moveAt(event, timeline, current ?? pinned);
     const replayed = factOf(move, typeof decided === "string" ? decided : event.path);

@@ -46,6 +46,7 @@ export const summarySchema = z
     forkedFrom: z.string().optional(),
     trial: z.literal(true).optional(),
     metadata: jsonObject.optional(),
+    title: z.string().describe("The first 80 characters of its first message."),
     turn: z.int(),
     status: z.enum(STATUSES),
     output: jsonValue,
@@ -91,7 +92,7 @@ export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">):
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
   // What a turn had when it stopped may be a draft. A user has only what was shown.
   const isVisible = isStaff(caller) || outcome?.status === "done";
-  const shown = state.shown ? spokenText(values.read(state.shown)) : null;
+  const shown = state.speech.shown ? spokenText(values.read(state.speech.shown)) : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
     id,
@@ -102,6 +103,7 @@ export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">):
     forkedFrom,
     trial,
     metadata: metadata && values.read(metadata),
+    title: state.title,
     turn,
     status,
     output: output ?? null,

@@ -1,0 +1,213 @@
+// How events change an agent's state, and what they add to its transcript.
+
+import {
+  type CallResult,
+  compact,
+  emptyTranscript,
+  keepToBound,
+  type Said,
+  shownEntries,
+  type Transcript,
+} from "../harness/context/transcript.ts";
+import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
+import { describeWrites, withWrites } from "../harness/tool/call-log.ts";
+import type { ToolSpec } from "../harness/tool/state.ts";
+import { type Event, isKind, type Outcome, outputOf } from "../run/events.ts";
+import type { ChildEnded, FoldContext, Signal } from "../run/kind.ts";
+import { isWithin } from "../run/tree.ts";
+import { required } from "../util/assert.ts";
+import { canonical } from "../util/json.ts";
+import { noProgress, recordRound } from "./brakes.ts";
+import type { LoopContext } from "./config.ts";
+import { type AgentSpec, type AgentState, ROUND, type Round, transcriptOf } from "./state.ts";
+
+type Context = FoldContext<LoopContext>;
+
+export function initAgent(spec: AgentSpec, context: Context): AgentState {
+  return {
+    spec,
+    startSeq: context.seq,
+    privateTranscript: spec.history === "own" ? undefined : firstTranscript(spec, context),
+    rounds: 0,
+    roundCost: {},
+    isCompacted: false,
+    calls: [],
+    text: "",
+    sideAnswers: [],
+    progress: noProgress(),
+    rejections: 0,
+    hasEnough: false,
+    overflows: 0,
+  };
+}
+
+/** The input and, for an agent with history, the conversation and the writes that came before it. */
+function firstTranscript({ history, input }: AgentSpec, context: Context): Transcript {
+  const { memory, seq } = context;
+  const transcript = history ? structuredClone(memory.conversation) : emptyTranscript();
+  const { entries } = transcript;
+  const last = entries.at(-1);
+  const isSaidAlready = last?.role === "user" && canonical(last.content) === canonical(input);
+  if (!isSaidAlready) entries.push({ role: "user", seq, content: input });
+  const writes = history && describeWrites(memory.calls.writes, context);
+  if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });
+  return { ...transcript, goal: entries.at(-1)?.seq, facts: memory.facts.length };
+}
+
+export function foldAgent(state: AgentState, signal: Signal, context: Context): void {
+  const { latest } = state;
+  const { seq } = context;
+  const transcript = transcriptOf(state, context);
+  switch (signal.type) {
+    case "child.started":
+      if (isKind(signal.spec, "tool") && latest) latest.started++;
+      if (isKind(signal.spec, "model") && signal.spec.name === ROUND) {
+        recordPrompt(state, signal.spec, transcript);
+      }
+      break;
+    case "child.ended":
+      foldChild(state, signal, context);
+      break;
+    case "answer.rejected": {
+      state.rejections++;
+      if (latest) latest.rejected = true;
+      const content = context.keep(`Your answer was not accepted. ${signal.reason}`);
+      transcript.entries.push({ role: "note", seq, content });
+      break;
+    }
+    case "agent.hadEnough":
+      state.hasEnough = true;
+      break;
+    case "context.squeezed":
+      state.failure = undefined;
+      state.boundBytes = signal.boundBytes;
+      break;
+    case "context.compacted":
+      foldCompaction(state, signal, context);
+      break;
+    case "answered":
+      // Staff have let it go on past a brake, so the brake counts from nothing again.
+      if (["repeats", "staleRounds"].some((code) => code === signal.ask.reason?.code)) {
+        state.progress = noProgress();
+      }
+      break;
+    case "run.ended":
+      if (latest?.results.includes(null)) recordStep(latest, transcript, context);
+      // The answer came through a call, as after a hand-off. Later turns must see it as an answer.
+      if (signal.status === "done" && latest?.started) {
+        transcript.entries.push({ role: "answer", seq, content: signal.output });
+      }
+      break;
+  }
+}
+
+/** Records in the transcript what this round's prompt has, so that later ones repeat it. */
+function recordPrompt(
+  { boundBytes }: AgentState,
+  { notice }: ModelSpec,
+  transcript: Transcript,
+): void {
+  const last = shownEntries(transcript).at(-1);
+  if (last) last.notice = notice;
+  if (boundBytes) keepToBound(transcript, boundBytes);
+}
+
+/** A step enters the transcript once its calls have ended, or once the agent has. */
+function recordStep({ reply, results }: Round, transcript: Transcript, { seq }: Context): void {
+  transcript.entries.push({ role: "assistant", seq, reply, results: [...results] });
+}
+
+function foldCompaction(
+  state: AgentState,
+  event: Event<"context.compacted">,
+  context: Context,
+): void {
+  const { conversation, facts } = context.memory;
+  const transcript = transcriptOf(state, context);
+  const copied = transcript.entries.slice(0, event.drop).filter(({ seq }) => seq < state.startSeq);
+  // An agent that runs beside this one may have compacted the conversation first.
+  if (event.isShared && copied[0]?.seq === conversation.entries[0]?.seq) {
+    const shared = { ...event, drop: copied.length, boundBytes: undefined };
+    compact(conversation, shared, facts.length, context);
+  }
+  compact(transcript, event, facts.length, context);
+  state.isCompacted = true;
+  state.sideAnswers = state.sideAnswers.filter(
+    ({ purpose }) => purpose !== "summary" && purpose !== "merge",
+  );
+}
+
+function foldChild(state: AgentState, ended: ChildEnded, context: Context): void {
+  const { spec, outcome } = ended;
+  const round = state.rounds;
+  if (isKind(spec, "tool")) {
+    foldCall(state, spec, ended, context);
+  } else if (isKind(spec, "recall")) {
+    state.recalled = { round, passages: outputOf(ended, "recall") ?? context.keep([]) };
+  } else if (spec.name === ROUND && isKind(spec, "model")) {
+    foldRound(state, ended, context);
+  } else if (isKind(spec, "model")) {
+    const reply = outputOf(ended, "model");
+    const text = reply && !outcome.reason ? context.read(reply).text : "";
+    state.sideAnswers.push({ purpose: spec.name, round, text, failure: outcome.reason });
+  }
+}
+
+function foldRound(state: AgentState, ended: ChildEnded, context: Context): void {
+  const { outcome, spent, workMs } = ended;
+  const tokens = spent.inputTokens + spent.outputTokens;
+  state.roundCost = { tokens, costUsd: spent.costUsd, seconds: workMs / 1000 };
+  state.failure = outcome.reason;
+  state.overflows = outcome.reason?.code === OVERFLOW ? state.overflows + 1 : 0;
+  // A round that was cancelled still has the text that the user saw.
+  const reply = outputOf(ended, "model");
+  if (!reply) return;
+
+  const { text, calls } = context.read(reply);
+  const none = (): null[] => calls.map(() => null);
+  state.latest = { reply, started: 0, results: none(), ended: none(), rejected: false };
+  state.text = text.trim() ? text : state.text;
+  state.isCompacted = false;
+  state.rounds++;
+  if (calls.length === 0) recordStep(state.latest, transcriptOf(state, context), context);
+}
+
+function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context: Context): void {
+  const { memory, seq } = context;
+  const { outcome, path } = ended;
+  const latest = required(state.latest, "a round for the call");
+  const position = required(spec.position, "the call's position in its round");
+  const transcript = transcriptOf(state, context);
+  // The tool's run has just put the call at the end of one of the two lists.
+  const isWrite = memory.calls.writes.at(-1)?.seq === seq;
+  const record = required(memory.calls[isWrite ? "writes" : "reads"].at(-1), "the call's record");
+
+  // A sub-agent may have written before it failed or was cancelled, and may have pinned facts.
+  const result: CallResult = outcome.reason
+    ? { ...outcome, reason: withWrites(outcome.reason, path, context) }
+    : { ...outcome, text: record.text };
+  if (canonical(record.args) !== canonical(spec.input)) result.args = record.args;
+  result.dialogue = dialogueDuring(path, outcome, context);
+  if (memory.facts.some((fact) => fact.seq > state.startSeq && fact.path.startsWith(`${path}/`))) {
+    transcript.facts = memory.facts.length;
+  }
+  if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
+
+  const call = { ...record, isWrite };
+  state.calls.push(call);
+  latest.ended[position] = call;
+  latest.results[position] = result;
+  if (latest.results.includes(null)) return;
+  recordStep(latest, transcript, context);
+  recordRound(state.progress, latest, context);
+}
+
+/** What was asked and answered within a call, unless its outcome already gives the user's words. */
+function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
+  const within = memory.dialogue.filter((said) => isWithin(said.path, path));
+  const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
+  const isNews = within.some(
+    ({ entry, path: at }) => entry.role === "user" && (at !== path || !isQuoted || entry.isStaffs),
+  );
+  return isNews ? within.map(({ entry }) => ({ ...entry })) : undefined;
+}

@@ -1,0 +1,146 @@
+import type { Pinned } from "../../config/configs.ts";
+import type { Config } from "../../config/schema.ts";
+import { type Message, partsFrom } from "../../conversation/message.ts";
+import { mismatch } from "../../expr/schema.ts";
+import { required } from "../../util/assert.ts";
+import type { Json } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { type Caller, isRefusal, isStaff, type Refusal, refuse } from "../access.ts";
+import type { Journal } from "../journal/journal.ts";
+import { configName } from "../journal/names.ts";
+import { logOf } from "../views/log.ts";
+import { answerByMessage, usersAsks } from "./answer.ts";
+import { speakerOnUsersSide } from "./speaker.ts";
+import { cancelTurn, dropQueued } from "./steer.ts";
+
+/** A message on its way to a task. */
+export interface Sending {
+  input: Json;
+  /** The config that is current. */
+  config: Pinned;
+  ifBusy?: "queue" | "interrupt" | "reject";
+  /** Makes the request safe to send again. `hash` tells a repeat from another use of the key. */
+  once?: { key: string; hash: string };
+  /** A chat client's own id for the message. */
+  messageId?: string;
+  /** The `seq` of the message that this is an edit of. That one goes, with all that came after it. */
+  replaces?: number;
+  /** The client wraps what the user wrote in text of its own, which comes first. */
+  isWrapped?: boolean;
+}
+
+/** Takes a message, unless this very request has been taken before. */
+export function send(journal: Journal, caller: Caller, sending: Sending): Refusal | undefined {
+  const seen = recognise(journal, caller, sending);
+  if (seen !== "new") return seen === "repeat" ? undefined : seen;
+  const seq = addMessage(journal, caller, sending);
+  if (isRefusal(seq)) return seq;
+  const { once } = sending;
+  if (once)
+    journal.alsoWrite(() => journal.store.addRequest(`${caller.id} ${once.key}`, once.hash));
+  return undefined;
+}
+
+/** Tells by its key whether a request has been taken before. */
+export function recognise(
+  { store, committedStatus }: Journal,
+  caller: Caller,
+  { once }: Pick<Sending, "once">,
+): "new" | "repeat" | Refusal {
+  const hash = once && committedStatus && store.requestHash(`${caller.id} ${once.key}`);
+  if (hash === undefined) return "new";
+  if (hash === once?.hash) return "repeat";
+  return refuse("conflict", "This Idempotency-Key was used for another request.");
+}
+
+/** Adds a message to the log, as the answer to an open ask or else as an input. Returns its `seq`. */
+export function addMessage(journal: Journal, caller: Caller, sending: Sending): number | Refusal {
+  const [ask] = sending.replaces ? [] : usersAsks(journal);
+  if (ask) return answerByMessage(journal, caller, ask, sending);
+
+  const { config, permissions } = termsFor(journal, caller, sending);
+  const refusal = refuseInput(journal, caller, sending, journal.compile(config));
+  if (refusal) return refusal;
+  const willCutFrom = sending.replaces
+    ? makeWayForEdit(journal, caller, sending.replaces)
+    : undefined;
+  if (journal.tree && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
+
+  const { state, values } = journal;
+  const input = values.keep(sending.input);
+  const speaker = speakerOnUsersSide(caller, state);
+  const message: Message = {
+    role: "user",
+    ...speaker,
+    parts: partsFrom(input),
+    queued: Boolean(journal.tree) || state.paused || undefined,
+    clientId: sending.messageId,
+  };
+  const { seq } = journal.append({ type: "message.added", message });
+  journal.pin(config);
+  journal.append({
+    type: "input.received",
+    input,
+    messageSeq: seq,
+    author: speaker.author,
+    by: caller.id,
+    permissions,
+    claims: caller.id === state.user ? values.keep(caller.claims) : undefined,
+    configVersion: config.version,
+    messageId: sending.messageId,
+    willCutFrom,
+  });
+  return seq;
+}
+
+/** What the input's turn will run under. Every turn of a trial has the terms of its first. */
+function termsFor(
+  journal: Journal,
+  caller: Caller,
+  sending: Sending,
+): { config: Pinned; permissions: Caller["permissions"] } {
+  const { trial, current } = journal.state;
+  if (!trial || !current) return { config: sending.config, permissions: caller.permissions };
+  const { configVersion: version, permissions } = current;
+  const text = required(journal.text(configName(version)), "the trial's config");
+  return { config: { version, text }, permissions };
+}
+
+/** Why the task cannot take this input now, if it cannot. */
+function refuseInput(
+  { state, tree }: Journal,
+  caller: Caller,
+  { input, ifBusy }: Sending,
+  config: Config,
+): Refusal | undefined {
+  const { agent, aside } = state;
+  const entry = config.agents[agent] ?? config.graphs[agent];
+  if (!aside && !(entry && (entry.public || isStaff(caller)))) {
+    return refuse("conflict", `The config no longer has the agent "${agent}".`);
+  }
+  const problem = aside ? undefined : mismatch(config.graphs[agent]?.input, input);
+  if (problem) {
+    return refuse("invalid", `The input is not valid. ${problem}`, [
+      { path: "input", message: problem },
+    ]);
+  }
+  if (tree && ifBusy === "reject") return refuse("conflict", "A turn is still open.");
+  if (state.queue.length < LIMITS.queuedMessages) return undefined;
+  const full = refuse("rate_limited", `${LIMITS.queuedMessages} messages are already queued.`);
+  return { ...full, retryAfterSeconds: 10 };
+}
+
+/**
+ * Drops the queued messages that an edit replaces, and cancels the open turn if that is replaced too.
+ * Returns the `seq` from which the conversation must be cut, if any of them had entered it. The cut
+ * waits for the edit's own turn, since a write in flight must finish first.
+ */
+function makeWayForEdit(journal: Journal, caller: Caller, replaces: number): number | undefined {
+  const entered = logOf(journal).find(
+    ({ seq, enteredAt, message }) =>
+      seq >= replaces && enteredAt !== undefined && message.role === "user" && !message.answers,
+  );
+  dropQueued(journal, replaces);
+  if (entered && journal.tree) cancelTurn(journal, caller);
+  return entered?.enteredAt;
+}

@@ -1,0 +1,13 @@
+import type { Event, Fact } from "../../run/events.ts";
+import type { Journal, Place } from "../journal/journal.ts";
+import { messageToUser } from "../journal/speech.ts";
+import { endsTurn } from "../journal/timeline.ts";
+
+/** Appends what a run did, and then the message that this is to the user, if it is one. */
+export function record(journal: Journal, fact: Fact, place: Place): Event {
+  const event = journal.append(fact, place);
+  const message = messageToUser(event, journal.state.speech, journal.values);
+  if (message) journal.append({ type: "message.added", message }, { at: event.at });
+  if (endsTurn(event)) journal.closeTurn();
+  return event;
+}

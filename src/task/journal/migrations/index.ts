@@ -1,0 +1,22 @@
+import { FORMAT, type Store } from "../store.ts";
+import { toFormat2 } from "./format-2.ts";
+
+/** Each step changes a task's tables from the format before it, by the format that it leads to. */
+const STEPS: Record<number, (store: Store) => void> = { 2: toFormat2 };
+
+/** Brings a stored task to the present format. It is one transaction, so a crash leaves the old one. */
+export function migrate(store: Store): void {
+  const stored = store.meta("format") ?? 0;
+  if (stored === FORMAT) return;
+  store.storage.transaction(() => {
+    for (let format = stored; format !== FORMAT; format++) {
+      const step = STEPS[format + 1];
+      if (!step)
+        throw new Error(
+          `This task is stored in format ${stored}, and this release reads ${FORMAT}.`,
+        );
+      step(store);
+    }
+    store.setMeta("format", FORMAT);
+  });
+}

@@ -1,0 +1,10 @@
+// The names under which a task's store keeps its texts.
+
+import { ValueStore } from "../../run/values.ts";
+
+export const SNAPSHOT = "snapshot";
+export const configName = (version: string): string => `config ${version}`;
+export const valueName = (id: string): string => `=${id}`;
+
+export const valuesIn = (store: { text(name: string): string | undefined }): ValueStore =>
+  new ValueStore((id) => store.text(valueName(id)));

@@ -1,0 +1,54 @@
+import { type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
+import { type Reply, spokenText } from "../../harness/model/prompt.ts";
+import type { Event } from "../../run/events.ts";
+import { isChildOfRoot } from "../../run/tree.ts";
+import { NOTHING, type Ref, type Values } from "../../run/values.ts";
+import { canonical } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
+
+/** What must be known of the open turn to tell whether its output is news, and whose words it is. */
+export interface Speech {
+  /** The last reply whose text was streamed to the user. */
+  shown?: Ref<Reply>;
+  /** The last reply that staff gave to a question, which may become the turn's output. */
+  staffReply?: { value: Ref; speaker: Speaker };
+}
+
+export function foldSpeech(speech: Speech, event: Event): void {
+  if (event.type === "turn.started") {
+    speech.shown = undefined;
+    speech.staffReply = undefined;
+  } else if (event.type === "model.finished" && event.shown) {
+    speech.shown = event.reply;
+  } else if (event.type === "ask.answered" && event.author === "staff" && event.value) {
+    const { author, by, name, value } = event;
+    if (event.decision === "reply") speech.staffReply = { value, speaker: { author, by, name } };
+  }
+}
+
+/**
+ * What an event of the engine's says to the user, if anything: a reply that was streamed, a question,
+ * or an output that they have not seen. This is the only place where that is decided.
+ */
+export function messageToUser(event: Event, speech: Speech, values: Values): Message | undefined {
+  const say = (value: Ref, more: Partial<Message>): Message => ({
+    role: "assistant",
+    author: "agent",
+    parts: partsFrom(value),
+    ...more,
+  });
+  if (event.type === "model.finished" && event.shown && event.reply) {
+    return say(values.keep(spokenText(values.read(event.reply))), { streamId: `${event.call}` });
+  }
+  if (event.type === "ask.opened" && event.ask.kind === "question" && event.ask.for === "user") {
+    return say(values.keep(event.ask.message), { streamId: event.ask.id, path: event.path });
+  }
+
+  const isAnswer =
+    event.type === "run.ended" && event.status === "done" && isChildOfRoot(event.path);
+  if (!isAnswer || event.output === NOTHING) return undefined;
+  const { shown, staffReply } = speech;
+  if (shown && values.read(shown).text === textOf(values.read(event.output))) return undefined;
+  const isStaffs = staffReply && canonical(staffReply.value) === canonical(event.output);
+  return say(event.output, { streamId: `${event.seq + 1}`, ...(isStaffs && staffReply.speaker) });
+}

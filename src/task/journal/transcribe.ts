@@ -1,0 +1,88 @@
+// Keeps the conversation's transcript, which prompts are made from, in step with the log of messages.
+
+import type { EarlierMessage, Message } from "../../conversation/message.ts";
+import { identifiersOf } from "../../harness/context/plan.ts";
+import {
+  compact,
+  type Entry,
+  emptyTranscript,
+  rewind,
+  type Transcript,
+} from "../../harness/context/transcript.ts";
+import type { Memory } from "../../harness/run-context.ts";
+import { describeWrites } from "../../harness/tool/call-log.ts";
+import type { Event } from "../../run/events.ts";
+import type { Values } from "../../run/values.ts";
+import type { Input } from "./state.ts";
+
+/** The earlier messages count down to 0, so that each has a place before every event. */
+export function transcriptOf(history: EarlierMessage[], values: Values): Transcript {
+  const entries = history.map(
+    ({ role, content }, index): Entry => ({
+      role: role === "user" ? "user" : "answer",
+      seq: index - history.length,
+      content: values.keep(content),
+    }),
+  );
+  return { ...emptyTranscript(), entries };
+}
+
+/** An input enters the conversation, in place of whatever it is an edit of. */
+export function transcribeInput(input: Input, event: Event, memory: Memory, values: Values): void {
+  const { seq, cutsFrom } = event;
+  if (cutsFrom !== undefined) cut(cutsFrom, seq, memory, values);
+  const isStaffs = input.author === "staff" || undefined;
+  memory.conversation.entries.push({ role: "user", seq, content: input.input, isStaffs });
+  if (event.type !== "turn.started") return;
+  memory.conversation.goal = seq;
+  memory.dialogue = [];
+}
+
+/** What was done in the part that is cut cannot be taken back, so the model is told of it. */
+function cut(from: number, seq: number, memory: Memory, values: Values): void {
+  const { conversation } = memory;
+  rewind(conversation, from, values);
+  memory.facts = memory.facts.filter((fact) => fact.seq < from);
+  conversation.facts = Math.min(conversation.facts, memory.facts.length);
+  const knownThrough = conversation.entries.at(-1)?.seq ?? conversation.compacted?.through ?? 0;
+  const hidden = memory.calls.writes.filter((write) => write.seq > knownThrough);
+  const writes = describeWrites(hidden, values);
+  if (writes) conversation.entries.push({ role: "note", seq, content: values.keep(writes) });
+}
+
+/**
+ * A message that was said while a turn was at work. An agent that runs the whole turn records its own
+ * replies as steps, and takes what was asked and answered within a call from `dialogue`.
+ */
+export function transcribeMessage(
+  message: Message,
+  seq: number,
+  isAgentsTurn: boolean,
+  memory: Memory,
+): void {
+  // An input enters when it is taken up, and a word that confirms a call shows in the call being made.
+  if (message.role === "user" && !message.path) return;
+  for (const { value: content } of message.parts) {
+    const role = message.role === "user" ? "user" : "answer";
+    const entry = {
+      role,
+      seq,
+      content,
+      isStaffs: message.author === "staff" || undefined,
+    } as const;
+    if (message.path) memory.dialogue.push({ path: message.path, entry });
+    if (!isAgentsTurn) memory.conversation.entries.push({ ...entry });
+  }
+}
+
+/** A graph may have no agent that compacts its conversation, so that is also cut by count. */
+const GRAPH_ENTRIES = { most: 200, kept: 100, identifierBytes: 4000 };
+
+export function trimGraphTranscript({ conversation, facts }: Memory, values: Values): void {
+  const { entries } = conversation;
+  if (entries.length <= GRAPH_ENTRIES.most) return;
+  const drop = entries.length - GRAPH_ENTRIES.kept;
+  const digestBytes = Math.max(GRAPH_ENTRIES.identifierBytes, conversation.digestBytes);
+  const identifiers = identifiersOf(entries.slice(0, drop), GRAPH_ENTRIES.identifierBytes, values);
+  compact(conversation, { drop, digestBytes, identifiers }, facts.length, values);
+}
