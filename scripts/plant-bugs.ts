@@ -13,9 +13,9 @@ const BUGS: Record<string, [file: string, right: string, wrong: string]> = {
     '{ verdict: "busy", error: "A restart',
   ],
   "a call leaves before its start is stored": [
-    "task/driver.ts",
-    "this.#commit();\n        this.calls.launch();",
-    "this.calls.launch();\n        this.#commit();",
+    "task/driver/driver.ts",
+    "this.#commit();\n        this.#attempts.launch();",
+    "this.#attempts.launch();\n        this.#commit();",
   ],
   "a budget forgets what other branches have reserved": [
     "run/budget.ts",
@@ -23,14 +23,39 @@ const BUGS: Record<string, [file: string, right: string, wrong: string]> = {
     "return { share };",
   ],
   "a tool node is not checked for permissions": [
-    "harness/tool/clearance.ts",
+    "harness/tool/authorisation.ts",
     "if (missing) return",
     "if (missing && spec.position !== undefined) return",
   ],
   "a task that rests sets no alarm for its retry": [
-    "task/driver.ts",
+    "task/driver/driver.ts",
     "Math.min(this.#workAt, this.#outbox.dueAt)",
     "this.#outbox.dueAt",
+  ],
+  "an edit loses the earlier messages that a compaction had summarised with it": [
+    "harness/context/transcript.ts",
+    "dropped.slice(0, Math.max(0, lastInput))",
+    "dropped.slice(0, 0 * lastInput)",
+  ],
+  "a graph forgets what the user answered": [
+    "task/journal/transcribe.ts",
+    "if (!isAgentsTurn) memory",
+    "if (!isAgentsTurn && !message.path) memory",
+  ],
+  "a user's events have staff's note on an answer": [
+    "task/views/events.ts",
+    "decision: event.decision,",
+    "decision: event.decision, note: event.note,",
+  ],
+  "a user's cancel lifts a pause": [
+    "task/journal/timeline.ts",
+    "state.paused &&= Boolean(event.keepsPause);",
+    "state.paused = false;",
+  ],
+  "a decision takes effect while an answer is being written": [
+    "run/decide.ts",
+    "each.isSuspended && !each.stop",
+    "false",
   ],
 };
 
@@ -43,7 +68,7 @@ for (const [bug, [file, right, wrong]] of Object.entries(BUGS)) {
   assert.ok(text.includes(right), `${file} has changed, so this bug cannot be put in: ${bug}`);
   writeFileSync(join(copy.path, "src", file), text.replace(right, wrong));
 
-  const { stdout } = spawnSync(process.execPath, ["scripts/simulate.ts", "0", "300"], {
+  const { stdout } = spawnSync(process.execPath, ["scripts/simulate.ts", "0", "600"], {
     cwd: copy.path,
     encoding: "utf8",
   });

@@ -59,6 +59,7 @@ export const ARTICLES = [
     title: "Shipping",
     body: "We ship within two working days, and delivery takes three to five more.",
   },
+  { title: "Opening hours", body: "We open at nine and close at six, from Monday to Saturday." },
   { title: "Warranty", body: "Kettles and grinders have a two-year warranty against faults." },
   {
     title: "Payment",

@@ -23,6 +23,9 @@ const IS_UPSET = /furious|angry|terrible|unacceptable|complain|a person|a human/
 const ABOUT_ORDERS = /\bmy (orders?|parcels?)\b/i;
 const ABOUT_STOCK = /stock|price|cost|how much|sell/i;
 
+/** How Troika tells of calls that have ended since the model saw them waiting. */
+const CALLS_ENDED = /^\[Note to the assistant\. These calls waited.*\n(.*)/;
+
 const orderNumberIn = (text: string): string | undefined =>
   /\b[A-Z]-\d{4}\b/i.exec(text)?.[0].toUpperCase();
 const inputOf = <T>(messages: Said[]): T => JSON.parse(messages[1]?.content ?? "{}");
@@ -45,6 +48,11 @@ function clerk(messages: Said[]): Move {
       WANTS_REFUND.test(request) ||
       (/^\W*[A-Z]-\d{4}\W*$/i.test(request) && WANTS_REFUND.test(requests.at(-2) ?? ""));
     return afterCall(tool, JSON.parse(last.content), isRefund);
+  }
+  const [, ended] = CALLS_ENDED.exec(request) ?? [];
+  if (ended) {
+    const [{ tool, result }] = JSON.parse(ended);
+    return afterCall(tool, result, false);
   }
   if (IS_UPSET.test(request))
     return { tool: "hand_off", args: { reason: "The customer is unhappy." } };

@@ -21,6 +21,7 @@ agents:
     description: Chats about orders, stock and returns, and can refund.
     instructions: You are the clerk. Use your tools to help the customer, and answer briefly.
     tools: [find_order, list_orders, check_stock, search_help, refund, hand_off]
+    whileWaiting: answer # it goes on chatting while a refund waits for staff
 
   classifier:
     model: main

@@ -66,7 +66,11 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
     return { end: failed("internal", `The config has no agent "${state.spec.name}".`) };
   },
 
-  bounds: ({ spec }, { config }) => config.agents[spec.name] ?? { limits: {} },
+  bounds({ spec }, { config }) {
+    const { limits = {}, onLimit } = config.agents[spec.name] ?? {};
+    // An ask about a passing answer would hold up the call that staff are deciding on.
+    return { limits, onLimit: spec.readsOnly ? "stop" : onLimit };
+  },
 
   /** Its last words or, if it had none, what its last calls found. */
   partial({ text, calls }, context): Ref {

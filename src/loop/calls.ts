@@ -13,12 +13,17 @@ import { clip } from "../util/text.ts";
 import type { Loop } from "./state.ts";
 
 /** The tools that the agent is offered now. */
-export function toolsOf({ agent, transcript, context }: Loop): Map<string, Tool> {
-  const names = callable(agent.tools, transcript.called, context);
-  return new Map(
-    names.map((name) => [name, required(context.config.catalog[name], "a callable tool")]),
-  );
+export function toolsOf({ agent, spec, transcript, context }: Loop): Map<string, Tool> {
+  const tools = callable(agent.tools, transcript.called, context).map((name): [string, Tool] => [
+    name,
+    required(context.config.catalog[name], "a callable tool"),
+  ]);
+  return new Map(spec.readsOnly ? tools.filter(([, tool]) => isPlainRead(tool)) : tools);
 }
+
+/** Whether a call to the tool changes nothing, and waits for nobody. */
+const isPlainRead = ({ effect, approval, callback, action }: Tool): boolean =>
+  effect === "read" && approval === "none" && !callback && !("asks" in action);
 
 const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in tool.action);
 
@@ -56,6 +61,9 @@ function refusalOf({ name }: ReplyCall, tools: Map<string, Tool>, loop: Loop): s
   const tool = group || agent.tools.includes(name) ? context.config.catalog[name] : undefined;
   const missing = tool && missingPermission(tool, context.user);
   if (missing) return `${name} needs the permission "${missing}", which this user does not have.`;
+  if (tool && loop.spec.readsOnly && !isPlainRead(tool)) {
+    return `${name} cannot be used while an earlier call waits for staff.`;
+  }
   if (tool && group) return `${name} is in the group ${group}. Call ${group} first.`;
   return `There is no tool "${clip(name, 100)}".${suggest(name, [...tools.keys()])}`;
 }

@@ -20,6 +20,10 @@ const agentSchema = z.strictObject({
   tools: z.array(z.string()).default([]),
   output: jsonObject.optional().describe("The JSON Schema of the answer."),
   mode: z.enum(MODE_NAMES).default("react"),
+  whileWaiting: z
+    .enum(["queue", "answer"])
+    .default("queue")
+    .describe("What becomes of a user's message while a call waits for staff."),
   explain: z.boolean().default(false),
   done: z
     .strictObject({

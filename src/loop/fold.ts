@@ -19,7 +19,8 @@ import { required } from "../util/assert.ts";
 import { canonical } from "../util/json.ts";
 import { noProgress, recordRound } from "./brakes.ts";
 import type { LoopContext } from "./config.ts";
-import { type AgentSpec, type AgentState, ROUND, type Round, transcriptOf } from "./state.ts";
+import { type AgentSpec, type AgentState, ROUND, transcriptOf } from "./state.ts";
+import { recordStep, recordWaitingStep } from "./steps.ts";
 
 type Context = FoldContext<LoopContext>;
 
@@ -91,6 +92,9 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
         state.progress = noProgress();
       }
       break;
+    case "run.suspended":
+      if (latest?.results.includes(null)) recordWaitingStep(latest, transcript, context);
+      break;
     case "run.ended":
       if (latest?.results.includes(null)) recordStep(latest, transcript, context);
       // The answer came through a call, as after a hand-off. Later turns must see it as an answer.
@@ -110,11 +114,6 @@ function recordPrompt(
   const last = shownEntries(transcript).at(-1);
   if (last) last.notice = notice;
   if (boundBytes) keepToBound(transcript, boundBytes);
-}
-
-/** A step enters the transcript once its calls have ended, or once the agent has. */
-function recordStep({ reply, results }: Round, transcript: Transcript, { seq }: Context): void {
-  transcript.entries.push({ role: "assistant", seq, reply, results: [...results] });
 }
 
 function foldCompaction(

@@ -49,6 +49,8 @@ export interface AgentSpec extends Spec {
   stream?: true;
   /** It serves a chat client's side call, so it has no tools, no checks and no mode. */
   aside?: true;
+  /** It answers a message while another run's call waits for staff, so it may only read. */
+  readsOnly?: true;
 }
 
 /** The name of the child that asks the model for a round. */
@@ -64,6 +66,8 @@ export interface Round {
   ended: (AgentCall | null)[];
   /** Its answer was sent back. */
   rejected: boolean;
+  /** The positions of the calls that the transcript shows as waiting, if it has the round already. */
+  shownWaiting?: number[];
 }
 
 /** The answer to a side query, or why there is none. */

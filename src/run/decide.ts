@@ -4,7 +4,7 @@ import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
 import { budgetsOver, runContextOf } from "./context.ts";
 import type { Ask, Fact, Outcome, Reason } from "./events.ts";
 import type { Attempt, Intent, RunContext, TurnContext } from "./kind.ts";
-import { childPath, type Run } from "./tree.ts";
+import { childPath, lineage, type Run } from "./tree.ts";
 import { NOTHING, type Ref } from "./values.ts";
 
 export type Move =
@@ -23,6 +23,7 @@ const IDLE: Rest = { awaits: "event" };
 
 /** What happens next to one run. Pure: the driver acts on the move, and replay compares it. */
 export function decide(run: Run, turn: TurnContext): Move {
+  if (lineage(run).some((each) => each.isSuspended && !each.stop)) return IDLE;
   const context = runContextOf(run, turn);
   const intent =
     run.stop && !run.kind.effect?.(run.state)

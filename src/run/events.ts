@@ -113,6 +113,8 @@ export interface Facts {
   "run.started": { run: Spec };
   "run.ended": Outcome & { kind: string; name: string; callId?: string };
   "run.stopping": Stop;
+  /** The run and all inside it make no move until the sibling that starts after it has ended. */
+  "run.suspended": object;
   "children.stopping": object;
   "call.interrupted": CallEnd;
   "ask.opened": { ask: Ask };

@@ -19,6 +19,7 @@ export interface Run {
   ask?: Ask & { openedAt: number };
   attempt?: { seq: number; at: number; reserved: Partial<Usage> };
   stop?: Stop;
+  isSuspended?: boolean;
 }
 
 export const ROOT = "";
@@ -119,6 +120,9 @@ export class Tree {
       case "run.stopping":
         this.stop(run, { status: event.status, reason: event.reason });
         break;
+      case "run.suspended":
+        run.isSuspended = true;
+        break;
       case "children.stopping":
         this.#stopChildren(run);
         break;
@@ -164,6 +168,9 @@ export class Tree {
     this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent, workMs });
     const [nextInLine] = run.parent.children;
     if (nextInLine) this.touched.add(nextInLine);
+    if (!nextInLine?.isSuspended) return;
+    nextInLine.isSuspended = false;
+    this.#touchAll(nextInLine);
   }
 
   #closeAsk(run: Run, event: Event<"ask.answered" | "ask.closed">): void {

@@ -18,6 +18,9 @@ export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "us
 export const mayAnswer = (caller: Pick<Caller, "role">, ask: Pick<Ask, "for">): boolean =>
   isStaff(caller) || ask.for === "user";
 
+export const holdsAll = (held: Caller["permissions"], needed: Caller["permissions"]): boolean =>
+  held === "all" || (needed !== "all" && needed.every((permission) => held.includes(permission)));
+
 const STATUSES = {
   invalid: 400,
   unauthorized: 401,

@@ -24,6 +24,8 @@ interface State {
   /** The agent or graph that does the turn's work, once it has started, and how it ended. */
   child?: Spec;
   outcome?: Outcome;
+  /** A message that has been taken up while the agent waits for staff, and is yet to be answered. */
+  unanswered?: Ref;
 }
 
 /** A turn starts the task's agent or graph, and ends as that does. Its budget is the whole task's. */
@@ -31,12 +33,22 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   init: (spec) => ({ spec }),
 
   fold(state, signal) {
-    if (signal.type === "child.started") state.child = signal.spec;
-    else if (signal.type === "child.ended") state.outcome = signal.outcome;
+    if (signal.type === "input.taken") {
+      state.unanswered = signal.input;
+    } else if (signal.type === "child.started") {
+      state.child ??= signal.spec;
+      state.unanswered = undefined;
+    } else if (signal.type === "child.ended" && signal.path === state.child?.name) {
+      state.outcome = signal.outcome;
+    }
   },
 
-  next({ spec, child, outcome }, context) {
+  next({ spec, child, outcome, unanswered }, context) {
     if (!child) return start(spec, context.config);
+    if (unanswered !== undefined) {
+      const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
+      return { start: answer };
+    }
     if (outcome?.status !== "failed" || outcome.reason.code === "refused") {
       return outcome && { end: outcome };
     }
@@ -50,14 +62,7 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
 function start({ name, input, aside }: TurnSpec, config: Config): Intent {
   const agent = aside ? firstAgentOf(name, config) : name;
   if (agent && config.agents[agent]) {
-    const spec: AgentSpec = {
-      kind: "agent",
-      name: agent,
-      input,
-      history: "own",
-      stream: true,
-      aside,
-    };
+    const spec: AgentSpec = { ...conversingAgent(agent, input), aside };
     return { start: spec };
   }
   if (aside || !config.graphs[name]) {
@@ -66,6 +71,14 @@ function start({ name, input, aside }: TurnSpec, config: Config): Intent {
   const spec: GraphSpec = { kind: "graph", name, input };
   return { start: spec };
 }
+
+const conversingAgent = (name: string, input: Ref): AgentSpec => ({
+  kind: "agent",
+  name,
+  input,
+  history: "own",
+  stream: true,
+});
 
 /** A graph has no model of its own, so its first agent's answers a side call. */
 const firstAgentOf = (name: string, config: Config): string | undefined =>

@@ -42,6 +42,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       instructions: `Version ${version}.`,
       tools,
       limits: bounds.agent,
+      whileWaiting: pick(["queue", "answer"]),
       mode: pick(["react", "react", "react", "plan", "reflect", "tree"]),
       ...maybe(0.15, { done: { judge: { model: "backup", criteria: "Good." } } }),
       ...maybe(0.3, {

@@ -14,6 +14,7 @@ const CHECKS = [
   forgotNothing,
   keptSecrets,
   keptPause,
+  answeredApart,
 ];
 
 /** Sets each task's journal against what the outside world saw. */
@@ -120,6 +121,30 @@ async function keptBudgets({ task, all, received, prompts }, { configs }) {
       ({ context }) => context?.maxTokens ?? 24_000,
     );
     assert.ok(promptBytes(body) <= 4 * Math.max(...bounds), "a prompt was over its bound");
+  }
+}
+
+/** An agent that answers during a wait only reads, and the agent that waits does nothing meanwhile. */
+function answeredApart({ agent, events }) {
+  let answering;
+  for (const { type, path = "", effect, by } of agent === "clerk" ? events : []) {
+    if (type === "run.started" && /^clerk#\d+$/.test(path)) answering = path;
+    if (!answering) continue;
+    const isInside = path.startsWith(`${answering}/`);
+    assert.ok(
+      !isInside || (type !== "ask.opened" && (effect ?? "read") === "read"),
+      "an answer during a wait did more than read",
+    );
+    assert.ok(
+      isInside || !/^(model|tool).started/.test(type),
+      "a decision took effect in mid-answer",
+    );
+    // A turn that is being stopped settles its writes at once.
+    if (
+      /^(run.ended|task.cancelled|run.stopping)$/.test(type) &&
+      (by || path === answering || !path)
+    )
+      answering = undefined;
   }
 }
 

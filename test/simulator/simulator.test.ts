@@ -15,6 +15,7 @@ test.for([0, 100, 200])(
       "tool.calledBack",
       "task.cancelled",
       "task.forked",
+      "input.taken",
       "context.compacted",
       "approval",
       "outcome",

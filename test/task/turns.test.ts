@@ -94,7 +94,7 @@ test("cancel aborts the model, drops the queue and keeps the text shown", async 
 
   expect(main.requests.map(({ signal }) => signal.aborted)).toEqual([true]);
   expect(await task.view(ann)).toMatchObject({ status: "cancelled", turn: 1, output: "Half" });
-  expect((await task.query("messages", {}, ann)).messages).toEqual([
+  expect((await task.query("messages", {}, ann)).messages).toMatchObject([
     { role: "user", content: "One" },
     { role: "assistant", content: "Half" },
   ]);

@@ -9,8 +9,12 @@ export function excerpt(value: Json, handle: string | undefined, maxBytes: numbe
   const text = textOf(value);
   const how = handle ? ` For the rest, call ${READ_RESULT} with the handle ${handle}.` : "";
   const shape = typeof value === "object" ? ` Outline: ${clip(outline(value), maxBytes / 8)}` : "";
-  const note = `\n[Only the beginning of ${text.length} characters.${how}${shape}`;
-  const label = "\nIdentifiers further on: ";
+  const full = {
+    note: `\n[Only the beginning of ${text.length} characters.${how}${shape}`,
+    label: "\nIdentifiers further on: ",
+  };
+  // Where there is very little room, the identifiers matter more than the explanation.
+  const { note, label } = jsonBytes(full) < maxBytes * 0.6 ? full : { note: "[…", label: " " };
   const room = maxBytes - jsonBytes(`${note}${label}]`);
   if (room <= 0) return clip(text, maxBytes);
 

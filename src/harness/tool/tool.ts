@@ -85,4 +85,6 @@ export interface Inner {
   childInputs?(call: InnerCall, context: HarnessContext): ChildInputs;
   /** Its result is the calling agent's answer. */
   final?: true;
+  /** It waits for a person. */
+  asks?: true;
 }

@@ -9,6 +9,7 @@ export const askUser: ToolSource = {
   parameters: oneText("question"),
   effect: "read",
   action: {
+    asks: true,
     next: ({ args, answer }) =>
       answer
         ? { end: outcomeOfReply(answer) }
@@ -22,6 +23,7 @@ export const handOff: ToolSource = {
   effect: "read",
   action: {
     final: true,
+    asks: true,
     next(call, context) {
       if (call.answer) return { end: outcomeOfReply(call.answer) };
       const caller = callingAgent(context);

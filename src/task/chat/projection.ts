@@ -32,6 +32,9 @@ export class ReplyProjection {
   readonly #told: Set<string>;
   /** The calls that the user was asked to approve. */
   readonly #theirs: Set<string>;
+  /** A reply that is given during a wait needs no notice of the wait, unless it has nothing else. */
+  #isDuringWait = false;
+  #hasSpoken = false;
 
   /** `decided` are calls that the client has from an earlier response. */
   constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
@@ -51,6 +54,8 @@ export class ReplyProjection {
 
   *partsOf(event: Event): Generator<Part> {
     const { message } = event;
+    if (event.type === "input.taken") this.#isDuringWait = true;
+    if (message?.role === "assistant") this.#hasSpoken = true;
     if (message?.role === "assistant") {
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
@@ -67,7 +72,9 @@ export class ReplyProjection {
   *pause(): Generator<Part> {
     const { config, state, values } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);
-    if (asks.length === 0) yield* this.#text(`notice-${state.seq}`, config.notices.waiting);
+    const isAnswered = this.#isDuringWait && this.#hasSpoken;
+    if (asks.length === 0 && !isAnswered)
+      yield* this.#text(`notice-${state.seq}`, config.notices.waiting);
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
       if (!ask.args) {

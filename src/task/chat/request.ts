@@ -112,7 +112,7 @@ function inSamePlace(
   return mayRegenerate || latest.attempt === (attempt ?? null) ? latest : undefined;
 }
 
-function isRepeat(said: Said, earlier: Sent, journal: JournalReader): boolean {
+function isRepeat(said: Said, earlier: Sent, journal: Journal): boolean {
   if (said.id !== earlier.id) return false;
   if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
   // A client that retries after losing its stream looks like one that regenerates.
@@ -120,12 +120,12 @@ function isRepeat(said: Said, earlier: Sent, journal: JournalReader): boolean {
 }
 
 /** An answer to an ask never counts, since it cannot be regenerated. */
-function hasHadReply(sent: Sent, journal: JournalReader): boolean {
+function hasHadReply(sent: Sent, journal: Journal): boolean {
   const { queue, current } = journal.state;
-  const open = journal.tree && current ? [current, ...queue] : queue;
-  return (
-    !messageOf(sent, journal).answers && open.every(({ messageSeq }) => messageSeq !== sent.seq)
-  );
+  const runs = journal.tree?.root.children.size;
+  const underWay = runs === undefined ? [] : [current?.messageSeq, runs > 1 && current?.takenSeq];
+  const open = [...underWay, ...queue.map(({ messageSeq }) => messageSeq)];
+  return !messageOf(sent, journal).answers && !open.includes(sent.seq);
 }
 
 /**

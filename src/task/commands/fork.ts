@@ -14,6 +14,7 @@ import { configName, valueName, valuesIn } from "../journal/names.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
+import { openAsks } from "./answer.ts";
 import { dropQueued } from "./steer.ts";
 
 export interface ForkRequest {
@@ -83,6 +84,10 @@ export function adopt(host: Host, copy: Copy): Journal {
   for (const event of inherited.slice(1)) journal.inherit(event);
   dropQueued(journal, 0);
   journal.append({ ...fork, state: state && journal.values.keep(state) });
+  // An approval that is open names the original's call. The fork's call asks again, as its own.
+  for (const { ask, path } of openAsks(journal)) {
+    if (ask.kind === "approval") journal.append({ type: "ask.closed", askId: ask.id }, { path });
+  }
   return journal;
 }
 

@@ -2,12 +2,14 @@ import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/schema.ts";
+import { CANCELLED } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Caller, isRefusal, isStaff, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
+import { isStillSince } from "../journal/state.ts";
 import { logOf } from "../views/log.ts";
 import { answerByMessage, usersAsks } from "./answer.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
@@ -141,6 +143,12 @@ function makeWayForEdit(journal: Journal, caller: Caller, replaces: number): num
       seq >= replaces && enteredAt !== undefined && message.role === "user" && !message.answers,
   );
   dropQueued(journal, replaces);
-  if (entered && journal.tree) cancelTurn(journal, caller);
-  return entered?.enteredAt;
+  const cut = entered?.enteredAt;
+  if (cut === undefined || !journal.tree) return cut;
+  // Where only answers given during a wait are replaced, the call that waits is left as it is.
+  const [, answering] = journal.tree.root.children;
+  if (!isStillSince(cut, journal.state)) cancelTurn(journal, caller);
+  else if (answering)
+    journal.append({ type: "run.stopping", ...CANCELLED }, { path: answering.path });
+  return cut;
 }

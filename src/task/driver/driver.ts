@@ -10,7 +10,7 @@ import { Attempts } from "./attempts.ts";
 import { Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
 import { Permit } from "./permit.ts";
-import { startNextTurn } from "./queue.ts";
+import { startNextTurn, takeInputWhileWaiting } from "./queue.ts";
 import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
@@ -113,12 +113,11 @@ export class Driver implements Live {
       this.#requestPermit(tree, slice, now);
       if (!this.#mayMove(tree, slice)) break;
       const run = this.#scheduler.take(tree, this.#attempts.hasRoom && slice.mayCall(now));
-      if (!run) break;
-      this.#make(this.#decide(run, now), run, tree, slice, now);
+      if (run) this.#make(this.#decide(run, now), run, tree, slice, now);
+      else if (this.#goesOn || !takeInputWhileWaiting(journal, now)) break;
       startNextTurn(journal, now);
     }
-    const goesOn = this.#attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
-    if (!goesOn && !isAtRest(journal.status)) {
+    if (!this.#goesOn && !isAtRest(journal.status)) {
       journal.append({ type: "status.changed", status: "waiting" });
     }
   }
@@ -196,6 +195,11 @@ export class Driver implements Live {
       this.close();
       throw thrown;
     }
+  }
+
+  /** Whether the turn will move again with no word from outside. */
+  get #goesOn(): boolean {
+    return this.#attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
   }
 
   /** When the turn can next move: 0 for at once. */

@@ -1,13 +1,45 @@
+// When a queued input is taken up: as a new turn, or within a turn that waits for staff.
+
 import type { Fact } from "../../run/events.ts";
+import { ROOT } from "../../run/tree.ts";
+import { holdsAll } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Input, TaskState } from "../journal/state.ts";
+import { isStillSince } from "../journal/state.ts";
 
 /** Starts a turn for the first queued input, unless a turn is open or staff have paused the task. */
 export function startNextTurn(journal: Journal, at: number): void {
-  const { queue, paused } = journal.state;
-  const [next] = queue;
-  if (next && !journal.tree && !paused)
-    journal.append({ type: "turn.started", ...taking(next, journal.state) }, { at });
+  const { state, tree } = journal;
+  const [next] = state.queue;
+  if (next && !tree && !state.paused)
+    journal.append({ type: "turn.started", ...taking(next, state) }, { at });
+}
+
+/**
+ * For a turn in which nothing can move. If it waits only for staff to approve or settle a call, and
+ * its agent has `whileWaiting: answer`, the agent is suspended and the first queued input is taken up.
+ * Returns whether it was.
+ */
+export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
+  const { state, tree, config } = journal;
+  const { current, pendingCut } = state;
+  const [next] = state.queue;
+  if (!next || !tree || !current || config.agents[state.agent]?.whileWaiting !== "answer")
+    return false;
+
+  const [agent, ...others] = tree.root.children;
+  const asks = Array.from(tree.asking.values(), (run) => run.ask);
+  const isForStaff = asks.every(
+    (ask) => ask?.for === "staff" && (ask.kind === "approval" || ask.kind === "outcome"),
+  );
+  if (!agent || agent.stop || others.length > 0 || asks.length === 0 || !isForStaff) return false;
+  // The answer runs under the turn's permissions, so its sender must hold them all.
+  if (next.author !== "user" || !holdsAll(next.permissions, current.permissions)) return false;
+  if (pendingCut !== undefined && !isStillSince(pendingCut, state)) return false;
+
+  journal.append({ type: "run.suspended" }, { path: agent.path, at });
+  journal.append({ type: "input.taken", ...taking(next, state) }, { path: ROOT, at });
+  return true;
 }
 
 /** The fields of the event at which an input enters the conversation. */

@@ -51,6 +51,8 @@ declare module "../../run/events.ts" {
       takesMessage: number;
       cutsFrom?: number;
     };
+    /** An input is answered within the open turn, whose agent waits for staff. */
+    "input.taken": Facts["turn.started"];
     "input.dropped": { dropsFrom: number };
     "task.cancelled": { by: string; keepsPause?: true };
     "task.paused": { by: string };
@@ -64,6 +66,21 @@ declare module "../../run/events.ts" {
   }
 }
 
+export interface Turn extends Input {
+  startedAt: number;
+  firstSeq: number;
+  /** An agent runs it, and not a graph. */
+  isAgents?: boolean;
+  /** The `seq` at which its agent was first suspended, if that has made no move since. */
+  stillSince?: number;
+  /** The `seq` of the last message that it has taken up while it waited. */
+  takenSeq?: number;
+}
+
+/** Whether nothing but answers to the user has happened in the turn since an event. */
+export const isStillSince = (seq: number, { current }: TaskState): boolean =>
+  (current?.stillSince ?? Infinity) < seq;
+
 /** All that outlives a turn. It is plain JSON, and the snapshot is this. */
 export interface TaskState extends Identity {
   seq: number;
@@ -75,8 +92,8 @@ export interface TaskState extends Identity {
   activity: "queued" | "running" | "waiting";
   paused: boolean;
   turn: number;
-  /** The open turn, or else the last. `isAgents` says that an agent runs it, and not a graph. */
-  current?: Input & { startedAt: number; firstSeq: number; isAgents?: boolean };
+  /** The open turn, or else the last. */
+  current?: Turn;
   /** Absent while a turn is open. */
   outcome?: Outcome;
   speech: Speech;

@@ -8,12 +8,13 @@ import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
 import type { Kind, TurnContext } from "../../run/kind.ts";
-import { isChildOfRoot, outcomeOf, ROOT, Tree } from "../../run/tree.ts";
+import { isChildOfRoot, isWithin, outcomeOf, ROOT, Tree } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { textOf } from "../../util/text.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { foldSpeech } from "./speech.ts";
+import type { Turn } from "./state.ts";
 import {
   type Input,
   initialState,
@@ -61,6 +62,7 @@ export class Timeline {
     if (state.activity === "waiting") state.activity = "running";
     this.tree?.fold(event);
     this.#foldConversation(event);
+    if (state.current && event.path !== undefined) this.#foldTurn(state.current, event, event.path);
     switch (event.type) {
       case "input.received": {
         const { type, seq, at, turn, message, willCutFrom, ...input } = event;
@@ -70,10 +72,6 @@ export class Timeline {
       }
       case "turn.started":
         this.#startTurn(event);
-        break;
-      case "run.started":
-        if (state.current && isChildOfRoot(event.path))
-          state.current.isAgents = event.run.kind === "agent";
         break;
       case "status.changed":
         state.activity = event.status;
@@ -133,6 +131,15 @@ export class Timeline {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
     if (message) transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
+  }
+
+  /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
+  #foldTurn(turn: Turn, event: Event, path: string): void {
+    if (event.type === "run.started" && isChildOfRoot(path))
+      turn.isAgents = event.run.kind === "agent";
+    if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
+    if (event.type === "run.suspended") turn.stillSince ??= event.seq;
+    else if (isWithin(path, this.state.agent)) turn.stillSince = undefined;
   }
 
   /** Moves the first queued input into the conversation. */

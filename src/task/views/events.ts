@@ -96,6 +96,7 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
   const { values } = journal;
   switch (event.type) {
     case "turn.started":
+    case "input.taken":
       return { input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
       return { status: event.status };

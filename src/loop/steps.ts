@@ -1,0 +1,54 @@
+// How a round's calls enter the transcript. As a rule they do so together, once all have ended.
+
+import { resultValue, type Transcript } from "../harness/context/transcript.ts";
+import type { FoldContext } from "../run/kind.ts";
+import type { Round } from "./state.ts";
+
+/** Opens the note that gives the outcomes of calls which the model has seen waiting. */
+const ENDED_LEAD =
+  "[Note to the assistant. These calls waited for staff, and have now ended. Go on.]";
+
+/** Records a round whose calls have all ended, or whose agent has. */
+export function recordStep(round: Round, transcript: Transcript, context: FoldContext): void {
+  const { reply, results, shownWaiting } = round;
+  if (shownWaiting) reportEnded(round, shownWaiting, transcript, context);
+  else
+    transcript.entries.push({ role: "assistant", seq: context.seq, reply, results: [...results] });
+}
+
+/**
+ * Records a round as it stands, because the user is about to be answered while its calls wait. What
+ * the model has been shown never changes, so their outcomes will follow in a note.
+ */
+export function recordWaitingStep(
+  round: Round,
+  transcript: Transcript,
+  context: FoldContext,
+): void {
+  const { reply, results, shownWaiting } = round;
+  if (shownWaiting) {
+    const ended = shownWaiting.filter((position) => results[position]);
+    reportEnded(round, ended, transcript, context);
+  } else {
+    const shown = results.map((result) => result ?? "waiting");
+    transcript.entries.push({ role: "assistant", seq: context.seq, reply, results: shown });
+  }
+  round.shownWaiting = [...results.keys()].filter((position) => !results[position]);
+}
+
+function reportEnded(
+  { reply, results }: Round,
+  positions: number[],
+  transcript: Transcript,
+  context: FoldContext,
+): void {
+  if (positions.length === 0) return;
+  const { calls } = context.read(reply);
+  const outcomes = positions.map((position) => ({
+    tool: calls[position]?.name,
+    result: resultValue(results[position] ?? null, context),
+    arguments: calls[position]?.args,
+  }));
+  const content = context.keep(`${ENDED_LEAD}\n${JSON.stringify(outcomes)}`);
+  transcript.entries.push({ role: "note", seq: context.seq, content });
+}
