@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Journal } from "../../src/task/journal/journal.ts";
+import { walk } from "../../src/task/views/replay.ts";
 import { simulate } from "./simulation.ts";
 
 test.for([0, 100, 200])(
@@ -30,4 +32,25 @@ test("a seed always gives the same journals", async () => {
   const journals = async (seed) =>
     Promise.all((await simulate(seed)).sessions.map(({ task }) => task.events()));
   for (let seed = 0; seed < 10; seed++) expect(await journals(seed)).toEqual(await journals(seed));
+});
+
+test("every run's state is plain JSON, which shares nothing with the task's", async () => {
+  const copyOf = (value) => JSON.parse(JSON.stringify(value));
+  for (let seed = 0; seed < 15; seed++) {
+    for (const { task } of (await simulate(seed)).sessions) {
+      const journal = Journal.load({
+        storage: { exec: (query, ...values) => task.object.db.prepare(query).all(...values) },
+      });
+      // Two timelines fold the same events. The second has its states copied through JSON at each.
+      const copied = walk(journal);
+      for (const [, timeline] of walk(journal)) {
+        const [, other] = copied.next().value;
+        for (const run of other.tree?.runs.values() ?? []) run.state = copyOf(run.state);
+        const [expected, found] = [timeline, other].map(({ state, tree }) =>
+          JSON.stringify([state, [...(tree?.runs.values() ?? [])].map((run) => run.state)]),
+        );
+        expect(JSON.parse(found)).toEqual(JSON.parse(expected));
+      }
+    }
+  }
 });
