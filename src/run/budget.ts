@@ -16,7 +16,7 @@ const MEASURES = budgetSchema.keyof().options;
 
 export interface Bounds {
   limits: Left;
-  /** Inherited from above where it is not set. */
+  /** What to do at a limit. Where this is not set, the nearest run above that sets it decides. */
   onLimit?: z.infer<typeof onLimitSchema>;
 }
 
@@ -30,21 +30,21 @@ export interface Usage {
   costUsd: number;
 }
 
-/** What a call needs: a fixed part, and as much output as the budget allows. */
+/** What a call needs from the budget: a fixed part, and as much output as the budget allows. */
 export interface Need {
   usage: Partial<Usage>;
   output?: { maxTokens: number; usdPerToken: number };
 }
 
-/** What one run, with all that is inside it, has spent and holds. */
+/** What one run and all its descendants have spent and reserved. */
 export interface Account {
   spent: Usage;
   reserved: Usage;
-  /** Time counts while any call is in flight, and once however many there are. */
+  /** Working time counts while any call is in flight. Calls that overlap count only once. */
   workMs: number;
   calls: number;
   workingSince: number;
-  /** How often staff said `continue`, by the limit's code. */
+  /** How often staff answered `continue` at each limit, keyed by the limit's code. */
   continued: Record<string, number>;
 }
 
@@ -98,7 +98,7 @@ const measure = (usage: Partial<Usage>, seconds = 0): Required<Left> => ({
   seconds,
 });
 
-/** The least that any of the budgets has left, reservations aside. */
+/** Returns the least that any of the budgets has left of each measure, ignoring reservations. */
 export function leftOf(budgets: Budget[], now: number): Left {
   const left: Left = {};
   for (const { account, limits } of budgets) {
@@ -121,11 +121,11 @@ export const exhausted = (name: keyof Left, { limits }: Budget): Reason => ({
 
 export type Admission<B> =
   | { share: Partial<Usage> }
-  /** It fits only if calls in flight spend less than they hold. */
+  /** The call must wait, since it fits only if calls in flight spend less than they reserved. */
   | { wait: true }
   | { over: B; reason: Reason };
 
-/** Whether a call may leave under all the budgets over it, and what it then reserves. */
+/** Decides whether a call fits every budget over it and, if it does, what it must reserve. */
 export function admit<B extends Budget>(budgets: B[], need: Need, now: number): Admission<B> {
   const most = need.output?.maxTokens ?? 0;
   const least = shareOf(need, Math.min(most, LIMITS.leastOutputTokens));

@@ -14,14 +14,20 @@ export type Move =
   | Rest;
 
 export interface Rest {
-  /** Only at a `timer` does work resume by itself. `budget` is looked at again when a call ends. */
+  /**
+   * What the run waits for. Only at a `timer` does work resume by itself. A run that awaits
+   * `budget` is asked again when a call ends.
+   */
   awaits: "event" | "timer" | "budget" | "writes";
   wakeAt?: number;
 }
 
 const IDLE: Rest = { awaits: "event" };
 
-/** What happens next to one run. Pure: the driver acts on the move, and replay compares it. */
+/**
+ * Decides one run's next move. It is pure: the driver acts on the move, and replay compares it with
+ * the journal.
+ */
 export function decide(run: Run, turn: TurnContext): Move {
   if (lineage(run).some((each) => each.isSuspended && !each.stop)) return IDLE;
   const context = runContextOf(run, turn);
@@ -83,7 +89,10 @@ function withinBudget(
   return reachLimit(admission.over.run, admission.reason, turn);
 }
 
-/** One ask, or one stop, serves everything that the limit bounds. */
+/**
+ * Stops the run whose limit was reached, or asks staff about it. This is done once, however many of
+ * its descendants meet the limit.
+ */
 function reachLimit(bounded: Run, reason: Reason, turn: TurnContext): Move {
   if (bounded.ask || bounded.stop) return IDLE;
   const onLimit = budgetsOver(bounded, turn).find((budget) => budget.onLimit)?.onLimit;
@@ -107,10 +116,10 @@ function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: TurnContext):
   return { fact: { type: "ask.opened", ask: { id, ...ask, message } }, path: run.path };
 }
 
-/** The `seq` of the event that opened an ask, so that a closed one can be found again. */
+/** Returns the `seq` of the event that opened an ask, so that a closed ask can still be found. */
 export const seqOfAsk = (askId: string): number => Number(askId.split("-")[1]);
 
-/** What a run has so far or, if that is nothing yet, what its first child has. */
+/** Returns a run's output so far or, if it has none yet, that of its first open child. */
 function partialOf(run: Run, turn: TurnContext): Ref {
   if (!run.kind.partial) return NOTHING;
   const [child] = run.children;
@@ -136,7 +145,7 @@ function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined
   return { at: ask.openedAt + config.askTimeoutSeconds * 1000, move: () => ({ fact, path }) };
 }
 
-/** When a call in flight uses up the last of a `seconds` limit over it. */
+/** Finds when the run's attempt in flight will use up the first `seconds` limit over it. */
 function overtime(run: Run, turn: TurnContext): Due | undefined {
   if (!run.attempt) return undefined;
   let first: Due | undefined;

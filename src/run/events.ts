@@ -9,7 +9,10 @@ export interface Reason {
   message: string;
 }
 
-/** Why a run ends early: a limit (`stopped`), a fault (`failed`), or somebody above it. */
+/**
+ * Why a run ends early: it met a limit (`stopped`) or a fault (`failed`), or a person or a run
+ * above it ended it (`cancelled`).
+ */
 export interface Stop {
   status: "stopped" | "failed" | "cancelled";
   reason: Reason;
@@ -31,7 +34,7 @@ export const CANCELLED: Stop = {
   reason: { code: "cancelled", message: "It was cancelled." },
 };
 
-/** How a parent names a child. Each kind adds what it needs to start. */
+/** A parent describes the child to start with a spec. Each kind adds the fields that it needs. */
 export interface Spec {
   kind: string;
   /** The last part of the run's path. */
@@ -80,14 +83,14 @@ export interface Ask {
 export interface Answer {
   askId: string;
   decision: string;
-  /** Who answered. Absent if the ask expired. */
+  /** The id of whoever answered. It is absent if the ask expired. */
   by?: string;
-  /** Whether that was the task's user or staff, and a member of staff's name. */
+  /** Whether the task's user or staff answered. For staff, `name` is the person's name. */
   author?: "user" | "agent" | "staff";
   name?: string;
   value?: Ref;
   note?: string;
-  /** The chat message that was taken as this answer, and its client's name for it. */
+  /** The chat message that was taken as this answer. `messageId` is the client's id for it. */
   said?: Ref;
   messageId?: string;
 }
@@ -97,12 +100,12 @@ export const outcomeOfReply = ({ decision, value, said }: Answer): Outcome =>
     ? done(value ?? said ?? NOTHING)
     : failed("timeout", "Nobody answered in time.");
 
-/** The first event of a call. Its share of the budget is held until the call ends. */
+/** The first event of an attempt. Its share of the budget is reserved until the attempt ends. */
 export interface CallStart {
   reserved: Partial<Usage>;
 }
 
-/** The last event of a call. `call` is the `seq` of its first. */
+/** The last event of an attempt. `call` is the `seq` of that attempt's first event. */
 export interface CallEnd {
   call: number;
   usage: Partial<Usage>;
@@ -113,7 +116,7 @@ export interface Facts {
   "run.started": { run: Spec };
   "run.ended": Outcome & { kind: string; name: string; callId?: string };
   "run.stopping": Stop;
-  /** The run and all inside it make no move until the sibling that starts after it has ended. */
+  /** The run and its descendants make no move until the sibling that starts after it has ended. */
   "run.suspended": object;
   "children.stopping": object;
   "call.interrupted": CallEnd;
@@ -130,7 +133,7 @@ export type Fact<Type extends keyof Facts = keyof Facts> = {
 // biome-ignore lint/suspicious/noEmptyInterface: the layers above fill it in
 export interface Annotations {}
 
-/** A fact with its place in the journal. The turn's own path is the empty one. */
+/** A fact with its place in the journal. The turn's root run has the empty string as its path. */
 export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> &
   Annotations & {
     seq: number;
@@ -138,8 +141,9 @@ export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> &
     turn: number;
     path?: string;
     /**
-     * Set where the engine chose the event: the path of the run that did, if that is not the usual
-     * one. Other events were observed, and replay takes them as given.
+     * This is set where the engine chose the event. It is `true` if the run that `deciderOf` names
+     * chose it, and otherwise the path of the run that did. Other events were observed, and replay
+     * takes them as given.
      */
     decided?: true | string;
   };

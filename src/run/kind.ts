@@ -20,28 +20,37 @@ import type { Ref, Values } from "./values.ts";
 export interface Kind<S extends Spec = Spec, State = unknown, V extends RunContext = RunContext> {
   init(spec: S, context: FoldContext<V>): State;
   /**
-   * Changes `state`, which stays plain JSON, and may change the task's `memory`. It does no I/O and
-   * reads no config, and its cost goes by the event, not by the history.
+   * Applies one signal. It changes `state`, which must stay plain JSON, and may change the task's
+   * `memory`. It must do no I/O and read no config, and its cost must not grow with the history.
    */
   fold(state: State, signal: Signal, context: FoldContext<V>): void;
   /** Says what the run wants now. It changes neither `state` nor `memory`, and is asked again after each signal. */
   next(state: State, context: V): Intent | undefined;
 
-  /** The limits over this run and all that is inside it. */
+  /** Returns the limits that hold for this run and all its descendants. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
-  /** What the run has so far, in case it is stopped. */
+  /** Returns the run's output so far, which it ends with if it is stopped. */
   partial?(state: State, context: V): Ref;
-  /** What its children need that would make the journal repeat itself, such as a prompt. */
+  /**
+   * Works out its children's inputs, such as a prompt. They are computed when needed, because
+   * storing them would make the journal repeat itself.
+   */
   childInputs?(state: State, context: V): ChildInputs | undefined;
-  /** The decisions that its open ask still allows once the run is told to stop. The default is all. */
+  /**
+   * Returns the decisions that an open ask still allows once the run is told to stop. By default it
+   * allows them all.
+   */
   decisionsWhenStopped?(ask: Ask): string[];
-  /** Where the run's side effect stands. A run that has one is told to stop, but never cut short. */
+  /**
+   * Says whether the run has begun a side effect, and whether the outcome is known. Such a run is
+   * told to stop but is never cut short, so that it can settle the effect.
+   */
   effect?(state: State): "unsettled" | "settled" | undefined;
   /** The id by which the outside world knows the run. */
   callId?(context: V): string;
 }
 
-/** By the child's kind, a function that works out its input. */
+/** For each kind of child, a function that works out the input of such a child. */
 export type ChildInputs = {
   [Name in KindName]?: (child: Kinds[Name]["spec"]) => Kinds[Name]["input"];
 };
@@ -51,7 +60,7 @@ export interface ChildEnded {
   spec: Spec;
   outcome: Outcome;
   path: string;
-  /** What the child and all that was inside it used. */
+  /** What the child and all its descendants used. */
   spent: Usage;
   workMs: number;
 }
@@ -61,37 +70,42 @@ export type Signal =
   | { type: "child.started"; spec: Spec }
   | ChildEnded
   | { type: "answered"; ask: Ask; answer: Answer }
-  /** The run goes on in a copy of its task. `state` is for the turn's own graph. */
+  /**
+   * The run goes on in a copy of its task. Only the turn's top-level graph is given `state`, the
+   * values that the fork overrides.
+   */
   | { type: "forked"; state?: Ref<JsonObject> };
 
 export type Intent =
   | { start: Spec }
   | { ask: Omit<Ask, "id"> }
-  /** Records a decision. With `need`, only if the budget allows. */
+  /** Records a fact that the run has decided on. With `need`, the budget must allow it first. */
   | { note: Fact; need?: Need }
-  /** Whatever the run still has open is closed, stopped or aborted first. */
+  /** Ends the run. Its open ask is closed, its attempt aborted and its children stopped first. */
   | { end: Outcome }
   /** The run has reached a limit of its own, and stops or asks as its bounds say. */
   | { limit: Reason }
   | { attempt: Attempt }
-  /** Work goes on by itself at this time. */
+  /** The run sleeps until this time, and its task counts as running meanwhile. */
   | { until: number }
-  /** Only something from outside is awaited, but no longer than this. */
+  /** The run waits for something from outside, and is asked again at this time if nothing comes. */
   | { deadline: number }
-  /** The run is asked again once one of those that are `writing` has ended. */
+  /** The run is asked again once one of the runs in `TurnContext.writing` has ended. */
   | { awaits: "writes" };
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
 export interface Attempt {
-  /** Recorded, with its reservation, before the attempt leaves. */
+  /** This fact is recorded, with the attempt's reservation, before anything is sent. */
   started: Unstamped<Fact>;
-  /** Absent where the call is outside every budget. */
+  /** What the attempt needs from the budget. It is absent if no budget applies to the attempt. */
   need?: Need;
   /** The gate whose lease the attempt must hold. */
   gate?: string;
-  /** What is sent, where `started` has only its hash. */
+  /** The prompt that is sent. `started` has only its hash, so replay reads the prompt from here. */
   prompt?: unknown;
-  /** Reports every failure as a fact, and ends soon after `io.signal` aborts. */
+  /**
+   * Does the I/O. It must return every failure as a fact, and end soon after `io.signal` aborts.
+   */
   perform(io: Io): Promise<Unstamped<Fact>>;
 }
 
@@ -119,7 +133,10 @@ export interface TurnContext extends Values {
   /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
   memory: object;
   taskId: string;
-  /** Unlike its id, which a chat has again after it is deleted, this is one task's alone. */
+  /**
+   * Identifies this task alone. `taskId` does not, since a deleted chat can begin again under the
+   * same id.
+   */
   taskKey: string;
   /** The runs of the turn that have begun a side effect, and not yet ended. */
   writing: Iterable<{ spec: Spec; state: unknown }>;
@@ -141,7 +158,7 @@ export interface RunContext extends TurnContext {
   path: string;
   startedAt: number;
   stopping: Stop | undefined;
-  /** Whether the run has a call in flight, an open ask or an open child. */
+  /** Whether the run has an attempt in flight, an open ask or an open child. */
   occupied: boolean;
   /** How many children are open. */
   children: number;
@@ -149,7 +166,10 @@ export interface RunContext extends TurnContext {
   first: boolean;
   /** The least that any budget over this run has left. */
   left(): Left;
-  /** How many allowances of a limit the run has: one, and one for each `continue`. */
+  /**
+   * Returns how many times over the run may use a limit: once, plus once for each time that staff
+   * answered `continue`.
+   */
   allowances(code: string): number;
   /** The input that the parent works out for this run, which must be of the given kind. */
   inputOf<Name extends KindName>(kind: Name): Kinds[Name]["input"] | undefined;

@@ -27,13 +27,16 @@ export const ROOT = "";
 export const parentPath = (path: string): string =>
   path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
-/** Whether a path is that of a run itself, or of one inside it. */
+/** Whether `path` is the path `run` itself, or that of one of its descendants. */
 export const isWithin = (path: string, run: string): boolean => `${path}/`.startsWith(`${run}/`);
 
 export const isChildOfRoot = (path: string | undefined): boolean =>
   Boolean(path) && !path?.includes("/");
 
-/** The run that, as a rule, decides an event of this type at this path. */
+/**
+ * Returns the path of the run that usually decides such an event: the parent for a start, and
+ * otherwise the run itself.
+ */
 export const deciderOf = (type: Event["type"], path: string): string =>
   type === "run.started" ? parentPath(path) : path;
 
@@ -51,9 +54,12 @@ export function* lineage(run: Run): Generator<Run> {
 /** The open runs of one turn. */
 export class Tree {
   readonly runs = new Map<string, Run>();
-  /** The runs that have an open ask, by its id, oldest first. */
+  /** The runs that have an open ask, keyed by the ask's id, oldest first. */
   readonly asking = new Map<string, Run>();
-  /** The runs that may want something new. The driver empties it. */
+  /**
+   * The runs that must be asked for their next move, since something about them has changed. The
+   * scheduler empties this set.
+   */
   readonly touched = new Set<Run>();
   /** The runs whose side effect has begun. */
   readonly writing = new Set<Run>();
@@ -103,12 +109,13 @@ export class Tree {
     return this.writing.values().some((run) => run.kind.effect?.(run.state) === "unsettled");
   }
 
-  /** Marks a run and its descendants at once, so that none of them starts anything more. */
+  /** Marks a run and its descendants as stopping all at once, so that none starts anything more. */
   stop(run: Run, stop: Stop): void {
     run.stop ??= stop;
     this.touched.add(run);
     if (run.ask) run.ask.decisions = run.kind.decisionsWhenStopped?.(run.ask) ?? run.ask.decisions;
-    // A run with a side effect still needs its children: they find out what became of it.
+    // A run with a side effect keeps its children, because they find out whether the effect
+    // happened.
     if (!run.kind.effect?.(run.state)) this.#stopChildren(run);
   }
 
@@ -193,7 +200,8 @@ export class Tree {
     const reserved = "reserved" in event ? event.reserved : undefined;
     const usage = "usage" in event ? event.usage : undefined;
     if (!reserved && !usage) return;
-    // Nobody knows when a crash came, and the time until recovery was not work.
+    // The time of a crash is unknown and the wait for recovery was not work, so an interrupted
+    // attempt counts as having ended at the event before.
     const endedAt = event.type === "call.interrupted" ? this.#lastAt : event.at;
     for (const { account } of lineage(run)) {
       if (reserved) reserve(account, reserved, event.at);

@@ -5,7 +5,10 @@ import { digest, jsonBytes } from "../util/text.ts";
 
 declare const brand: unique symbol;
 
-/** A value as events and state hold it: itself if it is small, else a pointer to where it is. */
+/**
+ * A value as events and state hold it. A small value is inline, and a large one is a pointer to the
+ * stored copy.
+ */
 export type Ref<T = Json> = { readonly [brand]: T };
 
 type Pointer = { $stored: string; bytes: number };
@@ -13,9 +16,9 @@ type Pointer = { $stored: string; bytes: number };
 /** Values are stored by their content, so `keep` gives the same answer whenever it is called. They must be JSON. */
 export interface Values {
   keep<T>(value: T): Ref<T>;
-  /** The value may be shared: do not change it. */
+  /** Returns the value behind a reference. The result may be shared, so do not change it. */
   read<T>(ref: Ref<T>): T;
-  /** A stored value by its id, which a model knows as a handle. */
+  /** Finds a stored value by its id, which is the handle that a model passes to `read_result`. */
   find(id: string): Json | undefined;
 }
 
@@ -87,7 +90,7 @@ export class ValueStore implements Values {
   }
 }
 
-/** An object whose values are read only if an expression looks at them. */
+/** Adds properties to `base` that read their stored values only when an expression uses them. */
 export function lazily<Base extends object>(
   base: Base,
   refs: Iterable<[string, Ref]>,

@@ -2,7 +2,7 @@ import { LIMITS } from "./limits.ts";
 
 /** What an attempt observed that bears on when to try again. */
 export interface RetryHint {
-  /** From 0 to 1. It is recorded, so that replay waits as long. */
+  /** A random number from 0 to 1. It is recorded, so that replay computes the same wait. */
   jitter?: number;
   retryAfterMs?: number;
 }

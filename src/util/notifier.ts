@@ -2,7 +2,7 @@ import type { Clock } from "./platform.ts";
 
 /** Lets code wait for something to change. */
 export class Notifier {
-  /** Lets a listener that was busy tell whether it missed one. */
+  /** Counts the notifications, so that a listener that was busy can tell whether it missed one. */
   count = 0;
   readonly #clock: Clock;
   readonly #listeners = new Set<() => void>();
@@ -21,7 +21,10 @@ export class Notifier {
     this.#listeners.add(listener);
   }
 
-  /** Resolves at the next ring at which `isWanted` holds, or at the given time. It leaves no timer behind. */
+  /**
+   * Resolves at the next notification at which `isWanted` holds, or at the time `until`. It leaves
+   * no timer behind.
+   */
   wait(until = Infinity, isWanted = (): boolean => true): Promise<void> {
     return new Promise((resolve) => {
       const listener = (): void => {

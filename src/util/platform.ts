@@ -12,7 +12,7 @@ export type SqlValue = string | number | ArrayBuffer | null;
 export interface Storage {
   exec<Row = Record<string, SqlValue>>(query: string, ...values: SqlValue[]): Row[];
   transaction(action: () => void): void;
-  /** Commits and rolls back with the transaction that it is in. */
+  /** Sets or clears the alarm. Inside a transaction, the change commits or rolls back with it. */
   setAlarm(at: number | undefined): void;
   /** Resolves once everything written so far is durable. */
   sync(): Promise<void>;

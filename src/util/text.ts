@@ -8,7 +8,7 @@ export const textOf = (value: Json): string =>
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** 128 bits, as 32 hex digits. */
+/** Returns the first 128 bits of the text's SHA-256, as 32 hex digits. */
 export const digest = (text: string): string => hash("sha256", text).slice(0, 32);
 
 /** The longest beginning of `text` that takes about `maxBytes` as JSON, and never more. */
@@ -21,7 +21,7 @@ export function head(text: string, maxBytes: number): string {
   }
 }
 
-/** Like `head`, but shows that something is missing. */
+/** Shortens text as `head` does, and ends it with an ellipsis if anything was cut. */
 export function clip(text: string, maxBytes: number): string {
   if (head(text, maxBytes) === text) return text;
   return maxBytes < 3 ? "" : `${head(text, maxBytes - 3)}…`;
