@@ -9,9 +9,14 @@ export interface LogChange<Added = Message> {
   message?: Added;
   /** Removes the queued messages from this `seq` on, as an edit or a cancel does. */
   dropsFrom?: number;
-  /** Removes all that entered the conversation from this `seq` on, as an edit or a regenerate does. */
+  /**
+   * Removes every message that entered the conversation from this `seq` on, as an edit or a
+   * regenerate does.
+   */
   cutsFrom?: number;
-  /** The input with this `seq` is taken up, and so enters the conversation here. */
+  /**
+   * The input message with this `seq` leaves the queue, and enters the conversation at this event.
+   */
   takesMessage?: number;
 }
 
@@ -33,7 +38,7 @@ export interface Logged<Added> {
   enteredAt: number | undefined;
 }
 
-/** The messages that still stand, in the order in which they were said. */
+/** The messages that no edit or cancel has removed, in the order in which they were said. */
 export class MessageLog<Added extends { queued?: boolean }> {
   #entries: Logged<Added>[] = [];
 

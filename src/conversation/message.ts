@@ -16,18 +16,21 @@ export interface Speaker {
 export type Part = { type: "text"; value: Ref };
 
 export interface Message extends Speaker {
-  /** Its side of the conversation. Staff may speak on either. */
+  /** The side of the conversation that the message is on. Staff may speak on either side. */
   role: "user" | "assistant";
   parts: Part[];
-  /** It waits for its turn. */
+  /** The message arrived while the task was busy or paused, and had to wait for its turn. */
   queued?: true;
   /** The id of the ask that it answers. A user's message without one is an input. */
   answers?: string;
-  /** The run that put this question, or that got this reply. */
+  /** The path of the run that asked this question, or that received this reply. */
   path?: string;
   /** A chat client's own id for the message. */
   clientId?: string;
-  /** Names its text in a chat's stream, where the text may have come before the message. */
+  /**
+   * The id of the message's text in a chat's stream. The text may be streamed before the message is
+   * recorded, and this id keeps it from being sent twice.
+   */
   streamId?: string;
 }
 

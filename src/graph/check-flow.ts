@@ -31,7 +31,7 @@ function edgesOf(graph: Graph, config: GraphConfig): { forward: Edges; backward:
   };
 }
 
-/** Every node can be reached, can reach an end, and is on no unbounded cycle. */
+/** Checks that every node can be reached, can reach an end, and is on no unbounded cycle. */
 export function checkFlow(graph: Graph, config: GraphConfig, check: Checker): void {
   const { forward, backward } = edgesOf(graph, config);
   const nodes = Object.entries(graph.nodes);
@@ -51,7 +51,7 @@ export function checkFlow(graph: Graph, config: GraphConfig, check: Checker): vo
     else if (!ending.has(name)) here.report(`"${name}" has no way to the end. Add an exit to end.`);
   }
 
-  // `maxVisits` bounds the ways through a node, but not the way around it.
+  // `maxVisits` bounds a node's ordinary exits, but its `onMaxVisits` exit can be taken for ever.
   const unbounded: Edges = (name) => {
     const node = graph.nodes[name];
     return node?.maxVisits ? [node.onMaxVisits ?? END] : forward(name);
@@ -62,7 +62,10 @@ export function checkFlow(graph: Graph, config: GraphConfig, check: Checker): vo
   }
 }
 
-/** What templates may look at in each node, and at the end, going by what can run before. */
+/**
+ * Returns a function that gives the variables which a node's templates, or the graph's output, may
+ * use. They depend on which nodes can run before that point.
+ */
 export function variablesAt(
   graph: Graph,
   config: GraphConfig,
@@ -100,7 +103,7 @@ export function variablesAt(
 
 const MAY_ADD_FIELDS = ["patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
 
-/** Says so if a schema lists its fields, and these are not among them. */
+/** Returns a message if the schema shows that its values cannot have this path of fields. */
 function lackIn(schema: Json | undefined, owner: string, fields: string[]): string | undefined {
   const [field, ...rest] = fields;
   if (field === undefined || !isObject(schema)) return undefined;

@@ -17,7 +17,10 @@ import {
 } from "./config.ts";
 import type { CheckContext } from "./node-type.ts";
 
-/** `declared` names a graph's nodes as written, including any too broken to read. */
+/**
+ * Checks every graph. `declared` gives a graph's node names as written, including those of nodes
+ * that were too broken to parse.
+ */
 export function checkGraphs(
   config: GraphConfig,
   names: Names,

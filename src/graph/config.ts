@@ -25,12 +25,15 @@ const commonSchema = z
 
 export const COMMON_KEYS: string[] = commonSchema.keyof().options;
 
-/** The settings of a node's own type are there too. */
+/** A node has the common settings, and also those of its own type, which are untyped here. */
 export type Node = z.infer<typeof commonSchema> & Record<string, unknown>;
 
 export type NodeTypes = Record<string, NodeType>;
 
-/** Takes the keys of every type, so that each wrong value is found. `check.ts` judges the mix. */
+/**
+ * This schema accepts the keys of every node type, so that each wrong value is reported. `check.ts`
+ * then checks that the keys belong together.
+ */
 function nodeSchema(types: NodeTypes): z.ZodType<Node> {
   const inner: z.ZodType<Node> = z.lazy(() => node);
   const shapes = Object.values(types).map((type) => type.settings(inner).shape);
@@ -69,7 +72,7 @@ export interface GraphContext extends LoopContext {
 export const typeKeysOf = (node: Node, { nodeTypes }: GraphConfig): string[] =>
   Object.keys(node).filter((key) => nodeTypes[key] && node[key] !== undefined);
 
-/** A node's type. It is given only nodes that have its key, hence the cast. */
+/** Finds a node's type. The cast is safe, since a type is given only nodes that have its key. */
 export const typeOf = (node: Node, config: GraphConfig): NodeType<Node> | undefined =>
   config.nodeTypes[typeKeysOf(node, config)[0] ?? ""] as NodeType<Node> | undefined;
 
@@ -77,7 +80,7 @@ export const typeOf = (node: Node, config: GraphConfig): NodeType<Node> | undefi
 export const keyOf = (name: string, node: Node, config: GraphConfig): string | undefined =>
   typeOf(node, config)?.silent ? undefined : (node.as ?? name);
 
-/** The ways out of a node that has done its work. */
+/** Returns the exits that a node may take after it succeeds. */
 export const forwardExits = (node: Node, config: GraphConfig): Exit[] =>
   typeOf(node, config)?.exits?.(node) ?? [{ to: node.next ?? END, path: "next" }];
 

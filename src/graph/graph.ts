@@ -19,7 +19,7 @@ interface State {
   spec: GraphSpec;
   /** The graph's `state`, as pairs, since a key may be any text. */
   values: [key: string, value: Ref][];
-  /** Finished visits, by node. */
+  /** How many visits to each node have finished. */
   visits: Record<string, number>;
   last?: { node: string; outcome: Outcome };
   /** The last result that a node gave, and its key in the state. */

@@ -13,24 +13,24 @@ export interface Visit {
   name: string;
   /** The node's input, which is worked out once. */
   input: Ref;
-  /** The same as a value. Once it is read, the node holds it in memory until it ends. */
+  /** The input, read from the store. Once read, it stays in memory until the node ends. */
   value: Json;
-  /** What its templates see. */
+  /** The variables that the node's templates see. */
   scope: Scope;
-  /** How many children it has started, and how those that have ended did, in order of ending. */
+  /** How many children the node has started. `ended` has their outcomes, in the order of ending. */
   started: number;
   ended: { spec: Spec; outcome: Outcome }[];
-  /** The first child that failed, and the first `critical` one that did. */
+  /** The outcome of the first child that failed. `fatal` is that of the first `critical` one. */
   failure: Outcome | undefined;
   fatal: Outcome | undefined;
   answer: Answer | undefined;
-  /** Names one of the nodes of `inner` as a child. */
+  /** Returns the spec with which to start one of the nodes of `NodeType.inner` as a child. */
   branch(key: string, item?: { value: Json; index: number }): Spec;
 }
 
 export interface Exit {
   to: string;
-  /** Where it stands within the node, dotted. */
+  /** The dotted path of the exit within the node's settings, such as `switch.0.next`. */
   path: string;
   label?: string;
 }
@@ -43,20 +43,32 @@ export interface CheckContext {
 
 /** A type of node. It is registered under the key that marks such a node in a config. */
 export interface NodeType<Settings = never> {
-  /** The marking key and any others of its own. `node` is the schema of a node inside it. */
+  /**
+   * Returns the schema of the key that marks this type, and of its other settings. `node` is the
+   * schema to use for a nested node.
+   */
   settings(node: z.ZodType<Node>): z.ZodObject;
-  /** As `Kind.next`: a pure function that is asked again after each of the node's events. */
+  /**
+   * Says what the node wants now. Like `Kind.next`, it must be pure, and is asked again after each
+   * of the node's events.
+   */
   next(node: Settings, visit: Visit, context: GraphContext): Intent | undefined;
-  /** The template of its input, given the usual one. A type without this takes no input. */
+  /**
+   * Returns the template of the node's input, given the default template. A type without this
+   * method takes no input.
+   */
   input?(node: Settings, usual: Json): Json;
   check?(node: Settings, check: Checker, context: CheckContext): void;
-  /** The nodes inside it, by their dotted paths, and the variables that they see as well. */
+  /** Returns the nested nodes by their dotted paths, and any further variables that they see. */
   inner?(node: Settings): { nodes: Record<string, Node>; variables?: Variables };
-  /** Its own exits, in place of `next`. It then ends with the name of the one to take. */
+  /**
+   * Returns the node's own exits, which replace its `next` setting. Such a node must end with the
+   * name of the node to go to as its output.
+   */
   exits?(node: Settings): Exit[];
   /** The schema of its result, where the config says what that is. */
   result?(node: Settings, config: GraphConfig): JsonObject | undefined;
-  /** It gives no result, so it writes no state. */
+  /** A node of this type gives no result, so it writes nothing to the graph's state. */
   silent?: true;
 }
 
@@ -67,13 +79,13 @@ export const nodeType = <Schema extends z.ZodObject>(
   },
 ): NodeType => type as NodeType;
 
-/** For a node that runs one child, and ends as that does. */
+/** Implements `next` for a node that starts one child and ends with that child's outcome. */
 export function delegate(visit: Visit, child: Spec): Intent | undefined {
   if (visit.started === 0) return { start: child };
   const [ended] = visit.ended;
   return ended && { end: ended.outcome };
 }
 
-/** For a node whose input is its `input` template. */
+/** Implements `input` for a node that uses its `input` setting, or else the default template. */
 export const usualInput = (node: Pick<Node, "input">, usual: Json): Json =>
   node.input === undefined ? usual : node.input;

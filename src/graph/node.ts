@@ -22,11 +22,16 @@ declare module "../run/events.ts" {
 export interface NodeSpec extends Spec {
   kind: "node";
   graph: string;
-  /** The graph's node, then the path of each inner node on the way to this one. */
+  /**
+   * Locates the node in its graph: a top-level node's name, then the path of each nested node on
+   * the way to this one.
+   */
   at: string[];
   /** The key of the state that it writes. */
   as?: string;
-  /** For a `map`'s `do`. */
+  /**
+   * The item that this run works on, if it is the `do` of a `map`. `index` is the item's position.
+   */
   item?: Ref;
   index?: number;
   critical?: true;
@@ -37,7 +42,7 @@ type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   isPrepared: boolean;
 };
 
-/** A node's input as a value. A `map` needs its list at every step, so it is read once. */
+/** Caches each node's parsed input, because a `map` needs its list at every step. */
 const inputValues = new WeakMap<State, Json>();
 
 function inputValueOf(state: State, context: GraphContext): Json {
@@ -143,7 +148,11 @@ function work(
   return type.next(node, visit, context);
 }
 
-/** A result that arrives while the node winds down still counts: a write that succeeded, did. */
+/**
+ * Applies the node's `timeoutSeconds` to its intent. A result that arrives after the deadline,
+ * while the node winds down, still counts, because a write that succeeded must not be reported as
+ * failed.
+ */
 function withTimeout(
   intent: Intent | undefined,
   { spec }: State,

@@ -5,7 +5,10 @@ import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Visit } from "../node-type.ts";
 
-/** Waits for every branch, then fails if one did. A `critical` one does not wait. */
+/**
+ * Waits for every branch, then fails if any of them failed. The failure of a `critical` branch ends
+ * the node without waiting.
+ */
 export function join(
   { name, ended, failure, fatal }: Visit,
   context: RunContext,
