@@ -68,11 +68,14 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
 
   bounds({ spec }, { config }) {
     const { limits = {}, onLimit } = config.agents[spec.name] ?? {};
-    // An ask about a passing answer would hold up the call that staff are deciding on.
+    // A read-only agent stops at a limit, because an ask about its answer would hold up the call
+    // that staff are deciding on.
     return { limits, onLimit: spec.readsOnly ? "stop" : onLimit };
   },
 
-  /** Its last words or, if it had none, what its last calls found. */
+  /**
+   * A stopped agent's output is its last text or, if it wrote none, the results of its last calls.
+   */
   partial({ text, calls }, context): Ref {
     if (text) return context.keep(text);
     const found = calls.filter((call) => call.ok).slice(-3);
@@ -118,7 +121,7 @@ function recover(loop: Loop): Intent | undefined {
   );
 }
 
-/** What must be known before any prompt can be made. */
+/** Checks that the instructions render, and lists any MCP tools, since a prompt needs both. */
 function prepare(loop: Loop): Intent | undefined {
   const instructions = instructionsOf(loop);
   if (!instructions.ok) return { end: failed("expression", instructions.message) };

@@ -6,7 +6,9 @@ import { clip, digest, textOf } from "../util/text.ts";
 import { areSimilar } from "./similarity.ts";
 import type { Loop, Round } from "./state.ts";
 
-/** What the brakes have seen in one run of an agent. */
+/**
+ * The record of an agent's calls, from which `brake` tells that it is repeating itself or stuck.
+ */
 export interface Progress {
   /** How often each call has given each result. */
   pairs: Record<string, number>;
@@ -14,7 +16,7 @@ export interface Progress {
   results: Record<string, true>;
   /** The call of the latest round that has been repeated most. */
   repeated: { tool: string; times: number };
-  /** Rounds in a row that brought nothing new. */
+  /** How many rounds in a row have brought no new result. */
   stale: number;
 }
 
@@ -64,7 +66,7 @@ export function brake(loop: Loop): Intent | undefined {
   return undefined;
 }
 
-/** What the model is told before a brake would stop it. */
+/** Returns the warnings that give the model a chance to change course before `brake` stops it. */
 export function warnings(loop: Loop): string[] {
   const { limits } = loop.agent;
   const { repeated, stale } = loop.progress;

@@ -68,7 +68,7 @@ function refusalOf({ name }: ReplyCall, tools: Map<string, Tool>, loop: Loop): s
   return `There is no tool "${clip(name, 100)}".${suggest(name, [...tools.keys()])}`;
 }
 
-/** Ends with the result of a call that speaks for the agent, such as a hand-off. */
+/** Ends the agent with the result of a `final` tool, such as `hand_off`, if one has succeeded. */
 export function handOver({ latest, context }: Loop): Intent | undefined {
   const last = latest?.ended.find((call) => call?.ok && isFinal(context.config.catalog[call.tool]));
   return last ? { end: done(last.result) } : undefined;

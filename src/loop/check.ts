@@ -51,7 +51,7 @@ const toolsListedBy = (
 const subAgents = (config: LoopConfig, agent: string): string[] =>
   toolsListedBy(config, agent).filter((name) => config.agents[name]);
 
-/** A limit in dollars cannot hold over a model whose price is not known. */
+/** Reports each model of these agents that has no price, since a limit in dollars needs prices. */
 export function checkPrices(config: LoopConfig, agents: string[], check: Checker): void {
   const unpriced = [...reachable(agents, (name) => subAgents(config, name))]
     .flatMap((name) => config.agents[name] ?? [])

@@ -15,7 +15,10 @@ const SUMMARY_BYTES = 3000;
 const KEEP =
   "Keep what was asked, found, decided and done, and what is still open. Copy names, numbers and ids exactly. Write at most 200 words, and nothing else.";
 
-/** Compacts if the prompt would be over its bound. It goes on even if the summariser fails. */
+/**
+ * Compacts the transcript if the prompt would be over its bound. If the summariser fails, the
+ * compaction goes ahead without a summary.
+ */
 export function makeRoom(loop: Loop): Intent | undefined {
   const window = windowOf(loop, noticeOf(loop));
   const needed = planCompaction(window);
@@ -25,7 +28,8 @@ export function makeRoom(loop: Loop): Intent | undefined {
     return { end: failed("model", message) };
   }
 
-  // What was copied from the conversation is summarised apart, so that other agents can share that.
+  // Entries that were copied from the conversation are summarised on their own, so that other
+  // agents can share the summary.
   const copied = copiedEntries(loop);
   const plan =
     copied > 0 && copied < needed.drop ? { drop: copied, digestBytes: needed.digestBytes } : needed;
@@ -68,7 +72,10 @@ const OVERFLOW_RETRIES = 4;
 const LOWERED_SHARE = 0.6;
 const LEAST_ROOM_BYTES = 1200;
 
-/** After a provider's overflow error: lowers the bound to well under what was sent. */
+/**
+ * Answers a provider's overflow error by lowering the prompt's bound to well under what was sent.
+ * Returns nothing once that has been tried too often.
+ */
 export function lowerBound(loop: Loop): Intent | undefined {
   if (loop.overflows > OVERFLOW_RETRIES) return undefined;
   const window = windowOf(loop);
@@ -79,7 +86,7 @@ export function lowerBound(loop: Loop): Intent | undefined {
   return { note: { type: "context.squeezed", boundBytes } };
 }
 
-/** Looks among dropped entries for what bears on the goal and the latest step. */
+/** Starts a search of the compacted entries for passages about the goal and the latest step. */
 export function recall({ agent, transcript, recalled, rounds, context }: Loop): Intent | undefined {
   const { strategy, embedding } = agent.context;
   if (strategy !== "recall" || transcript.archives.length === 0) return undefined;

@@ -71,13 +71,15 @@ function judge(loop: Loop): Intent | undefined {
     const instruction = `Judge the assistant's last answer by these criteria: ${settings.criteria}\nReply with only JSON: {"pass": true or false, "reason": "what must change, if anything"}`;
     return askSideQuery(loop, { purpose: "judge", model: settings.model, instruction });
   }
-  // An answer that could not be judged has not passed.
+  // If the judge itself fails, so does the agent, because an unjudged answer must not pass.
   if (answer.failure) return { end: failed("model", `The judge: ${answer.failure.message}`) };
   const { pass, reason } = verdictIn(answer.text);
   return pass ? undefined : sendBack("judge", reason);
 }
 
-/** Takes the tools away once the agent has what it needs. If that cannot be told, it goes on. */
+/**
+ * Forbids further calls once `done.enough` holds. If that check itself fails, the agent goes on.
+ */
 export function checkEnough(loop: Loop): Intent | undefined {
   const { enough } = loop.agent.done;
   if (!enough || loop.hasEnough) return undefined;

@@ -42,7 +42,10 @@ export function initAgent(spec: AgentSpec, context: Context): AgentState {
   };
 }
 
-/** The input and, for an agent with history, the conversation and the writes that came before it. */
+/**
+ * Builds an agent's own transcript. It has the input and, for an agent with history, the
+ * conversation and the writes that came before.
+ */
 function firstTranscript({ history, input }: AgentSpec, context: Context): Transcript {
   const { memory, seq } = context;
   const transcript = history ? structuredClone(memory.conversation) : emptyTranscript();
@@ -87,7 +90,8 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       foldCompaction(state, signal, context);
       break;
     case "answered":
-      // Staff have let it go on past a brake, so the brake counts from nothing again.
+      // Staff have answered the ask about a lack of progress, so those counts start again from
+      // zero.
       if (["repeats", "staleRounds"].some((code) => code === signal.ask.reason?.code)) {
         state.progress = noProgress();
       }
@@ -105,7 +109,10 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
   }
 }
 
-/** Records in the transcript what this round's prompt has, so that later ones repeat it. */
+/**
+ * Stores this round's notice and bound in the transcript, so that later prompts repeat this one
+ * exactly and the provider's cache still hits.
+ */
 function recordPrompt(
   { boundBytes }: AgentState,
   { notice }: ModelSpec,
@@ -201,7 +208,10 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
   recordRound(state.progress, latest, context);
 }
 
-/** What was asked and answered within a call, unless its outcome already gives the user's words. */
+/**
+ * Returns what was asked and answered during a call, or nothing if the call's outcome already gives
+ * the user's words.
+ */
 function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
   const within = memory.dialogue.filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";

@@ -44,7 +44,7 @@ function budgetNotice(loop: Loop): string | undefined {
   return undefined;
 }
 
-/** How many more rounds every limit allows, if each takes as much as the last did. */
+/** Estimates how many more rounds the limits allow, if each costs as much as the last did. */
 function affordableRounds(loop: Loop): number {
   const left = loop.context.left();
   const rounds = (["tokens", "costUsd", "seconds"] as const).map((name) => {

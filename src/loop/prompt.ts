@@ -11,10 +11,12 @@ import { toolsOf } from "./calls.ts";
 import type { Loop } from "./state.ts";
 
 export const CONTEXT_BYTES_PER_TOKEN = 4;
-/** Of the room, kept free for recalled passages. */
+/** This share of the prompt's room is kept free for recalled passages. */
 const RECALL_SHARE = 0.15;
 
-/** The most that a prompt to this model, or to any that it may fall back on, can take. */
+/**
+ * Returns the most bytes that a prompt may have, for this model and any that it may fall back on.
+ */
 export function boundOf({ agent, boundBytes = Infinity, context }: Loop, model: string): number {
   const rooms = modelsBehind(chooseModel(model, context), context.config)
     .flatMap((name) => context.config.models[name] ?? [])
@@ -23,7 +25,10 @@ export function boundOf({ agent, boundBytes = Infinity, context }: Loop, model: 
   return Math.min(agent.context.maxTokens * CONTEXT_BYTES_PER_TOKEN, boundBytes, ...rooms);
 }
 
-/** In layers: the tenant's, then the agent's with this task's values, then the form of a reply. */
+/**
+ * Joins the config's `system` text, the agent's rendered instructions and the rules for the form of
+ * a reply, in that order.
+ */
 export function instructionsOf({ agent, context }: Loop): Result<string> {
   const own = renderText(agent.instructions, context.scope);
   if (!own.ok) return own;
@@ -39,7 +44,10 @@ export function instructionsOf({ agent, context }: Loop): Result<string> {
   );
 }
 
-/** `notice` is what the model is about to be told, while that is not yet in the transcript. */
+/**
+ * Gathers all that goes into the agent's next prompt. `notice` is what the model is about to be
+ * told, which is not yet in the transcript.
+ */
 export function windowOf(loop: Loop, notice?: string): Window {
   const { agent, context } = loop;
   const instructions = instructionsOf(loop);

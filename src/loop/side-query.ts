@@ -12,14 +12,14 @@ import { toolsOf } from "./calls.ts";
 import { boundOf, instructionsOf } from "./prompt.ts";
 import type { Loop, SideAnswer } from "./state.ts";
 
-/** A question about the work, beside the rounds. No tool is offered, and none is run. */
+/** A side query asks a model about the agent's work, outside the rounds. It offers no tools. */
 export interface SideQuery {
-  /** Names the run, and the thought that it leaves. */
+  /** Names the query's run, and is the key by which `sideAnswerTo` finds its answer. */
   purpose: string;
   instruction: string;
-  /** The default is the agent's own. */
+  /** The model to ask. The default is the agent's own. */
   model?: string;
-  /** Shows only this many of the oldest entries, in place of the whole work. */
+  /** If this is set, the model is shown only this many of the oldest entries of the transcript. */
   entries?: number;
 }
 
@@ -34,7 +34,7 @@ export function askSideQuery({ agent, context }: Loop, asked: SideQuery): Intent
   return { start: spec };
 }
 
-/** The answer to a question that was asked since the last round. */
+/** Finds the answer to the side query with this purpose, if it was asked since the last round. */
 export const sideAnswerTo = (
   { sideAnswers, rounds }: Loop,
   purpose: string,
@@ -84,7 +84,7 @@ export function jsonIn(text: string): Result<Json> {
   return parseJson(text.slice(open + 3, close).replace(/^json/i, ""));
 }
 
-/** Anything but a clear yes is a no. */
+/** Reads a model's verdict from JSON or plain words. Anything but a clear yes counts as a no. */
 export function verdictIn(text: string): { pass: boolean; reason: string } {
   const parsed = jsonIn(text);
   if (parsed.ok && isObject(parsed.value)) {

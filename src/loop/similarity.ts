@@ -22,7 +22,10 @@ const ends = (text: string): string =>
     ? text.slice(0, COMPARED_CHARS) + text.slice(-COMPARED_CHARS)
     : text;
 
-/** A quick lower bound: one edit makes at most four runs of four characters that the other text lacks. */
+/**
+ * Returns a quick lower bound on the edit distance. It holds because one edit makes at most four
+ * runs of four characters that the other text lacks.
+ */
 function leastEdits(one: string, other: string): number {
   const seen = new Uint8Array(BUCKETS);
   let lacking = 0;

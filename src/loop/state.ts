@@ -25,9 +25,9 @@ declare module "../run/events.ts" {
 
 declare module "../harness/model/run.ts" {
   interface ModelSpec {
-    /** For a round: what the model is told at the end of its prompt. */
+    /** In a round, this is what the model is told at the end of its prompt. */
     notice?: Ref;
-    /** For a side query: it is shown only this many of the oldest entries. */
+    /** In a side query, the model is shown only this many of the oldest entries. */
     entries?: number;
   }
 }
@@ -42,14 +42,17 @@ export interface AgentSpec extends Spec {
   kind: "agent";
   input: Ref;
   /**
-   * With `own`, it writes in the conversation's transcript. With `copy`, it begins with a copy of that.
-   * By default it sees only its input.
+   * With `own`, the agent writes in the conversation's transcript. With `copy`, it begins with a
+   * copy of that transcript. By default it sees only its input.
    */
   history?: "own" | "copy";
   stream?: true;
-  /** It serves a chat client's side call, so it has no tools, no checks and no mode. */
+  /**
+   * The agent serves a chat client's side call, such as a request for a title, so it has no tools,
+   * checks or mode.
+   */
   aside?: true;
-  /** It answers a message while another run's call waits for staff, so it may only read. */
+  /** The agent answers a message while another run's call waits for staff, so it may only read. */
   readsOnly?: true;
 }
 
@@ -61,19 +64,24 @@ export interface Round {
   reply: Ref<Reply>;
   /** How many of its calls have started. */
   started: number;
-  /** Both are by the call's position, and have null for one that has not ended. */
+  /**
+   * `results` and `ended` are indexed by the call's position, with null for a call that is open.
+   */
   results: (CallResult | null)[];
   ended: (AgentCall | null)[];
-  /** Its answer was sent back. */
+  /** The reply was an answer, and a check rejected it. */
   rejected: boolean;
-  /** The positions of the calls that the transcript shows as waiting, if it has the round already. */
+  /**
+   * If the round entered the transcript before it ended, these are the positions of the calls that
+   * are shown there as waiting.
+   */
   shownWaiting?: number[];
 }
 
 /** The answer to a side query, or why there is none. */
 export interface SideAnswer {
   purpose: string;
-  /** How many rounds had passed. */
+  /** How many rounds the agent had finished when the query was answered. */
   round: number;
   text: string;
   failure?: Reason;
@@ -88,7 +96,7 @@ export interface AgentState {
   /** Its transcript, unless it writes in the conversation's. */
   privateTranscript?: Transcript;
   rounds: number;
-  /** What the latest round took, and so about what the next will. */
+  /** What the latest round cost, which serves as the estimate for the next. */
   roundCost: Pick<Left, "tokens" | "costUsd" | "seconds">;
   /** The prompt has been compacted since the latest round, and may have lost earlier notices. */
   isCompacted: boolean;
@@ -103,7 +111,9 @@ export interface AgentState {
   recalled?: { round: number; passages: Ref<string[]> };
   /** Why the last request for a round failed. */
   failure?: Reason;
-  /** How often the prompt has overflowed since the last round, and the bound that this led to. */
+  /**
+   * How often the prompt has overflowed since the last round. `boundBytes` is the lowered bound.
+   */
   overflows: number;
   boundBytes?: number;
 }

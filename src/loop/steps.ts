@@ -18,7 +18,7 @@ export function recordStep(round: Round, transcript: Transcript, context: FoldCo
 
 /**
  * Records a round as it stands, because the user is about to be answered while its calls wait. What
- * the model has been shown never changes, so their outcomes will follow in a note.
+ * the model has been shown must never change, so the outcomes of those calls follow in a note.
  */
 export function recordWaitingStep(
   round: Round,

@@ -10,7 +10,7 @@ import { boundOf, windowOf } from "../prompt.ts";
 import type { Loop } from "../state.ts";
 import { callingAgent } from "./shared.ts";
 
-/** Of the room. With its footer, a page is still small enough to be shown whole. */
+/** A page takes this share of the prompt's room, so that it is shown whole even with its footer. */
 const PAGE_SHARE = 0.22;
 const SUMMARY = "summary";
 const AROUND_CHARS = 120;
@@ -76,7 +76,9 @@ function storedText({ args }: InnerCall, context: RunContext): string | undefine
   return value === undefined ? undefined : textOf(value);
 }
 
-/** As much as the summariser can read at once. */
+/**
+ * Returns the part of the stored text to summarise: as much from `offset` as the model can read.
+ */
 function summarised(call: InnerCall, caller: Loop): string {
   const text = storedText(call, caller.context) ?? "";
   return head(text.slice(Number(call.args.offset ?? 0)), boundOf(caller, summariser(caller)) - 700);

@@ -5,7 +5,7 @@ import { oneText } from "./shared.ts";
 
 const SANDBOX_BINDING = "TROIKA_SANDBOX";
 
-/** Only production enforces this. */
+/** The sandbox's CPU limit. Cloudflare enforces it in production, but not in local development. */
 const CPU_MS = 5000;
 const OUTPUT_CHARS = 100_000;
 
@@ -51,7 +51,7 @@ export const runCode: ToolSource = {
           mainModule: "main.js",
           modules: { "main.js": MAIN, "code.js": `export default async () => {\n${args.code}\n};` },
           env: {},
-          // Leaving this out would grant the network.
+          // This must be null. If it were left out, the sandboxed code could reach the network.
           globalOutbound: null,
           limits: { cpuMs: CPU_MS },
         });

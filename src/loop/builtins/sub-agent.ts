@@ -5,7 +5,10 @@ import { clip, paragraphs, textOf } from "../../util/text.ts";
 import type { Agent } from "../config.ts";
 import type { AgentSpec } from "../state.ts";
 
-/** An agent as a tool. It has a context of its own, inside its caller's budget and permissions. */
+/**
+ * Offers an agent as a tool. It has its own transcript, and works within its caller's budget and
+ * permissions.
+ */
 export const subAgent = (name: string, agent: Agent): ToolSource => ({
   description: agent.description ?? `Gives a piece of work to the agent ${name}.`,
   parameters: {
@@ -13,7 +16,8 @@ export const subAgent = (name: string, agent: Agent): ToolSource => ({
     properties: { input: { description: "All that it needs to know. It sees nothing else." } },
     required: ["input"],
   },
-  // One with tools may write, so its round runs in order. Its own calls get their own approvals.
+  // An agent with tools may write, so the calls of the round that calls it must run in order. It
+  // needs no approval, because its own calls get theirs.
   effect: agent.tools.length > 0 ? "write" : "read",
   approval: "none",
   action: {

@@ -4,13 +4,19 @@ import { plan } from "./plan.ts";
 import { reflect } from "./reflect.ts";
 import { tree } from "./tree.ts";
 
-/** A way of thinking between rounds. It has no state but `loop.thoughts`, and it runs no tool. */
+/**
+ * A mode is a way of thinking between rounds. It runs no tool, and its only state is
+ * `loop.sideAnswers`.
+ */
 export interface Mode {
-  /** Before each round: a question to ask first, if there is one. */
+  /** Runs before each round, and returns the side query to ask first, if there is one. */
   think?(loop: Loop): Intent | undefined;
   /** What the model is told before a round. It stays in the prompt until that is compacted. */
   guidance?(loop: Loop): string | undefined;
-  /** Before an answer is accepted: a question, or the answer's rejection. */
+  /**
+   * Runs before an answer is accepted. It returns a side query or a rejection, or nothing to let
+   * the answer pass.
+   */
   review?(loop: Loop): Intent | undefined;
 }
 

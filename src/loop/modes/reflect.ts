@@ -3,7 +3,9 @@ import { sendBack } from "../state.ts";
 import type { Mode } from "./index.ts";
 
 const ROUNDS_BETWEEN = 3;
-/** Fewer than the evaluator allows, so that a critic who is never content cannot stop the agent. */
+/**
+ * This is below `LIMITS.rejections`, so that a critic who is never content cannot stop the agent.
+ */
 const MOST_REVISIONS = 2;
 
 const CRITIQUE =

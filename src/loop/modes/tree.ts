@@ -5,7 +5,7 @@ import type { Loop } from "../state.ts";
 import type { Mode } from "./index.ts";
 
 const BREADTH = 3;
-/** Moves that were passed over, and are scored again beside the next round's. */
+/** This many moves that were not chosen are kept, and scored again beside the next round's. */
 const SHELF = 2;
 
 const PROPOSE = `Propose ${BREADTH} different next moves for the assistant, each in one sentence. Answering is a move too. Reply with only JSON: {"moves": ["…"]}`;
@@ -39,7 +39,10 @@ export const tree: Mode = {
   },
 };
 
-/** The present candidates: best first once they are scored, else in the order to score them in. */
+/**
+ * Returns the candidate moves. They are best first once scored, and until then in the order in
+ * which they are put to the scorer.
+ */
 function rankedMoves({ sideAnswers }: Loop): Move[] {
   let moves: Move[] = [];
   for (const { purpose, round, text } of sideAnswers) {
