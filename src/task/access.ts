@@ -9,7 +9,7 @@ export interface Caller {
   role: Role;
   permissions: string[] | "all";
   claims: JsonObject;
-  /** When their token ends. The admin key does not. */
+  /** When the caller's token expires. It is absent for the admin key, which never does. */
   expiresAt?: number;
 }
 
@@ -34,7 +34,9 @@ const STATUSES = {
   unavailable: 503,
 } as const;
 
-/** Why a request changed nothing. It is a plain value, so it crosses between objects. */
+/**
+ * Says why a request changed nothing. It is a plain value, so that it can cross between objects.
+ */
 export interface Refusal {
   status: (typeof STATUSES)[keyof typeof STATUSES];
   error: { code: keyof typeof STATUSES; message: string; issues?: Issue[] };

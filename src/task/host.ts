@@ -6,7 +6,10 @@ import type { Socket } from "./views/sockets.ts";
 import type { Tally } from "./views/tally.ts";
 
 export interface GatePort {
-  /** Waits a short while for a lease. Asking again keeps one's place, or renews a lease. */
+  /**
+   * Waits a short while for a lease, and returns whether it was granted. Asking again keeps the
+   * ticket's place in line, or renews its lease.
+   */
   acquire(ticket: string, holdMs: number): Promise<boolean>;
   release(ticket: string): Promise<void>;
 }
@@ -17,7 +20,7 @@ export interface TenantPort {
   forget(taskId: string): Promise<void>;
 }
 
-/** All that a task has of the world. */
+/** A task reaches the outside world only through its host, so tests can supply one in memory. */
 export interface Host {
   storage: Storage;
   clock: Clock;

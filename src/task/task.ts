@@ -38,7 +38,7 @@ export class Task {
     this.#sockets = new Sockets(host.sockets);
   }
 
-  /** A task that exists is found again, if this is the request that started it. */
+  /** Starts the task. If this is a repeat of the request that started it, it returns the task. */
   async start(caller: Caller, start: Start, waitSeconds = 0): Promise<Summary | Refusal> {
     if (this.#store.exists) {
       const driver = this.#open(caller);
@@ -78,7 +78,8 @@ export class Task {
     const isOver = (): boolean => isAtRest(journal.status) || journal.isClosed;
     while (!isOver() && clock.now() < until) await news.wait(until, isOver);
     if (!journal.isClosed) return summaryOf(journal, caller);
-    // It has been deleted, or a slice has failed and it must be loaded again.
+    // The journal closed during the wait: the task was deleted, or a slice failed and it must be
+    // loaded again.
     return this.get(caller, (until - clock.now()) / 1000);
   }
 
@@ -131,7 +132,7 @@ export class Task {
     const expiresFirst = expiresAt < this.#sockets.expiresAt;
     const opened = open({ role, expiresAt: caller.expiresAt, seq: after });
     this.#sockets.flush(driver);
-    // The alarm ends by setting itself for the first token to expire.
+    // Every alarm ends by setting the next for the first token to expire, so one alarm is enough.
     if (expiresFirst) this.#host.storage.setAlarm(this.#host.clock.now());
     return opened;
   }
@@ -160,7 +161,7 @@ export class Task {
     return undefined;
   }
 
-  /** Arms the alarm, in case it was lost. A needless one finds nothing to do. */
+  /** Sets the alarm, in case it was lost. An alarm that was not needed finds nothing to do. */
   async nudge(): Promise<void> {
     if (this.#store.exists) this.#host.storage.setAlarm(this.#host.clock.now());
   }
@@ -193,7 +194,8 @@ export class Task {
   }
 
   async #work(crashes: number): Promise<number> {
-    // Even failing the turn crashes. Rest, and leave it to the sweep or a request to try again.
+    // At this count even failing the turn has crashed, so the task rests until the sweep or a
+    // request wakes it.
     if (crashes > 2 * LIMITS.crashes) return Infinity;
     const driver = this.#load();
     if (!driver) return Infinity;
@@ -245,7 +247,7 @@ export class Task {
     return this.#driver;
   }
 
-  /** To a user, somebody else's task does not exist. */
+  /** Loads the task for a caller. A user is told that somebody else's task does not exist. */
   #open(caller: Caller): Driver | Refusal {
     const driver = this.#load();
     if (!driver) return NO_TASK;

@@ -80,6 +80,6 @@ const conversingAgent = (name: string, input: Ref): AgentSpec => ({
   stream: true,
 });
 
-/** A graph has no model of its own, so its first agent's answers a side call. */
+/** A graph has no model of its own, so its first agent answers a chat client's side call. */
 const firstAgentOf = (name: string, config: Config): string | undefined =>
   config.graphs[name] ? agentsIn(name, config)[0] : name;

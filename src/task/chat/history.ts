@@ -14,7 +14,7 @@ export interface PastMessage {
   parts: Part[];
 }
 
-/** A chat as its client would have it, had it heard everything: each of the log's inputs, then its reply. */
+/** Rebuilds a chat as a client that missed nothing would have it: each input, then its reply. */
 export function historyOf(journal: JournalReader, caller: Caller): PastMessage[] {
   const { values } = journal;
   const log = logOf(journal);

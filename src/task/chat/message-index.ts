@@ -5,15 +5,20 @@ export interface Sent {
   /** The `seq` of the message in the log. */
   seq: number;
   id: string;
-  /** The client's name for the user's message before this one, where that is known to be so. */
+  /** The client's id for the user's previous message, or null if that link is not known. */
   follows: string | null;
   attempt: string | null;
   textHash: string;
-  /** 1 if the client is known by now to wrap its newest message in text of its own, and else 0. */
+  /**
+   * This is 1 once the client is known to wrap its newest message in text of its own, and else 0.
+   */
   isWrapped: number;
 }
 
-/** Finds the messages of a chat that still stand. A task that is yet to be stored has none. */
+/**
+ * Finds a chat's messages by the client's ids. It has only those that no edit has replaced, and
+ * none before the task's first commit.
+ */
 export class MessageIndex {
   readonly #journal: Journal;
 
@@ -33,7 +38,7 @@ export class MessageIndex {
     return this.#find("follows = ?", id);
   }
 
-  /** Adds a message with the next commit. What it replaces goes, with all that came after. */
+  /** Adds a message with the next commit, and removes `replaced` and every message after it. */
   add({ seq, id, follows, attempt, textHash, isWrapped }: Sent, replaced?: Sent): void {
     const { exec } = this.#journal.host.storage;
     this.#journal.alsoWrite(() => {

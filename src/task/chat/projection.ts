@@ -8,23 +8,29 @@ import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import type { LiveText } from "../views/feed.ts";
 
-/** One piece of a reply, in no protocol's words. */
+/** One piece of a reply, in a form that belongs to no chat protocol. */
 export type Part =
   /** More of the text with this id. */
   | { type: "text"; id: string; text: string }
-  /** That text came from an attempt that failed. */
+  /** The text with this id came from an attempt that failed, so the client should discard it. */
   | { type: "void"; id: string }
-  /** Comes once for a call, before its approval or its result. */
+  /** Announces a tool call. It comes once for each call, before its approval or its result. */
   | { type: "call"; callId: string; tool: string; args: Json }
   | { type: "result"; callId: string; status: "ok" | "failed" | "denied"; result?: Json }
-  /** `word` approves it, if it is the ask that the next message answers. */
+  /**
+   * Asks the user to approve a call. `word` is what they can type to approve it, and is set only on
+   * the ask that their next message answers.
+   */
   | { type: "approval"; askId: string; callId: string; tool: string; args: Json; word?: string }
   | { type: "step"; name: string; isOpen: boolean };
 
-/** Its question is plain text, and its result is the user's next message. */
+/**
+ * This tool is not shown as a call, since the user sees its question as text and answers it with a
+ * message.
+ */
 const ASK_USER = "ask_user";
 
-/** Tells the events of one reply as parts. All that it tells has passed through a caller's view. */
+/** Turns the events of one reply into parts. It shows only what its caller is allowed to see. */
 export class ReplyProjection {
   readonly #journal: JournalReader;
   readonly #caller: Caller;
@@ -32,7 +38,10 @@ export class ReplyProjection {
   readonly #told: Set<string>;
   /** The calls that the user was asked to approve. */
   readonly #theirs: Set<string>;
-  /** A reply that is given during a wait needs no notice of the wait, unless it has nothing else. */
+  /**
+   * A reply that is given while a call waits for staff omits the waiting notice, unless it would
+   * otherwise be empty.
+   */
   #isDuringWait = false;
   #hasSpoken = false;
 
@@ -68,7 +77,10 @@ export class ReplyProjection {
     yield* this.#text(`notice-${event.seq}`, this.#journal.config.notices[event.status]);
   }
 
-  /** For a turn that is still open: what it needs from the user, or else that it waits. */
+  /**
+   * Gives the parts that end a reply whose turn is still open: the user's open asks, or else a
+   * notice that the task is waiting.
+   */
   *pause(): Generator<Part> {
     const { config, state, values } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);

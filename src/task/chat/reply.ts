@@ -8,12 +8,14 @@ import { type Live, updates } from "../views/feed.ts";
 import type { Sent } from "./message-index.ts";
 import { type Part, ReplyProjection } from "./projection.ts";
 
-/** Where in a journal a reply is. */
+/** Says which part of a journal makes up a reply. */
 export interface Reading {
   after: number;
-  /** The message that it is the reply to. Without one, it goes on with the reply under way. */
+  /**
+   * The message that is being replied to. Without one, the reading continues the reply under way.
+   */
   sent?: Pick<Sent, "seq" | "id">;
-  /** What happens before that message has its turn is told too. */
+  /** The reply also includes what happens before that message's turn begins. */
   withEarlier?: boolean;
   /** The calls on which the client has just decided. */
   decided?: string[];
@@ -29,7 +31,9 @@ export type ReplyPart = Part | { type: "end"; status: Status; usage: Usage };
 export const replyOpenedBy = ({ takesMessage, message, seq }: Event): number | undefined =>
   takesMessage ?? (message?.answers ? seq : undefined);
 
-/** The id that a chat client knows a reply by, from the `seq` at which its message arrived. */
+/**
+ * Returns the id that a chat client knows a reply by, given the `seq` of the message it answers.
+ */
 export const replyIdOf = (seq: number): string => `reply-${seq}`;
 
 export async function* replyFrames(
@@ -61,13 +65,16 @@ async function* reply(live: Live, caller: Caller, reading: Reading): AsyncGenera
       if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };
     }
   }
-  // A reply that is cut short has no end, so that nobody takes it for whole.
+  // A reply that is cut short gets no `end` part, so that no client takes it for complete.
   if (journal.isClosed || !isAtRest(journal.status)) return;
   if (journal.tree) yield* projection.pause();
   yield { type: "end", status: journal.status, usage };
 }
 
-/** The `seq` at which the response to a message ended, if it had by the time of the next one. */
+/**
+ * Returns the `seq` at which the response to `previous` ended, if that was before `nextSeq`. The
+ * client has not been sent any text that came later.
+ */
 export function lateTextAfter(
   journal: JournalReader,
   previous: Sent,

@@ -16,15 +16,20 @@ import { lateTextAfter, type Reading } from "./reply.ts";
 /** A chat client's new message. */
 export interface Said {
   text: string;
-  /** The same for a repeat, an edit and a regenerate. */
+  /** The client's id for the message. A repeat, an edit and a regenerate all reuse it. */
   id: string;
-  /** Tells an edit or a regenerate from a repeat. Without it, a known id is a repeat. */
+  /** A new value here marks an edit or a regenerate. Without one, a known id counts as a repeat. */
   attempt?: string;
-  /** The id of the message before. A second message after that one is an edit. */
+  /**
+   * The id of the user's previous message. A second message that follows the same one is an edit.
+   */
   follows?: string;
   /** The message before, as the client's history has it, and the id of the one before that. */
   previous?: { text: string; follows?: string };
-  /** Its id comes from its text alone, so it can repeat only the latest message. */
+  /**
+   * The message came with no history. Its id is then made from its text alone, so it can be a
+   * repeat only of the latest message.
+   */
   isAlone?: boolean;
 }
 
@@ -38,11 +43,13 @@ export interface Consent {
 export interface ChatRequest extends Omit<Start, "input" | "history"> {
   said?: Said;
   consents?: Consent[];
-  /** What a chat that is not known begins with, or why it cannot. */
+  /** The earlier messages with which a new chat begins, or the reason why they cannot be used. */
   history: Start["history"] | Refusal;
-  /** The client cannot fetch text that came after its last response, so the next opens with it. */
+  /**
+   * The client cannot fetch text that came after its last response, so this response opens with it.
+   */
   wantsLateText?: boolean;
-  /** Its protocol does not let a message take the place of a decision. */
+  /** The client's protocol demands a decision on an open approval, so a message is refused then. */
   needsConsents?: boolean;
 }
 
@@ -107,7 +114,8 @@ function inSamePlace(
   if (!isAlone) return index.withId(id) ?? (follows ? index.following(follows) : undefined);
   const latest = index.latest();
   if (latest?.id !== id) return undefined;
-  // A client that sends no history may say the same thing twice, but hardly as its first two messages.
+  // A client that sends no history may really say the same thing twice. A new attempt therefore
+  // counts as a regenerate only while the chat has a single message.
   const mayRegenerate = attempt !== undefined && !index.latest(latest.seq);
   return mayRegenerate || latest.attempt === (attempt ?? null) ? latest : undefined;
 }
@@ -115,11 +123,15 @@ function inSamePlace(
 function isRepeat(said: Said, earlier: Sent, journal: Journal): boolean {
   if (said.id !== earlier.id) return false;
   if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
-  // A client that retries after losing its stream looks like one that regenerates.
+  // A client that retries after losing its stream looks like one that regenerates, so the same text
+  // counts as a repeat until its reply is complete.
   return earlier.textHash === digest(said.text) && !hasHadReply(earlier, journal);
 }
 
-/** An answer to an ask never counts, since it cannot be regenerated. */
+/**
+ * Whether the reply to a message is complete. This is always false for an answer to an ask, since
+ * that cannot be regenerated.
+ */
 function hasHadReply(sent: Sent, journal: Journal): boolean {
   const { queue, current } = journal.state;
   const runs = journal.tree?.root.children.size;
@@ -155,7 +167,9 @@ function linkToLatest(
 const usersApprovals = (journal: Journal): string[] =>
   usersAsks(journal).flatMap(({ ask }) => (ask.kind === "approval" ? ask.id : []));
 
-/** A decision on an approval that is closed, or was never issued, changes nothing. */
+/**
+ * Applies a client's decisions on approvals. One on an ask that is closed or unknown is ignored.
+ */
 function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Reading {
   const { store, state } = journal;
   const issued = consents.flatMap(({ askId }): Event<"ask.opened">[] => {
@@ -172,7 +186,10 @@ function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Re
   return { after, decided: issued.flatMap(({ ask }) => ask.callId ?? []) };
 }
 
-/** Decisions that are sent again get their reply again. */
+/**
+ * Finds the first event that closed one of these asks, so that a client which sends its decisions
+ * again gets the same reply again.
+ */
 function firstClosing(
   { store, state }: Journal,
   issued: Event<"ask.opened">[],

@@ -52,7 +52,10 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
 
 type Asking = Run & { ask: Ask };
 
-/** A run that is being stopped closes its ask in a moment, unless that is about a write in doubt. */
+/**
+ * Whether the run's ask can be answered. A run that is being stopped is about to close its ask,
+ * unless the ask is about a write whose outcome is unknown.
+ */
 const isAsking = (run: Run): run is Asking =>
   run.ask !== undefined && (!run.stop || run.ask.kind === "outcome");
 

@@ -21,14 +21,17 @@ export interface ForkRequest {
   seq: number;
   id: string;
   traceId: string;
-  /** The default is the one that was pinned. */
+  /** The config that the fork runs under. The default is the one that its turn had pinned. */
   config?: Pinned;
   state?: JsonObject;
 }
 
-/** The beginning of a journal, with all that it refers to, and how its copy goes on. */
+/**
+ * All that a fork is made from: the first events of a journal, the stored texts that they refer to,
+ * and the fork's own settings.
+ */
 export interface Copy {
-  /** Absent where an object that still runs the release of format 1 made the copy. */
+  /** The stored format of the events. It is absent if the sender runs a release with format 1. */
   format?: number;
   events: Event[];
   texts: Map<string, string>;
@@ -50,7 +53,7 @@ export function copyOf(
   const events: Event[] = [created];
   let size = 0;
   for (const event of journal.events(1)) {
-    // A fork drops queued inputs, so one from before the first turn begins with that turn.
+    // A fork drops queued inputs, so a copy must reach at least the start of the first turn.
     if (event.seq > request.seq && timeline.state.current) break;
     size += JSON.stringify(event).length;
     if (size > LIMITS.forkChars) return TOO_LARGE;
@@ -84,7 +87,8 @@ export function adopt(host: Host, copy: Copy): Journal {
   for (const event of inherited.slice(1)) journal.inherit(event);
   dropQueued(journal, 0);
   journal.append({ ...fork, state: state && journal.values.keep(state) });
-  // An approval that is open names the original's call. The fork's call asks again, as its own.
+  // An open approval names the original task's call. Closing it makes the fork's call ask again,
+  // under its own id.
   for (const { ask, path } of openAsks(journal)) {
     if (ask.kind === "approval") journal.append({ type: "ask.closed", askId: ask.id }, { path });
   }
@@ -116,7 +120,10 @@ function isLacking(spec: Spec, config: Config): boolean {
   return isKind(spec, "node") && !nodeAt(spec, config);
 }
 
-/** The values and configs that the events refer to, unless they are too much to send. */
+/**
+ * Collects the stored values and configs that the events refer to. Returns nothing if they are too
+ * large to send.
+ */
 function textsOf(events: Event[], journal: JournalReader): Map<string, string> | undefined {
   const texts = new Map<string, string>();
   const unread = [JSON.stringify(events)];

@@ -18,14 +18,14 @@ import { cancelTurn, dropQueued } from "./steer.ts";
 /** A message on its way to a task. */
 export interface Sending {
   input: Json;
-  /** The config that is current. */
+  /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
   /** Makes the request safe to send again. `hash` tells a repeat from another use of the key. */
   once?: { key: string; hash: string };
   /** A chat client's own id for the message. */
   messageId?: string;
-  /** The `seq` of the message that this is an edit of. That one goes, with all that came after it. */
+  /** The `seq` of the message that this one edits. That message and all later ones are removed. */
   replaces?: number;
   /** The client wraps what the user wrote in text of its own, which comes first. */
   isWrapped?: boolean;
@@ -95,7 +95,10 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   return seq;
 }
 
-/** What the input's turn will run under. Every turn of a trial has the terms of its first. */
+/**
+ * Returns the config and permissions that the input's turn will run under. Every turn of a trial
+ * keeps those of its first turn.
+ */
 function termsFor(
   journal: Journal,
   caller: Caller,

@@ -2,7 +2,7 @@ import type { Speaker } from "../../conversation/message.ts";
 import { type Caller, isStaff } from "../access.ts";
 import type { TaskState } from "../journal/state.ts";
 
-/** A name stands in events, which must stay small. */
+/** A name is stored inside events, which must stay small. */
 const LONGEST_NAME = 100;
 
 export function staffSpeaker({ id, claims }: Caller): Speaker {
@@ -11,8 +11,8 @@ export function staffSpeaker({ id, claims }: Caller): Speaker {
 }
 
 /**
- * Who speaks on the user's side of a task. Staff are its user where they started it for themselves,
- * and in a trial, where they play the user.
+ * Works out the author of a message on the user's side. Staff count as the user in a task that they
+ * started for themselves, and in a trial, where they play the user.
  */
 export function speakerOnUsersSide(caller: Caller, state: TaskState): Speaker {
   const isOwnTask = state.trial || (state.byStaff && state.user === caller.id);

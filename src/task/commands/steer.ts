@@ -7,7 +7,9 @@ export function cancel(journal: Journal, caller: Caller): undefined {
   cancelTurn(journal, caller);
 }
 
-/** Only staff can end a pause, so one outlives a user's cancel. */
+/**
+ * Cancels the open turn. Only staff can end a pause, so the task stays paused if a user cancels.
+ */
 export function cancelTurn(journal: Journal, caller: Caller): void {
   const { paused } = journal.state;
   const keepsPause = (paused && !isStaff(caller)) || undefined;

@@ -21,9 +21,9 @@ export const signatureOf = ({ store }: Journal, callId: string): string =>
 export const spanIdOf = (taskId: string, turn: number, path = ""): string =>
   digest(`span ${taskId} ${turn} ${path}`).slice(0, 16);
 
-/** The calls of one task that are in flight. */
+/** Performs one task's attempts, and keeps track of those that are in flight. */
 export class Attempts {
-  /** The text so far of each call that streams, by the `seq` at which it started. */
+  /** The text so far of each attempt that streams, keyed by the `seq` at which it started. */
   readonly texts = new Map<number, string>();
   readonly #controllers = new Map<Run, AbortController>();
   readonly #journal: Journal;
@@ -45,7 +45,10 @@ export class Attempts {
     return this.size < LIMITS.concurrentCalls;
   }
 
-  /** Takes a call whose first event is appended. It leaves at `launch`, once that is committed. */
+  /**
+   * Registers an attempt whose first event has been appended. It is not sent until `launch`, which
+   * the driver calls once that event is committed.
+   */
   add(run: Run, attempt: Attempt, started: Event): void {
     const controller = new AbortController();
     this.#controllers.set(run, controller);
@@ -64,7 +67,9 @@ export class Attempts {
     for (const controller of this.#controllers.values()) controller.abort();
   }
 
-  /** Records each call that was started, but not by this instance, as interrupted. */
+  /**
+   * Records as interrupted each attempt that the journal has open but this instance did not start.
+   */
   recover(): void {
     for (const run of this.#journal.tree?.runs.values() ?? []) {
       if (run.attempt && !this.#controllers.has(run)) this.#interrupt(run);
@@ -87,7 +92,9 @@ export class Attempts {
     }
   }
 
-  /** It may have used all that it reserved, so that is what it is charged. */
+  /**
+   * Records an attempt as interrupted. It is charged all that it reserved, as it may have used it.
+   */
   #interrupt({ attempt, path }: Run): void {
     if (!attempt) return;
     const fact: Fact = { type: "call.interrupted", call: attempt.seq, usage: attempt.reserved };

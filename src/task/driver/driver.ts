@@ -15,7 +15,10 @@ import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
 
-/** The one place where a task acts. Once closed it is of no use, and the task must be loaded again. */
+/**
+ * The driver is the one place where a task acts. A closed driver cannot be used again, so the task
+ * must then be reloaded.
+ */
 export class Driver implements Live {
   readonly journal: Journal;
   readonly news: Notifier;
@@ -87,12 +90,13 @@ export class Driver implements Live {
     startNextTurn(this.journal, clock.now());
     this.#permit.enqueue();
     if (this.#isInSlice) {
-      // A slice that dies is run again, so no other alarm is needed.
+      // Cloudflare runs an alarm again if it dies, so the running slice needs no further alarm.
       this.#commit();
       this.#wake.notify();
     } else {
       this.#commit(() => storage.setAlarm(clock.now()));
-      // Should that alarm be lost, the Tenant's sweep must already know of the task.
+      // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
+      // lost.
       this.#outbox.deliverDue(clock.now(), this.#workAt, new Slice(this.journal));
     }
   }
@@ -151,7 +155,7 @@ export class Driver implements Live {
     else this.#scheduler.enqueue(run, gate, () => this.#leases.mayAsk(gate));
   }
 
-  /** A bug fails the run that met it. */
+  /** Decides a run's next move. If deciding throws, that is a bug, and the run fails with it. */
   #decide(run: Run, now: number): Move {
     try {
       return decide(run, this.journal.contextAt(now));
@@ -162,20 +166,23 @@ export class Driver implements Live {
     }
   }
 
-  /** Gets in line for a place among `runningTasks`, if that is all that the turn lacks. */
+  /** Asks for one of the `runningTasks` permits, if the turn has work that it could do with one. */
   #requestPermit(tree: Tree, slice: Slice, now: number): void {
     if (this.#isHalted(tree) || !slice.mayRecord) return;
     if (slice.hasTime(now) && this.#scheduler.hasWork(tree)) this.#permit.request();
     this.#permit.recordIfGranted();
   }
 
-  /** A turn that is being stopped winds down whatever else holds. */
+  /**
+   * Whether the turn may make a move. One that is being stopped needs no permit, and no room in the
+   * slice, to wind down.
+   */
   #mayMove(tree: Tree, slice: Slice): boolean {
     if (this.#isHalted(tree)) return false;
     return Boolean(tree.root.stop) || (slice.mayRecord && this.#permit.isHeldIfNeeded);
   }
 
-  /** A pause holds a turn still, but lets one that is cancelled end. */
+  /** Whether the turn must stand still. A pause halts it, but still lets a cancelled turn end. */
   #isHalted(tree: Tree): boolean {
     return (
       this.journal.isClosed || (this.journal.state.paused && tree.root.stop?.status !== "cancelled")
@@ -191,7 +198,7 @@ export class Driver implements Live {
       if (commit?.status) logStatus(this.journal);
       if (commit) this.news.notify();
     } catch (thrown) {
-      // What is in memory is now ahead of what is stored.
+      // The state in memory is ahead of what is stored, so the task must be loaded again.
       this.close();
       throw thrown;
     }
@@ -202,7 +209,7 @@ export class Driver implements Live {
     return this.#attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
   }
 
-  /** When the turn can next move: 0 for at once. */
+  /** When the turn can next move: 0 for at once, or Infinity if it cannot move by itself. */
   get #workAt(): number {
     const { tree } = this.journal;
     if (!tree || this.#isHalted(tree)) return Infinity;

@@ -4,14 +4,20 @@ import type { Host } from "../host.ts";
 
 interface Lease {
   gate: string;
-  /** `unsure`: in line at the gate, or kept from an earlier slice. It must be asked for again. */
+  /**
+   * A lease is `unsure` while it is in line at the gate, or when it was kept from an earlier slice.
+   * It must then be asked for again.
+   */
   is: "unsure" | "asking" | "held";
   cancelRenewal?: () => void;
 }
 
 const ASK_AGAIN_MS = 1000;
 
-/** One task's leases, by holder. A ticket is the same after a crash, so it gets its lease back. */
+/**
+ * Keeps the leases that one task has from gates, keyed by holder. A holder's ticket is the same
+ * after a crash, so the task gets its leases back.
+ */
 export class Leases {
   readonly #leases = new Map<string, Lease>();
   readonly #messages = new Set<Promise<unknown>>();
@@ -37,7 +43,7 @@ export class Leases {
     return this.#leases.has(holder);
   }
 
-  /** A task asks one gate for no more than it could use at once. */
+  /** Whether the task may ask this gate for another lease. It asks for no more than it can use. */
   mayAsk(gate: string): boolean {
     return (
       [...this.#leases.values()].filter((each) => each.gate === gate).length <
@@ -45,7 +51,9 @@ export class Leases {
     );
   }
 
-  /** Whether the lease is held. If not, it is asked for, if it may be. */
+  /**
+   * Returns whether the lease is held. If it is not, this asks the gate, as far as `mayAsk` allows.
+   */
   acquire(gate: string, holder: string): boolean {
     if (this.#leases.get(holder)?.gate !== gate) {
       this.release(holder);
@@ -86,7 +94,7 @@ export class Leases {
 
   async #ask(holder: string, lease: Lease): Promise<void> {
     lease.is = "asking";
-    // A limit that cannot be checked is not waived.
+    // A gate that cannot be reached counts as a refusal, so that its limit is never exceeded.
     const isGranted = await this.#request(holder, lease, LIMITS.leaseMs).catch(
       () => new Promise((resume) => this.#host.clock.after(ASK_AGAIN_MS, () => resume(false))),
     );
@@ -110,7 +118,7 @@ export class Leases {
     return watched(this.#host, (2 * LIMITS.gateWaitMs) / 1000, () => answer);
   }
 
-  /** If the message is lost, the lease expires by itself. */
+  /** Tracks a message to a gate and ignores its failure, since a lease expires by itself. */
   #send(message: Promise<unknown>): void {
     const sent: Promise<unknown> = message.catch(() => {}).then(() => this.#messages.delete(sent));
     this.#messages.add(sent);

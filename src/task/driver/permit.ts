@@ -2,13 +2,16 @@ import type { Journal } from "../journal/journal.ts";
 import { isAtRest } from "../status.ts";
 import type { Leases } from "./leases.ts";
 
-/** The name of the gate. A path cannot have a colon, so no run holds a lease under it. */
+/**
+ * The name of the permits' gate, and of the lease's holder. A path cannot contain a colon, so the
+ * name cannot clash with a run's.
+ */
 export const TASK_GATE = ":tasks";
 
-/** A task that sleeps for longer gives its slot to another meanwhile. */
+/** A task that sleeps for longer than this gives up its permit meanwhile. */
 const LONGEST_KEPT_MS = 60_000;
 
-/** A task's place among the config's `runningTasks`. */
+/** A task needs a permit to run where the config limits the number of `runningTasks`. */
 export class Permit {
   readonly #journal: Journal;
   readonly #leases: Leases;
@@ -18,7 +21,7 @@ export class Permit {
     this.#leases = leases;
   }
 
-  /** After a request: a task that it has woken starts out in the queue. */
+  /** Marks a task as queued if a request has just woken it and it needs a permit. */
   enqueue(): void {
     const { committedStatus } = this.#journal;
     const wasAtRest = !committedStatus || isAtRest(committedStatus);
@@ -30,12 +33,12 @@ export class Permit {
     return !this.#isNeeded || this.#leases.holds(TASK_GATE);
   }
 
-  /** Gets in line at the gate, if the task needs a place and has none. */
+  /** Gets in line at the gate, if the task needs a permit and has none. */
   request(): void {
     if (this.#isNeeded) this.#leases.acquire(TASK_GATE, TASK_GATE);
   }
 
-  /** Records that a queued task has got its place. */
+  /** Records that a queued task has got its permit and is running. */
   recordIfGranted(): void {
     if (this.#isNeeded && this.#leases.holds(TASK_GATE) && this.#journal.status === "queued") {
       this.#journal.append({ type: "status.changed", status: "running" });

@@ -1,4 +1,5 @@
-// When a queued input is taken up: as a new turn, or within a turn that waits for staff.
+// This file decides when a queued input is taken up: as a new turn, or within a turn that waits for
+// staff.
 
 import type { Fact } from "../../run/events.ts";
 import { ROOT } from "../../run/tree.ts";
@@ -16,9 +17,9 @@ export function startNextTurn(journal: Journal, at: number): void {
 }
 
 /**
- * For a turn in which nothing can move. If it waits only for staff to approve or settle a call, and
- * its agent has `whileWaiting: answer`, the agent is suspended and the first queued input is taken up.
- * Returns whether it was.
+ * The driver calls this when nothing in the turn can move. If the turn waits only for staff to
+ * approve or settle a call, and its agent has `whileWaiting: answer`, this suspends the agent and
+ * takes up the first queued input. Returns whether it did.
  */
 export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
   const { state, tree, config } = journal;

@@ -3,7 +3,7 @@ import type { Journal, Place } from "../journal/journal.ts";
 import { messageToUser } from "../journal/speech.ts";
 import { endsTurn } from "../journal/timeline.ts";
 
-/** Appends what a run did, and then the message that this is to the user, if it is one. */
+/** Appends what a run did. If that says something to the user, it also appends the message. */
 export function record(journal: Journal, fact: Fact, place: Place): Event {
   const event = journal.append(fact, place);
   const message = messageToUser(event, journal.state.speech, journal.values);

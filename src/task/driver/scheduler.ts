@@ -1,18 +1,24 @@
 import type { Rest } from "../../run/decide.ts";
 import type { Run, Tree } from "../../run/tree.ts";
 
-/** Runs that wait for the same thing. Only the first is asked again, and only while it is to be had. */
+/**
+ * A queue holds runs that wait for the same thing. They are asked again one at a time, and only
+ * while `isOpen` says that the thing is available.
+ */
 interface Queue {
   runs: Set<Run>;
   isOpen(): boolean;
 }
 
-/** Which runs to ask next, and what the others are waiting for. All of it is derived. */
+/**
+ * Tracks which runs to ask for a move next, and what the others wait for. Nothing here is stored,
+ * since asking every run again rebuilds it.
+ */
 export class Scheduler {
   readonly #timers = new Map<Run, Rest & { wakeAt: number }>();
-  /** They want a call, and need only a connection. */
+  /** These runs want to make an attempt, and need only a free connection. */
   #ready = new Set<Run>();
-  /** They want a call, and have asked for its lease, or must see what another call spends. */
+  /** These runs want to make an attempt, but wait for a lease or for budget that is reserved. */
   readonly #held = new Set<Run>();
   readonly #queues = new Map<string, Queue>();
 
@@ -46,14 +52,16 @@ export class Scheduler {
     this.#queues.set(name, { runs: (this.#queues.get(name)?.runs ?? new Set()).add(run), isOpen });
   }
 
-  /** A call has ended or a lease has come, so those that were held go first. */
+  /**
+   * Makes the held runs ready, ahead of the others, since an attempt has ended or a gate answered.
+   */
   releaseHeld(): void {
     if (this.#held.size === 0) return;
     this.#ready = new Set([...this.#held, ...this.#ready]);
     this.#held.clear();
   }
 
-  /** Has the runs whose time has come asked again. */
+  /** Marks the runs whose timers are due, so that they are asked again. */
   wakeDue(tree: Tree, now: number): void {
     for (const [run, { wakeAt }] of this.#timers) {
       if (wakeAt > now) continue;

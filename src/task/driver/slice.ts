@@ -1,7 +1,10 @@
 import { LIMITS } from "../../util/limits.ts";
 import type { Journal } from "../journal/journal.ts";
 
-/** What one alarm may still do. Cloudflare bounds its time, its CPU and its subrequests. */
+/**
+ * A slice is the work of one alarm. This class tracks what it may still do, since Cloudflare bounds
+ * an alarm's time, CPU and subrequests.
+ */
 export class Slice {
   readonly #journal: Journal;
   readonly #endsAt: number;
@@ -28,7 +31,10 @@ export class Slice {
     return this.#calls < LIMITS.sliceCalls && this.hasTime(now);
   }
 
-  /** A slice that can do no more work must not linger to deliver. Still, none delivers nothing. */
+  /**
+   * Whether the outbox may start a delivery. A slice that can do no more work must end promptly,
+   * but every slice may deliver at least once, so that the outbox is never starved.
+   */
   mayDeliver(now: number): boolean {
     const mayWork = this.mayRecord && this.mayCall(now);
     return this.#deliveries === 0 || (mayWork && this.#deliveries < LIMITS.sliceCalls);

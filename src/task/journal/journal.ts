@@ -17,7 +17,9 @@ const SNAPSHOT_SHAPE = 3;
 
 const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
 
-/** Where an event belongs. By default it is the task's own, and happens now. */
+/**
+ * Where an event belongs. By default it belongs to no run, and is stamped with the present time.
+ */
 export type Place = Partial<Pick<Event, "path" | "at" | "decided">>;
 
 /** A turn that has ended, by the `seq` of its first and last events. */
@@ -60,7 +62,10 @@ export class Journal extends Timeline implements JournalReader {
     this.#values = values;
   }
 
-  /** Nothing is stored before the first commit. `texts` are what a fork inherits. */
+  /**
+   * Begins a new task's journal, which is not stored before its first commit. `texts` are the
+   * stored values and configs that a fork inherits.
+   */
   static create(
     host: Host,
     make: (values: Values) => Event<"task.created">,
@@ -75,7 +80,7 @@ export class Journal extends Timeline implements JournalReader {
     return journal;
   }
 
-  /** The store must be in the present format. */
+  /** Loads a stored task. The store must already have been migrated to the present format. */
   static load(host: Host): Journal {
     const store = new Store(host.storage);
     const snapshot = JSON.parse(store.text(SNAPSHOT) ?? "{}");
@@ -90,7 +95,7 @@ export class Journal extends Timeline implements JournalReader {
     return statusOf(this.state);
   }
 
-  /** Absent before the first commit. */
+  /** The status at the last commit. It is absent before the first commit. */
   get committedStatus(): Status | undefined {
     return this.#status;
   }
@@ -103,7 +108,7 @@ export class Journal extends Timeline implements JournalReader {
     return this.#isClosed;
   }
 
-  /** Nothing more will be stored. */
+  /** Closes the journal, after which `commit` stores nothing. */
   close(): void {
     this.#isClosed = true;
   }
@@ -156,7 +161,7 @@ export class Journal extends Timeline implements JournalReader {
     const { state } = this;
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
-    // What is folded must be what a later load will read, so it goes through JSON now.
+    // The event goes through JSON here, so that what is folded is exactly what a later load reads.
     const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
     this.inherit(event);
     return event;
@@ -171,7 +176,7 @@ export class Journal extends Timeline implements JournalReader {
     this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
   }
 
-  /** Takes an event that already has its place, such as one of the task that this is a fork of. */
+  /** Adds an event that already has its `seq` and time, such as one that a fork copies. */
   inherit(event: Event): void {
     this.fold(event);
     this.#unsaved.push(event);

@@ -11,7 +11,10 @@ import type { TaskTurnContext } from "./timeline.ts";
 export interface JournalReader {
   readonly state: Readonly<TaskState>;
   readonly status: Status;
-  /** The last event that is stored, and the status then. The status is absent before the first commit. */
+  /**
+   * The `seq` of the last stored event. `committedStatus` is the status at that event, and is
+   * absent before the first commit.
+   */
   readonly committedSeq: number;
   readonly committedStatus: Status | undefined;
   /** The task has been deleted or must be loaded again, so nothing more will happen in this copy. */
@@ -23,7 +26,7 @@ export interface JournalReader {
   readonly config: Config;
   /** The config of a version that some turn of this task has pinned. */
   configAt(version: string): Config;
-  /** Any other config, such as the tenant's current one. */
+  /** Compiles a config that the task has not pinned, such as the tenant's current one. */
   compile(config: Pinned): Config;
   /** What runs see at a moment, under a config. */
   context(config: Config, now: number): TaskTurnContext;

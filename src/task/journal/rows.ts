@@ -4,7 +4,7 @@
 import type { Event } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
 
-/** Where an event lacks one of these and the event before has it, the row says null. */
+/** An event inherits these keys from the one before it. Where it must not, the row says null. */
 const CARRIED = ["at", "turn", "path", "decided"];
 
 /** Stands in for `output`, and names the field of the event before that has the same value. */
@@ -12,7 +12,7 @@ const SAME_AS = "=";
 
 type Fields = Record<string, unknown>;
 
-/** Each row is under the `seq` of its last event. */
+/** Packs events into rows, each keyed by the `seq` of its last event. */
 export function* packRows(events: Event[]): Generator<{ seq: number; text: string }> {
   let row = "";
   let before: Event | undefined;

@@ -1,7 +1,9 @@
 import type { Session, Sessions } from "../../harness/tool/mcp-session.ts";
 import type { Store } from "./store.ts";
 
-/** Sessions are kept beside the journal, so no view shows their ids and no fork shares them. */
+/**
+ * MCP sessions are stored outside the journal, so no view shows their ids and no fork shares them.
+ */
 export const sessionName = (turn: number, server: string): string => `session ${turn} ${server}`;
 
 export function sessionIn(

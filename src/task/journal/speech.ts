@@ -6,7 +6,10 @@ import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { canonical } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 
-/** What must be known of the open turn to tell whether its output is news, and whose words it is. */
+/**
+ * What `messageToUser` must know of the open turn to tell whether the user has already seen its
+ * output, and who wrote it.
+ */
 export interface Speech {
   /** The last reply whose text was streamed to the user. */
   shown?: Ref<Reply>;
@@ -27,8 +30,8 @@ export function foldSpeech(speech: Speech, event: Event): void {
 }
 
 /**
- * What an event of the engine's says to the user, if anything: a reply that was streamed, a question,
- * or an output that they have not seen. This is the only place where that is decided.
+ * Returns the message that an event amounts to for the user, if any: a reply that was streamed, a
+ * question, or an output that they have not seen. This is the only place where that is decided.
  */
 export function messageToUser(event: Event, speech: Speech, values: Values): Message | undefined {
   const say = (value: Ref, more: Partial<Message>): Message => ({

@@ -29,13 +29,16 @@ export interface Identity {
   agent: string;
   user: string;
   traceId: string;
-  /** Where the starting request came to, and so where callbacks go. */
+  /**
+   * The origin of the URL at which the task was started. Callbacks go there unless the config sets
+   * `publicUrl`.
+   */
   origin: string;
   chat?: string;
   metadata?: Ref<JsonObject>;
-  /** A chat client's call for a title or the like. It runs no tool. */
+  /** The task serves a chat client's side call, such as a request for a title, and runs no tool. */
   aside?: true;
-  /** It runs under a config of its own, as for an evaluation. */
+  /** The task runs under a config of its own, as for an evaluation. */
   trial?: true;
   byStaff?: true;
   /** The span of the request that started it. */
@@ -69,19 +72,24 @@ declare module "../../run/events.ts" {
 export interface Turn extends Input {
   startedAt: number;
   firstSeq: number;
-  /** An agent runs it, and not a graph. */
+  /** The turn is run by an agent, and not by a graph. */
   isAgents?: boolean;
-  /** The `seq` at which its agent was first suspended, if that has made no move since. */
+  /**
+   * The `seq` at which the turn's agent was first suspended. It is cleared when that agent moves.
+   */
   stillSince?: number;
-  /** The `seq` of the last message that it has taken up while it waited. */
+  /** The `seq` of the last message that the turn took up while it waited for staff. */
   takenSeq?: number;
 }
 
-/** Whether nothing but answers to the user has happened in the turn since an event. */
+/**
+ * Whether the turn's agent has been suspended since before this `seq`, so that nothing but answers
+ * to the user has happened since.
+ */
 export const isStillSince = (seq: number, { current }: TaskState): boolean =>
   (current?.stillSince ?? Infinity) < seq;
 
-/** All that outlives a turn. It is plain JSON, and the snapshot is this. */
+/** The part of a task that outlives a turn. It is plain JSON, and is what the snapshot stores. */
 export interface TaskState extends Identity {
   seq: number;
   createdAt: number;
@@ -94,7 +102,7 @@ export interface TaskState extends Identity {
   turn: number;
   /** The open turn, or else the last. */
   current?: Turn;
-  /** Absent while a turn is open. */
+  /** How the last turn ended. It is absent while a turn is open. */
   outcome?: Outcome;
   speech: Speech;
   /** The beginning of its first message. */
@@ -108,11 +116,11 @@ export interface TaskState extends Identity {
 
 export const taskKeyOf = ({ id, createdAt }: TaskState): string => `${id} ${createdAt}`;
 
-/** A fork or a trial. */
+/** Whether the task is an experiment by staff: a fork of another task, or a trial of a config. */
 export const isForkOrTrial = ({ forkedFrom, trial }: TaskState): boolean =>
   Boolean(forkedFrom || trial);
 
-/** No user may see it, even one who has the same id as its own. */
+/** Whether the task is hidden from all users, even from one whose id equals the task's `user`. */
 export const isStaffOnly = (state: TaskState): boolean =>
   Boolean(state.byStaff) || isForkOrTrial(state);
 

@@ -11,10 +11,10 @@ const TABLES = [
   "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
   // Cloudflare bills by the row, so a row holds all the events of a commit, under the last `seq`.
   "journal (seq INTEGER PRIMARY KEY, events TEXT)",
-  // Stored values, pinned configs and the snapshot.
+  // This table holds stored values, pinned configs, MCP sessions and the snapshot.
   "texts (name TEXT, piece INTEGER, text TEXT, PRIMARY KEY (name, piece))",
   "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
-  // What chat clients have sent.
+  // This table is the `MessageIndex` of what chat clients have sent.
   "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
   "outbox (sink, payload, seq, due, attempts, PRIMARY KEY (sink, payload)) WITHOUT ROWID",
 ];
@@ -23,9 +23,9 @@ interface Meta {
   format: number;
   /** Signs this task's callback URLs. */
   secret: string;
-  /** Slices that began, and neither finished nor saw a result. */
+  /** How many slices in a row have begun, and neither finished nor recorded an attempt's result. */
   crashes: number;
-  /** The task's id, from its deletion until the Tenant knows of it. */
+  /** A deleted task keeps its id here until the Tenant has been told of the deletion. */
   tombstone: string;
 }
 
@@ -35,7 +35,7 @@ const ROWS_PER_READ = 64;
 export class Store {
   readonly storage: Storage;
 
-  /** For a task that is yet to be created: the texts that it begins with. */
+  /** The texts that a new task begins with. They are held here until `create` stores them. */
   #firstTexts: Map<string, string> | undefined;
 
   constructor(storage: Storage, firstTexts?: Map<string, string>) {
@@ -111,7 +111,10 @@ export class Store {
     return pieces.length > 0 ? pieces.map((piece) => piece.text).join("") : undefined;
   }
 
-  /** Does nothing if the name is taken, since a name stands for its content. */
+  /**
+   * Stores a text in pieces that fit a row. It does nothing if the name is taken, since a name
+   * stands for its content.
+   */
   addText(name: string, text: string): void {
     for (let piece = 0, from = 0; from < text.length; piece++) {
       const wouldSplitCharacter = (text.codePointAt(from + LIMITS.rowChars - 1) ?? 0) > 0xffff;

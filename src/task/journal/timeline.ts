@@ -122,7 +122,9 @@ export class Timeline {
     };
   }
 
-  /** Makes the event's changes to the log in the queue and in the transcript. */
+  /**
+   * Applies the event's changes to the message log to the input queue and the model's transcript.
+   */
   #foldConversation(event: Event): void {
     const { state } = this;
     const { message, dropsFrom, seq } = event;

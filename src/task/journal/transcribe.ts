@@ -15,7 +15,10 @@ import type { Event } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
 import type { Input } from "./state.ts";
 
-/** The earlier messages count down to 0, so that each has a place before every event. */
+/**
+ * Makes a transcript of a chat's earlier messages. They get negative `seq`s, so that they sort
+ * before every event.
+ */
 export function transcriptOf(history: EarlierMessage[], values: Values): Transcript {
   const entries = history.map(
     ({ role, content }, index): Entry => ({
@@ -38,7 +41,10 @@ export function transcribeInput(input: Input, event: Event, memory: Memory, valu
   memory.dialogue = [];
 }
 
-/** What was done in the part that is cut cannot be taken back, so the model is told of it. */
+/**
+ * Cuts the conversation back for an edit. Writes that were made in the removed part cannot be
+ * undone, so the model is told of them in a note.
+ */
 function cut(from: number, seq: number, memory: Memory, values: Values): void {
   const { conversation } = memory;
   rewind(conversation, from, values);
@@ -51,8 +57,9 @@ function cut(from: number, seq: number, memory: Memory, values: Values): void {
 }
 
 /**
- * A message that was said while a turn was at work. An agent that runs the whole turn records its own
- * replies as steps, and takes what was asked and answered within a call from `dialogue`.
+ * Transcribes a message that was said during a turn. If an agent runs the turn, the message is not
+ * added to the transcript: the agent records its own replies as steps, and takes what was asked and
+ * answered within a call from `dialogue`.
  */
 export function transcribeMessage(
   message: Message,
@@ -60,7 +67,8 @@ export function transcribeMessage(
   isAgentsTurn: boolean,
   memory: Memory,
 ): void {
-  // An input enters when it is taken up, and a word that confirms a call shows in the call being made.
+  // An input is transcribed when it is taken up. A word that approves a call is left out, because
+  // the call itself shows the approval.
   if (message.role === "user" && !message.path) return;
   for (const { value: content } of message.parts) {
     const role = message.role === "user" ? "user" : "answer";
@@ -75,7 +83,9 @@ export function transcribeMessage(
   }
 }
 
-/** A graph may have no agent that compacts its conversation, so that is also cut by count. */
+/**
+ * A graph may have no agent that compacts its conversation, so the entries are also cut by count.
+ */
 const GRAPH_ENTRIES = { most: 200, kept: 100, identifierBytes: 4000 };
 
 export function trimGraphTranscript({ conversation, facts }: Memory, values: Values): void {

@@ -13,7 +13,7 @@ import { webhook } from "./webhook.ts";
 
 const SINKS: Record<string, Sink> = { report, stats, webhook, otlp, sessions };
 
-/** `seq` is the task's when the payload was last left. */
+/** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. */
 type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };
 type Item = Row & { receiver: string };
 
@@ -24,7 +24,10 @@ const itemOf = (row: Row): Item => ({
 
 const keyOf = ({ sink, payload }: Item): string => `${sink} ${payload}`;
 
-/** What others are yet to be told. It is written with the events, and never holds up a turn. */
+/**
+ * The outbox holds what the task has yet to tell others. It is written in the same transaction as
+ * the events, and never holds up a turn.
+ */
 export class Outbox {
   readonly #journal: Journal;
   readonly #onBack: () => void;
@@ -49,7 +52,9 @@ export class Outbox {
     return this.#waiting().reduce((first, { due }) => Math.min(first, due), Infinity);
   }
 
-  /** Within the commit's transaction. */
+  /**
+   * Stores each sink's payloads for a commit. It must be called within the commit's transaction.
+   */
   add(commit: Commit): void {
     const { seq } = this.#journal.state;
     for (const [sink, { payloadsIn }] of Object.entries(SINKS)) {
@@ -59,7 +64,10 @@ export class Outbox {
     }
   }
 
-  /** Records how sinks have fared, and sends out what is due. Returns when this slice next could. */
+  /**
+   * Records how finished deliveries went, and starts those that are due. Returns when this slice
+   * could next start one.
+   */
   deliverDue(now: number, workAt: number, slice: Slice): number {
     for (const settle of this.#back.splice(0)) settle();
     if (!slice.mayDeliver(now)) return Infinity;
@@ -115,7 +123,10 @@ export class Outbox {
     this.#items.set(keyOf(item), item);
   }
 
-  /** Lazily, so that it sees the sinks that go out meanwhile. */
+  /**
+   * Lists the items whose receiver is idle. It is lazy, so it skips a receiver that becomes busy
+   * while the caller iterates.
+   */
   #waiting(): IteratorObject<Item> {
     return this.#items
       .values()

@@ -16,7 +16,7 @@ export async function post(
   const response = await host
     .fetch(url, { method: "POST", headers, body, signal, redirect: "manual" })
     .catch(() => {
-      // The platform's own message may hold the URL, and that a secret.
+      // The platform's own error may quote the URL, which may hold a secret.
       throw new Error(`${url.host} cannot be reached.`);
     });
   heard();

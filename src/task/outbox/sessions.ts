@@ -6,7 +6,7 @@ import type { Sink } from "./sink.ts";
 
 /** Closes each session that a turn had with an MCP server, however the turn ended. */
 export const sessions: Sink<{ turn: number; server: string; configVersion: string }> = {
-  // A server drops an idle session by itself in the end, so this does not insist.
+  // A server drops an idle session by itself in the end, so a few attempts are enough.
   attempts: 3,
 
   payloadsIn: ({ turns }, journal) =>

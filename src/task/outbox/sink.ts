@@ -13,19 +13,28 @@ export interface Delivery extends Watch {
   workAt: number;
 }
 
-/** Takes news of a task to one kind of receiver, at least once. */
+/** A sink delivers news of a task to one kind of receiver, at least once. */
 export interface Sink<Payload = unknown> {
-  /** What a commit leaves to deliver, as small JSON. A parcel replaces an equal one that waits. */
+  /**
+   * Returns what to deliver for a commit, as small JSON. A payload replaces an equal one that is
+   * still waiting.
+   */
   payloadsIn(commit: Commit, journal: JournalReader): Payload[];
-  /** Throws to be tried again. Its message is logged, so it must hold no text from outside. */
+  /**
+   * Delivers one payload, and throws if it must be tried again. The error's message is logged, so
+   * it must hold no text from outside.
+   */
   deliver(payload: Payload, delivery: Delivery): Promise<void>;
-  /** Names the receiver, where the courier has several. */
+  /** Says which receiver a payload is for, if the sink has several. */
   receiverOf?(payload: Payload): number;
-  /** The default is never to give up. */
+  /** How often a delivery is tried. The default is never to give up. */
   attempts?: number;
 }
 
-/** Forks, trials and a frontend's side calls are not the tenant's work, so others do not hear of them. */
+/**
+ * Forks, trials and a chat client's side calls are not real work, so they are left out of webhooks,
+ * traces and statistics.
+ */
 export const isRealWork = ({ state }: JournalReader): boolean =>
   !isForkOrTrial(state) && !state.aside;
 

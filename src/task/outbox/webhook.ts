@@ -16,7 +16,7 @@ interface Payload {
   index: number;
 }
 
-/** Signs as the Standard Webhooks specification says. */
+/** Posts events to the config's webhooks, signed as the Standard Webhooks specification says. */
 export const webhook: Sink<Payload> = {
   attempts: LIMITS.deliveryAttempts,
 

@@ -91,7 +91,10 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
   return { tool: name, callId, ok: !reason, result: output, reason };
 }
 
-/** Built up field by field, so that whatever is added to an event stays hidden until it is named here. */
+/**
+ * Gives a user's view of an event. It is built field by field, so that a new field stays hidden
+ * until it is named here.
+ */
 function forUser(event: Event, journal: JournalReader): object | undefined {
   const { values } = journal;
   switch (event.type) {

@@ -10,7 +10,7 @@ import { present, type ShownEvent, shownText } from "./events.ts";
 export type LiveText =
   { type: "text.delta"; text: string; call: number } | { type: "text.reset"; call: number };
 
-/** One thing that happened. */
+/** An update is a journal event, or a change to the text that is being streamed. */
 export type Update = { event: Event } | { live: LiveText };
 
 /** A loaded task, as those who watch it see it. */
@@ -18,7 +18,7 @@ export interface Live {
   journal: JournalReader;
   /** The text so far of each model call that streams, by the `seq` at which it started. */
   texts: ReadonlyMap<number, string>;
-  /** Is notified after each commit, and for each piece of text. */
+  /** This notifier fires after each commit, and for each piece of streamed text. */
   news: Pick<Notifier, "count" | "wait">;
   /** Resolves once all that has been committed is durable. */
   sync(): Promise<void>;
@@ -32,13 +32,16 @@ export class Cursor {
   /** How much of each call's text it has been given. */
   readonly #given = new Map<number, number>();
 
-  /** Of a call that ended by `joinedAt`, it gets the events and no live text. */
+  /**
+   * The cursor starts behind the event `after`. For a call that ended by `joinedAt`, it gives the
+   * events but no live text.
+   */
   constructor(after: number, joinedAt: number) {
     this.seq = after;
     this.#joinedAt = joinedAt;
   }
 
-  /** All that is new, through the event `through`. */
+  /** Yields every update that is new to this cursor, up to and including the event `through`. */
   *catchUp({ journal, texts }: Live, through: number): Generator<Update> {
     for (const event of this.seq < through ? journal.events(this.seq) : []) {
       if (event.seq > through || journal.isClosed) break;
@@ -52,7 +55,10 @@ export class Cursor {
     for (const [call, text] of texts) if (call <= this.seq) yield* this.#textUpTo(call, text);
   }
 
-  /** A call that ended with no text takes back what was given of it. */
+  /**
+   * Yields the part of a call's text that is new. If the call ended with no text, it yields a
+   * reset, which withdraws what was streamed.
+   */
   *#textUpTo(call: number, text: string | undefined): Generator<Update> {
     const from = this.#given.get(call) ?? 0;
     if (text === undefined && from > 0) yield { live: { type: "text.reset", call } };
@@ -73,7 +79,7 @@ export async function* updates(live: Live, after: number): AsyncGenerator<Update
   while (!journal.isClosed && journal.now() < endsAt) {
     const { count } = news;
     const { committedSeq, committedStatus = "running" } = journal;
-    // No id leaves before its event is durable.
+    // Events are made durable first, so that a client never holds an id that a crash could undo.
     if (cursor.seq < committedSeq) await live.sync();
     for (const update of cursor.catchUp(live, committedSeq)) yield update;
     if (isAtRest(committedStatus)) return;

@@ -7,7 +7,10 @@ export type DatedMessage = Message & { at: number };
 /** A loaded task folds its log once, and after that only the events that are new. */
 const folded = new WeakMap<JournalReader, { log: MessageLog<DatedMessage>; seq: number }>();
 
-/** The task's messages that still stand, less any history that its chat began with. */
+/**
+ * Returns the messages that no edit or cancel has removed, less any history that the chat began
+ * with.
+ */
 export function logOf(journal: JournalReader): readonly Logged<DatedMessage>[] {
   const known = folded.get(journal) ?? { log: new MessageLog(), seq: 0 };
   folded.set(journal, known);

@@ -27,7 +27,7 @@ export interface MessagePage {
   before?: string;
 }
 
-/** The messages of a chat's earlier history count down to 0, so ids rise through the whole list. */
+/** A chat's earlier history is numbered up to 0, so that ids rise through the whole list. */
 const idOf = (seq: number): string => `message-${seq}`;
 
 /** A message as this caller may see it. It is built field by field, so a new field stays hidden. */
@@ -48,13 +48,13 @@ export function earlierMessagesOf(journal: JournalReader): EarlierMessage[] {
   return history ? journal.values.read(history) : [];
 }
 
-/** The newest messages that the page asks for and one answer can hold, oldest first. */
+/** Returns the newest messages that match the page and fit in one response, oldest first. */
 export function messagesOf(
   journal: JournalReader,
   caller: Caller,
   { limit = Infinity, before }: MessagePage = {},
 ): { messages: ShownMessage[]; more: boolean } | Refusal {
-  // A message that an edit has since removed still marks its place.
+  // `before` is compared as a number, so it still works if an edit has removed that message.
   const beforeSeq = before === undefined ? Infinity : Number(/^message-(-?\d+)$/.exec(before)?.[1]);
   if (Number.isNaN(beforeSeq)) return refuse("invalid", "before must be the id of a message.");
 

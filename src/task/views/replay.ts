@@ -41,7 +41,10 @@ function factOf(move: Move | undefined, path: string | undefined): object | unde
     : undefined;
 }
 
-/** A new price changes what a call reserves, but not what it does. */
+/**
+ * Gives a fact in the form in which replay compares it. The reserved cost is left out, since a new
+ * price changes that but not what the call does.
+ */
 const essence = (fact: { type?: string; reserved?: object } | undefined): string =>
   canonical({ ...fact, reserved: { ...fact?.reserved, costUsd: undefined } });
 

@@ -9,13 +9,16 @@ import { type Summary, summaryOf } from "./summary.ts";
 /** What the Tenant lists of a task. */
 export interface Report {
   task: Summary;
-  /** Where the task's user sees less than staff. Absent if they may not see it at all. */
+  /**
+   * The fields that the task's user sees in place of staff's. It is absent if the task is hidden
+   * from them.
+   */
   forUser?: Pick<Summary, "output" | "reason">;
-  /** When its alarm should next move it. Null if only a request can. */
+  /** When the task's alarm should next move it, or null if only a request can. */
   due: number | null;
 }
 
-/** A listing holds many tasks. The task itself has its values whole. */
+/** A listing holds many tasks, so larger values are cut. The task itself has them whole. */
 const LISTED_BYTES = 8192;
 
 /** A value, or its beginning as text if it is large. */

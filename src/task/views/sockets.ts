@@ -27,7 +27,10 @@ const CLOSINGS = {
 /** Sends a task's events to its sockets. It holds no timer, so the object can hibernate between them. */
 export class Sockets {
   readonly #open: () => Socket[];
-  /** These are lost in hibernation, which never comes in the middle of a call's text. */
+  /**
+   * Cursors are lost in hibernation. That is safe, since the object never hibernates while a call
+   * streams.
+   */
   readonly #cursors = new WeakMap<Socket, Cursor>();
 
   constructor(open: () => Socket[]) {
@@ -43,7 +46,10 @@ export class Sockets {
     return Math.min(...this.#open().map(({ subscription }) => subscription.expiresAt ?? Infinity));
   }
 
-  /** Sends each socket all that is new to it. The platform holds the frames until they are durable. */
+  /**
+   * Sends each socket all that is new to it. The platform holds the frames back until the events
+   * are durable.
+   */
   flush(live: Live): void {
     if (live.journal.isClosed) return;
     this.closeExpired(live.journal.now());
@@ -65,7 +71,8 @@ export class Sockets {
     const { subscription } = socket;
     const cursor = this.#cursors.get(socket) ?? new Cursor(subscription.seq, journal.committedSeq);
     this.#cursors.set(socket, cursor);
-    // A socket has no back-pressure, so a long journal is sent a page to a connection.
+    // A socket has no back-pressure, so it is closed after one page, and its client connects again
+    // for the rest.
     let characters = 0;
     for (const update of cursor.catchUp(live, journal.committedSeq)) {
       const frame = frameOf(update, subscription, journal);

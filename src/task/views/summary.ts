@@ -75,7 +75,10 @@ export function showAsk(
   };
 }
 
-/** A reason's message may hold a provider's error or a tool's arguments, so a user gets its code. */
+/**
+ * Gives a reason as this caller may see it. Its message may hold a provider's error or a tool's
+ * arguments, so a user gets the code with a fixed message.
+ */
 export function showReason(
   outcome: Outcome | undefined,
   caller: Pick<Caller, "role">,
@@ -90,7 +93,8 @@ export function showReason(
 export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">): Summary {
   const { state, status, values } = journal;
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
-  // What a turn had when it stopped may be a draft. A user has only what was shown.
+  // The output of a turn that ended early may be a draft, so a user gets only the text that was
+  // already streamed to them.
   const isVisible = isStaff(caller) || outcome?.status === "done";
   const shown = state.speech.shown ? spokenText(values.read(state.speech.shown)) : null;
   const output = outcome && (isVisible ? values.read(outcome.output) : shown);

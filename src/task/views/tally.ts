@@ -9,7 +9,7 @@ import { endsTurn } from "../journal/timeline.ts";
 export type Counts = {
   turns: number;
   done: number;
-  /** Done, with no ask for staff. */
+  /** How many turns were done with no ask for staff. */
   alone: number;
   rounds: number;
   /** Calls that ended, whether or not they were allowed to run, and those of them that succeeded. */
@@ -17,11 +17,11 @@ export type Counts = {
   callsOk: number;
   /** How many turns ended for each reason. */
   reasons: Record<string, number>;
-  /** How many times fell in each step of a logarithmic scale. */
+  /** A histogram of durations, on the logarithmic scale of `TIME_STEP`. */
   times: Record<number, number>;
 } & { [Measure in keyof Usage]: number };
 
-/** The same turns in all, and as counted for each model and tool that they used. */
+/** The counts of some turns: in total, and broken down by each model and tool that they used. */
 export type Cell = { all: Counts; model: Record<string, Counts>; tool: Record<string, Counts> };
 
 /** What one turn adds to the statistics. It has no text of a user's. */

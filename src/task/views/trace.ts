@@ -11,11 +11,11 @@ export interface TracedRun {
   kind: string;
   name: string;
   turn: number;
-  /** Of its first event, and of its last if it has ended. */
+  /** The `seq` of the run's first event. `endSeq` is that of its last, if it has ended. */
   seq: number;
   endSeq?: number;
   startedAt: string;
-  /** So far, if it is open. */
+  /** How long the run took or, if it is open, has taken so far. */
   durationMs: number;
   status: "open" | "done" | "stopped" | "failed" | "cancelled";
   reason?: Reason;
@@ -24,9 +24,11 @@ export interface TracedRun {
   output?: Json;
   /** The model's reason for a tool call. */
   why?: string;
-  /** With all that is inside it. */
+  /** What the run and all its descendants used. */
   usage: Usage;
-  /** For a turn, an agent or a graph. A turn's are the task's, and count all its turns. */
+  /**
+   * The limits of a turn, an agent or a graph. A turn shows the task's, which count all its turns.
+   */
   limits?: Left;
   /** The `seq` of each attempt's first event, and the model that it went to. */
   attempts: { seq: number; model?: string }[];

@@ -19,7 +19,7 @@ export function toFormat2(store: Store): void {
   exec("ALTER TABLE outbox RENAME COLUMN courier TO sink");
   exec("ALTER TABLE outbox RENAME COLUMN parcel TO payload");
   exec("ALTER TABLE sent RENAME COLUMN turn TO isWrapped");
-  // A link to the message before is now stored only where that message is known.
+  // Format 2 stores a link to the previous message only where the index has that message.
   exec(
     "UPDATE sent SET isWrapped = 0, follows = (SELECT id FROM sent AS s WHERE s.id = sent.follows)",
   );
@@ -35,7 +35,8 @@ export function toFormat2(store: Store): void {
     exec("DELETE FROM journal WHERE seq = ?", row.seq);
     store.appendEvents(events);
     for (const [id, text] of values.takeUnsaved()) store.addText(valueName(id), text);
-    // The index had an edit under the cancel that made way for it, and now has it under its message.
+    // Format 1 indexed an edit under the `seq` of the cancel before it. Format 2 uses the
+    // message's.
     for (const { type, seq } of events) {
       if (type === "task.cancelled") exec("UPDATE sent SET seq = seq + 1 WHERE seq = ?", seq);
     }

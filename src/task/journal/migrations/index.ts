@@ -1,7 +1,9 @@
 import { FORMAT, type Store } from "../store.ts";
 import { toFormat2 } from "./format-2.ts";
 
-/** Each step changes a task's tables from the format before it, by the format that it leads to. */
+/**
+ * Each step upgrades a task's tables by one format, and is keyed by the format that it leads to.
+ */
 const STEPS: Record<number, (store: Store) => void> = { 2: toFormat2 };
 
 /** Brings a stored task to the present format. It is one transaction, so a crash leaves the old one. */
