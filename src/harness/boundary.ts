@@ -5,7 +5,7 @@ import { catching, error, type Json, mapValues, ok, type Result } from "../util/
 import { textOf } from "../util/text.ts";
 import type { Env } from "./run-context.ts";
 
-/** Where requests go, as a config writes it. */
+/** A URL and its headers as a config writes them, with their templates not yet filled. */
 export interface Target {
   url: string;
   headers: Record<string, string>;
@@ -13,7 +13,7 @@ export interface Target {
 
 export const RESERVED_ENV = "TROIKA_";
 
-/** Adds `env`: the text bindings, less Troika's own. */
+/** Adds the variable `env` to a scope. It has the bindings that are text, except Troika's own. */
 export function withEnv(scope: Scope, env: Env): Scope {
   const visible = Object.entries(env).filter(
     ([name, value]) => typeof value === "string" && !name.startsWith(RESERVED_ENV),
@@ -34,7 +34,10 @@ export const isFromEnv = (expression: string): boolean =>
 
 export const PAST_ORIGIN = /^https?:\/\/[^/?#\\]+[/?#]/i;
 
-/** Fills a URL. Only `env` may shape it: any other value is encoded, and stays in its place. */
+/**
+ * Fills a URL's template. Only `env` may shape the URL. Any other value is percent-encoded, so that
+ * it cannot change the host or add to the path.
+ */
 function renderUrl(template: string, scope: Scope, hosts?: string[]): Result<URL> {
   const parts = splitTemplate(template);
   if (!parts.ok) return parts;
@@ -70,8 +73,9 @@ export function renderTarget(
 }
 
 /**
- * The values to mask if a service echoes them. What goes into a header is taken for a secret. In a
- * URL or a body, only a long value that is not itself a URL is, so that a region's name survives.
+ * Returns the values to mask if a service echoes them. An `env` value in a header is taken for a
+ * secret. One in a URL or a body is masked only if it is long and is not itself a URL, so that a
+ * value such as a region's name stays readable.
  */
 export function secretsOf(env: Env, inHeaders: Json, elsewhere: Json = null): string[] {
   const valuesIn = (template: Json): string[] =>

@@ -12,7 +12,7 @@ export interface Names {
   tools: Set<string>;
   agents: Set<string>;
   graphs: Set<string>;
-  /** What a group may hold. */
+  /** The names that a group may list. */
   toolsAndAgents: Set<string>;
   /** All that an agent may list: tools, groups and agents. */
   callable: Set<string>;
@@ -122,7 +122,7 @@ export function checkTarget(
   check.at("headers").template(target.headers, variables);
 }
 
-/** Judges what is written out. What comes from `env` is judged at each call. */
+/** Checks the part of a URL that is written out. What comes from `env` is checked at each call. */
 export function checkUrl(
   url: string,
   { hosts }: HarnessConfig,

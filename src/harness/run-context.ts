@@ -26,12 +26,14 @@ export interface Memory {
 export interface HarnessContext extends RunContext {
   config: HarnessConfig;
   memory: Memory;
-  /** A fork or a trial, which must have each of its real writes approved by staff. */
+  /** The task is a fork or a trial, so staff must approve each of its real writes. */
   isForkOrTrial: boolean;
 }
 
 export interface HarnessIo extends Io {
-  /** Carries the trace, follows no redirect, and does not check hosts. */
+  /**
+   * This `fetch` adds the trace header and follows no redirect. It does not check allowed hosts.
+   */
   fetch: Fetch;
   /** Bindings and secrets. */
   env: Env;

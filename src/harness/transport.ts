@@ -7,7 +7,7 @@ export class TooLarge extends Error {
   }
 }
 
-/** The same response, with a body that fails as soon as it has given too much. */
+/** Wraps a response, so that reading its body fails as soon as that passes the size limit. */
 export function bounded(response: Response): Response {
   let total = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -20,7 +20,7 @@ export function bounded(response: Response): Response {
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
-/** A whole body. One whose length is known to be within the limit is read in one go. */
+/** Reads a whole body within the size limit. If its length is known to fit, it is not counted. */
 export async function readAll(response: Response): Promise<Uint8Array> {
   const { headers } = response;
   const length = headers.has("content-encoding") ? undefined : headers.get("content-length");
@@ -32,7 +32,9 @@ const CANCELLED = "It was cancelled.";
 
 export interface Watch {
   signal: AbortSignal;
-  /** Starts the wait again, though no attempt outlasts `LIMITS.attemptMs`. */
+  /**
+   * Call this when data arrives, to restart the timeout. No attempt outlasts `LIMITS.attemptMs`.
+   */
   heard(): void;
 }
 

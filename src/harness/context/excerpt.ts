@@ -4,7 +4,10 @@ import { identifiersIn, listWithin } from "./identifiers.ts";
 
 export const READ_RESULT = "read_result";
 
-/** What stands in a prompt for a value too large for it: its outline, beginning and identifiers. */
+/**
+ * Shortens a value that is too large for a prompt to its beginning, its outline and the identifiers
+ * in the rest.
+ */
 export function excerpt(value: Json, handle: string | undefined, maxBytes: number): string {
   const text = textOf(value);
   const how = handle ? ` For the rest, call ${READ_RESULT} with the handle ${handle}.` : "";

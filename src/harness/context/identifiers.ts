@@ -1,7 +1,7 @@
 import { type Json, wordsIn } from "../../util/json.ts";
 
 const WORD = /[\w-]{5,}(?:(?:\.[\w-]+){0,8}@[\w-]+(?:\.[\w-]+){1,8})?/g;
-/** Longer than this, a word is encoded data, and would crowd out the rest. */
+/** A longer word is taken for encoded data, which would crowd out the real identifiers. */
 const LONGEST = 128;
 
 const isIdentifier = (word: string): boolean =>
@@ -24,7 +24,7 @@ export function identifiersIn(value: Json, most: number): string[] {
   return [...found];
 }
 
-/** As many of the words as fit, from the first, with spaces between. */
+/** Joins as many distinct words as fit in `maxBytes`, from the first on, with spaces between. */
 export function listWithin(words: Iterable<string>, maxBytes: number): string {
   const kept = new Set<string>();
   let bytes = 0;

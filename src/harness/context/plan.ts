@@ -4,17 +4,26 @@ import { identifiersIn, listWithin } from "./identifiers.ts";
 import { type Compaction, type Entry, goalOf, partsOf, shownEntries } from "./transcript.ts";
 import { digestText, render, roomBeside, roomOf, type Window } from "./window.ts";
 
-/** These are shares of the room. The digest and the goal together aim for `withGoal`. */
+/**
+ * The digest (the summaries and identifiers of dropped entries) takes from `least` to `most` of the
+ * prompt's room. Within that range, the digest and the goal together aim for `withGoal`.
+ */
 const DIGEST_SHARES = { least: 0.05, most: 0.35, withGoal: 0.55 };
 /** A compaction keeps few of the latest entries, so that the next one is a long way off. */
 const KEPT_SHARE = 0.2;
-/** Where even the latest entry does not fit, it is tried in these shares of the room. */
+/**
+ * If even the latest entry does not fit, it is excerpted for each of these shares of the room in
+ * turn.
+ */
 const SHRUNK_SHARES = [0.7, 0.5, 0.35, 0.2];
 const IDENTIFIERS_PER_VALUE = 500;
 
 export type Plan = Pick<Compaction, "drop" | "digestBytes" | "boundBytes">;
 
-/** What must go for the prompt to fit: nothing, some entries, or more than there is. */
+/**
+ * Plans which entries to drop so that the prompt fits. Returns "fits" if no compaction is needed,
+ * and "impossible" if none would be enough.
+ */
 export function planCompaction(window: Window): Plan | "fits" | "impossible" {
   const { transcript } = window;
   const { entries } = transcript;
@@ -73,7 +82,7 @@ function firstToKeep(window: Window, room: number): number {
   return Math.max(0, Math.min(lastToDrop + 1, entries.length - 1));
 }
 
-/** The record of a compaction, but for its summaries. */
+/** Builds the record of a compaction. The caller adds the summaries, which need a model. */
 export function compactionOf(window: Window, plan: Plan, archive: boolean): Compaction {
   const { values } = window;
   const dropped = window.transcript.entries.slice(0, plan.drop);

@@ -27,7 +27,10 @@ declare module "../../run/events.ts" {
   }
 }
 
-/** Finds dropped passages that bear on `input`. Its parent gives the archives to search. */
+/**
+ * A recall run searches compacted entries for passages about `input`. Its parent supplies the
+ * archives to search.
+ */
 export interface RecallSpec extends Spec {
   kind: "recall";
   input: Ref;
@@ -37,7 +40,7 @@ export interface RecallSpec extends Spec {
 
 const PASSAGE_CHARS = 600;
 const OVERLAP_CHARS = 80;
-/** Of one value. The rest of a larger one is for `read_result` to search. */
+/** Only this many passages of one value are indexed. `read_result` can search the rest. */
 const PASSAGES_PER_VALUE = 40;
 const FOUND = 4;
 

@@ -10,19 +10,22 @@ const SHARES = { said: 0.5, arguments: 0.3, results: 0.3, reasoning: 0.5 };
 
 export interface Rendered {
   messages: Message[];
-  /** No wire format makes more of the messages than this. */
+  /** An upper bound on the size of the messages in any provider's wire format. */
   bytes: number;
-  /** Something in it is only an excerpt. */
+  /** Some value in the messages was too large, and is shown only as an excerpt. */
   partial: boolean;
 }
 
 /** Gives a value as text of at most so many bytes. */
 type Fit = (value: Json, maxBytes: number) => string;
 
-/** Each round renders the same entries again, and most have not changed. */
+/** Rendered entries are cached, because each round renders the same ones again. */
 const cache = new WeakMap<Entry, { roomBytes: number; notice: string; rendered: Rendered }>();
 
-/** An entry as messages that end with `notice`, given the room that the whole conversation has. */
+/**
+ * Renders an entry as messages that end with `notice`. `roomBytes` is the room that the whole
+ * conversation has, of which the entry may take a share.
+ */
 export function renderEntry(
   entry: Entry,
   roomBytes: number,
@@ -109,7 +112,7 @@ function fitArguments(args: Json, maxBytes: number, fit: Fit): string {
     value,
     bytes: jsonBytes(value),
   }));
-  // Arguments are JSON within JSON, so how much their escapes take is known only by trying.
+  // Arguments are JSON within JSON, so their escaped size is known only by trying.
   for (let total = maxBytes * 0.8; total >= LEAST_EXCERPT_BYTES; total /= 2) {
     const share = fairShare(
       fields.map(({ bytes }) => bytes),
@@ -126,7 +129,10 @@ function fitArguments(args: Json, maxBytes: number, fit: Fit): string {
   return JSON.stringify({ excerpt: fit(args, maxBytes / 3) });
 }
 
-/** The largest cap under which the sizes fit the total. Small ones leave their share to the rest. */
+/**
+ * Returns the largest cap on each size that keeps their sum within `total`. Sizes below the cap
+ * leave their unused share to the others.
+ */
 function fairShare(sizes: number[], total: number): number {
   let left = total;
   for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {

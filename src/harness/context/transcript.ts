@@ -9,15 +9,21 @@ interface Placed {
   seq: number;
   /** What Troika told the model at the end of this entry, such as a warning. Later prompts repeat it. */
   notice?: Ref;
-  /** The lower bound that it was excerpted for, which it keeps so that later prompts repeat it. */
+  /**
+   * The lowered prompt bound that the entry was excerpted for. The entry keeps it, so that later
+   * prompts show the same excerpt.
+   */
   boundBytes?: number;
 }
 
-/** A model's reply with the results of its calls. They are one entry, so that nothing can part them. */
+/**
+ * A model's reply with the results of its calls. They are one entry, so that a compaction cannot
+ * separate them.
+ */
 export interface Step extends Placed {
   role: "assistant";
   reply: Ref<Reply>;
-  /** By the call's position. A call that never ran has null. */
+  /** The results are indexed by the call's position. A call that never ran has null. */
   results: (CallResult | "waiting" | null)[];
 }
 
@@ -26,7 +32,10 @@ export type CallResult = Outcome & {
   args?: Ref;
   /** What the tool said in words beside its result. */
   text?: Ref;
-  /** What the user was asked and what they said while the call ran, unless the result is just that. */
+  /**
+   * The questions and answers that passed while the call ran. They are left out if the result
+   * already says the same.
+   */
   dialogue?: Said[];
 };
 
@@ -55,34 +64,41 @@ export interface Transcript {
   entries: Entry[];
   /** The `seq` of the input that is being worked on. */
   goal?: number;
-  /** That input, if a compaction dropped its entry. It stays in view until the next compaction. */
+  /**
+   * The goal's entry, if a compaction dropped it. Prompts still show it until the next compaction.
+   */
   opening?: Entry;
-  /** These three are made from dropped entries, and are in order of age. */
+  /**
+   * `summaries`, `identifiers` and `archives` are made from dropped entries, and are oldest first.
+   */
   summaries: Summary[];
   identifiers: { through: number; words: Ref }[];
   archives: { through: number; entries: Ref<Entry[]> }[];
-  /** The latest compaction: the last entry that it dropped, and the way to take it back. */
+  /** The `seq` of the last entry that the latest compaction dropped, and the data to undo it. */
   compacted?: { through: number; undo: Ref<Undo> };
   /** The room for summaries and identifiers. It changes only at a compaction, as does `facts`. */
   digestBytes: number;
   /** How many of the task's pinned facts the system message shows. */
   facts: number;
-  /** The tools that have been called with success. A group among them is open. */
+  /** The tools that have been called with success. Calling a group makes its tools available. */
   called: string[];
 }
 
-/** A transcript as it was before a compaction. `entries` has those dropped that an edit could keep. */
+/**
+ * A transcript as it was before a compaction. `entries` has only those dropped entries that an edit
+ * could bring back.
+ */
 type Undo = Pick<Transcript, "entries" | "opening" | "summaries" | "compacted" | "digestBytes">;
 
 export interface Compaction {
-  /** How many entries go, from the oldest. */
+  /** How many entries are dropped, from the oldest on. */
   drop: number;
   digestBytes: number;
   /** The entries that stay are excerpted as for this bound, since they would not fit otherwise. */
   boundBytes?: number;
   identifiers: Ref;
   summary?: Ref;
-  /** Replaces the two oldest summaries. */
+  /** This summary replaces the two oldest ones. */
   merged?: Ref;
   archive?: Ref<Entry[]>;
 }
@@ -127,7 +143,7 @@ export function compact(
   const [first, last] = [dropped[0], dropped.at(-1)];
   if (first && last) {
     const { opening, summaries, compacted, digestBytes } = transcript;
-    // An edit cuts at an input, so nothing from the last input on can ever be wanted back.
+    // An edit cuts at an input, so the entries from the last input on never need to be restored.
     const lastInput = dropped.findLastIndex(({ role }) => role === "user");
     const entries = dropped.slice(0, Math.max(0, lastInput));
     const undo = keep({ entries, opening, summaries, compacted, digestBytes });
@@ -158,14 +174,16 @@ function addToDigest(
   if (summaries.length > SUMMARY_LAYERS) summaries.shift();
 }
 
-/** Has the entries that are shown excerpted as for a lower bound, from now on. */
+/** Makes every shown entry keep to a lower prompt bound, in this prompt and in later ones. */
 export function keepToBound(transcript: Transcript, boundBytes: number): void {
   for (const entry of shownEntries(transcript)) {
     entry.boundBytes = Math.min(boundBytes, entry.boundBytes ?? boundBytes);
   }
 }
 
-/** Forgets all from a `seq` on. A compaction that reaches into that part is taken back, and no other. */
+/**
+ * Removes everything from a `seq` on. Only the compactions that reach into that part are undone.
+ */
 export function rewind(transcript: Transcript, from: number, { read }: Pick<Values, "read">): void {
   while (transcript.compacted && transcript.compacted.through >= from) {
     const undo = structuredClone(read(transcript.compacted.undo));

@@ -11,7 +11,9 @@ export interface Window {
   instructions: string;
   facts: string[];
   tools: ToolOffer[];
-  /** Offered as well once some value is only an excerpt. */
+  /**
+   * The `read_result` tool, which is offered too once the prompt shows some value as an excerpt.
+   */
   reader: ToolOffer | undefined;
   transcript: Transcript;
   /** What the model is about to be told, at the end of the last entry. */
@@ -23,9 +25,9 @@ export interface Window {
   values: Values;
 }
 
-/** Of the bound. */
+/** Pinned facts may take this share of the prompt's bound. */
 export const FACTS_SHARE = 0.25;
-/** Of the room, which is the bound less the instructions and the tools. */
+/** A notice may take this share of the room, which is the bound less the instructions and tools. */
 const NOTICE_SHARE = 0.2;
 const SLACK_BYTES = 96;
 
@@ -71,7 +73,7 @@ export function roomBeside(window: Window, entries: Entry[], facts: number): num
   return room - bytes - jsonBytes(factsText(window, facts, entries));
 }
 
-/** The entries, with what strict providers need between them. */
+/** Renders the entries, and puts between them the filler messages that strict providers need. */
 function renderAll(window: Window, entries: Entry[], room: number): Rendered[] {
   const rendered: Rendered[] = [];
   let previous: Message | undefined;
@@ -93,9 +95,10 @@ function fillerBetween(previous: Message | undefined, { role }: Entry): Message 
   return isUsers ? NO_REPLY : undefined;
 }
 
-/** The first `count` facts or, if they do not all fit, the newest of them. */
+/** Lists the first `count` pinned facts or, if they do not all fit, the newest of those. */
 function factsText({ facts, boundBytes }: Window, count: number, [first]: Entry[]): string {
-  // They keep to the bound that the first entry was sent under, so that the prompt's beginning stays.
+  // The facts keep to the bound that the first entry was sent under, so that the prompt's beginning
+  // does not change and the provider's cache still hits.
   let left = Math.min(boundBytes, first?.boundBytes ?? Infinity) * FACTS_SHARE;
   let lines = "";
   for (const fact of facts.slice(0, count).reverse()) {
@@ -109,7 +112,10 @@ function factsText({ facts, boundBytes }: Window, count: number, [first]: Entry[
 
 const digests = new WeakMap<object, { bytes: number; summary: unknown; text: string }>();
 
-/** Identifiers come first: a summary is the part that can be done without. */
+/**
+ * Renders the digest of dropped entries. Identifiers get their room first, because a model can do
+ * without a summary but cannot guess an id.
+ */
 export function digestText({ transcript, values }: Pick<Window, "transcript" | "values">): string {
   const { digestBytes, summaries, identifiers } = transcript;
   const summary = summaries.at(-1);

@@ -26,7 +26,9 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-/** All that a probe has of the world. It belongs to no task, and so to no budget. */
+/**
+ * A probe reaches the outside world only through this. It runs in no task, so no budget applies.
+ */
 export interface Probing {
   context: Surroundings;
   io: Network & { env: Env };

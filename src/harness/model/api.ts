@@ -29,17 +29,21 @@ export interface Connection extends Watch {
 export type Ending = "whole" | "cut" | "overflow" | "refusal" | "error";
 
 export type ModelEvent =
-  /** More of the reply's text. Commentary is said on the way to an answer, and is no part of it. */
+  /**
+   * More of the reply's text. Commentary is what a model says on its way to an answer, and is not
+   * part of that answer.
+   */
   | { type: "text"; text: string; isCommentary?: boolean }
   | { type: "reasoning"; text: string }
   /** More of the call at this position. Its arguments come in pieces, and the rest whole. */
   | ({ type: "call"; position: number } & Partial<PromptCall>)
   /**
-   * What must go back to this model with the reply, reasoning included. `isBound` says that it is
-   * signed together with the prompt, and is refused behind any other.
+   * Fields that must be sent back to this model with the reply, such as its reasoning. `isBound`
+   * says that they are signed together with the prompt, so the provider refuses them after any
+   * other.
    */
   | { type: "native"; fields: JsonObject; isBound?: boolean }
-  /** A later count replaces an earlier one. */
+  /** The token counts so far. A later event replaces an earlier one. */
   | { type: "usage"; tokens: Tokens; reported: Json }
-  /** `reason` is the provider's own word. */
+  /** The reply has ended. `reason` is the provider's own word for why. */
   | { type: "end"; ending: Ending; reason: string };

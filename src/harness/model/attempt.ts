@@ -19,7 +19,7 @@ interface Attempt {
   model: Model;
   spec: ModelSpec;
   prompt: Prompt;
-  /** The estimate that was reserved. */
+  /** The estimate of the prompt's tokens, which was reserved from the budget. */
   inputTokens: number;
   isUnsigned: boolean;
   context: HarnessContext;
@@ -74,7 +74,10 @@ const REMEDIES: Partial<Record<Ending, Fault["remedy"]>> = {
   error: "retry",
 };
 
-/** What went wrong, if anything did. A failure may pose as a finished reply. */
+/**
+ * Returns what went wrong in an exchange, if anything. A reply that seems finished may still be a
+ * failure, as when it is empty.
+ */
 export function faultIn(
   { thrown, draft, reply }: Exchange,
   outputTokens: number,
@@ -87,7 +90,8 @@ export function faultIn(
 
   const isEmpty = !reply.text.trim() && reply.calls.length === 0;
   if (!reply.cut) return isEmpty ? { remedy: "retry", message: "The reply was empty." } : undefined;
-  // Telling a model to be briefer helps only if it spent its room on what it said.
+  // A cut-off reply counts as a fault only if it is empty or went mostly on thinking. Otherwise the
+  // agent can tell the model to be briefer.
   const thought = draft.usage?.tokens.reasoning || estimateTokens(draft.reasoningBytes);
   if (!isEmpty && thought <= outputTokens / 2) return undefined;
   const message = `It used up its ${outputTokens} output tokens on thinking. Raise maxOutputTokens.`;

@@ -47,9 +47,10 @@ export type WireMessage =
 const ID_FORMS = { any: /^.{1,40}$/, mistral: /^[A-Za-z0-9]{9}$/, kimi: /^functions\..+:\d+$/ };
 
 /**
- * The messages as one model may see them: without any other model's reasoning, and with ids that
- * it accepts, none used twice. An id depends only on what precedes it, so caches still hit.
- * Reasoning that was signed with its prompt stays only where `isSignedFor` says that is unchanged.
+ * Prepares messages for one model. It removes other models' reasoning, and gives calls unique ids
+ * in a form that the model accepts. An id depends only on what precedes it, so caches still hit.
+ * Reasoning that was signed with its prompt stays only if `isSignedFor` says that prompt is
+ * unchanged.
  */
 export function forOwner(
   messages: Message[],

@@ -10,15 +10,18 @@ import { TagFilter } from "./tags.ts";
 type EventOf<Type> = Extract<ModelEvent, { type: Type }>;
 
 export interface DraftOptions {
-  /** The reply begins inside a `<think>` that was never opened. */
+  /** The reply begins with reasoning that has a closing `</think>` but no opening tag. */
   startsInThink: boolean;
   /** The model was asked for its reasons, which are taken out of what it says. */
   explain?: true;
-  /** Is given each piece of the text that a user may see. */
+  /** This callback is given each piece of the text that a user may see. */
   show(text: string): void;
 }
 
-/** What a call takes in memory besides its own text, so that endless empty calls meet the limit. */
+/**
+ * Each call counts as this many bytes besides its text, so that an endless stream of empty calls
+ * still meets the size limit.
+ */
 const CALL_BYTES = 64;
 
 /** A reply while it arrives, built from the events of any API. */
@@ -27,7 +30,7 @@ export class Draft {
   bytes = 0;
   reasoningBytes = 0;
   usage: EventOf<"usage"> | undefined;
-  /** Absent until the provider says that it has finished. */
+  /** How the reply ended. It is absent until the provider says that it has finished. */
   end: EventOf<"end"> | undefined;
   #native: EventOf<"native"> | undefined;
   #text = "";
@@ -45,7 +48,7 @@ export class Draft {
     this.#show = options.show;
   }
 
-  /** Throws if the reply has grown too large to keep. */
+  /** Adds one event to the reply. Throws if the reply has grown too large to keep. */
   add(event: ModelEvent): void {
     switch (event.type) {
       case "text":
@@ -71,7 +74,7 @@ export class Draft {
     }
   }
 
-  /** `prefixHash` gives the hash of the prompt that this replies to. */
+  /** Returns the finished reply. `prefixHash` gives the hash of the prompt that it answers. */
   finish(owner: string, prefixHash: () => string): Reply {
     const rest = this.#think.end();
     this.#say(this.#why ? this.#why.push(rest) + this.#why.end() : rest);
@@ -124,7 +127,9 @@ export class Draft {
     call.signature = piece.signature ?? call.signature;
   }
 
-  /** Arguments that did not arrive whole are never repaired. */
+  /**
+   * Parses a call's arguments. Incomplete ones are never repaired: the call is marked as broken.
+   */
   #toCall({ arguments: text, ...call }: PromptCall): ReplyCall {
     if (this.end?.ending === "cut") {
       return { ...call, args: {}, broken: "Your reply was cut off. Call again, more briefly." };

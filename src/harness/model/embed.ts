@@ -9,7 +9,7 @@ import { endpointOf, type Surroundings } from "./endpoint.ts";
 import type { Network } from "./exchange.ts";
 import { count } from "./price.ts";
 
-/** One vector for each text. Throws an error whose message is safe to record. */
+/** Returns one vector for each text. It throws an error whose message is safe to record. */
 export async function embed(
   model: Model,
   input: string[],

@@ -12,12 +12,15 @@ import { type Dialect, dialectOf } from "./dialect.ts";
 export interface Endpoint {
   api: ApiName;
   url: URL;
-  /** Empty if the model has none. */
+  /** The key is the empty string if the model needs none. */
   apiKey: string;
   headers: Headers;
   model: string;
   dialect: Dialect;
-  /** Equal for two endpoints that may see each other's reasoning. */
+  /**
+   * Identifies the endpoint and model. Only endpoints with the same owner may see each other's
+   * reasoning.
+   */
   owner: string;
   secrets: string[];
 }

@@ -18,7 +18,7 @@ export interface Asking extends Omit<DraftOptions, "startsInThink"> {
   isUnsigned?: boolean;
 }
 
-/** The way out to a provider. */
+/** What an exchange needs in order to reach a provider. */
 export interface Network {
   fetch: Fetch;
   clock: Clock;

@@ -6,7 +6,9 @@ interface Measure {
   bytes: number;
 }
 
-/** A round's prompt has the very messages of the round before, so each is measured once. */
+/**
+ * A round's prompt reuses the message objects of the round before, so each is measured only once.
+ */
 const known = new WeakMap<Message, Measure>();
 
 function measureMessage(message: Message): Measure {

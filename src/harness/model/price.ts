@@ -13,11 +13,11 @@ export interface Tokens {
 
 const MILLION = 1_000_000;
 
-/** A count from a provider, which must not be able to corrupt a budget. */
+/** Sanitises a token count from a provider, so that a wrong one cannot corrupt a budget. */
 export const count = (reported: unknown): number =>
   typeof reported === "number" && reported > 0 ? Math.min(Math.ceil(reported), 2 ** 31) : 0;
 
-/** A provider's counts, made whole and consistent. */
+/** Turns a provider's counts into whole numbers whose cached parts do not exceed the input. */
 export function tokensOf(reported: Partial<Record<keyof Tokens, unknown>>): Tokens {
   const input = count(reported.input);
   const cached = Math.min(count(reported.cached), input);

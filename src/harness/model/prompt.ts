@@ -6,7 +6,10 @@ export type Native = {
   /** Names the endpoint and model that made it. */
   owner: string;
   fields?: JsonObject;
-  /** The hash of the prompt that was replied to, where the fields are valid only behind it. */
+  /**
+   * The hash of the prompt that was replied to. It is set if the fields are valid only after that
+   * exact prompt.
+   */
   prefix?: string;
 };
 
@@ -17,10 +20,10 @@ export interface ToolOffer {
 }
 
 export interface PromptCall {
-  /** The provider's id. Providers reuse them, so it is wire data and never a key. */
+  /** The provider's id for the call. Providers reuse ids, so Troika never uses one as a key. */
   id: string;
   name: string;
-  /** Always valid JSON. */
+  /** The arguments as text, which is always valid JSON. */
   arguments: string;
   signature?: Json;
 }
@@ -70,7 +73,7 @@ export type Reply = {
   native?: Native;
 };
 
-/** All of a reply that a user who watched it stream has seen. */
+/** Returns all the text of a reply that a user who watched it stream has seen. */
 export const spokenText = ({ commentary, text }: Reply): string => paragraphs(commentary, text);
 
 /** The parameter in which a model explains a call. */
@@ -79,7 +82,7 @@ export const WHY = "_why";
 /** The most that a wire format adds around one call, one result or one offered tool. */
 export const WRAPPING_BYTES = 56;
 
-/** Few tokenizers get less than this from a token, so estimates lean high. */
+/** Few tokenizers average fewer bytes to a token than this, so estimates of tokens err high. */
 export const CAUTIOUS_BYTES_PER_TOKEN = 3;
 
 export const estimateTokens = (bytes: number): number =>

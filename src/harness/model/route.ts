@@ -3,7 +3,7 @@ import { digest } from "../../util/text.ts";
 import type { HarnessSettings } from "../config.ts";
 import type { HarnessContext } from "../run-context.ts";
 
-/** The model that a name means for this user or task. */
+/** Resolves a name to a model. A route always gives the same user, or task, the same model. */
 export function chooseModel(
   name: string,
   { config, user, taskId }: Pick<HarnessContext, "config" | "user" | "taskId">,

@@ -20,7 +20,7 @@ export interface ModelFinished extends RetryHint {
   /** After a cancel, this is the part of the reply that was shown. */
   reply?: Ref<Reply>;
   fault?: Fault;
-  /** The reply's text was streamed to the user, and stands. */
+  /** The reply's text was streamed to the user, and is not withdrawn. */
   shown?: true;
   /** The provider's own account of the usage. Absent where `usage` is an estimate. */
   reported?: Ref;
@@ -39,7 +39,7 @@ declare module "../../run/events.ts" {
 /** One reply from a model. Its parent works out the prompt. */
 export interface ModelSpec extends Spec {
   kind: "model";
-  /** A model or a route. */
+  /** The name of a model or of a route. */
   model: string;
   stream?: true;
   explain?: true;
@@ -56,14 +56,14 @@ interface State {
   /** The models tried so far. The last is the present one, and the fields below are about it. */
   tried: string[];
   failures: number;
-  /** When it first throttled this run. */
+  /** When the model first throttled this run. */
   throttledAt?: number;
-  /** What its latest attempt reserved. */
+  /** The tokens that the latest attempt reserved. */
   inputTokens: number;
   outputTokens: number;
-  /** The cap under which it last ran out of room while thinking. */
+  /** The highest output cap that the model has used up on thinking, or 0. */
   outgrown: number;
-  /** It has refused its own signed thinking, so none is sent. */
+  /** The provider has refused the model's signed thinking, so no more of it is sent. */
   isUnsigned: boolean;
   last?: ModelFinished & { at: number };
 }
@@ -106,7 +106,8 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
   next(state, context) {
     if (context.occupied) return undefined;
     const { spec, tried, last } = state;
-    // An attempt that a crash interrupted leaves no trace here: the crash counter bounds those.
+    // An attempt that a crash interrupted is not counted as a failure here, because the task's
+    // crash counter bounds those.
     if (!last) return attemptOn(tried.at(-1) ?? chooseModel(spec.model, context), state, context);
     if (!last.fault) return { end: done(last.reply ?? NOTHING) };
 
@@ -130,7 +131,7 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
   partial: ({ last }) => last?.reply ?? NOTHING,
 };
 
-/** How long to wait before the same model is asked again, if it is to be. */
+/** Returns how long to wait before asking the same model again, or nothing to give up on it. */
 function retryDelayMs(
   state: State,
   last: ModelFinished & { at: number },
@@ -142,7 +143,8 @@ function retryDelayMs(
   if (remedy === "switch") return undefined;
   if (remedy === "unsign") return state.isUnsigned ? undefined : 0;
   if (remedy === "enlarge") {
-    // A cap that a budget held down is tried again too, so that the budget's own limit is met.
+    // This also retries when a budget kept the cap low, so that the run then ends at the budget's
+    // limit and not with a model error.
     return outgrown < mostOutputTokens(model, state.inputTokens) ? 0 : undefined;
   }
   const isWaitedOut = remedy === "wait" && !hasFallback && model.retries > 0;

@@ -4,15 +4,15 @@ import { LIMITS } from "../../util/limits.ts";
 import { TooLarge, type Watch } from "../transport.ts";
 import { ProviderError } from "./faults.ts";
 
-/** A shape on the wire, of which some provider leaves out any field, or sends it as null. */
+/** A shape on the wire, in which any field may be missing or null, as providers differ. */
 export type Loose<T> = { [K in keyof T]?: T[K] | null };
 
-/** The stream has said that it is whole. */
+/** This marker stands for the `[DONE]` with which a stream says that it is complete. */
 export const DONE: unique symbol = Symbol("done");
 
 /**
- * The events of a reply, each parsed as JSON. Only one event is bounded here, because the framing
- * of a long reply is many times its content. The reply's draft bounds what is kept.
+ * Yields the server-sent events of a reply, each parsed as JSON. Only the size of a single event is
+ * bounded here, because a long reply's framing is many times its content. `Draft` bounds the rest.
  */
 export async function* readEvents<Event>(
   response: Response,

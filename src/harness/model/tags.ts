@@ -9,7 +9,10 @@ export class TagFilter {
   /** Text that may yet turn out to be a tag. */
   #held = "";
 
-  /** `leading` takes the passage only at the very start; `opened` has no opening tag. */
+  /**
+   * With `leading`, the passage counts only at the very start of the text. With `opened`, the text
+   * begins inside the passage, with no opening tag.
+   */
   constructor(name: string, where: "leading" | "opened" | "anywhere") {
     this.#open = `<${name}>`;
     this.#close = `</${name}>`;
@@ -44,7 +47,7 @@ export class TagFilter {
     return (this.#leading ? "" : before) + this.push(rest);
   }
 
-  /** Returns what was held back for nothing. */
+  /** Ends the text, and returns what was held back as a possible opening tag but was not one. */
   end(): string {
     const held = this.#held;
     this.#held = "";

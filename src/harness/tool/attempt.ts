@@ -29,7 +29,7 @@ export async function attemptTool(
   if ("unreadable" in found) {
     return { verdict: "ok", result: context.keep(succeeded(found.unreadable)) };
   }
-  // A `result` template may be there to hide the rest, so the text goes with it.
+  // A `result` template may be meant to hide part of the response, so the text is dropped too.
   const text =
     found.text && tool.result === undefined ? cleanResult(found.text, source) : undefined;
   return { verdict: "ok", result: cleanResult(found.body, source), text };
@@ -50,7 +50,8 @@ export function cleanResult(body: Json, source: Source): Ref {
     tool.result === undefined
       ? ok(body)
       : render(tool.result, extend(context.scope, { body, args }));
-  // The template may be there to hide the rest, so the whole body is no substitute.
+  // If the template fails, the whole body is not given instead, since the template may be meant to
+  // hide part of it.
   const result = kept.ok ? kept.value : succeeded(kept.message);
   return context.keep(redact(result, secretsOf(source), context.config.redact));
 }

@@ -19,8 +19,9 @@ export const parametersOf = (tool: Tool, context: HarnessContext): JsonObject =>
   tool.parameters ?? listed(tool, context)?.parameters ?? { type: "object" };
 
 /**
- * Everything that stands between a call and an attempt. It is gone through afresh each time,
- * so what an approval changed, or an earlier call found, is judged too.
+ * Checks a call's permissions, arguments, rules and approval before an attempt. The checks run
+ * afresh each time, so they also judge what an approval changed or an earlier call found. Returns
+ * "authorised", the intent to act on first, or nothing while the call waits for earlier ones.
  */
 export function authorise(
   state: ToolState,
@@ -72,7 +73,10 @@ function invalidArguments(args: Json, tool: Tool, context: HarnessContext): stri
 
 const NOT_YET = "the outcome of a write that is under way is not known yet";
 
-/** Reading this field is an error. CEL passes over an error only where the value could not matter. */
+/**
+ * Reading a field with this descriptor throws. CEL ignores an error only where the value could not
+ * change the result, so the error surfaces just when a rule depends on the field.
+ */
 const UNKNOWN = {
   enumerable: true,
   get(): never {

@@ -61,7 +61,7 @@ export const allCalls = ({ writes, reads }: CallLog): CallRecord[] =>
 
 const LISTED_WRITES = 50;
 
-/** For whoever carries on, so that they do not make the same writes again. */
+/** Lists the writes that succeeded, so that whoever carries on does not make them again. */
 export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "read">): string {
   const made = writes.filter((write) => write.ok);
   if (made.length === 0) return "";
@@ -75,7 +75,7 @@ export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "rea
   ].join("\n");
 }
 
-/** A run's failure, with the writes that were made under its path in this turn. */
+/** Adds to a failure's message the writes that were made under this path in this turn. */
 export function withWrites(
   reason: Reason,
   path: string,

@@ -13,9 +13,9 @@ export interface ToolContext<Bindings = Env> {
   env: Bindings;
   user: User;
   taskId: string;
-  /** The same on every attempt and after any crash: use it as the idempotency key. */
+  /** This id is the same on every attempt and after any crash, so use it as the idempotency key. */
   callId: string;
-  /** Aborts on a timeout, and for a read on a cancel. */
+  /** This signal aborts on a timeout. If the tool is a read, it also aborts on a cancel. */
   signal: AbortSignal;
   /** Keeps to the allowed hosts, carries the trace, and follows no redirect. */
   fetch: Fetch;

@@ -80,7 +80,10 @@ function verdictOf({ content, structuredContent, isError }: CallToolResult): Ver
   return hasBody ? { verdict: "ok", body, text } : { verdict: "ok", body: parseIfJson(text) };
 }
 
-/** Most servers repeat their data as text: whole, or less the wrapper of a value that is no object. */
+/**
+ * Drops the text parts that only repeat the structured data. Most servers send it as text too,
+ * either whole or without the object that wraps a plain value.
+ */
 function notRepeating(data: Json, parts: string[]): string[] {
   const inner = isObject(data) ? Object.values(data) : [];
   const values = new Set([data, ...inner, ...inner.flat()].map(canonical));

@@ -23,7 +23,7 @@ export interface Sessions {
   set(server: string, session: Session): void;
 }
 
-/** The way to a server, for one piece of work. */
+/** What one piece of work needs in order to reach an MCP server. */
 export interface Link {
   context: Surroundings;
   io: { fetch: Fetch; env: Env };
@@ -34,7 +34,7 @@ export interface Link {
 /** No session could be opened, so the server was asked to do nothing. */
 export class Unreachable extends Error {}
 
-/** Does `work` in the turn's session with a server. If the server has lost it, in a new one. */
+/** Does `work` in the turn's session with a server, opening a new one if the server has lost it. */
 export async function inSession<T>(
   name: string,
   server: Server,
@@ -64,7 +64,7 @@ export async function inSession<T>(
   return attempt(client);
 }
 
-/** A session that the server no longer has counts as closed. */
+/** Closes a session. One that the server no longer has counts as closed. */
 export async function closeSession(server: Server, link: Link, session: Session): Promise<void> {
   const transport = transportTo(server, link, session);
   await transport.terminateSession().catch((thrown) => {
@@ -75,7 +75,9 @@ export async function closeSession(server: Server, link: Link, session: Session)
 export const httpStatusOf = (thrown: unknown): number | undefined =>
   thrown instanceof SdkHttpError ? thrown.status : undefined;
 
-/** The protocol says 404. Servers that follow the SDK's examples say 400. */
+/**
+ * The protocol reports a lost session with 404, but servers that follow the SDK's examples use 400.
+ */
 function isSessionLost(thrown: unknown): boolean {
   const status = httpStatusOf(thrown);
   return status === 404 || (status === 400 && /session/i.test(String(thrown)));
@@ -115,8 +117,8 @@ function transportTo(server: Server, link: Link, known?: Session): StreamableHTT
 }
 
 /**
- * For a session that other clients use too. Each client numbers its requests from 0, and a server
- * tells a session's requests apart by their ids, so this one makes its ids unique on the wire.
+ * A transport for a session that other clients use too. Each client numbers its requests from 0,
+ * and a server tells a session's requests apart by id, so this makes the ids unique on the wire.
  */
 class SharedTransport extends StreamableHTTPClientTransport {
   readonly #prefix = `${crypto.randomUUID()}/`;

@@ -33,7 +33,9 @@ declare module "../../run/events.ts" {
 
 const LISTING_SECONDS = 10;
 
-/** MCP allows dots and 128 characters in a name. Providers allow neither. */
+/**
+ * Names an MCP tool for a model. MCP allows dots and 128 characters, and providers allow neither.
+ */
 export function offeredName(server: string, tool: string): string {
   const name = `${server}_${tool}`.replace(/[^\w-]/g, "_");
   return name.length <= 64 ? name : `${name.slice(0, 55)}_${digest(tool).slice(0, 8)}`;
@@ -45,7 +47,10 @@ export function listed({ server }: Tool, context: HarnessContext): Described | u
   return server && tools && Object.hasOwn(tools, server.tool) ? tools[server.tool] : undefined;
 }
 
-/** The run to start first, if one of these tools has a server that this turn has not yet asked. */
+/**
+ * Returns the listing run to start first, if one of these tools is on an MCP server whose tools
+ * have not been listed in this turn.
+ */
 export function listingFor(tools: Tool[], { memory, turn }: HarnessContext): Spec | undefined {
   const server = tools.find(
     ({ server }) => server && memory.listings[`mcp.${server.name}`]?.turn !== turn,
@@ -53,7 +58,7 @@ export function listingFor(tools: Tool[], { memory, turn }: HarnessContext): Spe
   return server && { kind: "listing", name: server.name };
 }
 
-/** Asks a server for its tools, once. If it is down, they keep their last descriptions. */
+/** Asks a server for its tools, with no retry. If it is down, they keep their last descriptions. */
 export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessContext> = {
   init: ({ name }) => ({ name, asked: false }),
 

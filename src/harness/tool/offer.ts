@@ -4,8 +4,8 @@ import { canonical, isObject, type Json, type JsonObject } from "../../util/json
 const known = new WeakMap<JsonObject, JsonObject>();
 
 /**
- * A tool's parameters in a form that providers accept: draft 2020-12, with a plain object at the
- * top. It may allow more than the original does, against which the arguments are checked.
+ * Converts a tool's parameters to a form that providers accept: draft 2020-12, with a plain object
+ * at the top. The result may allow more than the original, so arguments are checked against that.
  */
 export function offerableSchema(original: JsonObject): JsonObject {
   const offer = known.get(original) ?? convert(original);
@@ -32,7 +32,10 @@ function convert(original: JsonObject): JsonObject {
 const COMBINERS = ["$ref", "allOf", "anyOf", "oneOf"];
 const REFUSED_AT_TOP = [...COMBINERS, "$schema", "not", "enum", "const", "if", "then", "else"];
 
-/** OpenAI refuses a list with no `items`, and Claude a tuple in the form of the older drafts. */
+/**
+ * Gives every list an `items` schema, which OpenAI demands, and rewrites the tuples of older
+ * drafts, which Claude refuses.
+ */
 function withItems({ additionalItems, ...schema }: JsonObject): JsonObject {
   if (Array.isArray(schema.items)) {
     schema.prefixItems = schema.items;
@@ -77,7 +80,10 @@ interface Flat {
   choices: string[];
 }
 
-/** `seen` has the references that have been followed, so that each is followed once. */
+/**
+ * Merges a schema's `$ref`s and combiners into one set of properties. `seen` has the references
+ * that have been followed, so that each is followed only once.
+ */
 function flatten(schema: JsonObject, root: JsonObject, seen: Set<string>): Flat {
   const listed = (key: string): Json[] => [schema[key] ?? []].flat();
   const inner = (key: string): Flat[] =>

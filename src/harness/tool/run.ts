@@ -8,7 +8,10 @@ import { authorise } from "./authorisation.ts";
 import { foldTool, hasEffect, initTool, type ToolSpec, type ToolState } from "./state.ts";
 import type { InnerCall, Tool } from "./tool.ts";
 
-/** The same on every attempt and after any crash, and different in a fork. */
+/**
+ * Derives a call's id, which is the same on every attempt and after any crash, but differs in a
+ * fork.
+ */
 export const callIdOf = ({
   taskKey,
   turn,
@@ -81,7 +84,7 @@ function afterFailure(
   const mayRetry = retryAt !== undefined && state.attempts <= tool.retries && !context.stopping;
   if (isSafe && mayRetry) {
     if (context.now < retryAt) return { until: retryAt };
-    // One that may have happened must be seen through, whatever the rules say by now.
+    // A write that may already have happened must be completed, so it is not authorised again.
     return state.doubt ? send(state, tool, context) : sendIfAuthorised(state, tool, context);
   }
   if (state.doubt) return resolveDoubt(state, tool, error, context);
@@ -108,7 +111,10 @@ const outcomeOfFallback = (fallback: Outcome, error: string): Outcome =>
     ? done(fallback.output)
     : failed("tool", `${error} Its fallback failed too: ${fallback.reason.message}`);
 
-/** The model never hears of an unknown outcome, so it cannot repeat the call under a new id. */
+/**
+ * Finds out whether a write happened, through the `verify` tool or else by asking staff. The model
+ * is never told of an unknown outcome, since it might repeat the call under a new id.
+ */
 function resolveDoubt(
   state: ToolState,
   tool: Tool,

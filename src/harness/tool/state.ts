@@ -27,7 +27,10 @@ export type Returned = RetryHint &
 
 declare module "../../run/events.ts" {
   interface Facts {
-    /** One for each attempt. A tool that works within the task reserves nothing: it pays at once. */
+    /**
+     * Each attempt begins with this event. A tool that works within the task reserves nothing, and
+     * is charged at once.
+     */
     "tool.started": { tool: string; callId: string; args: Ref; effect: Effect } & (
       | { reserved: Partial<Usage> }
       | { usage: Partial<Usage> }
@@ -54,13 +57,18 @@ export interface ToolSpec extends Spec {
   /** Its place among the calls of a round, where an agent made it. */
   position?: number;
   why?: string;
-  /** Why the caller will not have it run. */
+  /** Why the caller refuses this call. If this is set, the call fails without being sent. */
   refusal?: string;
-  /** It may ask for approval at once, but runs only after its earlier siblings. */
+  /**
+   * The call may ask for approval at once, but is sent only after its earlier siblings have ended.
+   */
   inOrder?: true;
-  /** It finds out what became of its parent, so it needs no permission, approval or budget. */
+  /**
+   * The call finds out whether its parent's write happened, so it needs no permission, approval or
+   * budget.
+   */
   verifying?: true;
-  /** The reads that failed before this one, where it is a fallback. */
+  /** For a fallback, the names of the tools that failed before it. They are not tried again. */
   after?: string[];
 }
 
@@ -78,11 +86,13 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   spec: ToolSpec;
   args: Ref;
   approvedBy?: Ask["for"];
-  /** Known from the first attempt on. */
+  /**
+   * The tool's effect, as the latest attempt recorded it. It is absent before the first attempt.
+   */
   effect?: Effect;
   attempts: number;
   phase: Phase;
-  /** Some attempt may have had its effect. No later refusal clears this. */
+  /** Some attempt may have had its effect. A later attempt that is refused does not clear this. */
   doubt: boolean;
   /** What `verify` said since the last attempt. */
   verification?: Ref;
@@ -115,7 +125,7 @@ export function foldTool(
     if (!state.spec.verifying && signal.callId) recordCall(context, state, signal);
     return;
   }
-  // The first result wins.
+  // The first result settles the call, so any later one, such as a late callback, is ignored.
   if (state.phase.is === "settled") return;
   switch (signal.type) {
     case "tool.started":
@@ -180,7 +190,10 @@ function foldAttempt(state: ToolState, returned: Returned, at: number): void {
   }
 }
 
-/** `happened: false` means that it did not and will not, so sending it again is safe. */
+/**
+ * Clears the doubt if `verify` said `happened: false`. That means that the write did not and will
+ * not happen, so it is safe to send again.
+ */
 function foldVerification(state: ToolState, context: FoldContext): void {
   if (state.verification === undefined || state.phase.is !== "failed" || !state.doubt) return;
   const found = context.read(state.verification);

@@ -4,7 +4,9 @@ import { textOf } from "../../util/text.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Remote } from "./tool.ts";
 
-/** Answers from the config, and reaches nothing. Every rule before a call still holds. */
+/**
+ * A stub answers from the config and sends nothing. The call is still authorised like any other.
+ */
 export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => ({
   async send({ args, context }) {
     const answer = render(

@@ -40,13 +40,16 @@ export const withDefaults = (source: ToolSource): Tool => ({
 
 /** What one attempt found out. */
 export type Verdict =
-  /** `text` is what it said in words beside the body. */
+  /** The call succeeded. `text` is what the tool said in words beside the body. */
   | { verdict: "ok"; body: Json; text?: string }
-  /** It succeeded, but its body is lost. */
+  /** The call succeeded, but its body could not be read. */
   | { verdict: "ok"; unreadable: string }
   /** The result will come by callback. */
   | { verdict: "pending" }
-  /** `refused`: it did not happen. `busy`: nor did it, but it may next time. `unknown`: it may have. */
+  /**
+   * With `refused`, the call did not happen. With `busy`, it did not happen but may succeed later.
+   * With `unknown`, it may have happened.
+   */
   | { verdict: "refused" | "busy" | "unknown"; error: string; retryAfterMs?: number };
 
 export interface Sending {
@@ -59,9 +62,9 @@ export interface Sending {
   io: HarnessIo;
 }
 
-/** Work that leaves the task. */
+/** The action of a tool whose work leaves the task, such as an HTTP request. */
 export interface Remote {
-  /** Throwing means that the outcome is unknown. */
+  /** Makes one attempt. If it throws, the outcome counts as unknown. */
   send(sending: Sending): Promise<Verdict>;
   /** What is wrong with the arguments, beyond what the JSON Schema can say. */
   validate?(args: Json): string | undefined;
@@ -78,13 +81,15 @@ export interface InnerCall {
   child: Outcome | undefined;
 }
 
-/** Work within the task: asking a person, starting an agent, noting a fact. */
+/** The action of a tool that works within the task, as by asking a person or starting an agent. */
 export interface Inner {
-  /** As `Kind.next`. It is not asked while a child or an ask is open. */
+  /**
+   * Says what the call wants now, like `Kind.next`. It is not asked while a child or ask is open.
+   */
   next(call: InnerCall, context: HarnessContext): Intent;
   childInputs?(call: InnerCall, context: HarnessContext): ChildInputs;
-  /** Its result is the calling agent's answer. */
+  /** The call's result ends the calling agent, and becomes its answer. */
   final?: true;
-  /** It waits for a person. */
+  /** The call waits for a person. */
   asks?: true;
 }

@@ -93,8 +93,9 @@ function bodyOf(request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
   const system = textBlocks(request.system);
   const messages = toMessages(request.messages);
 
-  // The first mark serves every task of the agent. The last serves the next request, and the one
-  // before it is where the previous request ended, however many blocks have come since.
+  // Three places are marked for caching. The system prompt's mark serves every task of the agent.
+  // The last user message's serves the next request. The one before it is where the previous
+  // request ended, so that cache is found however many blocks have come since.
   const ends = messages.filter(({ role }) => role === "user").slice(-2);
   const marked = [system.at(-1) ?? tools.at(-1), ...ends.map(({ content }) => content.at(-1))];
   const mark = { type: "ephemeral", ...(isObject(lifetime) && lifetime) };

@@ -89,7 +89,8 @@ function toWire(message: WireMessage, dialect: Dialect, inThisTurn: boolean): ob
 function reasoningFor({ native }: WireReply, { reasoning }: Dialect, inThisTurn: boolean): object {
   if (reasoning === "never" || (reasoning === "turn" && !inThisTurn)) return {};
   const fields: ReasoningFields = native?.fields ?? {};
-  // Claude and Gemini refuse reasoning that has lost its signature, and Claude also its prompt.
+  // Claude and Gemini refuse reasoning that has lost its signature. Claude also refuses reasoning
+  // that is no longer tied to the prompt that it was signed with.
   const isSendable = (detail: JsonObject): boolean => {
     const isUnsigned = detail.type === "reasoning.text" && !detail.signature;
     if (isClaudes(detail)) return !isUnsigned && native?.prefix !== undefined;
@@ -174,7 +175,10 @@ function* readDelta(
   for (const piece of delta.tool_calls ?? []) yield* calls.read(piece);
 }
 
-/** Pieces of one passage are joined, and its signature may come last. Returns what was added. */
+/**
+ * Adds a piece of `reasoning_details`, and returns the text that was added. Pieces of one passage
+ * are joined, and the passage's signature may come last.
+ */
 function addDetail(details: JsonObject[], piece: JsonObject): string {
   const last = details.at(-1);
   const field = piece.type === "reasoning.summary" ? "summary" : "text";
@@ -220,7 +224,8 @@ function opensAnother(call: OpenCall, id: string, name: string, text: string): b
   if (id && call.id && id !== call.id) return true;
   const mayBeRepeatedHeader = Boolean(id) && name === call.name && !text;
   if (!name || !call.name || mayBeRepeatedHeader) return false;
-  // Without a new id, only a name that follows whole arguments begins another call.
+  // Without a new id, a piece begins another call only if it has a name and the arguments so far
+  // are complete.
   if (text && !text.trimStart().startsWith("{")) return false;
   const parsed = call.arguments.trimEnd().endsWith("}") ? parseJson(call.arguments) : undefined;
   return Boolean(parsed?.ok && isObject(parsed.value));
@@ -241,7 +246,7 @@ function usageIn(usage: Usage): ModelEvent {
   return { type: "usage", tokens, reported: usage };
 }
 
-/** Providers invent their own reasons, and some report a failure as one. */
+/** Classifies a finish reason. Providers invent their own, and some report a failure that way. */
 function endingOf(reason: string): Ending {
   if (reason === "length") return "cut";
   if (reason.includes("context_window")) return "overflow";

@@ -24,7 +24,10 @@ export function guessApi(url: URL, model: string, params: JsonObject): ApiName {
   return needsResponses(model, params) ? "responses" : "chat";
 }
 
-/** Chat Completions refuses tools from GPT-5.4 if it is told to reason, and from GPT-5.6 always. */
+/**
+ * Whether the model can call tools only through Responses. Chat Completions refuses tools from
+ * GPT-5.4 on if the model is told to reason, and from GPT-5.6 on always.
+ */
 function needsResponses(model: string, params: JsonObject): boolean {
   const [, major = "0", minor = "0"] = /\bgpt-(\d)(?:\.(\d+))?(?!\d)/.exec(model) ?? [];
   const isToldToReason = "reasoning_effort" in params || "reasoning" in params;

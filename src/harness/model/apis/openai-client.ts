@@ -5,13 +5,15 @@ import type { Connection } from "../api.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { refusalIn } from "../faults.ts";
 
-/** A client outlives its calls, so each request carries the `fetch` of the call that made it. */
+/**
+ * Clients are cached and shared between attempts, so each request carries its attempt's `fetch`.
+ */
 type Routed = RequestInit & { via: Fetch };
 
 const clientAt = memo(16, (settings) => {
   const [address, apiKey, headers]: [string, string, [string, string][]] = JSON.parse(settings);
   const url = new URL(address);
-  // Each credential is given, or the client would take OpenAI's from the environment.
+  // Every credential is set explicitly, or the client would take OpenAI's from the environment.
   return new OpenAI({
     baseURL: url.origin + url.pathname,
     defaultQuery: Object.fromEntries(url.searchParams),
@@ -31,7 +33,7 @@ const clientAt = memo(16, (settings) => {
 
 /**
  * Posts to one of OpenAI's APIs, and returns the response unread. The client's own reader garbles
- * the streams of several providers, and hides the `[DONE]` by which a whole one is known.
+ * the streams of several providers, and hides the `[DONE]` that marks a stream as complete.
  */
 export async function postToOpenAi(
   path: string,

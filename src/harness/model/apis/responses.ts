@@ -92,7 +92,10 @@ function bodyOf(request: ModelRequest): object {
   };
 }
 
-/** A config that names no `api` may have been written with Chat Completions' names for these. */
+/**
+ * Translates two settings from their Chat Completions names, since a config that names no `api` may
+ * have been written for that API.
+ */
 function paramsOf({ reasoning_effort: effort, verbosity, ...params }: JsonObject): JsonObject {
   const { reasoning, text } = params;
   if (effort) params.reasoning = { effort, ...(isObject(reasoning) && reasoning) };
