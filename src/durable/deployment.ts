@@ -45,7 +45,7 @@ export class Deployment {
     };
   }
 
-  /** The current config. If the Tenant cannot be reached, the last one that was. */
+  /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */
   async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
       try {
@@ -70,7 +70,7 @@ export class Deployment {
       own ? own(new Request(input, init), env as never) : fetch(input, init);
   }
 
-  /** An answer that was slow to arrive must not undo a PUT. */
+  /** Caches a config unless a newer one is known, so that a slow answer cannot undo a PUT. */
   learn(pinned: Pinned): void {
     const known = this.#cached?.pinned;
     this.#cached = { pinned: known && !isNewer(pinned, known) ? known : pinned, at: Date.now() };

@@ -6,7 +6,7 @@ import type { Refusal } from "../task/access.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
 
-/** Hosts one limit that holds across tasks. Each call says which. */
+/** Hosts one limit that holds across tasks. Each call names the limit, or gives the user's rate. */
 export abstract class GateObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #gate: Gate | undefined;

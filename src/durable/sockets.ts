@@ -34,7 +34,7 @@ export function acceptSocket(state: DurableObjectState, subscription: Subscripti
   const { 0: client, 1: server } = new WebSocketPair();
   state.acceptWebSocket(server);
   server.serializeAttachment(subscription);
-  // A client may check its connection this way, which does not wake the object.
+  // A client may send "ping" to check its connection, which is answered without waking the object.
   state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
   const headers = { "sec-websocket-protocol": SUBPROTOCOL };
   return new Response(null, { status: 101, webSocket: client, headers });

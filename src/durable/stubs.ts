@@ -28,7 +28,10 @@ export const gateOf = (env: Env, name: string): Remote<GateObject> =>
 
 const RETRY_DELAYS_MS = [50, 250, 1000];
 
-/** For a call that is safe to repeat. An error can break a stub for good, so `call` makes its own. */
+/**
+ * Retries a call to an object, which must be safe to repeat. An error can break a stub for good, so
+ * `call` must get a new stub each time.
+ */
 export async function retrying<T>(call: () => Promise<T>): Promise<T> {
   for (const delayMs of RETRY_DELAYS_MS) {
     try {

@@ -81,7 +81,7 @@ export abstract class TaskObject extends DurableObject<Env> {
     return new Response(eventStream(frames), { headers: SSE_HEADERS });
   }
 
-  /** A socket only tells. Whatever its client sends is ignored. */
+  /** Sockets only send events, so whatever a client sends is ignored. */
   override webSocketMessage(): void {}
 
   get #task(): Task {
@@ -90,7 +90,7 @@ export abstract class TaskObject extends DurableObject<Env> {
   }
 }
 
-/** Its generic methods keep their types across RPC. */
+/** A task's stub is typed from `Task`, so that its generic methods keep their types across RPC. */
 export type TaskStub = Pick<Task, keyof Task & keyof TaskObject> & Pick<TaskObject, "fetch">;
 
 function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {

@@ -25,7 +25,7 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
 }
 
 interface Route<Body, Query> {
-  /** As in `POST /v1/tasks/{id}/cancel`. */
+  /** The method and the path, as in `POST /v1/tasks/{id}/cancel`. */
   on: `${"GET" | "POST" | "PUT" | "DELETE"} /${string}`;
   summary: string;
   /** The least role that may call it. The default is `user`. */

@@ -40,7 +40,7 @@ function adminKeyOf(env: Env): string {
   return reject("unavailable", "Set the secret TROIKA_ADMIN_KEY, as with wrangler secret put.");
 }
 
-/** Changing the admin key changes this, and so ends every token. */
+/** Tokens are signed with a key derived from the admin key, so changing that revokes them all. */
 const signingKey = (adminKey: string): Buffer =>
   createHmac("sha256", adminKey).update("tokens").digest();
 
@@ -91,7 +91,10 @@ export async function callerOf(
   return { id: id.data, role: "user", permissions, claims: {}, expiresAt: caller.expiresAt };
 }
 
-/** Troika signs with a secret, and a tenant's issuer with a key pair, so the algorithm says whose it is. */
+/**
+ * Verifies a token. Troika signs with a secret and a tenant's issuer with a key pair, so the
+ * algorithm tells which of them made it.
+ */
 async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
   const header = catching(() => decodeProtectedHeader(token));
   const auth =

@@ -4,7 +4,10 @@ import { type Json, parseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { reject } from "./errors.ts";
 
-/** A client that is cut off in mid-send sees a broken connection, so a little too much is read out. */
+/**
+ * A body that is too large is still read up to this size, because a client that is cut off while it
+ * sends sees a broken connection and not the error.
+ */
 const DRAINED_BYTES = 8 * LIMITS.requestBytes;
 
 /** A request's body as JSON, with its text if that was YAML. An empty one has neither. */

@@ -6,7 +6,10 @@ import { reject } from "./errors.ts";
 
 type Auth = NonNullable<Config["auth"]>;
 
-/** Each holds its keys for ten minutes, and asks again for one that it lacks. */
+/**
+ * Key sets are cached by URL. Each keeps its keys for ten minutes, and fetches them again when a
+ * token names a key that it lacks.
+ */
 const keySets = new Map<string, JWTVerifyGetKey>();
 
 /** The claims of a token from the tenant's own issuer. Throws as `jwtVerify` does. */

@@ -25,7 +25,7 @@ export const waitSchema = z.object({
 
 export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
 
-/** An id that cannot be a task's is refused here, and wakes no object. */
+/** Returns the stub of the task in the URL. A malformed id is refused here, and wakes no object. */
 export function taskIn({ env, params: { id = "" } }: ApiRequest): TaskStub {
   if (!/^[0-9a-f]{32}$/.test(id)) throw new Refused(NO_TASK);
   return taskOf(env, id);

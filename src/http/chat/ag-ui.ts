@@ -78,7 +78,10 @@ const consentsIn = ({ resume }: Body): Consent[] =>
     approved: status === "resolved" && isObject(payload) && payload.approved === true,
   }));
 
-/** `isBehind`: the client's messages are replaced by the journal's before the run finishes. */
+/**
+ * Translates a reply into the events of one AG-UI run. With `isBehind`, a snapshot replaces the
+ * client's messages with the journal's before the run finishes.
+ */
 async function* run(
   parts: AsyncGenerator<ReplyPart>,
   chat: Chat,

@@ -101,7 +101,9 @@ function respond({ c }: ApiRequest, chat: Chat, reading: Reading, continuedId?: 
   }));
 }
 
-/** Only chunks that both versions 6 and 7 know are sent. */
+/**
+ * Translates a reply into chunks, using only those that versions 6 and 7 of the AI SDK both know.
+ */
 async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | undefined): Frames {
   const openTexts = new Set<string>();
   function* closeTexts(): Generator<object> {
@@ -110,7 +112,8 @@ async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | und
   }
 
   yield { type: "start", messageId };
-  // A client sends its decisions again for as long as they stand in the last step.
+  // A new step is opened, because a client keeps sending its decisions while they are in the last
+  // step of its message.
   yield { type: "start-step" };
   for await (const part of parts) {
     if (part.type === "text") {

@@ -25,7 +25,10 @@ interface ClientMessage {
   content?: z.infer<typeof contentSchema>;
 }
 
-/** A user's message that has anything but text is refused. Of an assistant's, the text is taken. */
+/**
+ * Returns a message's text. A user's message with any other kind of part is refused, while an
+ * assistant's other parts are ignored.
+ */
 export function textIn({ role, content }: ClientMessage): string | Refusal {
   if (!Array.isArray(content)) return content ?? "";
   const other = role === "user" && content.find(({ type }) => type !== "text");
@@ -42,7 +45,10 @@ export function newTextIn(message: ClientMessage | undefined): string | Refusal 
   return isRefusal(text) || text.trim() ? text : refuse("invalid", "The message is empty.");
 }
 
-/** A client's system messages, calls and results are never believed. */
+/**
+ * Keeps only the text of the user's and the assistant's messages. A client's system messages, calls
+ * and results are never trusted.
+ */
 export function textHistory(messages: ClientMessage[]): EarlierMessage[] | Refusal {
   const history: EarlierMessage[] = [];
   for (const { role, content: written } of messages) {
@@ -65,7 +71,10 @@ export class Chat {
   readonly #request: ApiRequest;
   readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
 
-  /** A chat id belongs to its user and its agent. Without one, the task is new. */
+  /**
+   * Finds a chat's task. A chat id is scoped to its user and agent. Without one, the task is new,
+   * unless the request repeats an `Idempotency-Key`.
+   */
   static async open(request: ApiRequest, agent: string, chatId: string | undefined): Promise<Chat> {
     const { pinned, config } = await request.deployment.current(request.env);
     requireAgent(agent, request.caller, config);
@@ -105,7 +114,7 @@ export class Chat {
     return isRefusal(reading) ? undefined : reading;
   }
 
-  /** A chat that has not begun has no messages. */
+  /** Returns the chat's messages. A chat that has not begun has none. */
   async history(): Promise<PastMessage[]> {
     const history = await retrying(() =>
       this.#task.query("history", this.#request.caller, undefined),
@@ -113,7 +122,7 @@ export class Chat {
     return isRefusal(history) ? [] : history;
   }
 
-  /** Throws if the reply is cut off, as by a restart of its object. */
+  /** Yields the parts of a reply. Throws if the reply is cut off, as by a restart of its object. */
   async *read(reading: Reading): AsyncGenerator<ReplyPart> {
     const body = await feedOf(this.#task, { caller: this.#request.caller, reading });
     const frames = body

@@ -66,7 +66,10 @@ const ERROR_TYPES: Record<number, string> = {
   503: "server_error",
 };
 
-/** Gives errors on these routes the fields that OpenAI's have. It must come before all that may fail. */
+/**
+ * Adds OpenAI's fields to the errors of these routes. It must be installed before any middleware
+ * that can fail.
+ */
 export function openAiErrors(app: App): void {
   app.on(["GET", "POST"], ["/v1/models", "/v1/chat/completions"], async (c, next) => {
     await next();
@@ -80,7 +83,9 @@ export function openAiErrors(app: App): void {
   });
 }
 
-/** This protocol has no message ids, so a message is known by all that its user has said up to it. */
+/**
+ * This protocol has no message ids, so a message's id is a hash of all the user's texts up to it.
+ */
 function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
   const own = unlessRefused(newTextIn(messages.at(-1)));
   const texts = messages.filter(({ role }) => role === "user").map(textIn);
@@ -126,7 +131,10 @@ async function whole(parts: AsyncGenerator<ReplyPart>): Promise<object> {
   return { choices: [{ index: 0, message, finish_reason: "stop" }], usage };
 }
 
-/** Text cannot be taken back, so that of a failed attempt is marked as broken off. */
+/**
+ * Translates a reply into chunks. Streamed text cannot be withdrawn in this protocol, so that of a
+ * failed attempt is marked as broken off.
+ */
 async function* chunks(parts: AsyncGenerator<ReplyPart>, head: object, body: Body): Frames {
   const chunk = (delta: object, finish_reason: string | null = null): object => ({
     ...head,

@@ -141,10 +141,12 @@ const find = async (
 ): Promise<Document & { version: string }> =>
   unlessRefused(await retrying(() => tenantOf(env).findConfig(version, back)));
 
-/** In one style, so that a diff shows only what changed. */
+/** Prints a document as YAML in one fixed style, so that a diff shows only real changes. */
 const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lineWidth: 0 });
 
-/** An old version is checked too, since the code may have changed. */
+/**
+ * Checks a document and makes it current. A rollback is checked too, as the code may have changed.
+ */
 async function put(
   request: ApiRequest,
   document: Document,

@@ -36,7 +36,7 @@ export function doctorRoutes(app: App): void {
       const embedders = Object.values(config.agents).flatMap(({ context }) =>
         context.embedding ? modelsBehind(context.embedding, config) : [],
       );
-      // More connections than this would queue, and their wait would look like silence.
+      // Probes beyond this many would queue for a connection, and could time out while they waited.
       const limit = pLimit(LIMITS.concurrentCalls);
       const reports = await Promise.all([
         ...Object.entries(config.models).map(([name, model]) =>

@@ -68,7 +68,8 @@ export function journalRoutes(app: App): void {
           `Open a WebSocket, with the subprotocols ${SUBPROTOCOL} and bearer.TOKEN.`,
         );
       }
-      // The object needs to know only who watches, and a token's claims can be long.
+      // Claims and permissions are left out: a socket needs neither, and they can be long for a
+      // header.
       const subscriber = { caller: { ...caller, claims: {}, permissions: [] }, after: query.after };
       const headers = {
         upgrade: "websocket",

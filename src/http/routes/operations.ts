@@ -13,7 +13,7 @@ import { arrivalOf, randomId, requireAgent, waitSchema } from "../tasks.ts";
 import { requireValid } from "./config.ts";
 
 const LONGEST_PERIOD_DAYS = 366;
-/** Of 200 tasks each. A request may make only so many subrequests. */
+/** One request deletes this many pages of 200 tasks, since its subrequests are limited. */
 const PAGES_DELETED = 5;
 
 const timeSchema = z
@@ -22,7 +22,7 @@ const timeSchema = z
   })
   .optional();
 
-/** What it takes to run a deployment for months. */
+/** The routes for operating a deployment: statistics, deleting a user's tasks, and trials. */
 export function operationRoutes(app: App): void {
   route(app, {
     on: "GET /v1/stats",
@@ -78,7 +78,8 @@ export function operationRoutes(app: App): void {
       requireValid(request, document);
       const text = JSON.stringify(document);
       requireAgent(body.agent, request.caller, request.deployment.configs.compile(text));
-      // The answer is for the admin, so the user's role is not lowered.
+      // The caller takes the trial user's id but keeps the admin's role, since the response is for
+      // the admin.
       const caller: Caller = { ...request.caller, id: user, permissions, claims };
       const config = { version: `trial-${digest(text).slice(0, 8)}`, text };
       const id = randomId();

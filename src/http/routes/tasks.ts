@@ -47,7 +47,8 @@ export function taskRoutes(app: App): void {
       await requireUserRate(request);
       const keyed = onceOf(request, body);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
-      // Without a key of the caller's, one of our own still makes the retries safe.
+      // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
+      // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
       const start = { ...body, ...arrivalOf(request), id, once, config: pinned };
       return retrying(() => taskOf(env, id).start(caller, start, query.wait));
