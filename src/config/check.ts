@@ -10,10 +10,10 @@ import type { Config } from "./schema.ts";
 
 const notHere = (): string => "only env is in scope here";
 
-/** For what is sent outside any turn. */
+/** Webhooks and traces are sent outside any turn, so their templates may use only `env`. */
 const ONLY_ENV: Variables = { ...ENV, user: notHere, task: notHere, now: notHere };
 
-/** Checks what a config means. `document` is the same as it was written. */
+/** Checks what a config means. `document` is the config as it was written, before it was parsed. */
 export function checkConfig(
   config: Config,
   document: Json,

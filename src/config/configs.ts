@@ -24,7 +24,10 @@ export class Configs {
     this.schema = documentSchema(extensions.nodeTypes);
   }
 
-  /** A stored document was valid once. What a deploy has since taken away fails only if it is used. */
+  /**
+   * Builds the config of a stored document, ignoring its issues. It was valid once, and a tool or
+   * node type that a deploy has since removed fails only if it is used.
+   */
   readonly compile: (text: string) => Config = memo(
     8,
     (text) => this.build(JSON.parse(text)).config,
@@ -48,7 +51,10 @@ export class Configs {
   }
 }
 
-/** Leaves out what follows from a part having been left out. */
+/**
+ * Merges both lists of issues. It drops duplicates, and the findings that arise only because a
+ * faulty part was left out in parsing.
+ */
 function distinct(faults: Issue[], findings: Issue[]): Issue[] {
   const faulty = new Set(faults.map(({ path }) => path));
   const holdsFault = new Set(faults.map(({ path }) => path.replace(/\.[^.]*$/, "")));

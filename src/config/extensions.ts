@@ -32,7 +32,10 @@ export interface Extensions {
   plugins: Plugin[];
 }
 
-/** Throws if something is wrong, naming who brought it, so that a bad deploy never starts. */
+/**
+ * Gathers the built-ins with the given tools and plugins. It throws at any fault, naming its
+ * source, so that a bad deploy never starts.
+ */
 export function extensionsOf(
   tools: Record<string, CodeTool> = {},
   plugins: Plugin[] = [],
@@ -102,7 +105,10 @@ const sourcesOf = (
     return { ...Object.fromEntries(given), action: codeAction(definition, owner) };
   });
 
-/** Bindings are only known once a request has come. */
+/**
+ * Reports a binding that a plugin needs and `env` lacks. This cannot be checked at start-up, since
+ * `env` arrives with a request.
+ */
 export function missingBinding({ plugins }: Extensions, env: Env): string | undefined {
   for (const { name, bindings = [] } of plugins) {
     const missing = bindings.find((binding) => env[binding] === undefined);

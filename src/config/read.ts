@@ -21,7 +21,7 @@ export function decodeText(bytes: ArrayBuffer | Uint8Array): Result<string> {
   );
 }
 
-/** YAML, of which JSON is a part, as plain JSON. An error says where in the text it is. */
+/** Parses YAML, and so JSON too, into plain JSON values. An error says where in the text it is. */
 export function parseYaml(written: string): Result<Json> {
   // YAML counts a lone CR as a line break. The library does not.
   const text = written.replace(/\r\n?/g, "\n");
@@ -56,7 +56,7 @@ export function parseYaml(written: string): Result<Json> {
 
 const TOO_DEEP = error(`nested deeper than ${LIMITS.jsonDepth} levels`);
 
-/** Common slips, for which the library's message names only a consequence. */
+/** Recognises common mistakes, for which the library's message names only a consequence. */
 function slipAt(text: string, offset: number): string | undefined {
   const [line = ""] = text.slice(offset).split("\n", 1);
   if (text.startsWith("${", offset - 1)) return "within { } or [ ], put a template in quotes";
@@ -97,7 +97,7 @@ function firstFlaw(document: Document): Flaw | undefined {
   return flaw;
 }
 
-/** Stops counting once it is past `most`. */
+/** Estimates a value's size as text, and stops counting once that is past `most`. */
 function sizeOf(value: unknown, most: number): number {
   if (!isObject(value) && !Array.isArray(value)) return String(value).length + 1;
   let size = 1;

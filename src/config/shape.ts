@@ -20,7 +20,7 @@ function faultsOf(issue: z.core.$ZodIssue, base: PropertyKey[] = []): Fault[] {
     }));
   }
   if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => faultsOf(inner, path));
-  // Of a union's forms, the one that failed further in is the one that was meant.
+  // The form of a union that failed deeper inside is taken as the one that the author meant.
   const meant =
     issue.code === "invalid_union" &&
     issue.errors.find((form) => form.some((each) => each.path.length > 0 || "keys" in each));
@@ -66,7 +66,10 @@ export function parseLeniently<T>(
 
 type Owner = Record<PropertyKey, unknown>;
 
-/** The innermost key on a path that is there to be removed. A list goes whole, to keep its indexes true. */
+/**
+ * Finds the innermost key on a path that exists and can be removed. A list is removed whole, so
+ * that later issues do not name shifted indexes.
+ */
 function removalFor(
   root: Json,
   path: PropertyKey[],

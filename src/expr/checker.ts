@@ -10,7 +10,7 @@ import { mapSchema } from "./schema.ts";
 import { splitTemplate } from "./template.ts";
 
 export interface Issue {
-  /** Dotted, as in `agents.clerk.tools.0`. */
+  /** The issue's place as a dotted path, as in `agents.clerk.tools.0`. */
   path: string;
   message: string;
 }
@@ -25,13 +25,16 @@ export const nameSchema = z
 export const named = <Entry extends z.ZodType>(entry: Entry) =>
   z.record(nameSchema, entry).transform((entries) => dictionary(entries));
 
-/** Letters in the wrong order are the likeliest slip of all. */
+/**
+ * Returns the edit distance, with swapped letters scored as closest, as they are the likeliest
+ * typo.
+ */
 function editsBetween(one: string, other: string): number {
   const edits = distance(one, other);
   return edits === 2 && `${[...one].sort()}` === `${[...other].sort()}` ? 0.5 : edits;
 }
 
-/** The end of a message about a name that is not among the known ones. */
+/** Returns the hint that ends a message about an unknown name: the nearest name, or the choices. */
 export function suggest(name: string, known: readonly string[]): string {
   const nearest = known
     .filter((each) => Math.abs(each.length - name.length) <= 4)
@@ -43,7 +46,10 @@ export function suggest(name: string, known: readonly string[]): string {
   return known.length > 0 && known.length <= 20 ? ` Choose from: ${known.join(", ")}.` : "";
 }
 
-/** The variables in a scope. Each may judge the fields that are taken from it. */
+/**
+ * The variables that an expression may use. A function checks the fields that are read from its
+ * variable and returns any problem, while `true` allows every field.
+ */
 export type Variables = Record<string, ((fields: string[]) => string | undefined) | true>;
 
 export const onlyFields =
@@ -167,7 +173,7 @@ export class Checker {
 export function cyclesIn(names: string[], edges: (name: string) => string[]): string[][] {
   const cycles: string[][] = [];
   const finished = new Set<string>();
-  // A chain of names can be longer than the call stack is deep, so the search keeps its own.
+  // A chain of names can be longer than the call stack is deep, so the search keeps its own stack.
   const trail = new Set<string>();
   const stack: { name?: string; ahead: Iterator<string, undefined> }[] = [
     { ahead: names.values() },
@@ -188,7 +194,7 @@ export function cyclesIn(names: string[], edges: (name: string) => string[]): st
   return cycles;
 }
 
-/** The names that can be reached from some, those included. */
+/** Returns the names that can be reached from those in `from`, including those themselves. */
 export function reachable(from: string[], edges: (name: string) => string[]): Set<string> {
   const reached = new Set(from);
   for (const name of reached) for (const next of edges(name)) reached.add(next);

@@ -30,7 +30,8 @@ const cel = new Environment({
   enableOptionalTypes: true,
 });
 
-// CEL keeps integers and doubles apart, but every JSON number is a double.
+// CEL keeps integers and doubles apart, but every JSON number is a double. The operators below let
+// an expression mix the two.
 const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
   "+": (left, right) => left + right,
   "-": (left, right) => left - right,
@@ -64,7 +65,10 @@ function renameMatches(node: ASTNode): void {
   operands(node).forEach(renameMatches);
 }
 
-/** The library's messages go on to draw the source, which is of no use on one line. */
+/**
+ * Keeps an error's first line. The library's later lines draw the source, which does not fit in a
+ * one-line message.
+ */
 const firstLine = <T>(result: Result<T>): Result<T> =>
   result.ok ? result : error(result.message.split("\n", 1)[0] ?? "");
 
@@ -89,8 +93,9 @@ export function evaluate(source: string, scope: Scope): Result<Json> {
 }
 
 /**
- * The library tells an object's type by its `constructor`, which JSON may have as a key. Such data
- * is rare and scopes are lazy, so it is only copied into maps once the library has refused it.
+ * The library tells an object's type by its `constructor`, so it refuses JSON that has such a key.
+ * That is rare, and copying would read every lazy variable, so the scope is copied into maps only
+ * after a refusal.
  */
 function run(expression: ParseResult, scope: Scope): unknown {
   try {

@@ -5,7 +5,7 @@ import { operands, parseExpression } from "./expression.ts";
 export interface References {
   /** Each variable with the fields taken from it: `state.draft.text` is those three names. */
   paths: string[][];
-  /** Each `"name"` in `"name" in user.permissions`. */
+  /** The permissions that it tests for, as in `"name" in user.permissions`. */
   permissions: string[];
 }
 

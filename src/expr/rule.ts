@@ -10,7 +10,10 @@ export type Rule = z.infer<typeof ruleSchema>;
 export const conditionsIn = (rule: Rule | undefined): Exclude<Rule, string> =>
   typeof rule === "string" ? [{ rule }] : (rule ?? []);
 
-/** What is wrong, if anything. A rule that cannot be evaluated does not hold. */
+/**
+ * Returns a message for the first condition that does not hold. One that cannot be evaluated counts
+ * as not holding.
+ */
 export function breachOf(rule: Rule | undefined, scope: Scope): string | undefined {
   for (const each of conditionsIn(rule)) {
     const result = holds(each.rule, scope);

@@ -3,7 +3,9 @@ import { z } from "zod";
 import { catching, isObject, type Json, type JsonObject, mapValues } from "../util/json.ts";
 import { compilePattern } from "./pattern.ts";
 
-/** Any JSON. Values reach zod already parsed, and bounded in depth. */
+/**
+ * Accepts any value without walking it, since values reach zod already parsed and bounded in depth.
+ */
 export const jsonValue = z.unknown().refine((value) => value !== undefined, {
   error: "a value is required",
 }) as z.ZodType<Json>;
@@ -54,8 +56,8 @@ export function mapSchema(
 }
 
 /**
- * One schema, with what older drafts and OpenAPI 3.0 say in their own way said as in 2020-12.
- * The schemas inside it must have been through this already, as they have under `mapSchema`.
+ * Rewrites one schema's keywords from older drafts and OpenAPI 3.0 into draft 2020-12. The schemas
+ * inside it must have been rewritten already, as they are under `mapSchema`.
  */
 export function inLatestDraft({ nullable, ...schema }: JsonObject): JsonObject {
   for (const [bound, exclusive] of EXCLUSIVE_BOUNDS) {
@@ -88,7 +90,8 @@ function withRequiredList(schema: JsonObject, properties: JsonObject): JsonObjec
     if (required && !names.includes(name)) names.push(name);
     return rest;
   });
-  // An object that is itself such a property keeps its flag for its parent, so its list goes beside it.
+  // This schema's own `required` is still the flag that its parent will read, so the list of its
+  // required properties goes under `allOf`.
   if (typeof schema.required === "boolean" && names.length > 0) {
     return {
       ...schema,
@@ -132,7 +135,10 @@ export function mismatch(schema: JsonObject | undefined, value: Json): string | 
   return result.value.length > 0 ? describe(result.value) : undefined;
 }
 
-/** These only say that something inside them failed, which has its own line. */
+/**
+ * An error under one of these keywords only says that something inside failed, and that has an
+ * error of its own.
+ */
 const WRAPPERS = new Set([...HOLDS_SCHEMAS, "properties", "$ref"]);
 
 function describe(errors: OutputUnit[]): string {
