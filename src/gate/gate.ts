@@ -14,7 +14,10 @@ export function rateOf(gate: string, config: Config): Rate {
 
 /** A token bucket that holds a minute's allowance. */
 export class Bucket {
-  /** Tokens taken and not yet replaced, at a time. Counting this way lets the rate change freely. */
+  /**
+   * `owed` is how many tokens were taken and not yet replaced at the time `at`. Counting the debt,
+   * and not the tokens left, lets the rate change freely.
+   */
   owed = 0;
   at = 0;
 
@@ -44,10 +47,10 @@ export class Gate implements GatePort {
   readonly #storage: Storage;
   readonly #clock: Clock;
   readonly #rate: () => Promise<Rate>;
-  /** When each lease expires. Stored, so that a restart does not hand out more. */
+  /** When each lease expires. Leases are stored, so that a restart cannot exceed the limit. */
   readonly #leases: Map<string, number>;
   readonly #bucket = new Bucket();
-  /** Not stored: after a restart, the line forms again as tasks ask. */
+  /** The line of waiters is not stored. After a restart, it forms again as tasks ask again. */
   readonly #line = new Map<string, Waiter>();
   #cancelTick = (): void => {};
 
@@ -86,7 +89,7 @@ export class Gate implements GatePort {
 
   async #serve(): Promise<void> {
     if (this.#line.size === 0) return this.#cancelTick();
-    // With no config to go by, nobody is let through.
+    // If the config cannot be read, nobody is let through, so that no limit is exceeded.
     const rate = await this.#rate().catch((): Rate => ({ concurrency: 0 }));
     const now = this.#clock.now();
     for (const [ticket, until] of this.#leases) if (until <= now) this.#free(ticket);

@@ -5,7 +5,9 @@ import { Bucket } from "./gate.ts";
 
 const MINUTE_MS = 60_000;
 
-/** Users are spread over sixteen gates, so that none is busy and none is kept for one user. */
+/**
+ * Users are spread over sixteen gates, so that no gate is a bottleneck and no user needs their own.
+ */
 export const gateForUser = (userId: string): string => `:users ${digest(userId)[0]}`;
 
 /** Limits how often each user starts a task or sends a message. */
@@ -24,7 +26,7 @@ export class UserRates {
     const { exec } = this.#storage;
     const now = this.#clock.now();
     if (now - this.#tidiedAt > MINUTE_MS) {
-      // After a minute, a bucket is as full as a new one.
+      // A bucket that was unused for a minute is as full as a new one, so its row can go.
       exec("DELETE FROM users WHERE at < ?", now - MINUTE_MS);
       this.#tidiedAt = now;
     }

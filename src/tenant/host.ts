@@ -2,7 +2,9 @@ import type { Configs } from "../config/configs.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import type { Document } from "./versions.ts";
 
-/** All that the Tenant has of the world. */
+/**
+ * The Tenant reaches the outside world only through its host, so tests can supply one in memory.
+ */
 export interface TenantHost {
   storage: Storage;
   clock: Clock;

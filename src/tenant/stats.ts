@@ -70,7 +70,9 @@ export class Stats {
     this.#storage = storage;
   }
 
-  /** A tally may come twice. */
+  /**
+   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped.
+   */
   count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): void {
     const { exec, transaction } = this.#storage;
     const key = [floorTo(endedAt, HOUR_MS), agent, configVersion];
@@ -116,7 +118,7 @@ export class Stats {
     };
   }
 
-  /** A day at a time, so that a long period is never in memory at once. */
+  /** Reads the rows a day at a time, so that a long period is never in memory at once. */
   *#rows(from: number, to: number): Generator<Row> {
     for (let day = from; day < to; day += DAY_MS) {
       const query = "SELECT * FROM cells WHERE hour >= ? AND hour < ? ORDER BY hour";
@@ -149,7 +151,7 @@ function figuresOf(counts: Counts): Figures {
     toolCalls: calls,
     toolSuccessRate: ratio(counts.callsOk, calls),
     inputTokens,
-    // Hours that were counted before caches were have no such figure.
+    // An hour that a release without `cachedTokens` stored has no such figure.
     cachedTokens: counts.cachedTokens ?? 0,
     outputTokens,
     costUsd,

@@ -2,13 +2,13 @@ import { LIMITS } from "../util/limits.ts";
 import { DAY_MS } from "../util/time.ts";
 import type { TenantHost } from "./host.ts";
 
-/** Of each kind in one alarm, which may make only so many subrequests. */
+/** One alarm wakes this many tasks and expires this many, since its subrequests are limited. */
 const BATCH = 200;
 
 const OPEN = "status IN ('queued', 'running', 'waiting')";
 const ENDED = "status IN ('done', 'stopped', 'failed', 'cancelled')";
 
-/** Looks after tasks that cannot look after themselves: those whose alarm is lost, and old ones. */
+/** The sweep wakes tasks whose alarm was lost, and deletes those that are past `retentionDays`. */
 export class Sweep {
   readonly #host: TenantHost;
   readonly #retentionDays: () => number | undefined;
@@ -19,7 +19,10 @@ export class Sweep {
     this.#retentionDays = retentionDays;
   }
 
-  /** Sweeps keep to a timetable, so arming one again never puts it off. */
+  /**
+   * Sets the alarm for the next sweep. Sweeps fall on fixed times, so calling this again never
+   * postpones one.
+   */
   arm(): void {
     const now = this.#host.clock.now();
     if (this.#armedFor > now) return;
@@ -40,7 +43,10 @@ export class Sweep {
     }
   }
 
-  /** A task may only be asleep, so the longer it has been silent, the less often it is woken. */
+  /**
+   * Wakes the tasks that are overdue. One may only be sleeping, so the longer it has been silent,
+   * the less often it is woken.
+   */
   #wakeOverdue(now: number): Promise<number> {
     const { storage, task } = this.#host;
     return this.#each(`${OPEN} AND due < ?`, now - LIMITS.sweepMs, async (id) => {
@@ -56,12 +62,15 @@ export class Sweep {
     const cutoff = now - days * DAY_MS;
     return this.#each(`${ENDED} AND created < ?1 AND updated < ?1`, cutoff, async (id) => {
       await this.#host.task(id).expire(cutoff);
-      // If it has taken a new turn instead, its next report lists it again.
+      // If the task began a new turn and was not deleted, its next report lists it again.
       this.#host.storage.exec("DELETE FROM tasks WHERE id = ? AND updated < ?", id, cutoff);
     });
   }
 
-  /** Returns how many it dealt with. One that cannot be reached is left for the next sweep. */
+  /**
+   * Visits one batch of matching tasks, and returns how many visits succeeded. A task that cannot
+   * be reached is left for the next sweep.
+   */
   async #each(
     condition: string,
     time: number,

@@ -33,7 +33,7 @@ export class TaskIndex {
     this.#storage = storage;
   }
 
-  /** Reports may come twice, or late. */
+  /** Stores a task's report. Reports may come twice or late, so only a newer one replaces a row. */
   report(report: Report): void {
     const { task, due } = report;
     const { id, seq, status, agent, user, chat = null, traceId } = task;
@@ -101,7 +101,7 @@ export class TaskIndex {
     const last = rows.length > query.limit ? rows[query.limit - 1] : undefined;
     const tasks = rows.slice(0, query.limit).map((row) => {
       const { task, forUser }: Report = JSON.parse(row.report);
-      // A task that last reported under an earlier release lacks these.
+      // A task that last reported under an earlier release has no `title` or `cachedTokens`.
       task.title ??= "";
       task.usage.cachedTokens ??= 0;
       const asks = task.asks.filter((ask) => mayAnswer(caller, ask));

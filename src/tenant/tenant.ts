@@ -41,7 +41,7 @@ export class Tenant {
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
     );
-    // A deploy may have brought `retentionDays`.
+    // A deploy may have set `retentionDays`, which needs a sweep even if no task reports.
     if (this.versions.isNewlyDeployed) this.#sweep.arm();
   }
 

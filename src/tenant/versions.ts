@@ -5,7 +5,7 @@ import { digest } from "../util/text.ts";
 
 export const VERSION_TABLES = [
   "TABLE configs (number INTEGER PRIMARY KEY, version TEXT, text TEXT, by TEXT, at INTEGER, restores TEXT)",
-  // Beside its JSON, a large document would not fit in one row.
+  // The YAML has its own table, since a large document and its JSON would not fit in one row.
   "TABLE sources (version TEXT PRIMARY KEY, source TEXT)",
 ];
 
@@ -41,7 +41,10 @@ export class Versions {
   readonly #storage: Storage;
   readonly #clock: Clock;
 
-  /** `deployed` is the document in this deploy. If it differs from the last deploy's, it is put. */
+  /**
+   * `deployed` is the document in this deploy. If it differs from the last deploy's, it becomes the
+   * current version.
+   */
   constructor(storage: Storage, clock: Clock, deployed: Document) {
     this.#storage = storage;
     this.#clock = clock;
@@ -62,7 +65,9 @@ export class Versions {
     return this.#storage.exec<Pinned>(query)[0] ?? { version: "0", text: "" };
   }
 
-  /** Newest first, from the one before `before`. */
+  /**
+   * Lists versions, newest first. With `before`, the list has only those older than that version.
+   */
   list(limit: number, before?: string): VersionEntry[] {
     const query =
       "SELECT version, by, at, restores FROM configs WHERE number < ? ORDER BY number DESC LIMIT ?";
@@ -79,7 +84,10 @@ export class Versions {
       }));
   }
 
-  /** By its name or its number. With `back`, the one that many before it. */
+  /**
+   * Finds a version by its name or number. With `back`, it finds the one that many versions
+   * earlier.
+   */
   find(version = this.current().version, back = 0): (Pinned & Document) | Refusal {
     const query =
       "SELECT version, text, source FROM configs LEFT JOIN sources USING (version) WHERE number = ?";
@@ -90,7 +98,10 @@ export class Versions {
     return refuse("not_found", `There is no version ${back > 0 ? "before " : ""}"${version}".`);
   }
 
-  /** Putting the current document again makes no new version, though its comments are taken. */
+  /**
+   * Makes a document current. If its JSON is unchanged, no new version is made, but its YAML is
+   * stored, so that edited comments are kept.
+   */
   put(
     { text, source }: Document,
     { by, expected }: Change,
