@@ -18,7 +18,7 @@ const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
 const RUNS = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{N}]--[${UNSPACED}]]+`, "gv");
 const QUERY_TERMS = 200;
 
-/** Words, and in scripts that are written without spaces, each pair of characters. */
+/** Splits text into search terms: words or, in scripts without spaces, each pair of characters. */
 function termsOf(text: string): string[] {
   return [...text.toLowerCase().matchAll(RUNS)].flatMap(([run, unspaced]) => {
     const characters = [...run];
@@ -39,7 +39,10 @@ export function dropSearchIndex(storage: Storage): void {
   }
 }
 
-/** The index behind `recall`. Its tables are made on first use, which most tasks never come to. */
+/**
+ * Opens the index that `recall` searches. Its tables are made on first use, since most tasks never
+ * need them.
+ */
 export function searchIndexIn(storage: Storage): SearchIndex {
   const within = "batch IN (SELECT value FROM json_each(?))";
   const prepare = (): void => {

@@ -22,7 +22,7 @@ export class FakeClock implements Clock {
   sleep = (delayMs: number): Promise<void> =>
     new Promise<void>((resolve) => this.after(delayMs, resolve));
 
-  /** Lets everything happen that can without time passing. */
+  /** Runs every timer and promise that can run without time passing. */
   async flush(): Promise<void> {
     for (let before = -1; before !== this.uses; ) {
       before = this.uses;

@@ -82,7 +82,9 @@ export class TaskHandle implements Summary {
     return overWire(await this.object.instance.get(caller));
   }
 
-  /** Looks again, with no time passing. */
+  /**
+   * Lets due work happen with no time passing, then refreshes the handle's fields from the task.
+   */
   async look(): Promise<this> {
     await this.rig.clock.flush();
     return Object.assign(this, accepted(await this.view()));
