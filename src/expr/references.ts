@@ -3,7 +3,7 @@ import { operands, parseExpression } from "./expression.ts";
 
 /** What an expression looks at, found without running it. */
 export interface References {
-  /** Each variable with the fields taken from it: `state.draft.text` is those three names. */
+  /** Each variable with the fields read from it. `state.draft.text` gives a path of three names. */
   paths: string[][];
   /** The permissions that it tests for, as in `"name" in user.permissions`. */
   permissions: string[];

@@ -36,7 +36,7 @@ interface Route<Body, Query> {
   query?: z.ZodType<Query> & z.ZodObject;
   status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType;
-  /** It may answer with server-sent events. */
+  /** The route may answer with server-sent events. */
   streams?: true;
   handle(request: ApiRequest<Body, Query>): Promise<object | Refusal | undefined>;
 }

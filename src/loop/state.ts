@@ -93,7 +93,7 @@ export interface AgentState {
   spec: AgentSpec;
   /** The `seq` at which it started. Any entry that is older was copied from the conversation. */
   startSeq: number;
-  /** Its transcript, unless it writes in the conversation's. */
+  /** The agent's own transcript. It is absent if the agent writes in the conversation's. */
   privateTranscript?: Transcript;
   rounds: number;
   /** What the latest round cost, which serves as the estimate for the next. */

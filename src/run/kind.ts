@@ -24,7 +24,10 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
    * `memory`. It must do no I/O and read no config, and its cost must not grow with the history.
    */
   fold(state: State, signal: Signal, context: FoldContext<V>): void;
-  /** Says what the run wants now. It changes neither `state` nor `memory`, and is asked again after each signal. */
+  /**
+   * Says what the run wants now. It must change neither `state` nor `memory`, and is asked again
+   * after each signal.
+   */
   next(state: State, context: V): Intent | undefined;
 
   /** Returns the limits that hold for this run and all its descendants. */

@@ -19,7 +19,7 @@ const FILTERS = ["status", "agent", "user", "chat", "traceId"] as const;
 
 export type Query = Partial<Record<(typeof FILTERS)[number], string>> & {
   limit: number;
-  /** From an earlier page: the creation time and id of its last task. */
+  /** An earlier page's cursor, which holds the creation time and id of its last task. */
   cursor?: string;
 };
 

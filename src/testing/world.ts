@@ -1,5 +1,5 @@
 // The models and services here are scripted. They take a Request and give a Response, so the same
-// ones serve an engine in memory and, through `listen`, one in workerd.
+// ones serve an engine in memory and, behind an HTTP server, one in workerd.
 
 import type { Json } from "../util/json.ts";
 import { type ModelBody, malformation, promptBytes, type WireMessage } from "./prompts.ts";

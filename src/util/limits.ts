@@ -3,7 +3,10 @@ const MIB = 1024 * KIB;
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
-/** The limits that layers share, or that keep a task within the platform's. `docs/limits.md` repeats those that a user can meet. */
+/**
+ * The limits that layers share, or that keep a task within the platform's. `docs/limits.md` repeats
+ * those that a user can meet.
+ */
 export const LIMITS = {
   /** A request is parsed in memory, and the objects of one isolate share 128 MB. */
   requestBytes: MIB,

@@ -48,7 +48,7 @@ export interface ModelSpec extends Spec {
 /** The code of a failure that a shorter prompt may mend. */
 export const OVERFLOW = "overflow";
 
-/** A model that ran out of room while thinking gets this many times as much. */
+/** The output cap is multiplied by this when a model has used it up on thinking. */
 const ENLARGEMENT = 4;
 
 interface State {

@@ -19,7 +19,7 @@ export interface ToolContext<Bindings = Env> {
   signal: AbortSignal;
   /** Keeps to the allowed hosts, carries the trace, and follows no redirect. */
   fetch: Fetch;
-  /** With `callback: true`, where the service is to post its result. */
+  /** If the tool has `callback: true`, the service must post its result to this URL. */
   callbackUrl: string | undefined;
 }
 

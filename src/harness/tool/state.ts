@@ -54,7 +54,7 @@ export interface ToolSpec extends Spec {
   kind: "tool";
   tool: string;
   input: Ref;
-  /** Its place among the calls of a round, where an agent made it. */
+  /** The call's position among those of its round. It is absent if no agent made the call. */
   position?: number;
   why?: string;
   /** Why the caller refuses this call. If this is set, the call fails without being sent. */
@@ -78,7 +78,7 @@ export type Phase =
   | { is: "pending"; since: number }
   /** `retryAt` is absent where trying again cannot help. */
   | { is: "failed"; error: string; retryAt?: number }
-  /** A person has said to send it again. */
+  /** Staff have answered the outcome ask with `retry`, so the call is to be sent again. */
   | { is: "resend" }
   | { is: "settled"; outcome: Outcome };
 

@@ -74,7 +74,7 @@ export interface Remote {
 
 export interface InnerCall {
   args: JsonObject;
-  /** Its place among the calls of a round. Absent if no agent made the call. */
+  /** The call's position among those of its round. It is absent if no agent made the call. */
   position: number | undefined;
   answer: Answer | undefined;
   /** How the child that it started has ended. */

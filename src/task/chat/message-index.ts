@@ -1,6 +1,6 @@
 import type { Journal } from "../journal/journal.ts";
 
-/** A message that a chat client sent, under the client's own names for it. */
+/** A message that a chat client sent, with the ids by which that client knows it. */
 export interface Sent {
   /** The `seq` of the message in the log. */
   seq: number;

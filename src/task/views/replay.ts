@@ -12,7 +12,7 @@ import { createdIn } from "../journal/reader.ts";
 import { Timeline } from "../journal/timeline.ts";
 import { type Difference, differenceOf } from "./difference.ts";
 
-/** Each event, with the task as it stood just before. Nothing here is stored. */
+/** Yields each event with the task as it stood just before that event. It stores nothing. */
 export function* walk(journal: JournalReader): Generator<[Event, Timeline]> {
   const timeline = new Timeline(createdIn(journal), valuesIn(journal));
   for (const event of journal.events(1)) {
