@@ -53,8 +53,9 @@ export function copyOf(
   const events: Event[] = [created];
   let size = 0;
   for (const event of journal.events(1)) {
-    // A fork drops queued inputs, so a copy must reach at least the start of the first turn.
-    if (event.seq > request.seq && timeline.state.current) break;
+    // A fork drops queued inputs, so a copy must reach the start of the first turn. Nor can
+    // it begin between an agent's suspension and the input for which that was suspended.
+    if (event.seq > request.seq && timeline.state.current && event.type !== "input.taken") break;
     size += JSON.stringify(event).length;
     if (size > LIMITS.forkChars) return TOO_LARGE;
     timeline.fold(event);
