@@ -27,7 +27,7 @@ async function check(file: string | undefined, options: Options): Promise<void> 
   const project = await findProject();
   const configs = project?.configs ?? new Configs(extensionsOf());
   const yaml = readYaml(file ?? project?.config?.file ?? "troika.yaml");
-  const { config, issues } = configs.build(yaml.value);
+  const { config, issues } = configs.build(yaml.value, yaml.text);
   if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
 
   if (project && !file) for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);

@@ -67,7 +67,7 @@ export type Case = z.infer<typeof settingSchema> & { name: string; turns: Turn[]
 export function readCases(file: string): Case[] {
   const yaml = readYaml(file);
   const { cases: written, ...shared } = shapeOf(yaml, fileSchema);
-  const findings: Findings = { issues: [], permissions: new Set() };
+  const findings: Findings = { issues: [], warnings: [], permissions: new Set() };
   const names = new Set<string>();
 
   const cases = written.map(({ turns, input, answers, expect, ...own }, index): Case => {

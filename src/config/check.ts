@@ -3,6 +3,7 @@ import { checkGraphs } from "../graph/check.ts";
 import { isAllowedHost } from "../harness/boundary.ts";
 import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../harness/check.ts";
 import { offeredName } from "../harness/tool/mcp.ts";
+import { warnOfTypedKey } from "../harness/warnings.ts";
 import { checkAgents, checkPrices } from "../loop/check.ts";
 import { isObject, type Json } from "../util/json.ts";
 import type { Extensions } from "./extensions.ts";
@@ -37,6 +38,7 @@ export function checkConfig(
   for (const [index, { url, secret }] of config.webhooks.entries()) {
     checkUrl(url, config, check.at("webhooks", index, "url"), ONLY_ENV);
     check.at("webhooks", index, "secret").template(secret, ONLY_ENV);
+    warnOfTypedKey(secret, check.at("webhooks", index, "secret"));
   }
   if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
   for (const { name, hosts = [], permissions = [] } of code.plugins) {

@@ -5,6 +5,7 @@ import { isObject, type Json, mapValues } from "../util/json.ts";
 import { memo } from "../util/memo.ts";
 import { checkConfig } from "./check.ts";
 import type { Extensions } from "./extensions.ts";
+import { lintSource } from "./lint.ts";
 import { type Config, documentSchema } from "./schema.ts";
 import { parseLeniently } from "./shape.ts";
 
@@ -33,7 +34,8 @@ export class Configs {
     (text) => this.build(JSON.parse(text)).config,
   );
 
-  build(written: Json): { config: Config; issues: Issue[] } {
+  /** `source` is the text that the document was read from, which shows slips that its value hides. */
+  build(written: Json, source?: string): { config: Config; issues: Issue[]; warnings: Issue[] } {
     // In YAML, a section with nothing under it is null.
     const document = isObject(written)
       ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
@@ -44,10 +46,11 @@ export class Configs {
     const catalog = catalogOf(settings, { ...agents, ...tools });
     const config: Config = { ...settings, catalog, nodeTypes, evaluators, permissions: [] };
 
-    const findings: Findings = { issues: [], permissions: new Set() };
+    const findings: Findings = { issues: [], warnings: [], permissions: new Set() };
     checkConfig(config, document, this.extensions, new Checker(findings));
+    if (source) lintSource(source, new Checker(findings));
     config.permissions = [...findings.permissions];
-    return { config, issues: distinct(faults, findings.issues) };
+    return { config, issues: distinct(faults, findings.issues), warnings: findings.warnings };
   }
 }
 

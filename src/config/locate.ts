@@ -5,6 +5,7 @@ export type Located = Issue & { line: number; column: number };
 
 /** Places each issue at the deepest key of its path that the YAML or JSON text has. */
 export function locate(text: string, issues: Issue[]): Located[] {
+  if (issues.length === 0) return [];
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, uniqueKeys: false });
 

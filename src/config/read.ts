@@ -1,5 +1,6 @@
 import {
   type Document,
+  type ErrorCode,
   isCollection,
   isScalar,
   LineCounter,
@@ -39,7 +40,11 @@ export function parseYaml(written: string): Result<Json> {
   if (problem?.code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
   if (problem?.code === "MULTIPLE_DOCS")
     return at(problem.pos[0], "there may be only one document");
-  if (problem) return at(problem.pos[0], slipAt(text, problem.pos[0]) ?? problem.message);
+  if (problem)
+    return at(
+      problem.pos[0],
+      slipAt(text, problem.pos[0]) ?? MENDS[problem.code] ?? problem.message,
+    );
 
   const flaw = catching(() => firstFlaw(document));
   if (flaw.ok && flaw.value) return at(flaw.value.offset, flaw.value.message);
@@ -55,6 +60,18 @@ export function parseYaml(written: string): Result<Json> {
 }
 
 const TOO_DEEP = error(`nested deeper than ${LIMITS.jsonDepth} levels`);
+
+/** How to mend the library's commonest errors, which it words for those who know YAML's grammar. */
+const MENDS: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY:
+    "a colon and a space begin a new key. If they are part of this text, put the text in quotes, or on its own lines under |. If not, check the indentation",
+  MULTILINE_IMPLICIT_KEY:
+    "this line is neither `key: value` nor part of the text above. Add a colon and a space, or indent it under |",
+  TAB_AS_INDENT: "indent with spaces, not with a tab",
+  BAD_DQ_ESCAPE: "a backslash in double quotes begins an escape. Use single quotes, or write two",
+  BAD_SCALAR_START: "text that begins with this character must be in quotes",
+  TAG_RESOLVE_FAILED: "text that begins with ! must be in quotes",
+};
 
 /** Recognises common mistakes, for which the library's message names only a consequence. */
 function slipAt(text: string, offset: number): string | undefined {

@@ -36,7 +36,10 @@ export class Deployment {
     const { config = {} } = options;
     const read = typeof config === "string" ? parseYaml(config) : ok(config);
     if (!read.ok) throw new Error(`The config cannot be read: ${read.message}`);
-    const { issues } = this.configs.build(read.value ?? {});
+    const { issues } = this.configs.build(
+      read.value ?? {},
+      typeof config === "string" ? config : undefined,
+    );
     const list = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
     if (list) throw new Error(`The config is not valid:${list}`);
     this.document = {

@@ -16,8 +16,8 @@ export abstract class GateObject extends DurableObject<Env> {
     return this.#open(name).acquire(ticket, holdMs);
   }
 
-  release(name: string, ticket: string): Promise<void> {
-    return this.#open(name).release(ticket);
+  release(name: string, ticket: string, isUnused?: boolean): Promise<void> {
+    return this.#open(name).release(ticket, isUnused);
   }
 
   admit(userId: string, perMinute: number): Refusal | undefined {

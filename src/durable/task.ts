@@ -121,7 +121,7 @@ function gatesOf(env: Env): (name: string) => GatePort {
     };
     return {
       acquire: (ticket, holdMs) => stub.acquire(name, ticket, holdMs).catch(discard),
-      release: (ticket) => stub.release(name, ticket).catch(discard),
+      release: (ticket, isUnused) => stub.release(name, ticket, isUnused).catch(discard),
     };
   };
 }

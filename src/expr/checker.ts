@@ -70,6 +70,8 @@ const TYPES = new Set(["string", "number", "integer", "boolean", "object", "arra
 /** What checking a config has found so far. */
 export interface Findings {
   issues: Issue[];
+  /** What is allowed, but is likely a mistake. */
+  warnings: Issue[];
   /** Every permission that the config mentions. The admin holds them all. */
   permissions: Set<string>;
 }
@@ -90,6 +92,10 @@ export class Checker {
 
   report(message: string | undefined): void {
     if (message) this.#findings.issues.push({ path: this.#path.join("."), message });
+  }
+
+  warn(message: string): void {
+    this.#findings.warnings.push({ path: this.#path.join("."), message });
   }
 
   name(what: string, name: string | undefined, known: ReadonlySet<string>): void {

@@ -120,7 +120,9 @@ export function holds(condition: string, scope: Scope): Result<boolean> {
 }
 
 function toJson(value: unknown): Json {
-  if (typeof value === "bigint") return Number(value);
+  // An integer that a double would round becomes text, as it does in JSON that comes in.
+  if (typeof value === "bigint")
+    return Number.isSafeInteger(Number(value)) ? Number(value) : `${value}`;
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`it gives ${value}`);
   if (typeof value !== "object" || value === null) return value as Json;
   if (Array.isArray(value)) return value.map(toJson);

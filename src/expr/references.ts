@@ -1,5 +1,6 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { operands, parseExpression } from "./expression.ts";
+import { isObject } from "../util/json.ts";
+import { operands, parseExpression, type Scope } from "./expression.ts";
 
 /** What an expression looks at, found without running it. */
 export interface References {
@@ -18,6 +19,18 @@ export function referencesOf(source: string): References {
   const parsed = parseExpression(source);
   if (parsed.ok) collect(parsed.value.ast, BUILT_IN_NAMES, found);
   return found;
+}
+
+/** Whether an expression does nothing but name an argument, as `args.limit` does, that was not given. */
+export function isAbsentArgument(source: string, { args }: Scope): boolean {
+  const parsed = parseExpression(source);
+  const [root, ...fields] = (parsed.ok && pathOf(parsed.value.ast)) || [];
+  if (root !== "args") return false;
+  const found = fields.reduce(
+    (at, field) => (isObject(at) && Object.hasOwn(at, field) ? at[field] : undefined),
+    args,
+  );
+  return found === undefined;
 }
 
 function collect(node: ASTNode, bound: string[], found: References): void {

@@ -117,14 +117,20 @@ function withLinearPattern({ pattern, ...schema }: JsonObject): JsonObject {
 
 const validators = new WeakMap<JsonObject, Validator>();
 
-/** How a value differs from a JSON Schema, in words that say what to change. */
-export function mismatch(schema: JsonObject | undefined, value: Json): string | undefined {
+/** How a value differs from a JSON Schema, in words that say what to change. `root` is the schema that this is a part of. */
+export function mismatch(
+  schema: JsonObject | undefined,
+  value: Json,
+  root = schema,
+): string | undefined {
   if (!schema) return undefined;
   const result = catching(() => {
     const validator =
       validators.get(schema) ??
       new Validator(
-        mapSchema(schema, (each) => withLinearPattern(inLatestDraft(each))),
+        mapSchema({ ...definitionsIn(root), ...schema }, (each) =>
+          withLinearPattern(inLatestDraft(each)),
+        ),
         "2020-12",
         false,
       );
@@ -134,6 +140,11 @@ export function mismatch(schema: JsonObject | undefined, value: Json): string | 
   if (!result.ok) return `the schema cannot be applied: ${result.message.split("\n", 1)[0]}`;
   return result.value.length > 0 ? describe(result.value) : undefined;
 }
+
+const definitionsIn = ({ $defs = {}, definitions = {} }: JsonObject = {}): JsonObject => ({
+  $defs,
+  definitions,
+});
 
 /**
  * An error under one of these keywords only says that something inside failed, and that has an

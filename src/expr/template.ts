@@ -23,6 +23,12 @@ export function render(template: Json, scope: Scope): Result<Json> {
   return ok(isObject(template) ? Object.fromEntries(entries) : entries.map(([, item]) => item));
 }
 
+/** Whether a template is one `${…}` and nothing else, and so keeps the type of its value. */
+export function isWholeValue(template: string): boolean {
+  const parts = splitTemplate(template);
+  return parts.ok && parts.value.length === 1 && parts.value.every((part) => "expression" in part);
+}
+
 export function renderText(template: string, scope: Scope): Result<string> {
   const parts = splitTemplate(template);
   if (!parts.ok) return parts;

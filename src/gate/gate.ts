@@ -80,7 +80,11 @@ export class Gate implements GatePort {
     return promise;
   }
 
-  async release(ticket: string): Promise<void> {
+  async release(ticket: string, isUnused = false): Promise<void> {
+    if (isUnused && this.#leases.has(ticket) && this.#bucket.owed > 0) {
+      this.#bucket.owed = Math.max(0, this.#bucket.owed - 1);
+      this.#saveBucket();
+    }
     this.#line.get(ticket)?.answer?.(false);
     this.#line.delete(ticket);
     this.#free(ticket);
@@ -109,13 +113,17 @@ export class Gate implements GatePort {
       if (this.#leases.size >= concurrency) break;
       const waitMs = perMinute ? this.#bucket.take(perMinute, now) : 0;
       if (waitMs > 0) return waitMs;
-      const { owed, at } = this.#bucket;
-      if (perMinute) this.#storage.exec("INSERT OR REPLACE INTO bucket VALUES (1, ?, ?)", owed, at);
+      if (perMinute) this.#saveBucket();
       this.#line.delete(ticket);
       this.#grant(ticket, waiter.holdMs);
       waiter.answer?.(true);
     }
     return Infinity;
+  }
+
+  #saveBucket(): void {
+    const { owed, at } = this.#bucket;
+    this.#storage.exec("INSERT OR REPLACE INTO bucket VALUES (1, ?, ?)", owed, at);
   }
 
   #grant(ticket: string, holdMs: number): void {

@@ -1,9 +1,11 @@
 import { type Checker, onlyFields, type Variables } from "../expr/checker.ts";
 import { splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
-import { isAllowedHost, isFromEnv, PAST_ORIGIN, RESERVED_ENV, type Target } from "./boundary.ts";
+import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
 import { offeredName } from "./tool/mcp.ts";
+import { isFromEnv, PAST_ORIGIN } from "./url.ts";
+import { warnOfHeaders, warnOfHttp, warnOfTarget, warnOfTypedKey } from "./warnings.ts";
 
 /** The names that a document declares, including those of entries too broken to read. */
 export interface Names {
@@ -46,9 +48,10 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
     for (const model of Object.keys(split)) here.at(model).name("model", model, names.models);
     if (!Object.values(split).some(Boolean)) here.report("give some model a share above 0");
   }
-  for (const [name, { http }] of Object.entries(config.tools)) {
+  for (const [name, { http, ...settings }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");
     if (http) checkTarget(http, config, here, { ...ENV, args: true });
+    if (http) warnOfHttp(http, settings, here);
     here.at("body").template(http?.body, { ...ENV, args: true });
     if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
       here.at("body").report(`a ${http.method} request has no body`);
@@ -74,6 +77,8 @@ function checkModel(model: Model, config: HarnessConfig, check: Checker): void {
   checkUrl(model.baseUrl, config, check.at("baseUrl"), ENV);
   for (const key of ["model", "apiKey", "headers"] as const)
     check.at(key).template(model[key], ENV);
+  warnOfTypedKey(model.apiKey, check.at("apiKey"));
+  warnOfHeaders(model.headers, check.at("headers"));
   if ((model.maxOutputTokens ?? LIMITS.outputTokens) >= model.contextTokens) {
     check
       .at("maxOutputTokens")
@@ -119,7 +124,9 @@ export function checkTarget(
   variables: Variables,
 ): void {
   checkUrl(target.url, config, check.at("url"), variables);
+  check.at("query").template(target.query, variables);
   check.at("headers").template(target.headers, variables);
+  warnOfTarget(target, check);
 }
 
 /** Checks the part of a URL that is written out. What comes from `env` is checked at each call. */

@@ -99,6 +99,9 @@ export type ToolSettings = z.infer<typeof toolSettingsSchema>;
 const httpSchema = z.strictObject({
   method: z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]).default("POST"),
   url: z.string(),
+  query: jsonObject
+    .optional()
+    .describe("Added to the URL. An argument that is missing is left out."),
   headers: headersSchema.default({}),
   body: jsonValue.optional(),
 });

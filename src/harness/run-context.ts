@@ -1,4 +1,5 @@
 import type { Io, RunContext } from "../run/kind.ts";
+import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
 import type { Said, Transcript } from "./context/transcript.ts";
@@ -28,6 +29,14 @@ export interface HarnessContext extends RunContext {
   memory: Memory;
   /** The task is a fork or a trial, so staff must approve each of its real writes. */
   isForkOrTrial: boolean;
+  /** In a fork, the task that it copies. */
+  original: Original | undefined;
+}
+
+export interface Original {
+  id: string;
+  /** The fingerprints of the writes that it had made or sent when it was copied. */
+  writes?: Ref<string[]>;
 }
 
 export interface HarnessIo extends Io {

@@ -5,7 +5,7 @@ import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
-import { readBody } from "./body.ts";
+import { readBody, type Source } from "./body.ts";
 import { errorSchema, reject, unlessRefused } from "./errors.ts";
 
 export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: Deployment } };
@@ -19,8 +19,8 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
   caller: Caller;
   params: Record<string, string>;
   body: Body;
-  /** The text of the body, if it was YAML. */
-  yaml?: string;
+  /** The body as it was written. */
+  source?: Source;
   query: Query;
 }
 
@@ -50,13 +50,22 @@ export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
   describe(app, method, path, spec);
   app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
     const { caller, deployment } = c.var;
-    const { value: written, yaml } = spec.body ? await readBody(c, spec.yaml) : {};
+    const { value: written, source } = spec.body ? await readBody(c, spec.yaml) : {};
     if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
       reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
     }
     const query = validated(spec.query, c.req.query(), "query");
     const body = validated(spec.body, written, "body");
-    const request = { c, env: c.env, deployment, caller, params: c.req.param(), body, yaml, query };
+    const request = {
+      c,
+      env: c.env,
+      deployment,
+      caller,
+      params: c.req.param(),
+      body,
+      source,
+      query,
+    };
     const result = unlessRefused(await spec.handle(request));
     if (result instanceof Response) return result;
     return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);

@@ -1,8 +1,13 @@
 import type { Context } from "hono";
 import { decodeText, parseYaml } from "../config/read.ts";
-import { type Json, parseJson } from "../util/json.ts";
+import { type Json, parseJson, type Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { reject } from "./errors.ts";
+
+export interface Source {
+  text: string;
+  isYaml: boolean;
+}
 
 /**
  * A body that is too large is still read up to this size, because a client that is cut off while it
@@ -10,11 +15,11 @@ import { reject } from "./errors.ts";
  */
 const DRAINED_BYTES = 8 * LIMITS.requestBytes;
 
-/** A request's body as JSON, with its text if that was YAML. An empty one has neither. */
+/** A request's body as JSON, with the text that it was read from. An empty one has neither. */
 export async function readBody(
   c: Context,
   mayBeYaml = false,
-): Promise<{ value?: Json; yaml?: string }> {
+): Promise<{ value?: Json; source?: Source }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of c.req.raw.body ?? []) {
@@ -27,9 +32,12 @@ export async function readBody(
 
   const isYaml = mayBeYaml && /ya?ml/i.test(c.req.header("content-type") ?? "");
   const text = decodeText(await new Blob(chunks).arrayBuffer());
-  const parsed = text.ok ? (isYaml ? parseYaml : parseJson)(text.value) : text;
-  if (parsed.ok) return { value: parsed.value, yaml: isYaml && text.ok ? text.value : undefined };
+  // A number that is too long for a config is not made text, since the config's check reports it.
+  const parse = (json: string): Result<Json> => parseJson(json, mayBeYaml ? JSON.parse : undefined);
+  const parsed = text.ok ? (isYaml ? parseYaml : parse)(text.value) : text;
+  if (parsed.ok && text.ok) return { value: parsed.value, source: { text: text.value, isYaml } };
+  const problem = parsed.ok ? "" : parsed.message;
   const hint = mayBeYaml && !isYaml ? " For YAML, send Content-Type: application/yaml." : "";
-  const message = `The body is not valid ${isYaml ? "YAML" : "JSON"}: ${parsed.message}.${hint}`;
-  return reject("invalid", message, [{ path: "", message: parsed.message }]);
+  const message = `The body is not valid ${isYaml ? "YAML" : "JSON"}: ${problem}.${hint}`;
+  return reject("invalid", message, [{ path: "", message: problem }]);
 }

@@ -1,7 +1,8 @@
+import { Buffer } from "node:buffer";
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import type { Config } from "../config/schema.ts";
 import type { Fetch } from "../harness/run-context.ts";
-import { type JsonObject, messageOf } from "../util/json.ts";
+import { type JsonObject, messageOf, parseExactly } from "../util/json.ts";
 import { reject } from "./errors.ts";
 
 type Auth = NonNullable<Config["auth"]>;
@@ -32,10 +33,11 @@ export async function verifyTenantToken(
       return reject("unavailable", `The keys at auth.jwksUrl cannot be used: ${messageOf(thrown)}`);
     }
   };
-  const { payload } = await jwtVerify(token, keyFor, {
+  await jwtVerify(token, keyFor, {
     issuer,
     audience,
     requiredClaims: ["sub", "exp"],
   });
-  return payload as JsonObject;
+  // The library's own reading of the claims would round a long numeric id.
+  return parseExactly(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
 }

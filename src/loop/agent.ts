@@ -8,7 +8,7 @@ import { NOTHING, type Ref } from "../run/values.ts";
 import { brake } from "./brakes.ts";
 import { handOver, startCall, toolsOf } from "./calls.ts";
 import { lowerBound, makeRoom, recall } from "./compaction.ts";
-import type { Agent, LoopContext } from "./config.ts";
+import type { LoopContext } from "./config.ts";
 import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
 import { foldAgent, initAgent } from "./fold.ts";
 import { MODES } from "./modes/index.ts";
@@ -102,14 +102,8 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
 };
 
 function loopOf(state: AgentState, context: LoopContext): Loop | undefined {
-  const agent = agentOf(state.spec, context);
+  const agent = context.config.agents[state.spec.name];
   return agent && { ...state, agent, transcript: transcriptOf(state, context), context };
-}
-
-function agentOf({ name, aside }: AgentSpec, context: LoopContext): Agent | undefined {
-  const agent = context.config.agents[name];
-  if (!agent || !aside) return agent;
-  return { ...agent, tools: [], output: undefined, mode: "react", done: { evaluators: [] } };
 }
 
 function recover(loop: Loop): Intent | undefined {

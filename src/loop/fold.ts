@@ -192,7 +192,7 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
   const result: CallResult = outcome.reason
     ? { ...outcome, reason: withWrites(outcome.reason, path, context) }
     : { ...outcome, text: record.text };
-  if (canonical(record.args) !== canonical(spec.input)) result.args = record.args;
+  if (record.isEdited) result.args = record.args;
   result.dialogue = dialogueDuring(path, outcome, context);
   if (memory.facts.some((fact) => fact.seq > state.startSeq && fact.path.startsWith(`${path}/`))) {
     transcript.facts = memory.facts.length;

@@ -17,7 +17,10 @@ const RECALL_SHARE = 0.15;
 /**
  * Returns the most bytes that a prompt may have, for this model and any that it may fall back on.
  */
-export function boundOf({ agent, boundBytes = Infinity, context }: Loop, model: string): number {
+export function boundOf(
+  { agent, boundBytes = Infinity, context }: Pick<Loop, "agent" | "boundBytes" | "context">,
+  model: string,
+): number {
   const rooms = modelsBehind(chooseModel(model, context), context.config)
     .flatMap((name) => context.config.models[name] ?? [])
     .map((each) => each.contextTokens - (each.maxOutputTokens ?? LIMITS.outputTokens))

@@ -47,11 +47,6 @@ export interface AgentSpec extends Spec {
    */
   history?: "own" | "copy";
   stream?: true;
-  /**
-   * The agent serves a chat client's side call, such as a request for a title, so it has no tools,
-   * checks or mode.
-   */
-  aside?: true;
   /** The agent answers a message while another run's call waits for staff, so it may only read. */
   readsOnly?: true;
 }

@@ -77,6 +77,8 @@ export interface Ask {
   data?: Ref;
   /** What the answer's `value` must match. */
   schema?: Ref<JsonObject>;
+  /** In a fork's approval: the task that it copies, and whether that one made the same call. */
+  fork?: { of: string; repeats: boolean };
   reason?: Reason;
 }
 

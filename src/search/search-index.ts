@@ -1,4 +1,5 @@
 import type { Storage } from "../util/platform.ts";
+import { termsOf } from "./terms.ts";
 
 /** An index of passages, in batches. It is a cache: the journal has all that is in it. */
 export interface SearchIndex {
@@ -14,18 +15,7 @@ const TABLES = [
   "TABLE IF NOT EXISTS batches (batch TEXT PRIMARY KEY) WITHOUT ROWID",
 ];
 
-const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
-const RUNS = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{N}]--[${UNSPACED}]]+`, "gv");
-const QUERY_TERMS = 200;
-
-/** Splits text into search terms: words or, in scripts without spaces, each pair of characters. */
-function termsOf(text: string): string[] {
-  return [...text.toLowerCase().matchAll(RUNS)].flatMap(([run, unspaced]) => {
-    const characters = [...run];
-    if (!unspaced || characters.length === 1) return run;
-    return characters.slice(1).map((character, index) => characters[index] + character);
-  });
-}
+const QUERY_TERMS = 400;
 
 function cosine(first: Float32Array, second: Float32Array): number {
   const dot = (a: Float32Array, b: Float32Array): number =>

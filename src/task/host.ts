@@ -11,7 +11,8 @@ export interface GatePort {
    * ticket's place in line, or renews its lease.
    */
   acquire(ticket: string, holdMs: number): Promise<boolean>;
-  release(ticket: string): Promise<void>;
+  /** A lease that no call was made under gives its `perMinute` token back too. */
+  release(ticket: string, isUnused?: boolean): Promise<void>;
 }
 
 export interface TenantPort {

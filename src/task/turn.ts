@@ -1,5 +1,4 @@
 import type { Config } from "../config/schema.ts";
-import { agentsIn } from "../graph/check.ts";
 import type { GraphSpec } from "../graph/graph.ts";
 import type { HarnessContext } from "../harness/run-context.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
@@ -28,6 +27,8 @@ interface State {
   unanswered?: Ref;
 }
 
+const CANCELLED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
+
 /** A turn starts the task's agent or graph, and ends as that does. Its budget is the whole task's. */
 export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   init: (spec) => ({ spec }),
@@ -45,6 +46,8 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
 
   next({ spec, child, outcome, unanswered }, context) {
     if (!child) return start(spec, context.config);
+    // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
+    if (spec.aside && child.kind === "agent") return { end: CANCELLED_SIDE_CALL };
     if (unanswered !== undefined) {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };
@@ -60,12 +63,9 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
 };
 
 function start({ name, input, aside }: TurnSpec, config: Config): Intent {
-  const agent = aside ? firstAgentOf(name, config) : name;
-  if (agent && config.agents[agent]) {
-    const spec: AgentSpec = { ...conversingAgent(agent, input), aside };
-    return { start: spec };
-  }
-  if (aside || !config.graphs[name]) {
+  if (aside) return { start: { kind: "sideCall", name } };
+  if (config.agents[name]) return { start: conversingAgent(name, input) };
+  if (!config.graphs[name]) {
     return { end: failed("internal", `There is no agent "${name}".`) };
   }
   const spec: GraphSpec = { kind: "graph", name, input };
@@ -79,7 +79,3 @@ const conversingAgent = (name: string, input: Ref): AgentSpec => ({
   history: "own",
   stream: true,
 });
-
-/** A graph has no model of its own, so its first agent answers a chat client's side call. */
-const firstAgentOf = (name: string, config: Config): string | undefined =>
-  config.graphs[name] ? agentsIn(name, config)[0] : name;

@@ -1,4 +1,5 @@
 import { LIMITS } from "./limits.ts";
+import { isTooLong, parseNumbersWith } from "./numbers.ts";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -29,8 +30,26 @@ export function isTooDeep(value: unknown, levels: number = LIMITS.jsonDepth): bo
   return levels === 0 || Object.values(value).some((item) => isTooDeep(item, levels - 1));
 }
 
-export function parseJson(text: string): Result<Json> {
-  const parsed = catching((): Json => JSON.parse(text));
+/** The values of some results, or the first failure among them. */
+export function allOk<T>(results: Result<T>[]): Result<T[]> {
+  const values: T[] = [];
+  for (const result of results) {
+    if (!result.ok) return result;
+    values.push(result.value);
+  }
+  return ok(values);
+}
+
+/** Like `JSON.parse`, but a number that is too long for a double becomes text, and keeps its digits. */
+export const parseExactly = <T = Json>(text: string): T =>
+  parseNumbersWith(text, (value, written) => (isTooLong(value, written) ? written : value));
+
+/** The way in for JSON from outside. `parse` is for a caller that treats long numbers in its own way. */
+export function parseJson(
+  text: string,
+  parse: (text: string) => Json = parseExactly,
+): Result<Json> {
+  const parsed = catching(() => parse(text));
   if (!parsed.ok || !isTooDeep(parsed.value)) return parsed;
   return error(`nested deeper than ${LIMITS.jsonDepth} levels`);
 }

@@ -81,6 +81,8 @@ export const LIMITS = {
   longestRetryAfterMs: 24 * 60 * MINUTE,
   /** A model that is left fewer output tokens than this cannot say anything of use. */
   leastOutputTokens: 64,
+  /** The cap on the reply to a side call, which is enough for a title or some tags. */
+  sideCallTokens: 1024,
   /**
    * A reply is capped at `outputTokens` where the config sets no cap. For a model that needs room
    * to think, the cap is raised as far as `mostOutputTokens`.

@@ -101,7 +101,10 @@ function search(spec: RecallSpec, context: HarnessContext): Intent {
   };
 }
 
-const batchOf = (archive: Ref<Entry[]>, model = ""): string =>
+/** Raise the number when `termsOf` changes, so that what was indexed by the old terms is indexed again. */
+const BY_WORDS = "words 2";
+
+const batchOf = (archive: Ref<Entry[]>, model = BY_WORDS): string =>
   digest(JSON.stringify([archive, model]));
 
 function searchWords(archives: Ref<Entry[]>[], query: string, io: HarnessIo): string[] {

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
-import { secretsOf } from "../boundary.ts";
 import type { Model, Server } from "../config.ts";
 import { faultIn } from "../model/attempt.ts";
 import { embed } from "../model/embed.ts";
@@ -11,6 +10,7 @@ import { exchange, type Network } from "../model/exchange.ts";
 import type { Message, Prompt, Reply, ToolOffer } from "../model/prompt.ts";
 import { redactText } from "../redact.ts";
 import type { Env } from "../run-context.ts";
+import { secretsOf, secretsOfModel } from "../secrets.ts";
 import { listTools } from "../tool/mcp-client.ts";
 import { closeSession, type Session } from "../tool/mcp-session.ts";
 import { watched } from "../transport.ts";
@@ -157,7 +157,7 @@ export async function probeServer(
   probing: Probing,
 ): Promise<Finding[]> {
   const { context, io, timeoutSeconds } = probing;
-  const secrets = secretsOf(io.env, server.headers, server.url);
+  const secrets = secretsOf(io.env, server);
   const advise = (thrown: unknown): Advice =>
     unsetSetting(server, ["url", "headers"], context.scope, io.env) ??
     adviceForServer(server, thrown);
@@ -182,7 +182,7 @@ export async function probeServer(
 
 function examinationOf(name: string, model: Model, probing: Probing): Examination {
   const { context, io } = probing;
-  const secrets = secretsOf(io.env, [model.apiKey ?? "", model.headers], model.baseUrl);
+  const secrets = secretsOfModel(io.env, model);
   const advise = (thrown: unknown): Advice =>
     unsetSetting(model, ["baseUrl", "model", "apiKey", "headers"], context.scope, io.env) ??
     adviceForModel(model, thrown);

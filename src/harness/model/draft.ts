@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { isObject, parseJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { losesDigits, parseNumbersWith } from "../../util/numbers.ts";
 import { clip } from "../../util/text.ts";
 import { TooLarge } from "../transport.ts";
 import type { ModelEvent } from "./api.ts";
@@ -134,10 +135,21 @@ export class Draft {
     if (this.end?.ending === "cut") {
       return { ...call, args: {}, broken: "Your reply was cut off. Call again, more briefly." };
     }
-    const args = parseJson(text.trim() || "{}");
+    const rounded: string[] = [];
+    const args = parseJson(text.trim() || "{}", (json) =>
+      parseNumbersWith(json, (value, written) => {
+        if (!losesDigits(value, written)) return value;
+        rounded.push(written);
+        return written;
+      }),
+    );
     if (!args.ok || !isObject(args.value)) {
       const broken = `The arguments are cut off, or not a valid JSON object: ${clip(text, 200)}`;
       return { ...call, args: {}, broken };
+    }
+    if (rounded[0]) {
+      const broken = `${clip(rounded[0], 100)} has too many digits for a number, and would be rounded. Give it as a string.`;
+      return { ...call, args: args.value, broken };
     }
     if (!this.#why) return { ...call, args: args.value };
     const { [WHY]: why, ...rest } = args.value;

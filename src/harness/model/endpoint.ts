@@ -2,9 +2,10 @@ import type { Scope } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import { ok, type Result } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
-import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
+import { renderTarget, withEnv } from "../boundary.ts";
 import type { HarnessSettings, Model } from "../config.ts";
 import type { Env } from "../run-context.ts";
+import { secretsOfModel } from "../secrets.ts";
 import { type ApiName, guessApi } from "./apis/index.ts";
 import { type Dialect, dialectOf } from "./dialect.ts";
 
@@ -51,6 +52,6 @@ export function endpointOf(settings: Model, context: Surroundings, env: Env): Re
     model: model.value,
     dialect: { ...dialectOf(url.hostname, model.value), ...settings.dialect },
     owner: digest(`${url.origin}${url.pathname} ${model.value} ${api}`).slice(0, 8),
-    secrets: secretsOf(env, [settings.apiKey ?? "", settings.headers], settings.baseUrl),
+    secrets: secretsOfModel(env, settings),
   });
 }

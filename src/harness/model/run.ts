@@ -43,6 +43,8 @@ export interface ModelSpec extends Spec {
   model: string;
   stream?: true;
   explain?: true;
+  /** A cap on output below the model's own, which thinking cannot raise. */
+  maxOutputTokens?: number;
 }
 
 /** The code of a failure that a shorter prompt may mend. */
@@ -113,7 +115,7 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
 
     const message = `${last.model}: ${last.fault.message}`;
     if (last.fault.remedy === "compact") return { end: failed(OVERFLOW, message) };
-    const model = context.config.models[last.model];
+    const model = modelFor(last.model, spec, context);
     const chosen = model?.fallback && chooseModel(model.fallback, context);
     const fallback = chosen && !tried.includes(chosen) ? chosen : undefined;
 
@@ -130,6 +132,13 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
 
   partial: ({ last }) => last?.reply ?? NOTHING,
 };
+
+function modelFor(name: string, spec: ModelSpec, { config }: HarnessContext): Model | undefined {
+  const model = config.models[name];
+  if (!model || !spec.maxOutputTokens) return model;
+  const maxOutputTokens = Math.min(spec.maxOutputTokens, model.maxOutputTokens ?? Infinity);
+  return { ...model, maxOutputTokens };
+}
 
 /** Returns how long to wait before asking the same model again, or nothing to give up on it. */
 function retryDelayMs(
@@ -162,7 +171,7 @@ function mostOutputTokens({ maxOutputTokens, contextTokens }: Model, inputTokens
 }
 
 function attemptOn(name: string, state: State, context: HarnessContext): Intent {
-  const model = context.config.models[name];
+  const model = modelFor(name, state.spec, context);
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
   const { spec, outgrown, isUnsigned, last } =
     state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };

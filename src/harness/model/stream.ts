@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { parseJson } from "../../util/json.ts";
+import { isObject, parseExactly, parseJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { TooLarge, type Watch } from "../transport.ts";
 import { ProviderError } from "./faults.ts";
@@ -42,12 +42,12 @@ export async function* readEvents<Event>(
   // Some servers leave out the blank line after their last event.
   parser.feed("\n\n");
   for (const message of arrived) yield parsed(message);
-  if (whole && parseJson(whole).ok) yield* [JSON.parse(whole), DONE];
+  if (whole && parseJson(whole).ok) yield* [parseExactly<Event>(whole), DONE];
 }
 
 function parsed<Event>({ event, data }: EventSourceMessage): Event | typeof DONE {
   if (data.startsWith("[DONE]")) return DONE;
-  const value = JSON.parse(data);
-  if (event === "error") throw new ProviderError(value?.error ?? value);
-  return value;
+  if (event !== "error") return parseExactly(data);
+  const value = parseExactly(data);
+  throw new ProviderError((isObject(value) && value.error) || value);
 }

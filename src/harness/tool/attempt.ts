@@ -3,12 +3,12 @@ import { render } from "../../expr/template.ts";
 import type { Ref } from "../../run/values.ts";
 import { type Json, messageOf, ok } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { clip } from "../../util/text.ts";
-import { redact, redactText } from "../redact.ts";
+import { clip, textOf } from "../../util/text.ts";
+import { redact } from "../redact.ts";
 import type { Env, HarnessContext } from "../run-context.ts";
 import { watched } from "../transport.ts";
 import type { Returned } from "./state.ts";
-import type { Remote, Sending, Tool, Verdict } from "./tool.ts";
+import type { Failure, Remote, Sending, Tool, Verdict } from "./tool.ts";
 
 /** Sends a call once. Nothing that comes back is kept before it has been redacted. */
 export async function attemptTool(
@@ -24,10 +24,11 @@ export async function attemptTool(
   const source = { tool, args: call.args, context, env: io.env, callbackUrl };
   if (found.verdict === "pending") return found;
   if (found.verdict !== "ok") {
-    return { ...found, error: cleanError(found.error, source), jitter: io.random() };
+    const { verdict, retryAfterMs } = found;
+    return { verdict, retryAfterMs, error: cleanError(found, source), jitter: io.random() };
   }
   if ("unreadable" in found) {
-    return { verdict: "ok", result: context.keep(succeeded(found.unreadable)) };
+    return { verdict: "ok", result: context.keep(masked(succeeded(found.unreadable), source)) };
   }
   // A `result` template may be meant to hide part of the response, so the text is dropped too.
   const text =
@@ -40,7 +41,8 @@ export interface Source {
   tool: Tool;
   args: Json;
   context: Pick<HarnessContext, "config" | "scope" | "keep">;
-  env: Env;
+  /** Absent where its secrets have been masked already. */
+  env?: Env;
   callbackUrl?: string;
 }
 
@@ -53,14 +55,16 @@ export function cleanResult(body: Json, source: Source): Ref {
   // If the template fails, the whole body is not given instead, since the template may be meant to
   // hide part of it.
   const result = kept.ok ? kept.value : succeeded(kept.message);
-  return context.keep(redact(result, secretsOf(source), context.config.redact));
+  return context.keep(masked(result, source));
 }
 
-export const cleanError = (error: string, source: Source): string =>
-  clip(
-    redactText(error.slice(0, 20_000), secretsOf(source), source.context.config.redact),
-    LIMITS.quoteBytes,
-  );
+export function cleanError({ error, detail }: Failure, source: Source): string {
+  const parts = [error, detail ?? ""].map((part) => textOf(masked(part, source)));
+  return clip(parts.join(" ").trim(), LIMITS.quoteBytes);
+}
+
+const masked = (value: Json, source: Source): Json =>
+  redact(value, secretsOf(source), source.context.config.redact);
 
 const succeeded = (problem: string): Json => ({
   ok: true,
@@ -68,6 +72,6 @@ const succeeded = (problem: string): Json => ({
 });
 
 const secretsOf = ({ tool: { action }, env, callbackUrl }: Source): string[] => [
-  ...(("send" in action && action.secrets?.(env)) || []),
+  ...((env && "send" in action && action.secrets?.(env)) || []),
   ...(callbackUrl ? [callbackUrl] : []),
 ];

@@ -1,15 +1,17 @@
+import { withDefaultsOf } from "../../expr/defaults.ts";
 import { extend, holds, type Scope } from "../../expr/expression.ts";
 import { breachOf, conditionsIn } from "../../expr/rule.ts";
 import { mismatch } from "../../expr/schema.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
+import type { Ref } from "../../run/values.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
-import type { HarnessContext } from "../run-context.ts";
-import { allCalls, callsInScope } from "./call-log.ts";
+import type { HarnessContext, Original } from "../run-context.ts";
+import { allCalls, callsInScope, fingerprintOf } from "./call-log.ts";
 import { listed, listingFor } from "./mcp.ts";
-import { type ToolState, toolStateOf } from "./state.ts";
+import { type ToolState, writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
 
 export const missingPermission = (tool: Tool, user: User): string | undefined =>
@@ -41,9 +43,8 @@ export function authorise(
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "authorised";
 
-  const underWay = [...context.writing].flatMap((run) => toolStateOf(run) ?? []);
-  const scope = callScope(args, underWay, context);
-  if (underWay.length > 0 && needsOutcomes(tool, scope)) return { awaits: "writes" };
+  const scope = callScope(args, context);
+  if (needsOutcomes(tool, scope, context)) return { awaits: "writes" };
   const breach = breachOf(tool.require, scope);
   const approver = approverOf(tool, scope, context);
 
@@ -51,11 +52,16 @@ export function authorise(
   // An earlier call of the round may yet satisfy the rule.
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
   if (!approver || approver === state.approvedBy) return isDue ? "authorised" : undefined;
+  const fork = context.original && forkOf(context.original, spec.tool, args, context);
+  const question = `Approve ${spec.tool} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`;
   return {
     ask: {
       kind: "approval",
       for: approver,
-      message: `Approve ${spec.tool} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`,
+      message: fork?.repeats
+        ? `${question} This is a fork, and its original made this call.`
+        : question,
+      fork,
       decisions: ["approve", "reject"],
       tool: spec.tool,
       callId,
@@ -63,6 +69,38 @@ export function authorise(
       schema: context.keep(parametersOf(tool, context)),
     },
   };
+}
+
+/** The arguments with their defaults filled in, as rules, approvers and the service are to see them. */
+export function completeArguments(args: Ref, tool: Tool, context: HarnessContext): Ref {
+  const given = context.read(args);
+  const filled = withDefaultsOf(parametersOf(tool, context), given);
+  if (filled === given || ("send" in tool.action && tool.action.hasVaryingDefaults?.()))
+    return args;
+  return context.keep(filled);
+}
+
+/** Why a call would be refused with the arguments that staff have written into its approval. */
+export function problemWithEdit(
+  edit: Json,
+  tool: Tool,
+  context: HarnessContext,
+): string | undefined {
+  const args = withDefaultsOf(parametersOf(tool, context), edit);
+  const invalid = invalidArguments(args, tool, context);
+  if (invalid) return invalid;
+  const scope = callScope(args, context);
+  return needsOutcomes(tool, scope, context) ? undefined : breachOf(tool.require, scope);
+}
+
+function forkOf(
+  { id, writes }: Original,
+  tool: string,
+  args: Json,
+  { read }: HarnessContext,
+): Ask["fork"] {
+  // A fork from format 1 does not know what its original did, so its approver must assume the worst.
+  return { of: id, repeats: !writes || read(writes).includes(fingerprintOf(tool, args)) };
 }
 
 function invalidArguments(args: Json, tool: Tool, context: HarnessContext): string | undefined {
@@ -85,11 +123,11 @@ const UNKNOWN = {
 };
 
 /** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
-function callScope(args: Json, underWay: ToolState[], context: HarnessContext): Scope {
+function callScope(args: Json, context: HarnessContext): Scope {
   const task = {
     id: context.taskId,
     get calls(): object[] {
-      const open = underWay.map((write) => {
+      const open = writesUnderWay(context.writing).map((write) => {
         const known = { tool: write.spec.tool, args: context.read(write.args) };
         return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
@@ -100,7 +138,8 @@ function callScope(args: Json, underWay: ToolState[], context: HarnessContext): 
 }
 
 /** Whether one of the tool's conditions cannot be decided until some write has ended. */
-function needsOutcomes({ require, askWhen }: Tool, scope: Scope): boolean {
+function needsOutcomes({ require, askWhen }: Tool, scope: Scope, context: HarnessContext): boolean {
+  if (writesUnderWay(context.writing).length === 0) return false;
   return [...conditionsIn(require), ...conditionsIn(askWhen)].some(({ rule }) => {
     const result = holds(rule, scope);
     return !result.ok && result.message.endsWith(NOT_YET);

@@ -3,14 +3,17 @@ import type { FoldContext } from "../../run/kind.ts";
 import { isWithin } from "../../run/tree.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
+import { canonical, type Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { clip, paragraphs, textOf } from "../../util/text.ts";
+import { clip, digest, paragraphs, textOf } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
 import type { ToolState } from "./state.ts";
 
 export interface CallRecord {
   tool: string;
   args: Ref;
+  /** Staff changed the arguments when they approved. */
+  isEdited?: true;
   ok: boolean;
   result: Ref;
   /** What the tool said in words beside its result. Only a model is given it. */
@@ -37,6 +40,7 @@ export function recordCall(
   log.push({
     tool: state.spec.tool,
     args: state.args,
+    isEdited: state.isEdited || undefined,
     ok,
     result: ok ? ended.output : NOTHING,
     text: ok ? state.text : undefined,
@@ -46,6 +50,9 @@ export function recordCall(
   });
   if (reads.length > LIMITS.rememberedReads) reads.shift();
 }
+
+/** Equal for two calls that ask the same of the same tool. */
+export const fingerprintOf = (tool: string, args: Json): string => digest(canonical([tool, args]));
 
 /** Calls as expressions see them. */
 export const callsInScope = (
@@ -84,5 +91,8 @@ export function withWrites(
   const inside = context.memory.calls.writes.filter(
     (write) => write.turn === context.turn && isWithin(write.path, path),
   );
-  return { ...reason, message: paragraphs(reason.message, describeWrites(inside, context)) };
+  const writes = describeWrites(inside, context);
+  // A run further in, such as a sub-agent's call, may have named the same writes already.
+  if (reason.message.includes(writes)) return reason;
+  return { ...reason, message: paragraphs(reason.message, writes) };
 }

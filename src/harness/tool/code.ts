@@ -62,6 +62,8 @@ export interface Owner {
 }
 
 export const codeAction = (definition: CodeTool, owner?: Owner): Remote => ({
+  hasVaryingDefaults: watchDefaults(definition.parameters),
+
   validate: (args) =>
     definition.parameters
       .safeParse(args)
@@ -82,6 +84,12 @@ export const codeAction = (definition: CodeTool, owner?: Owner): Remote => ({
     }
   },
 });
+
+/** Zod calls a default that is a function each time it writes the JSON Schema, which gives it away. */
+function watchDefaults(schema: z.ZodType): () => boolean {
+  const first = JSON.stringify(jsonSchemaOf(schema));
+  return () => JSON.stringify(jsonSchemaOf(schema)) !== first;
+}
 
 function verdictOf(returned: unknown, { tool: settings }: Sending): Verdict {
   if (returned === PENDING) {

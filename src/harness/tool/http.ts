@@ -1,16 +1,17 @@
 import { extend } from "../../expr/expression.ts";
-import { render } from "../../expr/template.ts";
 import { retryAfterMs } from "../../util/backoff.ts";
-import { error, messageOf, ok, type Result } from "../../util/json.ts";
-import { textOf } from "../../util/text.ts";
-import { renderTarget, secretsOf, withEnv } from "../boundary.ts";
+import { messageOf, ok, type Result } from "../../util/json.ts";
+import { renderTarget, withEnv } from "../boundary.ts";
 import type { Http } from "../config.ts";
+import { secretsOf } from "../secrets.ts";
 import { TooLarge } from "../transport.ts";
-import { readBody } from "./body.ts";
+import { renderBody } from "./request-body.ts";
+import { readBody } from "./response-body.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
 
 export const httpAction = (http: Http): Remote => ({
-  secrets: (env) => secretsOf(env, http.headers, [http.url, http.body ?? null]),
+  secrets: (env) => secretsOf(env, http),
+  definition: http,
 
   async send(sending) {
     const request = requestOf(http, sending);
@@ -32,16 +33,10 @@ function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: UR
 
   const { method } = http;
   if (method === "GET" || method === "HEAD") return ok({ url, method, headers });
-  const body = http.body === undefined ? ok(args) : render(http.body, scope);
-  if (!body.ok) return error(body.message);
   const type = headers.get("content-type") ?? "application/json";
   headers.set("content-type", type);
-  if (type.includes("x-www-form-urlencoded") && typeof body.value === "object") {
-    const fields = Object.entries(body.value ?? {}).map(([key, value]) => [key, textOf(value)]);
-    return ok({ url, method, headers, body: new URLSearchParams(fields).toString() });
-  }
-  const text = type.includes("json") ? JSON.stringify(body.value) : textOf(body.value);
-  return ok({ url, method, headers, body: text });
+  const body = renderBody(http.body === undefined ? "${args}" : http.body, type, scope);
+  return body.ok ? ok({ url, method, headers, body: body.value }) : body;
 }
 
 async function success(response: Response, { tool }: Sending): Promise<Verdict> {
@@ -68,7 +63,8 @@ async function failure(response: Response, { tool, io }: Sending): Promise<Verdi
     ? "Redirects are not followed."
     : await readBody(response).catch(messageOf);
   const found = {
-    error: `The service answered ${status}. ${textOf(said ?? "")}`.trim(),
+    error: `The service answered ${status}.`,
+    detail: said,
     retryAfterMs: retryAfterMs(headers, io.clock.now()),
   };
   if (status === 429) return { verdict: "busy", ...found };

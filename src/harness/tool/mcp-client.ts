@@ -10,18 +10,19 @@ import {
   wordsIn,
 } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { secretsOf } from "../boundary.ts";
 import type { Server } from "../config.ts";
-import { parseIfJson } from "./body.ts";
+import { secretsOf } from "../secrets.ts";
 import type { Described } from "./mcp.ts";
 import { httpStatusOf, inSession, Unreachable } from "./mcp-session.ts";
+import { parseIfJson } from "./response-body.ts";
 import type { Remote, Verdict } from "./tool.ts";
 
 /** JSON-RPC's codes for a request that was turned away before anything ran. */
 const NOT_RUN = [-32600, -32601, -32602];
 
 export const mcpAction = (serverName: string, server: Server, name: string): Remote => ({
-  secrets: (env) => secretsOf(env, server.headers, server.url),
+  secrets: (env) => secretsOf(env, server),
+  definition: { url: server.url, headers: server.headers },
 
   async send(sending) {
     const options = { signal: sending.signal, timeout: LIMITS.attemptMs };
@@ -74,9 +75,7 @@ function verdictOf({ content, structuredContent, isError }: CallToolResult): Ver
   const body = isTooDeep(structuredContent) ? undefined : (structuredContent as Json | undefined);
   const hasBody = body !== undefined && body !== null;
   const text = (hasBody ? notRepeating(body, parts) : parts).join("\n");
-  if (isError) {
-    return { verdict: "refused", error: hasBody ? `${text} ${JSON.stringify(body)}`.trim() : text };
-  }
+  if (isError) return { verdict: "refused", error: text, detail: body };
   return hasBody ? { verdict: "ok", body, text } : { verdict: "ok", body: parseIfJson(text) };
 }
 

@@ -10,6 +10,7 @@ import type { Server } from "../config.ts";
 import type { Surroundings } from "../model/endpoint.ts";
 import type { Env, Fetch } from "../run-context.ts";
 import { bounded } from "../transport.ts";
+import { withExactNumbers } from "./mcp-numbers.ts";
 
 /** What a stateful server knows a client by. */
 export interface Session {
@@ -112,7 +113,11 @@ function transportTo(server: Server, link: Link, known?: Session): StreamableHTT
   return new Transport(url, {
     ...known,
     requestInit: { headers },
-    fetch: async (input, init) => bounded(await io.fetch(input, init)),
+    async fetch(input, init) {
+      const response = bounded(await io.fetch(input, init));
+      // In a list of tools, a long number is a schema's bound, which must stay a number.
+      return callId ? withExactNumbers(response) : response;
+    },
   });
 }
 

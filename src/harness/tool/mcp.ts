@@ -4,9 +4,9 @@ import { NOTHING, type Ref } from "../../run/values.ts";
 import { type JsonObject, messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, digest } from "../../util/text.ts";
-import { secretsOf } from "../boundary.ts";
 import { redactText } from "../redact.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
+import { secretsOf } from "../secrets.ts";
 import { watched } from "../transport.ts";
 import { listTools } from "./mcp-client.ts";
 import type { Tool } from "./tool.ts";
@@ -81,7 +81,7 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessCon
       ).then(
         (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
         (thrown) => {
-          const secrets = secretsOf(io.env, server.headers, server.url);
+          const secrets = secretsOf(io.env, server);
           const error = clip(
             redactText(messageOf(thrown), secrets, context.config.redact),
             LIMITS.quoteBytes,

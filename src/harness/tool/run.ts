@@ -3,8 +3,8 @@ import type { Intent, Kind, RunContext } from "../../run/kind.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
-import { attemptTool } from "./attempt.ts";
-import { authorise } from "./authorisation.ts";
+import { attemptTool, cleanResult } from "./attempt.ts";
+import { authorise, completeArguments } from "./authorisation.ts";
 import { foldTool, hasEffect, initTool, type ToolSpec, type ToolState } from "./state.ts";
 import type { InnerCall, Tool } from "./tool.ts";
 
@@ -129,7 +129,9 @@ function resolveDoubt(
   }
   const found = state.verification && context.read(state.verification);
   if (isObject(found) && found.happened === true) {
-    return { end: done(context.keep(found.result ?? { happened: true })) };
+    if ((found.result ?? null) === null) return { end: done(context.keep({ happened: true })) };
+    const source = { tool, args: context.read(state.args), context };
+    return { end: done(cleanResult(found.result ?? null, source)) };
   }
   return askOutcome(state, error, !context.stopping, context);
 }
@@ -158,8 +160,9 @@ function sendIfAuthorised(
   tool: Tool,
   context: HarnessContext,
 ): Intent | undefined {
-  const authorisation = authorise(state, tool, callIdOf(context), context);
-  return authorisation === "authorised" ? send(state, tool, context) : authorisation;
+  const call = { ...state, args: completeArguments(state.args, tool, context) };
+  const authorisation = authorise(call, tool, callIdOf(context), context);
+  return authorisation === "authorised" ? send(call, tool, context) : authorisation;
 }
 
 function send({ spec, args }: ToolState, tool: Tool, context: HarnessContext): Intent {

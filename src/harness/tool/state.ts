@@ -12,7 +12,7 @@ import type { FoldContext, Signal } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { backoffMs, type RetryHint } from "../../util/backoff.ts";
-import { isObject, type Json } from "../../util/json.ts";
+import { canonical, isObject, type Json } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { recordCall } from "./call-log.ts";
@@ -86,6 +86,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   spec: ToolSpec;
   args: Ref;
   approvedBy?: Ask["for"];
+  /** Staff changed the arguments when they approved. */
+  isEdited?: boolean;
   /**
    * The tool's effect, as the latest attempt recorded it. It is absent before the first attempt.
    */
@@ -114,6 +116,9 @@ export const initTool = (spec: ToolSpec): ToolState => ({
 export const toolStateOf = (run: { spec: Spec; state: unknown }): ToolState | undefined =>
   run.spec.kind === "tool" ? (run.state as ToolState) : undefined;
 
+export const writesUnderWay = (writing: HarnessContext["writing"]): ToolState[] =>
+  [...writing].flatMap((run) => toolStateOf(run) ?? []);
+
 export const hasEffect = ({ effect }: ToolState): boolean => (effect ?? "read") !== "read";
 
 export function foldTool(
@@ -130,6 +135,7 @@ export function foldTool(
   switch (signal.type) {
     case "tool.started":
       state.effect = signal.effect;
+      state.args = signal.args;
       state.attempts++;
       state.phase = { is: "out" };
       state.verification = undefined;
@@ -210,6 +216,8 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
     case "approve":
       state.approvedBy = ask.for;
       state.args = answer.value ?? state.args;
+      state.isEdited ||=
+        answer.value !== undefined && canonical(answer.value) !== canonical(ask.args);
       break;
     case "reject":
       settle(

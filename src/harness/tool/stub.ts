@@ -1,6 +1,5 @@
 import { extend } from "../../expr/expression.ts";
 import { render } from "../../expr/template.ts";
-import { textOf } from "../../util/text.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Remote } from "./tool.ts";
 
@@ -8,6 +7,8 @@ import type { Remote } from "./tool.ts";
  * A stub answers from the config and sends nothing. The call is still authorised like any other.
  */
 export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => ({
+  definition: { stub },
+
   async send({ args, context }) {
     const answer = render(
       "error" in stub ? stub.error : stub.result,
@@ -15,7 +16,7 @@ export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => (
     );
     if (!answer.ok) return { verdict: "refused", error: `Its stub: ${answer.message}` };
     return "error" in stub
-      ? { verdict: "refused", error: textOf(answer.value) }
+      ? { verdict: "refused", error: "", detail: answer.value }
       : { verdict: "ok", body: answer.value };
   },
 });

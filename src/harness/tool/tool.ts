@@ -50,7 +50,13 @@ export type Verdict =
    * With `refused`, the call did not happen. With `busy`, it did not happen but may succeed later.
    * With `unknown`, it may have happened.
    */
-  | { verdict: "refused" | "busy" | "unknown"; error: string; retryAfterMs?: number };
+  | ({ verdict: "refused" | "busy" | "unknown"; retryAfterMs?: number } & Failure);
+
+export interface Failure {
+  error: string;
+  /** What the service said. It stays a value until it has been masked. */
+  detail?: Json;
+}
 
 export interface Sending {
   tool: Tool;
@@ -70,6 +76,10 @@ export interface Remote {
   validate?(args: Json): string | undefined;
   /** The values to mask in what comes back. */
   secrets?(env: Env): string[];
+  /** What the config says of where a call goes and what it sends, for a replay to compare. */
+  definition?: object;
+  /** Whether some default in its schema is worked out anew for each call, as a fresh id is. */
+  hasVaryingDefaults?(): boolean;
 }
 
 export interface InnerCall {

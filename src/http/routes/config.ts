@@ -4,6 +4,7 @@ import { z } from "zod";
 import { locate, unreadable } from "../../config/locate.ts";
 import { parseYaml } from "../../config/read.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
+import type { Issue } from "../../expr/checker.ts";
 import { jsonObject } from "../../expr/schema.ts";
 import type { Document } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
@@ -11,6 +12,9 @@ import { type ApiRequest, type App, rejectIssues, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 
 const versionSchema = z.object({ version: z.string() });
+const issueSchema = z.object({ path: z.string(), message: z.string() });
+const locatedSchema = issueSchema.extend({ line: z.int(), column: z.int() });
+const changeSchema = versionSchema.extend({ warnings: z.array(issueSchema).optional() });
 const documentSchema = versionSchema.extend({ config: jsonObject });
 const yamlQuery = z.object({
   yaml: z.stringbool().optional().describe("Adds `yaml`: the text as it was written."),
@@ -42,8 +46,15 @@ export function configRoutes(app: App): void {
     role: "admin",
     body: jsonObject,
     yaml: true,
-    answer: versionSchema,
-    handle: (request) => put(request, { text: JSON.stringify(request.body), source: request.yaml }),
+    answer: changeSchema,
+    handle(request) {
+      const { body, source } = request;
+      const document = {
+        text: JSON.stringify(body),
+        source: source?.isYaml ? source.text : undefined,
+      };
+      return put(request, document, source?.text);
+    },
   });
 
   route(app, {
@@ -52,16 +63,19 @@ export function configRoutes(app: App): void {
     role: "staff",
     body: z.strictObject({ yaml: z.string() }),
     answer: z.object({
-      issues: z.array(
-        z.object({ path: z.string(), message: z.string(), line: z.int(), column: z.int() }),
-      ),
+      issues: z.array(locatedSchema),
+      warnings: z.array(locatedSchema).describe("Likely mistakes, which refuse nothing."),
       tools: z.array(z.string()).describe("All that could be called under it."),
     }),
     async handle({ deployment, body: { yaml } }) {
       const read = parseYaml(yaml);
-      if (!read.ok) return { issues: [unreadable(read.message)], tools: [] };
-      const { config, issues } = deployment.configs.build(read.value ?? {});
-      return { issues: locate(yaml, issues), tools: Object.keys(config.catalog) };
+      if (!read.ok) return { issues: [unreadable(read.message)], warnings: [], tools: [] };
+      const { config, issues, warnings } = deployment.configs.build(read.value ?? {}, yaml);
+      return {
+        issues: locate(yaml, issues),
+        warnings: locate(yaml, warnings),
+        tools: Object.keys(config.catalog),
+      };
     },
   });
 
@@ -125,11 +139,11 @@ export function configRoutes(app: App): void {
     summary: "Makes an earlier version current again, as a new one. The default is the one before",
     role: "admin",
     body: versionSchema.partial().strict().prefault({}),
-    answer: versionSchema,
+    answer: changeSchema,
     async handle(request) {
       const { version } = request.body;
       const earlier = await find(request, version, version ? 0 : 1);
-      return put(request, earlier, earlier.version);
+      return put(request, earlier, earlier.source, earlier.version);
     },
   });
 }
@@ -150,19 +164,21 @@ const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lin
 async function put(
   request: ApiRequest,
   document: Document,
+  written: string | undefined,
   restores?: string,
-): Promise<{ version: string }> {
+): Promise<z.infer<typeof changeSchema>> {
   const { c, env, deployment, caller } = request;
-  requireValid(request, JSON.parse(document.text));
+  const warnings = requireValid(request, JSON.parse(document.text), written);
   const tag = c.req.header("if-match")?.replace(/^W\/|"/g, "");
   const change = { by: caller.id, expected: tag === "*" ? undefined : tag };
   const pinned = unlessRefused(await tenantOf(env).putConfig(document, change, restores));
   deployment.learn(pinned);
   c.header("etag", `"${pinned.version}"`);
-  return { version: pinned.version };
+  return { version: pinned.version, warnings: warnings.length > 0 ? warnings : undefined };
 }
 
-export function requireValid({ deployment }: ApiRequest, config: Json): void {
-  const { issues } = deployment.configs.build(config);
-  if (issues.length > 0) rejectIssues("The config is not valid.", issues);
+/** Returns the warnings of a config that has no issue. */
+export function requireValid({ deployment }: ApiRequest, config: Json, source?: string): Issue[] {
+  const { issues, warnings } = deployment.configs.build(config, source);
+  return issues.length > 0 ? rejectIssues("The config is not valid.", issues) : warnings;
 }

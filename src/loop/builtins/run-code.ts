@@ -1,4 +1,4 @@
-import { readBody } from "../../harness/tool/body.ts";
+import { readBody } from "../../harness/tool/response-body.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { isObject, messageOf } from "../../util/json.ts";
 import { oneText } from "./shared.ts";

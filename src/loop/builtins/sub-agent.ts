@@ -1,3 +1,4 @@
+import { withWrites } from "../../harness/tool/call-log.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -28,7 +29,7 @@ export const subAgent = (name: string, agent: Agent): ToolSource => ({
       }
       if (child.status === "done") return { end: done(child.output) };
       const had = context.read(child.output);
-      const { code, message } = child.reason;
+      const { code, message } = withWrites(child.reason, context.path, context);
       const found = had !== null && `What it had: ${clip(textOf(had), LIMITS.quoteBytes)}`;
       return { end: failed(code, paragraphs(message, found)) };
     },

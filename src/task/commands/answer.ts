@@ -1,5 +1,7 @@
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/schema.ts";
+import { problemWithEdit } from "../../harness/tool/authorisation.ts";
+import { runContextOf } from "../../run/context.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Answer, Ask } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
@@ -36,13 +38,15 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   if (value !== undefined && value !== null && !TAKES_VALUE.includes(decision)) {
     return invalid("value", `${decision} takes no value`);
   }
-  const kept = decision === "approve" ? (value ?? undefined) : value;
-  if (decision === "approve" && kept !== undefined && !isStaff(caller)) {
+  const isEdit = decision === "approve" && value !== undefined;
+  if (isEdit && value !== null && !isStaff(caller)) {
     return refuse("forbidden", "Only staff may change the arguments.");
   }
-  const problem = decision === "reply" && replyProblem(journal, run.ask, value);
+  const problem = isEdit
+    ? editProblem(journal, run, value)
+    : decision === "reply" && replyProblem(journal, run.ask, value);
   if (problem) return invalid("value", problem);
-  const ref = kept === undefined ? undefined : journal.values.keep(kept);
+  const ref = value === undefined ? undefined : journal.values.keep(value);
   if (ref !== undefined && decision === "reply" && run.ask.for === "user") {
     addAnswer(journal, caller, run, ref, { path: run.path });
   }
@@ -116,8 +120,17 @@ function isConfirmation(input: Json | undefined, words: string[]): boolean {
   return plain(input) !== "" && words.map(plain).includes(plain(input));
 }
 
+/** An edit is judged before it is recorded, so that a slip does not use the approval up. */
+function editProblem(journal: Journal, run: Asking, args: Json): string | undefined {
+  if (args === null) return "give the new arguments as an object, or leave value out";
+  const tool = run.ask.tool && journal.config.catalog[run.ask.tool];
+  const turn = journal.contextAt(journal.now());
+  return tool && problemWithEdit(args, tool, { ...runContextOf(run, turn), ...turn });
+}
+
 function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): string | undefined {
-  if (value === undefined) return "a reply needs a value";
+  if (value === undefined || (value === null && !ask.schema)) return "a reply needs a value";
+  if (typeof value === "string" && !value.trim()) return "a reply cannot be blank";
   return mismatch(ask.schema && values.read(ask.schema), value);
 }
 

@@ -4,7 +4,7 @@ import { cleanError, cleanResult } from "../../harness/tool/attempt.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Json } from "../../util/json.ts";
-import { digest, textOf } from "../../util/text.ts";
+import { digest } from "../../util/text.ts";
 import { NO_TASK, type Refusal } from "../access.ts";
 import { signatureOf } from "../driver/attempts.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -36,7 +36,7 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
   const outcome =
     body.error === undefined || body.error === null
       ? { result: cleanResult(body.result ?? null, source) }
-      : { error: cleanError(textOf(body.error), source) };
+      : { error: cleanError({ error: "", detail: body.error }, source) };
   journal.append({ type: "tool.calledBack", ...outcome }, { path: run.path });
   return { settled: true };
 }

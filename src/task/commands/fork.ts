@@ -1,6 +1,8 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import { nodeAt } from "../../graph/node.ts";
+import { fingerprintOf } from "../../harness/tool/call-log.ts";
+import { writesUnderWay } from "../../harness/tool/state.ts";
 import type { Event, Fact, Spec } from "../../run/events.ts";
 import { isKind } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
@@ -35,7 +37,8 @@ export interface Copy {
   format?: number;
   events: Event[];
   texts: Map<string, string>;
-  fork: Omit<Fact<"task.forked">, "state">;
+  fork: Omit<Fact<"task.forked">, "state" | "writes">;
+  writes?: string[];
   state?: JsonObject;
 }
 
@@ -78,16 +81,25 @@ export function copyOf(
     permissions: common(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
   };
-  return { format: FORMAT, events, texts, fork, state: request.state };
+  return { format: FORMAT, events, texts, fork, writes: writesOf(journal), state: request.state };
+}
+
+/** The fingerprints of the writes that a task has made, or may have. A fork counts its original's too. */
+function writesOf({ state, tree, values }: JournalReader): string[] {
+  const made = state.memory.calls.writes.filter((write) => write.ok);
+  const sent = writesUnderWay(tree?.writing ?? []).map(({ spec, args }) => ({ ...spec, args }));
+  const own = [...made, ...sent].map(({ tool, args }) => fingerprintOf(tool, values.read(args)));
+  return [...new Set([...own, ...(state.originalWrites ? values.read(state.originalWrites) : [])])];
 }
 
 export function adopt(host: Host, copy: Copy): Journal {
-  const { events, texts, fork, state } = copy;
+  const { events, texts, fork, writes, state } = copy;
   const journal = Journal.create(host, () => createdIn({ event: () => events[0] }), texts);
   const inherited = copy.format ? events : events.map(eventUpgrader(journal.values));
   for (const event of inherited.slice(1)) journal.inherit(event);
   dropQueued(journal, 0);
-  journal.append({ ...fork, state: state && journal.values.keep(state) });
+  const { keep } = journal.values;
+  journal.append({ ...fork, writes: writes && keep(writes), state: state && keep(state) });
   // An open approval names the original task's call. Closing it makes the fork's call ask again,
   // under its own id.
   for (const { ask, path } of openAsks(journal)) {
@@ -115,7 +127,8 @@ function refuseFork(
 }
 
 function isLacking(spec: Spec, config: Config): boolean {
-  if (spec.kind === "turn") return !config.agents[spec.name] && !config.graphs[spec.name];
+  if (spec.kind === "turn" || spec.kind === "sideCall")
+    return !config.agents[spec.name] && !config.graphs[spec.name];
   if (spec.kind === "agent") return !config.agents[spec.name];
   if (spec.kind === "graph") return !config.graphs[spec.name];
   return isKind(spec, "node") && !nodeAt(spec, config);

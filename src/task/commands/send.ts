@@ -120,7 +120,8 @@ function refuseInput(
 ): Refusal | undefined {
   const { agent, aside } = state;
   const entry = config.agents[agent] ?? config.graphs[agent];
-  if (!aside && !(entry && (entry.public || isStaff(caller)))) {
+  if (aside && state.current) return refuse("conflict", "A side call takes no further message.");
+  if (!(entry && (entry.public || isStaff(caller)))) {
     return refuse("conflict", `The config no longer has the agent "${agent}".`);
   }
   const problem = aside ? undefined : mismatch(config.graphs[agent]?.input, input);

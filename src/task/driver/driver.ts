@@ -146,6 +146,7 @@ export class Driver implements Live {
     } else {
       const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
       this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
+      this.#leases.markUsed(run.path);
       slice.countCall();
     }
   }

@@ -9,6 +9,8 @@ interface Lease {
    * It must then be asked for again.
    */
   is: "unsure" | "asking" | "held";
+  /** A call has been made under it. */
+  isUsed?: true;
   cancelRenewal?: () => void;
 }
 
@@ -65,12 +67,19 @@ export class Leases {
     return lease.is === "held";
   }
 
+  markUsed(holder: string): void {
+    const lease = this.#leases.get(holder);
+    if (lease) lease.isUsed = true;
+  }
+
   release(holder: string): void {
     const lease = this.#leases.get(holder);
     if (!lease) return;
     lease.cancelRenewal?.();
     this.#leases.delete(holder);
-    this.#send(this.#inTime(this.#host.gate(lease.gate).release(this.#ticket(holder))));
+    this.#send(
+      this.#inTime(this.#host.gate(lease.gate).release(this.#ticket(holder), !lease.isUsed)),
+    );
   }
 
   releaseAll(): void {

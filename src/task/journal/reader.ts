@@ -20,7 +20,7 @@ export interface JournalReader {
   /** The task has been deleted or must be loaded again, so nothing more will happen in this copy. */
   readonly isClosed: boolean;
   /** The open turn's runs, if a turn is open. */
-  readonly tree: Pick<Tree, "runs" | "asking" | "hasUnsettledWrite"> | undefined;
+  readonly tree: Pick<Tree, "runs" | "writing" | "asking" | "hasUnsettledWrite"> | undefined;
   readonly values: Pick<Values, "read">;
   /** The config of the open turn, or else of the last. */
   readonly config: Config;

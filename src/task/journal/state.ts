@@ -1,5 +1,5 @@
 import type { EarlierMessage, Speaker } from "../../conversation/message.ts";
-import type { Memory } from "../../harness/run-context.ts";
+import type { Memory, Original } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
 import type { Event, Outcome } from "../../run/events.ts";
 import type { Ref, Values } from "../../run/values.ts";
@@ -36,7 +36,7 @@ export interface Identity {
   origin: string;
   chat?: string;
   metadata?: Ref<JsonObject>;
-  /** The task serves a chat client's side call, such as a request for a title, and runs no tool. */
+  /** The task serves a chat client's side call, such as a request for a title, in one turn. */
   aside?: true;
   /** The task runs under a config of its own, as for an evaluation. */
   trial?: true;
@@ -63,6 +63,7 @@ declare module "../../run/events.ts" {
     "task.forked": Pick<Identity, "id" | "traceId"> &
       Pick<Input, "by" | "permissions" | "configVersion"> & {
         from: string;
+        writes?: Original["writes"];
         state?: Ref<JsonObject>;
       };
     "status.changed": { status: "queued" | "running" | "waiting" };
@@ -95,6 +96,7 @@ export interface TaskState extends Identity {
   createdAt: number;
   updatedAt: number;
   forkedFrom?: string;
+  originalWrites?: Original["writes"];
   claims?: Ref<JsonObject>;
   /** What the open turn is doing. */
   activity: "queued" | "running" | "waiting";

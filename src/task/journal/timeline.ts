@@ -12,6 +12,7 @@ import { isChildOfRoot, isWithin, outcomeOf, ROOT, Tree } from "../../run/tree.t
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { textOf } from "../../util/text.ts";
+import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { foldSpeech } from "./speech.ts";
 import type { Turn } from "./state.ts";
@@ -30,6 +31,7 @@ const KINDS: Record<string, Kind> = {
   graph: graphRun,
   node: nodeRun,
   agent: agentRun,
+  sideCall: sideCallRun,
   model: modelRun,
   tool: toolRun,
   listing: listingRun,
@@ -37,7 +39,7 @@ const KINDS: Record<string, Kind> = {
 };
 
 export type TaskTurnContext = TurnContext &
-  Pick<TaskContext, "config" | "memory" | "isForkOrTrial">;
+  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original">;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -97,7 +99,7 @@ export class Timeline {
 
   /** What the open turn's runs see at a moment, under a config. */
   context(config: Config, now: number): TaskTurnContext {
-    const { id, turn, seq, memory, current, claims } = this.state;
+    const { id, turn, seq, memory, current, claims, forkedFrom, originalWrites } = this.state;
     const held = current?.permissions ?? [];
     const user = {
       id: this.state.user,
@@ -111,6 +113,7 @@ export class Timeline {
       config,
       memory,
       isForkOrTrial: isForkOrTrial(this.state),
+      original: forkedFrom ? { id: forkedFrom, writes: originalWrites } : undefined,
       taskId: id,
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],
@@ -176,16 +179,19 @@ export class Timeline {
     this.tree = new Tree(KINDS, context, spec, state.account, at);
   }
 
-  #fork({ id, traceId, from, permissions, configVersion, at, state }: Event<"task.forked">): void {
+  #fork(event: Event<"task.forked">): void {
+    const { id, traceId, from, writes, permissions, configVersion, at, state } = event;
     const current = this.state.current && { ...this.state.current, permissions, configVersion };
     const changes: Partial<TaskState> = {
       id,
       traceId,
       current,
       forkedFrom: from,
+      originalWrites: writes,
       createdAt: at,
       chat: undefined,
       paused: false,
+      pendingCut: undefined,
       activity: "running",
     };
     Object.assign(this.state, changes);

@@ -1,4 +1,5 @@
 import { diffLines } from "diff";
+import type { Config } from "../../config/schema.ts";
 import type { Prompt } from "../../harness/model/prompt.ts";
 import type { Event, Fact } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
@@ -56,6 +57,25 @@ export function differenceOf(
     return own.length > 0 ? ` Its prompt ${verb}:\n${own.join("\n")}` : "";
   };
   return { ...place, recorded: was + side("-", "had"), replayed: now + side("+", "has"), lines };
+}
+
+/** A call may have the same arguments under two configs, and yet be sent or read differently. */
+export function differenceInTool(event: Event, was: Config, now: Config): Difference | undefined {
+  if (event.type !== "tool.started") return undefined;
+  const [before = {}, after = {}] = [was, now].map(({ catalog }): Record<string, unknown> => {
+    const { action, result } = catalog[event.tool] ?? {};
+    return { ...(action && "send" in action && action.definition), result };
+  });
+  const changed = Object.keys({ ...before, ...after }).filter(
+    (key) => canonical(before[key]) !== canonical(after[key]),
+  );
+  if (changed.length === 0) return undefined;
+  const sentence = (settings: Record<string, unknown>): string => {
+    const values = changed.map((key) => `${key} ${clip(canonical(settings[key] ?? null), 500)}`);
+    return `It calls the tool "${event.tool}", which has ${values.join(" and ")}.`;
+  };
+  const { seq, path = "" } = event;
+  return { seq, path, recorded: sentence(before), replayed: sentence(after) };
 }
 
 function describe(fact: Fact, values: Values): string {

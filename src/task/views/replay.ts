@@ -10,7 +10,7 @@ import { valuesIn } from "../journal/names.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { createdIn } from "../journal/reader.ts";
 import { Timeline } from "../journal/timeline.ts";
-import { type Difference, differenceOf } from "./difference.ts";
+import { type Difference, differenceInTool, differenceOf } from "./difference.ts";
 
 /** Yields each event with the task as it stood just before that event. It stores nothing. */
 export function* walk(journal: JournalReader): Generator<[Event, Timeline]> {
@@ -60,7 +60,11 @@ export function replay(
     const pinned = pinnedIn(timeline, journal);
     const move = moveAt(event, timeline, current ?? pinned);
     const replayed = factOf(move, typeof decided === "string" ? decided : event.path);
-    if (essence(replayed) === essence(recorded)) continue;
+    if (essence(replayed) === essence(recorded)) {
+      const difference = current && differenceInTool(event, pinned, current);
+      if (difference) return { same: false, difference };
+      continue;
+    }
 
     const original = current && moveAt(event, timeline, pinned);
     const isFaithful = essence(factOf(original, event.path)) === essence(recorded);

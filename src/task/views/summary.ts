@@ -22,6 +22,10 @@ export const askSchema = z.object({
   args: jsonValue.optional(),
   data: jsonValue.optional().describe("A question's input, or what a limited run has so far."),
   schema: jsonValue.optional().describe("What a reply, or edited arguments, must match."),
+  fork: z
+    .object({ of: z.string(), repeats: z.boolean() })
+    .optional()
+    .describe("In a fork: the task that it copies, and whether that one already made this call."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),
 });

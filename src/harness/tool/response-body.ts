@@ -1,4 +1,4 @@
-import { catching, isTooDeep, type Json } from "../../util/json.ts";
+import { catching, type Json, parseJson } from "../../util/json.ts";
 import { readAll } from "../transport.ts";
 
 const TEXT_TYPE = /^text\/|json|xml|yaml|csv|javascript|urlencoded/;
@@ -18,12 +18,6 @@ export async function readBody(response: Response): Promise<Json> {
 /** Services mislabel JSON, so text that is a JSON object or list is parsed too. */
 export function parseIfJson(text: string, isLabelled = false): Json {
   if (!isLabelled && !/^\s*[[{]/.test(text)) return text;
-  const parsed = catching((): Json => JSON.parse(text, /\d{16}/.test(text) ? exactly : undefined));
-  return parsed.ok && !isTooDeep(parsed.value) ? parsed.value : text;
-}
-
-/** An integer too long for a double is likely an id, so it becomes text and keeps its digits. */
-function exactly(_key: string, value: Json, context?: { source?: string }): Json {
-  const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
-  return isRounded && /^-?\d+$/.test(context?.source ?? "") ? `${context?.source}` : value;
+  const parsed = parseJson(text);
+  return parsed.ok ? parsed.value : text;
 }

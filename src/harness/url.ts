@@ -1,0 +1,171 @@
+// How a value goes into a URL or a form: encoded, in its own place, or not at all.
+
+import { evaluate, type Scope } from "../expr/expression.ts";
+import { isAbsentArgument, referencesOf } from "../expr/references.ts";
+import { expressionsIn, type Part, render, splitTemplate } from "../expr/template.ts";
+import { allOk, error, type Json, type JsonObject, ok, type Result } from "../util/json.ts";
+import { textOf } from "../util/text.ts";
+
+export const PAST_ORIGIN = /^https?:\/\/[^/?#\\]+[/?#]/i;
+
+export const isFromEnv = (expression: string): boolean =>
+  referencesOf(expression).paths.every(([name]) => name === "env");
+
+/** What a template is filled from. */
+export interface Filling {
+  scope: Scope;
+  /** The request may change something, so it must not lose a filter that its caller gave. */
+  isWrite?: boolean;
+}
+
+/** Fills a URL. Only `env` may shape it: any other value is encoded, and stays in its place. */
+export function renderUrl(template: string, filling: Filling): Result<URL> {
+  const parts = withEnvWrittenOut(template, filling.scope);
+  if (!parts.ok) return parts;
+  const [first, second] = parts.value;
+  if (second && "expression" in second && !PAST_ORIGIN.test(textIn(first))) {
+    return error(`${second.expression} may not be part of the URL's host`);
+  }
+
+  const [address = []] = splitAt("#", parts.value);
+  const [path = [], query] = splitAt("?", address, 2);
+  const segments = allOk(splitAt("/", path).map((each) => renderSegment(each, filling.scope)));
+  if (!segments.ok) return segments;
+  const url = URL.parse(segments.value.join("/"));
+  if (!url || !/^https?:$/.test(url.protocol)) return error("the URL is not an http or https one");
+  const search = renderParameters(query ?? [], filling);
+  if (!search.ok) return search;
+  url.search = search.value && `?${search.value}`;
+  return ok(url);
+}
+
+/** Fills a query or a form that is written as `a=…&b=…`. */
+export function renderParameters(parts: Part[], filling: Filling): Result<string> {
+  const parameters = allOk(splitAt("&", parts).map((each) => renderParameter(each, filling)));
+  return parameters.ok ? ok(parameters.value.flat().join("&")) : parameters;
+}
+
+/** Fills a query or a form that is written as a map of templates. */
+export function renderFields(fields: JsonObject, filling: Filling): Result<string> {
+  const values = allOk(
+    Object.entries(fields).map(([name, template]): Result<[string, Json]> => {
+      const isAbsent = typeof template === "string" && lacksItsArgument(template, filling.scope);
+      const value = isAbsent ? ok(null) : render(template, filling.scope);
+      return value.ok ? ok([name, value.value]) : value;
+    }),
+  );
+  return values.ok ? encodeFields(Object.fromEntries(values.value), filling) : values;
+}
+
+/** A list repeats its key, and null leaves it out. */
+export function encodeFields(fields: JsonObject, filling: Filling): Result<string> {
+  const pairs = new URLSearchParams();
+  for (const [name, value] of Object.entries(fields)) {
+    const texts = textsOf(name, value, filling);
+    if (!texts.ok) return texts;
+    for (const text of texts.value) pairs.append(name, text);
+  }
+  return ok(pairs.toString());
+}
+
+/** A value as text that can be sent. UTF-8 has no form for half of a surrogate pair. */
+export function sendableText(name: string, value: Json): Result<string> {
+  const text = textOf(value);
+  return text.isWellFormed() ? ok(text) : error(`${name} has half of a character in it`);
+}
+
+/** The parts of a template, in which text and expressions alternate, and text comes first. */
+function withEnvWrittenOut(template: string, scope: Scope): Result<Part[]> {
+  const written = splitTemplate(template);
+  if (!written.ok) return written;
+  const parts: Part[] = [];
+  let text = "";
+  for (const part of written.value) {
+    if ("text" in part || isFromEnv(part.expression)) {
+      const value = "text" in part ? ok(part.text) : evaluate(part.expression, scope);
+      if (!value.ok) return value;
+      text += textOf(value.value);
+    } else {
+      parts.push({ text }, part);
+      text = "";
+    }
+  }
+  return ok([...parts, { text }]);
+}
+
+const textIn = (part: Part | undefined): string => (part && "text" in part ? part.text : "");
+
+/** Splits a template wherever its own text has the separator, into at most so many pieces. */
+function splitAt(separator: string, parts: Part[], most = Infinity): Part[][] {
+  const pieces: Part[][] = [[]];
+  for (const part of parts) {
+    if ("expression" in part) pieces.at(-1)?.push(part);
+    for (const [index, text] of "text" in part ? part.text.split(separator).entries() : []) {
+      if (index > 0 && pieces.length < most) pieces.push([]);
+      else if (index > 0) pieces.at(-1)?.push({ text: separator });
+      if (text) pieces.at(-1)?.push({ text });
+    }
+  }
+  return pieces;
+}
+
+/** A segment that vanished or climbed would name another resource, such as the whole collection. */
+function renderSegment(parts: Part[], scope: Scope): Result<string> {
+  const texts = allOk(parts.map((part) => encodePart(part, scope)));
+  if (!texts.ok) return texts;
+  const segment = texts.value.join("");
+  if (/^(\.|%2e){1,2}$/i.test(segment)) {
+    return error('"." and ".." cannot be used as a part of the URL\'s path');
+  }
+  // What follows an empty value may be a mere suffix, as in `.json` or `:cancel`.
+  const [first] = parts;
+  if (first && "expression" in first && texts.value[0] === "" && !/^[\w%]/.test(segment)) {
+    return error(`${first.expression} is empty, and a part of the URL's path cannot be`);
+  }
+  return ok(segment);
+}
+
+function encodePart(part: Part, scope: Scope): Result<string> {
+  if ("text" in part) return ok(part.text);
+  const value = evaluate(part.expression, scope);
+  if (!value.ok) return value;
+  if (value.value === null) return error(`${part.expression} is null`);
+  const text = sendableText(part.expression, value.value);
+  return text.ok ? ok(encodeURIComponent(text.value)) : text;
+}
+
+/** One parameter as it was written, which may come out once, several times or not at all. */
+function renderParameter(parts: Part[], filling: Filling): Result<string[]> {
+  const [only, ...others] = parts.filter((part) => "expression" in part);
+  if (!only || others.length > 0) {
+    const texts = allOk(parts.map((part) => encodePart(part, filling.scope)));
+    return texts.ok ? ok([texts.value.join("")].filter(Boolean)) : texts;
+  }
+  if (isAbsentArgument(only.expression, filling.scope)) return ok([]);
+  const value = evaluate(only.expression, filling.scope);
+  if (!value.ok) return value;
+  // A claim that is null must not lift the filter that it was to be.
+  if (value.value === null && !/\bargs\b/.test(only.expression)) {
+    return error(`${only.expression} is null`);
+  }
+  const texts = textsOf(only.expression, value.value, filling);
+  if (!texts.ok) return texts;
+  const filledWith = (text: string): string =>
+    parts.map((part) => (part === only ? encodeURIComponent(text) : textIn(part))).join("");
+  return ok(texts.value.map(filledWith));
+}
+
+function textsOf(name: string, value: Json, { isWrite }: Filling): Result<string[]> {
+  if (value === null) return ok([]);
+  const items = Array.isArray(value) ? value : [value];
+  if (isWrite && items.length === 0) {
+    return error(`${name} is an empty list, which would leave its parameter out`);
+  }
+  return allOk(items.map((item) => sendableText(name, item)));
+}
+
+/** With a second value in it, such as the user's id, a parameter is too important to leave out. */
+function lacksItsArgument(template: string, scope: Scope): boolean {
+  const [only, ...others] = expressionsIn(template);
+  return only !== undefined && others.length === 0 && isAbsentArgument(only, scope);
+}
