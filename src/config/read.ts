@@ -67,7 +67,7 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
     "a colon and a space begin a new key. If they are part of this text, put the text in quotes, or on its own lines under |. If not, check the indentation",
   MULTILINE_IMPLICIT_KEY:
     "this line is neither `key: value` nor part of the text above. Add a colon and a space, or indent it under |",
-  TAB_AS_INDENT: "indent with spaces, not with a tab",
+  TAB_AS_INDENT: "Tabs cannot indent YAML. Use spaces",
   BAD_DQ_ESCAPE: "a backslash in double quotes begins an escape. Use single quotes, or write two",
   BAD_SCALAR_START: "text that begins with this character must be in quotes",
   TAG_RESOLVE_FAILED: "text that begins with ! must be in quotes",
