@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { onTestFinished, vi } from "vitest";
-import { call, clerk, expect, flow, never, status, test, user } from "../support/index.ts";
+import { call, clerk, expect, flow, never, staff, status, test, user } from "../support/index.ts";
 
 const SECRET = `whsec_${Buffer.from("a secret of thirty-two bytes, ok").toString("base64")}`;
 
@@ -39,6 +39,24 @@ test("the Standard Webhooks library verifies what is sent", async ({ rig }) => {
     { type: "turn.ended", data: { status: "done", output: "Paid back." } },
   ]);
   expect(() => verify({ ...desk.received[0], text: "{}" })).toThrow();
+});
+
+test("a webhook that lists message.added gets each message, with its author", async ({ rig }) => {
+  const desk = receiver(rig);
+  refundDesk(rig, hook(desk, { events: ["message.added"] }));
+  const task = await rig.run("clerk", "Refund.", user("ann"));
+  await task.say("Be generous.", {}, staff("sam"));
+  await task.answer("approve");
+
+  const bodies = desk.received.map(({ text }) => JSON.parse(text));
+  expect(bodies.toSorted((a, b) => a.data.seq - b.data.seq)).toMatchObject(
+    [
+      { role: "user", author: "user", content: "Refund." },
+      { role: "user", author: "staff", by: "sam", content: "Be generous.", queued: true },
+      { role: "assistant", author: "agent", content: "Paid back.", turn: 1 },
+      { role: "assistant", author: "agent", content: "Paid back.", turn: 2 },
+    ].map((message) => ({ type: "message.added", data: { taskId: task.id, message } })),
+  );
 });
 
 test("a webhook is tried again under one id, through a crash, and holds up no turn", async ({

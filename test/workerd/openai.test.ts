@@ -5,6 +5,8 @@ import { test } from "../support/chats.ts";
 
 const u = (content) => ({ role: "user", content });
 const a = (content) => ({ role: "assistant", content });
+/** A message as Open WebUI sends it while it is the newest, after the passages that it retrieved. */
+const wrapped = (text) => u(`<context>Returns take 30 days.</context>\n${text}`);
 
 function clientOf({ url, token }, chatId = undefined) {
   const defaultHeaders = { "x-chat-id": chatId };
@@ -80,6 +82,50 @@ test("an edit, or a regenerate under a new key, hides what it replaces", async (
     "Again.",
   ]);
   expect(main.requests[3].prompt).not.toMatch(/TYPO|Edited/);
+});
+
+test("a new key regenerates a chat's first reply, and the same key repeats it", async ({
+  shop,
+}) => {
+  const { main } = await shop.open(["FIRST TRY", "SECOND TRY"]);
+  const { say } = clientOf(shop.ann, shop.chatId);
+  const replies = [];
+  for (const key of ["1", "1", "2", "2"])
+    replies.push(await say([u("Hi.")], {}, { "idempotency-key": key }));
+  expect(replies).toEqual(["FIRST TRY", "FIRST TRY", "SECOND TRY", "SECOND TRY"]);
+  expect(main.requests).toHaveLength(2);
+  expect(main.requests[1].messages).toEqual(main.requests[0].messages);
+});
+
+test("where a frontend wraps only its newest message, an edit is still an edit", async ({
+  shop,
+}) => {
+  const { main } = await shop.open(["One.", "Two.", "Three.", "Edited.", "Edited again."]);
+  const { say } = clientOf(shop.ann, shop.chatId);
+  const first = [u("First."), a("One.")];
+  const second = [...first, u("Second."), a("Two.")];
+  await say([wrapped("First.")]);
+  await say([...first, wrapped("Second.")]);
+  await say([...second, wrapped("TYPO")]);
+
+  expect(await say([...second, wrapped("Third.")])).toBe("Edited.");
+  expect(main.requests[3].prompt).toMatch(/First\..*One\..*Second\..*Two\..*Third/);
+  expect(main.requests[3].prompt).not.toMatch(/TYPO|Three/);
+
+  expect(await say([...first, wrapped("Other.")])).toBe("Edited again.");
+  expect(main.requests[4].prompt).toMatch(/First\..*One\..*Other/);
+  expect(main.requests[4].prompt).not.toMatch(/Second|Two|Third|Edited/);
+});
+
+test.for([
+  ["confirms where the history shows wrapping", wrapped("Pay."), 1],
+  ["rejects where it shows none", u("Pay."), 0],
+])('"yes" on the last line of a message %s', async ([, opening, payments], { shop }) => {
+  const { pay } = await shop.open([call("pay", { amount: 5 }), "Done."]);
+  const { say } = clientOf(shop.ann, shop.chatId);
+  const question = await say([opening]);
+  expect(await say([u("Pay."), a(question), wrapped("yes")])).toBe("Done.");
+  expect(pay.calls).toHaveLength(payments);
 });
 
 test("a client that sends only its new message may say the same thing again later", async ({

@@ -34,6 +34,21 @@ test("the clerk finds only its own customer's orders, and can refund", async () 
   expect((await sam.answer(task, "approve")).output).toContain("$89.00");
 });
 
+test("the clerk answers a question while a refund waits for staff", async () => {
+  const task = await ann.run("clerk", "Please refund order A-1002.");
+  const { asks } = await sam.rest(task);
+  expect(asks).toMatchObject([{ tool: "refund" }]);
+
+  expect(await ann.say(task, "when do you open?")).toMatchObject({ status: "waiting", turn: 1 });
+  const { messages } = await ann.ok("GET", `/v1/tasks/${task.id}/messages`);
+  expect(messages.at(-1)).toMatchObject({
+    author: "agent",
+    content: expect.stringContaining("We open at nine"),
+  });
+  expect((await sam.rest(task)).asks).toEqual(asks);
+  expect((await sam.answer(task, "approve")).output).toMatch(/refunded .* A-1002/);
+});
+
 test("after three failed checks, a person gets the facts and the draft", async () => {
   const task = await sam.rest(await ann.run("support", "Zebras?"));
   expect(task.usage.modelCalls).toBe(7);
