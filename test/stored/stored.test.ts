@@ -1,21 +1,9 @@
 import { globSync, readFileSync } from "node:fs";
 import { ADMIN, describe, expect, test } from "../support/index.ts";
 import { CASES, storedWorld } from "./cases.ts";
+import { restore } from "./restore.ts";
 
 const FOLDERS = globSync("test/stored/format-*");
-
-function restore(object, file) {
-  const stored = JSON.parse(readFileSync(file, "utf8"));
-  object.crash();
-  object.db = new object.db.constructor(":memory:");
-  for (const sql of stored.schema) object.db.exec(sql);
-  for (const [table, rows] of Object.entries(stored.rows)) {
-    for (const row of rows.map(Object.values))
-      object.db.prepare(`INSERT INTO ${table} VALUES (${row.map(() => "?")})`).run(...row);
-  }
-  object.setAlarm(stored.alarmAt);
-  return stored;
-}
 
 describe.for(FOLDERS)("%s", (folder) => {
   test.for(Object.keys(CASES))(
