@@ -16,15 +16,15 @@ export interface YamlFile {
   value: Json;
 }
 
+export const lineOf = ({ file, line, column, path, message }: FileIssue): string =>
+  [`${file}:${line}:${column}`, path, message].filter(Boolean).join(": ");
+
 /** Its message has a line for each issue, as `file:line:column: path: message`. */
 export class InvalidFile extends Failure {
   readonly issues: FileIssue[];
 
   constructor(issues: FileIssue[]) {
-    const lines = issues.map(({ file, line, column, path, message }) =>
-      [`${file}:${line}:${column}`, path, message].filter(Boolean).join(": "),
-    );
-    super(lines.join("\n"));
+    super(issues.map(lineOf).join("\n"));
     this.issues = issues;
   }
 }

@@ -6,7 +6,13 @@ import { build } from "esbuild";
 import "./build-console.mjs";
 
 const shared = { bundle: true, format: "esm", packages: "external", target: "es2024" };
-await build({ ...shared, entryPoints: ["src/index.ts"], outfile: "dist/index.js" });
+// For any other platform, esbuild would fill in NODE_ENV, which is for the user's wrangler to do.
+await build({
+  ...shared,
+  entryPoints: ["src/index.ts"],
+  outfile: "dist/index.js",
+  platform: "neutral",
+});
 await build({ ...shared, entryPoints: ["cli/main.ts"], outfile: "dist/cli.js", platform: "node" });
 
 rmSync("dist/types", { recursive: true, force: true });

@@ -4,8 +4,8 @@ import { extensionsOf } from "../../src/config/extensions.ts";
 import { suggest } from "../../src/expr/checker.ts";
 import { mermaidOf } from "../../src/graph/picture.ts";
 import { readTenant, tenantNames } from "../deploy/tenant.ts";
-import { InvalidFile, placeIssues, readYaml } from "../files.ts";
-import { fail, print, printJson } from "../output.ts";
+import { InvalidFile, lineOf, placeIssues, readYaml } from "../files.ts";
+import { fail, note, print, printJson } from "../output.ts";
 import { findProject } from "../project.ts";
 
 interface Options {
@@ -19,7 +19,7 @@ export function checkCommand(program: Command): void {
     .description("find every issue in a config, offline")
     .argument("[file]", "the config (default: the one that the Worker imports, and its tenants)")
     .option("--graph <name>", "print this graph as Mermaid")
-    .option("--json", "print {issues}, and with --graph {mermaid}")
+    .option("--json", "print {issues, warnings}, and with --graph {mermaid}")
     .action(check);
 }
 
@@ -27,7 +27,9 @@ async function check(file: string | undefined, options: Options): Promise<void> 
   const project = await findProject();
   const configs = project?.configs ?? new Configs(extensionsOf());
   const yaml = readYaml(file ?? project?.config?.file ?? "troika.yaml");
-  const { config, issues } = configs.build(yaml.value, yaml.text);
+  const { config, issues, ...found } = configs.build(yaml.value, yaml.text);
+  const warnings = placeIssues(yaml, found.warnings);
+  if (!options.json) for (const warning of warnings) note(`warning: ${lineOf(warning)}`);
   if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
 
   if (project && !file) for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);
@@ -38,6 +40,6 @@ async function check(file: string | undefined, options: Options): Promise<void> 
     (config.graphs[name] ??
       fail(`There is no graph "${name}".${suggest(name, Object.keys(config.graphs))}`));
   const mermaid = graph && mermaidOf(graph, config);
-  if (options.json) printJson({ issues, mermaid });
+  if (options.json) printJson({ issues, warnings, mermaid });
   else print(mermaid || `${yaml.file} is valid.`);
 }

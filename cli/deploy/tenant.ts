@@ -56,7 +56,8 @@ export function readTenant(name: string, base: YamlFile, project: Project): Tena
     z.looseObject({ wrangler: jsonObject.optional() }),
   );
   const config = merged(base.value, overrides as JsonObject);
-  const { issues } = project.configs.build(config);
+  // Merging loses what only the text shows, such as a number that is too long, so each text is given.
+  const { issues } = project.configs.build(config, base.text, yaml.text);
   if (issues.length > 0) {
     const isOwn = ({ path }: { path: string }): boolean =>
       holds(yaml.value, path) || !holds(base.value, path);

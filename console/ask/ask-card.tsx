@@ -27,6 +27,12 @@ export function AskCard({ taskId, ask, onAnswered, children }: Props): VNode {
         )}
       </header>
       <h3>{ask.kind === "approval" ? `Allow ${ask.tool}?` : ask.message}</h3>
+      {ask.fork && (
+        <p>
+          This is a fork of the task {ask.fork.of}, which{" "}
+          {ask.fork.repeats ? "has already made" : "had not made"} this call.
+        </p>
+      )}
       {children}
       <Value label="Arguments" value={ask.args} />
       <Value label={ask.kind === "limit" ? "What it has so far" : "Details"} value={ask.data} />

@@ -11,6 +11,9 @@ interface Props {
   onSaved(): void;
 }
 
+type Findings = Record<"issues" | "warnings", Located[]>;
+
+const NO_FINDINGS: Findings = { issues: [], warnings: [] };
 const CHECK_AFTER_MS = 400;
 const LINE_PX = 20;
 
@@ -20,7 +23,7 @@ let kept: Props["current"] | undefined;
 export function Editor({ current, mayChange, onSaved }: Props): VNode {
   const [draft, setDraft] = useState(kept);
   const { version, yaml } = draft ?? current;
-  const issues = useIssues(yaml);
+  const { issues, warnings } = useFindings(yaml);
   const action = useAction();
   const scroller = useRef<HTMLDivElement>(null);
   const lines = yaml.split("\n");
@@ -90,11 +93,11 @@ export function Editor({ current, mayChange, onSaved }: Props): VNode {
         </div>
       </div>
       <div class="issues" role="log" aria-label="Issues">
-        {issues.map(({ line, path, message }) => (
+        {[...issues, ...warnings].map(({ line, path, message }, index) => (
           <button
             key={path + message}
             type="button"
-            class="plain"
+            class={index < issues.length ? "plain" : "plain warning"}
             onClick={() => scroller.current?.scrollTo(0, (line - 4) * LINE_PX)}
           >
             Line {line}: {path && `${path}: `}
@@ -107,22 +110,22 @@ export function Editor({ current, mayChange, onSaved }: Props): VNode {
 }
 
 /** If the check cannot be made, there are none: saving checks again. */
-function useIssues(yaml: string): Located[] {
-  const [issues, setIssues] = useState<Located[]>([]);
+function useFindings(yaml: string): Findings {
+  const [findings, setFindings] = useState(NO_FINDINGS);
   useEffect(() => {
     const aborter = new AbortController();
     const { signal } = aborter;
     const timer = setTimeout(async () => {
-      const checked = await send<{ issues: Located[] }>("POST", "/v1/config/check", {
+      const checked = await send<Findings>("POST", "/v1/config/check", {
         body: { yaml },
         signal,
       });
-      if (!signal.aborted) setIssues(checked.ok ? checked.value.issues : []);
+      if (!signal.aborted) setFindings(checked.ok ? checked.value : NO_FINDINGS);
     }, CHECK_AFTER_MS);
     return () => {
       clearTimeout(timer);
       aborter.abort();
     };
   }, [yaml]);
-  return issues;
+  return findings;
 }

@@ -34,8 +34,11 @@ export class Configs {
     (text) => this.build(JSON.parse(text)).config,
   );
 
-  /** `source` is the text that the document was read from, which shows slips that its value hides. */
-  build(written: Json, source?: string): { config: Config; issues: Issue[]; warnings: Issue[] } {
+  /** `sources` are the texts that the document was read from, which show slips that its value hides. */
+  build(
+    written: Json,
+    ...sources: (string | undefined)[]
+  ): { config: Config; issues: Issue[]; warnings: Issue[] } {
     // In YAML, a section with nothing under it is null.
     const document = isObject(written)
       ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
@@ -48,7 +51,7 @@ export class Configs {
 
     const findings: Findings = { issues: [], warnings: [], permissions: new Set() };
     checkConfig(config, document, this.extensions, new Checker(findings));
-    if (source) lintSource(source, new Checker(findings));
+    for (const source of sources) if (source) lintSource(source, new Checker(findings));
     config.permissions = [...findings.permissions];
     return { config, issues: distinct(faults, findings.issues), warnings: findings.warnings };
   }

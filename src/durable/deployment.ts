@@ -1,13 +1,13 @@
 import { Configs, type Pinned } from "../config/configs.ts";
 import { extensionsOf, type Plugin } from "../config/extensions.ts";
-import { parseYaml } from "../config/read.ts";
 import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
 import { type Document, isNewer } from "../tenant/versions.ts";
-import { type JsonObject, ok } from "../util/json.ts";
+import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
+import { readBundled } from "./bundled-config.ts";
 import { clock } from "./platform.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
@@ -26,26 +26,20 @@ export interface Options<Bindings = never> {
 export class Deployment {
   readonly options: Options;
   readonly configs: Configs;
-  readonly document: Document;
+  /** The bundled config. It can have issues only under `wrangler dev`. */
+  readonly bundled: Result<Document>;
   #cached: { pinned: Pinned; at: number } | undefined;
 
   /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
   constructor(options: Options) {
     this.options = options;
     this.configs = new Configs(extensionsOf(options.tools, options.plugins));
-    const { config = {} } = options;
-    const read = typeof config === "string" ? parseYaml(config) : ok(config);
-    if (!read.ok) throw new Error(`The config cannot be read: ${read.message}`);
-    const { issues } = this.configs.build(
-      read.value ?? {},
-      typeof config === "string" ? config : undefined,
-    );
-    const list = issues.map(({ path, message }) => `\n  ${path}: ${message}`).join("");
-    if (list) throw new Error(`The config is not valid:${list}`);
-    this.document = {
-      text: JSON.stringify(read.value ?? {}),
-      source: typeof config === "string" ? config : undefined,
-    };
+    this.bundled = readBundled(options.config ?? {}, this.configs);
+    if (this.bundled.ok) return;
+    // Wrangler writes this value into the bundle. Its dev server exits if a Worker throws as it
+    // starts, and would then never see the mended file.
+    if (process.env.NODE_ENV !== "development") throw new Error(this.bundled.message);
+    console.error(this.bundled.message);
   }
 
   /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */

@@ -62,12 +62,12 @@ export abstract class TenantObject extends DurableObject<Env> {
   }
 
   get #tenant(): Tenant {
-    const { configs, document: deployed } = this.deployment;
+    const { configs, bundled } = this.deployment;
     this.#opened ??= new Tenant({
       storage: storageOf(this.ctx),
       clock,
       configs,
-      deployed,
+      deployed: bundled.ok ? bundled.value : undefined,
       task: (id) => taskOf(this.env, id),
     });
     return this.#opened;

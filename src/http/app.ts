@@ -43,7 +43,7 @@ export function appOf(deployment: Deployment): App {
   openAiErrors(app);
   app.use(async (c, next) => {
     c.set("deployment", deployment);
-    requireBindings(deployment, c.env);
+    requireSetUp(deployment, c.env);
     await next();
   });
   app.use("/v1/*", allowOrigins, async (c, next) => {
@@ -66,7 +66,8 @@ export function appOf(deployment: Deployment): App {
   return app;
 }
 
-function requireBindings({ configs }: Deployment, env: Env): void {
+function requireSetUp({ configs, bundled }: Deployment, env: Env): void {
+  if (!bundled.ok) reject("unavailable", bundled.message);
   const own = Object.values(BINDINGS).find((name) => !env[name]);
   if (own)
     reject("unavailable", `The Durable Object binding ${own} is missing from wrangler.toml.`);

@@ -9,7 +9,7 @@ export interface TenantHost {
   storage: Storage;
   clock: Clock;
   configs: Pick<Configs, "compile">;
-  /** The config in this deploy. */
-  deployed: Document;
+  /** The config in this deploy. It is absent under `wrangler dev` while the file has issues. */
+  deployed: Document | undefined;
   task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };
 }

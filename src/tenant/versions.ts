@@ -37,7 +37,7 @@ export const isNewer = (first: Pinned, second: Pinned): boolean =>
 
 /** Every version of the config. The last is the current one. */
 export class Versions {
-  readonly isNewlyDeployed: boolean;
+  readonly isNewlyDeployed: boolean = false;
   readonly #storage: Storage;
   readonly #clock: Clock;
 
@@ -45,9 +45,10 @@ export class Versions {
    * `deployed` is the document in this deploy. If it differs from the last deploy's, it becomes the
    * current version.
    */
-  constructor(storage: Storage, clock: Clock, deployed: Document) {
+  constructor(storage: Storage, clock: Clock, deployed: Document | undefined) {
     this.#storage = storage;
     this.#clock = clock;
+    if (!deployed) return;
     const hash = digest(deployed.text);
     this.isNewlyDeployed = !storage.exec(
       "SELECT 1 FROM meta WHERE key = 'deployed' AND value = ?",

@@ -79,3 +79,9 @@ test.for([
 ])("a case file with %s is refused by name", ([, content, message]) => {
   expect(casesIn(content)).toThrow(message);
 });
+
+test("check prints a warning with its line, and still passes", async () => {
+  const cwd = folder({ "troika.yaml": "\nsystem: Write orders as #A-1001\n" });
+  const { code, err } = await troika(["check"], { cwd });
+  expect([code, err]).toEqual([0, expect.stringMatching(/^warning: troika.yaml:2:1: system: /)]);
+});

@@ -21,11 +21,11 @@ export async function wranglerDev({ cwd = ".", args = [] } = {}) {
   const child = spawn(process.execPath, [...command, ...port, ...args], {
     cwd,
     detached: true,
-    env: { ...process.env, ...QUIET, NO_COLOR: "1" },
+    env: { ...process.env, ...QUIET, NO_COLOR: "1", NODE_ENV: "" },
   });
   const exited = once(child, "exit");
+  let said = "";
   const url = await new Promise((ready, fail) => {
-    let said = "";
     const listen = (text) => {
       said = (said + text).slice(-10_000);
       const found = /Ready on (\S+)\s/.exec(said);
@@ -39,5 +39,5 @@ export async function wranglerDev({ cwd = ".", args = [] } = {}) {
     process.kill(-child.pid, "SIGKILL");
     await exited;
   }
-  return { url, kill, [Symbol.asyncDispose]: kill };
+  return { url, kill, output: () => said, [Symbol.asyncDispose]: kill };
 }
