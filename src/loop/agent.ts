@@ -29,7 +29,7 @@ function round(loop: Loop): Intent | undefined {
   if (!latest || isRoundOver(loop)) {
     if (isWaiting) return undefined;
     return (
-      recover(loop) ??
+      afterModelFailure(loop) ??
       brake(loop) ??
       prepare(loop) ??
       checkEnough(loop) ??
@@ -106,7 +106,7 @@ function loopOf(state: AgentState, context: LoopContext): Loop | undefined {
   return agent && { ...state, agent, transcript: transcriptOf(state, context), context };
 }
 
-function recover(loop: Loop): Intent | undefined {
+function afterModelFailure(loop: Loop): Intent | undefined {
   const { failure } = loop;
   if (!failure) return undefined;
   const retry = failure.code === OVERFLOW ? lowerBound(loop) : undefined;

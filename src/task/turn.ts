@@ -27,7 +27,7 @@ interface State {
   unanswered?: Ref;
 }
 
-const CANCELLED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
+const INTERRUPTED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
 
 /** A turn starts the task's agent or graph, and ends as that does. Its budget is the whole task's. */
 export const turnRun: Kind<TurnSpec, State, TaskContext> = {
@@ -47,7 +47,7 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   next({ spec, child, outcome, unanswered }, context) {
     if (!child) return start(spec, context.config);
     // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
-    if (spec.aside && child.kind === "agent") return { end: CANCELLED_SIDE_CALL };
+    if (spec.aside && child.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
     if (unanswered !== undefined) {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };

@@ -17,6 +17,8 @@ export interface Reading {
   sent?: Pick<Sent, "seq" | "id">;
   /** The reply also includes what happens before that message's turn begins. */
   withEarlier?: boolean;
+  /** The client's message before `sent`. Any of its messages between the two has been replaced. */
+  previousSeq?: number;
   /** The calls on which the client has just decided. */
   decided?: string[];
 }
@@ -46,20 +48,24 @@ export async function* replyFrames(
 
 async function* reply(live: Live, caller: Caller, reading: Reading): AsyncGenerator<ReplyPart> {
   const { journal } = live;
-  const { after, sent, withEarlier, decided } = reading;
+  const { after, sent, withEarlier, previousSeq = Infinity, decided } = reading;
   const projection = new ReplyProjection(journal, caller, decided);
   const usage = noUsage();
   let hasBegun = !sent;
+  let isEarlierWanted = Boolean(withEarlier);
 
   for await (const update of updates(live, after)) {
     if ("live" in update) {
-      if (hasBegun || withEarlier) yield projection.live(update.live);
+      if (hasBegun || isEarlierWanted) yield projection.live(update.live);
     } else {
       const { event } = update;
       const opened = replyOpenedBy(event);
       if (hasBegun && opened !== undefined) return yield { type: "end", status: "done", usage };
       hasBegun ||= opened === sent?.seq;
-      if (!hasBegun && !withEarlier) continue;
+      if (opened !== undefined && opened > previousSeq) {
+        isEarlierWanted = journal.event(opened)?.message?.clientId === undefined;
+      }
+      if (!hasBegun && !isEarlierWanted) continue;
       if ("usage" in event) addUsage(usage, event.usage);
       yield* projection.partsOf(event);
       if (hasBegun && endsTurn(event)) return yield { type: "end", status: event.status, usage };

@@ -10,6 +10,7 @@ import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
+import { logOf } from "../views/log.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
 
@@ -61,27 +62,32 @@ export function takeChat(
 ): Reading | Refusal {
   if (!request.said) return takeConsents(journal, caller, request.consents ?? []);
   const index = new MessageIndex(journal);
-  const sent = takeMessage(journal, caller, request, request.said);
+  const earlier = inSamePlace(index, request.said);
+  const sent = takeMessage(journal, caller, request, request.said, earlier);
   if (isRefusal(sent)) return sent;
-  const previous = request.wantsLateText && index.latest(sent.seq);
-  const lateAfter = previous ? lateTextAfter(journal, previous, sent.seq) : undefined;
-  return { after: lateAfter ?? sent.seq - 1, sent, withEarlier: lateAfter !== undefined };
+  const previous = request.wantsLateText ? index.latest((earlier ?? sent).seq) : undefined;
+  const lateAfter = previous && lateTextAfter(journal, previous, sent.seq);
+  if (lateAfter === undefined) return { after: sent.seq - 1, sent };
+  return { after: lateAfter, sent, withEarlier: true, previousSeq: previous?.seq };
 }
 
 /** The reply that is being written, if one is. */
-export function activeReading(journal: Journal): Reading | undefined {
-  const sent = new MessageIndex(journal).latest();
-  return sent && !isAtRest(journal.status) ? { after: sent.seq - 1, sent } : undefined;
+export function activeReading(journal: JournalReader): Reading | undefined {
+  if (isAtRest(journal.status)) return undefined;
+  const latest = logOf(journal).findLast(({ message }) => message.clientId !== undefined);
+  if (latest?.message.clientId === undefined) return undefined;
+  return { after: latest.seq - 1, sent: { seq: latest.seq, id: latest.message.clientId } };
 }
 
+/** `earlier` is the message that this one repeats, edits or regenerates. */
 function takeMessage(
   journal: Journal,
   caller: Caller,
   request: ChatRequest,
   said: Said,
+  earlier: Sent | undefined,
 ): Sent | Refusal {
   const index = new MessageIndex(journal);
-  const earlier = inSamePlace(index, said);
   if (earlier && isRepeat(said, earlier, journal)) return earlier;
   if (earlier && messageOf(earlier, journal).answers) {
     return refuse(

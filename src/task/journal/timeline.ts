@@ -125,9 +125,7 @@ export class Timeline {
     };
   }
 
-  /**
-   * Applies the event's changes to the message log to the input queue and the model's transcript.
-   */
+  /** Keeps the queue of inputs and the model's transcript in step with the log of messages. */
   #foldConversation(event: Event): void {
     const { state } = this;
     const { message, dropsFrom, seq } = event;

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
 import { Cursor, frameOf, type Live } from "./feed.ts";
@@ -73,16 +74,16 @@ export class Sockets {
     this.#cursors.set(socket, cursor);
     // A socket has no back-pressure, so it is closed after one page, and its client connects again
     // for the rest.
-    let characters = 0;
+    let bytes = 0;
     for (const update of cursor.catchUp(live, journal.committedSeq)) {
       const frame = frameOf(update, subscription, journal);
       if (!frame) continue;
-      if (characters > LIMITS.pageBytes) {
+      if (bytes > LIMITS.pageBytes) {
         socket.close(...CLOSINGS.behind);
         return;
       }
       const text = JSON.stringify(frame.data);
-      characters += text.length;
+      bytes += Buffer.byteLength(text);
       socket.send(text);
     }
     if (cursor.seq === subscription.seq) return;
