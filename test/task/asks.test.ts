@@ -1,4 +1,4 @@
-import { ADMIN, call, clerk, expect, flow, staff, test, user } from "../support/index.ts";
+import { ADMIN, call, clerk, expect, flow, staff, status, test, user } from "../support/index.ts";
 
 const ann = user("ann");
 const TWO = { calls: [1, 2].map((order) => ({ name: "refund", args: { order } })) };
@@ -114,3 +114,23 @@ test("one round sends an email and asks the user: one email, and both results in
     expect.stringContaining("No, thanks."),
   ]);
 });
+
+test("a user is not told the id of a member of staff who answers in their place", async ({
+  rig,
+}) => {
+  const { task } = await gated(rig, "user");
+  await task.answer("approve", {}, staff("sam@shop.example"));
+  expect(JSON.stringify(await task.events("ask.answered", ann))).toMatch(/^(?!.*sam@).*"staff"/);
+});
+
+test.for(["", false, null, {}])(
+  "a callback with a result and the error %j succeeds",
+  async (error, { rig }) => {
+    const pay = rig.service(status(202), { effect: "write", approval: "none", callback: true });
+    const task = await rig
+      .configure({ tools: { pay }, graphs: flow({ pay: { tool: "pay" } }) })
+      .run("flow");
+    await task.callBack(pay.calls[0], { result: "paid", error });
+    expect(await task.rest()).toMatchObject({ status: "done", output: "paid" });
+  },
+);

@@ -120,6 +120,7 @@ test("where a frontend wraps only its newest message, an edit is still an edit",
 test.for([
   ["confirms where the history shows wrapping", wrapped("Pay."), 1],
   ["rejects where it shows none", u("Pay."), 0],
+  ["rejects where the frontend's text comes last", u("Pay.\nContext: Returns take 30 days."), 0],
 ])('"yes" on the last line of a message %s', async ([, opening, payments], { shop }) => {
   const { pay } = await shop.open([call("pay", { amount: 5 }), "Done."]);
   const { say } = clientOf(shop.ann, shop.chatId);

@@ -130,7 +130,9 @@ export function taskRoutes(app: App): void {
       note: z.string().max(LIMITS.messageBytes).optional(),
     }),
     ...answersTask,
-    handle(request) {
+    async handle(request) {
+      // A reply is a message by another route, and costs as much.
+      if (request.body.decision === "reply") await requireUserRate(request);
       const decision = { ...request.body, askId: request.params.askId ?? "" };
       return taskIn(request).change("answer", request.caller, decision, request.query.wait);
     },

@@ -166,8 +166,9 @@ function linkToLatest(
     previous && (previous.follows ? previous.follows === latest.follows : isFirst);
   if (!isSamePlace) return { follows: index.withId(follows) ? follows : null, isWrapped };
   const asSent = contentOf(messageOf(latest, journal), journal.values);
-  const showsWrapping = asSent !== previous.text && asSent.includes(previous.text);
-  return { follows, isWrapped: isWrapped || Number(showsWrapping) };
+  if (asSent === previous.text) return { follows, isWrapped };
+  // If the client's own text can come last, a message's last line may not be the user's.
+  return { follows, isWrapped: Number(asSent.trimEnd().endsWith(previous.text.trim())) };
 }
 
 const usersApprovals = (journal: Journal): string[] =>

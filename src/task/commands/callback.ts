@@ -33,10 +33,13 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
 
   const context = journal.contextAt(journal.host.clock.now());
   const source = { tool, args: context.read(state.args), context, env: journal.host.env };
+  // Many services send an empty `error` beside a result. To call that a failure would invite a repeat.
+  const { error = null } = body;
+  const isEmpty = !error || (typeof error === "object" && Object.keys(error).length === 0);
   const outcome =
-    body.error === undefined || body.error === null
+    isEmpty && "result" in body
       ? { result: cleanResult(body.result ?? null, source) }
-      : { error: cleanError({ error: "", detail: body.error }, source) };
+      : { error: cleanError({ error: "", detail: error }, source) };
   journal.append({ type: "tool.calledBack", ...outcome }, { path: run.path });
   return { settled: true };
 }

@@ -119,7 +119,7 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
       return {
         askId: event.askId,
         decision: event.decision,
-        by: event.by,
+        by: event.author === "staff" ? undefined : event.by,
         author: event.author,
         name: event.name,
       };
