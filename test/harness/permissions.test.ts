@@ -103,17 +103,46 @@ test("require refuses a call until what it needs has happened", async ({ rig }) 
   expect(refund.calls).toHaveLength(1);
 });
 
-test.for([
-  [60, [{ amount: 60 }]],
-  [500, []],
-  ["sixty", []],
-])("arguments that staff change to %s are checked again", async ([amount, sent], { rig }) => {
-  const script = [call("find"), call("refund", { amount: 80 }), "Done."];
-  const { refund, main } = shop(rig, { require: WITHIN_TOTAL }, script);
-  await (await rig.run("clerk")).answer("approve", { value: { amount } });
-  expect(refund.calls.map(({ body }) => body)).toEqual(sent);
+const FIND_AND_REFUND = [call("find"), call("refund", { amount: 80 }), "Done."];
+
+test("arguments that staff change are sent, and the model is told", async ({ rig }) => {
+  const { refund, main } = shop(rig, { require: WITHIN_TOTAL }, FIND_AND_REFUND);
+  await (await rig.run("clerk")).answer("approve", { value: { amount: 60 } });
+  expect(refund.calls.map(({ body }) => body)).toEqual([{ amount: 60 }]);
   expect(main.requests[2].results[1]).toContain("Staff changed the arguments.");
 });
+
+test.for([
+  [{ amount: 500 }, /Look it up first/],
+  [{ amount: "sixty" }, /amount.*number/],
+  [[60], /must be an object/],
+  [null, /leave value out/],
+])(
+  "arguments that staff change to %j are refused, and the ask stays open",
+  async ([value, cause], { rig }) => {
+    const { refund } = shop(rig, { require: WITHIN_TOTAL }, FIND_AND_REFUND);
+    const task = await rig.run("clerk");
+    const [ask] = task.asks;
+    expect(await task.try("answer", { askId: ask.id, decision: "approve", value })).toMatchObject({
+      status: 400,
+      error: { message: expect.stringMatching(cause) },
+    });
+    expect([(await task.look()).asks, refund.calls]).toEqual([[ask], []]);
+
+    await task.answer("approve");
+    expect(refund.calls.map(({ body }) => body)).toEqual([{ amount: 80 }]);
+  },
+);
+
+test.for(["", " \n", null, undefined])(
+  "the reply %j is refused, and the question stays open",
+  async (value, { rig }) => {
+    const task = await rig.configure({ graphs: flow({ ask: { human: "Well?" } }) }).run("flow");
+    const refusal = await task.try("answer", { askId: task.asks[0].id, decision: "reply", value });
+    expect(refusal).toMatchObject({ status: 400 });
+    expect((await task.answer("reply", { value: "Fine." })).output).toBe("Fine.");
+  },
+);
 
 test("a group's tools are offered once it has been called", async ({ rig }) => {
   const invoice = rig.service({ due: 5 });

@@ -177,6 +177,7 @@ test("text streams as it is written, a disconnect cancels nothing, and a stream 
   const rest = await (await stream({ "last-event-id": last })).text();
   expect([...rest.matchAll(/"type":"([\w.]+)"/g)].map(([, type]) => type)).toEqual([
     "model.finished",
+    "message.added",
     "turn.ended",
   ]);
 });
