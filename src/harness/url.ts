@@ -49,19 +49,50 @@ export function renderParameters(parts: Part[], filling: Filling): Result<string
 export function renderFields(fields: JsonObject, filling: Filling): Result<string> {
   const values = allOk(
     Object.entries(fields).map(([name, template]): Result<[string, Json]> => {
-      const isAbsent = typeof template === "string" && lacksItsArgument(template, filling.scope);
-      const value = isAbsent ? ok(null) : render(template, filling.scope);
+      const value = renderField(template, filling.scope);
       return value.ok ? ok([name, value.value]) : value;
     }),
   );
   return values.ok ? encodeFields(Object.fromEntries(values.value), filling) : values;
 }
 
+/** With a second value in it, such as the user's id, a field is too important to leave out. */
+function renderField(template: Json, scope: Scope): Result<Json> {
+  if (Array.isArray(template)) return allOk(template.map((item) => renderFull(item, scope)));
+  const [only, ...others] = typeof template === "string" ? expressionsIn(template) : [];
+  if (only === undefined || others.length > 0) return renderFull(template, scope);
+  const value = parameterValue(only, scope);
+  return value.ok && value.value !== null ? render(template, scope) : value;
+}
+
+/** Fills a template in whose text no value may be null, since that would be sent as a word. */
+function renderFull(template: Json, scope: Scope): Result<Json> {
+  const expressions = typeof template === "string" ? expressionsIn(template) : [];
+  const values = allOk(expressions.map((each) => requiredValue(each, scope)));
+  return values.ok ? render(template, scope) : values;
+}
+
+function requiredValue(expression: string, scope: Scope): Result<Json> {
+  const value = evaluate(expression, scope);
+  return value.ok && value.value === null ? error(`${expression} is null`) : value;
+}
+
+/**
+ * The one value of a parameter, or null to leave the parameter out. Only an argument can do that: a
+ * claim that is null must not lift the filter that it was to be.
+ */
+function parameterValue(expression: string, scope: Scope): Result<Json> {
+  if (isAbsentArgument(expression, scope)) return ok(null);
+  const readsArguments = referencesOf(expression).paths.some(([name]) => name === "args");
+  return readsArguments ? evaluate(expression, scope) : requiredValue(expression, scope);
+}
+
 /** A list repeats its key, and null leaves it out. */
 export function encodeFields(fields: JsonObject, filling: Filling): Result<string> {
   const pairs = new URLSearchParams();
   for (const [name, value] of Object.entries(fields)) {
-    const texts = textsOf(name, value, filling);
+    const key = sendableText("a parameter's name", name);
+    const texts = key.ok ? textsOf(name, value, filling) : key;
     if (!texts.ok) return texts;
     for (const text of texts.value) pairs.append(name, text);
   }
@@ -127,9 +158,8 @@ function renderSegment(parts: Part[], scope: Scope): Result<string> {
 
 function encodePart(part: Part, scope: Scope): Result<string> {
   if ("text" in part) return ok(part.text);
-  const value = evaluate(part.expression, scope);
+  const value = requiredValue(part.expression, scope);
   if (!value.ok) return value;
-  if (value.value === null) return error(`${part.expression} is null`);
   const text = sendableText(part.expression, value.value);
   return text.ok ? ok(encodeURIComponent(text.value)) : text;
 }
@@ -141,13 +171,8 @@ function renderParameter(parts: Part[], filling: Filling): Result<string[]> {
     const texts = allOk(parts.map((part) => encodePart(part, filling.scope)));
     return texts.ok ? ok([texts.value.join("")].filter(Boolean)) : texts;
   }
-  if (isAbsentArgument(only.expression, filling.scope)) return ok([]);
-  const value = evaluate(only.expression, filling.scope);
+  const value = parameterValue(only.expression, filling.scope);
   if (!value.ok) return value;
-  // A claim that is null must not lift the filter that it was to be.
-  if (value.value === null && !/\bargs\b/.test(only.expression)) {
-    return error(`${only.expression} is null`);
-  }
   const texts = textsOf(only.expression, value.value, filling);
   if (!texts.ok) return texts;
   const filledWith = (text: string): string =>
@@ -162,10 +187,4 @@ function textsOf(name: string, value: Json, { isWrite }: Filling): Result<string
     return error(`${name} is an empty list, which would leave its parameter out`);
   }
   return allOk(items.map((item) => sendableText(name, item)));
-}
-
-/** With a second value in it, such as the user's id, a parameter is too important to leave out. */
-function lacksItsArgument(template: string, scope: Scope): boolean {
-  const [only, ...others] = expressionsIn(template);
-  return only !== undefined && others.length === 0 && isAbsentArgument(only, scope);
 }
