@@ -5,9 +5,13 @@ import { mismatch } from "./schema.ts";
 export function withDefaultsOf(root: JsonObject, value: Json): Json {
   const fits = (schema: JsonObject, each: Json): boolean => !mismatch(schema, each, root);
 
+  /** The schemas whose defaults are being filled in. A default that leads back to one stays as written. */
+  const defaulting = new Set<JsonObject>();
+
   /** `applied` are the schemas that have been applied to this value, which a `$ref` may lead back to. */
   function fill(schema: Json | undefined, given: Json, applied: Json[] = []): Json {
     if (!isObject(schema) || typeof given !== "object" || applied.includes(schema)) return given;
+    if (defaulting.has(schema)) return given;
     const branch = listOf(schema.anyOf ?? schema.oneOf).find(
       (each) => isObject(each) && fits(each, given),
     );
@@ -30,11 +34,12 @@ export function withDefaultsOf(root: JsonObject, value: Json): Json {
       key,
       fill(properties.get(key) ?? schema.additionalProperties, item),
     ]);
+    defaulting.add(schema);
     for (const [key, property] of properties) {
       const fallback = Object.hasOwn(given, key) ? undefined : defaultOf(property);
-      // A default of a recursive schema could otherwise be filled for ever.
-      if (fallback !== undefined) entries.push([key, fill(property, fallback, [schema])]);
+      if (fallback !== undefined) entries.push([key, fill(property, fallback)]);
     }
+    defaulting.delete(schema);
     return Object.fromEntries(entries);
   }
 
