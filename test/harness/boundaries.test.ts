@@ -21,8 +21,8 @@ test("an argument stays in its place in a URL", async ({ rig }) => {
   expect(calls[0].url).toMatch(/\/orders\/\.\.%2Fx%3Fall%3D1%23%40%C3%A9$/);
 });
 
-test.for([".", ".."])(
-  "the path segment %s is an error, and nothing is sent",
+test.for(["", null, ".", ".."])(
+  "the path segment %j is an error, and nothing is sent",
   async (id, { rig }) => {
     const { task, calls } = await callOnce(rig, {}, { id }, byId);
     expect([task.reason.code, calls]).toEqual(["tool", []]);
@@ -65,6 +65,27 @@ test.for([200, 400])("a secret that is echoed in a %i is never stored", async (c
   expect(stored(task)).not.toContain("secret-key");
 });
 
+test("an error's body is masked before it is escaped", async ({ rig }) => {
+  const answer = status(409, { error: "owner:\n555-867-5309" });
+  const { task } = await callOnce(rig, answer, {}, undefined, { redact: ["phone"] });
+  expect(task.reason.message).toContain("owner:\\n[phone]");
+  expect(stored(task)).not.toContain("867-5309");
+});
+
+test.for([
+  ["with a quote, in a header", 'hunter"two', (url) => ({ url, headers: { key: "${env.SHOP}" } })],
+  ["of 13 characters, in a URL", "hunter2345678", (url) => ({ url: `${url}?k=\${env.SHOP}` })],
+  ["of 8 characters, in a query", "hunter/2", (url) => ({ url, query: { k: "${env.SHOP}" } })],
+])("a secret %s is masked in results and errors", async ([, secret, http], { rig }) => {
+  rig.env.SHOP = secret;
+  for (const code of [200, 409]) {
+    const echo = ({ url, headers }) => status(code, { url, key: headers.get("key") })();
+    const { task } = await callOnce(rig, echo, {}, (url) => ({ http: http(url) }));
+    expect(stored(task)).toContain("[secret]");
+    expect(stored(task)).not.toContain("hunter");
+  }
+});
+
 test("redaction comes before the journal", async ({ rig }) => {
   const answer = { "ann@example.com": [4111111111111111, "Call +44 20 7946 0958 about SSN-123."] };
   const redact = ["email", "card", "phone", { pattern: "SSN-\\d+" }];
@@ -76,6 +97,11 @@ test("redaction comes before the journal", async ({ rig }) => {
 test.for([
   ["4111 1111 1111 1111 12 27", "[card] 12 27"],
   ["4111 1111 1111 1112", "4111 1111 1111 1112"],
+  ["订单88231已退款请联系ann@shop.example获取发票", "订单88231已退款请联系[email]获取发票"],
+  ["ann@shop.example로 보내 주세요", "[email]로 보내 주세요"],
+  ["parcel 9999999999999995", "parcel 9999999999999995"],
+  ["ORD-4111111111111111", "ORD-4111111111111111"],
+  ["4111111111111111ab", "4111111111111111ab"],
   ["order 2026-12-01 for 1234567", "order 2026-12-01 for 1234567"],
 ])("%s is redacted as %s", ([text, masked]) => {
   expect(redactText(text, [], ["card", "phone", "email"])).toBe(masked);
