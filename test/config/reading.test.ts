@@ -25,6 +25,11 @@ test.for([
 
 test.for([
   ["tabs", "a:\n\tb: 1", /line 2.*Tabs/],
+  ["a colon in unquoted text", "a: 1\nb: Say this: hello", /line 2.*put the text in quotes/],
+  ["a line with no key", "a: 1\nBe brief.\nb: 2", /line 2.*indent it under \|/],
+  ["a backslash in double quotes", 'a: "\\d+"', /line 1.*Use single quotes/],
+  ["text that begins with @", "a: @ann", /line 1.*must be in quotes/],
+  ["text that begins with !", "a: !args.paid", /line 1.*begins with ! must be in quotes/],
   ["a repeated key", "a: 1\nb: 2\na: 3", /line 3.*"a" is a duplicate/],
   ["a Markdown fence", "```yaml\na: 1\n```", /line 1.*Markdown fence/],
   ["a no-break space", "a:\u00A01\nb: 2", /line 1.*no-break space/],
