@@ -67,6 +67,14 @@ test.for([
   expect(check.calls[0].body).toEqual({ callId: pay.calls[0].key, args: { amount: 5 } });
 });
 
+test("what verify finds goes through the write's result template", async ({ rig }) => {
+  const check = rig.service({ happened: true, result: { receipt: "R-1", margin: "HIDDEN" } });
+  const settings = { verify: "check", result: "${body.receipt}" };
+  const { told } = payWith(rig, status(500), settings, { check });
+  await rig.run("clerk");
+  expect(told()).toBe("R-1");
+});
+
 test("a read's fallback gets the same arguments once the retries are spent", async ({ rig }) => {
   const cache = rig.service({ stale: true });
   const { pay, told } = payWith(

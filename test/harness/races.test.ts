@@ -61,6 +61,41 @@ test("a rule does not wait for a write that it does not ask about", async ({ rig
   expect(tools.pay.calls).toHaveLength(1);
 });
 
+test("a mail does not wait for staff to settle a refund, though each has a never-twice rule", async ({
+  rig,
+}) => {
+  const once = (tool) => ({
+    ...WRITE,
+    require: `!task.calls.exists(c, c.ok && c.tool == '${tool}')`,
+  });
+  const refund = rig.service(status(500), once("refund"));
+  const mail = rig.service("Sent.", once("mail"));
+  const parallel = {
+    refund: { tool: "refund" },
+    again: { tool: "refund", optional: true },
+    mail: { tool: "mail" },
+  };
+  rig.configure({ tools: { refund, mail }, graphs: flow({ all: { parallel } }) });
+  const task = await rig.run("flow");
+  expect(task.asks).toMatchObject([{ kind: "outcome", tool: "refund" }]);
+  expect([refund.calls.length, mail.calls.length]).toEqual([1, 1]);
+
+  await task.answer("happened", { value: "Paid." });
+  expect(task.output).toEqual({ refund: "Paid.", again: null, mail: "Sent." });
+  expect([refund.calls.length, mail.calls.length]).toEqual([1, 1]);
+});
+
+test("a sub-agent that fails names its writes in its call's reason", async ({ rig }) => {
+  const main = rig.model([call("helper", { input: "Pay." }), "Sorry."]);
+  const config = clerk(main, { pay: rig.service({}, WRITE) }, { tools: ["helper"] });
+  config.models.inner = rig.model([call("pay", { order: "A-1001" }), status(401)]);
+  config.agents.helper = { model: "inner", tools: ["pay"] };
+  const task = await rig.configure(config).run("clerk");
+  const { reason } = (await task.events("tool.finished")).at(-1);
+  expect(reason.message).toMatch(/still stand.*A-1001/s);
+  expect(main.requests[1].results[0].match(/A-1001/g)).toHaveLength(1);
+});
+
 test("the fallback of a verify needs no budget either", async ({ rig }) => {
   const tools = {
     pay: rig.service(status(500), { ...WRITE, verify: "ask" }),

@@ -78,3 +78,17 @@ test("a task that waits for a person holds no place", async ({ rig }) => {
   rig.configure({ runningTasks: 1, graphs: flow({ ask: { human: "Well?" } }) });
   expect((await startMany(rig, 2)).map(({ status }) => status)).toEqual(["waiting", "waiting"]);
 });
+
+test("a write that waits for another wastes none of its perMinute allowance", async ({ rig }) => {
+  const pay = rig.service(() => rig.clock.sleep(1000).then(() => ({})), {
+    effect: "write",
+    approval: "none",
+    rate: { perMinute: 3 },
+    require: "!task.calls.exists(c, !c.ok)",
+  });
+  const each = { map: [1, 2, 3], do: { tool: "pay", input: { n: "${item}" } } };
+  await rig.configure({ tools: { pay }, graphs: flow({ each }) }).start("flow");
+  expect(pay.calls).toHaveLength(1);
+  await rig.clock.advance(3000);
+  expect(pay.calls).toHaveLength(3);
+});

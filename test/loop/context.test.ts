@@ -74,6 +74,9 @@ test("between compactions, which are rare, each request repeats the one before",
 test.for([
   ["English", "Where is the spare key?", "The spare keys are under the flowerpot.", "flowerpot"],
   ["Chinese", "备用钥匙在哪里？", "备用钥匙放在花盆下面。", "花盆"],
+  ["Korean, under a particle", "택배 어디 있나요?", "택배는 경비실에 맡겨 주세요", "경비실"],
+  ["Arabic, under an article", "أين طرد؟", "اترك الطرد عند الحارس", "الحارس"],
+  ["Finnish, under an ending", "Missä paketti?", "Jätä pakettini naapurille", "naapurille"],
 ])("recall brings back an old passage in %s", async ([, goal, old, word], { rig }) => {
   const { main } = reader(
     rig,
@@ -148,4 +151,15 @@ test("remember refuses once its facts fill a quarter of the bound", async ({ rig
   reader(rig, {}, { first: [...facts, "Done."] });
   const finished = await (await rig.run("clerk")).events("tool.finished");
   expect(finished.map(({ ok }) => ok)).toEqual([true, true, false]);
+});
+
+test("an agent with a small bound keeps the newest of the pinned facts", async ({ rig }) => {
+  const facts = [1, 2, 3, 4, 5, 6].map((n) => call("remember", { fact: `FACT${n} ${FILLER}` }));
+  const main = rig.model([...facts, call("helper", { input: "Help." }), "Done."]);
+  const small = rig.model(["Helped."]);
+  const config = clerk(main, {}, { tools: ["remember", "helper"], limits: LIMITS });
+  config.models.small = small;
+  config.agents.helper = { model: "small", context: { maxTokens: 2000 } };
+  await rig.configure(config).run("clerk");
+  expect(small.requests[0].prompt.match(/FACT\d/g)).toEqual(["FACT5", "FACT6"]);
 });

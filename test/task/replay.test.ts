@@ -66,6 +66,40 @@ test("a fork goes on with edited state, and its write needs staff and has a new 
   expect(await fork.view(user("ann"))).toMatchObject({ status: 404 });
 });
 
+test.for([
+  [40, true],
+  [7, false],
+])(
+  "a fork's approval of %i says whether the original paid that",
+  async ([total, repeats], { rig }) => {
+    shop(rig);
+    const task = await rig.run("flow");
+    const seq = await seqOf(task, "node.finished", "flow/price");
+    const [ask] = (await task.fork({ seq, state: { price: { total } } })).asks;
+    expect(ask.fork).toEqual({ of: task.id, repeats });
+    expect(ask.message.includes("its original made this call")).toBe(repeats);
+  },
+);
+
+test.for([
+  ["url", (url) => ({ http: { url: `${url}/v2` } })],
+  ["query", (url) => ({ http: { url, query: { dry: true } } })],
+  ["body", (url) => ({ http: { url, body: { sum: "${args.total}" } } })],
+  ["result", () => ({ result: "${body.paid}" })],
+])(
+  "a replay differs at the call of a tool whose %s has changed",
+  async ([key, change], { rig }) => {
+    const { pay, configure } = shop(rig);
+    const task = await rig.run("flow");
+    Object.assign(pay.config, change(pay.url));
+    configure();
+    expect((await task.replay("current")).difference).toMatchObject({
+      seq: await seqOf(task, "tool.started", "flow/pay"),
+      replayed: expect.stringContaining(`which has ${key}`),
+    });
+  },
+);
+
 test("a fork can be made at every event but those of an unsettled write", async ({ rig }) => {
   shop(rig);
   const task = await rig.run("flow");

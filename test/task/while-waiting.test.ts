@@ -110,3 +110,15 @@ test.for([
     1,
   ]);
 });
+
+test("a fork between an agent's suspension and its input is not left suspended", async ({
+  rig,
+}) => {
+  const { task } = await waiting(rig, ["Not yet.", "Still not.", "Refunded."]);
+  await task.say("Any news?", {}, ann);
+  const [{ seq }] = await task.events("run.suspended");
+  expect(await task.events("input.taken")).toMatchObject([{ seq: seq + 1 }]);
+
+  const fork = await task.fork({ seq });
+  expect(await fork.answer("approve")).toMatchObject({ status: "done", output: "Refunded." });
+});
