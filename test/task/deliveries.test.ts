@@ -123,6 +123,20 @@ test("with content, spans carry inputs, arguments, results and answers", async (
   expect((await tracedTurn(rig, { content: true })).text).toMatch(/kettle.*Paid back.*A-1001.*R-1/);
 });
 
+test("a long turn is exported in several batches, which make up one tree", async ({ rig }) => {
+  const collector = receiver(rig);
+  const each = { map: Array(450).fill(0), do: { value: 1 } };
+  await rig.configure({ graphs: flow({ each }), traces: { url: collector.url } }).run("flow");
+
+  const batches = collector.received.map(
+    ({ text }) => JSON.parse(text).resourceSpans[0].scopeSpans[0].spans,
+  );
+  expect(batches.map(({ length }) => length)).toEqual([400, 53]);
+  const ids = new Set(batches.flat().map(({ spanId }) => spanId));
+  const roots = batches.flat().filter(({ parentSpanId }) => !ids.has(parentSpanId));
+  expect([ids.size, roots.map(({ name }) => name)]).toEqual([453, ["turn flow"]]);
+});
+
 test("a slow receiver of many events costs a long turn one delivery a slice", async ({ rig }) => {
   const url = rig.mount(() => rig.clock.sleep(2000).then(status(200)));
   rig.env.HOOK = SECRET;

@@ -1,4 +1,5 @@
 import { UserRates } from "../../src/gate/user-rates.ts";
+import { Tenant } from "../../src/tenant/tenant.ts";
 import { FakeObject } from "../../src/testing/index.ts";
 import { ADMIN, call, clerk, expect, flow, status, test } from "../support/index.ts";
 
@@ -44,6 +45,27 @@ test("retentionDays deletes tasks at their end, counting from their last turn", 
   expect(listed(rig).sort()).toEqual([revived.id, waiting.id].sort());
   await rig.clock.advance(DAY_MS);
   expect(listed(rig)).toEqual([waiting.id]);
+});
+
+test("a deploy that sets retentionDays arms the sweep, though no task reports", async ({ rig }) => {
+  const config = { graphs: flow({ say: { value: "Hi." } }) };
+  const task = await rig.configure(config).run("flow");
+  await rig.clock.advance(2 * DAY_MS);
+  expect(rig.tenantObject.alarmAt).toBeUndefined();
+
+  const host = {
+    configs: rig.configs,
+    task: () => task.object.instance,
+    deployed: { text: JSON.stringify({ ...config, retentionDays: 1 }) },
+  };
+  const redeployed = new FakeObject(
+    rig.clock,
+    (storage, clock) => new Tenant({ ...host, storage, clock }),
+  );
+  redeployed.db = rig.tenantObject.db;
+  expect(redeployed.instance.versions.list(1)).toMatchObject([{ by: "deploy" }]);
+  await rig.clock.advance(15 * 60_000);
+  expect([await task.view(), listed(rig)]).toMatchObject([{ status: 404 }, []]);
 });
 
 test("askTimeoutSeconds rejects an approval, stops at a limit, and spares an outcome", async ({
