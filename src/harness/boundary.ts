@@ -1,9 +1,9 @@
 import { extend, type Scope } from "../expr/expression.ts";
-import { render } from "../expr/template.ts";
-import { catching, error, type JsonObject, mapValues, ok, type Result } from "../util/json.ts";
+import { expressionsIn } from "../expr/template.ts";
+import { allOk, catching, error, type JsonObject, ok, type Result } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
 import type { Env } from "./run-context.ts";
-import { renderFields, renderUrl } from "./url.ts";
+import { isFromEnv, renderFields, renderFull, renderUrl } from "./url.ts";
 
 /** A URL and its headers as a config writes them, with their templates not yet filled. */
 export interface Target {
@@ -46,10 +46,20 @@ export function renderTarget(
   if (!query.ok) return query;
   if (query.value) url.search += `${url.search && "&"}${query.value}`;
 
-  const values = render(target.headers, scope);
-  if (!values.ok) return values;
-  const texts = mapValues(values.value as JsonObject, textOf);
-  const headers = catching(() => new Headers(texts));
+  const fields = allOk(Object.entries(target.headers).map((field) => renderHeader(field, scope)));
+  if (!fields.ok) return fields;
+  const headers = catching(() => new Headers(fields.value));
   if (!headers.ok) return error("a header's value has a line break or another forbidden character");
   return ok({ url, headers: headers.value });
+}
+
+/** `Headers` trims a value, which would then differ from the one that a rule has passed. */
+function renderHeader([name, template]: [string, string], scope: Scope): Result<[string, string]> {
+  const value = renderFull(template, scope);
+  if (!value.ok) return value;
+  const text = textOf(value.value);
+  const wouldChange = text !== text.trim() && template === template.trim();
+  return wouldChange && !expressionsIn(template).every(isFromEnv)
+    ? error(`the header ${name} would begin or end with white space`)
+    : ok([name, text]);
 }

@@ -37,12 +37,22 @@ export function secretsOf(env: Env, { url, headers, query, body }: RequestTempla
     // A variable may hold a whole address, with a key in its query.
     ...elsewhere.flatMap(({ value }) => [...(URL.parse(value)?.searchParams.values() ?? [])]),
   ];
+  // Some services, such as Slack's webhooks, have their key in the address's path.
+  const inPath = elsewhere
+    .flatMap(({ value }) => URL.parse(value)?.pathname.split("/") ?? [])
+    .filter((segment) => /^\w+$/.test(segment) && segment.length >= SHORTEST.elsewhere);
+  // A service may echo a key without the scheme, such as `Bearer`, that the variable has before it.
+  const inHeaders = valuesIn(headers).flatMap((value) => [
+    value,
+    value.replace(/^(Bearer|Basic|Token) +/i, ""),
+  ]);
   const others = elsewhere.filter(({ name, value }) => {
     const shortest = SECRET_NAME.test(name) ? SHORTEST.inQuery : SHORTEST.elsewhere;
     return value.length >= shortest && !/^https?:/.test(value);
   });
   return [
-    ...valuesIn(headers).filter((value) => value.length >= SHORTEST.inHeader),
+    ...inPath,
+    ...inHeaders.filter((value) => value.length >= SHORTEST.inHeader),
     ...inQuery.filter((value) => value.length >= SHORTEST.inQuery),
     ...others.map(({ value }) => value),
   ];

@@ -2,7 +2,7 @@
 
 import { evaluate, type Scope } from "../expr/expression.ts";
 import { isAbsentArgument, referencesOf } from "../expr/references.ts";
-import { expressionsIn, type Part, render, splitTemplate } from "../expr/template.ts";
+import { expressionsIn, isWholeValue, type Part, render, splitTemplate } from "../expr/template.ts";
 import { allOk, error, type Json, type JsonObject, ok, type Result } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
 
@@ -56,17 +56,16 @@ export function renderFields(fields: JsonObject, filling: Filling): Result<strin
   return values.ok ? encodeFields(Object.fromEntries(values.value), filling) : values;
 }
 
-/** With a second value in it, such as the user's id, a field is too important to leave out. */
+/** A field with anything beside its value, such as the user's id or a fixed filter, is never left out. */
 function renderField(template: Json, scope: Scope): Result<Json> {
   if (Array.isArray(template)) return allOk(template.map((item) => renderFull(item, scope)));
-  const [only, ...others] = typeof template === "string" ? expressionsIn(template) : [];
-  if (only === undefined || others.length > 0) return renderFull(template, scope);
-  const value = parameterValue(only, scope);
-  return value.ok && value.value !== null ? render(template, scope) : value;
+  const [only] =
+    typeof template === "string" && isWholeValue(template) ? expressionsIn(template) : [];
+  return only === undefined ? renderFull(template, scope) : parameterValue(only, scope);
 }
 
 /** Fills a template in whose text no value may be null, since that would be sent as a word. */
-function renderFull(template: Json, scope: Scope): Result<Json> {
+export function renderFull(template: Json, scope: Scope): Result<Json> {
   const expressions = typeof template === "string" ? expressionsIn(template) : [];
   const values = allOk(expressions.map((each) => requiredValue(each, scope)));
   return values.ok ? render(template, scope) : values;
@@ -79,12 +78,15 @@ function requiredValue(expression: string, scope: Scope): Result<Json> {
 
 /**
  * The one value of a parameter, or null to leave the parameter out. Only an argument can do that: a
- * claim that is null must not lift the filter that it was to be.
+ * claim that is null or an empty list must not lift the filter that it was to be.
  */
 function parameterValue(expression: string, scope: Scope): Result<Json> {
   if (isAbsentArgument(expression, scope)) return ok(null);
   const readsArguments = referencesOf(expression).paths.some(([name]) => name === "args");
-  return readsArguments ? evaluate(expression, scope) : requiredValue(expression, scope);
+  if (readsArguments) return evaluate(expression, scope);
+  const value = requiredValue(expression, scope);
+  const isEmpty = value.ok && Array.isArray(value.value) && value.value.length === 0;
+  return isEmpty ? error(`${expression} is an empty list`) : value;
 }
 
 /** A list repeats its key, and null leaves it out. */
@@ -175,6 +177,10 @@ function renderParameter(parts: Part[], filling: Filling): Result<string[]> {
   if (!value.ok) return value;
   const texts = textsOf(only.expression, value.value, filling);
   if (!texts.ok) return texts;
+  const isAlone = parts.at(-1) === only && /^[^=]*=?$/.test(parts.map(textIn).join(""));
+  if (texts.value.length === 0 && !isAlone) {
+    return error(`${only.expression} has no value, and its parameter has other text too`);
+  }
   const filledWith = (text: string): string =>
     parts.map((part) => (part === only ? encodeURIComponent(text) : textIn(part))).join("");
   return ok(texts.value.map(filledWith));

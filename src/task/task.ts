@@ -1,3 +1,4 @@
+import { watched } from "../harness/transport.ts";
 import { ROOT } from "../run/tree.ts";
 import { backoffMs } from "../util/backoff.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -213,7 +214,7 @@ export class Task {
   async #forget(taskId: string, failures: number): Promise<void> {
     const { storage, clock } = this.#host;
     try {
-      await this.#host.tenant().forget(taskId);
+      await watched(this.#host, LIMITS.deliveryMs / 1000, () => this.#host.tenant().forget(taskId));
     } catch {
       return storage.setAlarm(clock.now() + backoffMs(failures + 1, {}));
     }

@@ -1,4 +1,4 @@
-import { call, clerk, describe, expect, test, user } from "../support/index.ts";
+import { call, clerk, describe, expect, flow, status, test, user } from "../support/index.ts";
 
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
 const XML = { "content-type": "application/xml" };
@@ -10,7 +10,7 @@ async function send(rig, args, { path = "", ...http }, settings = {}) {
   const main = rig.model([call("act", args), "Done."]);
   const act = { ...service.config, http: { url: service.url + path, ...http } };
   rig.configure(clerk(main, { act }));
-  const task = await rig.run("clerk", "Go.", user("ann", [], { org: null }));
+  const task = await rig.run("clerk", "Go.", user("ann", [], { org: null, teams: [] }));
   const sent = service.calls.map(({ url, body }) => ({
     path: url.slice(service.url.length),
     body,
@@ -80,8 +80,6 @@ describe.for([
   test.for([
     ["${args.status}", {}],
     ["${args.status}", { status: null }],
-    ["is-${args.status}", {}],
-    ["is-${args.status}", { status: null }],
   ])("%s is left out for the arguments %j", async ([template, args], { rig }) => {
     expect(parameters(await send(rig, args, http(template)))).toBe("");
   });
@@ -90,6 +88,8 @@ describe.for([
     ["${user.claims.org}", /user.claims.org is null/],
     ["org-${user.claims.org}", /user.claims.org is null/],
     ["${user.claims.team}", /No such key/],
+    ["${user.claims.teams}", /empty list/],
+    ["is:public+${args.status}", /No such key|has no value/],
     ["${user.claims.?args.orValue(null)}", /is null/],
     ["${user.id}-${args.status}", /No such key/],
   ])("%s with no value stops the call, and lifts no filter", async ([template, cause], { rig }) => {
@@ -132,4 +132,49 @@ test("rules, the approver and the service all see an argument's default", async 
   expect(task.asks).toMatchObject([{ args: { limit: 20 } }]);
   await task.answer("approve");
   expect(service.calls).toMatchObject([{ url: `${service.url}?limit=20` }]);
+});
+
+test.for([["root\n"], [" root"], [null]])(
+  "the value %j is not sent in a header",
+  async ([name], { rig }) => {
+    expect((await send(rig, { name }, { headers: { "x-name": "${args.name}" } })).sent).toEqual([]);
+  },
+);
+
+test("a value cannot rewrite the headers of a multipart body's part", async ({ rig }) => {
+  const headers = { "content-type": "multipart/form-data; boundary=B" };
+  const body =
+    '--B\r\nContent-Disposition: form-data; filename="${args.name}"\r\n\r\n${args.text}\r\n--B--';
+  expect((await send(rig, { name: 'x"; name="owner', text: "" }, { headers, body })).sent).toEqual(
+    [],
+  );
+  expect((await send(rig, { name: "x", text: '"Hi"\n' }, { headers, body })).sent).toHaveLength(1);
+});
+
+test("an argument that differs from a parameter only in case is refused", async ({ rig }) => {
+  const parameters = { type: "object", properties: { amount: { type: "number" } } };
+  const { sent, told } = await send(rig, { amount: 1, Amount: 9999 }, {}, { parameters });
+  expect([sent, told]).toEqual([[], expect.stringContaining("only in case")]);
+});
+
+test("a key is masked without its scheme, in an address's path, and in what verify finds", async ({
+  rig,
+}) => {
+  const pay = rig.service(status(500), {
+    effect: "write",
+    approval: "none",
+    callback: true,
+    verify: "check",
+  });
+  const check = rig.service(() => ({
+    happened: true,
+    result: ["sk_live_1", "PATHKEY0123456789", pay.calls[0].headers.get("troika-callback")],
+  }));
+  Object.assign(rig.env, { AUTH: "Bearer sk_live_1", PAY: `${pay.url}/PATHKEY0123456789` });
+  const http = { url: "${env.PAY}", headers: { authorization: "${env.AUTH}" } };
+  rig.configure({
+    tools: { pay: { ...pay.config, http }, check },
+    graphs: flow({ pay: { tool: "pay" } }),
+  });
+  expect((await rig.run("flow")).output).toEqual(["[secret]", "[secret]", "[secret]"]);
 });

@@ -46,8 +46,7 @@ test("a task whose Tenant is silent finishes, and is listed once the Tenant answ
   expect(listed(rig)).toMatchObject([{ id: task.id, status: "done" }]);
 });
 
-// A deleted task waits for the Tenant with no timeout, so this is known to fail.
-test.fails("a task that is deleted while its Tenant is silent is wiped once the Tenant answers", async ({
+test("a task that is deleted while its Tenant is silent is wiped once the Tenant answers", async ({
   rig,
 }) => {
   const task = await greeter(rig).run("flow");

@@ -17,11 +17,19 @@ export async function attemptTool(
 ): Promise<Returned> {
   const { tool, context, io } = call;
   const callbackUrl = tool.callback ? io.callbackUrl(call.callId) : undefined;
+  const { callId: verifiedId } = call.args;
+  const verifiedUrl = typeof verifiedId === "string" ? io.callbackUrl(verifiedId) : undefined;
   const found = await watched(io, tool.timeoutSeconds, ({ signal }) =>
     action.send({ ...call, callbackUrl, signal }),
   ).catch((thrown): Verdict => ({ verdict: "unknown", error: messageOf(thrown) }));
 
-  const source = { tool, args: call.args, context, env: io.env, callbackUrl };
+  const source = {
+    tool,
+    args: call.args,
+    context,
+    env: io.env,
+    callbackUrl: callbackUrl ?? verifiedUrl,
+  };
   if (found.verdict === "pending") return found;
   if (found.verdict !== "ok") {
     const { verdict, retryAfterMs } = found;
@@ -71,7 +79,13 @@ const succeeded = (problem: string): Json => ({
   note: `The call succeeded, but its result could not be read: ${problem}`,
 });
 
-const secretsOf = ({ tool: { action }, env, callbackUrl }: Source): string[] => [
-  ...((env && "send" in action && action.secrets?.(env)) || []),
-  ...(callbackUrl ? [callbackUrl] : []),
-];
+/** A `verify` tool may echo the request of the write that it looks into, so those secrets count too. */
+function secretsOf({ tool, env, context, callbackUrl }: Source): string[] {
+  const { catalog } = context.config;
+  const verified = Object.values(catalog).filter(
+    ({ verify }) => verify && catalog[verify] === tool,
+  );
+  return [tool, ...verified]
+    .flatMap(({ action }) => (env && "send" in action && action.secrets?.(env)) || [])
+    .concat(callbackUrl ?? []);
+}

@@ -106,7 +106,18 @@ function forkOf(
 function invalidArguments(args: Json, tool: Tool, context: HarnessContext): string | undefined {
   if (!isObject(args)) return "They must be an object.";
   const own = "send" in tool.action ? tool.action.validate?.(args) : undefined;
-  return own ?? mismatch(parametersOf(tool, context), args);
+  const parameters = parametersOf(tool, context);
+  return own ?? mismatch(parameters, args) ?? miscasedArgument(args, parameters);
+}
+
+/** Some services read `Amount` as `amount`, and would then act on a value that no rule has seen. */
+function miscasedArgument(args: JsonObject, { properties }: JsonObject): string | undefined {
+  const declared = isObject(properties) ? Object.keys(properties) : [];
+  const folded = new Set(declared.map((name) => name.toLowerCase()));
+  const stray = Object.keys(args).find(
+    (key) => folded.has(key.toLowerCase()) && !declared.includes(key),
+  );
+  return stray && `"${stray}" differs from a parameter's name only in case.`;
 }
 
 const NOT_YET = "the outcome of a write that is under way is not known yet";

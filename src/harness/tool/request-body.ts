@@ -89,7 +89,13 @@ const forXml: Escape = (value, { name, before }) => {
 
 const forText =
   (boundary: string | undefined): Escape =>
-  (value, { name }) =>
-    boundary && textOf(value).includes(`--${boundary}`)
-      ? error(`${name} has the body's multipart boundary in it`)
+  (value, { name, before }) => {
+    if (!boundary) return sendableText(name, value);
+    const text = textOf(value);
+    if (text.includes(`--${boundary}`))
+      return error(`${name} has the body's multipart boundary in it`);
+    const isInHeaders = !/\n\r?\n/.test(before.slice(before.lastIndexOf(`--${boundary}`)));
+    return isInHeaders && /["\\\r\n]/.test(text)
+      ? error(`${name} has a quote or a line break, and stands in the headers of a part`)
       : sendableText(name, value);
+  };
