@@ -68,7 +68,21 @@ const taskSchema = z.strictObject({
     })
     .optional(),
   auth: z
-    .strictObject({ jwksUrl: httpUrl, issuer: z.string().min(1), audience: z.string().min(1) })
+    .strictObject({
+      jwksUrl: httpUrl,
+      issuer: z.string().min(1),
+      audience: z.string().min(1).optional(),
+      authorizedParties: z
+        .array(z.string().min(1))
+        .min(1)
+        .optional()
+        .describe("The values that a token's azp may have."),
+      permissionsClaim: z.string().min(1).default("scope"),
+    })
+    .refine((auth) => auth.audience ?? auth.authorizedParties, {
+      path: ["audience"],
+      error: "is required, unless there are authorizedParties",
+    })
     .optional()
     .describe("Also accepts the tenant's own tokens, as users."),
 });

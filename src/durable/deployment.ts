@@ -4,7 +4,7 @@ import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
-import { type Document, isNewer } from "../tenant/versions.ts";
+import { type Document, isNewer, type Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { readBundled } from "./bundled-config.ts";
@@ -29,6 +29,9 @@ export class Deployment {
   /** The bundled config. It can have issues only under `wrangler dev`. */
   readonly bundled: Result<Document>;
   #cached: { pinned: Pinned; at: number } | undefined;
+  /** What this isolate has yet to hand to the Tenant, if it serves requests. */
+  #offer: Offer | undefined;
+  #isServing = false;
 
   /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
   constructor(options: Options) {
@@ -42,16 +45,26 @@ export class Deployment {
     console.error(this.bundled.message);
   }
 
+  /** Notes that the isolate takes requests. Only such a one is sure to run the latest deploy. */
+  beginServing(): void {
+    if (this.#isServing || !this.bundled.ok) return;
+    this.#isServing = true;
+    this.#offer = { document: this.bundled.value, servingSince: Date.now() };
+    if (this.#cached) this.#cached.at = 0;
+  }
+
   /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */
   async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
       try {
-        const asked = retrying(() => tenantOf(env).currentConfig());
+        const offer = this.#offer;
+        const asked = retrying(() => tenantOf(env).currentConfig(offer));
         this.learn(
           await (this.#cached
             ? watched({ clock }, LIMITS.configWaitMs / 1000, () => asked)
             : asked),
         );
+        if (offer) this.#offer = undefined;
       } catch (thrown) {
         if (!this.#cached) throw thrown;
         this.learn(this.#cached.pinned);

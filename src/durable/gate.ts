@@ -1,10 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
-import { Gate, rateOf } from "../gate/gate.ts";
+import { Gate } from "../gate/gate.ts";
 import { UserRates } from "../gate/user-rates.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Refusal } from "../task/access.ts";
+import { required } from "../util/assert.ts";
 import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
+import { taskOf } from "./stubs.ts";
+
+const OLD_TASK_WAIT_MS = 2000;
 
 /** Hosts one limit that holds across tasks. Each call names the limit, or gives the user's rate. */
 export abstract class GateObject extends DurableObject<Env> {
@@ -12,8 +16,11 @@ export abstract class GateObject extends DurableObject<Env> {
   #gate: Gate | undefined;
   #userRates: UserRates | undefined;
 
-  acquire(name: string, ticket: string, holdMs: number): Promise<boolean> {
-    return this.#open(name).acquire(ticket, holdMs);
+  async acquire(name: string, ticket: string, holdMs: number, user?: string): Promise<boolean> {
+    const isGranted = await this.#open(name).acquire(ticket, holdMs, user);
+    // A task that still runs the first release names no user, and asks again as soon as it is refused.
+    if (!isGranted && user === undefined) await scheduler.wait(OLD_TASK_WAIT_MS);
+    return isGranted;
   }
 
   release(name: string, ticket: string, isUnused?: boolean): Promise<void> {
@@ -25,9 +32,18 @@ export abstract class GateObject extends DurableObject<Env> {
     return this.#userRates.take(userId, perMinute);
   }
 
+  override alarm(): Promise<void> {
+    return this.#open(required(this.ctx.id.name, "the gate's name")).alarm();
+  }
+
   #open(name: string): Gate {
-    const rate = async () => rateOf(name, (await this.deployment.current(this.env)).config);
-    this.#gate ??= new Gate(storageOf(this.ctx), clock, rate);
+    this.#gate ??= new Gate({
+      name,
+      storage: storageOf(this.ctx),
+      clock,
+      config: async () => (await this.deployment.current(this.env)).config,
+      task: (id) => taskOf(this.env, id),
+    });
     return this.#gate;
   }
 }

@@ -1,4 +1,7 @@
+import type { Env } from "../harness/run-context.ts";
+import type { Host } from "../task/host.ts";
 import type { Clock, SqlValue, Storage } from "../util/platform.ts";
+import type { Deployment } from "./deployment.ts";
 
 export const clock: Clock = {
   now: () => Date.now(),
@@ -15,4 +18,18 @@ export const storageOf = ({ storage }: DurableObjectState): Storage => ({
   setAlarm: (at) => void (at === undefined ? storage.deleteAlarm() : storage.setAlarm(at)),
   sync: () => storage.sync(),
   wipe: () => storage.deleteAll(),
+});
+
+/** What every object hands to the plain class that it hosts. */
+export const basicHostOf = (
+  state: DurableObjectState,
+  env: Env,
+  deployment: Deployment,
+): Pick<Host, "storage" | "clock" | "random" | "env" | "fetch" | "log"> => ({
+  storage: storageOf(state),
+  clock,
+  random: Math.random,
+  env,
+  fetch: deployment.fetchWith(env),
+  log: (line) => console.log(JSON.stringify(line)),
 });

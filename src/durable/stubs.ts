@@ -1,9 +1,13 @@
 import type { Env } from "../harness/run-context.ts";
+import { type Services, serviceName } from "../tenant/services.ts";
 import type { GateObject } from "./gate.ts";
 import type { TaskStub } from "./task.ts";
 import type { TenantObject } from "./tenant.ts";
 
 export const BINDINGS = { task: "TROIKA_TASK", tenant: "TROIKA_TENANT", gate: "TROIKA_GATE" };
+
+/** The name of the one Tenant. The other objects of its class host services. */
+export const TENANT = "tenant";
 
 /** Cloudflare's own stub types cannot follow recursive JSON, and lose generic methods. */
 type Remote<T> = {
@@ -22,9 +26,24 @@ function stubOf<T>(env: Env, binding: string, name: string): Remote<T> {
 }
 
 export const taskOf = (env: Env, id: string): TaskStub => stubOf<TaskStub>(env, BINDINGS.task, id);
-export const tenantOf = (env: Env): Remote<TenantObject> => stubOf(env, BINDINGS.tenant, "tenant");
+export const tenantOf = (env: Env): Remote<TenantObject> => stubOf(env, BINDINGS.tenant, TENANT);
 export const gateOf = (env: Env, name: string): Remote<GateObject> =>
   stubOf(env, BINDINGS.gate, name);
+
+/** Returns a stand-in for a service, whose every method is a call to the object that hosts it. */
+export function serviceOf<Kind extends keyof Services>(
+  env: Env,
+  kind: Kind,
+  id?: string,
+): Services[Kind] {
+  const name = serviceName(kind, id);
+  return new Proxy({} as Services[Kind], {
+    get:
+      (_target, method: string) =>
+      (...args: unknown[]) =>
+        stubOf<TenantObject>(env, BINDINGS.tenant, name).serve(name, method, args),
+  });
+}
 
 const RETRY_DELAYS_MS = [50, 250, 1000];
 

@@ -1,14 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../harness/run-context.ts";
-import { type Caller, isRefusal, type Refusal } from "../task/access.ts";
+import { type Caller, isRefusal } from "../task/access.ts";
 import type { Reading } from "../task/chat/reply.ts";
 import type { GatePort, Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import type { Deployment } from "./deployment.ts";
-import { clock, storageOf } from "./platform.ts";
+import { basicHostOf } from "./platform.ts";
 import { acceptSocket, SUBSCRIBER, socketsOf } from "./sockets.ts";
 import { eventStream, SSE_HEADERS } from "./sse.ts";
-import { gateOf, tenantOf } from "./stubs.ts";
+import { gateOf, serviceOf, tenantOf } from "./stubs.ts";
 
 /** Asks for the events after a `seq`, or for one reply of a chat. */
 export type FeedRequest = { caller: Caller } & ({ after: number } | { reading: Reading });
@@ -46,16 +46,16 @@ export abstract class TaskObject extends DurableObject<Env> {
     return this.#task.callBack(...request);
   }
 
-  delete(): Promise<Refusal | undefined> {
-    return this.#task.delete();
+  delete(...request: Parameters<Task["delete"]>): ReturnType<Task["delete"]> {
+    return this.#task.delete(...request);
   }
 
   expire(before: number): Promise<void> {
     return this.#task.expire(before);
   }
 
-  nudge(): Promise<void> {
-    return this.#task.nudge();
+  nudge(...request: Parameters<Task["nudge"]>): ReturnType<Task["nudge"]> {
+    return this.#task.nudge(...request);
   }
 
   override alarm(): Promise<void> {
@@ -95,17 +95,13 @@ export type TaskStub = Pick<Task, keyof Task & keyof TaskObject> & Pick<TaskObje
 
 function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {
   return {
-    storage: storageOf(state),
-    clock,
-    random: Math.random,
-    env,
+    ...basicHostOf(state, env, deployment),
     sliceEvents: deployment.options.sliceEvents,
     configs: deployment.configs,
-    fetch: deployment.fetchWith(env),
-    log: (line) => console.log(JSON.stringify(line)),
     sockets: () => socketsOf(state),
     tenant: () => tenantOf(env),
     gate: gatesOf(env),
+    service: (kind, id) => serviceOf(env, kind, id),
   };
 }
 
@@ -120,7 +116,7 @@ function gatesOf(env: Env): (name: string) => GatePort {
       throw thrown;
     };
     return {
-      acquire: (ticket, holdMs) => stub.acquire(name, ticket, holdMs).catch(discard),
+      acquire: (...request) => stub.acquire(name, ...request).catch(discard),
       release: (ticket, isUnused) => stub.release(name, ticket, isUnused).catch(discard),
     };
   };

@@ -4,20 +4,25 @@ import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
+import type { Query } from "../tenant/selection.ts";
+import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
-import type { Query, TaskIndex } from "../tenant/task-index.ts";
+import type { TaskIndex } from "../tenant/task-index.ts";
 import { Tenant } from "../tenant/tenant.ts";
-import type { Change, Document, VersionEntry, Versions } from "../tenant/versions.ts";
+import type { Change, Document, Offer, VersionEntry, Versions } from "../tenant/versions.ts";
 import type { Deployment } from "./deployment.ts";
-import { clock, storageOf } from "./platform.ts";
-import { taskOf } from "./stubs.ts";
+import { basicHostOf, clock, storageOf } from "./platform.ts";
+import { TENANT, taskOf } from "./stubs.ts";
 
-/** Hosts the deployment's config versions, its index of tasks and its statistics. */
+/** Hosts the deployment's config versions, its index of tasks and its statistics, or else one service. */
 export abstract class TenantObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #opened: Tenant | undefined;
+  #service: Service | undefined;
 
-  currentConfig(): Pinned {
+  /** A Worker hands over the config that it was deployed with, since this object may run older code. */
+  currentConfig(offer?: Offer): Pinned {
+    if (offer) this.#tenant.takeDeployed(offer);
     return this.#tenant.versions.current();
   }
 
@@ -57,8 +62,23 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.stats.query(query);
   }
 
-  override alarm(): Promise<void> {
-    return this.#tenant.alarm();
+  serve(name: string, method: string, args: unknown[]): Promise<unknown> {
+    const service = this.#open(name);
+    return Reflect.apply(Reflect.get(service, method), service, args);
+  }
+
+  override async alarm(): Promise<void> {
+    const { name = TENANT } = this.ctx.id;
+    await (name === TENANT ? this.#tenant.alarm() : this.#open(name).alarm?.());
+  }
+
+  #open(name: string): Service {
+    const { ctx, env, deployment } = this;
+    this.#service ??= openService(name, {
+      ...basicHostOf(ctx, env, deployment),
+      current: () => deployment.current(env),
+    });
+    return this.#service;
   }
 
   get #tenant(): Tenant {

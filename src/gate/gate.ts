@@ -1,139 +1,174 @@
 import type { Config } from "../config/schema.ts";
 import type { Rate } from "../harness/config.ts";
+import { watched } from "../harness/transport.ts";
+import { partsOfTicket } from "../task/driver/leases.ts";
 import { TASK_GATE } from "../task/driver/permit.ts";
 import type { GatePort } from "../task/host.ts";
+import type { Task } from "../task/task.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import { digest } from "../util/text.ts";
+import { Bucket } from "./bucket.ts";
+import { Line } from "./line.ts";
 
-/** What a config says of a gate, by the gate's name. */
-export function rateOf(gate: string, config: Config): Rate {
-  if (gate === TASK_GATE) return { concurrency: config.runningTasks };
-  const [section, name = ""] = gate.split(".");
-  return (section === "models" ? config.models : config.catalog)[name]?.rate ?? {};
+export interface GateHost {
+  name: string;
+  storage: Storage;
+  clock: Clock;
+  /** The config that is in force now. */
+  config(): Promise<Config>;
+  task(id: string): Pick<Task, "nudge">;
 }
 
-/** A token bucket that holds a minute's allowance. */
-export class Bucket {
-  /**
-   * `owed` is how many tokens were taken and not yet replaced at the time `at`. Counting the debt,
-   * and not the tokens left, lets the rate change freely.
-   */
-  owed = 0;
-  at = 0;
+/** One alarm wakes this many tasks, since its subrequests are limited. */
+const WAKES_PER_ALARM = 200;
+const WAKE_AGAIN_MS = 1000;
 
-  /** Takes a token and returns 0, or returns how long until there is one. */
-  take(perMinute: number, now: number): number {
-    const perMs = perMinute / 60_000;
-    this.owed = Math.max(0, this.owed - (now - this.at) * perMs);
-    this.at = now;
-    const short = this.owed + 1 - Math.max(perMinute, 1);
-    if (short > 0) return Math.ceil(short / perMs);
-    this.owed++;
-    return 0;
-  }
-}
-
-interface Waiter {
-  holdMs: number;
-  askedAt: number;
-  answer?: (granted: boolean) => void;
-}
-
-/** How often a gate with a line looks for a new config, expired leases and waiters to answer. */
-const TICK_MS = 1000;
-
-/** Limits one model or tool across all tasks, first come first served. */
+/**
+ * Limits one model or tool, or the number of running tasks, across all tasks. A task that must wait
+ * goes to sleep, and the gate wakes it once its lease is granted.
+ */
 export class Gate implements GatePort {
-  readonly #storage: Storage;
-  readonly #clock: Clock;
-  readonly #rate: () => Promise<Rate>;
+  readonly #host: GateHost;
   /** When each lease expires. Leases are stored, so that a restart cannot exceed the limit. */
   readonly #leases: Map<string, number>;
   readonly #bucket = new Bucket();
-  /** The line of waiters is not stored. After a restart, it forms again as tasks ask again. */
-  readonly #line = new Map<string, Waiter>();
-  #cancelTick = (): void => {};
+  readonly #line: Line;
 
-  /** `rate` gives the limits in force now. */
-  constructor(storage: Storage, clock: Clock, rate: () => Promise<Rate>) {
-    this.#storage = storage;
-    this.#clock = clock;
-    this.#rate = rate;
-    storage.exec(
-      "CREATE TABLE IF NOT EXISTS leases (ticket TEXT PRIMARY KEY, until) WITHOUT ROWID",
-    );
-    storage.exec("CREATE TABLE IF NOT EXISTS bucket (id INTEGER PRIMARY KEY, owed, at)");
-    const leases = storage.exec<{ ticket: string; until: number }>("SELECT * FROM leases");
+  constructor(host: GateHost) {
+    const { exec } = host.storage;
+    this.#host = host;
+    this.#line = new Line(host.storage);
+    exec("CREATE TABLE IF NOT EXISTS leases (ticket TEXT PRIMARY KEY, until) WITHOUT ROWID");
+    exec("CREATE TABLE IF NOT EXISTS bucket (id INTEGER PRIMARY KEY, owed, at)");
+    // This table lists the leases whose tasks have yet to be told of them.
+    exec("CREATE TABLE IF NOT EXISTS wakes (ticket TEXT PRIMARY KEY, due) WITHOUT ROWID");
+    const leases = exec<{ ticket: string; until: number }>("SELECT * FROM leases");
     this.#leases = new Map(leases.map(({ ticket, until }) => [ticket, until]));
-    Object.assign(this.#bucket, storage.exec("SELECT owed, at FROM bucket")[0]);
+    Object.assign(this.#bucket, exec("SELECT owed, at FROM bucket")[0]);
   }
 
-  async acquire(ticket: string, holdMs: number): Promise<boolean> {
-    if (this.#leases.has(ticket)) {
-      this.#grant(ticket, holdMs);
-      return true;
-    }
-    const { promise, resolve: answer } = Promise.withResolvers<boolean>();
-    this.#line.get(ticket)?.answer?.(false);
-    this.#line.set(ticket, { holdMs, askedAt: this.#clock.now(), answer });
-    await this.#serve();
-    return promise;
+  async acquire(ticket: string, holdMs: number, user = ""): Promise<boolean> {
+    const rate = await this.#rate();
+    this.#host.storage.transaction(() => {
+      const hasRoom = (): boolean => !this.#line.first && this.#takeRoom(rate) === 0;
+      if (this.#leases.has(ticket) || hasRoom()) return this.#hold(ticket, holdMs);
+      this.#line.join(ticket, digest(user));
+      this.#serve(rate);
+      if (this.#leases.has(ticket)) this.#hold(ticket, holdMs);
+    });
+    return this.#leases.has(ticket);
   }
 
   async release(ticket: string, isUnused = false): Promise<void> {
-    if (isUnused && this.#leases.has(ticket) && this.#bucket.owed > 0) {
-      this.#bucket.owed = Math.max(0, this.#bucket.owed - 1);
-      this.#saveBucket();
-    }
-    this.#line.get(ticket)?.answer?.(false);
-    this.#line.delete(ticket);
-    this.#free(ticket);
-    await this.#serve();
+    const rate = await this.#rate();
+    this.#host.storage.transaction(() => {
+      if (isUnused && this.#leases.has(ticket) && this.#bucket.owed > 0) {
+        this.#bucket.owed = Math.max(0, this.#bucket.owed - 1);
+        this.#saveBucket();
+      }
+      this.#line.leave(ticket);
+      this.#free(ticket);
+      if (this.#line.first) this.#serve(rate);
+    });
   }
 
-  async #serve(): Promise<void> {
-    if (this.#line.size === 0) return this.#cancelTick();
-    // If the config cannot be read, nobody is let through, so that no limit is exceeded.
-    const rate = await this.#rate().catch((): Rate => ({ concurrency: 0 }));
-    const now = this.#clock.now();
-    for (const [ticket, until] of this.#leases) if (until <= now) this.#free(ticket);
-    for (const [ticket, waiter] of this.#line) {
-      if (now - waiter.askedAt >= 2 * LIMITS.gateWaitMs) this.#line.delete(ticket);
-      if (now - waiter.askedAt >= LIMITS.gateWaitMs) waiter.answer?.(false);
-    }
-    const waitMs = this.#admit(rate, now);
-    this.#cancelTick();
-    if (this.#line.size === 0) return;
-    this.#cancelTick = this.#clock.after(Math.min(waitMs, TICK_MS), () => void this.#serve());
+  /** Tasks are woken from the alarm, since Cloudflare limits how deeply objects may call each other back. */
+  async alarm(): Promise<void> {
+    const { storage, clock } = this.#host;
+    const query = `SELECT ticket FROM wakes WHERE due <= ? LIMIT ${WAKES_PER_ALARM}`;
+    const due = storage.exec<{ ticket: string }>(query, clock.now());
+    await Promise.all(due.map(({ ticket }) => this.#wake(ticket)));
+    const rate = await this.#rate();
+    storage.transaction(() => this.#serve(rate));
   }
 
-  /** Lets through as many as may go. Returns how long until the next might. */
-  #admit({ concurrency = Infinity, perMinute }: Rate, now: number): number {
-    for (const [ticket, waiter] of this.#line) {
-      if (this.#leases.size >= concurrency) break;
-      const waitMs = perMinute ? this.#bucket.take(perMinute, now) : 0;
-      if (waitMs > 0) return waitMs;
-      if (perMinute) this.#saveBucket();
-      this.#line.delete(ticket);
-      this.#grant(ticket, waiter.holdMs);
-      waiter.answer?.(true);
+  async #wake(ticket: string): Promise<void> {
+    const { storage, clock, name, task } = this.#host;
+    const { taskId, holder } = partsOfTicket(ticket);
+    try {
+      const nudge = (): Promise<boolean> => task(taskId).nudge({ gate: name, holder });
+      const exists = await watched(this.#host, LIMITS.gateCallMs / 1000, nudge);
+      if (exists === false) this.#free(ticket);
+      storage.exec("DELETE FROM wakes WHERE ticket = ?", ticket);
+    } catch {
+      storage.exec(
+        "UPDATE wakes SET due = ? WHERE ticket = ?",
+        clock.now() + WAKE_AGAIN_MS,
+        ticket,
+      );
     }
-    return Infinity;
+  }
+
+  /** Grants leases to as many of the line as may go, and sets the alarm for whatever is due next. */
+  #serve(rate: Rate): void {
+    const { storage, clock } = this.#host;
+    let waitMs = Infinity;
+    this.#freeExpired();
+    for (let ticket = this.#line.first; ticket; ticket = this.#line.first) {
+      const blockedMs = this.#takeRoom(rate);
+      if (blockedMs > 0) {
+        // A new config may raise the limit, and nothing else would tell the gate.
+        waitMs = Math.min(blockedMs, LIMITS.configCacheMs);
+        break;
+      }
+      this.#line.leave(ticket);
+      this.#hold(ticket, LIMITS.unclaimedLeaseMs);
+      storage.exec("INSERT INTO wakes VALUES (?, 0)", ticket);
+    }
+    const [wake] = storage.exec<{ due: number }>("SELECT due FROM wakes ORDER BY due LIMIT 1");
+    const dueAt = Math.min(wake?.due ?? Infinity, clock.now() + waitMs);
+    if (dueAt < Infinity) storage.setAlarm(Math.max(dueAt, clock.now() + 1));
+  }
+
+  /** Takes the room for one more lease and returns 0, or returns how long until there may be some. */
+  #takeRoom({ concurrency = Infinity, perMinute }: Rate): number {
+    const now = this.#host.clock.now();
+    if (this.#leases.size >= concurrency) this.#freeExpired();
+    if (this.#leases.size >= concurrency) {
+      return this.#leases.values().reduce((first, until) => Math.min(first, until), Infinity) - now;
+    }
+    const waitMs = perMinute ? this.#bucket.take(perMinute, now) : 0;
+    if (perMinute && waitMs === 0) this.#saveBucket();
+    return waitMs;
+  }
+
+  /** If the config cannot be read, nobody is let through, so that no limit is exceeded. */
+  #rate(): Promise<Rate> {
+    return this.#host.config().then(
+      (config) => rateOf(this.#host.name, config),
+      () => ({ concurrency: 0 }),
+    );
   }
 
   #saveBucket(): void {
     const { owed, at } = this.#bucket;
-    this.#storage.exec("INSERT OR REPLACE INTO bucket VALUES (1, ?, ?)", owed, at);
+    this.#host.storage.exec("INSERT OR REPLACE INTO bucket VALUES (1, ?, ?)", owed, at);
   }
 
-  #grant(ticket: string, holdMs: number): void {
-    const until = this.#clock.now() + holdMs;
+  #hold(ticket: string, holdMs: number): void {
+    const { storage, clock } = this.#host;
+    const until = clock.now() + holdMs;
     this.#leases.set(ticket, until);
-    this.#storage.exec("INSERT OR REPLACE INTO leases VALUES (?, ?)", ticket, until);
+    storage.exec("INSERT OR REPLACE INTO leases VALUES (?, ?)", ticket, until);
+    storage.exec("DELETE FROM wakes WHERE ticket = ?", ticket);
+  }
+
+  #freeExpired(): void {
+    const now = this.#host.clock.now();
+    for (const [ticket, until] of this.#leases) if (until <= now) this.#free(ticket);
   }
 
   #free(ticket: string): void {
-    if (this.#leases.delete(ticket))
-      this.#storage.exec("DELETE FROM leases WHERE ticket = ?", ticket);
+    if (!this.#leases.delete(ticket)) return;
+    this.#host.storage.exec("DELETE FROM leases WHERE ticket = ?", ticket);
+    this.#host.storage.exec("DELETE FROM wakes WHERE ticket = ?", ticket);
   }
+}
+
+/** What a config says of a gate, by the gate's name. */
+function rateOf(gate: string, config: Config): Rate {
+  if (gate === TASK_GATE) return { concurrency: config.runningTasks };
+  const [section, name = ""] = gate.split(".");
+  return (section === "models" ? config.models : config.catalog)[name]?.rate ?? {};
 }

@@ -1,7 +1,7 @@
 import { type Refusal, refuse } from "../task/access.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
-import { Bucket } from "./gate.ts";
+import { Bucket } from "./bucket.ts";
 
 const MINUTE_MS = 60_000;
 

@@ -13,7 +13,7 @@ export interface Visit {
   name: string;
   /** The node's input, which is worked out once. */
   input: Ref;
-  /** The input, read from the store. Once read, it stays in memory until the node ends. */
+  /** The input, read from the store. */
   value: Json;
   /** The variables that the node's templates see. */
   scope: Scope;

@@ -42,15 +42,6 @@ type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   isPrepared: boolean;
 };
 
-/** Caches each node's parsed input, because a `map` needs its list at every step. */
-const inputValues = new WeakMap<State, Json>();
-
-function inputValueOf(state: State, context: GraphContext): Json {
-  const value = inputValues.get(state) ?? context.read(state.input);
-  if (state.isPrepared) inputValues.set(state, value);
-  return value;
-}
-
 export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
   init: (spec) => ({
     spec,
@@ -139,7 +130,7 @@ function work(
     name: spec.name,
     branch,
     get value(): Json {
-      return inputValueOf(state, context);
+      return context.read(state.input);
     },
     get scope(): Scope {
       return scopeOf(spec, context);

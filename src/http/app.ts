@@ -44,6 +44,7 @@ export function appOf(deployment: Deployment): App {
   app.use(async (c, next) => {
     c.set("deployment", deployment);
     requireSetUp(deployment, c.env);
+    deployment.beginServing();
     await next();
   });
   app.use("/v1/*", allowOrigins, async (c, next) => {

@@ -100,7 +100,11 @@ async function verify(token: string, env: Env, deployment: Deployment): Promise<
   const auth =
     header.ok && header.value.alg !== "HS256" && (await deployment.current(env)).config.auth;
   try {
-    if (auth) return userFrom(await verifyTenantToken(token, auth, deployment.fetchWith(env)));
+    if (auth)
+      return userFrom(
+        await verifyTenantToken(token, auth, deployment.fetchWith(env)),
+        auth.permissionsClaim,
+      );
     const { payload } = await jwtVerify<Grant>(token, signingKey(adminKeyOf(env)), {
       algorithms: ["HS256"],
     });
@@ -114,8 +118,10 @@ async function verify(token: string, env: Env, deployment: Deployment): Promise<
   }
 }
 
-function userFrom(claims: JsonObject): Caller {
-  const scopes = [claims.scope ?? []].flat().flatMap((scope) => String(scope).split(" "));
+function userFrom(claims: JsonObject, permissionsClaim: string): Caller {
+  const scopes = [claims[permissionsClaim] ?? []]
+    .flat()
+    .flatMap((scope) => String(scope).split(" "));
   return {
     id: userIdSchema.parse(claims.sub),
     role: "user",

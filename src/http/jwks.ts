@@ -7,6 +7,9 @@ import { reject } from "./errors.ts";
 
 type Auth = NonNullable<Config["auth"]>;
 
+/** An issuer's clock may differ from ours by this much. */
+const CLOCK_TOLERANCE_SECONDS = 5;
+
 /**
  * Key sets are cached by URL. Each keeps its keys for ten minutes, and fetches them again when a
  * token names a key that it lacks.
@@ -16,7 +19,7 @@ const keySets = new Map<string, JWTVerifyGetKey>();
 /** The claims of a token from the tenant's own issuer. Throws as `jwtVerify` does. */
 export async function verifyTenantToken(
   token: string,
-  { jwksUrl, issuer, audience }: Auth,
+  { jwksUrl, issuer, audience, authorizedParties }: Auth,
   fetch: Fetch,
 ): Promise<JsonObject> {
   const keySet =
@@ -33,11 +36,15 @@ export async function verifyTenantToken(
       return reject("unavailable", `The keys at auth.jwksUrl cannot be used: ${messageOf(thrown)}`);
     }
   };
-  await jwtVerify(token, keyFor, {
+  const { payload } = await jwtVerify(token, keyFor, {
     issuer,
     audience,
     requiredClaims: ["sub", "exp"],
+    clockTolerance: CLOCK_TOLERANCE_SECONDS,
   });
+  if (authorizedParties && !authorizedParties.some((party) => party === payload.azp)) {
+    reject("unauthorized", "The token's azp is not among auth.authorizedParties.");
+  }
   // The library's own reading of the claims would round a long numeric id.
   return parseExactly(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
 }

@@ -38,7 +38,9 @@ export function decide(run: Run, turn: TurnContext): Move {
   const move = intent ? moveFor(intent, run, context) : IDLE;
   if (!("awaits" in move)) return move;
 
-  const due = askExpiry(run, turn) ?? overtime(run, turn);
+  // A run that has a deadline of its own, such as a node's timeout, decides how long its ask stays open.
+  const expiry = intent && "deadline" in intent ? undefined : askExpiry(run, turn);
+  const due = expiry ?? overtime(run, turn);
   if (!due) return move;
   if (due.at <= turn.now) return due.move();
   return { ...move, wakeAt: Math.min(due.at, move.wakeAt ?? Infinity) };

@@ -1,3 +1,4 @@
+import { required } from "../util/assert.ts";
 import type { JsonObject } from "../util/json.ts";
 import { type Account, addUsage, openAccount, release, reserve, type Usage } from "./budget.ts";
 import { type Ask, CANCELLED, type Event, type Outcome, type Spec, type Stop } from "./events.ts";
@@ -20,6 +21,18 @@ export interface Run {
   attempt?: { seq: number; at: number; reserved: Partial<Usage> };
   stop?: Stop;
   isSuspended?: boolean;
+}
+
+type PlainRun = Omit<Run, "kind" | "parent" | "children" | "visits"> & {
+  visits: [string, number][];
+};
+
+/** A tree as JSON. Each list is oldest first, so a run comes after its parent. */
+export interface TreeSnapshot {
+  at: number;
+  runs: PlainRun[];
+  asking: string[];
+  writing: string[];
 }
 
 export const ROOT = "";
@@ -68,18 +81,31 @@ export class Tree {
   readonly #context: FoldContext;
   #lastAt: number;
 
-  /** The root's account is the task's, which outlives the turn. */
+  /**
+   * Begins a turn's tree, or restores one. The root's account is the task's, which outlives the turn.
+   */
   constructor(
     kinds: Record<string, Kind>,
     context: FoldContext,
-    spec: Spec,
     account: Account,
-    at: number,
+    from: { spec: Spec; at: number } | TreeSnapshot,
   ) {
     this.#kinds = kinds;
     this.#context = context;
-    this.#lastAt = at;
-    this.root = this.#open(ROOT, spec, undefined, account, at);
+    this.#lastAt = from.at;
+    if ("spec" in from) this.#open(ROOT, from.spec, undefined, account, from.at);
+    else this.#restore(from, account);
+    this.root = this.#at(ROOT);
+  }
+
+  toJSON(): TreeSnapshot {
+    const runs = Array.from(this.runs.values(), ({ kind, parent, children, visits, ...run }) => ({
+      ...run,
+      visits: [...visits],
+    }));
+    const pathsOf = (some: Iterable<Run>): string[] => Array.from(some, ({ path }) => path);
+    const [asking, writing] = [pathsOf(this.asking.values()), pathsOf(this.writing)];
+    return { at: this.#lastAt, runs, asking, writing };
   }
 
   fold(event: Event): void {
@@ -144,24 +170,32 @@ export class Tree {
     }
   }
 
-  #open(path: string, spec: Spec, parent: Run | undefined, account: Account, at: number): Run {
-    const kind = this.#kinds[spec.kind];
-    if (!kind) throw new Error(`The journal names an unknown kind of run: ${spec.kind}.`);
-    const run: Run = {
-      path,
-      spec,
-      kind,
-      state: kind.init(spec, this.#context),
-      parent,
-      children: new Set(),
-      visits: new Map(),
-      startedAt: at,
-      account,
-    };
+  #open(path: string, spec: Spec, parent: Run | undefined, account: Account, at: number): void {
+    const state = this.#kindOf(spec).init(spec, this.#context);
+    this.#add({ path, spec, state, visits: [], startedAt: at, account }, parent);
+  }
+
+  #restore({ runs, asking, writing }: TreeSnapshot, account: Account): void {
+    for (const run of runs) {
+      if (run.path === ROOT) this.#add({ ...run, account }, undefined);
+      else this.#add(run, this.#at(parentPath(run.path)));
+    }
+    for (const run of asking.map((path) => this.#at(path))) {
+      this.asking.set(required(run.ask, "an ask").id, run);
+    }
+    for (const path of writing) this.writing.add(this.#at(path));
+  }
+
+  #add(plain: PlainRun, parent: Run | undefined): void {
+    const kind = this.#kindOf(plain.spec);
+    const run: Run = { ...plain, kind, parent, children: new Set(), visits: new Map(plain.visits) };
     parent?.children.add(run);
-    this.runs.set(path, run);
+    this.runs.set(run.path, run);
     this.touched.add(run);
-    return run;
+  }
+
+  #kindOf(spec: Spec): Kind {
+    return required(this.#kinds[spec.kind], `the kind of run "${spec.kind}"`);
   }
 
   #close(run: Run, outcome: Outcome): void {

@@ -30,12 +30,22 @@ const pointerOf = (ref: unknown): Pointer | undefined =>
 export const storedId = (ref: unknown): string | undefined => pointerOf(ref)?.$stored;
 export const bytesOf = (ref: Ref<unknown>): number => pointerOf(ref)?.bytes ?? jsonBytes(ref);
 
+interface Parsed {
+  value: Json;
+  size: number;
+}
+
 /** Keeps new values in memory until they are taken for a commit, and caches those it reads. */
 export class ValueStore implements Values {
   readonly #load: (id: string) => string | undefined;
   readonly #unsaved = new Map<string, string>();
-  readonly #cache = new Map<string, { value: Json; size: number }>();
+  readonly #cache = new Map<string, Parsed>();
   #cacheSize = 0;
+  /**
+   * A value that would crowd the cache is held only until the next garbage collection. A run that
+   * reads it at every step seldom parses it again, and a task that waits does not keep it.
+   */
+  readonly #large = new Map<string, WeakRef<Parsed>>();
 
   constructor(load: (id: string) => string | undefined) {
     this.#load = load;
@@ -66,12 +76,19 @@ export class ValueStore implements Values {
       this.#cache.set(id, cached);
       return cached.value;
     }
+    const large = this.#large.get(id)?.deref();
+    if (large) return large.value;
+
     const text = this.#unsaved.get(id) ?? this.#load(id);
     if (text === undefined) return undefined;
-    const value: Json = JSON.parse(text);
-    this.#makeRoom(text.length);
-    this.#cache.set(id, { value, size: text.length });
-    return value;
+    const parsed = { value: JSON.parse(text), size: text.length };
+    if (parsed.size > LIMITS.valueCacheBytes / 8) {
+      this.#large.set(id, new WeakRef(parsed));
+    } else {
+      this.#makeRoom(parsed.size);
+      this.#cache.set(id, parsed);
+    }
+    return parsed.value;
   };
 
   takeUnsaved(): [id: string, text: string][] {

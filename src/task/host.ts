@@ -1,16 +1,17 @@
 import type { Configs } from "../config/configs.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
 import type { Socket } from "./views/sockets.ts";
 import type { Tally } from "./views/tally.ts";
 
 export interface GatePort {
   /**
-   * Waits a short while for a lease, and returns whether it was granted. Asking again keeps the
-   * ticket's place in line, or renews its lease.
+   * Returns whether a lease is granted. If not, the ticket joins the line, and its task is woken when
+   * its turn comes. Asking again keeps the ticket's place, or renews its lease.
    */
-  acquire(ticket: string, holdMs: number): Promise<boolean>;
+  acquire(ticket: string, holdMs: number, user: string): Promise<boolean>;
   /** A lease that no call was made under gives its `perMinute` token back too. */
   release(ticket: string, isUnused?: boolean): Promise<void>;
 }
@@ -19,6 +20,11 @@ export interface TenantPort {
   report(report: Report): Promise<void>;
   count(tally: Tally): Promise<void>;
   forget(taskId: string): Promise<void>;
+}
+
+/** What a task asks of each kind of service: a further object that holds what outlives a task. */
+export interface ServicePorts {
+  webhooks: { adopt(webhook: Webhook): Promise<void> };
 }
 
 /** A task reaches the outside world only through its host, so tests can supply one in memory. */
@@ -31,8 +37,11 @@ export interface Host {
   log(line: Record<string, unknown>): void;
   /** How many events one alarm may record, if not the default. */
   sliceEvents?: number;
+  /** How many events a snapshot may lag behind, if not the default. */
+  snapshotEvents?: number;
   configs: Configs;
   sockets(): Socket[];
   tenant(): TenantPort;
   gate(name: string): GatePort;
+  service<Kind extends keyof ServicePorts>(kind: Kind, id?: string): ServicePorts[Kind];
 }

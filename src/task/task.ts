@@ -1,6 +1,4 @@
-import { watched } from "../harness/transport.ts";
 import { ROOT } from "../run/tree.ts";
-import { backoffMs } from "../util/backoff.ts";
 import { LIMITS } from "../util/limits.ts";
 import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "./access.ts";
 import { type Reading, replyFrames } from "./chat/reply.ts";
@@ -11,7 +9,10 @@ import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
 import { recognise } from "./commands/send.ts";
+import { type Deletion, finishDeletion, leaveTombstone } from "./deletion.ts";
+import { CrashCounter } from "./driver/crashes.ts";
 import { Driver } from "./driver/driver.ts";
+import type { Grant } from "./driver/leases.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal/journal.ts";
 import { migrate } from "./journal/migrations/index.ts";
@@ -146,25 +147,27 @@ export class Task {
     return result;
   }
 
-  async delete(): Promise<Refusal | undefined> {
+  async delete(deletion: Deletion = {}): Promise<Refusal | undefined> {
     const driver = this.#load();
     if (!driver) return NO_TASK;
     if (driver.journal.tree?.hasUnsettledWrite) {
       return refuse("conflict", "A write is unsettled. Wait for it, or answer its outcome ask.");
     }
-    const { storage, clock } = this.#host;
-    storage.transaction(() => {
-      this.#store.leaveTombstone(driver.journal.state.id);
-      storage.setAlarm(clock.now());
-    });
+    leaveTombstone(driver.journal, deletion);
     driver.close();
     this.#sockets.closeAsDeleted();
     return undefined;
   }
 
-  /** Sets the alarm, in case it was lost. An alarm that was not needed finds nothing to do. */
-  async nudge(): Promise<void> {
-    if (this.#store.exists) this.#host.storage.setAlarm(this.#host.clock.now());
+  /**
+   * Sets the alarm, since a gate has granted a lease or the alarm may have been lost. One that was
+   * not needed finds nothing to do. Returns whether the task exists.
+   */
+  async nudge(grant?: Grant): Promise<boolean> {
+    if (!this.#store.exists) return false;
+    this.#host.storage.setAlarm(this.#host.clock.now());
+    if (grant) this.#load()?.noteGrant(grant);
+    return !this.#store.meta("tombstone");
   }
 
   /** Deletes the task if its last turn ended before that time. */
@@ -179,14 +182,14 @@ export class Task {
     const { storage, clock } = this.#host;
     // The count is durable before the journal is read, since reading it may be what crashes.
     const crashes = this.#store.meta("crashes") ?? 0;
-    this.#store.setMeta("crashes", crashes + 1);
-    await storage.sync();
+    const counter = new CrashCounter(this.#store);
+    await counter.beginWork();
 
-    const workAt = await this.#work(crashes);
+    const workAt = await this.#work(crashes, counter);
     this.#sockets.closeExpired(clock.now());
     const wakeAt = Math.min(workAt, this.#sockets.expiresAt);
     const tombstone = this.#store.meta("tombstone");
-    if (tombstone) return this.#forget(tombstone, crashes);
+    if (tombstone) return finishDeletion(tombstone, crashes, this.#store, this.#host);
     storage.transaction(() => {
       this.#store.clearCrashes();
       // An alarm set for the present moment from within an alarm can stall.
@@ -194,7 +197,7 @@ export class Task {
     });
   }
 
-  async #work(crashes: number): Promise<number> {
+  async #work(crashes: number, counter: CrashCounter): Promise<number> {
     // At this count even failing the turn has crashed, so the task rests until the sweep or a
     // request wakes it.
     if (crashes > 2 * LIMITS.crashes) return Infinity;
@@ -208,17 +211,7 @@ export class Task {
       };
       journal.append({ type: "run.stopping", status: "failed", reason }, { path: ROOT });
     }
-    return driver.runSlice();
-  }
-
-  async #forget(taskId: string, failures: number): Promise<void> {
-    const { storage, clock } = this.#host;
-    try {
-      await watched(this.#host, LIMITS.deliveryMs / 1000, () => this.#host.tenant().forget(taskId));
-    } catch {
-      return storage.setAlarm(clock.now() + backoffMs(failures + 1, {}));
-    }
-    await storage.wipe();
+    return driver.runSlice(counter);
   }
 
   #newChat(caller: Caller, { history, ...request }: ChatRequest): Driver | Refusal {

@@ -11,5 +11,5 @@ export interface TenantHost {
   configs: Pick<Configs, "compile">;
   /** The config in this deploy. It is absent under `wrangler dev` while the file has issues. */
   deployed: Document | undefined;
-  task(id: string): { nudge(): Promise<void>; expire(before: number): Promise<void> };
+  task(id: string): { nudge(): Promise<unknown>; expire(before: number): Promise<void> };
 }

@@ -10,13 +10,6 @@ import {
 import type { Storage } from "../util/platform.ts";
 import { DAY_MS, HOUR_MS, iso } from "../util/time.ts";
 
-export const STATS_TABLES = [
-  // A query reads a row for each hour, not for each turn.
-  `TABLE cells (hour INTEGER, agent TEXT, configVersion TEXT, cell TEXT,
-    PRIMARY KEY (hour, agent, configVersion)) WITHOUT ROWID`,
-  "TABLE counted (taskId TEXT, turn INTEGER, PRIMARY KEY (taskId, turn)) WITHOUT ROWID",
-];
-
 export const GROUPINGS = ["agent", "model", "tool", "configVersion"] as const;
 
 export interface StatsQuery {

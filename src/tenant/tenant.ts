@@ -2,20 +2,11 @@ import type { Pinned } from "../config/configs.ts";
 import type { Refusal } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import type { TenantHost } from "./host.ts";
-import { STATS_TABLES, Stats } from "./stats.ts";
+import { migrateTenant } from "./schema.ts";
+import { Stats } from "./stats.ts";
 import { Sweep } from "./sweep.ts";
-import { INDEX_TABLES, TaskIndex } from "./task-index.ts";
-import { VERSION_TABLES, Versions } from "./versions.ts";
-
-/** The version of the Tenant's tables. A change needs a migration. */
-const FORMAT = 1;
-
-const TABLES = [
-  "TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
-  ...VERSION_TABLES,
-  ...INDEX_TABLES,
-  ...STATS_TABLES,
-];
+import { TaskIndex } from "./task-index.ts";
+import { type Offer, Versions } from "./versions.ts";
 
 /** What is known across a deployment's tasks. No running turn depends on it. */
 export class Tenant {
@@ -26,23 +17,21 @@ export class Tenant {
 
   constructor(host: TenantHost) {
     const { storage, clock, configs } = host;
-    if (!storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'")[0]) {
-      storage.transaction(() => {
-        for (const table of TABLES) storage.exec(`CREATE ${table}`);
-        storage.exec("INSERT INTO meta VALUES ('format', ?)", FORMAT);
-      });
-    }
-    const format = storage.exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value;
-    if (format !== FORMAT) throw new Error(`The Tenant is in format ${format}, not ${FORMAT}.`);
-    this.versions = new Versions(storage, clock, host.deployed);
+    migrateTenant(storage);
+    this.versions = new Versions(storage, clock);
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
     this.#sweep = new Sweep(
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
     );
+    // An object starts on the latest code, so its own document is never that of an earlier deploy.
+    if (host.deployed) this.takeDeployed({ document: host.deployed, servingSince: Infinity });
+  }
+
+  takeDeployed(offer: Offer): void {
     // A deploy may have set `retentionDays`, which needs a sweep even if no task reports.
-    if (this.versions.isNewlyDeployed) this.#sweep.arm();
+    if (this.versions.deploy(offer)) this.#sweep.arm();
   }
 
   putConfig(...put: Parameters<Versions["put"]>): Pinned | Refusal {

@@ -3,12 +3,6 @@ import { type Refusal, refuse } from "../task/access.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
 
-export const VERSION_TABLES = [
-  "TABLE configs (number INTEGER PRIMARY KEY, version TEXT, text TEXT, by TEXT, at INTEGER, restores TEXT)",
-  // The YAML has its own table, since a large document and its JSON would not fit in one row.
-  "TABLE sources (version TEXT PRIMARY KEY, source TEXT)",
-];
-
 /** A valid config as JSON, and the YAML that it was written as, if it was. */
 export interface Document {
   text: string;
@@ -35,30 +29,46 @@ const numberOf = (version: string): number => Number.parseInt(version, 10) || 0;
 export const isNewer = (first: Pinned, second: Pinned): boolean =>
   numberOf(first.version) > numberOf(second.version);
 
+/** A Worker's word of the config that it was deployed with. */
+export interface Offer {
+  document: Document;
+  /** When the Worker's isolate took its first request. */
+  servingSince: number;
+}
+
+/** For this long after a deploy, some place may still start a Worker with the code from before. */
+const ROLLOUT_MS = 60_000;
+
 /** Every version of the config. The last is the current one. */
 export class Versions {
-  readonly isNewlyDeployed: boolean = false;
   readonly #storage: Storage;
   readonly #clock: Clock;
 
-  /**
-   * `deployed` is the document in this deploy. If it differs from the last deploy's, it becomes the
-   * current version.
-   */
-  constructor(storage: Storage, clock: Clock, deployed: Document | undefined) {
+  constructor(storage: Storage, clock: Clock) {
     this.#storage = storage;
     this.#clock = clock;
-    if (!deployed) return;
-    const hash = digest(deployed.text);
-    this.isNewlyDeployed = !storage.exec(
-      "SELECT 1 FROM meta WHERE key = 'deployed' AND value = ?",
-      hash,
-    )[0];
-    if (!this.isNewlyDeployed) return;
-    storage.transaction(() => {
-      this.put(deployed, { by: "deploy" });
-      storage.exec("INSERT OR REPLACE INTO meta VALUES ('deployed', ?)", hash);
+  }
+
+  /**
+   * Makes a deploy's document current, unless it is the last deploy's, and returns whether it did.
+   * Deploys carry no number, so they are ordered thus. A document that was never deployed is new. One
+   * that was is from a rollback if its Worker began to serve well after the last deploy, and is
+   * otherwise from a Worker that is about to be replaced.
+   */
+  deploy({ document, servingSince }: Offer): boolean {
+    const { exec, transaction } = this.#storage;
+    const hash = digest(document.text);
+    const [last] = exec<{ hash: string; at: number }>(
+      "SELECT * FROM deploys ORDER BY rowid DESC LIMIT 1",
+    );
+    const isKnown = exec("SELECT 1 FROM deploys WHERE hash = ?", hash).length > 0;
+    if (last && isKnown && (last.hash === hash || servingSince < last.at + ROLLOUT_MS))
+      return false;
+    transaction(() => {
+      this.put(document, { by: "deploy" });
+      exec("INSERT OR REPLACE INTO deploys VALUES (?, ?)", hash, this.#clock.now());
     });
+    return true;
   }
 
   current(): Pinned {

@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
-import { Configs } from "../config/configs.ts";
+import { Configs, type Pinned } from "../config/configs.ts";
 import { extensionsOf } from "../config/extensions.ts";
+import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
-import { Gate, rateOf } from "../gate/gate.ts";
+import { Gate } from "../gate/gate.ts";
 import type { Env } from "../harness/run-context.ts";
 import { isRefusal } from "../task/access.ts";
 import type { Start } from "../task/commands/create.ts";
 import type { Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
+import { openService, type Service, type Services, serviceName } from "../tenant/services.ts";
 import { Tenant } from "../tenant/tenant.ts";
 import { type Json, toJson } from "../util/json.ts";
 import type { Clock, Storage } from "../util/platform.ts";
@@ -32,6 +34,9 @@ export interface RigOptions extends RigCode {
   sliceEvents?: number;
 }
 
+/** Stands in for any object, to a caller that has crashed. */
+const UNREACHABLE = new Proxy({}, { get: () => never }) as never;
+
 const plainConfigs = new Configs(extensionsOf());
 
 /** A rig is a whole deployment in memory: the production engine, on a fake clock, store and network. */
@@ -40,9 +45,12 @@ export class Rig extends World {
   logs: Record<string, unknown>[] = [];
   tasks: TaskHandle[] = [];
   gates = new Map<string, FakeObject<Gate>>();
+  services = new Map<string, FakeObject<Service>>();
   configs = plainConfigs;
   env: Env;
   sliceEvents: number | undefined;
+  /** By default a snapshot ends every slice, so that each restart in a test loads from one. */
+  snapshotEvents: number | undefined = 0;
   random: () => number;
   tenantObject: FakeObject<Tenant>;
   tenant: Tenant;
@@ -55,13 +63,8 @@ export class Rig extends World {
     this.sliceEvents = sliceEvents;
     this.random = seeded(seed);
     this.deploy({ tools, plugins });
-    const task = (id: string): Task => {
-      const found = this.tasks.find((each) => each.id === id);
-      assert.ok(found, `the rig has no task ${id}`);
-      return found.object.instance;
-    };
     const host = {
-      task,
+      task: this.#task,
       deployed: { text: "{}" },
       // The Tenant outlives a deploy here, so it must look up the configs at each use.
       configs: { compile: (text: string) => this.configs.compile(text) },
@@ -137,6 +140,8 @@ export class Rig extends World {
       this.logs.filter(({ event }) => event === "bug"),
       [],
     );
+    for (const { errors } of [...this.gates.values(), ...this.services.values()])
+      assert.deepEqual(errors, []);
     for (const task of this.tasks) {
       assert.deepEqual(task.object.errors, []);
       const replayed = await task.object.instance.query("replay", ADMIN, {});
@@ -159,6 +164,7 @@ export class Rig extends World {
       random: this.random,
       env: this.env,
       sliceEvents: this.sliceEvents,
+      snapshotEvents: this.snapshotEvents,
       configs: this.configs,
       fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
       log: (line) => isAlive() && this.logs.push(overWire(line)),
@@ -167,17 +173,40 @@ export class Rig extends World {
         count: reach((tally) => tenant.stats.count(tally)),
         forget: reach((id) => tenant.forget(id)),
       }),
-      gate: (name) => (isAlive() ? this.#gate(name).instance : { acquire: never, release: never }),
+      gate: (name) => (isAlive() ? this.#gate(name).instance : UNREACHABLE),
+      service: (kind, id) => (isAlive() ? this.serviceObject(kind, id).instance : UNREACHABLE),
     };
   }
 
+  /** Returns the object that hosts a service, which is made at its first use. */
+  serviceObject<Kind extends keyof Services>(kind: Kind, id?: string): FakeObject<Services[Kind]> {
+    const name = serviceName(kind, id);
+    const object =
+      this.services.get(name) ??
+      new FakeObject(this.clock, (...parts) =>
+        openService(name, { ...this.#host(...parts), current: async () => this.#current() }),
+      );
+    this.services.set(name, object);
+    return object as FakeObject<Services[Kind]>;
+  }
+
   #gate(name: string): FakeObject<Gate> {
-    const rate = async () =>
-      rateOf(name, this.configs.compile(this.tenant.versions.current().text));
+    const host = { name, task: this.#task, config: async () => this.#current().config };
     const gate =
       this.gates.get(name) ??
-      new FakeObject(this.clock, (storage, clock) => new Gate(storage, clock, rate));
+      new FakeObject(this.clock, (storage, clock) => new Gate({ ...host, storage, clock }));
     this.gates.set(name, gate);
     return gate;
   }
+
+  #current(): { pinned: Pinned; config: Config } {
+    const pinned = this.tenant.versions.current();
+    return { pinned, config: this.configs.compile(pinned.text) };
+  }
+
+  readonly #task = (id: string): Task => {
+    const found = this.tasks.find((each) => each.id === id);
+    assert.ok(found, `the rig has no task ${id}`);
+    return found.object.instance;
+  };
 }

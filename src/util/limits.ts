@@ -50,7 +50,13 @@ export const LIMITS = {
   rowChars: 128 * KIB,
   /** A task keeps this much of its stored values parsed in memory. */
   valueCacheBytes: 2 * MIB,
-  /** A page of events or messages ends at this size, and then says that there are more. */
+  /** A task stores a snapshot only after this many events, since fewer are folded in no time. */
+  snapshotEvents: 64,
+  /** A task shows this much of its open asks whole. Further ones are excerpted, and then left out. */
+  shownAskBytes: 4 * MIB,
+  /** An answer between objects may be 32 MiB, at 2 bytes a character. A larger value is excerpted. */
+  shownValueBytes: 15 * MIB,
+  /** A page of events, messages, runs or tasks ends at this size, and then says that there are more. */
   pageBytes: 12 * MIB,
   /**
    * One task's asks may take this much of a listing, whose page can hold 200 tasks. Asks beyond it
@@ -101,13 +107,15 @@ export const LIMITS = {
 
   /** A lease that is not renewed, as after a crash, is free again after this long. */
   leaseMs: 30 * SECOND,
-  /** How long a gate holds a request before it says to ask again. */
-  gateWaitMs: 10 * SECOND,
+  /** A lease that is granted to a sleeping task is kept this long, since an alarm may be a minute late. */
+  unclaimedLeaseMs: 90 * SECOND,
+  /** A task that waits in line asks its gate again this often, in case the gate failed to wake it. */
+  lineCheckMs: 5 * MINUTE,
+  /** A call between a task and a gate is given up after this long. A gate of the first release took 10 s. */
+  gateCallMs: 20 * SECOND,
   /** If the Tenant takes longer than this to give the config, the cached config is used. */
   configWaitMs: 2 * SECOND,
-  /**
-   * A slice waits for its outbox's deliveries, so one that never ended would keep the object awake.
-   */
+  /** An object stays awake for its outbox's deliveries, so each must end. */
   deliveryMs: 10 * SECOND,
   longestRedeliveryMs: 60 * MINUTE,
   /** A webhook or a trace is tried this often. With the back-off, that takes about three days. */

@@ -34,6 +34,7 @@ class Simulation {
   constructor(seed) {
     this.dice = dice(seed);
     this.rig = new Rig({ seed, sliceEvents: this.dice.pick([undefined, undefined, 7]) });
+    this.rig.snapshotEvents = this.dice.pick([undefined, 0, 0]);
     this.outside = new Outside(this.rig, this.dice, (request, body) => {
       const task = this.rig.tasks.find((task) =>
         request.headers.get("troika-callback").includes(task.id),
@@ -96,6 +97,7 @@ class Simulation {
       () => this.#reconfigure(),
       () => Object.assign(rig, { tenantIsDown: !rig.tenantIsDown }),
       () => rig.deploy(),
+      () => dice.pick([...rig.gates.values(), ...rig.services.values()])?.crash(),
     ];
     return dice.pick(dice.chance(0.6) ? this.people.choicesFor(session) : faults)();
   }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
+import { retrying, serviceOf, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
 import { summarySchema } from "../../task/views/summary.ts";
@@ -92,7 +92,7 @@ export function operationRoutes(app: App): void {
   });
 }
 
-async function deleteTasks({ env, caller, params: { user } }: ApiRequest): Promise<object> {
+async function deleteTasks({ env, caller, params: { user = "" } }: ApiRequest): Promise<object> {
   const unsettled: string[] = [];
   let deleted = 0;
   let cursor: string | undefined;
@@ -100,12 +100,13 @@ async function deleteTasks({ env, caller, params: { user } }: ApiRequest): Promi
     const listed = await retrying(() => tenantOf(env).tasks(caller, { user, cursor, limit: 200 }));
     await Promise.all(
       listed.tasks.map(async ({ id }) => {
-        const refusal = await retrying(() => taskOf(env, id).delete());
+        const refusal = await retrying(() => taskOf(env, id).delete({ dropsWebhooks: true }));
         if (!refusal) deleted++;
         if (refusal?.status === 409) unsettled.push(id);
       }),
     );
     cursor = listed.cursor ?? undefined;
   }
+  await retrying(() => serviceOf(env, "webhooks").dropAllOf(user));
   return { deleted, unsettled, more: cursor !== undefined };
 }

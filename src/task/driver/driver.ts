@@ -7,9 +7,10 @@ import { Outbox } from "../outbox/outbox.ts";
 import { isAtRest } from "../status.ts";
 import type { Live } from "../views/feed.ts";
 import { Attempts } from "./attempts.ts";
-import { Leases } from "./leases.ts";
+import type { CrashCounter } from "./crashes.ts";
+import { type Grant, Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
-import { Permit } from "./permit.ts";
+import { Permit, TASK_GATE } from "./permit.ts";
 import { startNextTurn, takeInputWhileWaiting } from "./queue.ts";
 import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -31,20 +32,17 @@ export class Driver implements Live {
   #isInSlice = false;
 
   constructor(journal: Journal) {
-    const { host, state } = journal;
-    const onRoom = (): void => {
-      this.#scheduler.releaseHeld();
-      this.#wake.notify();
-    };
+    const { host } = journal;
     this.journal = journal;
     this.news = new Notifier(host.clock);
     this.#wake = new Notifier(host.clock);
-    this.#leases = new Leases(host, state.id, onRoom);
+    this.#leases = new Leases(journal, this.#wake.notify);
     this.#permit = new Permit(journal, this.#leases);
     this.#outbox = new Outbox(journal, this.#wake.notify);
     this.#attempts = new Attempts(journal, this.news.notify, (run) => {
       this.#leases.release(run.path);
-      onRoom();
+      this.#scheduler.releaseHeld();
+      this.#wake.notify();
     });
   }
 
@@ -57,7 +55,7 @@ export class Driver implements Live {
   }
 
   /** Works until the task rests or the slice is spent. Returns when to wake next, if ever. */
-  async runSlice(): Promise<number> {
+  async runSlice(crashes: CrashCounter): Promise<number> {
     const { clock } = this.journal.host;
     const slice = new Slice(this.journal);
     this.#isInSlice = true;
@@ -70,15 +68,19 @@ export class Driver implements Live {
         this.#attempts.launch();
         this.#permit.releaseIfAtRest();
         const deliveryAt = this.#outbox.deliverDue(now, this.#workAt, slice);
-        if (this.#attempts.size === 0 && !this.#leases.isAsking && !this.#outbox.isBusy) break;
-        await this.#wake.wait(Math.min(this.#scheduler.wakeAt, deliveryAt));
+        if (this.#isOver(slice, now)) break;
+        if (this.#attempts.size === 0) crashes.endWork();
+        const { wakeAt } = this.#scheduler;
+        await this.#wake.wait(Math.min(wakeAt, this.#leases.nextCheckAt, deliveryAt));
+        if (this.#workAt <= clock.now()) await crashes.beginWork();
       }
-      this.#permit.keepThrough(this.#workAt - clock.now());
+      this.journal.storeSnapshotIfDue();
+      this.#permit.keepThrough(this.#workAt - clock.now(), this.#scheduler.awaitsLease);
     } catch (thrown) {
       this.close();
       throw thrown;
     } finally {
-      await this.#leases.finish();
+      await this.#leases.finish((holder) => this.#wantsLease(holder));
       this.#isInSlice = false;
     }
     return this.journal.isClosed ? 0 : Math.min(this.#workAt, this.#outbox.dueAt);
@@ -99,6 +101,15 @@ export class Driver implements Live {
       // lost.
       this.#outbox.deliverDue(clock.now(), this.#workAt, new Slice(this.journal));
     }
+  }
+
+  /** Takes a gate's word that a lease is ready. The slice that claims it is for the caller to arrange. */
+  noteGrant(grant: Grant): void {
+    const { tree } = this.journal;
+    const run = tree?.runs.get(grant.holder);
+    if (run) tree?.touched.add(run);
+    this.#leases.noteGrant(grant);
+    this.#wake.notify();
   }
 
   close(): void {
@@ -152,8 +163,25 @@ export class Driver implements Live {
   }
 
   #awaitLease(run: Run, gate: string): void {
-    if (this.#leases.hasAsked(run.path)) this.#scheduler.hold(run);
-    else this.#scheduler.enqueue(run, gate, () => this.#leases.mayAsk(gate));
+    const leases = this.#leases;
+    const hasAsked = leases.has(run.path);
+    const isOpen = (): boolean => (hasAsked ? !leases.isBlocked(run.path) : leases.mayAsk(gate));
+    this.#scheduler.enqueue(run, hasAsked ? `${gate} ${run.path}` : gate, {
+      isOpen,
+      isForLease: true,
+    });
+  }
+
+  #wantsLease(holder: string): boolean {
+    const { tree, status } = this.journal;
+    if (holder === TASK_GATE) return this.#permit.isNeeded;
+    return !isAtRest(status) && Boolean(tree?.runs.has(holder));
+  }
+
+  /** A slice stays for its deliveries, unless the turn waits for the next slice. They then go on in that. */
+  #isOver(slice: Slice, now: number): boolean {
+    if (this.#attempts.size > 0 || this.#leases.isAsking) return false;
+    return !this.#outbox.isBusy || (slice.isSpent(now) && this.#workAt <= now);
   }
 
   /** Decides a run's next move. If deciding throws, that is a bug, and the run fails with it. */
@@ -207,13 +235,17 @@ export class Driver implements Live {
 
   /** Whether the turn will move again with no word from outside. */
   get #goesOn(): boolean {
-    return this.#attempts.size > 0 || this.#workAt === 0 || this.#scheduler.hasLaterWork;
+    const { tree } = this.journal;
+    const hasWork = tree && !this.#isHalted(tree) && this.#scheduler.hasWork(tree);
+    return hasWork || this.#attempts.size > 0 || this.#scheduler.hasLaterWork;
   }
 
   /** When the turn can next move: 0 for at once, or Infinity if it cannot move by itself. */
   get #workAt(): number {
     const { tree } = this.journal;
     if (!tree || this.#isHalted(tree)) return Infinity;
-    return this.#scheduler.hasWork(tree) ? 0 : this.#scheduler.wakeAt;
+    const checkAt = this.#leases.nextCheckAt;
+    if (this.#permit.isAwaited) return checkAt;
+    return this.#scheduler.hasWork(tree) ? 0 : Math.min(this.#scheduler.wakeAt, checkAt);
   }
 }

@@ -1,70 +1,107 @@
 import { watched } from "../../harness/transport.ts";
+import { backoffMs } from "../../util/backoff.ts";
 import { LIMITS } from "../../util/limits.ts";
-import type { Host } from "../host.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { StoredLease } from "../journal/store.ts";
+
+/** A gate's word that a lease is ready. A holder is a run's path, or the name of the task's permit. */
+export interface Grant {
+  gate: string;
+  holder: string;
+}
 
 interface Lease {
   gate: string;
-  /**
-   * A lease is `unsure` while it is in line at the gate, or when it was kept from an earlier slice.
-   * It must then be asked for again.
-   */
-  is: "unsure" | "asking" | "held";
+  /** A lease is `kept` if it was held at the end of an earlier slice. It must then be confirmed. */
+  is: "asking" | "waiting" | "held" | "kept";
+  /** When a lease that is waiting may be asked for again. A grant sets it to 0. */
+  askAt: number;
+  /** How often in a row the gate could not be reached. */
+  failures?: number;
   /** A call has been made under it. */
   isUsed?: true;
   cancelRenewal?: () => void;
 }
 
-const ASK_AGAIN_MS = 1000;
+export function partsOfTicket(ticket: string): { taskId: string; holder: string } {
+  const space = ticket.indexOf(" ");
+  return { taskId: ticket.slice(0, space), holder: ticket.slice(space + 1) };
+}
 
 /**
- * Keeps the leases that one task has from gates, keyed by holder. A holder's ticket is the same
- * after a crash, so the task gets its leases back.
+ * Keeps the leases that one task has from gates, or waits for, keyed by holder. A holder's ticket is
+ * the same after a crash, so the task gets its leases back. What it waits for is stored, so that it
+ * can sleep, need not ask again when it wakes, and can leave the line if it is cancelled.
  */
 export class Leases {
-  readonly #leases = new Map<string, Lease>();
+  readonly #leases: Map<string, Lease>;
   readonly #messages = new Set<Promise<unknown>>();
-  readonly #host: Host;
-  readonly #taskId: string;
+  readonly #journal: Journal;
   readonly #onAnswer: () => void;
+  #stored: string;
 
-  constructor(host: Host, taskId: string, onAnswer: () => void) {
-    this.#host = host;
-    this.#taskId = taskId;
+  constructor(journal: Journal, onAnswer: () => void) {
+    this.#journal = journal;
     this.#onAnswer = onAnswer;
+    this.#stored = (journal.committedStatus && journal.store.meta("leases")) ?? "[]";
+    const stored: StoredLease[] = JSON.parse(this.#stored);
+    this.#leases = new Map(stored.map(({ holder, ...lease }) => [holder, lease]));
   }
 
   get isAsking(): boolean {
     return this.#leases.values().some((lease) => lease.is === "asking");
   }
 
+  /** The next time at which some lease is to be asked for again. */
+  get nextCheckAt(): number {
+    const now = this.#now;
+    return this.#leases
+      .values()
+      .filter(({ is, askAt }) => is === "waiting" && askAt > now)
+      .reduce((first, { askAt }) => Math.min(first, askAt), Infinity);
+  }
+
   holds(holder: string): boolean {
     return this.#leases.get(holder)?.is === "held";
   }
 
-  hasAsked(holder: string): boolean {
+  has(holder: string): boolean {
     return this.#leases.has(holder);
+  }
+
+  /** Whether the holder can do nothing until its gate answers or wakes the task. */
+  isBlocked(holder: string): boolean {
+    const lease = this.#leases.get(holder);
+    return lease?.is === "asking" || (lease?.is === "waiting" && lease.askAt > this.#now);
   }
 
   /** Whether the task may ask this gate for another lease. It asks for no more than it can use. */
   mayAsk(gate: string): boolean {
-    return (
-      [...this.#leases.values()].filter((each) => each.gate === gate).length <
-      LIMITS.concurrentCalls
-    );
+    const asked = [...this.#leases.values()].filter((each) => each.gate === gate);
+    return asked.length < LIMITS.concurrentCalls;
   }
 
-  /**
-   * Returns whether the lease is held. If it is not, this asks the gate, as far as `mayAsk` allows.
-   */
+  /** Returns whether the lease is held. If it is not, this asks the gate, where that is due. */
   acquire(gate: string, holder: string): boolean {
     if (this.#leases.get(holder)?.gate !== gate) {
       this.release(holder);
       if (!this.mayAsk(gate)) return false;
     }
-    const lease = this.#leases.get(holder) ?? { gate, is: "unsure" };
+    const lease = this.#leases.get(holder) ?? { gate, is: "waiting", askAt: 0 };
     this.#leases.set(holder, lease);
-    if (lease.is === "unsure") void this.#ask(holder, lease);
-    return lease.is === "held";
+    if (lease.is === "held" || this.isBlocked(holder)) return lease.is === "held";
+    void this.#ask(holder, lease);
+    // After a crash the task must not take itself to be in line, if the gate has let it out.
+    this.#store();
+    return false;
+  }
+
+  /** Notes that a lease is ready to be claimed. If nobody wants it any more, the slice gives it back. */
+  noteGrant({ gate, holder }: Grant): void {
+    const lease = this.#leases.get(holder) ?? { gate, is: "waiting", askAt: 0 };
+    lease.askAt = 0;
+    this.#leases.set(holder, lease);
+    this.#store();
   }
 
   markUsed(holder: string): void {
@@ -77,9 +114,9 @@ export class Leases {
     if (!lease) return;
     lease.cancelRenewal?.();
     this.#leases.delete(holder);
-    this.#send(
-      this.#inTime(this.#host.gate(lease.gate).release(this.#ticket(holder), !lease.isUsed)),
-    );
+    if (lease.is !== "held") this.#store();
+    const gate = this.#journal.host.gate(lease.gate);
+    this.#send(this.#inTime(gate.release(this.#ticket(holder), !lease.isUsed)));
   }
 
   releaseAll(): void {
@@ -91,40 +128,61 @@ export class Leases {
     const lease = this.#leases.get(holder);
     if (lease?.is !== "held") return;
     lease.cancelRenewal?.();
-    lease.is = "unsure";
+    lease.is = "kept";
     this.#send(this.#request(holder, lease, holdMs + LIMITS.leaseMs));
   }
 
-  /** Ends a slice: gives back what is held, and keeps places in line. */
-  async finish(): Promise<void> {
-    for (const holder of this.#leases.keys()) if (this.holds(holder)) this.release(holder);
+  /** Ends a slice. It gives back what is held or no longer wanted, and stores the rest. */
+  async finish(isWanted: (holder: string) => boolean): Promise<void> {
+    for (const holder of this.#leases.keys()) {
+      if (this.holds(holder) || !isWanted(holder)) this.release(holder);
+    }
+    this.#store();
     await Promise.all(this.#messages);
   }
 
   async #ask(holder: string, lease: Lease): Promise<void> {
     lease.is = "asking";
-    // A gate that cannot be reached counts as a refusal, so that its limit is never exceeded.
-    const isGranted = await this.#request(holder, lease, LIMITS.leaseMs).catch(
-      () => new Promise((resume) => this.#host.clock.after(ASK_AGAIN_MS, () => resume(false))),
-    );
-    lease.is = isGranted ? "held" : "unsure";
-    if (isGranted && this.#leases.get(holder) === lease) this.#renewLater(holder, lease);
+    lease.askAt = this.#now + LIMITS.lineCheckMs;
+    try {
+      lease.is = (await this.#request(holder, lease, LIMITS.leaseMs)) ? "held" : "waiting";
+      lease.failures = 0;
+    } catch {
+      // A gate that cannot be reached counts as a refusal, so that its limit is never exceeded.
+      lease.is = "waiting";
+      lease.failures = (lease.failures ?? 0) + 1;
+      const waitMs = backoffMs(lease.failures, { jitter: this.#journal.host.random() });
+      lease.askAt = Math.min(lease.askAt, this.#now + waitMs);
+    }
+    if (lease.is === "held" && this.#leases.get(holder) === lease) this.#renewLater(holder, lease);
     this.#onAnswer();
   }
 
   #renewLater(holder: string, lease: Lease): void {
-    lease.cancelRenewal = this.#host.clock.after(LIMITS.leaseMs / 3, () => {
+    lease.cancelRenewal = this.#journal.host.clock.after(LIMITS.leaseMs / 3, () => {
       this.#send(this.#request(holder, lease, LIMITS.leaseMs));
       this.#renewLater(holder, lease);
     });
   }
 
+  #store(): void {
+    const stored = [...this.#leases].flatMap(
+      ([holder, { gate, is, askAt, failures }]): StoredLease[] =>
+        is === "waiting" || is === "kept" ? [{ holder, gate, is, askAt, failures }] : [],
+    );
+    const text = JSON.stringify(stored);
+    if (text === this.#stored || this.#journal.isClosed) return;
+    this.#journal.store.setMeta("leases", text);
+    this.#stored = text;
+  }
+
   #request(holder: string, { gate }: Lease, holdMs: number): Promise<boolean> {
-    return this.#inTime(this.#host.gate(gate).acquire(this.#ticket(holder), holdMs));
+    const { host, state } = this.#journal;
+    return this.#inTime(host.gate(gate).acquire(this.#ticket(holder), holdMs, state.user));
   }
 
   #inTime<T>(answer: Promise<T>): Promise<T> {
-    return watched(this.#host, (2 * LIMITS.gateWaitMs) / 1000, () => answer);
+    return watched(this.#journal.host, LIMITS.gateCallMs / 1000, () => answer);
   }
 
   /** Tracks a message to a gate and ignores its failure, since a lease expires by itself. */
@@ -134,6 +192,10 @@ export class Leases {
   }
 
   #ticket(holder: string): string {
-    return `${this.#taskId} ${holder}`;
+    return `${this.#journal.state.id} ${holder}`;
+  }
+
+  get #now(): number {
+    return this.#journal.now();
   }
 }

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../util/limits.ts";
 import type { Journal } from "../journal/journal.ts";
 import { isAtRest } from "../status.ts";
 import type { Leases } from "./leases.ts";
@@ -25,22 +26,22 @@ export class Permit {
   enqueue(): void {
     const { committedStatus } = this.#journal;
     const wasAtRest = !committedStatus || isAtRest(committedStatus);
-    if (wasAtRest && this.#isNeeded)
+    if (wasAtRest && this.isNeeded)
       this.#journal.append({ type: "status.changed", status: "queued" });
   }
 
   get isHeldIfNeeded(): boolean {
-    return !this.#isNeeded || this.#leases.holds(TASK_GATE);
+    return !this.isNeeded || this.#leases.holds(TASK_GATE);
   }
 
   /** Gets in line at the gate, if the task needs a permit and has none. */
   request(): void {
-    if (this.#isNeeded) this.#leases.acquire(TASK_GATE, TASK_GATE);
+    if (this.isNeeded) this.#leases.acquire(TASK_GATE, TASK_GATE);
   }
 
   /** Records that a queued task has got its permit and is running. */
   recordIfGranted(): void {
-    if (this.#isNeeded && this.#leases.holds(TASK_GATE) && this.#journal.status === "queued") {
+    if (this.isNeeded && this.#leases.holds(TASK_GATE) && this.#journal.status === "queued") {
       this.#journal.append({ type: "status.changed", status: "running" });
     }
   }
@@ -49,11 +50,18 @@ export class Permit {
     if (isAtRest(this.#journal.status)) this.#leases.release(TASK_GATE);
   }
 
-  keepThrough(sleepMs: number): void {
-    if (sleepMs <= LONGEST_KEPT_MS) this.#leases.keepFor(TASK_GATE, Math.max(0, sleepMs));
+  /** A task that waits for a lease keeps its permit however long, or it could not use the lease. */
+  keepThrough(sleepMs: number, awaitsLease: boolean): void {
+    const isKept = sleepMs <= (awaitsLease ? LIMITS.lineCheckMs : LONGEST_KEPT_MS);
+    if (isKept) this.#leases.keepFor(TASK_GATE, Math.max(0, sleepMs));
   }
 
-  get #isNeeded(): boolean {
+  /** Whether the turn can do nothing until the gate answers or wakes it. */
+  get isAwaited(): boolean {
+    return this.isNeeded && this.#leases.isBlocked(TASK_GATE);
+  }
+
+  get isNeeded(): boolean {
     const { config, tree, status } = this.#journal;
     return Boolean(config.runningTasks) && !tree?.root.stop && !isAtRest(status);
   }

@@ -8,6 +8,8 @@ import type { Run, Tree } from "../../run/tree.ts";
 interface Queue {
   runs: Set<Run>;
   isOpen(): boolean;
+  /** The runs wait for a gate, and so will go on with no word from a person or a service. */
+  isForLease?: true;
 }
 
 /**
@@ -18,7 +20,7 @@ export class Scheduler {
   readonly #timers = new Map<Run, Rest & { wakeAt: number }>();
   /** These runs want to make an attempt, and need only a free connection. */
   #ready = new Set<Run>();
-  /** These runs want to make an attempt, but wait for a lease or for budget that is reserved. */
+  /** These runs want to make an attempt, but wait for budget that is reserved. */
   readonly #held = new Set<Run>();
   readonly #queues = new Map<string, Queue>();
 
@@ -28,33 +30,30 @@ export class Scheduler {
       first(tree.touched) ?? (mayCall ? (first(this.#ready) ?? this.#firstQueued()) : undefined);
     if (!run) return undefined;
     for (const place of [tree.touched, this.#timers, this.#ready, this.#held]) place.delete(run);
-    for (const { runs } of this.#queues.values()) runs.delete(run);
+    for (const [name, { runs }] of this.#queues) {
+      if (runs.delete(run) && runs.size === 0) this.#queues.delete(name);
+    }
     return run;
   }
 
   rest(run: Run, rest: Rest, tree: Tree): void {
     if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
-    if (rest.awaits === "budget") this.hold(run);
+    if (rest.awaits === "budget") this.#held.add(run);
     if (rest.awaits !== "writes") return;
     const writing = new Set(tree.writing);
-    this.enqueue(run, "writes", () => !writing.isSubsetOf(tree.writing));
+    this.enqueue(run, "writes", { isOpen: () => !writing.isSubsetOf(tree.writing) });
   }
 
   markReady(run: Run): void {
     this.#ready.add(run);
   }
 
-  hold(run: Run): void {
-    this.#held.add(run);
+  enqueue(run: Run, name: string, queue: Omit<Queue, "runs">): void {
+    const runs = this.#queues.get(name)?.runs ?? new Set();
+    this.#queues.set(name, { ...queue, runs: runs.add(run) });
   }
 
-  enqueue(run: Run, name: string, isOpen: () => boolean): void {
-    this.#queues.set(name, { runs: (this.#queues.get(name)?.runs ?? new Set()).add(run), isOpen });
-  }
-
-  /**
-   * Makes the held runs ready, ahead of the others, since an attempt has ended or a gate answered.
-   */
+  /** Makes the held runs ready, ahead of the others, since an attempt has ended. */
   releaseHeld(): void {
     if (this.#held.size === 0) return;
     this.#ready = new Set([...this.#held, ...this.#ready]);
@@ -85,11 +84,15 @@ export class Scheduler {
 
   /** Whether some run will go on by itself later, as opposed to timing out. */
   get hasLaterWork(): boolean {
-    return this.#timers.values().some(({ awaits }) => awaits === "timer");
+    return this.awaitsLease || this.#timers.values().some(({ awaits }) => awaits === "timer");
+  }
+
+  get awaitsLease(): boolean {
+    return this.#queues.values().some(({ isForLease }) => isForLease);
   }
 
   #firstQueued(): Run | undefined {
-    const queue = this.#queues.values().find(({ runs, isOpen }) => runs.size > 0 && isOpen());
+    const queue = this.#queues.values().find(({ isOpen }) => isOpen());
     return queue && first(queue.runs);
   }
 }

@@ -31,13 +31,13 @@ export class Slice {
     return this.#calls < LIMITS.sliceCalls && this.hasTime(now);
   }
 
-  /**
-   * Whether the outbox may start a delivery. A slice that can do no more work must end promptly,
-   * but every slice may deliver at least once, so that the outbox is never starved.
-   */
   mayDeliver(now: number): boolean {
-    const mayWork = this.mayRecord && this.mayCall(now);
-    return this.#deliveries === 0 || (mayWork && this.#deliveries < LIMITS.sliceCalls);
+    return this.#deliveries < LIMITS.sliceCalls && this.hasTime(now);
+  }
+
+  /** Whether the turn needs another slice in order to go on. */
+  isSpent(now: number): boolean {
+    return !this.mayRecord || !this.mayCall(now);
   }
 
   countCall(): void {

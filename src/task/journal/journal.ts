@@ -3,17 +3,24 @@ import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
 import type { ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
+import { LIMITS } from "../../util/limits.ts";
 import type { Host } from "../host.ts";
 import type { Status } from "../status.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
-import { statusOf, type TaskState } from "./state.ts";
+import { statusOf } from "./state.ts";
 import { Store } from "./store.ts";
-import { type TaskTurnContext, Timeline } from "./timeline.ts";
+import { type Snapshot, type TaskTurnContext, Timeline } from "./timeline.ts";
 
-/** Raise this when `TaskState` changes shape. An older snapshot is then ignored. */
-const SNAPSHOT_SHAPE = 3;
+/**
+ * Raise this when `TaskState` or the state of any kind of run changes its shape or its meaning. An
+ * older snapshot is then ignored.
+ */
+const SNAPSHOT_SHAPE = 4;
+
+/** Snapshots may store this much for each event, so a task with a large state takes fewer of them. */
+const SNAPSHOT_CHARS_PER_EVENT = 800;
 
 const isResult = (event: Event): boolean => "call" in event && event.type !== "call.interrupted";
 
@@ -48,10 +55,11 @@ export class Journal extends Timeline implements JournalReader {
   #writes: (() => void)[] = [];
   #configs = new Map<string, Config>();
   #status: Status | undefined;
+  #lastSnapshot = { seq: 0, chars: 0 };
   #isClosed = false;
 
   private constructor(
-    from: Event<"task.created"> | TaskState,
+    from: Event<"task.created"> | Snapshot,
     values: ValueStore,
     store: Store,
     host: Host,
@@ -83,9 +91,11 @@ export class Journal extends Timeline implements JournalReader {
   /** Loads a stored task. The store must already have been migrated to the present format. */
   static load(host: Host): Journal {
     const store = new Store(host.storage);
-    const snapshot = JSON.parse(store.text(SNAPSHOT) ?? "{}");
-    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot.state : createdIn(store);
+    const text = store.text(SNAPSHOT) ?? "{}";
+    const snapshot = JSON.parse(text);
+    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot : createdIn(store);
     const journal = new Journal(from, valuesIn(store), store, host);
+    journal.#lastSnapshot = { seq: journal.state.seq, chars: text.length };
     for (const event of store.events(journal.state.seq)) journal.fold(event);
     journal.#status = journal.status;
     return journal;
@@ -150,7 +160,7 @@ export class Journal extends Timeline implements JournalReader {
   pin({ version, text }: Pinned): void {
     if (version === this.state.current?.configVersion) return;
     this.#configs = new Map([[version, this.host.configs.compile(text)]]);
-    this.alsoWrite(() => this.store.addText(configName(version), text));
+    this.alsoWrite(() => this.store.texts.add(configName(version), text));
   }
 
   contextAt(now: number): TaskTurnContext {
@@ -167,13 +177,26 @@ export class Journal extends Timeline implements JournalReader {
     return event;
   }
 
-  /** Has the next commit list the turn that has just ended, and store a snapshot of the task. */
+  /** Has the next commit list the turn that has just ended. */
   closeTurn(): void {
     const { state } = this;
     const { firstSeq: first, configVersion } = required(state.current, "a turn to close");
     this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion });
-    const snapshot = JSON.stringify({ shape: SNAPSHOT_SHAPE, state });
-    this.alsoWrite(() => this.store.replaceText(SNAPSHOT, snapshot));
+  }
+
+  /** Overwrites the snapshot if it has fallen far enough behind. It is only a cache of folding. */
+  storeSnapshotIfDue(): void {
+    const { state, tree, store, host } = this;
+    const { seq, chars } = this.#lastSnapshot;
+    const allowed =
+      host.snapshotEvents ?? Math.max(LIMITS.snapshotEvents, chars / SNAPSHOT_CHARS_PER_EVENT);
+    if (state.seq - seq <= allowed || this.#unsaved.length > 0 || this.#isClosed) return;
+    const text = JSON.stringify({ shape: SNAPSHOT_SHAPE, state, tree });
+    store.storage.transaction(() => {
+      this.#storeValues();
+      store.texts.replace(SNAPSHOT, text);
+    });
+    this.#lastSnapshot = { seq: state.seq, chars: text.length };
   }
 
   /** Adds an event that already has its `seq` and time, such as one that a fork copies. */
@@ -198,7 +221,7 @@ export class Journal extends Timeline implements JournalReader {
     };
     this.store.storage.transaction(() => {
       for (const write of this.#writes) write();
-      for (const [id, text] of this.#values.takeUnsaved()) this.store.addText(valueName(id), text);
+      this.#storeValues();
       this.store.appendEvents(commit.events);
       if (commit.events.some(isResult)) this.store.clearCrashes();
       also(commit);
@@ -208,5 +231,9 @@ export class Journal extends Timeline implements JournalReader {
     this.#writes = [];
     this.#status = status;
     return commit;
+  }
+
+  #storeValues(): void {
+    for (const [id, text] of this.#values.takeUnsaved()) this.store.texts.add(valueName(id), text);
   }
 }

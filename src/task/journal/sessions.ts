@@ -19,6 +19,6 @@ export const sessionsOf = (store: Store, turn: number): Sessions => ({
   get: (server) => sessionIn(store, turn, server),
   set: (server, session) =>
     store.storage.transaction(() =>
-      store.replaceText(sessionName(turn, server), JSON.stringify(session)),
+      store.texts.replace(sessionName(turn, server), JSON.stringify(session)),
     ),
 });

@@ -1,7 +1,7 @@
 import type { Event } from "../../run/events.ts";
 import { dropSearchIndex } from "../../search/search-index.ts";
-import { LIMITS } from "../../util/limits.ts";
 import type { Storage } from "../../util/platform.ts";
+import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
 import { packRows, unpackRow } from "./rows.ts";
 
 /** The version of these tables and of the events in them. A change needs a step in `migrations/`. */
@@ -12,7 +12,7 @@ const TABLES = [
   // Cloudflare bills by the row, so a row holds all the events of a commit, under the last `seq`.
   "journal (seq INTEGER PRIMARY KEY, events TEXT)",
   // This table holds stored values, pinned configs, MCP sessions and the snapshot.
-  "texts (name TEXT, piece INTEGER, text TEXT, PRIMARY KEY (name, piece))",
+  TEXTS_TABLE,
   "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
   // This table is the `MessageIndex` of what chat clients have sent.
   "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
@@ -23,10 +23,21 @@ interface Meta {
   format: number;
   /** Signs this task's callback URLs. */
   secret: string;
-  /** How many slices in a row have begun, and neither finished nor recorded an attempt's result. */
+  /** How many slices in a row have died at work, with none recording an attempt's result. */
   crashes: number;
   /** A deleted task keeps its id here until the Tenant has been told of the deletion. */
   tombstone: string;
+  /** The JSON of each `StoredLease`. */
+  leases: string;
+}
+
+/** A lease that the task waits for, or keeps while it sleeps. */
+export interface StoredLease {
+  holder: string;
+  gate: string;
+  is: "waiting" | "kept";
+  askAt: number;
+  failures?: number;
 }
 
 const ROWS_PER_READ = 64;
@@ -34,12 +45,14 @@ const ROWS_PER_READ = 64;
 /** A task's tables. An id that nobody created has none, and so costs nothing. */
 export class Store {
   readonly storage: Storage;
+  readonly texts: Texts;
 
   /** The texts that a new task begins with. They are held here until `create` stores them. */
   #firstTexts: Map<string, string> | undefined;
 
   constructor(storage: Storage, firstTexts?: Map<string, string>) {
     this.storage = storage;
+    this.texts = new Texts(storage);
     this.#firstTexts = firstTexts;
   }
 
@@ -51,7 +64,7 @@ export class Store {
     for (const table of TABLES) this.storage.exec(`CREATE TABLE ${table}`);
     this.setMeta("format", FORMAT);
     this.setMeta("secret", secret);
-    for (const [name, text] of this.#firstTexts ?? []) this.addText(name, text);
+    for (const [name, text] of this.#firstTexts ?? []) this.texts.add(name, text);
     this.#firstTexts = undefined;
   }
 
@@ -68,11 +81,12 @@ export class Store {
     this.storage.exec("UPDATE meta SET value = 0 WHERE key = 'crashes' AND value > 0");
   }
 
-  /** Drops all that the task said and did, and leaves its id. */
-  leaveTombstone(taskId: string): void {
-    for (const table of ["journal", "texts", "requests", "sent", "outbox"]) {
+  /** Drops all that the task said and did, but for the texts whose names begin with `spared`. */
+  leaveTombstone(taskId: string, spared: string): void {
+    for (const table of ["journal", "requests", "sent", "outbox"]) {
       this.storage.exec(`DELETE FROM ${table}`);
     }
+    this.storage.exec("DELETE FROM texts WHERE name NOT LIKE ?", `${spared}%`);
     dropSearchIndex(this.storage);
     this.setMeta("tombstone", taskId);
   }
@@ -106,32 +120,7 @@ export class Store {
 
   text(name: string): string | undefined {
     if (this.#firstTexts) return this.#firstTexts.get(name);
-    const query = "SELECT text FROM texts WHERE name = ? ORDER BY piece";
-    const pieces = this.storage.exec<{ text: string }>(query, name);
-    return pieces.length > 0 ? pieces.map((piece) => piece.text).join("") : undefined;
-  }
-
-  /**
-   * Stores a text in pieces that fit a row. It does nothing if the name is taken, since a name
-   * stands for its content.
-   */
-  addText(name: string, text: string): void {
-    for (let piece = 0, from = 0; from < text.length; piece++) {
-      const wouldSplitCharacter = (text.codePointAt(from + LIMITS.rowChars - 1) ?? 0) > 0xffff;
-      const to = from + LIMITS.rowChars + (wouldSplitCharacter ? 1 : 0);
-      const query = "INSERT OR IGNORE INTO texts VALUES (?, ?, ?)";
-      this.storage.exec(query, name, piece, text.slice(from, to));
-      from = to;
-    }
-  }
-
-  deleteText(name: string): void {
-    this.storage.exec("DELETE FROM texts WHERE name = ?", name);
-  }
-
-  replaceText(name: string, text: string): void {
-    this.deleteText(name);
-    this.addText(name, text);
+    return this.texts.get(name);
   }
 
   requestHash(key: string): string | undefined {

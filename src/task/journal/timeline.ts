@@ -8,7 +8,14 @@ import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
 import type { Kind, TurnContext } from "../../run/kind.ts";
-import { isChildOfRoot, isWithin, outcomeOf, ROOT, Tree } from "../../run/tree.ts";
+import {
+  isChildOfRoot,
+  isWithin,
+  outcomeOf,
+  ROOT,
+  Tree,
+  type TreeSnapshot,
+} from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { textOf } from "../../util/text.ts";
@@ -44,6 +51,12 @@ export type TaskTurnContext = TurnContext &
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
 
+/** All that folding has made of a task's events up to some point, as JSON. */
+export interface Snapshot {
+  state: TaskState;
+  tree?: TreeSnapshot;
+}
+
 /** A task as its events have made it. The live journal, replay and forks all fold through this. */
 export class Timeline {
   readonly state: TaskState;
@@ -51,10 +64,11 @@ export class Timeline {
   /** The open turn's runs. */
   tree: Tree | undefined;
 
-  /** Begins at a task's first event, or at a snapshot taken between turns. */
-  constructor(from: Event<"task.created"> | TaskState, { keep, read, find }: Values) {
+  /** Begins at a task's first event, or at a snapshot. */
+  constructor(from: Event<"task.created"> | Snapshot, { keep, read, find }: Values) {
     this.values = { keep, read, find };
-    this.state = "type" in from ? initialState(from, this.values) : from;
+    this.state = "type" in from ? initialState(from, this.values) : from.state;
+    if ("tree" in from && from.tree) this.#openTree(from.tree);
   }
 
   fold(event: Event): void {
@@ -166,15 +180,20 @@ export class Timeline {
     state.claims = next.claims ?? state.claims;
     state.outcome = undefined;
     const spec: TurnSpec = { kind: "turn", name: state.agent, input, aside: state.aside };
+    this.#openTree({ spec, at });
+  }
+
+  #openTree(from: ConstructorParameters<typeof Tree>[3]): void {
+    const { state } = this;
     const context = {
       ...this.values,
       memory: state.memory,
-      turn,
+      turn: state.turn,
       get seq(): number {
         return state.seq;
       },
     };
-    this.tree = new Tree(KINDS, context, spec, state.account, at);
+    this.tree = new Tree(KINDS, context, state.account, from);
   }
 
   #fork(event: Event<"task.forked">): void {

@@ -8,6 +8,9 @@ import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 /** Collectors refuse large requests. */
 const SPANS_PER_REQUEST = 400;
 
+/** OTLP names the statuses after which a request may be sent again. */
+const isFinal = (status: number): boolean => ![429, 502, 503, 504].includes(status);
+
 /** Sends each turn's tree of runs to an OTLP/HTTP endpoint, as JSON. */
 export const otlp: Sink<EndedTurn> = {
   attempts: LIMITS.deliveryAttempts,
@@ -28,12 +31,8 @@ export const otlp: Sink<EndedTurn> = {
     };
     while (spans.length > 0) {
       const scopeSpans = [{ scope: { name: "troika" }, spans: spans.splice(0, SPANS_PER_REQUEST) }];
-      await post(
-        config.traces,
-        JSON.stringify({ resourceSpans: [{ resource, scopeSpans }] }),
-        config,
-        delivery,
-      );
+      const body = JSON.stringify({ resourceSpans: [{ resource, scopeSpans }] });
+      await post({ target: config.traces, body, hosts: config.hosts, isFinal }, delivery);
     }
   },
 };

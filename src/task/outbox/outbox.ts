@@ -1,11 +1,11 @@
 import { watched } from "../../harness/transport.ts";
-import { backoffMs } from "../../util/backoff.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { logUndelivered } from "../driver/log.ts";
 import type { Slice } from "../driver/slice.ts";
 import type { Commit, Journal } from "../journal/journal.ts";
 import { otlp } from "./otlp.ts";
+import { retryTime } from "./post.ts";
 import { sessions } from "./sessions.ts";
 import type { Sink } from "./sink.ts";
 import { report, stats } from "./tenant.ts";
@@ -82,38 +82,34 @@ export class Outbox {
   async #deliver(item: Item, workAt: number): Promise<void> {
     const journal = this.#journal;
     this.#out.add(item.receiver);
-    const error = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
-      await SINKS[item.sink]?.deliver(JSON.parse(item.payload), {
-        journal,
-        host: journal.host,
-        workAt,
-        ...watch,
-      });
-    }).catch(messageOf);
-    this.#back.push(() => this.#settle(item, error ?? undefined));
+    const payload = JSON.parse(item.payload);
+    const failure = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
+      await SINKS[item.sink]?.deliver(payload, { journal, host: journal.host, workAt, ...watch });
+    }).catch((thrown: unknown) => ({ thrown }));
+    this.#back.push(() => this.#settle(item, failure ?? undefined));
     this.#out.delete(item.receiver);
     this.#onBack();
   }
 
-  #settle(item: Item, error: string | undefined): void {
+  #settle(item: Item, failure: { thrown: unknown } | undefined): void {
     const { host, isClosed } = this.#journal;
     const attempts = item.attempts + 1;
-    const givesUp = attempts >= (SINKS[item.sink]?.attempts ?? Infinity);
-    if (error !== undefined)
-      logUndelivered(this.#journal, { to: item.sink, error, attempts, givesUp });
+    const most = SINKS[item.sink]?.attempts ?? Infinity;
+    const due = failure && retryTime(failure.thrown, { made: attempts, most }, host);
+    if (failure) {
+      const error = messageOf(failure.thrown);
+      logUndelivered(this.#journal, { to: item.sink, error, attempts, givesUp: due === undefined });
+    }
     const isReplaced = this.#items.get(keyOf(item)) !== item;
     if (isClosed || isReplaced) return;
-    if (error === undefined || givesUp) {
-      host.storage.exec(
-        "DELETE FROM outbox WHERE sink = ? AND payload = ?",
-        item.sink,
-        item.payload,
-      );
-      this.#items.delete(keyOf(item));
-    } else {
-      const waitMs = backoffMs(attempts, { jitter: host.random() }, LIMITS.longestRedeliveryMs);
-      this.#put({ ...item, attempts, due: host.clock.now() + waitMs });
-    }
+    if (due === undefined) this.#remove(item);
+    else this.#put({ ...item, attempts, due });
+  }
+
+  #remove(item: Item): void {
+    const query = "DELETE FROM outbox WHERE sink = ? AND payload = ?";
+    this.#journal.store.storage.exec(query, item.sink, item.payload);
+    this.#items.delete(keyOf(item));
   }
 
   #put(item: Item): void {

@@ -1,13 +1,29 @@
-import type { Config } from "../../config/schema.ts";
 import { renderTarget, type Target, withEnv } from "../../harness/boundary.ts";
-import type { Delivery } from "./sink.ts";
+import type { Watch } from "../../harness/transport.ts";
+import { backoffMs, retryAfterMs } from "../../util/backoff.ts";
+import { LIMITS } from "../../util/limits.ts";
+import type { Host } from "../host.ts";
+
+export type Sender = Watch & { host: Pick<Host, "fetch" | "env" | "clock"> };
+
+interface Posting {
+  target: Target;
+  body: string;
+  hosts: string[] | undefined;
+  /** Whether the receiver's protocol says not to try again after this status. */
+  isFinal(status: number): boolean;
+}
+
+/** A receiver's refusal, with what it says about trying again. */
+class Undelivered extends Error {
+  isFinal = false;
+  retryAfterMs: number | undefined;
+}
 
 /** Posts JSON to a place that the config names, and throws unless that answers 2xx. */
 export async function post(
-  target: Target,
-  body: string,
-  { hosts }: Config,
-  { host, signal, heard }: Delivery,
+  { target, body, hosts, isFinal }: Posting,
+  { host, signal, heard }: Sender,
 ): Promise<void> {
   const rendered = renderTarget(target, withEnv({}, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);
@@ -21,5 +37,21 @@ export async function post(
     });
   heard();
   await response.body?.cancel();
-  if (!response.ok) throw new Error(`${url.host} answered ${response.status}.`);
+  if (response.ok) return;
+  throw Object.assign(new Undelivered(`${url.host} answered ${response.status}.`), {
+    isFinal: isFinal(response.status),
+    retryAfterMs: retryAfterMs(response.headers, host.clock.now()),
+  });
+}
+
+/** When to try a failed delivery again, or nothing if it is to be given up. */
+export function retryTime(
+  failure: unknown,
+  attempts: { made: number; most: number },
+  { clock, random }: Pick<Host, "clock" | "random">,
+): number | undefined {
+  const refusal = failure instanceof Undelivered ? failure : undefined;
+  if (refusal?.isFinal || attempts.made >= attempts.most) return undefined;
+  const hint = { jitter: random(), retryAfterMs: refusal?.retryAfterMs };
+  return clock.now() + backoffMs(attempts.made, hint, LIMITS.longestRedeliveryMs);
 }

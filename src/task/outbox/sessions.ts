@@ -1,7 +1,7 @@
 import type { Fetch } from "../../harness/run-context.ts";
 import { closeSession } from "../../harness/tool/mcp-session.ts";
+import { Texts } from "../../util/texts.ts";
 import { sessionIn, sessionName } from "../journal/sessions.ts";
-import { Store } from "../journal/store.ts";
 import type { Sink } from "./sink.ts";
 
 /** Closes each session that a turn had with an MCP server, however the turn ended. */
@@ -27,6 +27,6 @@ export const sessions: Sink<{ turn: number; server: string; configVersion: strin
         throw new Error(`The session with ${server} could not be closed.`);
       },
     );
-    new Store(host.storage).deleteText(sessionName(turn, server));
+    new Texts(host.storage).delete(sessionName(turn, server));
   },
 };

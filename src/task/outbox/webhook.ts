@@ -4,9 +4,10 @@ import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { taskKeyOf } from "../journal/state.ts";
 import { present, shownTypeOf } from "../views/events.ts";
-import { post } from "./post.ts";
+import { post, type Sender } from "./post.ts";
 import { isRealWork, type Sink } from "./sink.ts";
 
 /** One event for one of the `webhooks` of a config. */
@@ -14,6 +15,16 @@ interface Payload {
   seq: number;
   configVersion: string;
   index: number;
+}
+
+/** A webhook that can be sent without its task. `url` and `secret` are still templates over `env`. */
+export interface Webhook {
+  id: string;
+  user: string;
+  url: string;
+  secret: string;
+  hosts: string[] | undefined;
+  body: string;
 }
 
 /** Posts events to the config's webhooks, signed as the Standard Webhooks specification says. */
@@ -36,36 +47,51 @@ export const webhook: Sink<Payload> = {
         );
     }),
 
-  async deliver({ seq, configVersion, index }, delivery) {
-    const { journal, host } = delivery;
-    const { state, values } = journal;
-    const config = journal.configAt(configVersion);
-    const hook = config.webhooks[index];
-    const event = journal.event(seq);
-    const shown = event && present(event, { role: "staff" }, journal);
-    if (!hook || !shown) return;
-
-    const { type, at: timestamp, ...fields } = shown;
-    const { id: taskId, agent, user, chat, traceId } = state;
-    const metadata = state.metadata && values.read(state.metadata);
-    const body = JSON.stringify({
-      type,
-      timestamp,
-      data: { taskId, agent, user, chat, traceId, metadata, ...fields },
-    });
-    const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
-    const sentAt = String(Math.floor(host.clock.now() / 1000));
-    const signature = createHmac("sha256", keyOf(hook.secret, host.env))
-      .update(`${id}.${sentAt}.${body}`)
-      .digest("base64");
-    const headers = {
-      "webhook-id": id,
-      "webhook-timestamp": sentAt,
-      "webhook-signature": `v1,${signature}`,
-    };
-    await post({ url: hook.url, headers }, body, config, delivery);
+  async deliver(payload, delivery) {
+    const prepared = prepareWebhook(payload, delivery.journal);
+    if (prepared) await sendWebhook(prepared, delivery);
   },
 };
+
+export function prepareWebhook(
+  { seq, configVersion, index }: Payload,
+  journal: JournalReader,
+): Webhook | undefined {
+  const { state, values } = journal;
+  const { webhooks, hosts } = journal.configAt(configVersion);
+  const hook = webhooks[index];
+  const event = journal.event(seq);
+  const shown = event && present(event, { role: "staff" }, journal);
+  if (!hook || !shown) return undefined;
+
+  const { type, at: timestamp, ...fields } = shown;
+  const { id: taskId, agent, user, chat, traceId } = state;
+  const metadata = state.metadata && values.read(state.metadata);
+  const data = { taskId, agent, user, chat, traceId, metadata, ...fields };
+  const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
+  const { url, secret } = hook;
+  return { id, user, url, secret, hosts, body: JSON.stringify({ type, timestamp, data }) };
+}
+
+export function sendWebhook(
+  { id, url, secret, hosts, body }: Webhook,
+  sender: Sender,
+): Promise<void> {
+  const { clock, env } = sender.host;
+  const sentAt = String(Math.floor(clock.now() / 1000));
+  const signature = createHmac("sha256", keyOf(secret, env))
+    .update(`${id}.${sentAt}.${body}`)
+    .digest("base64");
+  const headers = {
+    "webhook-id": id,
+    "webhook-timestamp": sentAt,
+    "webhook-signature": `v1,${signature}`,
+  };
+  return post(
+    { target: { url, headers }, body, hosts, isFinal: (status) => status === 410 },
+    sender,
+  );
+}
 
 function keyOf(template: string, env: Env): Buffer {
   const secret = renderText(template, withEnv({}, env));

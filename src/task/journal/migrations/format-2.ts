@@ -23,7 +23,7 @@ export function toFormat2(store: Store): void {
   exec(
     "UPDATE sent SET isWrapped = 0, follows = (SELECT id FROM sent AS s WHERE s.id = sent.follows)",
   );
-  store.deleteText(SNAPSHOT);
+  store.texts.delete(SNAPSHOT);
 
   const values = valuesIn(store);
   const upgrade = eventUpgrader(values);
@@ -34,7 +34,7 @@ export function toFormat2(store: Store): void {
     const events = unpackOldRow(row.events).map(upgrade);
     exec("DELETE FROM journal WHERE seq = ?", row.seq);
     store.appendEvents(events);
-    for (const [id, text] of values.takeUnsaved()) store.addText(valueName(id), text);
+    for (const [id, text] of values.takeUnsaved()) store.texts.add(valueName(id), text);
     // Format 1 indexed an edit under the `seq` of the cancel before it. Format 2 uses the
     // message's.
     for (const { type, seq } of events) {

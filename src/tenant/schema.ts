@@ -1,0 +1,52 @@
+import type { Storage } from "../util/platform.ts";
+
+/**
+ * The statements that make each format of the Tenant's tables from the one before. A new Tenant runs
+ * them all, so it has the same tables as a migrated one.
+ */
+const FORMATS = [
+  [
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    "CREATE TABLE configs (number INTEGER PRIMARY KEY, version TEXT, text TEXT, by TEXT, at INTEGER, restores TEXT)",
+    // The YAML has its own table, since a large document and its JSON would not fit in one row.
+    "CREATE TABLE sources (version TEXT PRIMARY KEY, source TEXT)",
+    `CREATE TABLE tasks (id TEXT PRIMARY KEY, seq INTEGER, created INTEGER, status TEXT, agent TEXT,
+      user TEXT, chat TEXT, traceId TEXT, isHidden INTEGER, asks INTEGER, updated INTEGER,
+      due INTEGER, report TEXT)`,
+    "CREATE INDEX tasks_by_time ON tasks (created, id)",
+    "CREATE INDEX tasks_by_user ON tasks (user, created, id)",
+    "CREATE INDEX tasks_by_trace ON tasks (traceId)",
+    "CREATE INDEX tasks_by_chat ON tasks (chat) WHERE chat IS NOT NULL",
+    "CREATE INDEX tasks_by_status ON tasks (status, created, id)",
+    "CREATE INDEX tasks_that_ask ON tasks (created, id) WHERE asks > 0",
+    // A query for statistics reads a row for each hour, not for each turn.
+    `CREATE TABLE cells (hour INTEGER, agent TEXT, configVersion TEXT, cell TEXT,
+      PRIMARY KEY (hour, agent, configVersion)) WITHOUT ROWID`,
+    "CREATE TABLE counted (taskId TEXT, turn INTEGER, PRIMARY KEY (taskId, turn)) WITHOUT ROWID",
+  ],
+  [
+    "CREATE TABLE deploys (hash TEXT UNIQUE, at INTEGER)",
+    "INSERT INTO deploys SELECT value, 0 FROM meta WHERE key = 'deployed'",
+    "DROP INDEX tasks_by_user",
+    "DROP INDEX tasks_by_chat",
+    "CREATE INDEX tasks_by_user ON tasks (user, status, created, id)",
+    "CREATE INDEX tasks_by_agent ON tasks (agent, status, created, id)",
+    "CREATE INDEX tasks_by_chat ON tasks (chat, created, id) WHERE chat IS NOT NULL",
+  ],
+];
+
+/** Brings the Tenant's tables to the present format. It is one transaction, so a crash leaves the old one. */
+export function migrateTenant({ exec, transaction }: Storage): void {
+  const exists = exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'").length > 0;
+  const stored = exists ? Number(exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value) : 0;
+  if (stored === FORMATS.length) return;
+  if (stored > FORMATS.length) {
+    throw new Error(
+      `The Tenant is stored in format ${stored}, and this release reads ${FORMATS.length}.`,
+    );
+  }
+  transaction(() => {
+    for (const statement of FORMATS.slice(stored).flat()) exec(statement);
+    exec("INSERT OR REPLACE INTO meta VALUES ('format', ?)", FORMATS.length);
+  });
+}

@@ -1,0 +1,31 @@
+import type { Pinned } from "../config/configs.ts";
+import type { Config } from "../config/schema.ts";
+import type { Host } from "../task/host.ts";
+import { UnsentWebhooks } from "./unsent-webhooks.ts";
+
+/** What a service is handed. `id` tells it from the others of its kind. */
+export interface ServiceHost
+  extends Pick<Host, "storage" | "clock" | "random" | "fetch" | "env" | "log"> {
+  id: string;
+  /** The config that is in force now. */
+  current(): Promise<{ pinned: Pinned; config: Config }>;
+}
+
+/**
+ * The kinds of service. A service is a plain class that holds something which outlives a task. Each
+ * has an object of its own, of the Tenant's class, so that a project needs no further binding.
+ */
+export const SERVICES = {
+  webhooks: UnsentWebhooks,
+};
+
+export type Services = { [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]> };
+export type Service = object & { alarm?(): Promise<void> };
+
+export const serviceName = (kind: keyof Services, id = ""): string => `${kind} ${id}`;
+
+export function openService(name: string, host: Omit<ServiceHost, "id">): Service {
+  const space = name.indexOf(" ");
+  const kind = name.slice(0, space) as keyof Services;
+  return new SERVICES[kind]({ ...host, id: name.slice(space + 1) });
+}
