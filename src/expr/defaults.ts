@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
-import { mismatch } from "./schema.ts";
+import { mismatch } from "./validate.ts";
 
 /** A value with the defaults of its JSON Schema filled in, at any depth. */
 export function withDefaultsOf(root: JsonObject, value: Json): Json {

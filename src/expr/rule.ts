@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Result } from "../util/json.ts";
 import { holds, type Scope } from "./expression.ts";
 
 export const ruleSchema = z.union([
@@ -14,9 +15,16 @@ export const conditionsIn = (rule: Rule | undefined): Exclude<Rule, string> =>
  * Returns a message for the first condition that does not hold. One that cannot be evaluated counts
  * as not holding.
  */
-export function breachOf(rule: Rule | undefined, scope: Scope): string | undefined {
+export const breachOf = (rule: Rule | undefined, scope: Scope): string | undefined =>
+  firstBreach(rule, (condition) => holds(condition, scope));
+
+/** Like `breachOf`, for a caller that evaluates the conditions itself. */
+export function firstBreach(
+  rule: Rule | undefined,
+  test: (condition: string) => Result<boolean>,
+): string | undefined {
   for (const each of conditionsIn(rule)) {
-    const result = holds(each.rule, scope);
+    const result = test(each.rule);
     if (result.ok && result.value) continue;
     if (each.message) return each.message;
     return result.ok

@@ -1,7 +1,5 @@
-import { format, type OutputUnit, Validator } from "@cfworker/json-schema";
 import { z } from "zod";
-import { catching, isObject, type Json, type JsonObject, mapValues } from "../util/json.ts";
-import { compilePattern } from "./pattern.ts";
+import { isObject, type Json, type JsonObject, mapValues } from "../util/json.ts";
 
 /**
  * Accepts any value without walking it, since values reach zod already parsed and bounded in depth.
@@ -19,7 +17,7 @@ const HOLDS_SCHEMAS_BY_NAME = [
   "dependentSchemas",
   "dependencies",
 ];
-const HOLDS_SCHEMAS = [
+export const HOLDS_SCHEMAS = [
   "items",
   "prefixItems",
   "additionalItems",
@@ -100,69 +98,4 @@ function withRequiredList(schema: JsonObject, properties: JsonObject): JsonObjec
     };
   }
   return { ...schema, properties: plain, ...(names.length > 0 && { required: names }) };
-}
-
-// The library's expression for this format backtracks badly.
-format.url = (text) => URL.canParse(text);
-
-/** The library would run `pattern` on a backtracking engine, so each becomes a format on RE2. */
-function withLinearPattern({ pattern, ...schema }: JsonObject): JsonObject {
-  const compiled = typeof pattern === "string" ? compilePattern(pattern) : undefined;
-  if (!compiled?.ok) return schema;
-  const name = `/${pattern}/`;
-  format[name] = (text) => compiled.value.matcher(text).find();
-  const others = Array.isArray(schema.allOf) ? schema.allOf : [];
-  return { ...schema, allOf: [...others, { format: name }] };
-}
-
-const validators = new WeakMap<JsonObject, Validator>();
-
-/** How a value differs from a JSON Schema, in words that say what to change. `root` is the schema that this is a part of. */
-export function mismatch(
-  schema: JsonObject | undefined,
-  value: Json,
-  root = schema,
-): string | undefined {
-  if (!schema) return undefined;
-  const result = catching(() => {
-    const validator =
-      validators.get(schema) ??
-      new Validator(
-        mapSchema({ ...definitionsIn(root), ...schema }, (each) =>
-          withLinearPattern(inLatestDraft(each)),
-        ),
-        "2020-12",
-        false,
-      );
-    validators.set(schema, validator);
-    return validator.validate(value).errors;
-  });
-  if (!result.ok) return `the schema cannot be applied: ${result.message.split("\n", 1)[0]}`;
-  return result.value.length > 0 ? describe(result.value) : undefined;
-}
-
-const definitionsIn = ({ $defs = {}, definitions = {} }: JsonObject = {}): JsonObject => ({
-  $defs,
-  definitions,
-});
-
-/**
- * An error under one of these keywords only says that something inside failed, and that has an
- * error of its own.
- */
-const WRAPPERS = new Set([...HOLDS_SCHEMAS, "properties", "$ref"]);
-
-function describe(errors: OutputUnit[]): string {
-  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword)).slice(0, 10);
-  // The library also reports a property that failed its own schema as an additional one.
-  const explained = (at: string): boolean =>
-    causes.some((each) => each.keyword !== "false" && `${each.instanceLocation}/`.startsWith(at));
-  return (causes.length > 0 ? causes : errors.slice(0, 10))
-    .filter((each) => each.keyword !== "false" || !explained(`${each.instanceLocation}/`))
-    .map(({ instanceLocation, keyword, error }) => {
-      const place = decodeURI(instanceLocation).slice(2).replaceAll("/", ".");
-      const problem = keyword === "false" ? "This is not allowed." : error;
-      return place ? `${place}: ${problem}` : problem;
-    })
-    .join(" ");
 }

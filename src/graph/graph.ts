@@ -1,6 +1,6 @@
 import { extend, type Scope } from "../expr/expression.ts";
-import { mismatch } from "../expr/schema.ts";
 import { render } from "../expr/template.ts";
+import { mismatch } from "../expr/validate.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
 import { done, failed, isKind, type Outcome, type Reason, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";

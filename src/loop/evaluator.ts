@@ -1,6 +1,6 @@
 import { extend, holds } from "../expr/expression.ts";
 import { breachOf } from "../expr/rule.ts";
-import { mismatch } from "../expr/schema.ts";
+import { mismatch } from "../expr/validate.ts";
 import { callsInScope } from "../harness/tool/call-log.ts";
 import { done, failed } from "../run/events.ts";
 import type { Intent, User } from "../run/kind.ts";

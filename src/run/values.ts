@@ -114,7 +114,8 @@ export function lazily<Base extends object>(
   values: Pick<Values, "read">,
 ): Base {
   for (const [key, ref] of refs) {
-    Object.defineProperty(base, key, { enumerable: true, get: () => values.read(ref) });
+    const access = storedId(ref) ? { get: () => values.read(ref) } : { value: ref };
+    Object.defineProperty(base, key, { enumerable: true, ...access });
   }
   return base;
 }

@@ -52,8 +52,8 @@ export const LIMITS = {
   valueCacheBytes: 2 * MIB,
   /** A task stores a snapshot only after this many events, since fewer are folded in no time. */
   snapshotEvents: 64,
-  /** A task shows this much of its open asks whole. Further ones are excerpted, and then left out. */
-  shownAskBytes: 4 * MIB,
+  /** A list holds many tasks or asks, so a larger value in it is excerpted. */
+  listedValueBytes: 8 * KIB,
   /** An answer between objects may be 32 MiB, at 2 bytes a character. A larger value is excerpted. */
   shownValueBytes: 15 * MIB,
   /** A page of events, messages, runs or tasks ends at this size, and then says that there are more. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mismatch } from "../../src/expr/schema.ts";
+import { mismatch } from "../../src/expr/validate.ts";
 
 const order = {
   type: "object",

@@ -1,6 +1,7 @@
 // A tool's schema is offered in a form that providers take, and checked for what it means.
+
 import { expect, test } from "vitest";
-import { mismatch } from "../../src/expr/schema.ts";
+import { mismatch } from "../../src/expr/validate.ts";
 import { offerableSchema } from "../../src/harness/tool/offer.ts";
 
 const text = { type: "string" };

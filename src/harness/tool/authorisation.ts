@@ -1,15 +1,16 @@
 import { withDefaultsOf } from "../../expr/defaults.ts";
 import { extend, holds, type Scope } from "../../expr/expression.ts";
-import { breachOf, conditionsIn } from "../../expr/rule.ts";
-import { mismatch } from "../../expr/schema.ts";
+import { conditionsIn, firstBreach } from "../../expr/rule.ts";
+import { mismatch } from "../../expr/validate.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
-import { isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { isObject, type Json, type JsonObject, type Result } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { memo } from "../../util/memo.ts";
 import { clip } from "../../util/text.ts";
 import type { HarnessContext, Original } from "../run-context.ts";
-import { allCalls, callsInScope, fingerprintOf } from "./call-log.ts";
+import { fingerprintOf, logInScope } from "./call-log.ts";
 import { listed, listingFor } from "./mcp.ts";
 import { type ToolState, writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -43,10 +44,10 @@ export function authorise(
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "authorised";
 
-  const scope = callScope(args, context);
-  if (needsOutcomes(tool, scope, context)) return { awaits: "writes" };
-  const breach = breachOf(tool.require, scope);
-  const approver = approverOf(tool, scope, context);
+  const test = testOf(args, context);
+  if (needsOutcomes(tool, test, context)) return { awaits: "writes" };
+  const breach = firstBreach(tool.require, test);
+  const approver = approverOf(tool, test, context);
 
   const isDue = context.first || !spec.inOrder;
   // An earlier call of the round may yet satisfy the rule.
@@ -89,8 +90,8 @@ export function problemWithEdit(
   const args = withDefaultsOf(parametersOf(tool, context), edit);
   const invalid = invalidArguments(args, tool, context);
   if (invalid) return invalid;
-  const scope = callScope(args, context);
-  return needsOutcomes(tool, scope, context) ? undefined : breachOf(tool.require, scope);
+  const test = testOf(args, context);
+  return needsOutcomes(tool, test, context) ? undefined : firstBreach(tool.require, test);
 }
 
 function forkOf(
@@ -142,25 +143,36 @@ function callScope(args: Json, context: HarnessContext): Scope {
         const known = { tool: write.spec.tool, args: context.read(write.args) };
         return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
-      return [...callsInScope(allCalls(context.memory.calls), context), ...open];
+      return logInScope(context.memory.calls, context).concat(open);
     },
   };
   return extend(context.scope, { args, task });
 }
 
+type Test = (condition: string) => Result<boolean>;
+
+/** Evaluates conditions about a call. Each may search all earlier calls, so it is evaluated only once. */
+function testOf(args: Json, context: HarnessContext): Test {
+  let scope: Scope | undefined;
+  return memo(Infinity, (condition) => {
+    scope ??= callScope(args, context);
+    return holds(condition, scope);
+  });
+}
+
 /** Whether one of the tool's conditions cannot be decided until some write has ended. */
-function needsOutcomes({ require, askWhen }: Tool, scope: Scope, context: HarnessContext): boolean {
+function needsOutcomes({ require, askWhen }: Tool, test: Test, context: HarnessContext): boolean {
   if (writesUnderWay(context.writing).length === 0) return false;
   return [...conditionsIn(require), ...conditionsIn(askWhen)].some(({ rule }) => {
-    const result = holds(rule, scope);
+    const result = test(rule);
     return !result.ok && result.message.endsWith(NOT_YET);
   });
 }
 
-function approverOf(tool: Tool, scope: Scope, context: HarnessContext): Ask["for"] | undefined {
+function approverOf(tool: Tool, test: Test, context: HarnessContext): Ask["for"] | undefined {
   const isRealWrite = tool.effect !== "read" && "send" in tool.action && !tool.stub;
   if (context.isForkOrTrial && isRealWrite) return "staff";
   if (tool.approval === "none") return undefined;
-  const needed = holds(tool.askWhen ?? "true", scope);
-  return needed.ok && !needed.value ? undefined : tool.approval;
+  const needed = tool.askWhen ? test(tool.askWhen) : undefined;
+  return needed?.ok && !needed.value ? undefined : tool.approval;
 }

@@ -55,16 +55,31 @@ export function recordCall(
 export const fingerprintOf = (tool: string, args: Json): string => digest(canonical([tool, args]));
 
 /** Calls as expressions see them. */
-export const callsInScope = (
-  calls: Pick<CallRecord, "tool" | "args" | "ok" | "result">[],
-  values: Pick<Values, "read">,
-): object[] =>
-  calls.map(({ tool, ok, args, result }) =>
-    lazily({ tool, ok }, Object.entries({ args, result }), values),
-  );
+export const callsInScope = (calls: CallRecord[], values: Pick<Values, "read">): object[] =>
+  calls.map((call) => callInScope(call, values));
 
-export const allCalls = ({ writes, reads }: CallLog): CallRecord[] =>
-  [...writes, ...reads].sort((a, b) => a.seq - b.seq);
+const inScope = new WeakMap<CallRecord, object>();
+
+function callInScope(call: CallRecord, values: Pick<Values, "read">): object {
+  const { tool, ok, args, result } = call;
+  const shown = inScope.get(call) ?? lazily({ tool, ok }, Object.entries({ args, result }), values);
+  inScope.set(call, shown);
+  return shown;
+}
+
+/** Writes that are older than every remembered read keep their places for good, so they are listed once. */
+const settled = new WeakMap<CallLog, object[]>();
+
+/** The whole log as expressions see it, oldest first. */
+export function logInScope(log: CallLog, values: Pick<Values, "read">): object[] {
+  const { writes, reads } = log;
+  const oldest = settled.get(log) ?? [];
+  settled.set(log, oldest);
+  const later = [...writes.slice(oldest.length), ...reads].sort((a, b) => a.seq - b.seq);
+  const firstRead = reads[0] ? later.indexOf(reads[0]) : later.length;
+  for (const write of later.slice(0, firstRead)) oldest.push(callInScope(write, values));
+  return oldest.concat(callsInScope(later.slice(firstRead), values));
+}
 
 const LISTED_WRITES = 50;
 

@@ -7,7 +7,17 @@ import type { Consent, Said } from "../../task/chat/request.ts";
 import { isObject } from "../../util/json.ts";
 import { type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
-import { Chat, contentSchema, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
+import {
+  Chat,
+  contentSchema,
+  type Frames,
+  historyAnswer,
+  historyQuery,
+  idSchema,
+  newTextIn,
+  showHistory,
+  textHistory,
+} from "./chat.ts";
 
 const messageSchema = z.looseObject({
   id: idSchema,
@@ -58,10 +68,11 @@ export function agUiRoutes(app: App): void {
   route(app, {
     on: "GET /v1/ag-ui/{agent}/{threadId}/messages",
     summary: "Gets a thread's history as AG-UI messages",
-    answer: z.object({ messages: z.array(z.looseObject({ id: z.string(), role: z.string() })) }),
+    query: historyQuery,
+    answer: historyAnswer(z.looseObject({ id: z.string(), role: z.string() })),
     async handle(request) {
       const chat = await Chat.open(request, request.params.agent ?? "", request.params.threadId);
-      return { messages: (await chat.history()).flatMap(agUiMessages) };
+      return showHistory(await chat.history(request.query), agUiMessages);
     },
   });
 }
@@ -134,7 +145,7 @@ async function* run(
         if (needsSnapshot)
           yield {
             type: "MESSAGES_SNAPSHOT",
-            messages: (await chat.history()).flatMap(agUiMessages),
+            messages: (await chat.history()).messages.flatMap(agUiMessages),
           };
         yield {
           type: "RUN_FINISHED",

@@ -8,7 +8,16 @@ import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
-import { Chat, type Frames, idSchema, newTextIn, textHistory } from "./chat.ts";
+import {
+  Chat,
+  type Frames,
+  historyAnswer,
+  historyQuery,
+  idSchema,
+  newTextIn,
+  showHistory,
+  textHistory,
+} from "./chat.ts";
 
 const approvalSchema = z.object({
   id: z.string(),
@@ -69,10 +78,10 @@ export function aiSdkRoutes(app: App): void {
   route(app, {
     on: "GET /v1/ai-sdk/{agent}/{chatId}/messages",
     summary: "Gets a chat's history as UI messages",
-    answer: z.object({ messages: z.array(messageSchema) }),
-    handle: async (request) => ({
-      messages: (await (await chatIn(request)).history()).map(uiMessage),
-    }),
+    query: historyQuery,
+    answer: historyAnswer(messageSchema),
+    handle: async (request) =>
+      showHistory(await (await chatIn(request)).history(request.query), uiMessage),
   });
 }
 

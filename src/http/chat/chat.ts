@@ -5,7 +5,7 @@ import type { EarlierMessage } from "../../conversation/message.ts";
 import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { isRefusal, type Refusal, refuse } from "../../task/access.ts";
-import type { PastMessage } from "../../task/chat/history.ts";
+import type { HistoryPage, PastMessage } from "../../task/chat/history.ts";
 import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
 import { digest } from "../../util/text.ts";
@@ -14,6 +14,22 @@ import { reject } from "../errors.ts";
 import { arrivalOf, feedOf, randomId, requireAgent, requireUserRate } from "../tasks.ts";
 
 export const idSchema = z.string().min(1).max(256);
+
+export const historyQuery = z.object({
+  before: z.string().optional().describe("The `before` of an earlier answer."),
+});
+
+export const historyAnswer = (message: z.ZodType): z.ZodType =>
+  z.object({
+    messages: z.array(message),
+    before: z.string().optional().describe("There are older messages. Ask again with this."),
+  });
+
+/** Puts a page of a history in a protocol's form. */
+export const showHistory = (
+  { messages, more }: HistoryPage,
+  show: (message: PastMessage) => object | object[],
+): object => ({ messages: messages.flatMap(show), before: more ? messages[0]?.id : undefined });
 
 /** All three protocols write content as text, or as a list of typed parts. */
 export const contentSchema = z
@@ -114,12 +130,12 @@ export class Chat {
     return isRefusal(reading) ? undefined : reading;
   }
 
-  /** Returns the chat's messages. A chat that has not begun has none. */
-  async history(): Promise<PastMessage[]> {
+  /** Returns the chat's newest messages, or those before one. A chat that has not begun has none. */
+  async history(page: { before?: string } = {}): Promise<HistoryPage> {
     const history = await retrying(() =>
-      this.#task.query("history", this.#request.caller, undefined),
+      this.#task.query("historyPage", this.#request.caller, page),
     );
-    return isRefusal(history) ? [] : history;
+    return isRefusal(history) ? { messages: [], more: false } : history;
   }
 
   /** Yields the parts of a reply. Throws if the reply is cut off, as by a restart of its object. */

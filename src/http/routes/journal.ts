@@ -94,8 +94,16 @@ export function journalRoutes(app: App): void {
     on: "GET /v1/tasks/{id}/trace",
     summary: "Gets each turn's tree of runs",
     role: "staff",
-    answer: z.object({ turns: z.array(z.looseObject({ path: z.string(), kind: z.string() })) }),
-    handle: (request) => retrying(() => taskIn(request).query("trace", request.caller, undefined)),
+    query: z.object({
+      after: seqSchema.optional().describe("Leaves out the runs that had ended by this event."),
+      limit: z.coerce.number().int().positive().optional().describe("Of runs that start."),
+    }),
+    answer: z.object({
+      turns: z.array(z.looseObject({ path: z.string(), kind: z.string() })),
+      next: z.int().optional().describe("There are more runs. Ask again, with this as after."),
+    }),
+    handle: (request) =>
+      retrying(() => taskIn(request).query("trace", request.caller, request.query)),
   });
 
   route(app, {

@@ -1,4 +1,6 @@
 import { contentOf } from "../../conversation/message.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
@@ -14,41 +16,67 @@ export interface PastMessage {
   parts: Part[];
 }
 
+export interface HistoryPage {
+  messages: PastMessage[];
+  /** Older messages exist. */
+  more: boolean;
+}
+
+/** The newest messages that fit in one answer. With `before`, only those before the message of that id. */
+export function historyOf(
+  journal: JournalReader,
+  caller: Caller,
+  { before }: { before?: string } = {},
+): HistoryPage {
+  const page: { message: PastMessage; bytes: number }[] = [];
+  let total = 0;
+  let more = false;
+  for (const message of pastMessages(journal, caller)) {
+    if (message.id === before) break;
+    if (message.parts.length === 0) continue;
+    const bytes = jsonBytes(message);
+    page.push({ message, bytes });
+    for (total += bytes; total > LIMITS.pageBytes && page.length > 1; more = true) {
+      total -= page.shift()?.bytes ?? 0;
+    }
+  }
+  return { messages: page.map(({ message }) => message), more };
+}
+
 /** Rebuilds a chat as a client that missed nothing would have it: each input, then its reply. */
-export function historyOf(journal: JournalReader, caller: Caller): PastMessage[] {
+function* pastMessages(journal: JournalReader, caller: Caller): Generator<PastMessage> {
   const { values } = journal;
   const log = logOf(journal);
   const standing = new Map(log.map(({ seq, message }) => [seq, message]));
-  const history = earlierMessagesOf(journal).map(({ role, content }, index) =>
-    plain(`earlier-${index}`, role, content),
-  );
+  for (const [index, { role, content }] of earlierMessagesOf(journal).entries()) {
+    yield plain(`earlier-${index}`, role, content);
+  }
 
   // The reply to a message that an edit has replaced is passed over.
-  let reply: { projection: ReplyProjection; parts: Part[] } | undefined;
+  let reply: { projection: ReplyProjection; message: PastMessage } | undefined;
   for (const event of journal.events()) {
     const seq = replyOpenedBy(event);
     if (seq !== undefined) {
-      const message = standing.get(seq);
-      reply = message && { projection: new ReplyProjection(journal, caller), parts: [] };
-      if (!message || !reply) continue;
-      const { clientId } = message;
-      history.push(plain(clientId ?? `said-${event.seq}`, "user", contentOf(message, values)));
-      history.push({
-        id: replyIdOf(clientId ? seq : event.seq),
-        role: "assistant",
-        parts: reply.parts,
-      });
+      if (reply) yield reply.message;
+      reply = undefined;
+      const said = standing.get(seq);
+      if (!said) continue;
+      yield plain(said.clientId ?? `said-${event.seq}`, "user", contentOf(said, values));
+      const id = replyIdOf(said.clientId ? seq : event.seq);
+      const message: PastMessage = { id, role: "assistant", parts: [] };
+      reply = { projection: new ReplyProjection(journal, caller), message };
     }
-    reply?.parts.push(...reply.projection.partsOf(event));
+    reply?.message.parts.push(...reply.projection.partsOf(event));
   }
-  if (journal.tree && isAtRest(journal.status)) reply?.parts.push(...reply.projection.pause());
+  if (journal.tree && isAtRest(journal.status)) {
+    reply?.message.parts.push(...reply.projection.pause());
+  }
+  if (reply) yield reply.message;
 
-  const queued = log
-    .filter(({ enteredAt }) => enteredAt === undefined)
-    .map(({ message }, index) =>
-      plain(message.clientId ?? `queued-${index}`, "user", contentOf(message, values)),
-    );
-  return [...history.filter((message) => message.parts.length > 0), ...queued];
+  const queued = log.filter(({ enteredAt }) => enteredAt === undefined);
+  for (const [index, { message }] of queued.entries()) {
+    yield plain(message.clientId ?? `queued-${index}`, "user", contentOf(message, values));
+  }
 }
 
 const plain = (id: string, role: PastMessage["role"], text: string): PastMessage => ({

@@ -1,5 +1,5 @@
 import { type Message, partsFrom } from "../../conversation/message.ts";
-import { mismatch } from "../../expr/schema.ts";
+import { mismatch } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
 import { runContextOf } from "../../run/context.ts";
 import { seqOfAsk } from "../../run/decide.ts";

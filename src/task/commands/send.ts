@@ -1,7 +1,7 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
-import { mismatch } from "../../expr/schema.ts";
+import { mismatch } from "../../expr/validate.ts";
 import { CANCELLED } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";

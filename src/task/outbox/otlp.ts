@@ -23,7 +23,7 @@ export const otlp: Sink<EndedTurn> = {
   async deliver(turn, delivery) {
     const { journal } = delivery;
     const config = journal.configAt(turn.configVersion);
-    const [root] = traceEvents(journal, eventsOf(turn, journal));
+    const [root] = traceEvents(journal, eventsOf(turn, journal)).turns;
     if (!config.traces || !root) return;
     const spans = [...spansOf(root, config, journal, delivery.host.env)];
     const resource = {

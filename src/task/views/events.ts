@@ -7,6 +7,7 @@ import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
+import { excerpting } from "./excerpts.ts";
 import { type ShownMessage, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
@@ -30,7 +31,12 @@ export function present(
   const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
   const change = logChangeOf(event, caller, journal);
   if (isStaff(caller)) {
-    return { ...place, path: path || undefined, ...forStaff(event, journal.values), ...change };
+    return {
+      ...place,
+      path: path || undefined,
+      ...forStaff(event, excerpting(journal.values)),
+      ...change,
+    };
   }
   const fields = forUser(event, journal);
   return (fields || change) && { ...place, ...fields, ...change };
@@ -96,7 +102,7 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
  * until it is named here.
  */
 function forUser(event: Event, journal: JournalReader): object | undefined {
-  const { values } = journal;
+  const values = excerpting(journal.values);
   switch (event.type) {
     case "turn.started":
     case "input.taken":

@@ -6,6 +6,7 @@ import { jsonBytes } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
+import { excerpting } from "./excerpts.ts";
 import { type DatedMessage, logOf } from "./log.ts";
 
 export const messageSchema = z.object({
@@ -37,7 +38,7 @@ export function showMessage(
   values: Pick<Values, "read">,
 ): ShownMessage {
   const { role, author, name, by, queued, at } = message;
-  const content = contentOf(message, values);
+  const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
   return { id: idOf(seq), at: iso(at), turn, ...who, content, queued };
 }

@@ -26,7 +26,9 @@ export const QUERIES = {
   },
 
   messages: messagesOf,
-  history: historyOf,
+  historyPage: historyOf,
+  /** A Worker of the first release asks for this, in the minutes after a deploy. */
+  history: (journal: JournalReader, caller: Caller) => historyOf(journal, caller).messages,
   activeReading,
   trace: traceOf,
   replay,

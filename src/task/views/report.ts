@@ -1,10 +1,10 @@
-import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { clip, jsonBytes, textOf } from "../../util/text.ts";
+import { jsonBytes } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isStaffOnly } from "../journal/state.ts";
 import { isAtRest } from "../status.ts";
-import { type Summary, summaryOf } from "./summary.ts";
+import { preview } from "./excerpts.ts";
+import { type Summary, showOutput, showReason, summaryOf } from "./summary.ts";
 
 /** What the Tenant lists of a task. */
 export interface Report {
@@ -18,39 +18,22 @@ export interface Report {
   due: number | null;
 }
 
-/** A listing holds many tasks, so larger values are cut. The task itself has them whole. */
-const LISTED_BYTES = 8192;
-
-/** A value, or its beginning as text if it is large. */
-export const preview = (value: Json, maxBytes = LISTED_BYTES): Json =>
-  jsonBytes(value) <= maxBytes ? value : clip(textOf(value), maxBytes);
-
 export function reportOf(journal: JournalReader, workAt: number): Report {
-  const task = summaryOf(journal, { role: "staff" });
-  const { output, reason } = summaryOf(journal, { role: "user" });
-  const brief = (value: Json | undefined): Json | undefined => value && preview(value);
-  const dueAt = isAtRest(task.status) ? workAt : journal.state.updatedAt;
-  const asks: Summary["asks"] = [];
-  let bytes = 0;
-  for (const ask of task.asks) {
-    const listed = {
-      ...ask,
-      args: brief(ask.args),
-      data: brief(ask.data),
-      schema: brief(ask.schema),
-    };
-    bytes += jsonBytes(listed);
-    if (bytes > LIMITS.listedAskBytes) break;
-    asks.push(listed);
-  }
+  const { state } = journal;
+  const task = summaryOf(journal, { role: "staff" }, { whole: 0, excerpts: LIMITS.listedAskBytes });
+  const forUser = {
+    output: preview(showOutput(journal, { role: "user" })),
+    reason: showReason(state.outcome, { role: "user" }),
+  };
+  const dueAt = isAtRest(task.status) ? workAt : state.updatedAt;
+  const hasBriefMetadata = jsonBytes(task.metadata ?? {}) <= LIMITS.listedValueBytes;
   return {
     task: {
       ...task,
       output: preview(task.output),
-      metadata: jsonBytes(task.metadata ?? {}) <= LISTED_BYTES ? task.metadata : undefined,
-      asks,
+      metadata: hasBriefMetadata ? task.metadata : undefined,
     },
-    forUser: isStaffOnly(journal.state) ? undefined : { output: preview(output), reason },
+    forUser: isStaffOnly(state) ? undefined : forUser,
     due: dueAt < Infinity ? dueAt : null,
   };
 }

@@ -3,11 +3,16 @@ import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
+import { bytesOf, NOTHING } from "../../run/values.ts";
+import type { Json } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { jsonBytes } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { STATUSES } from "../status.ts";
+import { excerpting } from "./excerpts.ts";
 
 const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
@@ -28,6 +33,10 @@ export const askSchema = z.object({
     .describe("In a fork: the task that it copies, and whether that one already made this call."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),
+  excerpted: z
+    .literal(true)
+    .optional()
+    .describe("A large value is only its beginning, as text. The ask.opened event has it whole."),
 });
 export type ShownAsk = z.infer<typeof askSchema>;
 
@@ -94,14 +103,49 @@ export function showReason(
   return { code, message };
 }
 
-export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">): Summary {
+/** The last turn's output. One that ended early may be a draft, so a user then gets only what was streamed to them. */
+export function showOutput({ state, values }: JournalReader, caller: Pick<Caller, "role">): Json {
+  const { outcome, speech } = state;
+  if (!outcome) return null;
+  if (isStaff(caller) || outcome.status === "done") return excerpting(values).read(outcome.output);
+  return speech.shown ? spokenText(values.read(speech.shown)) : null;
+}
+
+/** How much room a task's asks have: `whole` for those shown in full, and `excerpts` for the next. */
+export interface AskRoom {
+  whole: number;
+  excerpts: number;
+}
+
+/** The open asks that the caller may answer. Those that find no room are shown as earlier ones close. */
+function showAsks(journal: JournalReader, caller: Pick<Caller, "role">, room: AskRoom): ShownAsk[] {
+  const brief = excerpting(journal.values, LIMITS.listedValueBytes);
+  const asks: ShownAsk[] = [];
+  let { whole, excerpts } = room;
+  for (const { ask } of openAsks(journal).filter((run) => mayAnswer(caller, run.ask))) {
+    const sizes = [ask.args, ask.data, ask.schema].map((ref) => bytesOf(ref ?? NOTHING));
+    const bytes = sizes.reduce((sum, size) => sum + size, jsonBytes(ask));
+    if (bytes <= whole) {
+      whole -= bytes;
+      asks.push(showAsk(ask, journal.values));
+      continue;
+    }
+    const excerpted = sizes.some((size) => size > LIMITS.listedValueBytes) || undefined;
+    const shown = { ...showAsk(ask, brief), excerpted };
+    excerpts -= jsonBytes(shown);
+    if (excerpts < 0) break;
+    asks.push(shown);
+  }
+  return asks;
+}
+
+export function summaryOf(
+  journal: JournalReader,
+  caller: Pick<Caller, "role">,
+  askRoom: AskRoom = { whole: LIMITS.pageBytes, excerpts: LIMITS.requestBytes },
+): Summary {
   const { state, status, values } = journal;
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
-  // The output of a turn that ended early may be a draft, so a user gets only the text that was
-  // already streamed to them.
-  const isVisible = isStaff(caller) || outcome?.status === "done";
-  const shown = state.speech.shown ? spokenText(values.read(state.speech.shown)) : null;
-  const output = outcome && (isVisible ? values.read(outcome.output) : shown);
   return {
     id,
     traceId,
@@ -114,11 +158,9 @@ export function summaryOf(journal: JournalReader, caller: Pick<Caller, "role">):
     title: state.title,
     turn,
     status,
-    output: output ?? null,
+    output: showOutput(journal, caller),
     reason: showReason(outcome, caller),
-    asks: openAsks(journal)
-      .filter(({ ask }) => mayAnswer(caller, ask))
-      .map(({ ask }) => showAsk(ask, values)),
+    asks: showAsks(journal, caller, askRoom),
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",
     seq,

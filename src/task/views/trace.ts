@@ -1,10 +1,13 @@
 import { addUsage, type Left, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event, Reason, Spec } from "../../run/events.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
-import { bytesOf, type Ref } from "../../run/values.ts";
+import { bytesOf, NOTHING, type Ref } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { memo } from "../../util/memo.ts";
+import { iso } from "../../util/time.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { preview } from "./report.ts";
+import { preview } from "./excerpts.ts";
 
 export interface TracedRun {
   path: string;
@@ -36,66 +39,114 @@ export interface TracedRun {
 }
 
 const TRACED_BYTES = 4096;
+/** About how large a run is in an answer, beside its input and output. */
+const RUN_BYTES = 500;
 
-/** One tree of runs for each turn. */
-export function traceOf(journal: JournalReader): { turns: TracedRun[] } {
-  return { turns: traceEvents(journal, journal.events()) };
+export interface TracePage {
+  /** Only runs that start after this `seq` are given, with those that were still open then. */
+  after?: number;
+  /** How many runs may start in the page. */
+  limit?: number;
 }
 
-export function traceEvents(journal: JournalReader, events: Iterable<Event>): TracedRun[] {
+/** One tree of runs for each turn. `next` is the `after` of the following page, if there is one. */
+export function traceOf(
+  journal: JournalReader,
+  _caller: unknown,
+  page: TracePage = {},
+): { turns: TracedRun[]; next?: number } {
+  return traceEvents(journal, journal.events(), { ...page, maxBytes: LIMITS.pageBytes });
+}
+
+export function traceEvents(
+  journal: JournalReader,
+  events: Iterable<Event>,
+  { after = 0, limit = Infinity, maxBytes = Infinity }: TracePage & { maxBytes?: number } = {},
+): { turns: TracedRun[]; next?: number } {
   const turns: TracedRun[] = [];
   const open = new Map<string, TracedRun>();
-  const { config } = journal;
-  const previews = new Map<string, Json>();
-  const brief = (ref: Ref | undefined): Json | undefined => {
-    if (ref === undefined || bytesOf(ref) <= TRACED_BYTES) return ref && journal.values.read(ref);
-    const key = JSON.stringify(ref);
-    if (!previews.has(key)) previews.set(key, preview(journal.values.read(ref), TRACED_BYTES));
-    return previews.get(key);
-  };
-  const limitsOf = ({ kind, name }: Spec): Left | undefined =>
-    ({ turn: config, agent: config.agents[name], graph: config.graphs[name] })[kind]?.limits;
-  const begin = (path: string, spec: Spec & { why?: string }, { seq, at, turn }: Event): void => {
-    const { kind, name, why } = spec;
-    const run: TracedRun = {
-      path,
-      kind,
-      name,
-      turn,
-      seq,
-      why,
-      startedAt: new Date(at).toISOString(),
-      durationMs: journal.now() - at,
-      status: "open",
-      input: brief(spec.input),
-      usage: noUsage(),
-      limits: limitsOf(spec),
-      attempts: [],
-      children: [],
-    };
-    (path === ROOT ? turns : open.get(parentPath(path))?.children)?.push(run);
-    open.set(path, run);
-  };
+  /** The values of each run in the page. They are read last, so that no other run's are. */
+  const shown = new Map<TracedRun, { input?: Ref; output?: Ref }>();
+  const siblingsAt = (path: string): TracedRun[] =>
+    path === ROOT ? turns : (open.get(parentPath(path))?.children ?? []);
+  const sizeOf = (ref: Ref | undefined): number => Math.min(bytesOf(ref ?? NOTHING), TRACED_BYTES);
+  let [count, bytes] = [0, 0];
+  let next: number | undefined;
 
   for (const event of events) {
-    const { path = ROOT } = event;
-    if (event.type === "turn.started") {
-      begin(ROOT, { kind: "turn", name: journal.state.agent, input: event.input }, event);
+    const { path = ROOT, seq } = event;
+    const spec = specStartedBy(event, journal);
+    if (spec && seq > after && (count++ >= limit || bytes > maxBytes)) next ??= seq - 1;
+    if (next !== undefined && open.size === 0) break;
+    if (spec && next === undefined) {
+      const begun = begin(spec, event, journal);
+      siblingsAt(path).push(begun);
+      open.set(path, begun);
+      shown.set(begun, {});
     }
-    if (event.type === "run.started") begin(path, event.run, event);
-    const run = open.get(path);
-    if (!run) continue;
-    if (event.type === "node.prepared") run.input = brief(event.input);
-    if ("reserved" in event)
-      run.attempts.push({ seq: event.seq, model: "model" in event ? event.model : undefined });
     if ("usage" in event) charge(open, path, event.usage);
+    const run = open.get(path);
+    const refs = run && shown.get(run);
+    if (!run || !refs) continue;
+
+    if (spec) refs.input = spec.input;
+    if (event.type === "node.prepared") refs.input = event.input;
+    if ("reserved" in event)
+      run.attempts.push({ seq, model: "model" in event ? event.model : undefined });
     if (event.type !== "run.ended") continue;
-    const { status, reason, seq: endSeq } = event;
+    const { status, reason, output } = event;
     const durationMs = event.at - Date.parse(run.startedAt);
-    Object.assign(run, { status, reason, endSeq, durationMs, output: brief(event.output) });
+    Object.assign(run, { status, reason, endSeq: seq, durationMs });
+    refs.output = output;
     open.delete(path);
+    if (seq > after) {
+      bytes += RUN_BYTES + sizeOf(refs.input) + sizeOf(output) + (reason?.message.length ?? 0);
+    } else {
+      siblingsAt(path).splice(siblingsAt(path).indexOf(run), 1);
+      shown.delete(run);
+    }
   }
-  return turns;
+
+  const brief = briefReader(journal);
+  for (const [run, { input, output }] of shown) {
+    Object.assign(run, { input: brief(input), output: brief(output) });
+  }
+  return { turns, next };
+}
+
+function specStartedBy(event: Event, { state }: JournalReader): Spec | undefined {
+  if (event.type === "turn.started") return { kind: "turn", name: state.agent, input: event.input };
+  return event.type === "run.started" ? event.run : undefined;
+}
+
+function begin(spec: Spec & { why?: string }, event: Event, journal: JournalReader): TracedRun {
+  const { kind, name, why } = spec;
+  const { seq, at, turn, path = ROOT } = event;
+  const { config } = journal;
+  return {
+    path,
+    kind,
+    name,
+    turn,
+    seq,
+    why,
+    startedAt: iso(at),
+    durationMs: journal.now() - at,
+    status: "open",
+    usage: noUsage(),
+    limits: { turn: config, agent: config.agents[name], graph: config.graphs[name] }[kind]?.limits,
+    attempts: [],
+    children: [],
+  };
+}
+
+/** Reads values, cut short. Many runs may pass one large value on, so each is cut only once. */
+function briefReader({ values }: JournalReader): (ref: Ref | undefined) => Json | undefined {
+  const previewOf = memo(Infinity, (ref) => preview(values.read(JSON.parse(ref)), TRACED_BYTES));
+  return (ref) =>
+    ref === undefined || bytesOf(ref) <= TRACED_BYTES
+      ? ref && values.read(ref)
+      : previewOf(JSON.stringify(ref));
 }
 
 function charge(open: Map<string, TracedRun>, path: string, usage: Partial<Usage>): void {

@@ -1,0 +1,148 @@
+// Checks a value against a JSON Schema. Values come from users and models, so the work is bounded by
+// the size of the value, where the library alone can take exponential or quadratic time.
+
+import { dereference, format, type OutputUnit, validate } from "@cfworker/json-schema";
+import { catching, isObject, type Json, type JsonObject } from "../util/json.ts";
+import { compilePattern } from "./pattern.ts";
+import { HOLDS_SCHEMAS, inLatestDraft, mapSchema } from "./schema.ts";
+import { surveyOf } from "./survey.ts";
+
+/** Each `$ref` of a schema may be followed this often for each part of the value. */
+const VISITS_PER_PART = 4;
+/** The library compares every two items of a list. It is given no more than this many comparisons. */
+const MOST_COMPARISONS = 5_000_000;
+
+const TOO_DEEP = "It is nested too deeply to be checked against this schema.";
+const TOO_LONG = "Some list has an item twice, and the lists are too long to check further.";
+
+/** How a value differs from a JSON Schema, in words that say what to change. `root` is the schema that this is a part of. */
+export function mismatch(
+  schema: JsonObject | undefined,
+  value: Json,
+  root = schema,
+): string | undefined {
+  if (!schema) return undefined;
+  const result = catching(() => check(compiledOf(schema, root), value));
+  return result.ok
+    ? result.value
+    : `the schema cannot be applied: ${result.message.split("\n", 1)[0]}`;
+}
+
+function check(compiled: Compiled, value: Json): string | undefined {
+  const { references, withRepeatsAllowed } = compiled;
+  const survey = references > 0 || withRepeatsAllowed ? surveyOf(value) : undefined;
+  const needsComparing = withRepeatsAllowed && survey?.hasRepeats;
+  if (needsComparing && survey.comparisons > MOST_COMPARISONS) return TOO_LONG;
+
+  const prepared = needsComparing ? compiled.whole : (withRepeatsAllowed ?? compiled.whole);
+  const visits = VISITS_PER_PART * references * (survey?.parts ?? 0);
+  const first = errorsIn(value, prepared, visits, true);
+  if (!first) return TOO_DEEP;
+  return first.length > 0 ? describe(errorsIn(value, prepared, visits, false) ?? first) : undefined;
+}
+
+/** Runs the library, and returns nothing if it follows references more than `visits` times. */
+function errorsIn(
+  value: Json,
+  { schema, lookup }: Prepared,
+  visits: number,
+  stopsAtFirst: boolean,
+): OutputUnit[] | undefined {
+  let left = visits;
+  const counted = new Proxy(lookup, {
+    get(targets, address: string) {
+      if (--left < 0) throw new Error(TOO_DEEP);
+      return targets[address];
+    },
+  });
+  try {
+    return validate(value, schema, "2020-12", counted, stopsAtFirst).errors;
+  } catch (thrown) {
+    if (left < 0) return undefined;
+    throw thrown;
+  }
+}
+
+/** A schema as the library takes it, with the target of each of its references. */
+interface Prepared {
+  schema: JsonObject;
+  lookup: ReturnType<typeof dereference>;
+}
+
+interface Compiled {
+  whole: Prepared;
+  /** The same without `uniqueItems`, if it has any. That is enough for a value with no repeats. */
+  withRepeatsAllowed: Prepared | undefined;
+  references: number;
+}
+
+const known = new WeakMap<JsonObject, Compiled>();
+
+function compiledOf(schema: JsonObject, root: JsonObject | undefined): Compiled {
+  const compiled = known.get(schema) ?? compile({ ...definitionsIn(root), ...schema });
+  known.set(schema, compiled);
+  return compiled;
+}
+
+function compile(source: JsonObject): Compiled {
+  let references = 0;
+  let hasUniqueItems = false;
+  const whole = mapSchema(source, (each) => {
+    if (each.$ref || each.$recursiveRef) references++;
+    if (each.uniqueItems) hasUniqueItems = true;
+    return withTagsFirst(withLinearPattern(inLatestDraft(each)));
+  });
+  const prepare = (schema: JsonObject): Prepared => ({ schema, lookup: dereference(schema) });
+  const withRepeatsAllowed = hasUniqueItems
+    ? prepare(mapSchema(whole, ({ uniqueItems, ...each }) => each))
+    : undefined;
+  return { whole: prepare(whole), withRepeatsAllowed, references };
+}
+
+/** Puts the properties with fixed values first, so that the wrong branch of a union fails at once. */
+function withTagsFirst(schema: JsonObject): JsonObject {
+  if (!isObject(schema.properties)) return schema;
+  const tags = Object.entries(schema.properties).filter(
+    ([, property]) => isObject(property) && ("const" in property || "enum" in property),
+  );
+  return { ...schema, properties: { ...Object.fromEntries(tags), ...schema.properties } };
+}
+
+// The library's expression for this format backtracks badly.
+format.url = (text) => URL.canParse(text);
+
+/** The library would run `pattern` on a backtracking engine, so each becomes a format on RE2. */
+function withLinearPattern({ pattern, ...schema }: JsonObject): JsonObject {
+  const compiled = typeof pattern === "string" ? compilePattern(pattern) : undefined;
+  if (!compiled?.ok) return schema;
+  const name = `/${pattern}/`;
+  format[name] = (text) => compiled.value.matcher(text).find();
+  const others = Array.isArray(schema.allOf) ? schema.allOf : [];
+  return { ...schema, allOf: [...others, { format: name }] };
+}
+
+const definitionsIn = ({ $defs = {}, definitions = {} }: JsonObject = {}): JsonObject => ({
+  $defs,
+  definitions,
+});
+
+/**
+ * An error under one of these keywords only says that something inside failed, and that has an
+ * error of its own.
+ */
+const WRAPPERS = new Set([...HOLDS_SCHEMAS, "properties", "$ref"]);
+
+function describe(errors: OutputUnit[]): string {
+  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword)).slice(0, 10);
+  // The library also reports a property that failed its own schema as an additional one.
+  const explained = (at: string): boolean =>
+    causes.some((each) => each.keyword !== "false" && `${each.instanceLocation}/`.startsWith(at));
+  return (causes.length > 0 ? causes : errors.slice(0, 10))
+    .filter((each) => each.keyword !== "false" || !explained(`${each.instanceLocation}/`))
+    .map(({ instanceLocation, keyword, error }) => {
+      const place = decodeURI(instanceLocation).slice(2).replaceAll("/", ".");
+      const problem = keyword === "false" ? "This is not allowed." : error;
+      return place ? `${place}: ${problem}` : problem;
+    })
+    .join(" ");
+}
