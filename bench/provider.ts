@@ -11,7 +11,7 @@ export const TOOL = {
   parameters: { type: "object", properties: { page: { type: "number" } }, required: ["page"] },
 };
 
-/** `stats` gives how many requests are hanging, and the size of the last. */
+/** `stats` gives how many requests are hanging, the size of the last, and how many connections were opened. */
 export async function provider() {
   const thread = new Worker(import.meta.filename);
   const [origin] = await once(thread, "message");
@@ -81,7 +81,7 @@ function reply({ messages, stream }) {
 }
 
 if (!isMainThread) {
-  const stats = { hanging: 0, requestBytes: 0 };
+  const stats = { hanging: 0, requestBytes: 0, connections: 0 };
   const server = createServer(async (request, response) => {
     const send = ({ type = "application/json", text }) =>
       response
@@ -99,6 +99,7 @@ if (!isMainThread) {
     else if (waitMs > 0) setTimeout(send, waitMs, answer);
     else send(answer);
   });
+  server.on("connection", () => stats.connections++);
   server.keepAliveTimeout = 600_000;
   server.listen(0, "127.0.0.1", 4096, () =>
     parentPort.postMessage(`http://127.0.0.1:${server.address().port}`),

@@ -22,7 +22,13 @@ const wrangler = spawn(
   ["node_modules/wrangler/bin/wrangler.js", "dev", ...process.argv.slice(2)],
   {
     stdio: ["inherit", "pipe", "inherit"],
-    env: { CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_HIDE_BANNER: "true", ...process.env },
+    env: {
+      CLOUDFLARE_CF_FETCH_ENABLED: "false",
+      WRANGLER_HIDE_BANNER: "true",
+      // Wrangler's own tracing slows every round, and the console shows the same and more.
+      X_LOCAL_OBSERVABILITY: "false",
+      ...process.env,
+    },
   },
 );
 let address = "";

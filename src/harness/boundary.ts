@@ -1,6 +1,7 @@
 import { extend, type Scope } from "../expr/expression.ts";
 import { expressionsIn } from "../expr/template.ts";
 import { allOk, catching, error, type JsonObject, ok, type Result } from "../util/json.ts";
+import { memoByObject } from "../util/memo.ts";
 import { textOf } from "../util/text.ts";
 import type { Env } from "./run-context.ts";
 import { isFromEnv, renderFields, renderFull, renderUrl } from "./url.ts";
@@ -16,12 +17,14 @@ export interface Target {
 export const RESERVED_ENV = "TROIKA_";
 
 /** Adds the variable `env` to a scope. It has the bindings that are text, except Troika's own. */
-export function withEnv(scope: Scope, env: Env): Scope {
+export const withEnv = (scope: Scope, env: Env): Scope => extend(scope, { env: visibleIn(env) });
+
+const visibleIn = memoByObject((env: Env): Env => {
   const visible = Object.entries(env).filter(
     ([name, value]) => typeof value === "string" && !name.startsWith(RESERVED_ENV),
   );
-  return extend(scope, { env: Object.fromEntries(visible) });
-}
+  return Object.fromEntries(visible);
+});
 
 export function isAllowedHost(url: URL, hosts: readonly string[] | undefined): boolean {
   const matches = (host: string): boolean =>

@@ -1,4 +1,5 @@
 import { shownEntries } from "../harness/context/transcript.ts";
+import { memoByObject } from "../util/memo.ts";
 import { paragraphs, textOf } from "../util/text.ts";
 import { roundsLeft, warnings } from "./brakes.ts";
 import { MODES } from "./modes/index.ts";
@@ -12,7 +13,7 @@ const LEAD = "[Note to the assistant. Do not repeat it to the user.]";
  * where it was said, so that every prompt begins with the whole of the one before. The most urgent
  * part comes first, since a long notice is cut.
  */
-export function noticeOf(loop: Loop): string {
+export const noticeOf = memoByObject((loop: Loop): string => {
   const text = paragraphs(
     lostCallsNotice(loop),
     budgetNotice(loop),
@@ -21,7 +22,7 @@ export function noticeOf(loop: Loop): string {
     recallNotice(loop),
   );
   return text && `${LEAD}\n${text}`;
-}
+});
 
 /** A round with very many calls may not fit the prompt at all. The model must still know how they ended. */
 function lostCallsNotice({ latest, isCompacted, transcript }: Loop): string | undefined {

@@ -57,6 +57,18 @@ export function parseJson(
 /** A copy of a value as JSON has it, for one whose type does not say that it is JSON. */
 export const toJson = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
 
+/** Copies plain data as a trip through JSON would, in a fraction of the time. */
+export function plainCopy<T>(value: T): T {
+  if (typeof value === "number") return (Number.isFinite(value) ? value + 0 : null) as T;
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return Array.from(value, (item) => plainCopy(item ?? null)) as T;
+  // Assigning to this key would change the copy's prototype.
+  if (Object.hasOwn(value, "__proto__")) return toJson(value) as T;
+  const copy = {} as T;
+  for (const key in value) if (value[key] !== undefined) copy[key] = plainCopy(value[key]);
+  return copy;
+}
+
 /** JSON with sorted keys, so that equal values have equal text. */
 export const canonical = (value: unknown): string =>
   JSON.stringify(value, (_key, item: unknown) =>

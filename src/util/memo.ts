@@ -10,3 +10,12 @@ export function memo<T>(size: number, compute: (key: string) => T): (key: string
     return value;
   };
 }
+
+/** Caches a pure function of an object that never changes, for as long as that object lives. */
+export function memoByObject<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const known = new WeakMap<Key, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as T;
+  };
+}

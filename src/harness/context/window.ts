@@ -1,4 +1,5 @@
 import type { Values } from "../../run/values.ts";
+import { memoByObject } from "../../util/memo.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
 import { listWithin } from "./identifiers.ts";
@@ -36,11 +37,13 @@ const NO_REPLY = assistantSaying("(No reply.)");
 const GO_ON: Message = { role: "user", content: "(Go on.)" };
 const FILLER_BYTES = sizeOf([LEFT_OUT]);
 
-export function roomOf({ boundBytes, instructions, tools, reader }: Window): number {
-  const offers = [...tools, reader ?? {}];
-  const fixed = jsonBytes([instructions, offers]) + offers.length * WRAPPING_BYTES;
-  return boundBytes - fixed - SLACK_BYTES;
-}
+export const roomOf = memoByObject(
+  ({ boundBytes, instructions, tools, reader }: Window): number => {
+    const offers = [...tools, reader ?? {}];
+    const fixed = jsonBytes([instructions, offers]) + offers.length * WRAPPING_BYTES;
+    return boundBytes - fixed - SLACK_BYTES;
+  },
+);
 
 export function promptOf(window: Window): Prompt {
   const room = roomOf(window);

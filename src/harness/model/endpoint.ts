@@ -1,11 +1,12 @@
 import type { Scope } from "../../expr/expression.ts";
-import { renderText } from "../../expr/template.ts";
+import { expressionsIn, renderText } from "../../expr/template.ts";
 import { ok, type Result } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import { renderTarget, withEnv } from "../boundary.ts";
 import type { HarnessSettings, Model } from "../config.ts";
 import type { Env } from "../run-context.ts";
 import { secretsOfModel } from "../secrets.ts";
+import { isFromEnv } from "../url.ts";
 import { type ApiName, guessApi } from "./apis/index.ts";
 import { type Dialect, dialectOf } from "./dialect.ts";
 
@@ -32,7 +33,20 @@ export interface Surroundings {
   config: Pick<HarnessSettings, "hosts">;
 }
 
+/** Most models' settings read nothing but `env`, so their endpoint is the same for every call. */
+const fixed = new WeakMap<Model, { env: Env; endpoint: Result<Endpoint> }>();
+
 export function endpointOf(settings: Model, context: Surroundings, env: Env): Result<Endpoint> {
+  const known = fixed.get(settings);
+  if (known?.env === env) return known.endpoint;
+  const endpoint = fillIn(settings, context, env);
+  const { baseUrl, headers, model, apiKey = "" } = settings;
+  const isFixed = expressionsIn([baseUrl, headers, model, apiKey]).every(isFromEnv);
+  if (isFixed) fixed.set(settings, { env, endpoint });
+  return endpoint;
+}
+
+function fillIn(settings: Model, context: Surroundings, env: Env): Result<Endpoint> {
   const scope = withEnv(context.scope, env);
   const written = { url: settings.baseUrl, headers: settings.headers };
   const target = renderTarget(written, scope, context.config.hosts);

@@ -1,8 +1,10 @@
 import { extend } from "../../expr/expression.ts";
 import { retryAfterMs } from "../../util/backoff.ts";
 import { messageOf, ok, type Result } from "../../util/json.ts";
+import { memoByObject } from "../../util/memo.ts";
 import { renderTarget, withEnv } from "../boundary.ts";
 import type { Http } from "../config.ts";
+import type { Env } from "../run-context.ts";
 import { secretsOf } from "../secrets.ts";
 import { TooLarge } from "../transport.ts";
 import { renderBody } from "./request-body.ts";
@@ -10,7 +12,7 @@ import { readBody } from "./response-body.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
 
 export const httpAction = (http: Http): Remote => ({
-  secrets: (env) => secretsOf(env, http),
+  secrets: memoByObject((env: Env) => secretsOf(env, http)),
   definition: http,
 
   async send(sending) {

@@ -1,6 +1,7 @@
 import { done, failed, type Outcome } from "../../run/events.ts";
 import type { Intent, Kind, RunContext } from "../../run/kind.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
+import { memo } from "../../util/memo.ts";
 import { digest } from "../../util/text.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { attemptTool, cleanResult } from "./attempt.ts";
@@ -16,7 +17,11 @@ export const callIdOf = ({
   taskKey,
   turn,
   path,
-}: Pick<RunContext, "taskKey" | "turn" | "path">): string => digest(`${taskKey} ${turn} ${path}`);
+}: Pick<RunContext, "taskKey" | "turn" | "path">): string =>
+  recentDigest(`${taskKey} ${turn} ${path}`);
+
+/** A call's id is needed at each of its steps. */
+const recentDigest = memo(64, digest);
 
 export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
   init: initTool,

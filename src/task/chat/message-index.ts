@@ -42,6 +42,7 @@ export class MessageIndex {
   add({ seq, id, follows, attempt, textHash, isWrapped }: Sent, replaced?: Sent): void {
     const { exec } = this.#journal.host.storage;
     this.#journal.alsoWrite(() => {
+      this.#journal.store.make("sent");
       if (replaced) exec("DELETE FROM sent WHERE seq >= ?", replaced.seq);
       exec(
         "INSERT INTO sent VALUES (?, ?, ?, ?, ?, ?)",
@@ -56,8 +57,8 @@ export class MessageIndex {
   }
 
   #find(condition: string, value: string | number): Sent | undefined {
-    const { committedStatus, host } = this.#journal;
+    const { store } = this.#journal;
     const query = `SELECT * FROM sent WHERE ${condition} ORDER BY seq DESC LIMIT 1`;
-    return committedStatus && host.storage.exec<Sent>(query, value)[0];
+    return store.has("sent") ? store.storage.exec<Sent>(query, value)[0] : undefined;
   }
 }

@@ -3,6 +3,7 @@ import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
 import type { ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
+import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Host } from "../host.ts";
 import type { Status } from "../status.ts";
@@ -171,8 +172,8 @@ export class Journal extends Timeline implements JournalReader {
     const { state } = this;
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
-    // The event goes through JSON here, so that what is folded is exactly what a later load reads.
-    const event: Event = JSON.parse(JSON.stringify({ ...place, ...where, ...fact }));
+    // The event is copied here, so that what is folded is exactly what a later load reads.
+    const event: Event = plainCopy({ ...place, ...where, ...fact });
     this.inherit(event);
     return event;
   }

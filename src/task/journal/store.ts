@@ -13,11 +13,16 @@ const TABLES = [
   "journal (seq INTEGER PRIMARY KEY, events TEXT)",
   // This table holds stored values, pinned configs, MCP sessions and the snapshot.
   TEXTS_TABLE,
-  "requests (key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
-  // This table is the `MessageIndex` of what chat clients have sent.
-  "sent (seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
   "outbox (sink, payload, seq, due, attempts, PRIMARY KEY (sink, payload)) WITHOUT ROWID",
 ];
+
+/** Many tasks never need these tables, so each is made when it is first written. */
+const OPTIONAL_TABLES = {
+  requests: "(key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
+  // This table is the `MessageIndex` of what chat clients have sent.
+  sent: "(seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
+};
+type OptionalTable = keyof typeof OPTIONAL_TABLES;
 
 interface Meta {
   format: number;
@@ -29,6 +34,8 @@ interface Meta {
   tombstone: string;
   /** The JSON of each `StoredLease`. */
   leases: string;
+  /** The key and hash of the first request that had a key, as JSON. Most tasks get no second. */
+  firstRequest: string;
 }
 
 /** A lease that the task waits for, or keeps while it sleeps. */
@@ -57,7 +64,15 @@ export class Store {
   }
 
   get exists(): boolean {
-    return this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'").length > 0;
+    return this.has("meta");
+  }
+
+  has(table: OptionalTable | "meta"): boolean {
+    return this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = ?", table).length > 0;
+  }
+
+  make(table: OptionalTable): void {
+    this.storage.exec(`CREATE TABLE IF NOT EXISTS ${table} ${OPTIONAL_TABLES[table]}`);
   }
 
   create(secret: string): void {
@@ -83,9 +98,8 @@ export class Store {
 
   /** Drops all that the task said and did, but for the texts whose names begin with `spared`. */
   leaveTombstone(taskId: string, spared: string): void {
-    for (const table of ["journal", "requests", "sent", "outbox"]) {
-      this.storage.exec(`DELETE FROM ${table}`);
-    }
+    for (const table of ["journal", "outbox"]) this.storage.exec(`DELETE FROM ${table}`);
+    for (const table in OPTIONAL_TABLES) this.storage.exec(`DROP TABLE IF EXISTS ${table}`);
     this.storage.exec("DELETE FROM texts WHERE name NOT LIKE ?", `${spared}%`);
     dropSearchIndex(this.storage);
     this.setMeta("tombstone", taskId);
@@ -124,11 +138,18 @@ export class Store {
   }
 
   requestHash(key: string): string | undefined {
-    return this.storage.exec<{ hash: string }>("SELECT hash FROM requests WHERE key = ?", key)[0]
-      ?.hash;
+    const query = "SELECT hash FROM requests WHERE key = ?";
+    const [row] = this.has("requests") ? this.storage.exec<{ hash: string }>(query, key) : [];
+    const [firstKey, firstHash] = JSON.parse(this.meta("firstRequest") ?? "[]");
+    return firstKey === key ? firstHash : row?.hash;
   }
 
   addRequest(key: string, hash: string): void {
-    this.storage.exec("INSERT INTO requests VALUES (?, ?)", key, hash);
+    if (this.meta("firstRequest")) {
+      this.make("requests");
+      this.storage.exec("INSERT INTO requests VALUES (?, ?)", key, hash);
+    } else {
+      this.setMeta("firstRequest", JSON.stringify([key, hash]));
+    }
   }
 }
