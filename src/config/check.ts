@@ -35,10 +35,10 @@ export function checkConfig(
   if (config.limits.costUsd)
     checkPrices(config, Object.keys(config.agents), check.at("limits", "costUsd"));
 
-  for (const [index, { url, secret }] of config.webhooks.entries()) {
-    checkUrl(url, config, check.at("webhooks", index, "url"), ONLY_ENV);
-    check.at("webhooks", index, "secret").template(secret, ONLY_ENV);
-    warnOfTypedKey(secret, check.at("webhooks", index, "secret"));
+  check.at("desk", "open").expression(config.desk.open);
+  check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });
+  for (const [index, webhook] of config.webhooks.entries()) {
+    checkWebhook(webhook, config, check.at("webhooks", index));
   }
   if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
   for (const { name, hosts = [], permissions = [] } of code.plugins) {
@@ -48,6 +48,27 @@ export function checkConfig(
       check.at("hosts").report(`the plugin "${name}" needs the host ${host}. Add it.`);
     }
   }
+}
+
+const notAnEvent = (): string => "only type, timestamp and data are in scope here";
+const EVENT: Variables = {
+  type: true,
+  timestamp: true,
+  data: true,
+  user: notAnEvent,
+  task: notAnEvent,
+  now: notAnEvent,
+};
+
+function checkWebhook(webhook: Config["webhooks"][number], config: Config, check: Checker): void {
+  const { url, secret, when, body } = webhook;
+  checkUrl(url, config, check.at("url"), ONLY_ENV);
+  check.at("secret").template(secret, ONLY_ENV);
+  warnOfTypedKey(secret, check.at("secret"));
+  if (!secret && body === undefined)
+    check.at("secret").report("is required, unless there is a body");
+  check.at("when").expression(when, EVENT);
+  check.at("body").template(body, EVENT);
 }
 
 function declaredNames(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonValue } from "../expr/schema.ts";
 import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.ts";
 import { harnessSchema, headersSchema } from "../harness/config.ts";
 import { loopSchema } from "../loop/config.ts";
@@ -23,29 +24,53 @@ const eventSchema = z.enum([
   "ask.answered",
   "ask.closed",
   "message.added",
+  "task.takenOver",
+  "task.released",
 ]);
 
 const webhookSchema = z.strictObject({
   url: z.string(),
-  secret: z.string().min(1),
+  secret: z.string().min(1).optional().describe("Signs each request. It is optional with a body."),
   events: z.array(eventSchema).min(1).default(["ask.opened", "turn.ended"]),
+  when: z.string().optional().describe("A condition over type, timestamp and data."),
+  body: jsonValue.optional().describe("Is sent in place of the event. A template over the same."),
 });
+
+export const CONFIRM = '${message} Reply "${word}" to confirm.';
 
 const taskSchema = z.strictObject({
   limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
   onLimit: onLimitSchema.default("stop"),
   runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
-  confirmWords: z.array(z.string().min(1)).min(1).default(["yes", "/approve"]),
+  confirmWords: z
+    .array(z.string().min(1))
+    .min(1)
+    .default(["yes", "/approve", "yes please", "confirm", "是", "是的", "确认"]),
   publicUrl: httpUrl.optional().describe("Where services send their callbacks."),
   cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
   notices: z
     .strictObject({
       waiting: z.string().default("This needs a little longer. The reply will appear here."),
+      closed: z.string().default("Nobody is at the desk now. The reply will appear here."),
+      confirm: z.string().default(CONFIRM).describe("A template over message and word."),
       stopped: z.string().default("I had to stop before I could finish."),
       failed: z.string().default("Sorry, I could not do that."),
     })
     .prefault({})
     .describe("What ends a chat's stream when its turn has no answer."),
+  desk: z
+    .strictObject({
+      open: z
+        .string()
+        .optional()
+        .describe("A condition on now. Outside it, notices.closed is given."),
+      releaseAfterSeconds: z
+        .number()
+        .positive()
+        .default(86_400)
+        .describe("A takeover ends after staff have been silent this long."),
+    })
+    .prefault({}),
   retentionDays: z
     .number()
     .positive()

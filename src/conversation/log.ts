@@ -11,7 +11,7 @@ export interface LogChange<Added = Message> {
   dropsFrom?: number;
   /**
    * Removes every message that entered the conversation from this `seq` on, as an edit or a
-   * regenerate does.
+   * regenerate does. Notes stay.
    */
   cutsFrom?: number;
   /**
@@ -39,7 +39,7 @@ export interface Logged<Added> {
 }
 
 /** The messages that no edit or cancel has removed, in the order in which they were said. */
-export class MessageLog<Added extends { queued?: boolean }> {
+export class MessageLog<Added extends { queued?: boolean; note?: boolean }> {
   #entries: Logged<Added>[] = [];
 
   get entries(): readonly Logged<Added>[] {
@@ -52,7 +52,9 @@ export class MessageLog<Added extends { queued?: boolean }> {
       this.#remove((each) => each.enteredAt === undefined && each.seq >= dropsFrom);
     }
     if (cutsFrom !== undefined) {
-      this.#remove((each) => (each.enteredAt ?? 0) >= cutsFrom && each.seq !== takesMessage);
+      const isSpared = (each: Logged<Added>): boolean =>
+        each.seq === takesMessage || Boolean(each.message.note);
+      this.#remove((each) => (each.enteredAt ?? 0) >= cutsFrom && !isSpared(each));
     }
     if (takesMessage !== undefined) {
       const taken = this.#entries.findLast((each) => each.seq === takesMessage);

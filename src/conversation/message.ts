@@ -21,6 +21,8 @@ export interface Message extends Speaker {
   parts: Part[];
   /** The message arrived while the task was busy or paused, and had to wait for its turn. */
   queued?: true;
+  /** Staff wrote it for each other. Neither the user nor a model is ever given it. */
+  note?: true;
   /** The id of the ask that it answers. A user's message without one is an input. */
   answers?: string;
   /** The path of the run that asked this question, or that received this reply. */
@@ -41,3 +43,7 @@ export const partsFrom = (value: Ref): Part[] => [{ type: "text", value }];
 
 export const contentOf = ({ parts }: Message, { read }: Pick<Values, "read">): string =>
   paragraphs(...parts.map(({ value }) => textOf(read(value))));
+
+/** Whether staff wrote the message to the user of their own accord, and not as the output of a turn. */
+export const isStaffReply = ({ role, author, note, streamId }: Message): boolean =>
+  role === "assistant" && author === "staff" && !note && streamId === undefined;

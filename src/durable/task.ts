@@ -38,6 +38,10 @@ export abstract class TaskObject extends DurableObject<Env> {
     return this.#task.change(...request);
   }
 
+  perform(...request: Parameters<Task["perform"]>): ReturnType<Task["perform"]> {
+    return this.#task.perform(...request);
+  }
+
   query(...request: Parameters<Task["query"]>): ReturnType<Task["query"]> {
     return this.#task.query(...request);
   }

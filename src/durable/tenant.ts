@@ -58,6 +58,10 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.index.asks(caller, query);
   }
 
+  inbox(...request: Parameters<TaskIndex["inbox"]>): ReturnType<TaskIndex["inbox"]> {
+    return this.#tenant.index.inbox(...request);
+  }
+
   stats(query: StatsQuery): StatsAnswer {
     return this.#tenant.stats.query(query);
   }

@@ -54,6 +54,12 @@ cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, so
   return pattern.value.matcher(text).find();
 });
 
+// Slack and Telegram read these three characters as markup, with which a customer could call on a
+// whole channel or disguise a link.
+cel.registerFunction("string.escapeHtml(): string", (text: string) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+);
+
 /** The nodes directly below one. */
 export function operands(node: ASTNode): ASTNode[] {
   if (node.op === "value" || node.op === "id") return [];

@@ -99,6 +99,7 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   check.permissions(tool.permissions);
   check.at("parameters").schema(tool.parameters);
   check.at("askWhen").expression(tool.askWhen, CALL);
+  check.at("approvalMessage").template(tool.approvalMessage, CALL);
   check.at("require").rule(tool.require, CALL);
   check.at("result").template(tool.result, { body: true, args: true });
   check.at("stub").template(tool.stub, { args: true });

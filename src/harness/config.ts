@@ -77,6 +77,9 @@ export const toolSettingsSchema = z
     effect: z.enum(["read", "idempotent", "write"]),
     approval: z.enum(["staff", "user", "none"]),
     askWhen: z.string(),
+    approvalMessage: z
+      .string()
+      .describe("What an approver is asked. A template over args and task.calls."),
     require: ruleSchema,
     permissions: z.array(z.string()),
     timeoutSeconds: attemptSeconds,

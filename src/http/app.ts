@@ -16,6 +16,7 @@ import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { deskRoutes } from "./routes/desk.ts";
 import { doctorRoutes } from "./routes/doctor.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { operationRoutes } from "./routes/operations.ts";
@@ -24,6 +25,7 @@ import { taskRoutes } from "./routes/tasks.ts";
 const ROUTES = [
   taskRoutes,
   journalRoutes,
+  deskRoutes,
   agentRoutes,
   configRoutes,
   operationRoutes,

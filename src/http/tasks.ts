@@ -79,3 +79,11 @@ export async function feedOf(
   if (!response.ok || !response.body) throw new Refused(await response.json());
   return response.body;
 }
+
+export const pageSchema = z.object({
+  limit: z.coerce.number().int().min(1).max(200).default(100),
+  cursor: z
+    .string()
+    .regex(/^(\d+_\w+)?$/, "must be the cursor of an earlier page")
+    .optional(),
+});

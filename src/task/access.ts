@@ -21,6 +21,14 @@ export const mayAnswer = (caller: Pick<Caller, "role">, ask: Pick<Ask, "for">): 
 export const holdsAll = (held: Caller["permissions"], needed: Caller["permissions"]): boolean =>
   held === "all" || (needed !== "all" && needed.every((permission) => held.includes(permission)));
 
+export function commonPermissions(
+  first: Caller["permissions"],
+  second: Caller["permissions"],
+): Caller["permissions"] {
+  if (first === "all") return second;
+  return second === "all" ? first : first.filter((permission) => second.includes(permission));
+}
+
 const STATUSES = {
   invalid: 400,
   unauthorized: 401,

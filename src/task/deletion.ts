@@ -22,7 +22,8 @@ export function leaveTombstone(journal: Journal, { dropsWebhooks }: Deletion): v
   const query = "SELECT payload FROM outbox WHERE sink = 'webhook' ORDER BY seq";
   store.storage.transaction(() => {
     for (const { payload } of dropsWebhooks ? [] : store.storage.exec<{ payload: string }>(query)) {
-      const webhook = prepareWebhook(JSON.parse(payload), journal);
+      const prepared = prepareWebhook(JSON.parse(payload), journal);
+      const webhook = prepared.ok && prepared.value;
       if (webhook) store.texts.add(UNSENT + webhook.id, JSON.stringify(webhook));
     }
     store.leaveTombstone(state.id, UNSENT);

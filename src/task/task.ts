@@ -8,7 +8,7 @@ import { COMMANDS } from "./commands/commands.ts";
 import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
-import { recognise } from "./commands/send.ts";
+import { recognise } from "./commands/once.ts";
 import { type Deletion, finishDeletion, leaveTombstone } from "./deletion.ts";
 import { CrashCounter } from "./driver/crashes.ts";
 import { Driver } from "./driver/driver.ts";
@@ -45,7 +45,7 @@ export class Task {
     if (this.#store.exists) {
       const driver = this.#open(caller);
       if (isRefusal(driver)) return refuse("conflict", "This task is being deleted. Try again.");
-      const seen = recognise(driver.journal, caller, start);
+      const seen = recognise(driver.journal, caller, start.once);
       if (seen === "new") return refuse("conflict", "This task has already been started.");
       return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
     }
@@ -85,18 +85,24 @@ export class Task {
     return this.get(caller, (until - clock.now()) / 1000);
   }
 
+  /** Carries out a command, and answers with the task. */
   async change<Name extends keyof Commands>(
     name: Name,
     caller: Caller,
     request: Parameters<Commands[Name]>[2],
     waitSeconds = 0,
   ): Promise<Summary | Refusal> {
-    const driver = this.#open(caller);
-    if (isRefusal(driver)) return driver;
-    const refusal = COMMANDS[name](driver.journal, caller, request as never);
-    if (refusal) return refusal;
-    driver.accept();
-    return this.get(caller, waitSeconds);
+    const result = this.#perform(name, caller, request);
+    return isRefusal(result) ? result : this.get(caller, waitSeconds);
+  }
+
+  /** Carries out a command, and answers with what that returns. */
+  async perform<Name extends keyof Commands>(
+    name: Name,
+    caller: Caller,
+    request: Parameters<Commands[Name]>[2],
+  ): Promise<ReturnType<Commands[Name]> | Refusal> {
+    return this.#perform(name, caller, request) as ReturnType<Commands[Name]> | Refusal;
   }
 
   async query<Name extends keyof Queries>(
@@ -173,8 +179,9 @@ export class Task {
   /** Deletes the task if its last turn ended before that time. */
   async expire(before: number): Promise<void> {
     const journal = this.#load()?.journal;
-    if (journal && !journal.tree && !journal.state.paused && journal.state.updatedAt < before)
-      await this.delete();
+    if (!journal || journal.tree) return;
+    const { paused, takeover, updatedAt } = journal.state;
+    if (!paused && !takeover && updatedAt < before) await this.delete();
   }
 
   async alarm(): Promise<void> {
@@ -212,6 +219,14 @@ export class Task {
       journal.append({ type: "run.stopping", status: "failed", reason }, { path: ROOT });
     }
     return driver.runSlice(counter);
+  }
+
+  #perform(name: keyof Commands, caller: Caller, request: unknown): unknown {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return driver;
+    const result = COMMANDS[name](driver.journal, caller, request as never);
+    if (!isRefusal(result)) driver.accept();
+    return result;
   }
 
   #newChat(caller: Caller, { history, ...request }: ChatRequest): Driver | Refusal {

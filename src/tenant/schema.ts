@@ -32,6 +32,14 @@ const FORMATS = [
     "CREATE INDEX tasks_by_user ON tasks (user, status, created, id)",
     "CREATE INDEX tasks_by_agent ON tasks (agent, status, created, id)",
     "CREATE INDEX tasks_by_chat ON tasks (chat, created, id) WHERE chat IS NOT NULL",
+    "CREATE INDEX tasks_by_any_case ON tasks (user COLLATE NOCASE, created, id)",
+    "ALTER TABLE tasks ADD COLUMN takenBy TEXT",
+    "CREATE INDEX tasks_taken ON tasks (created, id) WHERE takenBy IS NOT NULL",
+    // This column is a task's place in staff's inbox, if it is there.
+    "ALTER TABLE tasks ADD COLUMN place INTEGER",
+    `UPDATE tasks SET place = updated WHERE asks > 0 AND EXISTS (
+      SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
+    "CREATE INDEX tasks_in_inbox ON tasks (place, id, takenBy) WHERE place IS NOT NULL",
   ],
 ];
 

@@ -10,6 +10,10 @@ export interface Query {
   user?: string;
   chat?: string;
   traceId?: string;
+  /** The id of the member of staff who has the task, or `*` for any. */
+  takenBy?: string;
+  /** The beginning of a task's id, or a whole trace id, chat id or user id. A user's may be in any case. */
+  search?: string;
   limit: number;
   /** An earlier page's cursor, which holds the creation time and id of its last task. */
   cursor?: string;
@@ -35,14 +39,51 @@ export function selectionOf(
   const statuses = query.status ? [query.status] : possible;
   where(`status IN (${statuses.map(() => "?")})`, ...statuses);
   for (const name of COLUMNS) if (query[name] !== undefined) where(`${name} = ?`, query[name]);
+  if (query.takenBy !== undefined) {
+    where("takenBy IS NOT NULL AND ? IN ('*', takenBy)", query.takenBy);
+  }
   if (onlyAsking) where("asks > 0");
   if (!isStaff(caller)) where("user = ? AND isHidden = 0", caller.id);
   const [created, id = ""] = query.cursor?.split("_") ?? [];
   if (created) where("(created, id) < (?, ?)", Number(created), id);
 
-  const sql = `SELECT id, created FROM tasks INDEXED BY ${indexFor(caller, query, onlyAsking)}
-    WHERE ${conditions.join(" AND ")} ORDER BY created DESC, id DESC LIMIT ?`;
-  return [sql, ...values, query.limit + 1];
+  const page = `ORDER BY created DESC, id DESC LIMIT ${query.limit + 1}`;
+  const select = (from: string, ...more: string[]): string =>
+    `SELECT id, created FROM ${from} WHERE ${[...more, ...conditions].join(" AND ")} ${page}`;
+  const { search } = query;
+  if (!search)
+    return [select(`tasks INDEXED BY ${indexFor(caller, query, onlyAsking)}`), ...values];
+  const parts = SEARCHES.map(
+    ([index, test]) => `SELECT * FROM (${select(`tasks INDEXED BY ${index}`, test)})`,
+  );
+  return [
+    `${parts.join(" UNION ")} ${page}`,
+    ...SEARCHES.flatMap(([, test]) => [
+      ...Array.from(test.matchAll(/\?/g), () => search),
+      ...values,
+    ]),
+  ];
+}
+
+/** Each way in which a task can match a search, with the index that finds it. */
+const SEARCHES = [
+  ["sqlite_autoindex_tasks_1", "id >= lower(?) AND id < lower(?) || 'g'"],
+  ["tasks_by_trace", "traceId = lower(?)"],
+  ["tasks_by_chat", "chat = ?"],
+  ["tasks_by_any_case", "user = ? COLLATE NOCASE"],
+] as const;
+
+export interface InboxQuery extends Pick<Query, "limit" | "cursor" | "takenBy"> {
+  /** Only the tasks that nobody has. */
+  unassigned?: boolean;
+}
+
+/** The condition that selects the tasks of an inbox. */
+export function inboxCondition({ takenBy, unassigned }: InboxQuery): [string, ...SqlValue[]] {
+  const inInbox = `place IS NOT NULL${unassigned ? " AND takenBy IS NULL" : ""}`;
+  return takenBy === undefined
+    ? [inInbox]
+    : [`${inInbox} AND takenBy IS NOT NULL AND ? IN ('*', takenBy)`, takenBy];
 }
 
 /** Names the index that narrows the search most. SQLite has no statistics here, and would guess. */
@@ -50,6 +91,7 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (query.traceId !== undefined) return "tasks_by_trace";
   if (query.chat !== undefined) return "tasks_by_chat";
   if (query.user !== undefined || !isStaff(caller)) return "tasks_by_user";
+  if (query.takenBy !== undefined) return "tasks_taken";
   if (onlyAsking) return "tasks_that_ask";
   if (query.agent !== undefined) return "tasks_by_agent";
   return query.status ? "tasks_by_status" : "tasks_by_time";

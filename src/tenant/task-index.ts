@@ -5,9 +5,17 @@ import type { ShownAsk, Summary } from "../task/views/summary.ts";
 import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { Storage } from "../util/platform.ts";
-import { type Query, selectionOf } from "./selection.ts";
+import { type InboxQuery, inboxCondition, type Query, selectionOf } from "./selection.ts";
 
 type Page = { tasks: Summary[]; cursor: string | null };
+
+/** `created` is the number by which the list is ordered. */
+type Row = { id: string; created: number };
+
+/** An inbox's counts stop here, so that a page costs the same however many wait. */
+const MOST_COUNTED = 1000;
+/** This is added to the time of a takeover, so that a task which needs nothing now comes last. */
+const IN_HAND = 1e14;
 
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };
 
@@ -26,9 +34,10 @@ export class TaskIndex {
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
     const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
-      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
         SET seq = excluded.seq, status = excluded.status, asks = excluded.asks,
-          updated = excluded.updated, due = excluded.due, report = excluded.report
+          updated = excluded.updated, due = excluded.due, report = excluded.report,
+          takenBy = excluded.takenBy, place = excluded.place
         WHERE excluded.seq > seq`,
       id,
       seq,
@@ -43,6 +52,8 @@ export class TaskIndex {
       Date.parse(task.updatedAt),
       due,
       JSON.stringify(report),
+      task.takeover?.by ?? null,
+      placeInInbox(task),
     );
   }
 
@@ -62,12 +73,39 @@ export class TaskIndex {
     return { asks, cursor };
   }
 
-  #page(caller: Caller, query: Query, onlyAsking: boolean): Page {
+  /** The tasks that need staff, longest waiting first, and then those that staff have in hand. */
+  inbox(caller: Caller, query: InboxQuery): Page & { total: number; waiting: number } {
     const { exec } = this.#storage;
-    const rows = exec<{ id: string; created: number }>(...selectionOf(caller, query, onlyAsking));
+    const [condition, ...values] = inboxCondition(query);
+    const from = `FROM tasks INDEXED BY tasks_in_inbox WHERE ${condition}`;
+    const [place = 0, id = ""] = query.cursor?.split("_") ?? [];
+    const rows = exec<Row>(
+      `SELECT id, place AS created ${from} AND (place, id) > (?, ?) ORDER BY place, id LIMIT ?`,
+      ...values,
+      Number(place),
+      id,
+      query.limit + 1,
+    );
+    const count = (below: number): number =>
+      exec<{ count: number }>(
+        `SELECT count(*) AS count FROM (SELECT 1 ${from} AND place < ? LIMIT ${MOST_COUNTED})`,
+        ...values,
+        below,
+      )[0]?.count ?? 0;
+    const counts = { total: count(2 * IN_HAND), waiting: count(IN_HAND) };
+    return { ...this.#read(caller, rows, query.limit), ...counts };
+  }
+
+  #page(caller: Caller, query: Query, onlyAsking: boolean): Page {
+    const rows = this.#storage.exec<Row>(...selectionOf(caller, query, onlyAsking));
+    return this.#read(caller, rows, query.limit);
+  }
+
+  #read(caller: Caller, rows: Row[], limit: number): Page {
+    const { exec } = this.#storage;
     const tasks: Summary[] = [];
     let bytes = 0;
-    for (const { id } of rows.slice(0, query.limit)) {
+    for (const { id } of rows.slice(0, limit)) {
       const [row] = exec<{ report: string }>("SELECT report FROM tasks WHERE id = ?", id);
       const { report } = required(row, "a listed task");
       bytes += Buffer.byteLength(report);
@@ -79,10 +117,22 @@ export class TaskIndex {
   }
 }
 
+function placeInInbox({ trial, waitingSince, takeover, asks, updatedAt }: Summary): number | null {
+  if (trial) return null;
+  // A task that runs an earlier release reports no `waitingSince`.
+  const since = waitingSince ?? (asks.some((ask) => ask.for === "staff") ? updatedAt : undefined);
+  if (since) return Date.parse(since);
+  return takeover?.since ? IN_HAND + Date.parse(takeover.since) : null;
+}
+
 function listedFor(caller: Caller, { task, forUser }: Report): Summary {
-  // A task that last reported under an earlier release has no `title` or `cachedTokens`.
+  // A task that last reported under an earlier release lacks the newer fields.
   task.title ??= "";
+  task.takeover ??= null;
+  task.waitingSince ??= task.asks.find((ask) => ask.for === "staff")?.openedAt;
   task.usage.cachedTokens ??= 0;
   const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
-  return isStaff(caller) ? task : { ...task, ...forUser, asks };
+  if (isStaff(caller)) return task;
+  const takeover = task.takeover && { name: task.takeover.name };
+  return { ...task, ...forUser, asks, takeover, waitingSince: undefined };
 }

@@ -62,6 +62,9 @@ export class TaskHandle implements Summary {
   declare output: Summary["output"];
   declare reason: Summary["reason"];
   declare asks: Summary["asks"];
+  declare takeover: Summary["takeover"];
+  declare waitingSince?: Summary["waitingSince"];
+  declare notice?: Summary["notice"];
   declare usage: Summary["usage"];
   declare configVersion: Summary["configVersion"];
   declare seq: Summary["seq"];

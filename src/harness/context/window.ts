@@ -83,12 +83,20 @@ function renderAll(window: Window, entries: Entry[], room: number): Rendered[] {
   for (const entry of entries) {
     const next = render(entry, window, room, entry === entries.at(-1) ? window.notice : undefined);
     const filler = fillerBetween(previous, entry);
-    if (filler) rendered.push({ messages: [filler], bytes: FILLER_BYTES, partial: false });
+    if (filler) rendered.push(asFiller(filler));
     rendered.push(next);
     previous = next.messages.at(-1);
   }
+  // Staff may have had the last word, and a model must be given something to reply to.
+  if (previous?.role === "assistant") rendered.push(asFiller(GO_ON));
   return rendered;
 }
+
+const asFiller = (message: Message): Rendered => ({
+  messages: [message],
+  bytes: FILLER_BYTES,
+  partial: false,
+});
 
 /** Some providers demand that the user speaks first, and that the two sides take turns. */
 function fillerBetween(previous: Message | undefined, { role }: Entry): Message | undefined {

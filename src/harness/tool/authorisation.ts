@@ -1,6 +1,7 @@
 import { withDefaultsOf } from "../../expr/defaults.ts";
 import { extend, holds, type Scope } from "../../expr/expression.ts";
 import { conditionsIn, firstBreach } from "../../expr/rule.ts";
+import { renderText } from "../../expr/template.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
@@ -54,7 +55,7 @@ export function authorise(
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
   if (!approver || approver === state.approvedBy) return isDue ? "authorised" : undefined;
   const fork = context.original && forkOf(context.original, spec.tool, args, context);
-  const question = `Approve ${spec.tool} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`;
+  const question = questionOf(spec.tool, tool, args, context);
   return {
     ask: {
       kind: "approval",
@@ -70,6 +71,12 @@ export function authorise(
       schema: context.keep(parametersOf(tool, context)),
     },
   };
+}
+
+function questionOf(name: string, tool: Tool, args: Json, context: HarnessContext): string {
+  const own = renderText(tool.approvalMessage ?? "", callScope(args, context));
+  if (own.ok && own.value.trim()) return own.value;
+  return `Approve ${name} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`;
 }
 
 /** The arguments with their defaults filled in, as rules, approvers and the service are to see them. */

@@ -110,12 +110,9 @@ function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
 /** This protocol has only text, so an approval is put in words. */
 function spoken(part: ReplyPart): { id: string; text: string } | undefined {
   if (part.type === "text") return part;
-  if (part.type !== "approval" || !part.word) return undefined;
-  const args = `\`\`\`json\n${JSON.stringify(part.args)}\n\`\`\``;
-  return {
-    id: part.askId,
-    text: `May I run ${part.tool} with this?\n\n${args}\n\nReply "${part.word}" to confirm.`,
-  };
+  return part.type === "approval" && part.inWords
+    ? { id: part.askId, text: part.inWords }
+    : undefined;
 }
 
 async function whole(parts: AsyncGenerator<ReplyPart>): Promise<object> {

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { retrying } from "../../durable/stubs.ts";
 import { jsonValue } from "../../expr/schema.ts";
+import { isStaff } from "../../task/access.ts";
+import { staffSpeaker } from "../../task/commands/speaker.ts";
 import { type App, route } from "../api.ts";
 import { grantSchema, mintToken } from "../auth.ts";
 import { taskIn } from "../tasks.ts";
@@ -20,8 +22,16 @@ export function accessRoutes(app: App): void {
   route(app, {
     on: "GET /v1/me",
     summary: "Says who the caller is",
-    answer: z.object({ id: z.string(), role: z.enum(["admin", "staff", "user"]) }),
-    handle: async ({ caller: { id, role } }) => ({ id, role }),
+    answer: z.object({
+      id: z.string(),
+      role: z.enum(["admin", "staff", "user"]),
+      name: z.string().optional(),
+    }),
+    handle: async ({ caller }) => ({
+      id: caller.id,
+      role: caller.role,
+      name: isStaff(caller) ? staffSpeaker(caller).name : undefined,
+    }),
   });
 
   route(app, {

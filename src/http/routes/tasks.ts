@@ -1,29 +1,24 @@
 import { z } from "zod";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
+import { isStaff } from "../../task/access.ts";
 import { STATUSES } from "../../task/status.ts";
 import { messageSchema } from "../../task/views/messages.ts";
 import { askSchema, summarySchema } from "../../task/views/summary.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";
+import { reject } from "../errors.ts";
 import {
   arrivalOf,
   onceOf,
+  pageSchema,
   randomId,
   requireAgent,
   requireUserRate,
   taskIn,
   waitSchema,
 } from "../tasks.ts";
-
-const pageSchema = z.object({
-  limit: z.coerce.number().int().min(1).max(200).default(100),
-  cursor: z
-    .string()
-    .regex(/^(\d+_\w+)?$/, "must be the cursor of an earlier page")
-    .optional(),
-});
 
 const STEERING = {
   cancel: "Cancels the open turn, and drops queued messages",
@@ -64,9 +59,21 @@ export function taskRoutes(app: App): void {
       user: z.string().optional(),
       chat: z.string().optional(),
       traceId: z.string().optional(),
+      takenBy: z.string().optional().describe("A member of staff's id, or * for anybody (staff)."),
+      search: z
+        .string()
+        .trim()
+        .max(256)
+        .optional()
+        .describe("The beginning of a task's id, or a trace, a chat, or a user in any case."),
     }),
     answer: z.object({ tasks: z.array(summarySchema), cursor: z.string().nullable() }),
-    handle: ({ env, caller, query }) => retrying(() => tenantOf(env).tasks(caller, query)),
+    handle({ env, caller, query }) {
+      if (query.takenBy !== undefined && !isStaff(caller)) {
+        reject("forbidden", "Only staff may list by takenBy.");
+      }
+      return retrying(() => tenantOf(env).tasks(caller, query));
+    },
   });
 
   route(app, {

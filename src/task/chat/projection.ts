@@ -7,6 +7,7 @@ import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import type { LiveText } from "../views/feed.ts";
+import { confirmNotice, waitingNotice } from "../views/notices.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
 export type Part =
@@ -18,10 +19,10 @@ export type Part =
   | { type: "call"; callId: string; tool: string; args: Json }
   | { type: "result"; callId: string; status: "ok" | "failed" | "denied"; result?: Json }
   /**
-   * Asks the user to approve a call. `word` is what they can type to approve it, and is set only on
+   * Asks the user to approve a call. `inWords` says so as text, and is set only on
    * the ask that their next message answers.
    */
-  | { type: "approval"; askId: string; callId: string; tool: string; args: Json; word?: string }
+  | { type: "approval"; askId: string; callId: string; tool: string; args: Json; inWords?: string }
   | { type: "step"; name: string; isOpen: boolean };
 
 /**
@@ -64,8 +65,8 @@ export class ReplyProjection {
   *partsOf(event: Event): Generator<Part> {
     const { message } = event;
     if (event.type === "input.taken") this.#isDuringWait = true;
-    if (message?.role === "assistant") this.#hasSpoken = true;
-    if (message?.role === "assistant") {
+    if (message?.role === "assistant" && !message.note) {
+      this.#hasSpoken = true;
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
     }
@@ -82,11 +83,10 @@ export class ReplyProjection {
    * notice that the task is waiting.
    */
   *pause(): Generator<Part> {
-    const { config, state, values } = this.#journal;
+    const { state, values } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);
     const isAnswered = this.#isDuringWait && this.#hasSpoken;
-    if (asks.length === 0 && !isAnswered)
-      yield* this.#text(`notice-${state.seq}`, config.notices.waiting);
+    if (!isAnswered) yield* this.#text(`notice-${state.seq}`, waitingNotice(this.#journal) ?? "");
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
       if (!ask.args) {
@@ -94,8 +94,8 @@ export class ReplyProjection {
         continue;
       }
       yield* this.#gatedCall(ask);
-      const word = ask === asks[0] ? config.confirmWords[0] : undefined;
-      yield { type: "approval", askId, callId, tool, args: values.read(ask.args), word };
+      const inWords = ask === asks[0] ? confirmNotice(ask, this.#journal) : undefined;
+      yield { type: "approval", askId, callId, tool, args: values.read(ask.args), inWords };
     }
   }
 

@@ -62,6 +62,9 @@ async function* reply(live: Live, caller: Caller, reading: Reading): AsyncGenera
       const opened = replyOpenedBy(event);
       if (hasBegun && opened !== undefined) return yield { type: "end", status: "done", usage };
       hasBegun ||= opened === sent?.seq;
+      if (hasBegun && opened !== undefined && event.type === "input.joined") {
+        return yield { type: "end", status: "waiting", usage };
+      }
       if (opened !== undefined && opened > previousSeq) {
         isEarlierWanted = journal.event(opened)?.message?.clientId === undefined;
       }
@@ -91,7 +94,8 @@ export function lateTextAfter(
     if (event.seq >= nextSeq) break;
     hasBegun ||= replyOpenedBy(event) === previous.seq;
     const waits = event.type === "status.changed" && event.status === "waiting";
-    if (waits || event.type === "task.paused" || (hasBegun && endsTurn(event))) return event.seq;
+    const isOver = hasBegun && (endsTurn(event) || event.type === "input.joined");
+    if (waits || isOver || event.type === "task.paused") return event.seq;
   }
   return undefined;
 }

@@ -95,7 +95,8 @@ function takeMessage(
       "That message answered a question, and cannot be changed. Send a new one.",
     );
   }
-  if (request.needsConsents && !earlier && usersApprovals(journal).length > 0) {
+  const mustDecide = request.needsConsents && !earlier && !journal.state.takeover;
+  if (mustDecide && usersApprovals(journal).length > 0) {
     return refuse("conflict", "An approval is open. Decide on it first.");
   }
 

@@ -1,6 +1,7 @@
 import { answer } from "./answer.ts";
+import { release, reply, takeOver } from "./desk.ts";
 import { send } from "./send.ts";
 import { cancel, pause, resume } from "./steer.ts";
 
 /** What a request may do to a task. Each command appends events, or refuses and appends none. */
-export const COMMANDS = { send, answer, cancel, pause, resume };
+export const COMMANDS = { send, answer, cancel, pause, resume, takeOver, reply, release };

@@ -8,7 +8,7 @@ import { isKind } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { type Caller, type Refusal, refuse } from "../access.ts";
+import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
 import type { Host } from "../host.ts";
 import { Journal } from "../journal/journal.ts";
 import { eventUpgrader } from "../journal/migrations/format-2.ts";
@@ -78,7 +78,7 @@ export function copyOf(
     traceId: request.traceId,
     from: state.id,
     by: caller.id,
-    permissions: common(permissions, caller.permissions),
+    permissions: commonPermissions(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
   };
   return { format: FORMAT, events, texts, fork, writes: writesOf(journal), state: request.state };
@@ -154,12 +154,4 @@ function textsOf(events: Event[], journal: JournalReader): Map<string, string> |
     }
   }
   return texts;
-}
-
-function common(
-  first: Caller["permissions"],
-  second: Caller["permissions"],
-): Caller["permissions"] {
-  if (first === "all") return second;
-  return second === "all" ? first : first.filter((permission) => second.includes(permission));
 }

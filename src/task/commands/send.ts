@@ -12,6 +12,7 @@ import { configName } from "../journal/names.ts";
 import { isStillSince } from "../journal/state.ts";
 import { logOf } from "../views/log.ts";
 import { answerByMessage, usersAsks } from "./answer.ts";
+import { noteTaken, type Once, recognise } from "./once.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
 import { cancelTurn, dropQueued } from "./steer.ts";
 
@@ -21,8 +22,7 @@ export interface Sending {
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
-  /** Makes the request safe to send again. `hash` tells a repeat from another use of the key. */
-  once?: { key: string; hash: string };
+  once?: Once;
   /** A chat client's own id for the message. */
   messageId?: string;
   /** The `seq` of the message that this one edits. That message and all later ones are removed. */
@@ -33,31 +33,19 @@ export interface Sending {
 
 /** Takes a message, unless this very request has been taken before. */
 export function send(journal: Journal, caller: Caller, sending: Sending): Refusal | undefined {
-  const seen = recognise(journal, caller, sending);
+  const seen = recognise(journal, caller, sending.once);
   if (seen !== "new") return seen === "repeat" ? undefined : seen;
   const seq = addMessage(journal, caller, sending);
   if (isRefusal(seq)) return seq;
-  const { once } = sending;
-  if (once)
-    journal.alsoWrite(() => journal.store.addRequest(`${caller.id} ${once.key}`, once.hash));
+  noteTaken(journal, caller, sending.once);
   return undefined;
-}
-
-/** Tells by its key whether a request has been taken before. */
-export function recognise(
-  { store, committedStatus }: Journal,
-  caller: Caller,
-  { once }: Pick<Sending, "once">,
-): "new" | "repeat" | Refusal {
-  const hash = once && committedStatus && store.requestHash(`${caller.id} ${once.key}`);
-  if (hash === undefined) return "new";
-  if (hash === once?.hash) return "repeat";
-  return refuse("conflict", "This Idempotency-Key was used for another request.");
 }
 
 /** Adds a message to the log, as the answer to an open ask or else as an input. Returns its `seq`. */
 export function addMessage(journal: Journal, caller: Caller, sending: Sending): number | Refusal {
-  const [ask] = sending.replaces ? [] : usersAsks(journal);
+  const { state, values } = journal;
+  // What a user says to staff must not pass for an answer to the agent, such as a yes to a refund.
+  const [ask] = sending.replaces || state.takeover ? [] : usersAsks(journal);
   if (ask) return answerByMessage(journal, caller, ask, sending);
 
   const { config, permissions } = termsFor(journal, caller, sending);
@@ -66,16 +54,16 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   const willCutFrom = sending.replaces
     ? makeWayForEdit(journal, caller, sending.replaces)
     : undefined;
-  if (journal.tree && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
+  const isBusy = Boolean(journal.tree) && !state.takeover;
+  if (isBusy && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
 
-  const { state, values } = journal;
   const input = values.keep(sending.input);
   const speaker = speakerOnUsersSide(caller, state);
   const message: Message = {
     role: "user",
     ...speaker,
     parts: partsFrom(input),
-    queued: Boolean(journal.tree) || state.paused || undefined,
+    queued: isBusy || (state.paused && !state.takeover) || undefined,
     clientId: sending.messageId,
   };
   const { seq } = journal.append({ type: "message.added", message });
@@ -130,7 +118,8 @@ function refuseInput(
       { path: "input", message: problem },
     ]);
   }
-  if (tree && ifBusy === "reject") return refuse("conflict", "A turn is still open.");
+  if (tree && !state.takeover && ifBusy === "reject")
+    return refuse("conflict", "A turn is still open.");
   if (state.queue.length < LIMITS.queuedMessages) return undefined;
   const full = refuse("rate_limited", `${LIMITS.queuedMessages} messages are already queued.`);
   return { ...full, retryAfterSeconds: 10 };
@@ -148,7 +137,10 @@ function makeWayForEdit(journal: Journal, caller: Caller, replaces: number): num
   );
   dropQueued(journal, replaces);
   const cut = entered?.enteredAt;
-  if (cut === undefined || !journal.tree) return cut;
+  // What staff have read and replied to must stand, so such an edit is only a new message.
+  const { takeover, staffSeq = 0 } = journal.state;
+  if (cut === undefined || takeover || cut < staffSeq) return undefined;
+  if (!journal.tree) return cut;
   // Where only answers given during a wait are replaced, the call that waits is left as it is.
   const [, answering] = journal.tree.root.children;
   if (!isStillSince(cut, journal.state)) cancelTurn(journal, caller);

@@ -11,10 +11,11 @@ import type { CrashCounter } from "./crashes.ts";
 import { type Grant, Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
 import { Permit, TASK_GATE } from "./permit.ts";
-import { startNextTurn, takeInputWhileWaiting } from "./queue.ts";
+import { takeInputWhileWaiting, takeQueued } from "./queue.ts";
 import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
+import { fireDueTimers, nextTimerAt } from "./timers.ts";
 
 /**
  * The driver is the one place where a task acts. A closed driver cannot be used again, so the task
@@ -75,7 +76,7 @@ export class Driver implements Live {
         if (this.#workAt <= clock.now()) await crashes.beginWork();
       }
       this.journal.storeSnapshotIfDue();
-      this.#permit.keepThrough(this.#workAt - clock.now(), this.#scheduler.awaitsLease);
+      this.#permit.keepThrough(this.#turnMovesAt - clock.now(), this.#scheduler.awaitsLease);
     } catch (thrown) {
       this.close();
       throw thrown;
@@ -89,7 +90,7 @@ export class Driver implements Live {
   /** Commits what a request has appended, and sees that it is acted on. */
   accept(): void {
     const { storage, clock } = this.journal.host;
-    startNextTurn(this.journal, clock.now());
+    takeQueued(this.journal, clock.now());
     this.#permit.enqueue();
     if (this.#isInSlice) {
       // Cloudflare runs an alarm again if it dies, so the running slice needs no further alarm.
@@ -123,6 +124,8 @@ export class Driver implements Live {
   /** Makes every move that can be made now. */
   #advance(slice: Slice, now: number): void {
     const { journal } = this;
+    fireDueTimers(journal, now);
+    takeQueued(journal, now);
     if (journal.tree) this.#scheduler.wakeDue(journal.tree, now);
     for (let { tree } = journal; tree; { tree } = journal) {
       this.#requestPermit(tree, slice, now);
@@ -130,7 +133,7 @@ export class Driver implements Live {
       const run = this.#scheduler.take(tree, this.#attempts.hasRoom && slice.mayCall(now));
       if (run) this.#make(this.#decide(run, now), run, tree, slice, now);
       else if (this.#goesOn || !takeInputWhileWaiting(journal, now)) break;
-      startNextTurn(journal, now);
+      takeQueued(journal, now);
     }
     if (!this.#goesOn && !isAtRest(journal.status)) {
       journal.append({ type: "status.changed", status: "waiting" });
@@ -240,8 +243,12 @@ export class Driver implements Live {
     return hasWork || this.#attempts.size > 0 || this.#scheduler.hasLaterWork;
   }
 
-  /** When the turn can next move: 0 for at once, or Infinity if it cannot move by itself. */
+  /** When the task next has work: 0 for at once, or Infinity if only a request can give it any. */
   get #workAt(): number {
+    return Math.min(this.#turnMovesAt, nextTimerAt(this.journal));
+  }
+
+  get #turnMovesAt(): number {
     const { tree } = this.journal;
     if (!tree || this.#isHalted(tree)) return Infinity;
     const checkAt = this.#leases.nextCheckAt;

@@ -1,5 +1,5 @@
-// This file decides when a queued input is taken up: as a new turn, or within a turn that waits for
-// staff.
+// This file decides when a queued input is taken up: as a new turn, within a turn that waits for
+// staff, or with no turn while staff have the task.
 
 import type { Fact } from "../../run/events.ts";
 import { ROOT } from "../../run/tree.ts";
@@ -8,9 +8,16 @@ import type { Journal } from "../journal/journal.ts";
 import type { Input, TaskState } from "../journal/state.ts";
 import { isStillSince } from "../journal/state.ts";
 
-/** Starts a turn for the first queued input, unless a turn is open or staff have paused the task. */
-export function startNextTurn(journal: Journal, at: number): void {
+/**
+ * Starts a turn for the first queued input, unless a turn is open or staff have paused the task.
+ * While staff have the task, every input joins the conversation at once.
+ */
+export function takeQueued(journal: Journal, at: number): void {
   const { state, tree } = journal;
+  for (let [next] = state.queue; next && state.takeover; [next] = state.queue) {
+    const { takesMessage, cutsFrom } = taking(next, state);
+    journal.append({ type: "input.joined", takesMessage, cutsFrom }, { at });
+  }
   const [next] = state.queue;
   if (next && !tree && !state.paused)
     journal.append({ type: "turn.started", ...taking(next, state) }, { at });
@@ -47,6 +54,6 @@ export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
 const taking = (input: Input, { pendingCut }: TaskState): Omit<Fact<"turn.started">, "type"> => ({
   input: input.input,
   messageId: input.messageId,
-  takesMessage: input.messageSeq,
+  takesMessage: input.joinedAt ? undefined : input.messageSeq,
   cutsFrom: pendingCut,
 });

@@ -18,7 +18,7 @@ import { type Snapshot, type TaskTurnContext, Timeline } from "./timeline.ts";
  * Raise this when `TaskState` or the state of any kind of run changes its shape or its meaning. An
  * older snapshot is then ignored.
  */
-const SNAPSHOT_SHAPE = 4;
+const SNAPSHOT_SHAPE = 5;
 
 /** Snapshots may store this much for each event, so a task with a large state takes fewer of them. */
 const SNAPSHOT_CHARS_PER_EVENT = 800;

@@ -7,6 +7,7 @@ import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Status } from "../status.ts";
 import type { Speech } from "./speech.ts";
+import type { Takeover } from "./takeover.ts";
 import { transcriptOf } from "./transcribe.ts";
 
 /** An input, with all that its turn will run under. */
@@ -22,6 +23,8 @@ export interface Input {
   /** The `seq` of its message in the log. */
   messageSeq: number;
   author: Speaker["author"];
+  /** The `seq` at which it entered the conversation, if it did so while staff had the task. */
+  joinedAt?: number;
 }
 
 export interface Identity {
@@ -51,7 +54,7 @@ declare module "../../run/events.ts" {
     "task.created": Identity & { history?: Ref<EarlierMessage[]> };
     "input.received": Input & { willCutFrom?: number };
     "turn.started": Pick<Input, "input" | "messageId"> & {
-      takesMessage: number;
+      takesMessage?: number;
       cutsFrom?: number;
     };
     /** An input is answered within the open turn, whose agent waits for staff. */
@@ -112,6 +115,9 @@ export interface TaskState extends Identity {
   queue: Input[];
   /** An edit has been accepted, so the next input that is taken up cuts the conversation from here. */
   pendingCut?: number;
+  takeover?: Takeover;
+  /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
+  staffSeq?: number;
   account: Account;
   memory: Memory;
 }
@@ -158,7 +164,8 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
   };
 }
 
-export function statusOf({ outcome, paused, activity, queue }: TaskState): Status {
+export function statusOf({ outcome, paused, activity, queue, takeover }: TaskState): Status {
   if (paused) return "paused";
-  return outcome && queue.length === 0 ? outcome.status : activity;
+  if (!outcome || queue.length > 0) return activity;
+  return takeover ? "waiting" : outcome.status;
 }

@@ -31,6 +31,7 @@ import {
   taskKeyOf,
   titleFrom,
 } from "./state.ts";
+import { addUnanswered, foldTakeover } from "./takeover.ts";
 import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
 
 const KINDS: Record<string, Kind> = {
@@ -75,7 +76,8 @@ export class Timeline {
     const { state } = this;
     state.seq = event.seq;
     state.updatedAt = event.at;
-    if (state.activity === "waiting") state.activity = "running";
+    // A message by itself gives a waiting turn nothing to do.
+    if (state.activity === "waiting" && event.type !== "message.added") state.activity = "running";
     this.tree?.fold(event);
     this.#foldConversation(event);
     if (state.current && event.path !== undefined) this.#foldTurn(state.current, event, event.path);
@@ -88,6 +90,15 @@ export class Timeline {
       }
       case "turn.started":
         this.#startTurn(event);
+        break;
+      case "input.joined": {
+        const input = this.#takeInput(event);
+        const joined = { ...input, joinedAt: input.joinedAt ?? event.seq };
+        addUnanswered(required(state.takeover, "a takeover"), joined, event.at);
+        break;
+      }
+      case "task.takenOver":
+        for (const run of this.tree?.asking.values() ?? []) this.tree?.touched.add(run);
         break;
       case "status.changed":
         state.activity = event.status;
@@ -131,6 +142,8 @@ export class Timeline {
       taskId: id,
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],
+      asking: this.tree?.asking ?? new Map(),
+      isTakenOver: this.state.takeover !== undefined,
       turn,
       user,
       scope,
@@ -144,6 +157,7 @@ export class Timeline {
     const { state } = this;
     const { message, dropsFrom, seq } = event;
     foldSpeech(state.speech, event);
+    foldTakeover(state, event, this.values);
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
@@ -209,6 +223,7 @@ export class Timeline {
       chat: undefined,
       paused: false,
       pendingCut: undefined,
+      takeover: undefined,
       activity: "running",
     };
     Object.assign(this.state, changes);

@@ -1,6 +1,7 @@
 // Keeps the conversation's transcript, which prompts are made from, in step with the log of messages.
 
 import type { EarlierMessage, Message } from "../../conversation/message.ts";
+import { isStaffReply } from "../../conversation/message.ts";
 import { identifiersOf } from "../../harness/context/plan.ts";
 import {
   compact,
@@ -35,9 +36,10 @@ export function transcribeInput(input: Input, event: Event, memory: Memory, valu
   const { seq, cutsFrom } = event;
   if (cutsFrom !== undefined) cut(cutsFrom, seq, memory, values);
   const isStaffs = input.author === "staff" || undefined;
-  memory.conversation.entries.push({ role: "user", seq, content: input.input, isStaffs });
+  const { joinedAt, input: content } = input;
+  if (!joinedAt) memory.conversation.entries.push({ role: "user", seq, content, isStaffs });
   if (event.type !== "turn.started") return;
-  memory.conversation.goal = seq;
+  memory.conversation.goal = joinedAt ?? seq;
   memory.dialogue = [];
 }
 
@@ -57,9 +59,9 @@ function cut(from: number, seq: number, memory: Memory, values: Values): void {
 }
 
 /**
- * Transcribes a message that was said during a turn. If an agent runs the turn, the message is not
- * added to the transcript: the agent records its own replies as steps, and takes what was asked and
- * answered within a call from `dialogue`.
+ * Transcribes a message. If an agent runs the turn, only staff's replies are added to the
+ * transcript: the agent records its own replies as steps, and takes what was asked and answered
+ * within a call from `dialogue`.
  */
 export function transcribeMessage(
   message: Message,
@@ -69,7 +71,7 @@ export function transcribeMessage(
 ): void {
   // An input is transcribed when it is taken up. A word that approves a call is left out, because
   // the call itself shows the approval.
-  if (message.role === "user" && !message.path) return;
+  if (message.note || (message.role === "user" && !message.path)) return;
   for (const { value: content } of message.parts) {
     const role = message.role === "user" ? "user" : "answer";
     const entry = {
@@ -79,7 +81,7 @@ export function transcribeMessage(
       isStaffs: message.author === "staff" || undefined,
     } as const;
     if (message.path) memory.dialogue.push({ path: message.path, entry });
-    if (!isAgentsTurn) memory.conversation.entries.push({ ...entry });
+    if (!isAgentsTurn || isStaffReply(message)) memory.conversation.entries.push({ ...entry });
   }
 }
 

@@ -20,6 +20,10 @@ class Undelivered extends Error {
   retryAfterMs: number | undefined;
 }
 
+/** A failure that no later try could mend. */
+export const finalFailure = (message: string): Error =>
+  Object.assign(new Undelivered(message), { isFinal: true });
+
 /** Posts JSON to a place that the config names, and throws unless that answers 2xx. */
 export async function post(
   { target, body, hosts, isFinal }: Posting,

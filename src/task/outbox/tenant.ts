@@ -1,11 +1,14 @@
+import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import type { EndedTurn } from "../journal/journal.ts";
 import { reportOf } from "../views/report.ts";
 import { tallyOf } from "../views/tally.ts";
 import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
-const changesListing = ({ type }: Event): boolean =>
-  type.startsWith("ask.") || type === "turn.started" || type === "task.cancelled";
+const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined)/;
+
+const changesListing = ({ type, message }: Event): boolean =>
+  LISTED_CHANGES.test(type) || Boolean(message && isStaffReply(message));
 
 /** Keeps the task's line in the Tenant's index up to date. */
 export const report: Sink<null> = {

@@ -1,13 +1,15 @@
 import { createHmac } from "node:crypto";
-import { renderText } from "../../expr/template.ts";
+import { holds } from "../../expr/expression.ts";
+import { render, renderText } from "../../expr/template.ts";
 import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
+import { error, type JsonObject, ok, type Result, toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { taskKeyOf } from "../journal/state.ts";
 import { present, shownTypeOf } from "../views/events.ts";
-import { post, type Sender } from "./post.ts";
+import { finalFailure, post, type Sender } from "./post.ts";
 import { isRealWork, type Sink } from "./sink.ts";
 
 /** One event for one of the `webhooks` of a config. */
@@ -22,7 +24,7 @@ export interface Webhook {
   id: string;
   user: string;
   url: string;
-  secret: string;
+  secret: string | undefined;
   hosts: string[] | undefined;
   body: string;
 }
@@ -49,28 +51,36 @@ export const webhook: Sink<Payload> = {
 
   async deliver(payload, delivery) {
     const prepared = prepareWebhook(payload, delivery.journal);
-    if (prepared) await sendWebhook(prepared, delivery);
+    if (!prepared.ok) throw finalFailure(prepared.message);
+    if (prepared.value) await sendWebhook(prepared.value, delivery);
   },
 };
 
+/** Makes the request for an event. There is none if the webhook's `when` does not hold. */
 export function prepareWebhook(
   { seq, configVersion, index }: Payload,
   journal: JournalReader,
-): Webhook | undefined {
+): Result<Webhook | undefined> {
   const { state, values } = journal;
   const { webhooks, hosts } = journal.configAt(configVersion);
   const hook = webhooks[index];
   const event = journal.event(seq);
   const shown = event && present(event, { role: "staff" }, journal);
-  if (!hook || !shown) return undefined;
+  if (!hook || !shown) return ok(undefined);
 
   const { type, at: timestamp, ...fields } = shown;
   const { id: taskId, agent, user, chat, traceId } = state;
   const metadata = state.metadata && values.read(state.metadata);
   const data = { taskId, agent, user, chat, traceId, metadata, ...fields };
   const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
-  const { url, secret } = hook;
-  return { id, user, url, secret, hosts, body: JSON.stringify({ type, timestamp, data }) };
+  const { url, secret, when = "true" } = hook;
+  const whole = toJson({ type, timestamp, data }) as JsonObject;
+  // A condition often reads a field that only some of the listed events have.
+  const isWanted = holds(when, whole);
+  if (!isWanted.ok || !isWanted.value) return ok(undefined);
+  const body = hook.body === undefined ? ok(whole) : render(hook.body, whole);
+  if (!body.ok) return error(`webhooks.${index}.body cannot be filled in for ${type}.`);
+  return ok({ id, user, url, secret, hosts, body: JSON.stringify(body.value) });
 }
 
 export function sendWebhook(
@@ -79,13 +89,12 @@ export function sendWebhook(
 ): Promise<void> {
   const { clock, env } = sender.host;
   const sentAt = String(Math.floor(clock.now() / 1000));
-  const signature = createHmac("sha256", keyOf(secret, env))
-    .update(`${id}.${sentAt}.${body}`)
-    .digest("base64");
+  const sign = (key: Buffer): string =>
+    createHmac("sha256", key).update(`${id}.${sentAt}.${body}`).digest("base64");
   const headers = {
     "webhook-id": id,
     "webhook-timestamp": sentAt,
-    "webhook-signature": `v1,${signature}`,
+    ...(secret && { "webhook-signature": `v1,${sign(keyOf(secret, env))}` }),
   };
   return post(
     { target: { url, headers }, body, hosts, isFinal: (status) => status === 410 },

@@ -8,7 +8,7 @@ import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { excerpting } from "./excerpts.ts";
-import { type ShownMessage, showMessage } from "./messages.ts";
+import { maySee, type ShownMessage, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */
@@ -27,7 +27,8 @@ export function present(
   caller: Pick<Caller, "role">,
   journal: JournalReader,
 ): ShownEvent | undefined {
-  const { seq, at, turn, path } = event;
+  const { seq, at, turn, path, message } = event;
+  if (message && !maySee(caller, message)) return undefined;
   const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
   const change = logChangeOf(event, caller, journal);
   if (isStaff(caller)) {
@@ -49,7 +50,7 @@ function logChangeOf(
   { values }: JournalReader,
 ): LogChange<ShownMessage> | undefined {
   const { seq, at, turn, message, dropsFrom, cutsFrom, takesMessage } = event;
-  if ((message ?? dropsFrom ?? takesMessage) === undefined) return undefined;
+  if ((message ?? dropsFrom ?? takesMessage ?? cutsFrom) === undefined) return undefined;
   const shown = message && showMessage({ seq, turn, message: { ...message, at } }, caller, values);
   return { message: shown, dropsFrom, cutsFrom, takesMessage };
 }
@@ -109,6 +110,9 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
       return { input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
       return { status: event.status };
+    case "task.takenOver":
+      return { name: event.name };
+    case "task.released":
     case "model.started":
       return {};
     case "model.finished":

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { AUTHORS, contentOf, type EarlierMessage } from "../../conversation/message.ts";
+import {
+  AUTHORS,
+  contentOf,
+  type EarlierMessage,
+  type Message,
+} from "../../conversation/message.ts";
 import type { Values } from "../../run/values.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
@@ -19,6 +24,7 @@ export const messageSchema = z.object({
   name: z.string().optional().describe("A member of staff's name."),
   by: z.string().optional().describe("A member of staff's id. Only staff get it."),
   queued: z.literal(true).optional().describe("Its turn has not begun."),
+  note: z.literal(true).optional().describe("It is for staff, who alone get it."),
 });
 export type ShownMessage = z.infer<typeof messageSchema>;
 
@@ -31,16 +37,19 @@ export interface MessagePage {
 /** A chat's earlier history is numbered up to 0, so that ids rise through the whole list. */
 const idOf = (seq: number): string => `message-${seq}`;
 
+export const maySee = (caller: Pick<Caller, "role">, { note }: Message): boolean =>
+  !note || isStaff(caller);
+
 /** A message as this caller may see it. It is built field by field, so a new field stays hidden. */
 export function showMessage(
   { seq, turn, message }: { seq: number; turn: number; message: DatedMessage },
   caller: Pick<Caller, "role">,
   values: Pick<Values, "read">,
 ): ShownMessage {
-  const { role, author, name, by, queued, at } = message;
+  const { role, author, name, by, queued, note, at } = message;
   const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
-  return { id: idOf(seq), at: iso(at), turn, ...who, content, queued };
+  return { id: idOf(seq), at: iso(at), turn, ...who, content, queued, note };
 }
 
 /** The history that a chat began with, if it had any. */
@@ -76,7 +85,7 @@ function* newestFirst(
   before: number,
 ): Generator<ShownMessage> {
   for (const logged of logOf(journal).toReversed()) {
-    if (logged.seq >= before) continue;
+    if (logged.seq >= before || !maySee(caller, logged.message)) continue;
     const queued = logged.enteredAt === undefined || undefined;
     yield { ...showMessage(logged, caller, journal.values), queued };
   }

@@ -30,6 +30,8 @@ export function reportOf(journal: JournalReader, workAt: number): Report {
   return {
     task: {
       ...task,
+      // A notice depends on the hour at which it is read.
+      notice: undefined,
       output: preview(task.output),
       metadata: hasBriefMetadata ? task.metadata : undefined,
     },

@@ -11,8 +11,10 @@ import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import type { Takeover } from "../journal/takeover.ts";
 import { STATUSES } from "../status.ts";
 import { excerpting } from "./excerpts.ts";
+import { waitingNotice } from "./notices.ts";
 
 const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
@@ -49,6 +51,10 @@ const usageSchema = z.object({
   costUsd: z.number(),
 });
 
+const takeoverSchema = z
+  .object({ by: z.string(), name: z.string(), since: z.iso.datetime(), unanswered: z.boolean() })
+  .partial();
+
 export const summarySchema = z
   .object({
     id: z.string(),
@@ -65,6 +71,12 @@ export const summarySchema = z
     output: jsonValue,
     reason: reasonSchema.nullable(),
     asks: z.array(askSchema),
+    takeover: takeoverSchema.nullable().describe("Who has the task. A user gets only the name."),
+    waitingSince: z.iso
+      .datetime()
+      .optional()
+      .describe("Since when staff are needed. Only they get it."),
+    notice: z.string().optional().describe("What to tell a user who can only wait."),
     usage: usageSchema,
     configVersion: z.string(),
     seq: z.int().describe("Of its latest event."),
@@ -109,6 +121,23 @@ export function showOutput({ state, values }: JournalReader, caller: Pick<Caller
   if (!outcome) return null;
   if (isStaff(caller) || outcome.status === "done") return excerpting(values).read(outcome.output);
   return speech.shown ? spokenText(values.read(speech.shown)) : null;
+}
+
+function showTakeover(
+  takeover: Takeover | undefined,
+  caller: Pick<Caller, "role">,
+): Summary["takeover"] {
+  if (!takeover) return null;
+  const { by, name, since, unanswered } = takeover;
+  if (!isStaff(caller)) return { name };
+  return { by, name, since: iso(since), unanswered: unanswered.length > 0 };
+}
+
+function waitingSince(journal: JournalReader): string | undefined {
+  const oldest = openAsks(journal).find(({ ask }) => ask.for === "staff");
+  const unansweredSince = journal.state.takeover?.unansweredSince;
+  const since = Math.min(oldest?.ask.openedAt ?? Infinity, unansweredSince ?? Infinity);
+  return since < Infinity ? iso(since) : undefined;
 }
 
 /** How much room a task's asks have: `whole` for those shown in full, and `excerpts` for the next. */
@@ -157,10 +186,13 @@ export function summaryOf(
     metadata: metadata && values.read(metadata),
     title: state.title,
     turn,
-    status,
+    status: state.takeover && !state.paused ? "waiting" : status,
     output: showOutput(journal, caller),
     reason: showReason(outcome, caller),
     asks: showAsks(journal, caller, askRoom),
+    takeover: showTakeover(state.takeover, caller),
+    waitingSince: isStaff(caller) ? waitingSince(journal) : undefined,
+    notice: waitingNotice(journal),
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",
     seq,

@@ -1,0 +1,99 @@
+// What staff do in somebody's conversation: take it over, reply in it, and hand it back.
+
+import { type Message, partsFrom } from "../../conversation/message.ts";
+import { mismatch } from "../../expr/validate.ts";
+import { awaitsDecision } from "../../run/decide.ts";
+import { required } from "../../util/assert.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
+import type { Timer } from "../driver/timers.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Input } from "../journal/state.ts";
+import { type ShownMessage, showMessage } from "../views/messages.ts";
+import { type Once, performOnce } from "./once.ts";
+import { staffSpeaker } from "./speaker.ts";
+import { cancelTurn } from "./steer.ts";
+
+const SIDE_CALL = refuse("conflict", "A side call has no conversation.");
+
+export function takeOver(
+  journal: Journal,
+  caller: Caller,
+  { force, releaseAfterSeconds }: { force?: boolean; releaseAfterSeconds: number },
+): Refusal | undefined {
+  const { state, tree } = journal;
+  const { takeover } = state;
+  if (state.aside) return SIDE_CALL;
+  if (takeover?.by === caller.id) return undefined;
+  if (takeover && !force) {
+    const colleague = takeover.name ?? takeover.by;
+    return refuse("conflict", `${colleague} has this task. Send force to take it from them.`);
+  }
+  const isLeftOpen = tree && (awaitsDecision(tree.asking) || tree.root.stop);
+  if (!takeover && !isLeftOpen) cancelTurn(journal, caller);
+  const { name } = staffSpeaker(caller);
+  journal.append({ type: "task.takenOver", by: caller.id, name, releaseAfterSeconds });
+  return undefined;
+}
+
+export interface StaffReply {
+  text: string;
+  note?: boolean;
+  once?: Once;
+}
+
+export function reply(
+  journal: Journal,
+  caller: Caller,
+  { text, note, once }: StaffReply,
+): ShownMessage | Refusal {
+  if (journal.state.aside) return SIDE_CALL;
+  const message: Message = {
+    role: "assistant",
+    ...staffSpeaker(caller),
+    parts: partsFrom(journal.values.keep(text)),
+    note: note || undefined,
+  };
+  const add = () => journal.append({ type: "message.added", message });
+  const added = performOnce(journal, caller, once, add);
+  if (!("seq" in added)) return added;
+  const said = { ...required(added.message, "the reply"), at: added.at };
+  return showMessage({ ...added, message: said }, caller, journal.values);
+}
+
+export function release(
+  journal: Journal,
+  caller: Caller | undefined,
+  { note }: { note?: string } = {},
+): Refusal | undefined {
+  const { takeover } = journal.state;
+  if (!takeover) return refuse("conflict", "Nobody has this task.");
+  const kept = note?.trim() ? journal.values.keep(note) : undefined;
+  journal.append({ type: "task.released", by: caller?.id, note: kept });
+  const input = asOneInput(takeover.unanswered, journal);
+  if (input) journal.append({ type: "input.received", ...input });
+  return undefined;
+}
+
+export const releaseAfterSilence: Timer = {
+  dueAt: ({ state: { takeover } }) =>
+    takeover && takeover.activeAt + takeover.releaseAfterSeconds * 1000,
+  fire: (journal) => void release(journal, undefined),
+};
+
+/**
+ * Makes one turn's input of several. An agent reads them all in its conversation. A graph has only its
+ * input, so texts are joined where its schema allows.
+ */
+function asOneInput(inputs: Input[], journal: Journal): Input | undefined {
+  const last = inputs.at(-1);
+  if (!last) return undefined;
+  const permissions = inputs.map((each) => each.permissions).reduce(commonPermissions);
+  const graph = journal.configAt(last.configVersion).graphs[journal.state.agent];
+  if (!graph) return { ...last, permissions };
+
+  const said = inputs.map(({ input }) => journal.values.read(input));
+  const joined = said.every((each) => typeof each === "string") ? said.join("\n\n") : undefined;
+  const fits = joined && joined.length <= LIMITS.requestBytes && !mismatch(graph.input, joined);
+  return { ...last, permissions, input: fits ? journal.values.keep(joined) : last.input };
+}

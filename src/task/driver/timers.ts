@@ -1,0 +1,19 @@
+import { releaseAfterSilence } from "../commands/desk.ts";
+import type { Journal } from "../journal/journal.ts";
+
+/** Something that a task does by itself at a set time, whether or not a turn is open. */
+export interface Timer {
+  /** When it is due, if it is set. This is worked out from the task's state, so it is never lost. */
+  dueAt(journal: Journal): number | undefined;
+  /** Appends events after which it is no longer due. */
+  fire(journal: Journal): void;
+}
+
+const TIMERS: Timer[] = [releaseAfterSilence];
+
+export const nextTimerAt = (journal: Journal): number =>
+  TIMERS.reduce((first, timer) => Math.min(first, timer.dueAt(journal) ?? Infinity), Infinity);
+
+export function fireDueTimers(journal: Journal, now: number): void {
+  for (const timer of TIMERS) if ((timer.dueAt(journal) ?? Infinity) <= now) timer.fire(journal);
+}
