@@ -9,8 +9,12 @@ import { surveyOf } from "./survey.ts";
 
 /** Each `$ref` of a schema may be followed this often for each part of the value. */
 const VISITS_PER_PART = 4;
+/** This many more visits take no time, and spare a shallow value from being refused. */
+const FREE_VISITS = 2000;
 /** The library compares every two items of a list. It is given no more than this many comparisons. */
 const MOST_COMPARISONS = 5_000_000;
+/** Past those comparisons, a list that must be unique may have only this many items. */
+const SHORT_LIST = 100;
 
 const TOO_DEEP = "It is nested too deeply to be checked against this schema.";
 const TOO_LONG = "Some list has an item twice, and the lists are too long to check further.";
@@ -29,13 +33,19 @@ export function mismatch(
 }
 
 function check(compiled: Compiled, value: Json): string | undefined {
-  const { references, withRepeatsAllowed } = compiled;
-  const survey = references > 0 || withRepeatsAllowed ? surveyOf(value) : undefined;
-  const needsComparing = withRepeatsAllowed && survey?.hasRepeats;
-  if (needsComparing && survey.comparisons > MOST_COMPARISONS) return TOO_LONG;
+  const { whole, references, cheaper } = compiled;
+  const survey = references > 0 || cheaper ? surveyOf(value) : undefined;
+  const visits = FREE_VISITS + VISITS_PER_PART * references * (survey?.parts ?? 0);
+  const against = (prepared: Prepared): string | undefined => problemIn(value, prepared, visits);
 
-  const prepared = needsComparing ? compiled.whole : (withRepeatsAllowed ?? compiled.whole);
-  const visits = VISITS_PER_PART * references * (survey?.parts ?? 0);
+  if (!cheaper || !survey) return against(whole);
+  if (!survey.hasRepeats) return against(cheaper.withRepeatsAllowed);
+  if (survey.comparisons <= MOST_COMPARISONS) return against(whole);
+  // The long lists may be ones that need not be unique, and the value may then be valid.
+  return against(cheaper.withRepeatsAllowed) ?? (against(cheaper.withShortLists) && TOO_LONG);
+}
+
+function problemIn(value: Json, prepared: Prepared, visits: number): string | undefined {
   const first = errorsIn(value, prepared, visits, true);
   if (!first) return TOO_DEEP;
   return first.length > 0 ? describe(errorsIn(value, prepared, visits, false) ?? first) : undefined;
@@ -71,8 +81,13 @@ interface Prepared {
 
 interface Compiled {
   whole: Prepared;
-  /** The same without `uniqueItems`, if it has any. That is enough for a value with no repeats. */
-  withRepeatsAllowed: Prepared | undefined;
+  /** A schema that has `uniqueItems` has these variants, which take linear time. */
+  cheaper?: {
+    /** This has no `uniqueItems`, which is enough for a value with no repeats. */
+    withRepeatsAllowed: Prepared;
+    /** In this, a long list fails `uniqueItems` without being compared. */
+    withShortLists: Prepared;
+  };
   references: number;
 }
 
@@ -93,10 +108,20 @@ function compile(source: JsonObject): Compiled {
     return withTagsFirst(withLinearPattern(inLatestDraft(each)));
   });
   const prepare = (schema: JsonObject): Prepared => ({ schema, lookup: dereference(schema) });
-  const withRepeatsAllowed = hasUniqueItems
-    ? prepare(mapSchema(whole, ({ uniqueItems, ...each }) => each))
-    : undefined;
-  return { whole: prepare(whole), withRepeatsAllowed, references };
+  if (!hasUniqueItems) return { whole: prepare(whole), references };
+  const cheaper = {
+    withRepeatsAllowed: prepare(mapSchema(whole, ({ uniqueItems, ...each }) => each)),
+    withShortLists: prepare(mapSchema(whole, withShortUniqueList)),
+  };
+  return { whole: prepare(whole), references, cheaper };
+}
+
+function withShortUniqueList({ uniqueItems, ...schema }: JsonObject): JsonObject {
+  if (!uniqueItems) return schema;
+  const isLong = { type: "array", minItems: SHORT_LIST + 1 };
+  const others = Array.isArray(schema.allOf) ? schema.allOf : [];
+  const ifShort = { if: isLong, else: { uniqueItems } };
+  return { ...schema, allOf: [...others, { not: { ...isLong } }, ifShort] };
 }
 
 /** Puts the properties with fixed values first, so that the wrong branch of a union fails at once. */
