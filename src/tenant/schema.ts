@@ -31,6 +31,7 @@ const FORMATS = [
     "DROP INDEX tasks_by_chat",
     "CREATE INDEX tasks_by_user ON tasks (user, status, created, id)",
     "CREATE INDEX tasks_by_agent ON tasks (agent, status, created, id)",
+    "CREATE INDEX tasks_that_ask_by_agent ON tasks (agent, created, id) WHERE asks > 0",
     "CREATE INDEX tasks_by_chat ON tasks (chat, created, id) WHERE chat IS NOT NULL",
   ],
 ];

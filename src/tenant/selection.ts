@@ -50,7 +50,7 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (query.traceId !== undefined) return "tasks_by_trace";
   if (query.chat !== undefined) return "tasks_by_chat";
   if (query.user !== undefined || !isStaff(caller)) return "tasks_by_user";
-  if (onlyAsking) return "tasks_that_ask";
+  if (onlyAsking) return query.agent === undefined ? "tasks_that_ask" : "tasks_that_ask_by_agent";
   if (query.agent !== undefined) return "tasks_by_agent";
   return query.status ? "tasks_by_status" : "tasks_by_time";
 }
