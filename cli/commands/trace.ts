@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { TracedRun } from "../../src/task/views/trace.ts";
+import type { Trace, TracedRun } from "../../src/task/views/trace.ts";
+import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { brief, orFail, print, printJson } from "../output.ts";
 
@@ -14,7 +15,9 @@ export function traceCommand(program: Command): void {
 async function trace(id: string, options: Connection & { json?: boolean }): Promise<void> {
   const client = connect(options);
   const path = `tasks/${encodeURIComponent(id)}/trace`;
-  const traced = orFail(await client.request<{ turns: TracedRun[] }>("GET", path));
+  const traced = await wholeTrace(async (after) =>
+    orFail(await client.request<Trace>("GET", `${path}?after=${after}`)),
+  );
   if (options.json) printJson(traced);
   else print(traced.turns.flatMap(linesOf).join("\n"));
 }

@@ -50,11 +50,12 @@ export interface TracePage {
 }
 
 /** One tree of runs for each turn. `next` is the `after` of the following page, if there is one. */
-export function traceOf(
-  journal: JournalReader,
-  _caller: unknown,
-  page: TracePage = {},
-): { turns: TracedRun[]; next?: number } {
+export interface Trace {
+  turns: TracedRun[];
+  next?: number;
+}
+
+export function traceOf(journal: JournalReader, _caller: unknown, page: TracePage = {}): Trace {
   return traceEvents(journal, journal.events(), { ...page, maxBytes: LIMITS.pageBytes });
 }
 
@@ -62,7 +63,7 @@ export function traceEvents(
   journal: JournalReader,
   events: Iterable<Event>,
   { after = 0, limit = Infinity, maxBytes = Infinity }: TracePage & { maxBytes?: number } = {},
-): { turns: TracedRun[]; next?: number } {
+): Trace {
   const turns: TracedRun[] = [];
   const open = new Map<string, TracedRun>();
   /** The values of each run in the page. They are read last, so that no other run's are. */
