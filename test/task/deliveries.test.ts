@@ -137,7 +137,7 @@ test("a long turn is exported in several batches, which make up one tree", async
   expect([ids.size, roots.map(({ name }) => name)]).toEqual([453, ["turn flow"]]);
 });
 
-test("a slow receiver of many events costs a long turn one delivery a slice", async ({ rig }) => {
+test("a slow receiver of many events does not slow a long turn", async ({ rig }) => {
   const url = rig.mount(() => rig.clock.sleep(2000).then(status(200)));
   rig.env.HOOK = SECRET;
   const each = { map: Array(510).fill({}), do: { tool: "find" } };
@@ -171,4 +171,90 @@ test("the end of a turn goes to that turn's webhooks, though the next has begun"
   expect(
     [first, second].map(({ received }) => received.map(({ text }) => JSON.parse(text).data.turn)),
   ).toEqual([[1], [2]]);
+});
+
+test("a receiver that hangs adds no time to a turn of many slices", async ({ rig }) => {
+  rig.env.HOOK = SECRET;
+  rig.sliceEvents = 20;
+  const each = { map: Array(50).fill({}), do: { tool: "find" } };
+  rig.configure({
+    tools: { find: rig.service({}) },
+    graphs: flow({ each }),
+    ...hook({ url: rig.mount(never) }, { events: ["tool.finished"] }),
+  });
+  const task = await rig.start("flow");
+  await rig.clock.advance(100);
+  expect((await task.look()).status).toBe("done");
+});
+
+const SINKS = {
+  webhook: (to) => hook(to, { events: ["turn.ended"] }),
+  trace: ({ url }) => ({ traces: { url } }),
+};
+
+function endTurn(rig, sink, to, caller = user("ann")) {
+  rig.env.HOOK = SECRET;
+  rig.configure({ graphs: flow({ only: { value: 1 } }), ...SINKS[sink](to) });
+  return rig.run("flow", "Go.", caller);
+}
+
+test.for([
+  ["webhook", 410, 1],
+  ["webhook", 400, 2],
+  ["webhook", 500, 2],
+  ["trace", 400, 1],
+  ["trace", 500, 1],
+  ["trace", 429, 2],
+  ["trace", 502, 2],
+  ["trace", 503, 2],
+  ["trace", 504, 2],
+])("the tries of a %s that first gets %i are %i", async ([sink, code, tries], { rig }) => {
+  const desk = receiver(rig, status(code));
+  const task = await endTurn(rig, sink, desk);
+  await rig.clock.advance(86_400_000);
+  expect([desk.received.length, task.object.alarmAt]).toEqual([tries, undefined]);
+});
+
+test.for(Object.keys(SINKS))(
+  "a %s waits for as long as Retry-After says",
+  async (sink, { rig }) => {
+    const desk = receiver(rig, status(429, {}, { "retry-after": "7200" }));
+    await endTurn(rig, sink, desk);
+    await rig.clock.advance(7_199_000);
+    expect(desk.received).toHaveLength(1);
+    await rig.clock.advance(2000);
+    expect(desk.received).toHaveLength(2);
+  },
+);
+
+test("a deleted task's webhook is still sent, the same, through a restart", async ({ rig }) => {
+  const desk = receiver(rig, status(503), never, status(503));
+  const task = await endTurn(rig, "webhook", desk);
+  await task.object.instance.delete();
+  await rig.clock.advance(1);
+  expect(task.object.bytes).toBe(0);
+
+  const unsent = rig.serviceObject("webhooks");
+  unsent.crash();
+  await rig.clock.advance(86_400_000);
+  const sent = desk.received.map(({ text, headers }) => `${headers["webhook-id"]} ${text}`);
+  expect(sent).toEqual(Array(4).fill(sent[0]));
+  expect(unsent.db.prepare("SELECT 1 FROM unsent UNION SELECT 1 FROM texts").all()).toEqual([]);
+  expect(unsent.alarmAt).toBeUndefined();
+});
+
+test("erasing a user drops their webhooks, even of tasks deleted earlier, and nobody else's", async ({
+  rig,
+}) => {
+  const desk = receiver(rig, ...Array(5).fill(status(503, {}, { "retry-after": "60" })));
+  for (const name of ["ann", "bob"]) {
+    await (await endTurn(rig, "webhook", desk, user(name))).object.instance.delete();
+  }
+  const last = await endTurn(rig, "webhook", desk);
+  await rig.clock.advance(1);
+  await last.object.instance.delete({ dropsWebhooks: true });
+  await rig.serviceObject("webhooks").instance.dropAllOf("ann");
+
+  await rig.clock.advance(86_400_000);
+  expect(desk.received.slice(5).map(({ text }) => JSON.parse(text).data.user)).toEqual(["bob"]);
 });

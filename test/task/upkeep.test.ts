@@ -136,3 +136,19 @@ test("a task that takes the id of a deleted one gives its calls new keys", async
   await task.rest();
   expect(new Set(pay.calls.map(({ key }) => key)).size).toBe(2);
 });
+
+test.for([
+  [259_200, 259_200],
+  [3600, 3600],
+  [undefined, 86_400],
+])(
+  "with a day to answer asks, a human node whose timeoutSeconds is %s waits for %i s",
+  async ([timeoutSeconds, openSeconds], { rig }) => {
+    const graphs = flow({ ask: { human: "Well?", timeoutSeconds } });
+    const task = await rig.configure({ askTimeoutSeconds: 86_400, graphs }).run("flow");
+    await rig.clock.advance((openSeconds - 1) * 1000);
+    expect((await task.look()).status).toBe("waiting");
+    await rig.clock.advance(2000);
+    expect(await task.look()).toMatchObject({ status: "failed", reason: { code: "timeout" } });
+  },
+);

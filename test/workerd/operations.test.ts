@@ -138,6 +138,32 @@ test("the tenant's own tokens are users, with their scope as permissions", async
   }
 });
 
+test("authorizedParties stands in for an audience, and permissionsClaim for the scope", async ({
+  shop: { admin, world },
+}) => {
+  const { publicKey, privateKey } = await generateKeyPair("ES256");
+  const keys = [await exportJWK(publicKey)];
+  const auth = {
+    jwksUrl: world.mount(() => Response.json({ keys })),
+    issuer: "acme",
+    authorizedParties: ["https://shop.example"],
+    permissionsClaim: "grants",
+  };
+  const nodes = { me: { value: "${user.permissions}" } };
+  await admin.configure({ auth, graphs: { me: { public: true, start: "me", nodes } } });
+  const usual = { sub: "kim", iss: "acme", exp: 2 ** 32, scope: "a", grants: ["b", "c"] };
+  const holder = async (azp) =>
+    client(
+      admin.url,
+      await new SignJWT({ ...usual, azp }).setProtectedHeader({ alg: "ES256" }).sign(privateKey),
+    );
+
+  expect((await (await holder("https://shop.example")).run("me")).output).toEqual(["b", "c"]);
+  for (const azp of ["https://other.example", undefined]) {
+    expect((await (await holder(azp)).send("GET", "/v1/me")).status).toBe(401);
+  }
+});
+
 test("a trial runs on its own config, unseen by its user, and a real write needs approval", async ({
   shop: { admin, ann, world },
 }) => {
