@@ -1,17 +1,20 @@
 // Runs 200 tasks under the real `wrangler dev`, through 10 kills of it and its workerd with SIGKILL.
 // Each pays a service that takes no notice of keys. Staff settle a doubt from the service's books.
+// Few may run at once, so the kills also find most tasks asleep in a Gate's line.
 
 import assert from "node:assert/strict";
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isAtRest } from "../src/task/status.ts";
 import { call, clerk, seeded } from "../src/testing/index.ts";
 import { wranglerDev } from "../test/support/dev.ts";
 import { client, listen } from "../test/support/server.ts";
 
 const TASKS = 200;
 const KILLS = 10;
+const RUNNING_TASKS = 4;
 const KEY = "kills";
 
 const random = seeded(1);
@@ -43,7 +46,7 @@ const serve = () =>
   });
 let dev = await serve();
 try {
-  await client(dev.url, KEY).configure(clerk(main, { pay }));
+  await client(dev.url, KEY).configure({ ...clerk(main, { pay }), runningTasks: RUNNING_TASKS });
   const ids: string[] = [];
   for (let kill = 0; kill < KILLS; kill++) {
     const starts = Array.from({ length: TASKS / KILLS }, (_, n) =>
@@ -60,9 +63,11 @@ try {
   // No task is sent a request until the list shows that all have gone on by themselves.
   const admin = client(dev.url, KEY);
   const listed = async () => (await admin.ok("GET", `/v1/tasks?limit=${TASKS}`)).tasks;
-  const atRest = async () => (await listed()).filter(({ status }) => status !== "running").length;
+  const queued = (await listed()).filter(({ status }) => status === "queued").length;
+  assert.ok(queued > TASKS / 2, `Only ${queued} tasks were queued after the last kill.`);
+  const atRest = async () => (await listed()).filter(({ status }) => isAtRest(status)).length;
   for (let waits = 0; (await atRest()) < TASKS; waits++) {
-    assert.ok(waits < 120, "Some tasks did not go on by themselves.");
+    assert.ok(waits < 240, "Some tasks did not go on by themselves.");
     await sleep(1000);
   }
   let doubts = 0;
@@ -80,7 +85,7 @@ try {
   }
   assert.deepEqual([payments.length, new Set(payments).size], [TASKS, TASKS]);
   console.log(
-    `${TASKS} tasks ended through ${KILLS} kills, with one payment each. ${doubts} writes were in doubt, and ${main.requests.length - 2 * TASKS} model calls were made again.`,
+    `${TASKS} tasks ended through ${KILLS} kills, with one payment each. ${queued} were queued after the last kill, ${doubts} writes were in doubt, and ${main.requests.length - 2 * TASKS} model calls were made again.`,
   );
 } finally {
   await dev.kill();
