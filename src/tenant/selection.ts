@@ -92,7 +92,7 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (query.chat !== undefined) return "tasks_by_chat";
   if (query.user !== undefined || !isStaff(caller)) return "tasks_by_user";
   if (query.takenBy !== undefined) return "tasks_taken";
-  if (onlyAsking) return "tasks_that_ask";
+  if (onlyAsking) return query.agent === undefined ? "tasks_that_ask" : "tasks_that_ask_by_agent";
   if (query.agent !== undefined) return "tasks_by_agent";
   return query.status ? "tasks_by_status" : "tasks_by_time";
 }
