@@ -10,15 +10,10 @@ import type { Status } from "../status.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
+import { type Blocks, packSnapshot, unpackSnapshot } from "./snapshot.ts";
 import { statusOf } from "./state.ts";
 import { Store } from "./store.ts";
 import { type Snapshot, type TaskTurnContext, Timeline } from "./timeline.ts";
-
-/**
- * Raise this when `TaskState` or the state of any kind of run changes its shape or its meaning. An
- * older snapshot is then ignored.
- */
-const SNAPSHOT_SHAPE = 5;
 
 /** Snapshots may store this much for each event, so a task with a large state takes fewer of them. */
 const SNAPSHOT_CHARS_PER_EVENT = 800;
@@ -57,6 +52,7 @@ export class Journal extends Timeline implements JournalReader {
   #configs = new Map<string, Config>();
   #status: Status | undefined;
   #lastSnapshot = { seq: 0, chars: 0 };
+  #blocks: Blocks = [];
   #isClosed = false;
 
   private constructor(
@@ -93,9 +89,10 @@ export class Journal extends Timeline implements JournalReader {
   static load(host: Host): Journal {
     const store = new Store(host.storage);
     const text = store.text(SNAPSHOT) ?? "{}";
-    const snapshot = JSON.parse(text);
-    const from = snapshot.shape === SNAPSHOT_SHAPE ? snapshot : createdIn(store);
-    const journal = new Journal(from, valuesIn(store), store, host);
+    const values = valuesIn(store);
+    const snapshot = unpackSnapshot(text, values);
+    const journal = new Journal(snapshot ?? createdIn(store), values, store, host);
+    journal.#blocks = snapshot?.blocks ?? [];
     journal.#lastSnapshot = { seq: journal.state.seq, chars: text.length };
     for (const event of store.events(journal.state.seq)) journal.fold(event);
     journal.#status = journal.status;
@@ -187,12 +184,12 @@ export class Journal extends Timeline implements JournalReader {
 
   /** Overwrites the snapshot if it has fallen far enough behind. It is only a cache of folding. */
   storeSnapshotIfDue(): void {
-    const { state, tree, store, host } = this;
+    const { state, store, host } = this;
     const { seq, chars } = this.#lastSnapshot;
     const allowed =
       host.snapshotEvents ?? Math.max(LIMITS.snapshotEvents, chars / SNAPSHOT_CHARS_PER_EVENT);
     if (state.seq - seq <= allowed || this.#unsaved.length > 0 || this.#isClosed) return;
-    const text = JSON.stringify({ shape: SNAPSHOT_SHAPE, state, tree });
+    const text = packSnapshot(this, this.#blocks);
     store.storage.transaction(() => {
       this.#storeValues();
       store.texts.replace(SNAPSHOT, text);

@@ -84,6 +84,7 @@ export function traceEvents(
       siblingsAt(path).push(begun);
       open.set(path, begun);
       shown.set(begun, {});
+      if (seq > after) bytes += RUN_BYTES + sizeOf(spec.input);
     }
     if ("usage" in event) charge(open, path, event.usage);
     const run = open.get(path);
@@ -91,7 +92,10 @@ export function traceEvents(
     if (!run || !refs) continue;
 
     if (spec) refs.input = spec.input;
-    if (event.type === "node.prepared") refs.input = event.input;
+    if (event.type === "node.prepared") {
+      refs.input = event.input;
+      if (seq > after) bytes += sizeOf(event.input);
+    }
     if ("reserved" in event)
       run.attempts.push({ seq, model: "model" in event ? event.model : undefined });
     if (event.type !== "run.ended") continue;
@@ -101,7 +105,7 @@ export function traceEvents(
     refs.output = output;
     open.delete(path);
     if (seq > after) {
-      bytes += RUN_BYTES + sizeOf(refs.input) + sizeOf(output) + (reason?.message.length ?? 0);
+      bytes += sizeOf(output) + (reason?.message.length ?? 0);
     } else {
       siblingsAt(path).splice(siblingsAt(path).indexOf(run), 1);
       shown.delete(run);
