@@ -1,5 +1,18 @@
 // Usage: npm run bench [-- NAME…]. docs/performance.md says what each measures.
-const NAMES = ["rounds", "storage", "memory", "cold", "first-token", "crowd", "map", "cost"];
+const NAMES = [
+  "rounds",
+  "storage",
+  "memory",
+  "cold",
+  "first-token",
+  "crowd",
+  "map",
+  "queue",
+  "lists",
+  "growth",
+  "startup",
+  "cost",
+];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : NAMES;
 const unknown = chosen.find((name) => !NAMES.includes(name));

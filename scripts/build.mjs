@@ -1,16 +1,29 @@
 // Writes what the package ships to dist/: the library, its types, the command line and the schema.
 
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import "./build-console.mjs";
 
-const shared = { bundle: true, format: "esm", packages: "external", target: "es2024" };
+for (const file of readdirSync("dist")) if (file.startsWith("chunk-")) rmSync(`dist/${file}`);
+
+// A `require` would not work from within an ES module, so the file that has one is shipped as it is.
+copyFileSync("src/expr/re2.cjs", "dist/re2.cjs");
+const shared = {
+  bundle: true,
+  format: "esm",
+  packages: "external",
+  external: ["*/re2.cjs"],
+  target: "es2024",
+};
 // For any other platform, esbuild would fill in NODE_ENV, which is for the user's wrangler to do.
 await build({
   ...shared,
   entryPoints: ["src/index.ts"],
-  outfile: "dist/index.js",
+  outdir: "dist",
+  // In one file, the libraries of a module that is loaded late would be imported at the start.
+  splitting: true,
+  chunkNames: "chunk-[hash]",
   platform: "neutral",
 });
 await build({ ...shared, entryPoints: ["cli/main.ts"], outfile: "dist/cli.js", platform: "node" });

@@ -1,15 +1,14 @@
-import type { OpenAPIHono } from "@hono/zod-openapi";
-import type { Context } from "hono";
-import { z } from "zod";
+import type { Context, Hono } from "hono";
+import type { z } from "zod";
 import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
 import { readBody, type Source } from "./body.ts";
-import { errorSchema, reject, unlessRefused } from "./errors.ts";
+import { reject, unlessRefused } from "./errors.ts";
 
 export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: Deployment } };
-export type App = OpenAPIHono<Hosted>;
+export type App = Hono<Hosted>;
 
 /** A request that has passed its route's roles and schemas. */
 export interface ApiRequest<Body = unknown, Query = unknown> {
@@ -24,7 +23,7 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
   query: Query;
 }
 
-interface Route<Body, Query> {
+export interface Route<Body, Query> {
   /** The method and the path, as in `POST /v1/tasks/{id}/cancel`. */
   on: `${"GET" | "POST" | "PUT" | "DELETE"} /${string}`;
   summary: string;
@@ -43,11 +42,16 @@ interface Route<Body, Query> {
 
 const RANKS: Role[] = ["user", "staff", "admin"];
 
+const declared = new WeakMap<App, Route<unknown, unknown>[]>();
+
+/** The routes that have been declared on an app, in order. */
+export const routesOf = (app: App): Route<unknown, unknown>[] => declared.get(app) ?? [];
+
 /** Declares a route once, for the router, for validation and for the OpenAPI document. */
 export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
   const [method = "", path = ""] = spec.on.split(" ");
   const { role = "user", status = 200 } = spec;
-  describe(app, method, path, spec);
+  declared.set(app, [...routesOf(app), spec]);
   app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
     const { caller, deployment } = c.var;
     const { value: written, source } = spec.body ? await readBody(c, spec.yaml) : {};
@@ -85,37 +89,4 @@ export function rejectIssues(lead: string, issues: NonNullable<Refusal["error"][
     .map(({ path, message }) => (path ? `${path}: ${message}` : message));
   const more = issues.length > first.length ? `; and ${issues.length - first.length} more` : "";
   return reject("invalid", `${lead} ${first.join("; ")}${more}`, issues);
-}
-
-function describe(app: App, method: string, path: string, spec: Route<unknown, unknown>): void {
-  const json = (schema: z.ZodType) => ({ "application/json": { schema } });
-  const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
-  const isOpen = !path.startsWith("/v1");
-  app.openAPIRegistry.registerPath({
-    method: method.toLowerCase() as "get",
-    path,
-    summary: spec.summary,
-    description: isOpen ? undefined : `Least role: ${spec.role ?? "user"}.`,
-    security: isOpen ? [] : [{ bearer: [] }],
-    request: {
-      params: z.object(Object.fromEntries(names)),
-      query: spec.query,
-      body: spec.body && {
-        content: {
-          ...json(spec.body),
-          ...(spec.yaml && { "application/yaml": { schema: spec.body } }),
-        },
-      },
-    },
-    responses: {
-      [spec.status ?? 200]: {
-        description: "Success.",
-        content: {
-          ...(spec.answer && json(spec.answer)),
-          ...(spec.streams && { "text/event-stream": { schema: z.string() } }),
-        },
-      },
-      default: { description: "An error.", content: json(errorSchema) },
-    },
-  });
 }

@@ -1,11 +1,11 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
+import { Hono } from "hono";
 import { z } from "zod";
 import { missingBinding } from "../config/extensions.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import { BINDINGS } from "../durable/stubs.ts";
 import type { Env } from "../harness/run-context.ts";
 import { refuse } from "../task/access.ts";
-import { type App, route } from "./api.ts";
+import { type App, route, routesOf } from "./api.ts";
 import { callerOf } from "./auth.ts";
 import { agUiRoutes } from "./chat/ag-ui.ts";
 import { aiSdkRoutes } from "./chat/ai-sdk.ts";
@@ -36,7 +36,7 @@ const ROUTES = [
 ];
 
 export function appOf(deployment: Deployment): App {
-  const app: App = new OpenAPIHono();
+  const app: App = new Hono();
   app.onError(answerError);
   app.notFound((c) => answerError(new Refused(refuse("not_found", "There is no such route.")), c));
 
@@ -59,11 +59,10 @@ export function appOf(deployment: Deployment): App {
     handle: async () => ({ ok: true }),
   });
   for (const add of ROUTES) add(app);
-  app.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
-    type: "http",
-    scheme: "bearer",
+  app.get("/openapi.json", async (c) => {
+    const { openApiDocument } = await import("./openapi.ts");
+    return c.json(openApiDocument(routesOf(app)));
   });
-  app.doc31("/openapi.json", { openapi: "3.1.0", info: { title: "Troika", version: "1" } });
   return app;
 }
 

@@ -4,7 +4,9 @@ import { extensionsOf } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
 import { Gate } from "../gate/gate.ts";
+import { loadOpenAi } from "../harness/model/apis/openai-client.ts";
 import type { Env } from "../harness/run-context.ts";
+import { loadMcp } from "../harness/tool/mcp-session.ts";
 import { isRefusal } from "../task/access.ts";
 import type { Start } from "../task/commands/create.ts";
 import type { Host } from "../task/host.ts";
@@ -21,6 +23,9 @@ import { never } from "./responses.ts";
 import { accepted, overWire } from "./results.ts";
 import { TaskHandle } from "./task-handle.ts";
 import { World } from "./world.ts";
+
+// Loading a library takes real time, which the fake clock would not wait for.
+await Promise.all([loadOpenAi(), loadMcp()]);
 
 /** A deploy brings this code along with the config. */
 export interface RigCode {

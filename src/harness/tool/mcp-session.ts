@@ -1,16 +1,18 @@
-import {
+import type {
   Client,
-  type JSONRPCMessage,
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/json.ts";
+import { lazy } from "../../util/lazy.ts";
 import { renderTarget, withEnv } from "../boundary.ts";
 import type { Server } from "../config.ts";
 import type { Surroundings } from "../model/endpoint.ts";
 import type { Env, Fetch } from "../run-context.ts";
 import { bounded } from "../transport.ts";
 import { withExactNumbers } from "./mcp-numbers.ts";
+
+export const loadMcp = lazy(() => import("./mcp-sdk.ts"));
 
 /** What a stateful server knows a client by. */
 export interface Session {
@@ -67,14 +69,17 @@ export async function inSession<T>(
 
 /** Closes a session. One that the server no longer has counts as closed. */
 export async function closeSession(server: Server, link: Link, session: Session): Promise<void> {
-  const transport = transportTo(server, link, session);
+  const transport = await transportTo(server, link, session);
   await transport.terminateSession().catch((thrown) => {
     if (!isSessionLost(thrown)) throw thrown;
   });
 }
 
+/** The error is known by its name, since its class would need the library to be loaded. */
 export const httpStatusOf = (thrown: unknown): number | undefined =>
-  thrown instanceof SdkHttpError ? thrown.status : undefined;
+  thrown instanceof Error && thrown.name === "SdkHttpError"
+    ? (thrown as SdkHttpError).status
+    : undefined;
 
 /**
  * The protocol reports a lost session with 404, but servers that follow the SDK's examples use 400.
@@ -89,12 +94,13 @@ async function connect(
   link: Link,
   known?: Session,
 ): Promise<{ client: Client; session?: Session }> {
-  const client = new Client(
+  const sdk = await loadMcp();
+  const client = new sdk.Client(
     { name: "troika", version: "1" },
     { versionNegotiation: { mode: "auto" } },
   );
   try {
-    const transport = transportTo(server, link, known);
+    const transport = await transportTo(server, link, known);
     await client.connect(transport, { signal: link.signal });
     const { sessionId, protocolVersion } = transport;
     return { client, session: sessionId ? { sessionId, protocolVersion } : undefined };
@@ -103,13 +109,18 @@ async function connect(
   }
 }
 
-function transportTo(server: Server, link: Link, known?: Session): StreamableHTTPClientTransport {
+async function transportTo(
+  server: Server,
+  link: Link,
+  known?: Session,
+): Promise<StreamableHTTPClientTransport> {
+  const sdk = await loadMcp();
   const { context, io, callId } = link;
   const target = renderTarget(server, withEnv(context.scope, io.env), context.config.hosts);
   if (!target.ok) throw new Error(target.message);
   const { url, headers } = target.value;
   if (callId) headers.set("idempotency-key", callId);
-  const Transport = known ? SharedTransport : StreamableHTTPClientTransport;
+  const Transport = known ? sdk.SharedTransport : sdk.StreamableHTTPClientTransport;
   return new Transport(url, {
     ...known,
     requestInit: { headers },
@@ -119,30 +130,4 @@ function transportTo(server: Server, link: Link, known?: Session): StreamableHTT
       return callId ? withExactNumbers(response) : response;
     },
   });
-}
-
-/**
- * A transport for a session that other clients use too. Each client numbers its requests from 0,
- * and a server tells a session's requests apart by id, so this makes the ids unique on the wire.
- */
-class SharedTransport extends StreamableHTTPClientTransport {
-  readonly #prefix = `${crypto.randomUUID()}/`;
-
-  override async start(): Promise<void> {
-    const receive = this.onmessage;
-    this.onmessage = (message) => {
-      const id = "id" in message ? String(message.id) : "";
-      const isReply = id.startsWith(this.#prefix);
-      receive?.(isReply ? { ...message, id: Number(id.slice(this.#prefix.length)) } : message);
-    };
-    await super.start();
-  }
-
-  override send(
-    message: JSONRPCMessage,
-    options?: Parameters<StreamableHTTPClientTransport["send"]>[1],
-  ): Promise<void> {
-    const isRequest = "method" in message && "id" in message;
-    return super.send(isRequest ? { ...message, id: this.#prefix + message.id } : message, options);
-  }
 }

@@ -1,4 +1,4 @@
-import OpenAI from "openai";
+import { lazy } from "../../../util/lazy.ts";
 import { memo } from "../../../util/memo.ts";
 import type { Fetch } from "../../run-context.ts";
 import type { Connection } from "../api.ts";
@@ -10,7 +10,10 @@ import { refusalIn } from "../faults.ts";
  */
 type Routed = RequestInit & { via: Fetch };
 
-const clientAt = memo(16, (settings) => {
+export const loadOpenAi = lazy(() => import("openai/client"));
+
+const clientAt = memo(16, async (settings) => {
+  const { OpenAI } = await loadOpenAi();
   const [address, apiKey, headers]: [string, string, [string, string][]] = JSON.parse(settings);
   const url = new URL(address);
   // Every credential is set explicitly, or the client would take OpenAI's from the environment.
@@ -54,7 +57,8 @@ export async function postToOpenAi(
     }
   };
   const fetchOptions: object = { via } satisfies Routed;
-  return clientAt(JSON.stringify([url, apiKey, [...headers]]))
+  const client = await clientAt(JSON.stringify([url, apiKey, [...headers]]));
+  return client
     .post(path, { body, signal, fetchOptions })
     .asResponse()
     .catch((thrown) => Promise.reject(failure ?? thrown));
