@@ -12,3 +12,11 @@ export async function medians(entrants, times = 5) {
   }
   return Object.fromEntries(Object.entries(taken).map(([name, laps]) => [name, median(laps)]));
 }
+
+/** Gives the CPU, in ms, that this process spends on an action. */
+export async function cpuMs(action) {
+  const began = process.cpuUsage();
+  await action();
+  const { user, system } = process.cpuUsage(began);
+  return (user + system) / 1000;
+}

@@ -32,6 +32,9 @@ const FORMATS = [
     "CREATE INDEX tasks_by_user ON tasks (user, status, created, id)",
     "CREATE INDEX tasks_by_agent ON tasks (agent, status, created, id)",
     "CREATE INDEX tasks_by_chat ON tasks (chat, created, id) WHERE chat IS NOT NULL",
+    "CREATE INDEX tasks_by_user_and_agent ON tasks (user, agent, status, created, id)",
+    "CREATE INDEX tasks_that_ask_by_agent ON tasks (agent, created, id) WHERE asks > 0",
+    "CREATE INDEX tasks_that_ask_by_user ON tasks (user, created, id) WHERE asks > 0",
   ],
 ];
 

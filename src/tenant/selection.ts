@@ -49,8 +49,11 @@ export function selectionOf(
 function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (query.traceId !== undefined) return "tasks_by_trace";
   if (query.chat !== undefined) return "tasks_by_chat";
-  if (query.user !== undefined || !isStaff(caller)) return "tasks_by_user";
+  const hasUser = query.user !== undefined || !isStaff(caller);
+  const hasAgent = query.agent !== undefined;
+  if (hasUser && hasAgent) return "tasks_by_user_and_agent";
+  if (hasUser) return onlyAsking ? "tasks_that_ask_by_user" : "tasks_by_user";
+  if (hasAgent) return onlyAsking ? "tasks_that_ask_by_agent" : "tasks_by_agent";
   if (onlyAsking) return "tasks_that_ask";
-  if (query.agent !== undefined) return "tasks_by_agent";
   return query.status ? "tasks_by_status" : "tasks_by_time";
 }

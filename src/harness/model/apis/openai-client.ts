@@ -1,3 +1,4 @@
+import { VERSION } from "openai/version";
 import { lazy } from "../../../util/lazy.ts";
 import { memo } from "../../../util/memo.ts";
 import type { Fetch } from "../../run-context.ts";
@@ -24,7 +25,12 @@ const clientAt = memo(16, async (settings) => {
     adminAPIKey: null,
     organization: null,
     project: null,
-    defaultHeaders: { ...(!apiKey && { authorization: null }), ...Object.fromEntries(headers) },
+    defaultHeaders: {
+      // The client would name itself after its class, which a minifier renames.
+      "user-agent": `OpenAI/JS ${VERSION}`,
+      ...(!apiKey && { authorization: null }),
+      ...Object.fromEntries(headers),
+    },
     maxRetries: 0,
     logLevel: "off",
     fetch(input, routed) {
