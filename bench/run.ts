@@ -12,6 +12,8 @@ const NAMES = [
   "growth",
   "startup",
   "cost",
+  "dev",
+  "profile",
 ];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : NAMES;
