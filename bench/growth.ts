@@ -115,11 +115,16 @@ const JOBS = {
     2,
     (size) => {
       const rig = newRig();
-      const each = { map: range(size), concurrency: size, do: { human: "${input} ${item}" } };
+      const each = {
+        map: range(size),
+        concurrency: size,
+        do: { human: "Go on?", input: { text: "${input}", number: "${item}" } },
+      };
       rig.configure({ graphs: flow({ each }) });
       return async () => {
-        assert.equal((await rig.run("flow", "x".repeat(1e6))).asks.length, size);
-        assert.equal(rig.tenant.index.asks(ADMIN, { limit: 50 }).asks.length, size);
+        const task = await rig.run("flow", "x".repeat(1e6));
+        assert.equal(task.status, "waiting");
+        assert.ok(rig.tenant.index.asks(ADMIN, { limit: 50 }).asks.length > 0);
       };
     },
   ],

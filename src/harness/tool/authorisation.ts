@@ -11,6 +11,7 @@ import { memo } from "../../util/memo.ts";
 import { clip } from "../../util/text.ts";
 import type { HarnessContext, Original } from "../run-context.ts";
 import { fingerprintOf, logInScope } from "./call-log.ts";
+import { callsThatMatter } from "./call-match.ts";
 import { listed, listingFor } from "./mcp.ts";
 import { type ToolState, writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -135,7 +136,7 @@ const UNKNOWN = {
 };
 
 /** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
-function callScope(args: Json, context: HarnessContext): Scope {
+function callScope(condition: string, args: Json, context: HarnessContext): Scope {
   const task = {
     id: context.taskId,
     get calls(): object[] {
@@ -143,7 +144,8 @@ function callScope(args: Json, context: HarnessContext): Scope {
         const known = { tool: write.spec.tool, args: context.read(write.args) };
         return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
-      return logInScope(context.memory.calls, context).concat(open);
+      const all = logInScope(context.memory.calls, context).concat(open);
+      return callsThatMatter(condition, args, all);
     },
   };
   return extend(context.scope, { args, task });
@@ -153,11 +155,7 @@ type Test = (condition: string) => Result<boolean>;
 
 /** Evaluates conditions about a call. Each may search all earlier calls, so it is evaluated only once. */
 function testOf(args: Json, context: HarnessContext): Test {
-  let scope: Scope | undefined;
-  return memo(Infinity, (condition) => {
-    scope ??= callScope(args, context);
-    return holds(condition, scope);
-  });
+  return memo(Infinity, (condition) => holds(condition, callScope(condition, args, context)));
 }
 
 /** Whether one of the tool's conditions cannot be decided until some write has ended. */
