@@ -90,9 +90,12 @@ export function inboxCondition({ takenBy, unassigned }: InboxQuery): [string, ..
 function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (query.traceId !== undefined) return "tasks_by_trace";
   if (query.chat !== undefined) return "tasks_by_chat";
-  if (query.user !== undefined || !isStaff(caller)) return "tasks_by_user";
+  const hasUser = query.user !== undefined || !isStaff(caller);
+  const hasAgent = query.agent !== undefined;
+  if (hasUser && hasAgent) return "tasks_by_user_and_agent";
+  if (hasUser) return onlyAsking ? "tasks_that_ask_by_user" : "tasks_by_user";
   if (query.takenBy !== undefined) return "tasks_taken";
-  if (onlyAsking) return query.agent === undefined ? "tasks_that_ask" : "tasks_that_ask_by_agent";
-  if (query.agent !== undefined) return "tasks_by_agent";
+  if (hasAgent) return onlyAsking ? "tasks_that_ask_by_agent" : "tasks_by_agent";
+  if (onlyAsking) return "tasks_that_ask";
   return query.status ? "tasks_by_status" : "tasks_by_time";
 }

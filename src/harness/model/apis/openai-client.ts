@@ -1,4 +1,5 @@
-import OpenAI from "openai";
+import { VERSION } from "openai/version";
+import { lazy } from "../../../util/lazy.ts";
 import { memo } from "../../../util/memo.ts";
 import type { Fetch } from "../../run-context.ts";
 import type { Connection } from "../api.ts";
@@ -10,7 +11,10 @@ import { refusalIn } from "../faults.ts";
  */
 type Routed = RequestInit & { via: Fetch };
 
-const clientAt = memo(16, (settings) => {
+export const loadOpenAi = lazy(() => import("openai/client"));
+
+const clientAt = memo(16, async (settings) => {
+  const { OpenAI } = await loadOpenAi();
   const [address, apiKey, headers]: [string, string, [string, string][]] = JSON.parse(settings);
   const url = new URL(address);
   // Every credential is set explicitly, or the client would take OpenAI's from the environment.
@@ -21,7 +25,12 @@ const clientAt = memo(16, (settings) => {
     adminAPIKey: null,
     organization: null,
     project: null,
-    defaultHeaders: { ...(!apiKey && { authorization: null }), ...Object.fromEntries(headers) },
+    defaultHeaders: {
+      // The client would name itself after its class, which a minifier renames.
+      "user-agent": `OpenAI/JS ${VERSION}`,
+      ...(!apiKey && { authorization: null }),
+      ...Object.fromEntries(headers),
+    },
     maxRetries: 0,
     logLevel: "off",
     fetch(input, routed) {
@@ -54,7 +63,8 @@ export async function postToOpenAi(
     }
   };
   const fetchOptions: object = { via } satisfies Routed;
-  return clientAt(JSON.stringify([url, apiKey, [...headers]]))
+  const client = await clientAt(JSON.stringify([url, apiKey, [...headers]]));
+  return client
     .post(path, { body, signal, fetchOptions })
     .asResponse()
     .catch((thrown) => Promise.reject(failure ?? thrown));
