@@ -19,7 +19,10 @@ function lines(value, path = "") {
         .join("");
 }
 
-/** Matches a snapshot. A list that has only grown keeps its line, and gains one for each new item. */
+/**
+ * Matches a snapshot. A list that has only grown keeps its line, and gains one for each new item. So
+ * does a list of the config's required keys that has only shrunk, since that too breaks no program.
+ */
 async function expectSurface(value, name) {
   const known = readFileSync(`test/workerd/surface/${name}.txt`, "utf8");
   const lists = new Map(
@@ -27,6 +30,12 @@ async function expectSurface(value, name) {
   );
   const text = lines(value).replace(/^(\S*) (\[.*\])$/gm, (line, path, list) => {
     const [before, now] = [lists.get(path), JSON.parse(list)];
+    const isDemand = name === "config" && path.endsWith(".required");
+    if (isDemand && before && now.every((item) => before.includes(item))) {
+      const dropped = before.filter((item) => !now.includes(item));
+      const eased = dropped.map((item) => `\n${path} no longer ${JSON.stringify(item)}`);
+      return `${path} ${JSON.stringify(before)}${eased.join("")}`;
+    }
     if (!before?.every((item) => now.includes(item))) return line;
     const added = now.filter((item) => !before.includes(item));
     const gained = added.map((item) => `\n${path} + ${JSON.stringify(item)}`);
