@@ -30,7 +30,7 @@ const eventSchema = z.enum([
 
 const webhookSchema = z.strictObject({
   url: z.string(),
-  secret: z.string().min(1).optional().describe("Signs each request. It is optional with a body."),
+  secret: z.string().min(1).optional(),
   events: z.array(eventSchema).min(1).default(["ask.opened", "turn.ended"]),
   when: z.string().optional().describe("A condition over type, timestamp and data."),
   body: jsonValue.optional().describe("Is sent in place of the event. A template over the same."),

@@ -39,6 +39,8 @@ export class People {
       () => this.#fork(session),
       () => this.#delete(session),
       () => this.start("side call"),
+      () => this.#actAsStaff(session),
+      () => this.#actAsStaff(session),
     ]);
     const say = () => this.#say(session);
     const edit = () => this.#edit(session);
@@ -151,6 +153,17 @@ export class People {
     const reading = await persist(() => task.object.instance.chat(session.user, request));
     if (isRefusal(reading)) return reading;
     return { id: said.id, input: said.text, seq: reading.sent.seq, version: configs.length - 1 };
+  }
+
+  #actAsStaff(session) {
+    const [name, request] = this.#simulation.dice.pick([
+      ["takeOver", { releaseAfterSeconds: 10 }],
+      ["takeOver", { releaseAfterSeconds: 86_400 }],
+      ["reply", { text: "Staff here." }],
+      ["reply", { text: FOR_STAFF, note: true }],
+      ["release", {}],
+    ]);
+    return persist(() => session.task.try(name, request, SAM));
   }
 
   #cancel({ task, inputs, user: owner, kind }) {

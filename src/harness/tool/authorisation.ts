@@ -143,7 +143,7 @@ const UNKNOWN = {
 };
 
 /** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
-function callScope(condition: string, args: Json, context: HarnessContext): Scope {
+function callScope(args: Json, context: HarnessContext, condition?: string): Scope {
   const task = {
     id: context.taskId,
     get calls(): object[] {
@@ -152,7 +152,7 @@ function callScope(condition: string, args: Json, context: HarnessContext): Scop
         return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
       const all = logInScope(context.memory.calls, context).concat(open);
-      return callsThatMatter(condition, args, all);
+      return condition === undefined ? all : callsThatMatter(condition, args, all);
     },
   };
   return extend(context.scope, { args, task });
@@ -162,7 +162,7 @@ type Test = (condition: string) => Result<boolean>;
 
 /** Evaluates conditions about a call. Each may search all earlier calls, so it is evaluated only once. */
 function testOf(args: Json, context: HarnessContext): Test {
-  return memo(Infinity, (condition) => holds(condition, callScope(condition, args, context)));
+  return memo(Infinity, (condition) => holds(condition, callScope(args, context, condition)));
 }
 
 /** Whether one of the tool's conditions cannot be decided until some write has ended. */
