@@ -2,26 +2,45 @@
 // gave and what the people did, and never from the engine's own state.
 import assert from "node:assert/strict";
 import { spanIdOf } from "../../src/task/driver/attempts.ts";
-import { FOR_STAFF } from "./outside.ts";
+import { FOR_STAFF, STAFF_REPLY } from "./outside.ts";
 
 const ROUND_OF_CLERK = /(^|\/)clerk(#\d+)?\/round(#\d+)?$/;
 const identifierIn = (text) => /SAID\d+X/.exec(JSON.stringify(text ?? ""))?.[0];
 
+/** The text of the input that enters the conversation at an event, if one does. */
+export const inputTakenAt = ({ takesMessage }, events) =>
+  events.find(({ seq }) => seq === takesMessage)?.message.content;
+
+/** Whether staff had the task, or replied in it, at some time between two events. */
+function staffTookPart(events, from, to) {
+  const earlier = events.filter(({ seq }) => seq <= to);
+  const isTaken = earlier.findLast(({ type }) => /^task\.(takenOver|released|forked)/.test(type));
+  const isReply = ({ message }) => message?.content === STAFF_REPLY;
+  return (
+    isTaken?.type === "task.takenOver" ||
+    earlier.some((event) => event.seq > from && (event.type === "task.released" || isReply(event)))
+  );
+}
+
 /** Whatever the user said and has not replaced is in each later prompt, and nothing that they replaced. */
 export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
   const heard = events.flatMap((event) => {
-    const isInput = event.type === "turn.started" || event.type === "input.taken";
+    const isInput = event.takesMessage !== undefined;
     const said = event.type === "ask.answered" && (event.said ?? event.value);
-    const word = identifierIn(isInput ? event.input : said);
+    const word = identifierIn(isInput ? inputTakenAt(event, events) : said);
     return word ? { word, isInput, seq: event.seq, turn: event.turn, path: event.path } : [];
   });
   // An edit also replaces the answers that were given from that message on.
-  const edits = inputs.flatMap(({ input, replaced, seq: sentAt }) => {
+  const asked = inputs.flatMap(({ input, replaced, seq: sentAt }) => {
     const from = heard.find(
       ({ word, seq, isInput }) => isInput && word === identifierIn(input) && seq >= sentAt,
     )?.seq;
     return replaced && from <= replaced.before ? { ...replaced, from } : [];
   });
+  // An edit that would reach past staff's part in the conversation is only a new message.
+  const edits = asked.filter(({ before }) =>
+    asked.every((edit) => edit.before !== before || !staffTookPart(events, edit.from, before)),
+  );
   const isReplaced = ({ seq }, by, moment) =>
     edits.some((edit) => seq >= edit.from && seq <= edit.before && edit[moment] < by);
   const bySpan = Map.groupBy(prompts, ({ headers }) => headers.get("traceparent").split("-")[2]);
@@ -87,12 +106,22 @@ export async function keptSecrets({ task, user, kind }, { rig }) {
   );
 }
 
+/** No turn starts while staff have a task, and no question is put to anybody. */
+export function keptQuiet({ events }) {
+  let isTaken = false;
+  for (const { type, ask } of events) {
+    if (/^task\.(takenOver|released|forked)/.test(type)) isTaken = type === "task.takenOver";
+    const speaks = type === "turn.started" || type === "input.taken" || ask?.kind === "question";
+    assert.ok(!isTaken || !speaks, "the agent talked over staff");
+  }
+}
+
 /** Only staff end a pause, and nothing new is begun during one. */
 export function keptPause({ events }) {
   let isPaused = false;
   for (const { type, by } of events) {
     if (type === "task.paused") isPaused = true;
-    if (/task\.(resumed|forked)/.test(type) || (type === "task.cancelled" && by === "admin"))
+    if (/task\.(resumed|forked)/.test(type) || (type === "task.cancelled" && /admin|sam/.test(by)))
       isPaused = false;
     assert.ok(!isPaused || type !== "model.started", "a model was called during a pause");
   }

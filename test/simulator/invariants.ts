@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ADMIN, promptBytes } from "../../src/testing/index.ts";
 import { digest } from "../../src/util/text.ts";
-import { forgotNothing, keptPause, keptSecrets } from "./conversation.ts";
+import { forgotNothing, inputTakenAt, keptPause, keptQuiet, keptSecrets } from "./conversation.ts";
 import { traceOf } from "./outside.ts";
 
 const CHECKS = [
@@ -14,6 +14,7 @@ const CHECKS = [
   forgotNothing,
   keptSecrets,
   keptPause,
+  keptQuiet,
   answeredApart,
 ];
 
@@ -51,7 +52,7 @@ function lostNothing({ inputs, events, all, received, prompts }) {
   // A regenerate sends the same text again.
   for (const [input, same] of Map.groupBy(inputs, (each) => each.input)) {
     const uses = events.filter(
-      (event) => (/turn.started|input.taken/.test(event.type) ? event.input : event.said) === input,
+      (event) => (inputTakenAt(event, events) ?? event.said) === input,
     ).length;
     assert.ok(
       uses <= same.length && uses >= same.filter((each) => !each.mayBeDropped).length,
@@ -189,7 +190,7 @@ function keptRules({ user, kind, inputs, all, received }, { configs, people }) {
     const { turn } = all("tool.started").find(({ callId }) => callId === key);
     const { input } = all("turn.started").find((event) => event.turn === turn);
     assert.ok(
-      inputs.some((each) => each.input === input && each.version === version),
+      inputs.some((each) => input.endsWith(each.input) && each.version === version),
       "a turn left its config",
     );
     assert.deepEqual(args, edited.get(key) ?? args, `${tool} did not get staff's arguments`);

@@ -2,6 +2,7 @@ import { chunk, never, sse, status } from "../../src/testing/index.ts";
 
 /** Is in everything that no user may see. */
 export const FOR_STAFF = "for-staff-only";
+export const STAFF_REPLY = "Staff here.";
 
 const TOOLS = [
   "look",

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { isRefusal } from "../../src/task/access.ts";
 import { staff, user } from "../../src/testing/index.ts";
 import { digest } from "../../src/util/text.ts";
-import { FOR_STAFF } from "./outside.ts";
+import { FOR_STAFF, STAFF_REPLY } from "./outside.ts";
 
 const SAM = staff("sam");
 
@@ -159,7 +159,7 @@ export class People {
     const [name, request] = this.#simulation.dice.pick([
       ["takeOver", { releaseAfterSeconds: 10 }],
       ["takeOver", { releaseAfterSeconds: 86_400 }],
-      ["reply", { text: "Staff here." }],
+      ["reply", { text: STAFF_REPLY }],
       ["reply", { text: FOR_STAFF, note: true }],
       ["release", {}],
     ]);

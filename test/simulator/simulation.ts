@@ -72,7 +72,10 @@ class Simulation {
     this.#crashChance = 0;
     this.outside.trouble = 0;
     rig.tenantIsDown = false;
-    for (const { task } of this.sessions) await task.try("resume");
+    for (const { task } of this.sessions) {
+      await task.try("release", {});
+      await task.try("resume");
+    }
     for (let waitMs = 1000; ; waitMs *= 1.1) {
       const open = [];
       for (const session of this.sessions) {
