@@ -50,7 +50,7 @@ function chatThatWrites(turns) {
       model.requests.fill(undefined);
       return messages.at(-1).role === "tool" ? "Paid." : call("pay", { id }, `call_${id}`);
     },
-    { contextWindow: 8000 },
+    { contextTokens: 8000 },
   );
   rig.configure(clerk(model, { pay }));
   return async () => {
