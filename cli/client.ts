@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Issue } from "../src/expr/checker.ts";
 import type { Frame } from "../src/task/views/feed.ts";
+import { asHeaderValue } from "../src/util/header.ts";
 import { error, isObject, messageOf, ok, parseJson, type Result } from "../src/util/json.ts";
 import { readVariables } from "./files.ts";
 import { fail, note, orFail } from "./output.ts";
@@ -85,12 +86,11 @@ export class Client {
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
-    if (/[^ -ÿ]/.test(user ?? ""))
-      return error("A user to act for may only have Latin-1 characters.");
+    if (/\p{Cc}/u.test(user ?? "")) return error("A user's id cannot hold a control character.");
     const headers = {
       authorization: `Bearer ${this.#key}`,
       "content-type": "application/json",
-      ...(user === undefined ? {} : { "troika-user": user }),
+      ...(user === undefined ? {} : { "troika-user": asHeaderValue(user) }),
       ...sending.headers,
     };
     for (let retries = 0; ; retries++) {

@@ -1,20 +1,29 @@
 export const count = (amount: number): string => amount.toLocaleString("en");
 
-export const dollars = (amount: number): string =>
-  `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
+/** An amount below a dollar keeps three digits that matter, however small it is. */
+export function dollars(amount: number): string {
+  const digits =
+    amount > 0 && amount < 1 ? { minimumSignificantDigits: 2, maximumSignificantDigits: 3 } : {};
+  return amount.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
+}
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
-  if (ms < 3_600_000) return `${Math.round(ms / 60_000)} min`;
-  if (ms < 172_800_000) return `${Math.round(ms / 3_600_000)} h`;
-  return `${Math.round(ms / 86_400_000)} days`;
+  if (ms < 100_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 6_000_000) return `${(ms / 60_000).toFixed(1)} min`;
+  if (ms < 172_800_000) return `${(ms / 3_600_000).toFixed(1)} h`;
+  return `${(ms / 86_400_000).toFixed(1)} days`;
 }
 
-export function ago(time: string): string {
-  const ms = Date.now() - Date.parse(time);
-  return ms < 60_000 ? "just now" : `${duration(ms)} ago`;
+/** How long ago something was, in one rough unit. */
+export function age(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
 }
+
+export const ago = (time: string): string => age(time).replace(/^\d.*/, "$& ago");
 
 export const textOf = (value: unknown): string =>
   typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
@@ -23,3 +32,6 @@ export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
 export const shortId = (id: string): string => id.slice(0, 8);
+
+export const plural = (amount: number, noun: string): string =>
+  `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;

@@ -1,6 +1,8 @@
-import { credential, signOut } from "./session.ts";
+import { asHeaderValue } from "../../src/util/header.ts";
+import { credential, dropCredential } from "./session.ts";
 
-export type Result<Value> = { ok: true; value: Value } | { ok: false; message: string };
+export type Result<Value> =
+  { ok: true; value: Value } | { ok: false; message: string; status?: number };
 
 export interface Sending {
   body?: unknown;
@@ -10,28 +12,27 @@ export interface Sending {
   version?: string;
   /** The user to act for. */
   as?: string;
-  accept?: string;
+  /** Requests that share this key take effect only once. */
+  once?: string;
   signal?: AbortSignal;
 }
 
 export const UNREACHABLE = "The server could not be reached.";
 
-export async function open(
+async function open(
   method: string,
   path: string,
-  { body, yaml, version, as, accept = "application/json", signal }: Sending = {},
+  { body, yaml, version, as, once, signal }: Sending = {},
 ): Promise<Result<Response>> {
   const key = credential();
   const headers = {
-    accept,
-    authorization: `Bearer ${key}`,
+    accept: "application/json",
+    authorization: asHeaderValue(`Bearer ${key}`),
     "content-type": yaml === undefined ? "application/json" : "application/yaml",
     ...(version && { "if-match": `"${version}"` }),
-    ...(as && { "troika-user": as }),
+    ...(as && { "troika-user": asHeaderValue(as) }),
+    ...(once && { "idempotency-key": once }),
   };
-  if (Object.values(headers).some((value) => /[^ -ÿ]/.test(value))) {
-    return { ok: false, message: "A key or a user's name may only have Latin-1 characters." };
-  }
   const sent = fetch(path, { method, headers, body: yaml ?? JSON.stringify(body), signal });
   const response = await sent.catch(() => undefined);
   if (!response) return { ok: false, message: UNREACHABLE };
@@ -40,8 +41,8 @@ export async function open(
   // A proxy's error is not in the API's shape.
   const refusal = await response.json().catch(() => undefined);
   const message = refusal?.error?.message ?? `The server answered ${response.status}.`;
-  if (response.status === 401 && key === credential()) signOut(message);
-  return { ok: false, message };
+  if (response.status === 401 && key === credential()) dropCredential(message);
+  return { ok: false, message, status: response.status };
 }
 
 export async function send<Value>(
@@ -51,6 +52,7 @@ export async function send<Value>(
 ): Promise<Result<Value>> {
   const opened = await open(method, path, sending);
   if (!opened.ok) return opened;
+  if (opened.value.status === 204) return { ok: true, value: undefined as Value };
   return opened.value.json().then(
     (value: Value) => ({ ok: true, value }),
     () => ({ ok: false, message: UNREACHABLE }),

@@ -1,85 +1,98 @@
-import { EventSourceParserStream } from "eventsource-parser/stream";
-import { isAtRest } from "../../src/task/status.ts";
-import { open, send, taskPath, UNREACHABLE } from "./client.ts";
-import type { LiveText, ShownEvent, Summary } from "./shapes.ts";
+import Socket from "partysocket/ws";
+import { asHeaderValue } from "../../src/util/header.ts";
+import { taskPath } from "./client.ts";
+import { credential } from "./session.ts";
+import type { LiveText, ShownAsk, ShownEvent } from "./shapes.ts";
 
-export const isWorking = ({ status }: Summary): boolean => !isAtRest(status);
+/** An ask with all its values whole, and the event that closed it, if one has. */
+export interface SeenAsk {
+  ask: ShownAsk;
+  closing?: ShownEvent;
+}
 
-/** A task's events so far, and the text of its model calls in flight. */
+const RECONNECTING = { minReconnectionDelay: 300, maxReconnectionDelay: 5000, minUptime: 1000 };
+/** A socket that owes events, and is silent for this long, has died without closing. */
+const SILENCE_MS = 3000;
+
+/** A task's events so far, and the text of its model calls in flight, kept up to date by a socket. */
 export class Feed {
   readonly events: ShownEvent[] = [];
-  /** By the `seq` of the call's first event. */
+  /** The text so far of each call, by the `seq` of the call's first event. */
   readonly drafts = new Map<number, string>();
-  isLoaded = false;
-  error: string | undefined;
-  readonly #path: string;
+  readonly asks = new Map<string, SeenAsk>();
+  /** How often the socket has closed. A browser does not say why, so the task must be asked. */
+  closings = 0;
+  readonly #socket: Socket;
   readonly #changed: () => void;
-  readonly #aborter = new AbortController();
-  #isReading = false;
+  /** The latest event that the task is known to have, and the latest when it was first read. */
+  #expected = 0;
+  #firstExpected: number | undefined;
+  #silence: ReturnType<typeof setTimeout> | undefined;
 
   constructor(taskId: string, changed: () => void) {
-    this.#path = `${taskPath(taskId)}/events`;
     this.#changed = changed;
+    const origin = location.origin.replace(/^http/, "ws");
+    const address = (): string => `${origin}${taskPath(taskId)}/socket?after=${this.seq}`;
+    this.#socket = new Socket(address, ["troika", subprotocolOf(credential() ?? "")], RECONNECTING);
+    // A new socket begins with all the text so far.
+    this.#socket.addEventListener("open", () => this.drafts.clear());
+    this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)));
+    this.#socket.addEventListener("close", () => {
+      this.closings++;
+      changed();
+    });
   }
 
   get seq(): number {
     return this.events.at(-1)?.seq ?? 0;
   }
 
-  /** Reads whatever the task has that the feed lacks, and goes on until the task rests. */
-  async follow(task: Summary): Promise<void> {
-    if (this.#isReading || (task.seq <= this.seq && !isWorking(task))) return;
-    this.#isReading = true;
-    this.error = await this.#readPages();
+  /** Whether the events that the task had when it was opened have all arrived. */
+  get isLoaded(): boolean {
+    return this.seq >= (this.#firstExpected ?? Infinity);
+  }
+
+  /** Notes that the task has reached this event. If the socket does not bring it, a new one is opened. */
+  expect(seq: number): void {
+    this.#firstExpected ??= seq;
+    this.#expected = seq;
+    this.#watchForSilence();
     this.#changed();
-    if (!this.error && isWorking(task)) {
-      this.error = await this.#readStream().catch(() => UNREACHABLE);
-      this.#changed();
-    }
-    this.#isReading = false;
   }
 
   close(): void {
-    this.#aborter.abort();
+    clearTimeout(this.#silence);
+    this.#socket.close();
   }
 
-  async #readPages(): Promise<string | undefined> {
-    type Page = { events: ShownEvent[]; more?: boolean };
-    const { signal } = this.#aborter;
-    const page = await send<Page>("GET", `${this.#path}?after=${this.seq}`, { signal });
-    if (!page.ok) return page.message;
-    for (const event of page.value.events) this.#add(event);
-    if (page.value.more) return this.#readPages();
-    this.isLoaded = true;
-    return undefined;
+  #watchForSilence(): void {
+    clearTimeout(this.#silence);
+    if (this.seq >= this.#expected) return;
+    this.#silence = setTimeout(() => this.#socket.reconnect(), SILENCE_MS);
   }
 
-  async #readStream(): Promise<string | undefined> {
-    const sending = { accept: "text/event-stream", signal: this.#aborter.signal };
-    const opened = await open("GET", `${this.#path}?after=${this.seq}`, sending);
-    if (!opened.ok) return opened.message;
-    // A new stream begins with all the text so far.
-    this.drafts.clear();
-    const frames = opened.value.body
-      ?.pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())
-      .getReader();
-    for (let frame = await frames?.read(); frame?.value; frame = await frames?.read()) {
-      const data = JSON.parse(frame.value.data);
-      if ("seq" in data) this.#add(data);
-      else this.#write(data);
-      this.#changed();
-    }
-    return undefined;
+  #receive(frame: ShownEvent | LiveText): void {
+    if ("seq" in frame) this.#add(frame);
+    else if (frame.type === "text.reset") this.drafts.delete(frame.call);
+    else this.drafts.set(frame.call, (this.drafts.get(frame.call) ?? "") + frame.text);
+    this.#watchForSilence();
+    this.#changed();
   }
 
   #add(event: ShownEvent): void {
     this.events.push(event);
     if (typeof event.call === "number") this.drafts.delete(event.call);
+    if (event.type === "ask.opened") {
+      const ask = { ...(event.ask as ShownAsk), openedAt: event.at };
+      this.asks.set(ask.id, { ask });
+    } else if (event.type === "ask.answered" || event.type === "ask.closed") {
+      const seen = this.asks.get(String(event.askId));
+      if (seen) seen.closing = event;
+    }
   }
+}
 
-  #write(live: LiveText): void {
-    if (live.type === "text.reset") this.drafts.delete(live.call);
-    else this.drafts.set(live.call, (this.drafts.get(live.call) ?? "") + live.text);
-  }
+function subprotocolOf(key: string): string {
+  const base64 = btoa(asHeaderValue(key));
+  return `bearer64.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }

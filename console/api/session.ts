@@ -1,5 +1,7 @@
 // The credential lives in sessionStorage, so it ends with the tab.
 
+import { clearDrafts } from "./drafts.ts";
+
 const NAME = "troika.credential";
 
 export const SESSION_CHANGED = "troika:session";
@@ -11,10 +13,15 @@ export function signIn(key: string): void {
   dispatchEvent(new Event(SESSION_CHANGED));
 }
 
-/** `why` is shown on the sign-in page. */
-export function signOut(why?: string): void {
+/** Drops a credential that is of no use, and shows `why`. Drafts stay, for when their writer is back. */
+export function dropCredential(why?: string): void {
   sessionStorage.removeItem(NAME);
   dispatchEvent(new CustomEvent(SESSION_CHANGED, { detail: why }));
+}
+
+export function signOut(): void {
+  clearDrafts();
+  dropCredential();
 }
 
 /** Signs in from `#key=…`, and takes the key out of the address. */

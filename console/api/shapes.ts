@@ -9,10 +9,12 @@ export type { Reason } from "../../src/run/events.ts";
 export type { Difference } from "../../src/task/views/difference.ts";
 export type { ShownEvent } from "../../src/task/views/events.ts";
 export type { LiveText } from "../../src/task/views/feed.ts";
+export type { RunPicture, ShownState } from "../../src/task/views/graphs.ts";
 export type { ShownMessage } from "../../src/task/views/messages.ts";
 export type { Summary } from "../../src/task/views/summary.ts";
-export type { TracedRun } from "../../src/task/views/trace.ts";
-export type { Figures, StatsAnswer } from "../../src/tenant/stats.ts";
+export type { Trace, TracedRun } from "../../src/task/views/trace.ts";
+export type { Figures, Ranges } from "../../src/tenant/figures.ts";
+export type { StatsAnswer } from "../../src/tenant/stats.ts";
 export type { VersionEntry } from "../../src/tenant/versions.ts";
 export type { Json } from "../../src/util/json.ts";
 export type { JsonObject, NodePicture, ShownAsk };
@@ -20,6 +22,7 @@ export type { JsonObject, NodePicture, ShownAsk };
 export interface Me {
   id: string;
   role: "admin" | "staff" | "user";
+  name?: string;
 }
 
 export interface AgentCard {
@@ -30,9 +33,8 @@ export interface AgentCard {
   input?: JsonObject;
 }
 
-export interface GraphPicture extends AgentCard {
+export interface GraphPicture {
+  name: string;
   start: string;
   nodes: NodePicture[];
 }
-
-export type ListedAsk = ShownAsk & { taskId: string; agent: string; user: string };

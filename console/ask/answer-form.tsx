@@ -1,44 +1,56 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { send, taskPath } from "../api/client.ts";
-import type { ShownAsk } from "../api/shapes.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { Result } from "../api/client.ts";
+import type { JsonObject, ShownAsk } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { focusOnce } from "../ui/focus.ts";
 import { readInput } from "../ui/json-input.ts";
 import { Problem } from "../ui/states.tsx";
 import { type Choice, choicesOf } from "./decisions.ts";
 
-interface Props {
-  taskId: string;
-  ask: ShownAsk;
-  onAnswered(): void;
+/** The label of the choice that is being filled in, and what has been typed for it. */
+export interface AnswerDraft {
+  label: string;
+  text?: string;
 }
 
-export function AnswerForm({ taskId, ask, onAnswered }: Props): VNode {
+interface Props {
+  ask: ShownAsk;
+  draft?: AnswerDraft;
+  onDraft(draft?: AnswerDraft): void;
+  onAnswer(body: JsonObject): Promise<Result<unknown>>;
+}
+
+/**
+ * Buttons take no click for this long after they appear. Such a click was meant for whatever stood there
+ * before, as the second half of a double click is.
+ */
+const READING_MS = 800;
+
+export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
   const choices = choicesOf(ask);
   const only = choices.length === 1 && choices[0]?.field ? choices[0] : undefined;
-  const [chosen, setChosen] = useState(only);
-  const [text, setText] = useState(only?.field?.initial ?? "");
+  const chosen = only ?? choices.find(({ label }) => label === draft?.label);
+  const text = draft?.text ?? chosen?.field?.initial ?? "";
   const action = useAction();
+  const isReady = useDelay(READING_MS, chosen?.label);
 
   async function answer({ decision, field }: Choice): Promise<void> {
-    const answered = await action.run(async () => {
-      const input = readInput(text, field?.isJson ?? false);
+    const input = readInput(text, field?.isJson ?? false);
+    const answered = await action.succeeds(() => {
       if (!input.ok) return input;
-      const body = { decision, ...(field && text && { [field.name]: input.value }) };
-      return send("POST", `${taskPath(taskId)}/asks/${encodeURIComponent(ask.id)}`, { body });
+      return onAnswer({ decision, ...(field && text && { [field.name]: input.value }) });
     });
-    if (answered) onAnswered();
+    if (answered) onDraft(undefined);
   }
 
   function choose(choice: Choice | undefined): void {
     action.clear();
-    setChosen(choice);
-    setText(choice?.field?.initial ?? "");
+    onDraft(choice && { label: choice.label });
   }
 
   return (
-    <fieldset class="stack" disabled={action.isBusy}>
+    <div class="stack">
       {chosen?.field && (
         <label class="field">
           {chosen.field.label}
@@ -47,36 +59,41 @@ export function AnswerForm({ taskId, ask, onAnswered }: Props): VNode {
             class={chosen.field.isJson ? "code" : undefined}
             ref={only ? undefined : focusOnce}
             value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
+            onInput={(event) => onDraft({ label: chosen.label, text: event.currentTarget.value })}
           />
         </label>
       )}
       <Problem message={action.error} />
-      {chosen ? (
-        <div class="line" key="confirm">
-          <button type="button" class="primary" onClick={() => answer(chosen)}>
-            {chosen.field?.submit}
+      <fieldset class="line" key={chosen?.label} disabled={action.isBusy || !isReady}>
+        {(chosen ? [chosen] : choices).map((choice, index) => (
+          <button
+            key={choice.label}
+            type="button"
+            class={index === 0 ? "primary" : undefined}
+            onClick={() => (choice.field && !chosen ? choose(choice) : answer(choice))}
+          >
+            {chosen?.field?.submit ?? choice.label}
           </button>
-          {!only && (
-            <button type="button" onClick={() => choose(undefined)}>
-              Back
-            </button>
-          )}
-        </div>
-      ) : (
-        <div class="line" key="choose">
-          {choices.map((choice, index) => (
-            <button
-              key={choice.label}
-              type="button"
-              class={index === 0 ? "primary" : undefined}
-              onClick={() => (choice.field ? choose(choice) : answer(choice))}
-            >
-              {choice.label}
-            </button>
-          ))}
-        </div>
-      )}
-    </fieldset>
+        ))}
+        {chosen && !only && (
+          <button type="button" onClick={() => choose(undefined)}>
+            Back
+          </button>
+        )}
+      </fieldset>
+    </div>
   );
+}
+
+/** Whether `ms` have passed since `key` last changed. */
+function useDelay(ms: number, key: string | undefined): boolean {
+  const [passed, setPassed] = useState<{ key?: string }>();
+  useEffect(() => {
+    const timer = setTimeout(() => setPassed({ key }), ms);
+    return () => {
+      clearTimeout(timer);
+      setPassed(undefined);
+    };
+  }, [key]);
+  return passed !== undefined && passed.key === key;
 }

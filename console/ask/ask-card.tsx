@@ -1,43 +1,53 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { ShownAsk } from "../api/shapes.ts";
-import { ago } from "../format.ts";
-import { Value } from "../ui/value.tsx";
-import { AnswerForm } from "./answer-form.tsx";
+import type { ShownAsk, Summary } from "../api/shapes.ts";
+import { ago, shortId } from "../format.ts";
+import { link } from "../shell/route.ts";
+import { Fields, LongText } from "../ui/fields.tsx";
+import { kindOf, questionOf } from "./decisions.ts";
 
 interface Props {
-  taskId: string;
   ask: ShownAsk;
-  onAnswered(): void;
-  /** What led to the ask, where the page does not show that already. */
-  children?: ComponentChildren;
+  task: Summary;
+  pager: ComponentChildren;
+  /** The means to answer. They come last, so that nobody reaches them before the values. */
+  children: ComponentChildren;
 }
 
-export function AskCard({ taskId, ask, onAnswered, children }: Props): VNode {
+export function AskCard({ ask, task, pager, children }: Props): VNode {
   return (
-    <article class="card ask stack" data-row tabIndex={-1}>
+    <article class="card ask stack" aria-label="Ask">
       <header class="line">
         <span class="status" data-status="waiting">
-          {ask.kind}
+          {kindOf(ask)}
         </span>
-        <span class="quiet small grow">for {ask.for === "user" ? "the user" : "staff"}</span>
-        {ask.openedAt && (
-          <time class="quiet small" title={ask.openedAt}>
-            {ago(ask.openedAt)}
-          </time>
-        )}
+        <span class="quiet small grow">
+          for {ask.for === "user" ? "the user" : "staff"}
+          {ask.openedAt && <time title={ask.openedAt}>, {ago(ask.openedAt)}</time>}
+        </span>
+        {pager}
       </header>
-      <h3>{ask.kind === "approval" ? `Allow ${ask.tool}?` : ask.message}</h3>
-      {ask.fork && (
-        <p>
-          This is a fork of the task {ask.fork.of}, which{" "}
-          {ask.fork.repeats ? "has already made" : "had not made"} this call.
+      {task.forkedFrom && <ForkWarning of={task.forkedFrom} fork={ask.fork} />}
+      <h3>
+        <LongText text={questionOf(ask)} />
+      </h3>
+      <Fields label={`Arguments of ${ask.tool}`} value={ask.args} />
+      <Fields label={ask.kind === "limit" ? "What it has so far" : "Details"} value={ask.data} />
+      {ask.kind === "outcome" && (
+        <p class="quiet small">
+          The call's id is <code>{ask.callId}</code>.
         </p>
       )}
       {children}
-      <Value label="Arguments" value={ask.args} />
-      <Value label={ask.kind === "limit" ? "What it has so far" : "Details"} value={ask.data} />
-      {ask.kind === "outcome" && <Value label="Call id" value={ask.callId} />}
-      <AnswerForm taskId={taskId} ask={ask} onAnswered={onAnswered} />
     </article>
+  );
+}
+
+function ForkWarning({ of, fork }: { of: string; fork: ShownAsk["fork"] }): VNode {
+  return (
+    <p class="warning">
+      No customer asks for this. It is a fork of <a href={link("tasks", of)}>task {shortId(of)}</a>.{" "}
+      {fork?.repeats && <b>The original has already made this call.</b>}
+      {fork && !fork.repeats && "The original had not made this call when it was forked."}
+    </p>
   );
 }

@@ -1,4 +1,4 @@
-import type { ShownAsk } from "../api/shapes.ts";
+import type { ShownAsk, ShownEvent } from "../api/shapes.ts";
 import { textOf } from "../format.ts";
 import { blankOf, takesJson } from "../ui/json-input.ts";
 
@@ -21,6 +21,34 @@ const LABELS: Record<string, string> = {
   failed: "It did not happen",
   retry: "Try it again",
 };
+
+export const kindOf = (ask: ShownAsk): string => (ask.handOff ? "hand-off" : ask.kind);
+
+/** The default message of an approval quotes its arguments as JSON, which a card shows as fields. */
+export const questionOf = ({ kind, tool, message }: ShownAsk): string =>
+  kind === "approval" && message.startsWith(`Approve ${tool} with {`) ? `Allow ${tool}?` : message;
+
+const DEEDS: Record<string, string> = {
+  approve: "approved",
+  reject: "rejected",
+  reply: "answered",
+  continue: "chose to go on past",
+  stop: "chose to stop at",
+  happened: "confirmed the success of",
+  failed: "confirmed the failure of",
+  retry: "chose to retry",
+};
+
+/** Says who closed an ask, and how. */
+export function closingInWords(closing: ShownEvent, ask: ShownAsk | undefined): string {
+  const { type, by, name, decision, note, value } = closing;
+  const subject = ask?.tool ?? `the ${ask?.kind ?? "ask"}`;
+  if (type === "ask.closed") return "This was closed without an answer";
+  if (!by) return `Nobody answered for ${subject} in time`;
+  const deed = DEEDS[String(decision)] ?? `chose “${decision}” for`;
+  const edited = decision === "approve" && value ? ", with changes" : "";
+  return `${name ?? by} ${deed} ${subject}${edited}${note ? `: ${note}` : ""}`;
+}
 
 export const choicesOf = (ask: ShownAsk): Choice[] =>
   ask.decisions.flatMap((decision) => choicesFor(decision, ask));

@@ -1,34 +1,53 @@
-import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
 import type { Result } from "../api/client.ts";
 import type { Json } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
+import { useDraft } from "../hooks/use-draft.ts";
 import { focusOnce } from "../ui/focus.ts";
 import { blankOf, readInput, takesJson } from "../ui/json-input.ts";
 import { Problem } from "../ui/states.tsx";
 
 interface Props {
-  agent: string;
-  /** Of the input. */
+  /** The name under which the text is kept until it is sent. */
+  draftKey: string;
+  label: string;
+  placeholder: string;
+  verb?: string;
+  /** The schema that the input must match. */
   schema?: Json;
-  onSend(input: Json): Promise<Result<unknown>>;
-  /** Given while a turn is open. */
-  onStop?(): Promise<Result<unknown>>;
+  takesFocus?: boolean;
+  /** `once` stays the same until the text changes, so a message sent again is taken only once. */
+  onSend(input: Json, once: string): Promise<Result<unknown>>;
+  /** Further buttons. */
+  children?: ComponentChildren;
 }
 
-export function Composer({ agent, schema, onSend, onStop }: Props): VNode {
+type Draft = { text: string; once: string };
+
+const draftOf = (text: string): Draft => ({
+  text,
+  once: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+});
+
+export function Composer(props: Props): VNode {
+  const { draftKey, label, placeholder, verb = "Send", schema, takesFocus, onSend } = props;
   const isJson = takesJson(schema);
-  const blank = isJson ? JSON.stringify(blankOf(schema), null, 2) : "";
-  const [typed, setTyped] = useState<string>();
-  const text = typed ?? blank;
+  const [draft, setDraft] = useDraft<Draft>(draftKey);
+  const text = draft?.text ?? (isJson ? JSON.stringify(blankOf(schema), null, 2) : "");
   const action = useAction();
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (!text.trim()) return;
+    const sent = draft ?? draftOf(text);
+    setDraft(sent);
     const input = readInput(text, isJson);
-    const sent = await action.run(() => (input.ok ? onSend(input.value) : input));
-    if (sent) setTyped((now) => (now === text ? undefined : now));
+    if (!(await action.succeeds(() => (input.ok ? onSend(input.value, sent.once) : input)))) return;
+    // Whatever was typed while the message was on its way is the next one's beginning.
+    setDraft((now) => {
+      const rest = now?.text.startsWith(text) ? now.text.slice(text.length) : now?.text;
+      return rest ? draftOf(rest) : undefined;
+    });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -42,22 +61,18 @@ export function Composer({ agent, schema, onSend, onStop }: Props): VNode {
       <div class="box">
         <textarea
           data-search
-          aria-label="Message"
-          placeholder={`Message ${agent}`}
+          aria-label={label}
+          placeholder={placeholder}
           rows={1}
           class={isJson ? "code" : undefined}
-          ref={focusOnce}
+          ref={takesFocus ? focusOnce : undefined}
           value={text}
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          onInput={(event) => setDraft(draftOf(event.currentTarget.value))}
           onKeyDown={onKeyDown}
         />
-        {onStop && (
-          <button type="button" onClick={() => action.run(onStop)}>
-            Stop
-          </button>
-        )}
+        {props.children}
         <button type="submit" class="primary" disabled={action.isBusy || !text.trim()}>
-          Send
+          {verb}
         </button>
       </div>
       <p class="quiet small wide-only">

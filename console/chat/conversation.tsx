@@ -1,29 +1,32 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { type Feed, isWorking } from "../api/feed.ts";
-import type { Summary } from "../api/shapes.ts";
-import { AskCard } from "../ask/ask-card.tsx";
+import type { ShownMessage, Summary } from "../api/shapes.ts";
+import { isWorking } from "../api/status.ts";
+import { AskDock, type DockProps } from "../ask/ask-dock.tsx";
 import { count } from "../format.ts";
 import { Loading } from "../ui/states.tsx";
 import { type Entry, entriesOf } from "./entries.ts";
-
-interface Props {
-  task: Summary;
-  feed: Feed;
-  onAnswered(): void;
-}
 
 const SHOWN_TOOLS = 8;
 const NEAR_END_PX = 60;
 
 /** Keeps to the end as it grows, unless the reader has scrolled up. */
-export function Conversation({ task, feed, onAnswered }: Props): VNode {
+export function Conversation(props: DockProps): VNode {
+  const { task } = props;
+  const { feed } = props.live;
   const entries = useMemo(() => entriesOf(feed.events), [feed, feed.seq]);
   const scroller = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
-  useLayoutEffect(() => {
+  function keepToEnd(): void {
     if (isAtEnd.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  });
+  }
+  useLayoutEffect(keepToEnd);
+  // An ask or a long draft below takes room from the conversation.
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(keepToEnd);
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, [feed.isLoaded]);
   function onScroll({ currentTarget }: Event): void {
     const { scrollHeight, scrollTop, clientHeight } = currentTarget as HTMLElement;
     isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
@@ -31,37 +34,41 @@ export function Conversation({ task, feed, onAnswered }: Props): VNode {
 
   if (!feed.isLoaded) return <Loading />;
   return (
-    <div class="conversation" ref={scroller} onScroll={onScroll}>
-      <div class="entries" role="log" aria-label="Conversation">
-        {entries.map((entry, index) => (
-          <Said key={index} entry={entry} />
-        ))}
-        {[...feed.drafts].map(([call, text]) => (
-          <p key={`draft ${call}`} class="entry assistant draft" aria-hidden="true">
-            {text}
-          </p>
-        ))}
-        {isWorking(task) && feed.drafts.size === 0 && <p class="entry working">Working…</p>}
-        {task.asks.map((ask) => (
-          <AskCard key={ask.id} taskId={task.id} ask={ask} onAnswered={onAnswered} />
-        ))}
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it. */}
+      <div class="conversation" ref={scroller} onScroll={onScroll} tabIndex={0}>
+        <div class="entries" role="log" aria-label="Conversation">
+          {entries.map((entry, index) => (
+            <Said key={index} entry={entry} task={task} />
+          ))}
+          {[...feed.drafts].map(([call, text]) => (
+            <p key={`draft ${call}`} class="entry assistant draft" aria-hidden="true">
+              {text}
+            </p>
+          ))}
+          {isWorking(task) && feed.drafts.size === 0 && <p class="entry working">Working…</p>}
+        </div>
       </div>
-    </div>
+      <AskDock {...props} />
+    </>
   );
 }
 
-function Said({ entry }: { entry: Entry }): VNode {
+function speakerOf({ author, name, by, note }: ShownMessage, task: Summary): string {
+  if (author === "staff") return `${name ?? by ?? "Staff"}, ${note ? "note for staff" : "staff"}`;
+  return author === "user" ? task.user : task.agent;
+}
+
+function Said({ entry, task }: { entry: Entry; task: Summary }): VNode {
   if (entry.kind === "message") {
-    const { role, author, name, by, content } = entry.message;
-    const remarks = [
-      author === "staff" && `${name ?? by ?? "Staff"}, staff`,
-      entry.isQueued && "queued",
-    ];
-    const remark = remarks.filter(Boolean).join(" · ");
+    const { role, author, note, content, at } = entry.message;
     return (
-      <p class={`entry ${role}`}>
-        {remark && <span class="remark small">{remark}</span>}
-        {content}
+      <p class={`entry ${role}`} data-author={note ? "note" : author} title={at}>
+        <bdi class="remark small">
+          {speakerOf(entry.message, task)}
+          {entry.isQueued && " · queued"}
+        </bdi>
+        <bdi>{content}</bdi>
       </p>
     );
   }

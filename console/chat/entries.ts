@@ -1,5 +1,7 @@
 import { type LogChange, MessageLog } from "../../src/conversation/log.ts";
+import type { EarlierMessage } from "../../src/conversation/message.ts";
 import type { Reason, ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
+import { closingInWords } from "../ask/decisions.ts";
 
 export interface ToolUse {
   tool: string;
@@ -26,7 +28,8 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
   );
 
   const entries: Entry[] = [];
-  for (const entry of [...messages, ...activityIn(events)].sort((a, b) => a.seq - b.seq)) {
+  const all = [...earlierIn(events), ...messages, ...activityIn(events)];
+  for (const entry of all.sort((one, other) => one.seq - other.seq)) {
     const last = entries.at(-1);
     if (entry.kind === "tools" && last?.kind === "tools") last.uses.push(...entry.uses);
     else entries.push(entry);
@@ -34,11 +37,25 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
   return entries;
 }
 
+export const queuedIn = (events: ShownEvent[]): number =>
+  entriesOf(events).filter((entry) => entry.kind === "message" && entry.isQueued).length;
+
+/** The history that a chat client brought with it. One that is too large to show comes as text. */
+function earlierIn([created]: ShownEvent[]): Entry[] {
+  if (!Array.isArray(created?.history)) return [];
+  return created.history.map(({ role, content }: EarlierMessage) => {
+    const author = role === "user" ? "user" : "agent";
+    const message = { id: "", at: created.at, turn: 0, role, author, content } as const;
+    return { seq: 0, kind: "message", message, isQueued: false };
+  });
+}
+
 /** What happened beside the messages, less what happened in turns that an edit has replaced. */
 function activityIn(events: ShownEvent[]): Entry[] {
   let entries: Entry[] = [];
   const uses = new Map<unknown, ToolUse>();
   const asks = new Map<unknown, ShownAsk>();
+  let isTaken = false;
 
   for (const event of events) {
     const { seq, cutsFrom } = event;
@@ -67,24 +84,31 @@ function activityIn(events: ShownEvent[]): Entry[] {
       case "ask.answered": {
         const ask = asks.get(event.askId);
         const isMessage = "said" in event || (ask?.for === "user" && event.decision === "reply");
-        if (!isMessage) add("note", decisionOf(event, ask));
+        if (!isMessage) add("note", closingInWords(event, ask));
         break;
       }
+      case "task.takenOver":
+        add("note", `${event.name ?? event.by} took over`);
+        isTaken = true;
+        break;
+      case "task.released": {
+        const who = event.by ? `${event.by} handed back` : "Handed back after staff's silence";
+        add("note", event.note ? `${who}, telling the agent: ${event.note}` : who);
+        isTaken = false;
+        break;
+      }
+      case "input.dropped":
+        add("note", "Queued messages were dropped");
+        break;
       case "task.forked":
         add("note", `${event.by} forked the task here`);
         break;
       case "turn.ended":
-        if (event.status === "cancelled") add("note", "Cancelled");
-        else if (event.status !== "done")
-          add("failure", `It ${event.status}. ${(event.reason as Reason).message}`);
+        // A takeover cancels the turn, and has its own line.
+        if (event.status === "cancelled" && !isTaken) add("note", "Cancelled");
+        if (event.reason) add("failure", `It ${event.status}. ${(event.reason as Reason).message}`);
         break;
     }
   }
   return entries;
-}
-
-function decisionOf({ by, name, decision, note }: ShownEvent, ask: ShownAsk | undefined): string {
-  const subject = ask?.tool ?? `the ${ask?.kind}`;
-  if (!by) return `Nobody answered for ${subject} in time`;
-  return `${name ?? by} chose “${decision}” for ${subject}${note ? `: ${note}` : ""}`;
 }

@@ -1,21 +1,29 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { type Result, send } from "../api/client.ts";
 import type { AgentCard, Json, Summary } from "../api/shapes.ts";
+import { useDraft } from "../hooks/use-draft.ts";
+import { useMe } from "../hooks/use-me.ts";
 import { amend, go, link, type Route } from "../shell/route.ts";
+import { takesJson } from "../ui/json-input.ts";
 import { Empty } from "../ui/states.tsx";
 import { Composer } from "./composer.tsx";
 
 export function NewChat({ agents, query }: { agents: AgentCard[]; query: Route["query"] }): VNode {
-  const [user, setUser] = useState(query.as ?? "");
+  const me = useMe();
+  const [user = "", setUser] = useDraft("chat/as");
   const publicFirst = agents.toSorted((one, other) => Number(other.public) - Number(one.public));
   const agent = agents.find(({ name }) => name === query.agent) ?? publicFirst[0];
   if (!agent) return <Empty title="There are no agents">Add one to the config.</Empty>;
   const as = agent.public ? user.trim() : undefined;
 
-  const start = async (input: Json): Promise<Result<Summary>> => {
-    const body = { agent: agent.name, input };
-    const started = await send<Summary>("POST", "/v1/tasks", { body, as });
+  const start = async (input: Json, once: string): Promise<Result<Summary>> => {
+    const body = { agent: agent.name, input, metadata: as ? { actedBy: me.id } : undefined };
+    // The same text is another message if it goes to another agent.
+    const started = await send<Summary>("POST", "/v1/tasks", {
+      body,
+      as,
+      once: `${once}/${agent.name}`,
+    });
     if (started.ok) go(link("chat", started.value.id));
     return started;
   };
@@ -52,7 +60,15 @@ export function NewChat({ agents, query }: { agents: AgentCard[]; query: Route["
       <Empty title={`Try ${agent.name}`}>
         {agent.description ?? "Send it a message to start a task."}
       </Empty>
-      <Composer key={agent.name} agent={agent.name} schema={agent.input} onSend={start} />
+      <Composer
+        key={agent.name}
+        draftKey={takesJson(agent.input) ? `start/${agent.name}` : "start"}
+        label="Message"
+        placeholder={as ? `Message ${agent.name} as ${as}` : `Message ${agent.name}`}
+        schema={agent.input}
+        takesFocus
+        onSend={start}
+      />
     </>
   );
 }

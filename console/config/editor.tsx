@@ -1,53 +1,60 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { send } from "../api/client.ts";
-import type { Located } from "../api/shapes.ts";
+import { useRef, useState } from "preact/hooks";
+import { type Result, send } from "../api/client.ts";
 import { useAction } from "../hooks/use-action.ts";
+import { useDraft } from "../hooks/use-draft.ts";
 import { Problem } from "../ui/states.tsx";
+import { CodeEditor, type EditorHandle } from "./code-editor.tsx";
+import { conflictLineIn, type Draft, isNewer, rebased, type Saved } from "./draft.ts";
+import { Review, type Reviewed, review } from "./review.tsx";
+import { useFindings } from "./use-findings.ts";
 
 interface Props {
-  current: { version: string; yaml: string };
+  current: Saved;
   mayChange: boolean;
-  onSaved(): void;
+  reload(): void;
 }
 
-type Findings = Record<"issues" | "warnings", Located[]>;
+export function Editor({ current, mayChange, reload }: Props): VNode {
+  const [kept, setDraft] = useDraft<Draft>("config");
+  // A draft that has just been saved stands in until the page has heard of its version.
+  const isCurrent = kept && kept.yaml === kept.base.yaml && !isNewer(kept.base, current);
+  const draft = kept && !isCurrent ? kept : { base: current, yaml: current.yaml };
+  const { base, yaml } = draft;
+  const isEdited = yaml !== base.yaml;
+  const isBehind = isNewer(current, base);
 
-const NO_FINDINGS: Findings = { issues: [], warnings: [] };
-const CHECK_AFTER_MS = 400;
-const LINE_PX = 20;
-
-/** Outlives the page, so that a look at another one loses no edit. `version` is what it began from. */
-let kept: Props["current"] | undefined;
-
-export function Editor({ current, mayChange, onSaved }: Props): VNode {
-  const [draft, setDraft] = useState(kept);
-  const { version, yaml } = draft ?? current;
-  const { issues, warnings } = useFindings(yaml);
+  const findings = useFindings(yaml);
+  const line = conflictLineIn(yaml);
+  const conflict = { line, column: 1, path: "", message: "Keep one side of this conflict." };
+  const issues = line > 0 ? [conflict] : findings.issues;
+  const [reviewed, setReviewed] = useState<Reviewed>();
   const action = useAction();
-  const scroller = useRef<HTMLDivElement>(null);
-  const lines = yaml.split("\n");
+  const editor = useRef<EditorHandle>(null);
 
-  function edit(text: string | undefined): void {
-    kept = text === undefined ? undefined : { version, yaml: text };
+  function edit(next: Draft | undefined): void {
     action.clear();
-    setDraft(kept);
+    setDraft(next);
   }
 
-  async function save(): Promise<void> {
-    if (!(await action.run(() => send("PUT", "/v1/config", { yaml, version })))) return;
-    edit(undefined);
-    onSaved();
+  async function save({ base, yaml }: Draft): Promise<Result<unknown>> {
+    const saved = await send<Saved>("PUT", "/v1/config", { yaml, version: base.version });
+    reload();
+    if (!saved.ok && saved.status === 412) setReviewed(undefined);
+    if (!saved.ok) return saved;
+    // What was typed meanwhile is an edit of the new version.
+    setDraft((now) => ({ base: { version: saved.value.version, yaml }, yaml: now?.yaml ?? yaml }));
+    return saved;
   }
 
   return (
     <section class="panel">
       <div class="panel-head line">
         <h2 class="grow cut">
-          Version {version}
-          {draft && ", edited"}
+          Version {base.version}
+          {isEdited && ", edited"}
         </h2>
-        {draft && (
+        {isEdited && (
           <button type="button" onClick={() => edit(undefined)}>
             Discard
           </button>
@@ -56,76 +63,50 @@ export function Editor({ current, mayChange, onSaved }: Props): VNode {
           <button
             type="button"
             class="primary"
-            disabled={!draft || issues.length > 0 || action.isBusy}
-            onClick={save}
+            disabled={!isEdited || isBehind || issues.length > 0 || action.isBusy}
+            onClick={async () => setReviewed(await action.run(() => review(draft)))}
           >
-            Save
+            Save…
           </button>
         )}
       </div>
-      <Problem message={action.error} />
-      <div class="editor" ref={scroller} style={{ "--line-px": `${LINE_PX}px` }}>
-        <pre class="numbers" aria-hidden="true">
-          {lines.map((_line, index) => index + 1).join("\n")}
-        </pre>
-        <div class="text">
-          <pre aria-hidden="true">{`${yaml}\n`}</pre>
-          {[...Map.groupBy(issues, ({ line }) => line)].map(([line, found]) => (
-            <pre
-              key={line}
-              class="mark"
-              aria-hidden="true"
-              style={{ top: `${(line - 1) * LINE_PX}px` }}
-            >
-              {lines[line - 1]}
-              <i>{found.map(({ message }) => message).join(" ")}</i>
-            </pre>
-          ))}
-          <textarea
-            aria-label="Config, as YAML"
-            wrap="off"
-            spellcheck={false}
-            autocapitalize="none"
-            readOnly={!mayChange}
-            value={yaml}
-            onInput={(event) => edit(event.currentTarget.value)}
-          />
+      {isBehind && (
+        <div class="problem" role="alert">
+          <span>The config has changed. Version {current.version} was saved while you edited.</span>
+          <button type="button" onClick={() => edit(rebased(draft, current))}>
+            Merge
+          </button>
         </div>
-      </div>
+      )}
+      <Problem message={action.error} />
+      <CodeEditor
+        text={yaml}
+        findings={findings}
+        isReadOnly={!mayChange}
+        onChange={(text) => edit({ base, yaml: text })}
+        handle={editor}
+      />
       <div class="issues" role="log" aria-label="Issues">
-        {[...issues, ...warnings].map(({ line, path, message }, index) => (
+        {[...issues, ...findings.warnings].map((found, index) => (
           <button
-            key={path + message}
+            key={found.path + found.message}
             type="button"
-            class={index < issues.length ? "plain" : "plain warning"}
-            onClick={() => scroller.current?.scrollTo(0, (line - 4) * LINE_PX)}
+            class="plain"
+            data-status={index < issues.length ? "failed" : "stopped"}
+            onClick={() => editor.current?.goTo(found)}
           >
-            Line {line}: {path && `${path}: `}
-            {message}
+            Line {found.line}: {found.path && `${found.path}: `}
+            {found.message}
           </button>
         ))}
       </div>
+      {reviewed && (
+        <Review
+          reviewed={reviewed}
+          onSave={() => save(reviewed)}
+          onClose={() => setReviewed(undefined)}
+        />
+      )}
     </section>
   );
-}
-
-/** If the check cannot be made, there are none: saving checks again. */
-function useFindings(yaml: string): Findings {
-  const [findings, setFindings] = useState(NO_FINDINGS);
-  useEffect(() => {
-    const aborter = new AbortController();
-    const { signal } = aborter;
-    const timer = setTimeout(async () => {
-      const checked = await send<Findings>("POST", "/v1/config/check", {
-        body: { yaml },
-        signal,
-      });
-      if (!signal.aborted) setFindings(checked.ok ? checked.value : NO_FINDINGS);
-    }, CHECK_AFTER_MS);
-    return () => {
-      clearTimeout(timer);
-      aborter.abort();
-    };
-  }, [yaml]);
-  return findings;
 }

@@ -7,6 +7,7 @@ import { useAction } from "../hooks/use-action.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
+import { Diff } from "./diff.tsx";
 
 interface Props {
   current: string;
@@ -14,41 +15,66 @@ interface Props {
   onRestored(): void;
 }
 
+const PAGE_SIZE = 50;
+
 export function History(props: Props): VNode {
-  const listing = useResource<{ versions: VersionEntry[] }>("/v1/config/versions");
   const [chosen, setChosen] = useState<string>();
   return (
     <section class="panel">
       <h2 class="panel-head">History</h2>
       <div class="versions">
-        <Loaded resource={listing}>
-          {({ versions }) =>
-            versions.map(({ version, by, at, restores }) => (
-              <button
-                key={version}
-                type="button"
-                class="row"
-                data-row
-                aria-current={version === props.current}
-                disabled={versions.length === 1}
-                onClick={() => setChosen(version)}
-              >
-                <code>{version}</code>
-                <span class="quiet small cut" title={at}>
-                  {by}, {ago(at)}
-                  {restores && `, back to ${restores}`}
-                </span>
-              </button>
-            ))
-          }
-        </Loaded>
+        <Versions current={props.current} onChoose={setChosen} />
       </div>
       {chosen && <Changes {...props} version={chosen} onClose={() => setChosen(undefined)} />}
     </section>
   );
 }
 
-const TONES: Record<string, string> = { "+": "done", "-": "failed" };
+interface PageProps {
+  current: string;
+  before?: string;
+  onChoose(version: string): void;
+}
+
+/** One page of versions and, on request, the pages after it. */
+function Versions({ current, before, onChoose }: PageProps): VNode {
+  const path = withQuery("/v1/config/versions", { limit: PAGE_SIZE, before });
+  const listing = useResource<{ versions: VersionEntry[] }>(path);
+  const [showsOlder, setShowsOlder] = useState(false);
+  const oldest = listing.value?.versions.at(-1)?.version;
+  const hasOlder = Number.parseInt(oldest ?? "", 10) > 1;
+  return (
+    <>
+      <Loaded resource={listing}>
+        {({ versions }) =>
+          versions.map(({ version, by, at, restores }) => (
+            <button
+              key={version}
+              type="button"
+              class="row"
+              data-row
+              aria-current={version === current}
+              disabled={!before && versions.length === 1}
+              onClick={() => onChoose(version)}
+            >
+              <code>{version}</code>
+              <span class="quiet small cut" title={at}>
+                {by}, {ago(at)}
+                {restores && `, back to ${restores}`}
+              </span>
+            </button>
+          ))
+        }
+      </Loaded>
+      {showsOlder && <Versions current={current} before={oldest} onChoose={onChoose} />}
+      {hasOlder && !showsOlder && (
+        <button type="button" class="plain" onClick={() => setShowsOlder(true)}>
+          Show older
+        </button>
+      )}
+    </>
+  );
+}
 
 /** What the current version changed, or what going back to an earlier one would. */
 function Changes(props: Props & { version: string; onClose(): void }): VNode {
@@ -69,20 +95,7 @@ function Changes(props: Props & { version: string; onClose(): void }): VNode {
       title={isEarlier ? `Going back to ${version}` : `What ${version} changed`}
       onClose={onClose}
     >
-      <Loaded resource={changes}>
-        {({ diff }) => (
-          <pre class="diff">
-            {diff
-              .replace(/^=+\n.*\n.*\n/, "")
-              .split("\n")
-              .map((line, index) => (
-                <span key={index} data-status={TONES[line.charAt(0)]}>
-                  {line}
-                </span>
-              ))}
-          </pre>
-        )}
-      </Loaded>
+      <Loaded resource={changes}>{({ diff }) => <Diff patch={diff} />}</Loaded>
       <Problem message={action.error} />
       {isEarlier && mayChange && (
         <button type="button" class="primary" disabled={action.isBusy} onClick={rollBack}>

@@ -1,16 +1,14 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
-import { agentPath } from "../api/client.ts";
-import type { GraphPicture, TracedRun } from "../api/shapes.ts";
+import { useEffect, useMemo } from "preact/hooks";
+import { agentPath, taskPath } from "../api/client.ts";
+import type { GraphPicture, RunPicture, TracedRun } from "../api/shapes.ts";
 import { duration } from "../format.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { Loaded } from "../ui/states.tsx";
-import { type Box, curveOf, drawingOf, START } from "./layout.ts";
+import { type Box, drawingOf, START } from "./layout.ts";
 import { type Walk, walkOf } from "./walk.ts";
 
 interface Props {
-  /** Its path is drawn over the graph. */
-  run?: TracedRun;
   /** Gets the `seq` of a node's last visit. */
   onSelect?(seq: number): void;
 }
@@ -18,9 +16,24 @@ interface Props {
 /** Below this, labels are too small to read, so the drawing scrolls. */
 const LEAST_SCALE = 0.7;
 
-export function Diagram({ name, ...props }: Props & { name: string }): VNode {
+/** A graph as the current config has it. */
+export function Diagram({ name }: { name: string }): VNode {
   const picture = useResource<GraphPicture>(agentPath(name));
-  return <Loaded resource={picture}>{(graph) => <Drawn graph={graph} {...props} />}</Loaded>;
+  return <Loaded resource={picture}>{(graph) => <Drawn graph={graph} />}</Loaded>;
+}
+
+/** A run's path, over its graph as the run's turn had pinned it. */
+export function RunDiagram(props: Props & { taskId: string; run: TracedRun }): VNode {
+  const { taskId, run, onSelect } = props;
+  const picture = useResource<RunPicture>(`${taskPath(taskId)}/events/${run.seq}/graph`);
+  useEffect(() => {
+    if (picture.value || run.status === "open") picture.reload();
+  }, [run.children.length, run.status]);
+  return (
+    <Loaded resource={picture}>
+      {(graph) => <Drawn graph={graph} walk={walkOf(run, graph)} onSelect={onSelect} />}
+    </Loaded>
+  );
 }
 
 function centre(scroller: HTMLElement | null): void {
@@ -29,12 +42,12 @@ function centre(scroller: HTMLElement | null): void {
   );
 }
 
-function Drawn({ graph, run, onSelect }: Props & { graph: GraphPicture }): VNode {
+function Drawn({ graph, walk, onSelect }: Props & { graph: GraphPicture; walk?: Walk }): VNode {
   const { width, height, boxes, arrows } = useMemo(() => drawingOf(graph), [graph]);
-  const walk = useMemo(() => run && walkOf(run, graph), [run, graph]);
   const size = { maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` };
   return (
-    <div class="diagram" data-walked={Boolean(walk)} ref={centre}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it.
+    <div class="diagram" data-walked={Boolean(walk)} ref={centre} tabIndex={0}>
       <svg viewBox={`0 0 ${width} ${height}`} style={size} aria-label={`The graph ${graph.name}`}>
         {["head", "head-taken"].map((id) => (
           <marker
@@ -51,12 +64,12 @@ function Drawn({ graph, run, onSelect }: Props & { graph: GraphPicture }): VNode
             <path d="M0,0 L8,4 L0,8 z" />
           </marker>
         ))}
-        {arrows.map(({ id, label, shortLabel, points, x, y }) => {
+        {arrows.map(({ id, label, shortLabel, path, x, y }) => {
           const isTaken = walk?.arrows.has(id);
           return (
             <g key={id} class="arrow" data-taken={isTaken} data-label={label}>
               {label && <title>{label}</title>}
-              <path d={curveOf(points)} marker-end={isTaken ? "url(#head-taken)" : "url(#head)"} />
+              <path d={path} marker-end={isTaken ? "url(#head-taken)" : "url(#head)"} />
               {label && (
                 <text x={x} y={y}>
                   {shortLabel}

@@ -2,15 +2,16 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { TracedRun } from "../api/shapes.ts";
 import { Empty } from "../ui/states.tsx";
-import { Diagram } from "./diagram.tsx";
+import { RunDiagram } from "./diagram.tsx";
 
 interface Props {
+  taskId: string;
   runs: TracedRun[];
   onSelect?(seq: number): void;
 }
 
 /** One of a task's graph runs, over its graph. The default is the latest turn's outermost. */
-export function TaskPath({ runs, onSelect }: Props): VNode {
+export function TaskPath({ taskId, runs, onSelect }: Props): VNode {
   const [chosen, setChosen] = useState<number>();
   const graphRuns = runs.filter(({ kind }) => kind === "graph");
   const latestTurn = graphRuns.at(-1)?.turn;
@@ -33,7 +34,7 @@ export function TaskPath({ runs, onSelect }: Props): VNode {
           ))}
         </select>
       )}
-      <Diagram key={run.name} name={run.name} run={run} onSelect={onSelect} />
+      <RunDiagram key={run.seq} taskId={taskId} run={run} onSelect={onSelect} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import type { GraphPicture, NodePicture, TracedRun } from "../api/shapes.ts";
+import type { NodePicture, RunPicture, TracedRun } from "../api/shapes.ts";
 import { arrowId, END, START } from "./layout.ts";
 
 /** Where one run of a graph has been. */
@@ -8,27 +8,29 @@ export interface Walk {
   hasEnded: boolean;
 }
 
-export function walkOf(run: TracedRun, { nodes }: GraphPicture): Walk {
+export function walkOf(run: TracedRun, picture: RunPicture): Walk {
   const steps = run.children.filter(({ kind }) => kind === "node");
   const hasEnded = run.status === "done";
   const arrows = steps.flatMap((step, index) => {
     const to = steps[index + 1]?.name ?? (hasEnded ? END : undefined);
-    return to ? arrowsBetween(step, to, nodes) : [];
+    return to ? arrowsBetween(step, to, picture) : [];
   });
   const visits = Map.groupBy(steps, ({ name }) => name);
   return { visits, arrows: new Set([arrowId(START, 0), ...arrows]), hasEnded };
 }
 
-function arrowsBetween(step: TracedRun, to: string, nodes: NodePicture[]): string[] {
+function arrowsBetween(step: TracedRun, to: string, { nodes, cases }: RunPicture): string[] {
   const exitsOf = (from: string): (NodePicture["exits"][number] & { id: string })[] =>
     (nodes.find(({ name }) => name === from)?.exits ?? []).map((exit, index) => ({
       ...exit,
       id: arrowId(from, index),
     }));
   const hasFailed = step.status !== "done";
-  const possible = exitsOf(step.name).filter(
-    ({ label }) => label !== "onMaxVisits" && (label === "onError") === hasFailed,
-  );
+  const held = cases[step.endSeq ?? 0];
+  const possible = exitsOf(step.name).filter(({ label }, index) => {
+    if (hasFailed) return label === "onError";
+    return label !== "onError" && label !== "onMaxVisits" && index === (held ?? index);
+  });
   const direct = possible.find((exit) => exit.to === to);
   if (direct) return [direct.id];
   // A node that has had all its visits is passed through, and leaves no run.

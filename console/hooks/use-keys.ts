@@ -8,7 +8,9 @@ export function useKeys(keys: Record<string, () => void>): void {
     function onKey(event: KeyboardEvent): void {
       const act = latest.current[event.key];
       if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
-      const isTyping = (event.target as Element).matches("input, textarea, select");
+      // The editor is in a shadow tree, whose insides `target` would hide.
+      const [target] = event.composedPath() as Element[];
+      const isTyping = target?.matches("input, textarea, select, [contenteditable]");
       if ((isTyping && event.key !== "Escape") || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       act();

@@ -1,40 +1,36 @@
-import { useMemo, useState } from "preact/hooks";
-import { type Query, send, withQuery } from "../api/client.ts";
-import { useAction } from "./use-action.ts";
-import { type Resource, useResource } from "./use-resource.ts";
+import { useCallback, useEffect } from "preact/hooks";
+import { memo } from "../../src/util/memo.ts";
+import type { Query } from "../api/client.ts";
+import { Listing, type ListingName } from "../api/listing.ts";
+import type { Summary } from "../api/shapes.ts";
+import { useMe } from "./use-me.ts";
+import { useRedraw } from "./use-redraw.ts";
+import type { Resource } from "./use-resource.ts";
 
-export interface Pages<Item> extends Resource<Item[]> {
-  /** Absent after the last page. */
+export interface Pages extends Resource<Summary[]> {
+  /** Adds the next page. It is absent after the last. */
   more?: () => void;
 }
 
-const POLL_MS = 3000;
+/** The latest listings are kept with their pages, so that Back finds a list as it was left. */
+const listingOf = memo(4, (key) => {
+  const { name, query } = JSON.parse(key);
+  return new Listing(name, query);
+});
 
-/** A listing. Its first page is kept fresh until a second is asked for; `reload` goes back to it. */
-export function usePages<Item>(name: "tasks" | "asks", query: Query): Pages<Item> {
-  type Page = Record<typeof name, Item[]> & { cursor: string | null };
-  const path = withQuery(`/v1/${name}`, query);
-  const [held, setHeld] = useState<{ path: string; pages: Page[] }>();
-  const first = useResource<Page>(path, POLL_MS);
-  const action = useAction();
-  const pages = useMemo(
-    () => (held?.path === path ? held.pages : first.value && [first.value]),
-    [held, path, first.value],
-  );
-  const value = useMemo(() => pages?.flatMap((page) => page[name]), [pages, name]);
-  const cursor = pages?.at(-1)?.cursor;
+/** A listing, of which every page that has been asked for is kept fresh. */
+export function usePages(name: ListingName, query: Query): Pages {
+  const listing = listingOf(JSON.stringify({ reader: useMe().id, name, query }));
+  const redraw = useRedraw();
+  useEffect(() => {
+    listing.open(redraw);
+    return () => listing.close();
+  }, [listing]);
 
-  async function more(): Promise<void> {
-    const nextPath = withQuery(`/v1/${name}`, { ...query, cursor });
-    const next = await action.run(() => send<Page>("GET", nextPath));
-    if (next && pages) setHeld({ path, pages: [...pages, next] });
-  }
-
-  function reload(): void {
-    setHeld(undefined);
-    action.clear();
-    first.reload();
-  }
-
-  return { value, error: action.error ?? first.error, reload, more: cursor ? more : undefined };
+  return {
+    value: listing.items,
+    error: listing.error,
+    reload: useCallback(() => listing.reload(), [listing]),
+    more: listing.hasMore ? () => listing.more() : undefined,
+  };
 }

@@ -5,6 +5,8 @@ export interface Resource<Value> {
   /** The last that arrived. It stays while a reload is under way, or has failed. */
   value?: Value;
   error?: string;
+  /** The HTTP status of the error, if the server answered. */
+  status?: number;
   reload(): void;
 }
 
@@ -12,7 +14,7 @@ const LEAST_GAP_MS = 250;
 
 /** Gets a path, and again every `everyMs` while the tab is in view. Reloads never overlap. */
 export function useResource<Value>(path: string, everyMs?: number): Resource<Value> {
-  const [state, setState] = useState<{ path?: string; value?: Value; error?: string }>({});
+  const [state, setState] = useState<Omit<Resource<Value>, "reload"> & { path?: string }>({});
   const reload = useRef(() => {});
 
   useEffect(() => {
@@ -29,7 +31,11 @@ export function useResource<Value>(path: string, everyMs?: number): Resource<Val
       const result = await send<Value>("GET", path, { signal });
       if (signal.aborted) return;
       if (result.ok) value = result.value;
-      setState({ path, value, error: result.ok ? undefined : result.message });
+      setState({
+        path,
+        value,
+        ...(!result.ok && { error: result.message, status: result.status }),
+      });
       setTimeout(() => {
         isBusy = false;
         if (isWanted) load();

@@ -1,22 +1,30 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { taskPath } from "../api/client.ts";
+import { useEffect, useMemo } from "preact/hooks";
+import { type Result, type Sending, send, taskPath } from "../api/client.ts";
 import { Feed } from "../api/feed.ts";
 import type { Summary } from "../api/shapes.ts";
+import { useRedraw } from "./use-redraw.ts";
 import { type Resource, useResource } from "./use-resource.ts";
 
-const POLL_MS = 2000;
+export interface LiveTask {
+  summary: Resource<Summary>;
+  feed: Feed;
+  /** Posts to one of the task's routes, such as `cancel`. */
+  post(route: string, sending?: Sending): Promise<Result<unknown>>;
+}
+
+/** The socket brings all news. This check only finds out a socket that has died in silence. */
+const CHECK_MS = 15_000;
 /** Events that come within this time are drawn together. */
 const DRAW_MS = 40;
 
-/** A task, live. Its stream ends when it rests, so a poll finds out when it moves again. */
-export function useTask(id: string): { summary: Resource<Summary>; feed: Feed } {
-  const summary = useResource<Summary>(taskPath(id), POLL_MS);
-  const [, setDrawings] = useState(0);
+export function useTask(id: string): LiveTask {
+  const summary = useResource<Summary>(taskPath(id), CHECK_MS);
+  const redraw = useRedraw();
   const feed = useMemo(() => {
     let isDue = false;
     const draw = (): void => {
       isDue = false;
-      setDrawings((drawings) => drawings + 1);
+      redraw();
     };
     return new Feed(id, () => {
       if (!isDue) setTimeout(draw, DRAW_MS);
@@ -26,11 +34,20 @@ export function useTask(id: string): { summary: Resource<Summary>; feed: Feed } 
 
   useEffect(() => () => feed.close(), [feed]);
   useEffect(() => {
-    if (summary.value) feed.follow(summary.value);
-  }, [feed, summary.value]);
+    if (summary.status === 404) feed.close();
+    else if (summary.value) feed.expect(summary.value.seq);
+  }, [feed, summary.value, summary.status]);
   useEffect(() => {
-    if (summary.value && feed.seq > summary.value.seq) summary.reload();
-  }, [feed.seq]);
+    if (summary.error || feed.seq > (summary.value?.seq ?? Infinity)) summary.reload();
+  }, [feed.seq, summary.value]);
+  useEffect(() => {
+    if (feed.closings > 0) summary.reload();
+  }, [feed.closings]);
 
-  return { summary: { ...summary, error: summary.error ?? feed.error }, feed };
+  async function post(route: string, sending?: Sending): Promise<Result<unknown>> {
+    const result = await send("POST", `${taskPath(id)}/${route}`, sending);
+    summary.reload();
+    return result;
+  }
+  return { summary, feed, post };
 }

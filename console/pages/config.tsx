@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { Editor } from "../config/editor.tsx";
 import { History } from "../config/history.tsx";
+import { useMe } from "../hooks/use-me.ts";
 import { useResource } from "../hooks/use-resource.ts";
-import type { PageProps } from "../shell/route.ts";
 import { Loaded } from "../ui/states.tsx";
 import type { Page } from "./index.ts";
 
@@ -10,9 +10,9 @@ export const config: Page = { name: "config", title: "Config", View: Config };
 
 const POLL_MS = 15_000;
 
-function Config({ me }: PageProps): VNode {
+function Config(): VNode {
   const current = useResource<{ version: string; yaml: string }>("/v1/config?yaml=true", POLL_MS);
-  const mayChange = me.role === "admin";
+  const mayChange = useMe().role === "admin";
   return (
     <div class="page filled">
       <div class="line">
@@ -22,7 +22,12 @@ function Config({ me }: PageProps): VNode {
       <Loaded resource={current}>
         {(found) => (
           <div class="config">
-            <Editor current={found} mayChange={mayChange} onSaved={current.reload} />
+            <Editor
+              // The editor ends every line with a line feed alone.
+              current={{ version: found.version, yaml: found.yaml.replace(/\r\n?/g, "\n") }}
+              mayChange={mayChange}
+              reload={current.reload}
+            />
             <History
               key={found.version}
               current={found.version}

@@ -5,8 +5,9 @@ import { ago, shortId } from "../format.ts";
 import { Diagram } from "../graph/diagram.tsx";
 import { TaskPath } from "../graph/task-path.tsx";
 import { useResource } from "../hooks/use-resource.ts";
+import { useTrace } from "../hooks/use-trace.ts";
 import { amend, link, type PageProps } from "../shell/route.ts";
-import { allRuns, type Trace } from "../task/runs.ts";
+import { allRuns } from "../task/runs.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import type { Page } from "./index.ts";
 
@@ -90,6 +91,11 @@ function GraphPanel({ name, taskId }: { name: string; taskId?: string }): VNode 
 }
 
 function TracedGraph({ taskId }: { taskId: string }): VNode {
-  const trace = useResource<Trace>(`${taskPath(taskId)}/trace`, POLL_MS);
-  return <Loaded resource={trace}>{({ turns }) => <TaskPath runs={allRuns(turns)} />}</Loaded>;
+  const summary = useResource<Summary>(taskPath(taskId), POLL_MS);
+  const trace = useTrace(taskId, summary.value?.seq);
+  return (
+    <Loaded resource={summary.error ? { ...trace, error: summary.error } : trace}>
+      {(turns) => <TaskPath taskId={taskId} runs={allRuns(turns)} />}
+    </Loaded>
+  );
 }

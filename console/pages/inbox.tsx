@@ -1,87 +1,78 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { taskPath } from "../api/client.ts";
-import type { ListedAsk } from "../api/shapes.ts";
-import { AskCard } from "../ask/ask-card.tsx";
-import { clip, shortId } from "../format.ts";
+import { useEffect } from "preact/hooks";
+import { NotifyButton } from "../desk/alerts.tsx";
+import { DeskChat } from "../desk/desk-chat.tsx";
+import { DeskList } from "../desk/desk-list.tsx";
+import { useMe } from "../hooks/use-me.ts";
 import { usePages } from "../hooks/use-pages.ts";
-import { useResource } from "../hooks/use-resource.ts";
-import { link } from "../shell/route.ts";
-import { Empty, Loaded, Problem } from "../ui/states.tsx";
+import { useTask } from "../hooks/use-task.ts";
+import { amend, link, type PageProps } from "../shell/route.ts";
+import { Empty, Loaded } from "../ui/states.tsx";
 import type { Page } from "./index.ts";
 
-export const inbox: Page = { name: "inbox", title: "Inbox", View: Inbox, Badge: OpenCount };
+export const inbox: Page = { name: "inbox", title: "Inbox", View: Inbox };
 
-const PAGE_SIZE = 20;
-const SHOWN_MESSAGES = 3;
+const FILTERS = { mine: "Mine", unassigned: "Unassigned", all: "All" };
+const PAGE_SIZE = 50;
 
-function Inbox(): VNode {
-  const listing = usePages<ListedAsk>("asks", { limit: PAGE_SIZE });
-  // The listing lags, so what was answered here is hidden at once.
-  const [answered, setAnswered] = useState<string[]>([]);
-  const keyOf = (ask: ListedAsk): string => `${ask.taskId}/${ask.id}`;
-  const open = listing.value?.filter((ask) => !answered.includes(keyOf(ask)));
+function Inbox({ id, query }: PageProps): VNode {
+  const me = useMe();
+  const { show = "all" } = query;
+  const listing = usePages("inbox", {
+    limit: PAGE_SIZE,
+    takenBy: show === "mine" ? me.id : undefined,
+    unassigned: show === "unassigned" ? "true" : undefined,
+  });
+  const linkTo = (taskId?: string): string => link("inbox", taskId, query);
 
   return (
-    <div class="page column">
-      <h1>Inbox</h1>
-      <Loaded resource={{ ...listing, value: open }}>
-        {(asks) =>
-          asks.map((ask) => (
-            <AskCard
-              key={keyOf(ask)}
-              taskId={ask.taskId}
-              ask={ask}
-              onAnswered={() => setAnswered((keys) => [...keys, keyOf(ask)])}
+    <div class="page filled desk" data-chosen={Boolean(id)}>
+      <section class="panel desk-side" aria-label="Inbox">
+        <div class="panel-head line">
+          <h1 class="grow">Inbox</h1>
+          <NotifyButton />
+        </div>
+        <div class="panel-head tabs">
+          {Object.entries(FILTERS).map(([name, title]) => (
+            <button
+              key={name}
+              type="button"
+              aria-pressed={name === show}
+              onClick={() => amend(link("inbox", id, { show: name }))}
             >
-              <Background ask={ask} />
-            </AskCard>
-          ))
-        }
-      </Loaded>
-      {listing.more && (
-        <button type="button" onClick={listing.more}>
-          Show more
-        </button>
-      )}
-      {open?.length === 0 && !listing.more && (
-        <Empty title="Nothing waits for you">
-          Approvals, questions, limits and writes in doubt appear here as they open.
-        </Empty>
-      )}
+              {title}
+            </button>
+          ))}
+        </div>
+        <Loaded resource={listing}>
+          {(tasks) => (
+            <DeskList key={show} tasks={tasks} chosen={id} linkTo={linkTo} onMore={listing.more} />
+          )}
+        </Loaded>
+      </section>
+      <section class="panel desk-main" aria-label="Chosen conversation">
+        <a class="narrow-only" href={linkTo()}>
+          ← Inbox
+        </a>
+        {id ? (
+          <Chosen key={id} id={id} onChanged={listing.reload} />
+        ) : (
+          <Empty title="Choose a conversation">The one that has waited longest is first.</Empty>
+        )}
+      </section>
     </div>
   );
 }
 
-function Background({ ask }: { ask: ListedAsk }): VNode {
-  type Said = { messages: { role: string; content: string }[] };
-  const { value, error, reload } = useResource<Said>(`${taskPath(ask.taskId)}/messages`);
-  return (
-    <div class="background">
-      <p class="quiet small">
-        {ask.user} with {ask.agent} ·{" "}
-        <a href={link("tasks", ask.taskId)}>task {shortId(ask.taskId)}</a>
-      </p>
-      <Problem message={error} retry={reload} />
-      {value?.messages.slice(-SHOWN_MESSAGES).map(({ role, content }, index) => (
-        <p key={index} class="said">
-          <b>{role === "user" ? ask.user : ask.agent}</b> {clip(content, 600)}
-        </p>
-      ))}
-    </div>
-  );
-}
+/** A task reports to the inbox just after it changes, so the list is read again a moment later. */
+const REPORT_MS = 400;
 
-function OpenCount(): VNode | null {
-  const { value } = useResource<{ asks: unknown[]; cursor: string | null }>(
-    `/v1/asks?limit=${PAGE_SIZE}`,
-    4000,
-  );
-  if (!value?.asks.length) return null;
-  return (
-    <span class="count">
-      {value.asks.length}
-      {value.cursor && "+"}
-    </span>
-  );
+function Chosen({ id, onChanged }: { id: string; onChanged(): void }): VNode {
+  const live = useTask(id);
+  const { waitingSince, takeover } = live.summary.value ?? {};
+  useEffect(() => {
+    const timer = setTimeout(onChanged, REPORT_MS);
+    return () => clearTimeout(timer);
+  }, [waitingSince, takeover?.by, onChanged]);
+  return <Loaded resource={live.summary}>{(task) => <DeskChat task={task} live={live} />}</Loaded>;
 }

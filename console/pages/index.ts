@@ -12,8 +12,6 @@ export interface Page {
   name: string;
   title: string;
   View: FunctionComponent<PageProps>;
-  /** Shown beside the title in the menu. */
-  Badge?: FunctionComponent;
 }
 
 /** The order gives the menu and the number keys. */

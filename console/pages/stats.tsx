@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
-import { withQuery } from "../api/client.ts";
+import { type Query, withQuery } from "../api/client.ts";
 import type { AgentCard, StatsAnswer } from "../api/shapes.ts";
+import { useNow } from "../hooks/use-now.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link, type PageProps } from "../shell/route.ts";
 import { Chart } from "../stats/chart.tsx";
@@ -14,19 +14,36 @@ import type { Page } from "./index.ts";
 export const stats: Page = { name: "stats", title: "Stats", View: Stats };
 
 const PERIODS = { 1: "Last day", 7: "Last week", 30: "Last 30 days", 365: "Last year" };
-const GROUPINGS = { agent: "Agent", model: "Model", tool: "Tool", configVersion: "Config version" };
+const GROUPINGS = {
+  agent: "Agent",
+  model: "Model",
+  tool: "Tool",
+  route: "Route",
+  configVersion: "Config version",
+};
 const POLL_MS = 15_000;
+
+/** Figures are kept by the hour, so a day is the last 24 whole or begun hours. Longer periods are whole days. */
+function startOfPeriod(days: number, now: number): string {
+  const start = new Date(now);
+  if (days > 3) start.setHours(-24 * (days - 1), 0, 0, 0);
+  else start.setUTCHours(start.getUTCHours() - 24 * days + 1, 0, 0, 0);
+  return start.toJSON();
+}
 
 function Stats({ query }: PageProps): VNode {
   const { days = "1", by = "agent", agent = "", measure } = query;
-  const from = useMemo(() => new Date(Date.now() - Number(days) * 86_400_000).toJSON(), [days]);
-  const answer = useResource<StatsAnswer>(withQuery("/v1/stats", { from, by, agent }), POLL_MS);
+  const from = startOfPeriod(Number(days), useNow(POLL_MS));
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const path = withQuery("/v1/stats", { from, by, agent, timeZone });
+  const answer = useResource<StatsAnswer>(path, POLL_MS);
   const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
   const names = agents.map(({ name }): [string, string] => [name, name]);
   const measures = Object.entries(MEASURES);
   const charted = measures.find(([name]) => name === measure)?.[1] ?? MEASURES.turns;
-  const set = (name: string) => (value: string) =>
-    amend(link("stats", undefined, { ...query, [name]: value }));
+  const choose = (choices: Query): void =>
+    amend(link("stats", undefined, { ...query, ...choices }));
+  const set = (name: string) => (value: string) => choose({ [name]: value });
 
   return (
     <div class="page">
@@ -65,12 +82,23 @@ function Stats({ query }: PageProps): VNode {
                   </button>
                 ))}
               </section>
-              <Chart stats={found} measure={charted} />
-              <Groups groups={found.groups} />
-              {found.groups.length > 1 && /model|config/.test(by) && (
-                <div class="card sheet">
-                  <Comparison groups={found.groups} />
-                </div>
+              {(by === "route" || by === "configVersion") && (
+                <Comparison stats={found} query={query} onChoose={choose} />
+              )}
+              {found.groups.length > 0 ? (
+                <>
+                  <Chart stats={found} measure={charted} />
+                  <Groups groups={found.groups} />
+                </>
+              ) : (
+                <Empty title={`No turn used a ${by} in this period`} />
+              )}
+              {by === "model" && (
+                <p class="quiet">
+                  Tokens and cost are each model's own part of a turn. To judge a canary, compare
+                  whole turns,{" "}
+                  <a href={link("stats", undefined, { ...query, by: "route" })}>by route</a>.
+                </p>
               )}
             </>
           )
@@ -83,7 +111,8 @@ function Stats({ query }: PageProps): VNode {
 function Groups({ groups }: Pick<StatsAnswer, "groups">): VNode {
   const measures = Object.values(MEASURES);
   return (
-    <div class="card sheet">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it.
+    <div class="card sheet" tabIndex={0}>
       <table class="figures" aria-label="Groups">
         <thead>
           <tr>

@@ -1,10 +1,10 @@
 import { TaskList } from "../task/task-list.tsx";
-import { TaskContext } from "../task/task-view.tsx";
+import { TaskView } from "../task/task-view.tsx";
 import type { Page } from "./index.ts";
 
 export const tasks: Page = {
   name: "tasks",
   title: "Tasks",
   View: ({ id, query }) =>
-    id ? <TaskContext key={id} id={id} tab={query.tab} /> : <TaskList query={query} />,
+    id ? <TaskView key={id} id={id} query={query} /> : <TaskList query={query} />,
 };

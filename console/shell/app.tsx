@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
-import { credential, SESSION_CHANGED, signOut } from "../api/session.ts";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { credential, dropCredential, SESSION_CHANGED } from "../api/session.ts";
 import type { Me } from "../api/shapes.ts";
+import { MeContext } from "../hooks/use-me.ts";
 import { useResource } from "../hooks/use-resource.ts";
-import { Loading } from "../ui/states.tsx";
+import { Loading, Problem } from "../ui/states.tsx";
 import { Frame } from "./frame.tsx";
 import { SignIn } from "./sign-in.tsx";
+
+const RETRY_MS = 2000;
 
 export function App(): VNode {
   const [session, setSession] = useState<{ key: string | null; why?: string }>({
@@ -19,11 +22,25 @@ export function App(): VNode {
   return session.key ? <SignedIn key={session.key} /> : <SignIn problem={session.why} />;
 }
 
+/** The client drops a credential that the server refuses. After any other failure it is kept. */
 function SignedIn(): VNode {
-  const { value: me, error } = useResource<Me>("/v1/me");
+  const { value: me, error, reload } = useResource<Me>("/v1/me");
   useLayoutEffect(() => {
-    if (error) signOut(error);
-    if (me?.role === "user") signOut("That is a user's token. The console is for staff.");
-  }, [me, error]);
-  return me && me.role !== "user" ? <Frame me={me} /> : <Loading />;
+    if (me?.role === "user") dropCredential("That is a user's token. The console is for staff.");
+  }, [me]);
+  useEffect(() => {
+    const timer = error ? setInterval(reload, RETRY_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [error]);
+
+  if (me && me.role !== "user") {
+    return (
+      <MeContext.Provider value={me}>
+        <Frame />
+      </MeContext.Provider>
+    );
+  }
+  return (
+    <main class="sign-in">{error ? <Problem message={error} retry={reload} /> : <Loading />}</main>
+  );
 }

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { signOut } from "../api/session.ts";
-import type { Me } from "../api/shapes.ts";
+import { useWaiting } from "../desk/alerts.tsx";
 import { useKeys } from "../hooks/use-keys.ts";
+import { useMe } from "../hooks/use-me.ts";
 import { PAGES } from "../pages/index.ts";
 import { focusRow, focusSearch } from "../ui/focus.ts";
 import { Empty } from "../ui/states.tsx";
@@ -10,13 +11,16 @@ import { go, link, useRoute } from "./route.ts";
 import { Shortcuts } from "./shortcuts.tsx";
 import { switchTheme } from "./theme.ts";
 
-export function Frame({ me }: { me: Me }): VNode {
+export function Frame(): VNode {
+  const me = useMe();
+  const waiting = useWaiting();
   const route = useRoute();
   const [showsKeys, setShowsKeys] = useState(false);
   const page = route.page ? PAGES.find(({ name }) => name === route.page) : PAGES[0];
   useEffect(() => {
-    document.title = page ? `${page.title} · Troika` : "Troika";
-  }, [page]);
+    const title = page ? `${page.title} · Troika` : "Troika";
+    document.title = waiting > 0 ? `(${waiting}) ${title}` : title;
+  }, [page, waiting]);
   useKeys({
     ...Object.fromEntries(PAGES.map(({ name }, index) => [index + 1, () => go(link(name))])),
     j: () => focusRow(1),
@@ -34,28 +38,26 @@ export function Frame({ me }: { me: Me }): VNode {
           <img src="/console/icon.svg" alt="" /> Troika
         </a>
         <nav aria-label="Pages">
-          {PAGES.map(({ name, title, Badge }) => (
+          {PAGES.map(({ name, title }) => (
             <a key={name} href={link(name)} aria-current={name === page?.name ? "page" : undefined}>
-              {title} {Badge && <Badge />}
+              {title} {name === "inbox" && waiting > 0 && <span class="count">{waiting}</span>}
             </a>
           ))}
         </nav>
         <div class="account">
-          <span class="quiet wide-only">{me.id}</span>
+          <span class="quiet wide-only">{me.name ?? me.id}</span>
           <button type="button" class="plain wide-only" onClick={() => setShowsKeys(true)}>
             Keys
           </button>
           <button type="button" class="plain" onClick={switchTheme}>
             Theme
           </button>
-          <button type="button" class="plain" onClick={() => signOut()}>
+          <button type="button" class="plain" onClick={signOut}>
             Sign out
           </button>
         </div>
       </header>
-      <main>
-        {page ? <page.View {...route} me={me} /> : <Empty title="There is no such page" />}
-      </main>
+      <main>{page ? <page.View {...route} /> : <Empty title="There is no such page" />}</main>
       {showsKeys && <Shortcuts onClose={() => setShowsKeys(false)} />}
     </div>
   );

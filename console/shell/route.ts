@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
 import { type Query, withQuery } from "../api/client.ts";
-import type { Me } from "../api/shapes.ts";
 
 /** `#/page/id?query` */
 export interface Route {
@@ -9,7 +8,7 @@ export interface Route {
   query: Record<string, string | undefined>;
 }
 
-export type PageProps = Route & { me: Me };
+export type PageProps = Route;
 
 export const link = (page: string, id?: string, query: Query = {}): string =>
   withQuery(id ? `#/${page}/${id}` : `#/${page}`, query);

@@ -1,4 +1,4 @@
-import type { Figures } from "../api/shapes.ts";
+import type { Figures, Ranges } from "../api/shapes.ts";
 import { count, dollars, duration } from "../format.ts";
 
 export interface Measure {
@@ -6,45 +6,62 @@ export interface Measure {
   /** Null where there is nothing to measure. */
   of(figures: Figures): number | null;
   show(amount: number): string;
-  /** Absent where more is neither good nor bad. */
-  better?: "more" | "less";
+  /** Which way is better, and the name of its confidence interval. A plain total has neither. */
+  better?: { is: "more" | "less"; range: keyof Ranges };
+  isCost?: boolean;
 }
 
 const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`;
 const rounded = (amount: number): string => count(Math.round(amount));
+const tokensOf = (all: Figures): number => all.inputTokens + all.outputTokens;
 const perTurn = (amount: number, { turns }: Figures): number | null =>
   turns > 0 ? amount / turns : null;
 
+type Ranged = keyof Ranges & keyof Figures;
+const figure = (
+  title: string,
+  name: Ranged,
+  show: Measure["show"],
+  is: "more" | "less",
+): Measure => ({
+  title,
+  of: (all) => all[name],
+  show,
+  better: { is, range: name },
+});
+
 export const MEASURES = {
   turns: { title: "Turns", of: (all) => all.turns, show: rounded },
-  done: { title: "Completed", of: (all) => all.completionRate, show: percent, better: "more" },
-  unaided: { title: "With no person", of: (all) => all.unaidedRate, show: percent, better: "more" },
-  tools: { title: "Tool success", of: (all) => all.toolSuccessRate, show: percent, better: "more" },
-  rounds: {
-    title: "Rounds a turn",
-    of: (all) => all.roundsPerTurn,
-    show: (amount) => amount.toFixed(1),
-    better: "less",
-  },
+  done: figure("Completed", "completionRate", percent, "more"),
+  unaided: figure("With no person", "unaidedRate", percent, "more"),
+  fellBack: figure("Fell back", "fallbackRate", percent, "less"),
+  failures: { title: "Model failures", of: (all) => all.modelFailures, show: rounded },
+  tools: figure("Tool success", "toolSuccessRate", percent, "more"),
+  rounds: figure("Rounds a turn", "roundsPerTurn", (amount) => amount.toFixed(1), "less"),
+  allTokens: { title: "Tokens", of: tokensOf, show: rounded },
   tokens: {
     title: "Tokens a turn",
-    of: (all) => perTurn(all.inputTokens + all.outputTokens, all),
+    of: (all) => perTurn(tokensOf(all), all),
     show: rounded,
-    better: "less",
+    better: { is: "less", range: "tokensPerTurn" },
   },
+  allCost: { title: "Cost", of: (all) => all.costUsd, show: dollars, isCost: true },
   cost: {
     title: "Cost a turn",
     of: (all) => perTurn(all.costUsd, all),
     show: dollars,
-    better: "less",
+    better: { is: "less", range: "costPerTurn" },
+    isCost: true,
   },
-  p50: { title: "Time, p50", of: (all) => all.p50Ms, show: duration, better: "less" },
-  p95: { title: "Time, p95", of: (all) => all.p95Ms, show: duration, better: "less" },
+  p50: figure("Time, p50", "p50Ms", duration, "less"),
+  p95: figure("Time, p95", "p95Ms", duration, "less"),
 } satisfies Record<string, Measure>;
 
-export function shown({ of, show }: Measure, figures: Figures): string {
+export function shown({ of, show, isCost }: Measure, figures: Figures): string {
   const amount = of(figures);
-  return amount === null ? "–" : show(amount);
+  if (amount === null) return "–";
+  if (!isCost || figures.unpricedCalls === 0) return show(amount);
+  return amount > 0 ? `over ${show(amount)}` : "no price";
 }
 
 export const reasonsOf = ({ reasons }: Figures): string =>

@@ -25,16 +25,17 @@ const MEASURES: Measure[] = [
 export function Budget({ usage, turns }: { usage: Usage; turns: TracedRun[] }): VNode {
   const turn = turns.at(-1);
   const top = turn?.children.findLast((run) => run.limits);
+  const isUnpriced = usage.costUsd === 0 && usage.outputTokens > 0;
   const budgets = [
-    { scope: "task", limits: turn?.limits, usage },
-    { scope: "turn", limits: top?.limits, usage: top?.usage ?? usage },
+    { scope: "task", run: turn, usage },
+    { scope: "turn", run: top, usage: top?.usage ?? usage },
   ];
   return (
     <section class="budget" aria-label="Budget">
       {MEASURES.map(({ name, title, of, show }) => {
         const [nearest] = budgets
-          .flatMap(({ scope, limits, usage }) => {
-            const limit = limits?.[name];
+          .flatMap(({ scope, run, usage }) => {
+            const limit = (run?.limits?.[name] ?? 0) * (1 + (run?.continued?.[name] ?? 0));
             return limit ? { scope, limit, spent: of(usage) } : [];
           })
           .sort((one, other) => other.spent / other.limit - one.spent / one.limit);
@@ -43,7 +44,7 @@ export function Budget({ usage, turns }: { usage: Usage; turns: TracedRun[] }): 
           <div key={name} class="card">
             <p class="line">
               <span class="quiet small grow">{title}</span>
-              <b>{show(of(usage))}</b>
+              <b>{name === "costUsd" && isUnpriced ? "no price" : show(of(usage))}</b>
             </p>
             <div class="track" data-status={share >= 0.8 ? "stopped" : "open"}>
               <span style={{ width: `${share * 100}%` }} />

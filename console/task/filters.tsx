@@ -4,22 +4,30 @@ import type { AgentCard } from "../api/shapes.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link, type Route } from "../shell/route.ts";
 
+/** An address may also name a `traceId` or a `user`, which the search finds too. */
+export function filtersIn(query: Route["query"]): Route["query"] {
+  const { status, agent, search = query.traceId ?? query.user } = query;
+  return { status, agent, search };
+}
+
 /** The filters live in the address, so a filtered list can be shared. */
 export function Filters({ query }: { query: Route["query"] }): VNode {
   const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
   const set = (name: string) => (event: Event) => {
     const { value } = event.currentTarget as HTMLInputElement;
-    amend(link("tasks", undefined, { ...query, [name]: value }));
+    amend(link("tasks", undefined, { ...filtersIn(query), [name]: value }));
   };
   return (
     <search class="filters">
       <input
         data-search
         type="search"
-        aria-label="Trace id"
-        placeholder="Find by trace id"
-        value={query.traceId ?? ""}
-        onInput={set("traceId")}
+        autocapitalize="none"
+        maxLength={256}
+        aria-label="Search"
+        placeholder="Find by task id, user, chat or trace"
+        value={filtersIn(query).search ?? ""}
+        onInput={set("search")}
       />
       <select aria-label="Status" value={query.status ?? ""} onChange={set("status")}>
         <option value="">Any status</option>
@@ -33,14 +41,6 @@ export function Filters({ query }: { query: Route["query"] }): VNode {
           <option key={name}>{name}</option>
         ))}
       </select>
-      <input
-        type="search"
-        aria-label="User"
-        placeholder="Any user"
-        autocapitalize="none"
-        value={query.user ?? ""}
-        onInput={set("user")}
-      />
     </search>
   );
 }

@@ -33,7 +33,8 @@ export function RunDetails({ taskId, run, events }: Props): VNode {
           <>
             <dt>Tokens</dt>
             <dd>
-              {count(inputTokens)} in, {count(outputTokens)} out, {dollars(costUsd)}
+              {count(inputTokens)} in, {count(outputTokens)} out
+              {costUsd > 0 && `, ${dollars(costUsd)}`}
             </dd>
           </>
         )}
@@ -41,9 +42,12 @@ export function RunDetails({ taskId, run, events }: Props): VNode {
           <>
             <dt>Attempts</dt>
             <dd>
-              {run.attempts
-                .map(({ seq, model }) => `${model ?? run.name} at event ${seq}`)
-                .join(", ")}
+              {run.attempts.map(({ seq, model, error }) => (
+                <p key={seq}>
+                  {model ?? run.name} at event {seq}
+                  {error && <span class="danger">: {error}</span>}
+                </p>
+              ))}
             </dd>
           </>
         )}

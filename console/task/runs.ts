@@ -1,9 +1,5 @@
 import type { TracedRun } from "../api/shapes.ts";
 
-export interface Trace {
-  turns: TracedRun[];
-}
-
 /** Every run, each before those inside it. */
 export const allRuns = (runs: TracedRun[]): TracedRun[] =>
   runs.flatMap((run) => [run, ...allRuns(run.children)]);

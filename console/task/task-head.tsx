@@ -1,24 +1,29 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { send, taskPath } from "../api/client.ts";
-import { isWorking } from "../api/feed.ts";
+import { type Result, send, taskPath } from "../api/client.ts";
 import type { Summary } from "../api/shapes.ts";
+import { hasOpenTurn } from "../api/status.ts";
+import { CancelButton } from "../chat/cancel-button.tsx";
 import { ago, shortId } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
-import { link } from "../shell/route.ts";
+import type { LiveTask } from "../hooks/use-task.ts";
+import { amend, link } from "../shell/route.ts";
+import { Confirm } from "../ui/confirm.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { ReplayDialog } from "./replay-dialog.tsx";
 
-export function TaskHead({ task, onChanged }: { task: Summary; onChanged(): void }): VNode {
+export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNode {
   const [isReplaying, setIsReplaying] = useState(false);
   const action = useAction();
   const isPaused = task.status === "paused";
-  const isOpen = isWorking(task) || isPaused || task.status === "waiting";
+  const [isDeleting, setIsDeleting] = useState(false);
+  const pauseOrResume = (): unknown => action.run(() => live.post(isPaused ? "resume" : "pause"));
 
-  async function steer(verb: "cancel" | "pause" | "resume"): Promise<void> {
-    await action.run(() => send("POST", `${taskPath(task.id)}/${verb}`));
-    onChanged();
+  async function remove(): Promise<Result<unknown>> {
+    const removed = await send("DELETE", taskPath(task.id));
+    if (removed.ok) amend(link("tasks"));
+    return removed;
   }
 
   return (
@@ -29,15 +34,17 @@ export function TaskHead({ task, onChanged }: { task: Summary; onChanged(): void
           <Status status={task.status} />
         </div>
         <div class="line">
-          {isOpen && (
+          {hasOpenTurn(task) ? (
             <>
-              <button type="button" onClick={() => steer(isPaused ? "resume" : "pause")}>
+              <button type="button" onClick={pauseOrResume}>
                 {isPaused ? "Resume" : "Pause"}
               </button>
-              <button type="button" class="danger" onClick={() => steer("cancel")}>
-                Cancel
-              </button>
+              <CancelButton live={live} verb="Cancel" />
             </>
+          ) : (
+            <button type="button" class="danger" onClick={() => setIsDeleting(true)}>
+              Delete…
+            </button>
           )}
           <button type="button" onClick={() => setIsReplaying(true)}>
             Replay…
@@ -63,6 +70,16 @@ export function TaskHead({ task, onChanged }: { task: Summary; onChanged(): void
       </p>
       <Problem message={action.error} />
       {isReplaying && <ReplayDialog taskId={task.id} onClose={() => setIsReplaying(false)} />}
+      {isDeleting && (
+        <Confirm
+          title="Delete this task?"
+          verb="Delete"
+          onConfirm={remove}
+          onClose={() => setIsDeleting(false)}
+        >
+          <p>Its conversation with {task.user} and all its events go for good.</p>
+        </Confirm>
+      )}
     </header>
   );
 }

@@ -6,12 +6,11 @@ import { link, type Route } from "../shell/route.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Windowed } from "../ui/windowed.tsx";
-import { Filters } from "./filters.tsx";
+import { Filters, filtersIn } from "./filters.tsx";
 
 export function TaskList({ query }: { query: Route["query"] }): VNode {
-  const { status, agent, user, traceId } = query;
-  const filters = { status, agent, user: user?.trim(), traceId: traceId?.trim() };
-  const listing = usePages<Summary>("tasks", { ...filters, limit: 200 });
+  const filters = filtersIn(query);
+  const listing = usePages("tasks", { ...filters, limit: 200 });
   const empty = Object.values(filters).some(Boolean) ? (
     <Empty title="No task matches">
       <a href={link("tasks")}>Clear the filters</a>
@@ -42,6 +41,8 @@ export function TaskList({ query }: { query: Route["query"] }): VNode {
           ) : (
             <div class="panel">
               <Windowed
+                key={JSON.stringify(filters)}
+                place={`tasks/${JSON.stringify(filters)}`}
                 label="Tasks"
                 items={tasks}
                 rowPx={60}
@@ -60,7 +61,8 @@ export function TaskList({ query }: { query: Route["query"] }): VNode {
 
 function TaskRow({ task }: { task: Summary }): VNode {
   const { inputTokens, outputTokens } = task.usage;
-  const gist = task.asks[0]?.message ?? task.reason?.message ?? textOf(task.output ?? "");
+  const latest = task.asks[0]?.message ?? task.reason?.message ?? textOf(task.output ?? "");
+  const gist = [task.title, latest].filter(Boolean).join(" → ");
   return (
     <a class="row task-row" data-row href={link("tasks", task.id)}>
       <span class="who cut">

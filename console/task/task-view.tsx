@@ -1,44 +1,47 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { taskPath } from "../api/client.ts";
+import { useMemo } from "preact/hooks";
 import { Conversation } from "../chat/conversation.tsx";
 import { TaskPath } from "../graph/task-path.tsx";
 import { useKeys } from "../hooks/use-keys.ts";
-import { useResource } from "../hooks/use-resource.ts";
 import { useTask } from "../hooks/use-task.ts";
-import { amend, link } from "../shell/route.ts";
+import { useTrace } from "../hooks/use-trace.ts";
+import { amend, link, type Route } from "../shell/route.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Budget } from "./budget.tsx";
 import { EventList } from "./event-list.tsx";
 import { Inspector, type Selection } from "./inspector.tsx";
-import { allRuns, type Trace } from "./runs.ts";
+import { allRuns } from "./runs.ts";
 import { TaskHead } from "./task-head.tsx";
 import { Waterfall } from "./waterfall.tsx";
 
 const TABS = { runs: "Waterfall", path: "Graph", events: "Events" };
 
-export function TaskContext({ id, tab = "runs" }: { id: string; tab?: string }): VNode {
-  const { summary, feed } = useTask(id);
-  const trace = useResource<Trace>(`${taskPath(id)}/trace`);
-  const runs = useMemo(() => allRuns(trace.value?.turns ?? []), [trace.value]);
-  const [selection, select] = useState<Selection>();
+/** The tab and the selection live in the address, as `tab`, and `run` or `event`. */
+export function TaskView({ id, query }: { id: string; query: Route["query"] }): VNode {
+  const { tab = "runs" } = query;
+  const live = useTask(id);
+  const { summary, feed } = live;
+  const trace = useTrace(id, summary.value?.seq);
+  const runs = useMemo(() => allRuns(trace.value ?? []), [trace.value]);
+  const kind = query.run ? "run" : "event";
+  const seq = Number(query[kind]);
+  const selection: Selection | undefined = seq > 0 ? { kind, seq } : undefined;
+  const select = (next?: Selection): void =>
+    amend(link("tasks", id, { tab: query.tab, ...(next && { [next.kind]: next.seq }) }));
   const selectRun = (seq: number): void => select({ kind: "run", seq });
   useKeys({ Escape: () => select(undefined) });
-  useEffect(() => {
-    if (summary.value) trace.reload();
-  }, [summary.value?.seq]);
 
   return (
     <div class="page task">
       <Loaded resource={summary}>
         {(task) => (
           <>
-            <TaskHead task={task} onChanged={summary.reload} />
-            <Budget usage={task.usage} turns={trace.value?.turns ?? []} />
+            <TaskHead task={task} live={live} />
+            <Budget usage={task.usage} turns={trace.value ?? []} />
             <div class="split">
               <section class="panel side" inert={Boolean(selection)}>
                 <h2 class="panel-head">Conversation</h2>
-                <Conversation task={task} feed={feed} onAnswered={summary.reload} />
+                <Conversation task={task} live={live} />
               </section>
               <section class="panel work">
                 <div class="panel-head tabs">
@@ -47,7 +50,7 @@ export function TaskContext({ id, tab = "runs" }: { id: string; tab?: string }):
                       key={name}
                       type="button"
                       aria-pressed={name === tab}
-                      onClick={() => amend(link("tasks", id, { tab: name }))}
+                      onClick={() => amend(link("tasks", id, { ...query, tab: name }))}
                     >
                       {title}
                     </button>
@@ -61,9 +64,9 @@ export function TaskContext({ id, tab = "runs" }: { id: string; tab?: string }):
                   />
                 ) : (
                   <Loaded resource={trace}>
-                    {({ turns }) =>
+                    {(turns) =>
                       tab === "path" ? (
-                        <TaskPath runs={runs} onSelect={selectRun} />
+                        <TaskPath taskId={id} runs={runs} onSelect={selectRun} />
                       ) : (
                         <Waterfall turns={turns} selected={selection?.seq} onSelect={selectRun} />
                       )

@@ -10,16 +10,19 @@ function show(dialog: HTMLDialogElement | null): void {
   queueMicrotask(() => dialog?.showModal());
 }
 
+const close = ({ currentTarget }: Event): void =>
+  (currentTarget as Element).closest("dialog")?.close();
+
 export function Dialog({ title, onClose, children }: Props): VNode {
   return (
     <dialog ref={show} onClose={onClose} aria-label={title}>
       <div class="stack">
-        <form method="dialog" class="line">
+        <div class="line">
           <h2 class="grow">{title}</h2>
-          <button type="submit" class="plain">
+          <button type="button" class="plain" onClick={close}>
             Close
           </button>
-        </form>
+        </div>
         {children}
       </div>
     </dialog>

@@ -13,7 +13,8 @@ export function Value({ label, value }: { label?: string; value: unknown }): VNo
   return (
     <div class="value">
       {label && <h4>{label}</h4>}
-      <pre class={typeof value === "string" ? "prose" : undefined}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it. */}
+      <pre tabIndex={0} class={typeof value === "string" ? "prose" : undefined}>
         {isCut ? text.slice(0, SHOWN_CHARS) : text}
       </pre>
       {isCut && (

@@ -10,6 +10,10 @@ models:
 tools:
   refund: # written in plugin.ts; this adds the shop's rules
     approval: staff
+    approvalMessage: >-
+      Refund order ${args.order} in full?
+      ${task.calls.filter(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)
+      .map(c, 'It is ' + string(c.result.total) + ' USD for the ' + c.result.item + '.')[0]}
     require:
       - rule: task.calls.exists(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)
         message: Look the order up with find_order before you refund it.
@@ -117,7 +121,8 @@ graphs:
         input:
           ticket: ${input}
           facts: ${state.gather}
-          refund: ${state.?refund.orValue(null)}
+          refund: >-
+            ${visits.refund > 0 && !has(state.refund) ? dyn(error.message) : state.?refund.orValue(null)}
           draft: ${state.?reply.orValue(null)}
         output: { type: string, minLength: 1 }
         as: reply

@@ -15,7 +15,7 @@ export interface GraphSpec extends Spec {
   input: Ref;
 }
 
-interface State {
+export interface GraphState {
   spec: GraphSpec;
   /** The graph's `state`, as pairs, since a key may be any text. */
   values: [key: string, value: Ref][];
@@ -29,7 +29,7 @@ interface State {
 }
 
 /** The graph step: where to go from the node that has just ended. */
-function step(state: State, graph: Graph, context: GraphContext): Intent {
+function step(state: GraphState, graph: Graph, context: GraphContext): Intent {
   if (!state.last) {
     const problem = graph.input && mismatch(graph.input, context.read(state.spec.input));
     if (problem) return { end: failed("schema", `The input of ${state.spec.name}: ${problem}`) };
@@ -47,7 +47,7 @@ function step(state: State, graph: Graph, context: GraphContext): Intent {
   return enter(textOf(chosen ?? END), state, graph, context);
 }
 
-function enter(name: string, state: State, graph: Graph, context: GraphContext): Intent {
+function enter(name: string, state: GraphState, graph: Graph, context: GraphContext): Intent {
   if (name === END) return finish(state, graph, context);
   const node = graph.nodes[name];
   if (!node) return { end: failed("internal", `The graph has no node "${name}".`) };
@@ -63,7 +63,7 @@ function enter(name: string, state: State, graph: Graph, context: GraphContext):
   return { start: spec };
 }
 
-function finish(state: State, graph: Graph, context: GraphContext): Intent {
+function finish(state: GraphState, graph: Graph, context: GraphContext): Intent {
   if (graph.output === undefined) return { end: done(state.result) };
   const output = render(graph.output, scopeOf(state, graph, context));
   return {
@@ -72,7 +72,7 @@ function finish(state: State, graph: Graph, context: GraphContext): Intent {
 }
 
 function scopeOf(
-  { spec, values, visits, error }: State,
+  { spec, values, visits, error }: GraphState,
   graph: Graph,
   context: GraphContext,
 ): Scope {
@@ -88,16 +88,16 @@ function scopeOf(
   return extend(context.scope, lazily(scope, [["input", spec.input]], context));
 }
 
-const visitsTo = (node: string, visits: State["visits"]): number =>
+const visitsTo = (node: string, visits: GraphState["visits"]): number =>
   (Object.hasOwn(visits, node) && visits[node]) || 0;
 
-function setValue({ values }: State, key: string, value: Ref): void {
+function setValue({ values }: GraphState, key: string, value: Ref): void {
   const known = values.find(([each]) => each === key);
   if (known) known[1] = value;
   else values.push([key, value]);
 }
 
-export const graphRun: Kind<GraphSpec, State, GraphContext> = {
+export const graphRun: Kind<GraphSpec, GraphState, GraphContext> = {
   init: (spec) => ({ spec, values: [], visits: {}, result: NOTHING }),
 
   fold(state, signal, context) {

@@ -33,6 +33,8 @@ export interface Exit {
   /** The dotted path of the exit within the node's settings, such as `switch.0.next`. */
   path: string;
   label?: string;
+  /** The condition on which it is taken. The first exit whose condition holds is the one. */
+  when?: string;
 }
 
 export interface CheckContext {

@@ -37,12 +37,12 @@ export interface NodeSpec extends Spec {
   critical?: true;
 }
 
-type State = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
+export type NodeState = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   spec: NodeSpec;
   isPrepared: boolean;
 };
 
-export const nodeRun: Kind<NodeSpec, State, GraphContext> = {
+export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
   init: (spec) => ({
     spec,
     isPrepared: false,
@@ -104,7 +104,7 @@ function scopeOf({ item, index }: NodeSpec, context: GraphContext): Scope {
 }
 
 function work(
-  state: State,
+  state: NodeState,
   node: Node,
   type: NodeType<Node>,
   context: GraphContext,
@@ -146,7 +146,7 @@ function work(
  */
 function withTimeout(
   intent: Intent | undefined,
-  { spec }: State,
+  { spec }: NodeState,
   { timeoutSeconds }: Node,
   context: GraphContext,
 ): Intent | undefined {

@@ -43,10 +43,13 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
     checkModel(model, config, check.at("models", name));
     checkModelName(check.at("models", name, "fallback"), model.fallback, names);
   }
-  for (const [name, { split }] of Object.entries(config.routes)) {
+  for (const [name, { split, baseline }] of Object.entries(config.routes)) {
     const here = check.at("routes", name, "split");
     for (const model of Object.keys(split)) here.at(model).name("model", model, names.models);
     if (!Object.values(split).some(Boolean)) here.report("give some model a share above 0");
+    if (baseline !== undefined) {
+      check.at("routes", name, "baseline").name("arm", baseline, new Set(Object.keys(split)));
+    }
   }
   for (const [name, { http, ...settings }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");

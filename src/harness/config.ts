@@ -67,6 +67,10 @@ export type Model = z.infer<typeof modelSchema>;
 const routeSchema = z.strictObject({
   by: z.enum(["user", "task"]).default("user"),
   split: z.record(z.string(), z.number().nonnegative()),
+  baseline: z
+    .string()
+    .optional()
+    .describe("The model that statistics compare the others with. The default is the first."),
 });
 
 /** Defaults are applied later, since a config entry may only override a tool written in code. */

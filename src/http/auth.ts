@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { decodeProtectedHeader, errors, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
@@ -62,12 +62,19 @@ export async function mintToken(
 export const subprotocolsIn = (headers: Headers): string[] =>
   (headers.get("sec-websocket-protocol") ?? "").split(",").map((each) => each.trim());
 
-/** A browser cannot set a WebSocket's headers, so there the token is offered as a subprotocol. */
-function credentialIn(headers: Headers): string | undefined {
-  const offered = subprotocolsIn(headers).find((each) => each.startsWith("bearer."));
+/**
+ * A browser cannot set a WebSocket's headers, so there the credential is offered as a subprotocol. An
+ * admin key may have characters that a subprotocol cannot, and is then offered in base64url.
+ */
+function credentialIn(headers: Headers): string {
+  const offered = (prefix: string): string | undefined =>
+    subprotocolsIn(headers)
+      .find((each) => each.startsWith(prefix))
+      ?.slice(prefix.length);
   return (
     /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ??
-    offered?.slice("bearer.".length)
+    offered("bearer.") ??
+    Buffer.from(offered("bearer64.") ?? "", "base64url").toString()
   );
 }
 

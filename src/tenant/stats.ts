@@ -1,44 +1,22 @@
 import { z } from "zod";
-import {
-  addCounts,
-  type Cell,
-  type Counts,
-  noCounts,
-  type Tally,
-  TIME_STEP,
-} from "../task/views/tally.ts";
+import { addCounts, type Cell, type Counts, noCounts, type Tally } from "../task/views/tally.ts";
 import type { Storage } from "../util/platform.ts";
 import { DAY_MS, HOUR_MS, iso } from "../util/time.ts";
+import { figuresOf, figuresSchema, rangesOf, rangesSchema } from "./figures.ts";
 
-export const GROUPINGS = ["agent", "model", "tool", "configVersion"] as const;
+export const GROUPINGS = ["agent", "model", "tool", "configVersion", "route"] as const;
 
 export interface StatsQuery {
   from: number;
   to: number;
   by: (typeof GROUPINGS)[number];
   agent?: string;
+  /** The zone whose midnights divide the days. The default is UTC. */
+  timeZone?: string;
 }
 
-const share = z.number().nullable();
-const figuresSchema = z.object({
-  turns: z.int(),
-  completionRate: share.describe("Of turns: those that were done."),
-  unaidedRate: share.describe("Of turns: those that were done with no ask for staff."),
-  roundsPerTurn: share,
-  modelCalls: z.int(),
-  toolCalls: z.int().describe("Each call once, whether or not it was allowed to run."),
-  toolSuccessRate: share,
-  inputTokens: z.int(),
-  cachedTokens: z.int(),
-  outputTokens: z.int(),
-  costUsd: z.number(),
-  p50Ms: share,
-  p95Ms: share,
-  reasons: z.record(z.string(), z.int()).describe("Why turns were not done."),
-});
-export type Figures = z.infer<typeof figuresSchema>;
-
 const seriesSchema = figuresSchema.extend({
+  ranges: rangesSchema,
   series: z.array(figuresSchema.extend({ at: z.iso.datetime() })),
 });
 
@@ -48,7 +26,12 @@ export const statsSchema = z.object({
   by: z.enum(GROUPINGS),
   interval: z.enum(["hour", "day"]),
   total: seriesSchema,
-  groups: z.array(seriesSchema.extend({ name: z.string() })),
+  groups: z.array(
+    seriesSchema.extend({
+      name: z.string(),
+      baseline: z.literal(true).optional().describe("This arm is its route's baseline."),
+    }),
+  ),
 });
 export type StatsAnswer = z.infer<typeof statsSchema>;
 
@@ -86,16 +69,19 @@ export class Stats {
     this.#storage.exec("DELETE FROM counted WHERE taskId = ?", taskId);
   }
 
-  query({ from: asked, to, by, agent }: StatsQuery): StatsAnswer {
+  query({ from: asked, to, by, agent, timeZone = "UTC" }: StatsQuery): StatsAnswer {
     const from = floorTo(asked, HOUR_MS);
     const interval = to - asked > 3 * DAY_MS ? "day" : "hour";
+    const startOf = interval === "day" ? dayStarts(timeZone) : (hour: number) => hour;
     const total: Series = {};
     const groups: Record<string, Series> = {};
     for (const row of this.#rows(from, to)) {
       if (row.agent !== (agent ?? row.agent)) continue;
       const cell: Cell = JSON.parse(row.cell);
-      const at = floorTo(row.hour, interval === "day" ? DAY_MS : HOUR_MS);
-      const parts = by === "model" || by === "tool" ? cell[by] : { [row[by]]: cell.all };
+      const at = startOf(row.hour);
+      // An hour that an earlier release stored has no arms.
+      const parts =
+        by === "agent" || by === "configVersion" ? { [row[by]]: cell.all } : (cell[by] ?? {});
       addCounts(total, { [at]: cell.all });
       for (const [name, counts] of Object.entries(parts))
         addCounts(groups, { [name]: { [at]: counts } });
@@ -122,44 +108,26 @@ export class Stats {
 
 const floorTo = (time: number, stepMs: number): number => time - (time % stepMs);
 
-function summed(series: Series): z.infer<typeof seriesSchema> {
-  const sum = noCounts();
-  for (const counts of Object.values(series)) addCounts(sum, counts);
-  const points = Object.entries(series).map(([at, counts]) => ({
-    at: iso(Number(at)),
-    ...figuresOf(counts),
-  }));
-  return { ...figuresOf(sum), series: points };
-}
-
-function figuresOf(counts: Counts): Figures {
-  const { turns, calls, modelCalls, inputTokens, outputTokens, costUsd, reasons } = counts;
-  const ratio = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
-  return {
-    turns,
-    completionRate: ratio(counts.done, turns),
-    unaidedRate: ratio(counts.alone, turns),
-    roundsPerTurn: ratio(counts.rounds, turns),
-    modelCalls,
-    toolCalls: calls,
-    toolSuccessRate: ratio(counts.callsOk, calls),
-    inputTokens,
-    // An hour that a release without `cachedTokens` stored has no such figure.
-    cachedTokens: counts.cachedTokens ?? 0,
-    outputTokens,
-    costUsd,
-    p50Ms: percentile(counts.times, 0.5),
-    p95Ms: percentile(counts.times, 0.95),
-    reasons,
+/** Gives a function from a whole hour to the first whole hour of its day in the zone. */
+function dayStarts(timeZone: string): (hour: number) => number {
+  const { format } = new Intl.DateTimeFormat("en", { timeZone });
+  const starts = new Map<string, number>();
+  return (hour) => {
+    const date = format(hour);
+    let start = starts.get(date) ?? hour;
+    while (!starts.has(date) && format(start - HOUR_MS) === date) start -= HOUR_MS;
+    starts.set(date, start);
+    return start;
   };
 }
 
-function percentile(times: Counts["times"], rank: number): number | null {
-  let left = rank * Object.values(times).reduce((sum, count) => sum + count, 0);
-  // Keys that are whole numbers come in rising order.
-  for (const [step, count] of Object.entries(times)) {
-    left -= count;
-    if (left <= 0) return Math.round(TIME_STEP ** Number(step) - 1);
-  }
-  return null;
+function summed(series: Series): z.infer<typeof seriesSchema> {
+  const sum = noCounts();
+  for (const counts of Object.values(series)) addCounts(sum, counts);
+  // An hour that an earlier release stored lacks the newer counts.
+  const points = Object.entries(series).map(([at, counts]) => ({
+    at: iso(Number(at)),
+    ...figuresOf({ ...noCounts(), ...counts }),
+  }));
+  return { ...figuresOf(sum), ranges: rangesOf(sum), series: points };
 }

@@ -110,8 +110,8 @@ export class Versions {
   }
 
   /**
-   * Makes a document current. If its JSON is unchanged, no new version is made, but its YAML is
-   * stored, so that edited comments are kept.
+   * Makes a document current. Its YAML is part of a version, comments and all, so that nobody can save
+   * over them unawares. A document that changes nothing makes no new version.
    */
   put(
     { text, source }: Document,
@@ -123,21 +123,19 @@ export class Versions {
     if (current.version !== (expected ?? current.version)) {
       return refuse("stale", `The config has changed. It is now at version ${current.version}.`);
     }
+    const [written] = exec<Document>("SELECT * FROM sources WHERE version = ?", current.version);
+    // JSON says nothing about comments, so it leaves them alone, unless it is being restored.
+    const keepsSource = (!source && !restores) || linesOf(source) === linesOf(written?.source);
+    if (current.text === text && keepsSource) return current;
+
     const number = numberOf(current.version) + 1;
-    const version =
-      current.text === text ? current.version : `${number}-${digest(text).slice(0, 8)}`;
-    if (version !== current.version) {
-      exec(
-        "INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?)",
-        number,
-        version,
-        text,
-        by,
-        this.#clock.now(),
-        restores,
-      );
-    }
-    if (source) exec("INSERT OR REPLACE INTO sources VALUES (?, ?)", version, source);
+    const version = `${number}-${digest(text).slice(0, 8)}`;
+    const row = [number, version, text, by, this.#clock.now(), restores];
+    exec("INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    if (source) exec("INSERT INTO sources VALUES (?, ?)", version, source);
     return { version, text };
   }
 }
+
+/** A text without the marks that differ from one editor to the next. */
+export const linesOf = (source = ""): string => `${source.replace(/\r\n?/g, "\n").trim()}\n`;

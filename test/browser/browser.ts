@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { test as base } from "vitest";
 import { listen, startWorker } from "../support/server.ts";
@@ -39,30 +40,66 @@ export const test = base.extend({
   async admin({ running: { worker, yaml } }, use) {
     await worker.admin.ok("PUT", "/v1/config", yaml, { "content-type": "application/yaml" });
     await use(worker.admin);
+    // Each test begins with an empty inbox.
+    for (const { id } of (await worker.admin.ok("GET", "/v1/inbox?limit=200")).tasks) {
+      await worker.admin.ok("POST", `/v1/tasks/${id}/cancel?wait=5`);
+      await worker.admin.send("POST", `/v1/tasks/${id}/release?wait=5`);
+    }
   },
 
   world: ({ running }, use) => use(running.world),
 
-  /** The test fails if a script throws, or if the page breaks its own security policy. */
-  async page({ running: { browser }, admin }, use) {
-    const page = await browser.newPage({ baseURL: admin.url });
+  /**
+   * Opens the console with a client's credential, in a browser of its own. The test fails if a script
+   * throws, or if a page breaks its own security policy.
+   */
+  async open({ running: { browser }, admin }, use) {
+    const pages = [];
     const faults = [];
-    page.on("pageerror", (thrown) => faults.push(thrown.message));
-    page.on(
-      "console",
-      (line) => /Security Policy|Trusted/.test(line.text()) && faults.push(line.text()),
-    );
-    await page.goto(`/console#key=${admin.token}`);
-    await page.getByRole("navigation", { name: "Pages" }).waitFor();
-    await use(page);
-    await page.close();
+    await use(async ({ token }, options = {}) => {
+      const page = await browser.newPage({ baseURL: admin.url, ...options });
+      pages.push(page);
+      page.setDefaultTimeout(15_000);
+      page.on("pageerror", (thrown) => faults.push(thrown.message));
+      page.on(
+        "console",
+        (line) => /Security Policy|Trusted/.test(line.text()) && faults.push(line.text()),
+      );
+      await page.goto(`/console#key=${token}`);
+      await page.getByRole("navigation", { name: "Pages" }).waitFor();
+      return page;
+    });
+    for (const page of pages) await page.close();
     assert.deepEqual(faults, []);
   },
+
+  page: async ({ open, admin }, use) => use(await open(admin)),
 });
+
+export const conversation = (page) => () => page.getByRole("log").innerText();
+
+export const member = (admin, name) =>
+  admin.as(name.toLowerCase(), { role: "staff", claims: { name } });
 
 export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
 
 export async function say(page, text) {
-  await page.getByLabel("Message").fill(text);
+  await page.getByLabel(/^Message/).fill(text);
   await page.keyboard.press("Enter");
+}
+
+/** What axe finds serious or critical on the page as it stands, in the light theme and the dark. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const faults = [];
+  for (const colorScheme of ["dark", "light"]) {
+    // Without motion, no colour is measured in the middle of an animation.
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations } = await page.evaluate("axe.run({ preload: false })");
+    for (const { id, impact, nodes } of violations) {
+      if (impact !== "serious" && impact !== "critical") continue;
+      faults.push(...nodes.map(({ html }) => `${colorScheme}: ${id}: ${html.slice(0, 200)}`));
+    }
+  }
+  return faults;
 }

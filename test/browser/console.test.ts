@@ -1,8 +1,6 @@
 import { expect } from "vitest";
 import { call, clerk, flow, liveReply, status } from "../support/index.ts";
-import { press, say, test } from "./browser.ts";
-
-const conversation = (page) => () => page.getByRole("log").innerText();
+import { accessibilityFaults, conversation, press, say, test } from "./browser.ts";
 
 test("a wrong key and a user's token are turned away, and a staff token gets in", async ({
   page,
@@ -16,6 +14,7 @@ test("a wrong key and a user's token are turned away, and a staff token gets in"
   await press(page, "Sign out");
   await signIn("wrong");
   await page.getByText("The token is not valid.").waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
   await signIn((await admin.as("ann")).token);
   await page.getByText("The console is for staff.").waitFor();
   await signIn((await admin.as("sam", { role: "staff" })).token);

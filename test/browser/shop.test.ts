@@ -1,7 +1,5 @@
 import { expect } from "vitest";
-import { press, say, test } from "./browser.ts";
-
-const conversation = (page) => () => page.getByRole("log").innerText();
+import { conversation, press, say, test } from "./browser.ts";
 
 test("a ticket is answered in Chat, and its task shows its prompts and its path", async ({
   page,
@@ -32,13 +30,14 @@ test("a refund is approved in the Inbox, and a fork from before it asks again", 
   const task = await admin.run("support", "Please refund order B-2001.", { "troika-user": "bob" });
   await page.keyboard.press("Escape");
   await page.keyboard.press("2");
-  const card = page.getByRole("article").filter({ hasText: "B-2001" });
+  await page.getByRole("link", { name: /B-2001/ }).click();
+  const card = page.getByRole("article").filter({ hasText: "89 USD for the" });
   await press(card, "Approve");
   await card.waitFor({ state: "detached" });
   expect((await admin.rest(task)).output).toContain("refunded $89.00");
 
   await page.getByRole("link", { name: "Tasks" }).click();
-  await page.getByLabel("Trace id").fill(task.traceId);
+  await page.getByLabel("Search").fill(task.traceId);
   await expect.poll(() => page.getByRole("listitem").count()).toBe(1);
   await page.getByRole("listitem").click();
   await press(page, "Replay…");
@@ -50,7 +49,8 @@ test("a refund is approved in the Inbox, and a fork from before it asks again", 
   await press(page, "Fork from here…");
   await press(page, "Fork");
   await page.getByRole("link", { name: /forked from/ }).waitFor();
-  await page.getByRole("heading", { name: "Allow refund?" }).waitFor();
+  await page.getByText("No customer asks for this.").waitFor();
+  await page.getByText("The original has already made this call.").waitFor();
   await press(page, "Cancel");
   await expect.poll(conversation(page)).toContain("Cancelled");
   expect((await admin.rest(task)).status).toBe("done");
@@ -59,9 +59,30 @@ test("a refund is approved in the Inbox, and a fork from before it asks again", 
 test("staff write the reply to a complaint", async ({ page, admin }) => {
   const task = await admin.run("support", "This is unacceptable.", { "troika-user": "ann" });
   await page.getByRole("link", { name: /Inbox/ }).click();
-  const card = page.getByRole("article").filter({ hasText: "unacceptable" });
+  await page.getByRole("link", { name: /unacceptable/ }).click();
+  const card = page.getByRole("article");
   await card.getByLabel("Your reply").fill("We are sorry.");
   await press(card, "Reply");
   await card.waitFor({ state: "detached" });
   expect((await admin.rest(task)).output).toBe("We are sorry.");
+});
+
+test("an edit that breaks a rule leaves the ask open, and a rejection shows on the next card", async ({
+  page,
+  admin,
+}) => {
+  const task = await admin.run("support", "Refund order A-1002.", { "troika-user": "ann" });
+  await page.goto(`/console#/inbox/${task.id}`);
+  const card = page.getByRole("article");
+  await press(card, "Edit…");
+  await card.getByLabel("Arguments, as JSON").fill('{ "order": "A-1001" }');
+  await press(card, "Approve as edited");
+  await expect.poll(() => card.getByRole("alert").innerText()).toContain("Look the order up");
+
+  await press(card, "Back");
+  await press(card, "Reject…");
+  await card.getByRole("textbox").fill("It was used.");
+  await press(card, "Reject");
+  await card.getByText("Write the reply to this ticket.").waitFor();
+  expect(await card.innerText()).toMatch(/refund\s+Staff did not approve.*It was used\./);
 });

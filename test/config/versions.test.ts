@@ -36,3 +36,16 @@ test("putting the current document again makes no new version", () => {
   const before = versions.current();
   expect(versions.put({ text: FIRST }, { by: "admin" })).toEqual(before);
 });
+
+test("a comment makes a version, so a second save from the same one is told", () => {
+  const versions = deployment()(FIRST);
+  const { version } = versions.put({ text: FIRST, source: 'system: "1"\n' }, { by: "admin" });
+  const change = { by: "admin", expected: version };
+  const noted = versions.put({ text: FIRST, source: '# Why.\nsystem: "1"\n' }, change);
+  expect(versions.put({ text: EDITED, source: 'system: "2"\n' }, change).status).toBe(412);
+  expect(versions.find(version).source).not.toContain("Why");
+
+  const fromWindows = '\uFEFF# Why.\r\nsystem: "1"\r\n\r\n';
+  expect(versions.put({ text: FIRST, source: fromWindows }, { by: "admin" })).toEqual(noted);
+  expect(versions.put({ text: FIRST }, { by: "admin" })).toEqual(noted);
+});

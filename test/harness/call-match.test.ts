@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { holds } from "../../src/expr/expression.ts";
 import { callsThatMatter } from "../../src/harness/tool/call-match.ts";

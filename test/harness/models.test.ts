@@ -91,7 +91,7 @@ test("a key that a provider echoes is masked, and a missing one is named", async
   const echo = ({ headers }) => refusal(401, { message: `Bad ${headers.get("authorization")}` })();
   rig.configure(clerk(rig.model(echo, { apiKey: "${env.MODEL_KEY}" })));
   expect((await rig.run("clerk")).reason.message).toContain("MODEL_KEY");
-  rig.env.MODEL_KEY = "sk-secret";
+  rig.env = { MODEL_KEY: "sk-secret" };
   expect((await rig.run("clerk")).reason.message).toContain("Bad Bearer [secret]");
 });
 

@@ -148,3 +148,24 @@ test("a call that is cancelled before it leaves does not leave", async ({ rig })
     [],
   ]);
 });
+
+test("a call waits only for the writes that its rule concerns, whoever waits ahead of it", async ({
+  rig,
+}) => {
+  const once = (name) => ({
+    effect: "write",
+    approval: "none",
+    require: `!task.calls.exists(c, c.tool == '${name}' && c.ok)`,
+  });
+  const refund = rig.service(status(500), once("refund"));
+  const slowly = (_request, n) => (n > 0 ? {} : rig.clock.sleep(1500).then(() => status(400)));
+  const mail = rig.service(slowly, once("mail"));
+  const branches = ["refund", "mail", "refund", "mail"].map((tool, n) => [
+    `${tool}${n}`,
+    { tool, optional: true },
+  ]);
+  const graphs = flow({ all: { parallel: Object.fromEntries(branches) } });
+  const task = await rig.configure({ tools: { refund, mail }, graphs }).run("flow");
+  expect(task.asks.map(({ tool }) => tool)).toEqual(["refund"]);
+  expect([refund.calls.length, mail.calls.length]).toEqual([1, 2]);
+});

@@ -34,5 +34,5 @@ test("the manual's canary is released, watched and rolled back", async () => {
     { TROIKA_ADMIN_KEY: ADMIN_KEY },
     "grep -q Kettle next.yaml; cp edited next.yaml\n",
   );
-  expect(out).toMatch(/^{"version":"2-\w+"}{"from".*"by":"model".*{"version":"3-\w+"}$/);
+  expect(out).toMatch(/^{"version":"2-\w+"}{"from".*"by":"route".*{"version":"3-\w+"}$/);
 });

@@ -14,6 +14,7 @@ export const switchNode = nodeType({
       to: next,
       path: `switch.${index}.next`,
       label: when ?? "otherwise",
+      when,
     })),
 
   check(node, check, { variables }) {

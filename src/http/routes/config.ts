@@ -6,7 +6,7 @@ import { parseYaml } from "../../config/read.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
 import type { Issue } from "../../expr/checker.ts";
 import { jsonObject } from "../../expr/schema.ts";
-import type { Document } from "../../tenant/versions.ts";
+import { type Document, linesOf } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
 import { type ApiRequest, type App, rejectIssues, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
@@ -66,15 +66,18 @@ export function configRoutes(app: App): void {
       issues: z.array(locatedSchema),
       warnings: z.array(locatedSchema).describe("Likely mistakes, which refuse nothing."),
       tools: z.array(z.string()).describe("All that could be called under it."),
+      agents: z.array(z.string()).describe("Its agents and graphs."),
     }),
     async handle({ deployment, body: { yaml } }) {
       const read = parseYaml(yaml);
-      if (!read.ok) return { issues: [unreadable(read.message)], warnings: [], tools: [] };
+      if (!read.ok)
+        return { issues: [unreadable(read.message)], warnings: [], tools: [], agents: [] };
       const { config, issues, warnings } = deployment.configs.build(read.value ?? {}, yaml);
       return {
         issues: locate(yaml, issues),
         warnings: locate(yaml, warnings),
         tools: Object.keys(config.catalog),
+        agents: Object.keys({ ...config.agents, ...config.graphs }),
       };
     },
   });
@@ -120,8 +123,7 @@ export function configRoutes(app: App): void {
       const diff = createTwoFilesPatch(
         from.version,
         to.version,
-        yamlOf(from),
-        yamlOf(to),
+        ...comparable(from, to),
         undefined,
         undefined,
         options,
@@ -155,8 +157,18 @@ const find = async (
 ): Promise<Document & { version: string }> =>
   unlessRefused(await retrying(() => tenantOf(env).findConfig(version, back)));
 
-/** Prints a document as YAML in one fixed style, so that a diff shows only real changes. */
 const yamlOf = ({ text }: Document): string => stringify(JSON.parse(text), { lineWidth: 0 });
+
+/**
+ * Two versions as they were written. If one was JSON, both are printed in one style, which keeps the
+ * diff to real changes, unless the writing is all that differs.
+ */
+function comparable(from: Document, to: Document): [string, string] {
+  const isAsWritten = (from.source && to.source) || from.text === to.text;
+  const textOf = (each: Document): string =>
+    isAsWritten && each.source ? linesOf(each.source) : yamlOf(each);
+  return [textOf(from), textOf(to)];
+}
 
 /**
  * Checks a document and makes it current. A rollback is checked too, as the code may have changed.

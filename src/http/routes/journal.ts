@@ -13,6 +13,8 @@ import { arrivalOf, feedOf, randomId, taskIn, waitSchema } from "../tasks.ts";
 const seqSchema = z.coerce.number().int().nonnegative();
 const whichConfig = z.enum(["pinned", "current"]).default("pinned");
 
+const eventIn = ({ params }: ApiRequest): { seq: number } => ({ seq: Number(params.seq) || 0 });
+
 const chosen = async ({
   deployment,
   env,
@@ -86,8 +88,35 @@ export function journalRoutes(app: App): void {
     summary: "Makes the prompt of a model.started event again",
     role: "staff",
     answer: z.looseObject({ system: z.string(), exact: z.boolean() }),
-    handle: (request) =>
-      taskIn(request).query("prompt", request.caller, { seq: Number(request.params.seq) || 0 }),
+    handle: (request) => taskIn(request).query("prompt", request.caller, eventIn(request)),
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}/events/{seq}/graph",
+    summary: "Describes the graph whose run starts at an event, as its turn had pinned it",
+    role: "staff",
+    answer: z.object({
+      name: z.string(),
+      start: z.string(),
+      nodes: z.array(z.looseObject({ name: z.string(), type: z.string() })),
+      cases: z
+        .record(z.string(), z.int())
+        .describe("The case that held at each switch, by the seq of its node.finished."),
+    }),
+    handle: (request) => taskIn(request).query("graph", request.caller, eventIn(request)),
+  });
+
+  route(app, {
+    on: "GET /v1/tasks/{id}/events/{seq}/state",
+    summary: "Gets the graph's state just after an event, and the keys that a fork could change",
+    role: "staff",
+    answer: z.object({
+      graph: z.string(),
+      state: jsonObject,
+      working: z.string().optional().describe("The open node, if it has read its input."),
+      changeable: z.array(z.string()),
+    }),
+    handle: (request) => taskIn(request).query("graphState", request.caller, eventIn(request)),
   });
 
   route(app, {

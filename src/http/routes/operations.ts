@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { retrying, serviceOf, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
+import { baselinesOf } from "../../harness/model/route.ts";
 import type { Caller } from "../../task/access.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
+import { catching } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
@@ -34,15 +36,29 @@ export function operationRoutes(app: App): void {
       to: timeSchema,
       by: z.enum(GROUPINGS).default("agent"),
       agent: z.string().optional(),
+      timeZone: z
+        .string()
+        .refine(
+          (timeZone) => catching(() => new Intl.DateTimeFormat("en", { timeZone })).ok,
+          "must be a zone such as Europe/Berlin",
+        )
+        .optional()
+        .describe("The zone whose midnights divide the days. The default is UTC."),
     }),
     answer: statsSchema,
-    handle({ env, query }) {
+    async handle({ env, deployment, query }) {
       const to = query.to ? Date.parse(query.to) : Date.now();
       const from = query.from ? Date.parse(query.from) : to - 7 * DAY_MS;
       if (from >= to || to - from > LONGEST_PERIOD_DAYS * DAY_MS) {
         reject("invalid", `"from" must be before "to", by ${LONGEST_PERIOD_DAYS} days at most.`);
       }
-      return retrying(() => tenantOf(env).stats({ ...query, from, to }));
+      const stats = await retrying(() => tenantOf(env).stats({ ...query, from, to }));
+      const baselines = baselinesOf((await deployment.current(env)).config);
+      const groups = stats.groups.map((group) => ({
+        ...group,
+        baseline: baselines.includes(group.name) || undefined,
+      }));
+      return { ...stats, groups };
     },
   });
 

@@ -16,6 +16,7 @@ import { configName, valueName, valuesIn } from "../journal/names.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
+import { problemWithChange } from "../views/graphs.ts";
 import { openAsks } from "./answer.ts";
 import { dropQueued } from "./steer.ts";
 
@@ -108,11 +109,8 @@ export function adopt(host: Host, copy: Copy): Journal {
   return journal;
 }
 
-function refuseFork(
-  { tree, state }: Timeline,
-  config: Config,
-  request: ForkRequest,
-): Refusal | undefined {
+function refuseFork(timeline: Timeline, config: Config, request: ForkRequest): Refusal | undefined {
+  const { tree, state } = timeline;
   if (tree?.hasUnsettledWrite) return refuse("conflict", "A write is unsettled at that event.");
   const specs = [...(tree?.runs.values() ?? [])].map((run) => run.spec);
   const lacking = [{ kind: "turn", name: state.agent }, ...specs].find((spec) =>
@@ -120,10 +118,8 @@ function refuseFork(
   );
   if (lacking)
     return refuse("conflict", `That config lacks "${lacking.name}", which is open there.`);
-  if (request.state && specs[1]?.kind !== "graph") {
-    return refuse("invalid", "No graph is open at that event, so there is no state to change.");
-  }
-  return undefined;
+  const problem = request.state && problemWithChange(Object.keys(request.state), timeline, config);
+  return problem ? refuse("invalid", problem) : undefined;
 }
 
 function isLacking(spec: Spec, config: Config): boolean {

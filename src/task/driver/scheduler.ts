@@ -40,8 +40,10 @@ export class Scheduler {
     if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
     if (rest.awaits === "budget") this.#held.add(run);
     if (rest.awaits !== "writes") return;
+    // A run that must wait again joins a new queue, and so does not close the old one on those behind it.
     const writing = new Set(tree.writing);
-    this.enqueue(run, "writes", { isOpen: () => !writing.isSubsetOf(tree.writing) });
+    const name = `writes ${Array.from(writing, ({ path }) => path).join(" ")}`;
+    this.enqueue(run, name, { isOpen: () => !writing.isSubsetOf(tree.writing) });
   }
 
   markReady(run: Run): void {

@@ -6,6 +6,7 @@ import { activeReading } from "../chat/request.ts";
 import { copyOf } from "../commands/fork.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { present, type ShownEvent } from "./events.ts";
+import { graphAt, stateAt } from "./graphs.ts";
 import { messagesOf } from "./messages.ts";
 import { promptAt, replay } from "./replay.ts";
 import { traceOf } from "./trace.ts";
@@ -33,5 +34,7 @@ export const QUERIES = {
   trace: traceOf,
   replay,
   prompt: promptAt,
+  graph: graphAt,
+  graphState: stateAt,
   copy: copyOf,
 };

@@ -30,7 +30,7 @@ function moveAt(event: Event, timeline: Timeline, config: Config): Move | undefi
   return run && decide(run, timeline.context(config, event.at));
 }
 
-const pinnedIn = (timeline: Timeline, journal: JournalReader): Config =>
+export const pinnedIn = (timeline: Timeline, journal: JournalReader): Config =>
   journal.configAt(timeline.state.current?.configVersion ?? "");
 
 /** A move as the event that it would be, less its place in the journal. */

@@ -33,6 +33,7 @@ export const askSchema = z.object({
     .object({ of: z.string(), repeats: z.boolean() })
     .optional()
     .describe("In a fork: the task that it copies, and whether that one already made this call."),
+  handOff: z.literal(true).optional().describe("The question is that of the tool hand_off."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),
   excerpted: z
@@ -151,7 +152,10 @@ function showAsks(journal: JournalReader, caller: Pick<Caller, "role">, room: As
   const brief = excerpting(journal.values, LIMITS.listedValueBytes);
   const asks: ShownAsk[] = [];
   let { whole, excerpts } = room;
-  for (const { ask } of openAsks(journal).filter((run) => mayAnswer(caller, run.ask))) {
+  for (const run of openAsks(journal).filter(({ ask }) => mayAnswer(caller, ask))) {
+    const { kind, name } = run.spec;
+    const isHandOff = run.ask.kind === "question" && kind === "tool" && name === "hand_off";
+    const ask = { ...run.ask, handOff: isHandOff || undefined };
     const sizes = [ask.args, ask.data, ask.schema].map((ref) => bytesOf(ref ?? NOTHING));
     const bytes = sizes.reduce((sum, size) => sum + size, jsonBytes(ask));
     if (bytes <= whole) {

@@ -4,6 +4,7 @@ import type { Event } from "../../run/events.ts";
 import { mapValues } from "../../util/json.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
+import { ModelTally, type ModelTroubles, noTroubles } from "./model-tally.ts";
 
 /** Counts that add up over turns. */
 export type Counts = {
@@ -15,14 +16,18 @@ export type Counts = {
   /** Calls that ended, whether or not they were allowed to run, and those of them that succeeded. */
   calls: number;
   callsOk: number;
+  /** How many turns had to fall back on another model. */
+  fellBack: number;
+  /** The sums of each turn's squares, from which a spread is worked out, and how many turns they cover. */
+  squares: Record<"turns" | "rounds" | "tokens" | "costUsd", number>;
   /** How many turns ended for each reason. */
   reasons: Record<string, number>;
   /** A histogram of durations, on the logarithmic scale of `TIME_STEP`. */
   times: Record<number, number>;
-} & { [Measure in keyof Usage]: number };
+} & { [Measure in keyof (Usage & ModelTroubles)]: number };
 
-/** The counts of some turns: in total, and broken down by each model and tool that they used. */
-export type Cell = { all: Counts; model: Record<string, Counts>; tool: Record<string, Counts> };
+/** The counts of some turns: in total, and broken down by each model, tool and arm of a route. */
+export type Cell = { all: Counts } & Record<"model" | "tool" | "route", Record<string, Counts>>;
 
 /** What one turn adds to the statistics. It has no text of a user's. */
 export interface Tally {
@@ -47,9 +52,12 @@ export const noCounts = (): Counts => ({
   rounds: 0,
   calls: 0,
   callsOk: 0,
+  fellBack: 0,
+  squares: { turns: 0, rounds: 0, tokens: 0, costUsd: 0 },
   reasons: {},
   times: {},
   ...noUsage(),
+  ...noTroubles(),
 });
 
 export function tallyOf(
@@ -57,9 +65,9 @@ export function tallyOf(
   configVersion: string,
   journal: JournalReader,
 ): Tally {
-  const { catalog } = journal.configAt(configVersion);
+  const config = journal.configAt(configVersion);
   const all = noCounts();
-  const models: Record<string, Partial<Usage>> = {};
+  const models = new ModelTally(config);
   const tools: Record<string, Pick<Counts, "calls" | "callsOk" | "times">> = {};
   const startedAt = new Map<string, number>();
   let neededStaff = false;
@@ -70,16 +78,14 @@ export function tallyOf(
     if (event.type === "turn.started" || event.type === "run.started") startedAt.set(path, at);
     if (event.type === "ask.opened" && event.ask.for === "staff") neededStaff = true;
     if ("usage" in event) addUsage(all, event.usage);
-    if ("usage" in event && "model" in event && event.model) {
-      addCounts(models, { [event.model]: event.usage });
-    }
+    models.add(event);
     if (event.type !== "run.ended") continue;
 
     const step = stepOf(at - (startedAt.get(path) ?? at));
     const isDone = Number(event.status === "done");
     if (event.kind === "model" && event.name === ROUND) all.rounds += isDone;
     if (event.kind === "tool") {
-      const name = catalog[event.name] ? event.name : "unknown";
+      const name = config.catalog[event.name] ? event.name : "unknown";
       addCounts(all, { calls: 1, callsOk: isDone });
       addCounts(tools, { [name]: { calls: 1, callsOk: isDone, times: { [step]: 1 } } });
     }
@@ -95,10 +101,14 @@ export function tallyOf(
     last = event;
   }
 
+  for (const { modelFailures, fallbacks, unpricedCalls } of Object.values(models.byName)) {
+    addCounts(all, { modelFailures, fallbacks, unpricedCalls });
+  }
   const cell = {
-    all,
-    model: mapValues(models, (usage) => ({ ...all, ...noUsage(), ...usage })),
-    tool: mapValues(tools, (own) => ({ ...all, ...own })),
+    all: ofOneTurn(all),
+    model: mapValues(models.byName, (own) => ofOneTurn({ ...all, ...own })),
+    tool: mapValues(tools, (own) => ofOneTurn({ ...all, ...own })),
+    route: Object.fromEntries(Array.from(models.arms, (arm) => [arm, ofOneTurn(all)])),
   };
   return {
     taskId: journal.state.id,
@@ -108,6 +118,14 @@ export function tallyOf(
     configVersion,
     cell,
   };
+}
+
+/** Fills in the counts that follow from the others, which they do only while they are of one turn. */
+function ofOneTurn(counts: Counts): Counts {
+  const { rounds, inputTokens, outputTokens, costUsd, fallbacks } = counts;
+  const tokens = inputTokens + outputTokens;
+  const squares = { turns: 1, rounds: rounds ** 2, tokens: tokens ** 2, costUsd: costUsd ** 2 };
+  return { ...counts, squares, fellBack: Number(fallbacks > 0) };
 }
 
 type Tree = { [key: string]: number | Tree };

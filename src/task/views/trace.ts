@@ -1,10 +1,12 @@
 import { addUsage, type Left, noUsage, type Usage } from "../../run/budget.ts";
+import { seqOfAsk } from "../../run/decide.ts";
 import type { Event, Reason, Spec } from "../../run/events.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { bytesOf, NOTHING, type Ref } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
+import { clip } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { preview } from "./excerpts.ts";
@@ -33,8 +35,10 @@ export interface TracedRun {
    * The limits of a turn, an agent or a graph. A turn shows the task's, which count all its turns.
    */
   limits?: Left;
-  /** The `seq` of each attempt's first event, and the model that it went to. */
-  attempts: { seq: number; model?: string }[];
+  /** How often staff chose to go on past each limit, by its code. Each time grants the limit again. */
+  continued?: Record<string, number>;
+  /** The `seq` of each attempt's first event, the model that it went to, and why it failed, if it did. */
+  attempts: { seq: number; model?: string; error?: string }[];
   children: TracedRun[];
 }
 
@@ -73,6 +77,8 @@ export function traceEvents(
   const sizeOf = (ref: Ref | undefined): number => Math.min(bytesOf(ref ?? NOTHING), TRACED_BYTES);
   let [count, bytes] = [0, 0];
   let next: number | undefined;
+  /** The task's own limits count all its turns, and so does going on past them. */
+  let continuedByTask: TracedRun["continued"];
 
   for (const event of events) {
     const { path = ROOT, seq } = event;
@@ -81,6 +87,7 @@ export function traceEvents(
     if (next !== undefined && open.size === 0) break;
     if (spec && next === undefined) {
       const begun = begin(spec, event, journal);
+      if (path === ROOT) begun.continued = continuedByTask;
       siblingsAt(path).push(begun);
       open.set(path, begun);
       shown.set(begun, {});
@@ -96,8 +103,9 @@ export function traceEvents(
       refs.input = event.input;
       if (seq > after) bytes += sizeOf(event.input);
     }
-    if ("reserved" in event)
-      run.attempts.push({ seq, model: "model" in event ? event.model : undefined });
+    noteAttempt(run, event);
+    noteContinuing(run, event, journal);
+    if (path === ROOT) continuedByTask = run.continued;
     if (event.type !== "run.ended") continue;
     const { status, reason, output } = event;
     const durationMs = event.at - Date.parse(run.startedAt);
@@ -117,6 +125,27 @@ export function traceEvents(
     Object.assign(run, { input: brief(input), output: brief(output) });
   }
   return { turns, next };
+}
+
+function noteAttempt({ attempts }: TracedRun, event: Event): void {
+  if ("reserved" in event) {
+    attempts.push({ seq: event.seq, model: "model" in event ? event.model : undefined });
+  }
+  const [attempt, error] = [attempts.at(-1), errorIn(event)];
+  if (attempt && error) attempt.error = clip(error, LIMITS.quoteBytes);
+}
+
+function errorIn(event: Event): string | undefined {
+  if (event.type === "call.interrupted") return "A restart interrupted it.";
+  if (event.type === "model.finished") return event.fault?.message;
+  return event.type === "tool.returned" && "error" in event ? event.error : undefined;
+}
+
+function noteContinuing(run: TracedRun, event: Event, journal: JournalReader): void {
+  if (event.type !== "ask.answered" || event.decision !== "continue") return;
+  const opened = journal.event(seqOfAsk(event.askId));
+  const code = opened?.type === "ask.opened" && opened.ask.reason?.code;
+  if (code) run.continued = { ...run.continued, [code]: (run.continued?.[code] ?? 0) + 1 };
 }
 
 function specStartedBy(event: Event, { state }: JournalReader): Spec | undefined {

@@ -1,0 +1,46 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { Summary } from "../api/shapes.ts";
+import { actorOf } from "../api/status.ts";
+import { Conversation } from "../chat/conversation.tsx";
+import { useMe } from "../hooks/use-me.ts";
+import type { LiveTask } from "../hooks/use-task.ts";
+import { link } from "../shell/route.ts";
+import { StaffComposer } from "./staff-composer.tsx";
+import { holderOf, TakeoverButton } from "./takeover.tsx";
+
+interface Props {
+  task: Summary;
+  live: LiveTask;
+  /** Further links for its head. */
+  children?: ComponentChildren;
+}
+
+/** Somebody's conversation, in which staff take part as themselves. */
+export function DeskChat({ task, live, children }: Props): VNode {
+  const holder = holderOf(task, useMe());
+  const actor = actorOf(task);
+  return (
+    <>
+      <header class="line chat-head">
+        <div class="grow">
+          <h2 class="cut">
+            <bdi>{task.user}</bdi> {task.forkedFrom && <mark>fork</mark>}
+            {actor && <mark>acted by {actor}</mark>}
+          </h2>
+          <p class="quiet small cut" role="status">
+            {holder
+              ? `With ${holder}. ${task.agent} is silent.`
+              : `With ${task.agent}, ${task.status}`}
+          </p>
+        </div>
+        {children}
+        <a class="button" href={link("tasks", task.id)}>
+          Inspect
+        </a>
+        <TakeoverButton task={task} live={live} />
+      </header>
+      <Conversation task={task} live={live} takesOver />
+      <StaffComposer task={task} live={live} />
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { Summary } from "../api/shapes.ts";
+import { kindOf, questionOf } from "../ask/decisions.ts";
+import { age } from "../format.ts";
+import { useMe } from "../hooks/use-me.ts";
+import { Empty } from "../ui/states.tsx";
+import { type Row, steadyRows } from "./steady.ts";
+import { holderOf } from "./takeover.tsx";
+
+interface Props {
+  tasks: Summary[];
+  chosen?: string;
+  linkTo(id: string): string;
+  onMore?(): void;
+}
+
+export function DeskList({ tasks, chosen, linkTo, onMore }: Props): VNode {
+  const [isPointedAt, setIsPointedAt] = useState(false);
+  const rows = useRef<Row[]>([]);
+  rows.current = steadyRows(rows.current, tasks, { isFrozen: isPointedAt, chosen });
+  if (rows.current.length === 0) {
+    return (
+      <Empty title="Nothing waits here">
+        Hand-offs, approvals, questions and chats that staff have taken appear as they come.
+      </Empty>
+    );
+  }
+  return (
+    <div
+      class="desk-list"
+      onPointerMove={() => setIsPointedAt(true)}
+      onPointerLeave={() => setIsPointedAt(false)}
+    >
+      <ul aria-label="Conversations">
+        {rows.current.map((row) => (
+          <li key={row.task.id}>
+            <DeskRow {...row} href={linkTo(row.task.id)} isChosen={row.task.id === chosen} />
+          </li>
+        ))}
+      </ul>
+      {onMore && (
+        <button type="button" class="plain" onClick={onMore}>
+          Show more
+        </button>
+      )}
+    </div>
+  );
+}
+
+function DeskRow({
+  task,
+  isGone,
+  href,
+  isChosen,
+}: Row & { href: string; isChosen: boolean }): VNode {
+  const holder = holderOf(task, useMe());
+  const ask = task.asks.find((each) => each.for === "staff");
+  const since = isGone ? undefined : task.waitingSince;
+  const need = ask ? kindOf(ask) : "unanswered";
+  return (
+    <a class="row desk-row" data-row href={href} aria-current={isChosen}>
+      <b class="cut">
+        <bdi>{task.user}</bdi> {task.forkedFrom && <mark>fork</mark>}
+      </b>
+      <time class="quiet small end" title={since}>
+        {since && age(since)}
+      </time>
+      <span class="cut quiet gist">{ask?.kind === "approval" ? questionOf(ask) : task.title}</span>
+      <span class="quiet small cut">With {holder ?? task.agent}</span>
+      <span class="status" data-status={since ? "waiting" : "idle"}>
+        {isGone ? "left this list" : (since && need) || "answered"}
+      </span>
+    </a>
+  );
+}

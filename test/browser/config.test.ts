@@ -1,0 +1,123 @@
+import { expect } from "vitest";
+import { accessibilityFaults, press, test } from "./browser.ts";
+
+const YAML = { "content-type": "application/yaml" };
+const SMALL = "# Ours.\nsystem: Be brief.\n\nredact: [email]\n\nconfirmWords: [yes]\n";
+
+const editor = (page) => page.getByLabel("Config, as YAML");
+const shown = (page) => async () =>
+  (await editor(page).locator(".cm-line").allTextContents()).join("\n");
+const live = (admin) => async () => (await admin.ok("GET", "/v1/config?yaml=true")).yaml;
+
+async function paste(page, text) {
+  await editor(page).focus();
+  await page.keyboard.press("Control+a");
+  await editor(page).evaluate((content, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
+}
+
+async function save(page) {
+  await press(page, "Save…");
+  await press(page, "Save them");
+}
+
+async function editing(page, admin) {
+  const { version } = await admin.ok("PUT", "/v1/config", SMALL, YAML);
+  await page.getByRole("link", { name: "Config" }).click();
+  await expect.poll(shown(page)).toBe(SMALL);
+  return version;
+}
+
+test("the editor marks an issue, shows a diff before saving, and rolls a comment back", async ({
+  page,
+  admin,
+}) => {
+  const before = await editing(page, admin);
+  await paste(page, SMALL.replace("system", "sistem"));
+  await expect
+    .poll(() => page.locator(".cm-lintRange-error").first().innerText())
+    .toContain("sistem");
+  await page.getByText('Did you mean "system"?').waitFor();
+  expect(await page.getByRole("button", { name: "Save…" }).isDisabled()).toBe(true);
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await paste(page, SMALL.replace("Ours", "Mine"));
+  await press(page, "Save…");
+  expect(await page.getByRole("dialog").innerText()).toMatch(/-# Ours.\n\+# Mine./);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await press(page, "Save them");
+  await expect.poll(live(admin)).toContain("# Mine.");
+
+  await page.locator(`[aria-current=false]:has(code:text-is("${before}"))`).click();
+  await expect.poll(() => page.getByRole("dialog").innerText()).toMatch(/-# Mine.\n\+# Ours./);
+  await press(page, "Roll back");
+  await expect.poll(shown(page)).toBe(SMALL);
+});
+
+test("a colleague's comment is merged in, and a conflict must be settled", async ({
+  page,
+  admin,
+}) => {
+  await editing(page, admin);
+  await paste(page, SMALL.replace("[yes]", "[ok]"));
+  const theirs = SMALL.replace("Ours", "Theirs");
+  await admin.ok("PUT", "/v1/config", theirs, YAML);
+  await save(page);
+  await press(page, "Merge");
+  await expect.poll(shown(page)).toBe(theirs.replace("[yes]", "[ok]"));
+
+  await admin.ok("PUT", "/v1/config", theirs.replace("[yes]", "[ja]"), YAML);
+  await save(page);
+  await press(page, "Merge");
+  await page.getByText("Keep one side of this conflict.").waitFor();
+  expect(await shown(page)()).toMatch(/<{7} yours\n.*ok.*\n={7}\n.*ja/);
+  expect(await page.getByRole("button", { name: "Save…" }).isDisabled()).toBe(true);
+});
+
+test("an edit outlasts a reload and a slow save, but not signing out", async ({ page, admin }) => {
+  await editing(page, admin);
+  await paste(page, `${SMALL}# One.`);
+  await page.reload();
+  await expect.poll(shown(page)).toContain("# One.");
+
+  const saving = Promise.withResolvers();
+  await page.route("**/v1/config", (route) => saving.promise.then(() => route.continue()));
+  await save(page);
+  await page.keyboard.press("Escape");
+  await editor(page).press("Control+End");
+  // Digits and t are shortcuts elsewhere.
+  await page.keyboard.type(" then 2.");
+  saving.resolve();
+  await expect.poll(live(admin)).toBe(`${SMALL}# One.`);
+  await expect
+    .poll(() => page.locator(".versions [aria-current=true]").innerText())
+    .toContain((await admin.ok("GET", "/v1/config")).version);
+  expect(await shown(page)()).toBe(`${SMALL}# One. then 2.`);
+
+  await press(page, "Sign out");
+  await page.getByLabel("Admin key or staff token").fill(admin.token);
+  await press(page, "Sign in");
+  await expect.poll(shown(page)).toBe(`${SMALL}# One.`);
+});
+
+test("a save that removes agents names them first, and the oldest version is within reach", async ({
+  page,
+  admin,
+}) => {
+  const yaml = await live(admin)();
+  for (let n = 0; n < 101; n++) await admin.configure({ system: `Number ${n}.` });
+  await admin.ok("PUT", "/v1/config", yaml, YAML);
+  await page.getByRole("link", { name: "Config" }).click();
+  await paste(page, "{}");
+  await press(page, "Save…");
+  await page.getByText(/This removes clerk, classifier/).waitFor();
+  await press(page, "Go back");
+  expect(await live(admin)()).toBe(yaml);
+
+  await press(page, "Show older");
+  await press(page, "Show older");
+  await page.locator("code", { hasText: /^1-/ }).waitFor();
+});
