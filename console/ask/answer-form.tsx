@@ -50,7 +50,7 @@ export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
   }
 
   return (
-    <div class="stack">
+    <div class="stack answer">
       {chosen?.field && (
         <label class="field">
           {chosen.field.label}

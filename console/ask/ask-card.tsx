@@ -9,13 +9,13 @@ interface Props {
   ask: ShownAsk;
   task: Summary;
   pager: ComponentChildren;
-  /** The means to answer. They come last, so that nobody reaches them before the values. */
+  /** The means to answer. A decision's come last, so that nobody reaches them before the values. */
   children: ComponentChildren;
 }
 
 export function AskCard({ ask, task, pager, children }: Props): VNode {
   return (
-    <article class="card ask stack" aria-label="Ask">
+    <article class="card ask stack" aria-label="Ask" data-kind={ask.kind}>
       <header class="line">
         <span class="status" data-status="waiting">
           {kindOf(ask)}

@@ -1,11 +1,11 @@
 import { type LogChange, MessageLog } from "../../src/conversation/log.ts";
 import type { EarlierMessage } from "../../src/conversation/message.ts";
-import type { Reason, ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
+import type { JsonObject, Reason, ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
 import { closingInWords } from "../ask/decisions.ts";
 
 export interface ToolUse {
   tool: string;
-  status: "open" | "done" | "failed";
+  status: "open" | "done" | "failed" | "cancelled";
 }
 
 export type Entry = { seq: number } & (
@@ -66,6 +66,10 @@ function activityIn(events: ShownEvent[]): Entry[] {
     switch (event.type) {
       case "tool.started": {
         if (uses.has(event.callId)) break;
+        if (event.tool === "hand_off") {
+          add("note", `Handed off to staff: ${(event.args as JsonObject).reason}`);
+          break;
+        }
         const use: ToolUse = { tool: String(event.tool), status: "open" };
         uses.set(event.callId, use);
         entries.push({ seq, kind: "tools", uses: [use] });
@@ -73,7 +77,8 @@ function activityIn(events: ShownEvent[]): Entry[] {
       }
       case "tool.finished": {
         const use = uses.get(event.callId);
-        if (use) use.status = event.ok ? "done" : "failed";
+        const isCancelled = (event.reason as Reason | undefined)?.code === "cancelled";
+        if (use) use.status = event.ok ? "done" : (isCancelled && "cancelled") || "failed";
         break;
       }
       case "ask.opened": {

@@ -12,6 +12,7 @@ const MODES = { reply: "Reply", note: "Note" };
 export function StaffComposer({ task, live }: { task: Summary; live: LiveTask }): VNode {
   const [mode = "reply", setMode] = useDraft(`mode/${task.id}`);
   const isNote = mode === "note";
+  const aside = task.asks.some((ask) => !ask.handOff) ? "leaving the ask open" : "as staff";
 
   async function onSend(text: Json, once: string): Promise<Result<unknown>> {
     const taken =
@@ -38,7 +39,7 @@ export function StaffComposer({ task, live }: { task: Summary; live: LiveTask })
         key={mode}
         draftKey={`${mode}/${task.id}`}
         label={isNote ? "Note for staff" : "Message to the user"}
-        placeholder={isNote ? "Only staff will see this" : `Write to ${task.user}, as staff`}
+        placeholder={isNote ? "Only staff will see this" : `Write to ${task.user}, ${aside}`}
         verb={isNote ? "Add note" : "Send"}
         onSend={onSend}
       />

@@ -37,9 +37,7 @@ export function RunDiagram(props: Props & { taskId: string; run: TracedRun }): V
 }
 
 function centre(scroller: HTMLElement | null): void {
-  queueMicrotask(() =>
-    scroller?.querySelector(".box")?.scrollIntoView({ block: "nearest", inline: "center" }),
-  );
+  queueMicrotask(() => scroller?.scrollTo((scroller.scrollWidth - scroller.clientWidth) / 2, 0));
 }
 
 function Drawn({ graph, walk, onSelect }: Props & { graph: GraphPicture; walk?: Walk }): VNode {

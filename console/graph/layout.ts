@@ -39,7 +39,7 @@ export const arrowId = (from: string, exitIndex: number): string => `${from}:${e
 
 export function drawingOf({ start, nodes }: GraphPicture): Drawing {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ ranksep: 44, nodesep: 28, edgesep: 14, marginx: 16, marginy: 16 });
+  graph.setGraph({ ranksep: 34, nodesep: 28, edgesep: 14, marginx: 16, marginy: 16 });
   for (const name of [START, END]) graph.setNode(name, { name, detail: "", width: 60, height: 26 });
   for (const node of nodes) {
     const detail = clip(detailOf(node), 36);

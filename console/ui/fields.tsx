@@ -6,7 +6,7 @@ import { clip, count, textOf } from "../format.ts";
 /** Each text is cut on its own, so that a long one cannot push the next field out of sight. */
 const SHOWN_CHARS = 240;
 const SHOWN_LINES = 4;
-/** Below this depth there is no room for another column of labels. */
+/** Below this depth JSON is easier to follow than more fields. */
 const DEEPEST = 4;
 
 /** A JSON value as labelled fields, with the JSON itself a click away. */

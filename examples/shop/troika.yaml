@@ -120,10 +120,10 @@ graphs:
         human: Write the reply to this ticket.
         input:
           ticket: ${input}
-          facts: ${state.gather}
           refund: >-
             ${visits.refund > 0 && !has(state.refund) ? dyn(error.message) : state.?refund.orValue(null)}
           draft: ${state.?reply.orValue(null)}
+          facts: ${state.gather}
         output: { type: string, minLength: 1 }
         as: reply
     output: ${state.reply}

@@ -121,7 +121,7 @@ function dayStarts(timeZone: string): (hour: number) => number {
   };
 }
 
-function summed(series: Series): z.infer<typeof seriesSchema> {
+function summed(series: Series): Omit<StatsAnswer["groups"][number], "name"> {
   const sum = noCounts();
   for (const counts of Object.values(series)) addCounts(sum, counts);
   // An hour that an earlier release stored lacks the newer counts.
@@ -129,5 +129,6 @@ function summed(series: Series): z.infer<typeof seriesSchema> {
     at: iso(Number(at)),
     ...figuresOf({ ...noCounts(), ...counts }),
   }));
-  return { ...figuresOf(sum), ranges: rangesOf(sum), series: points };
+  const baseline = sum.asBaseline > sum.turns / 2 || undefined;
+  return { ...figuresOf(sum), baseline, ranges: rangesOf(sum), series: points };
 }

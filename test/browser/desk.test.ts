@@ -52,7 +52,7 @@ test("two staff and a customer share a chat: a hand-off, a note, a change of han
   for (const page of [sam, kim]) {
     await page.getByRole("link", { name: /^Inbox/ }).click();
     await rows(page).click();
-    await page.getByText("She wants a person.").waitFor();
+    await page.getByRole("article").getByText("She wants a person.").waitFor();
   }
   expect(await accessibilityFaults(sam)).toEqual([]);
   await kim.getByLabel("Message to the user").fill("Hello, I am Ki");

@@ -69,9 +69,12 @@ test("days are the reader's own, idle ones count as none, and the period moves w
   await expect.poll(() => legendAt(0.99)).toEqual([today, "2"]);
   await expect.poll(() => legendAt(0.5)).toEqual([expect.any(String), "0"]);
 
+  let from = 0;
+  page.on("request", (request) => {
+    from = Date.parse(new URL(request.url()).searchParams.get("from")) || from;
+  });
   await page.getByLabel("Period").selectOption("1");
-  const asked = () => page.waitForRequest(/v1\/stats/).then((request) => request.url());
-  const fromIn = (url) => Date.parse(new URL(url).searchParams.get("from"));
+  await page.getByText("Turns, by hour").waitFor();
   await page.clock.fastForward(5 * 3_600_000);
-  await expect.poll(async () => fromIn(await asked())).toBeGreaterThan(Date.now() - 21 * 3_600_000);
+  await expect.poll(() => from).toBeGreaterThan(Date.now() - 21 * 3_600_000);
 });

@@ -23,7 +23,7 @@ test("a turn counts for its arm, whatever model answered in the end", async ({ r
   expect(failed).toBeGreaterThan(0);
   expect(arms).toMatchObject({
     "pick:canary": { turns: failed, modelFailures: failed, fallbacks: failed, fallbackRate: 1 },
-    "pick:steady": { turns: 12 - failed, modelFailures: 0, fallbacks: 0, fallbackRate: 0 },
+    "pick:steady": { turns: 12 - failed, modelFailures: 0, fallbacks: 0, baseline: true },
   });
   expect(statsOf(rig, { by: "agent" }).total.unpricedCalls).toBe(12);
 });

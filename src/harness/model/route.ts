@@ -31,9 +31,3 @@ export function modelsBehind(name: string, { models, routes }: HarnessSettings):
   ]);
   return [...names].filter((each) => models[each]);
 }
-
-/** The baseline of each route, as `ROUTE:MODEL`. */
-export const baselinesOf = ({ routes }: HarnessSettings): string[] =>
-  Object.entries(routes).map(
-    ([name, { split, baseline }]) => `${name}:${baseline ?? Object.keys(split)[0]}`,
-  );

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { retrying, serviceOf, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
-import { baselinesOf } from "../../harness/model/route.ts";
 import type { Caller } from "../../task/access.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
@@ -46,19 +45,13 @@ export function operationRoutes(app: App): void {
         .describe("The zone whose midnights divide the days. The default is UTC."),
     }),
     answer: statsSchema,
-    async handle({ env, deployment, query }) {
+    handle({ env, query }) {
       const to = query.to ? Date.parse(query.to) : Date.now();
       const from = query.from ? Date.parse(query.from) : to - 7 * DAY_MS;
       if (from >= to || to - from > LONGEST_PERIOD_DAYS * DAY_MS) {
         reject("invalid", `"from" must be before "to", by ${LONGEST_PERIOD_DAYS} days at most.`);
       }
-      const stats = await retrying(() => tenantOf(env).stats({ ...query, from, to }));
-      const baselines = baselinesOf((await deployment.current(env)).config);
-      const groups = stats.groups.map((group) => ({
-        ...group,
-        baseline: baselines.includes(group.name) || undefined,
-      }));
-      return { ...stats, groups };
+      return retrying(() => tenantOf(env).stats({ ...query, from, to }));
     },
   });
 

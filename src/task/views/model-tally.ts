@@ -20,8 +20,8 @@ export const noTroubles = (): ModelTroubles => ({
 /** What each model did in one turn, and the arms that routes gave that turn. */
 export class ModelTally {
   readonly byName: Record<string, Usage & ModelTroubles> = Object.create(null);
-  /** Each is `ROUTE:MODEL`. */
-  readonly arms = new Set<string>();
+  /** Whether each arm, named `ROUTE:MODEL`, is its route's baseline. */
+  readonly arms = new Map<string, boolean>();
   readonly #config: HarnessSettings;
   /** By the path of each call: the model that it tried last, and the name that leads to its next. */
   readonly #calls = new Map<string | undefined, { tried?: string; next?: string }>();
@@ -47,7 +47,9 @@ export class ModelTally {
     const { tried, next = "" } = this.#calls.get(path) ?? {};
     if (tried === model) return;
     if (tried) this.#of(tried).fallbacks++;
-    if (this.#config.routes[next]) this.arms.add(`${next}:${model}`);
+    const route = this.#config.routes[next];
+    const baseline = route && (route.baseline ?? Object.keys(route.split)[0]);
+    if (route) this.arms.set(`${next}:${model}`, model === baseline);
     this.#calls.set(path, { tried: model, next: this.#config.models[model]?.fallback });
   }
 

@@ -18,6 +18,8 @@ export type Counts = {
   callsOk: number;
   /** How many turns had to fall back on another model. */
   fellBack: number;
+  /** Of an arm's turns, those in which it was its route's baseline. The route may have gone since. */
+  asBaseline: number;
   /** The sums of each turn's squares, from which a spread is worked out, and how many turns they cover. */
   squares: Record<"turns" | "rounds" | "tokens" | "costUsd", number>;
   /** How many turns ended for each reason. */
@@ -53,6 +55,7 @@ export const noCounts = (): Counts => ({
   calls: 0,
   callsOk: 0,
   fellBack: 0,
+  asBaseline: 0,
   squares: { turns: 0, rounds: 0, tokens: 0, costUsd: 0 },
   reasons: {},
   times: {},
@@ -108,7 +111,12 @@ export function tallyOf(
     all: ofOneTurn(all),
     model: mapValues(models.byName, (own) => ofOneTurn({ ...all, ...own })),
     tool: mapValues(tools, (own) => ofOneTurn({ ...all, ...own })),
-    route: Object.fromEntries(Array.from(models.arms, (arm) => [arm, ofOneTurn(all)])),
+    route: Object.fromEntries(
+      Array.from(models.arms, ([arm, isBaseline]) => [
+        arm,
+        { ...ofOneTurn(all), asBaseline: Number(isBaseline) },
+      ]),
+    ),
   };
   return {
     taskId: journal.state.id,
