@@ -3,6 +3,7 @@ const NAMES = [
   "rounds",
   "storage",
   "memory",
+  "uploads",
   "cold",
   "first-token",
   "crowd",

@@ -9,3 +9,4 @@ export const page: Asset;
 export const script: Asset;
 export const style: Asset;
 export const icon: Asset;
+export const widget: Asset;

@@ -1,4 +1,4 @@
-// Bundles console/ into dist/console.js, which the Worker imports as `#console`. It runs on Node 20.
+// Bundles console/ and widget/ into dist/console.js, which the Worker imports as `#console`. It runs on Node 20.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { build } from "esbuild";
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const target = join(root, "dist/console.js");
 
-async function bundle(entry) {
+async function bundle(entry, options = {}) {
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -17,15 +17,28 @@ async function bundle(entry) {
     minify: true,
     format: "esm",
     write: false,
+    ...options,
   });
   return outputFiles[0].text;
 }
+
+/** The widget carries its styles as text, which it gives to its shadow root. */
+const cssAsText = {
+  name: "css-as-text",
+  setup(builder) {
+    builder.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
+      contents: await bundle(path),
+      loader: "text",
+    }));
+  },
+};
 
 const assets = {
   page: readFileSync(join(root, "console/index.html"), "utf8"),
   icon: readFileSync(join(root, "console/icon.svg"), "utf8"),
   script: await bundle("console/main.tsx"),
   style: await bundle("console/styles/index.css"),
+  widget: await bundle("widget/main.tsx", { format: "iife", plugins: [cssAsText] }),
 };
 const built = Object.entries(assets)
   .map(([name, text]) => {

@@ -59,10 +59,12 @@ function welcome(url: string): string {
   return `
 The shop is open. ${model}
 
+Storefront: ${url}/
 Console:    ${url}/console#key=${encodeURIComponent(vars.TROIKA_ADMIN_KEY ?? "")}
 Admin key:  ${vars.TROIKA_ADMIN_KEY}
 
-In Chat, act as the user ann and ask: Where is my order A-1002?
+On the storefront, open the chat and ask: Where is my order?
+Then ask for a person, and answer in the console's Inbox.
 
 Or send a ticket from another terminal:
 

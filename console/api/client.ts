@@ -59,6 +59,11 @@ export async function send<Value>(
   );
 }
 
+export async function fileOf(taskId: string, fileId: string): Promise<Blob | undefined> {
+  const opened = await open("GET", `${taskPath(taskId)}/files/${fileId}`);
+  return opened.ok ? opened.value.blob().catch(() => undefined) : undefined;
+}
+
 export type Query = Record<string, string | number | null | undefined>;
 
 /** Leaves out what is empty. */

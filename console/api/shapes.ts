@@ -30,6 +30,7 @@ export interface AgentCard {
   kind: "agent" | "graph";
   description?: string;
   public: boolean;
+  files: boolean;
   input?: JsonObject;
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useReadingTime } from "../../web/use-reading-time.ts";
 import type { Result } from "../api/client.ts";
 import type { JsonObject, ShownAsk } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
@@ -21,19 +21,13 @@ interface Props {
   onAnswer(body: JsonObject): Promise<Result<unknown>>;
 }
 
-/**
- * Buttons take no click for this long after they appear. Such a click was meant for whatever stood there
- * before, as the second half of a double click is.
- */
-const READING_MS = 800;
-
 export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
   const choices = choicesOf(ask);
   const only = choices.length === 1 && choices[0]?.field ? choices[0] : undefined;
   const chosen = only ?? choices.find(({ label }) => label === draft?.label);
   const text = draft?.text ?? chosen?.field?.initial ?? "";
   const action = useAction();
-  const isReady = useDelay(READING_MS, chosen?.label);
+  const isReady = useReadingTime(chosen?.label);
 
   async function answer({ decision, field }: Choice): Promise<void> {
     const input = readInput(text, field?.isJson ?? false);
@@ -83,17 +77,4 @@ export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
       </fieldset>
     </div>
   );
-}
-
-/** Whether `ms` have passed since `key` last changed. */
-function useDelay(ms: number, key: string | undefined): boolean {
-  const [passed, setPassed] = useState<{ key?: string }>();
-  useEffect(() => {
-    const timer = setTimeout(() => setPassed({ key }), ms);
-    return () => {
-      clearTimeout(timer);
-      setPassed(undefined);
-    };
-  }, [key]);
-  return passed !== undefined && passed.key === key;
 }

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { SeenAsk } from "../api/feed.ts";
+import type { SeenAsk } from "../../web/feed.ts";
+import { useRedraw } from "../../web/use-redraw.ts";
 import type { Summary } from "../api/shapes.ts";
 import { useDraft } from "../hooks/use-draft.ts";
 import { useMe } from "../hooks/use-me.ts";
-import { useRedraw } from "../hooks/use-redraw.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { type AnswerDraft, AnswerForm } from "./answer-form.tsx";
 import { AskCard } from "./ask-card.tsx";

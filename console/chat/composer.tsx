@@ -1,4 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
+import { unlessEmpty } from "../../src/util/json.ts";
+import { type Attachment, type AttachProblem, attach } from "../../web/attach.ts";
+import { FilePicker } from "../../web/file-picker.tsx";
+import { isComposing } from "../../web/keys.ts";
 import type { Result } from "../api/client.ts";
 import type { Json } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
@@ -16,16 +20,24 @@ interface Props {
   /** The schema that the input must match. */
   schema?: Json;
   takesFocus?: boolean;
+  takesFiles?: boolean;
   /** `once` stays the same until the text changes, so a message sent again is taken only once. */
-  onSend(input: Json, once: string): Promise<Result<unknown>>;
+  onSend(input: Json, once: string, files?: Attachment[]): Promise<Result<unknown>>;
   /** Further buttons. */
   children?: ComponentChildren;
 }
 
-type Draft = { text: string; once: string };
+type Draft = { text: string; files: Attachment[]; once: string };
 
-const draftOf = (text: string): Draft => ({
+const PROBLEMS: Record<AttachProblem, string> = {
+  fileType: "A file must be a photo, a PDF or plain text.",
+  fileSize: "A file may have 8 MiB, and a message not much more.",
+  fileCount: "A message may have five files.",
+};
+
+const draftOf = (text: string, files: Attachment[] = []): Draft => ({
   text,
+  files,
   once: crypto.getRandomValues(new Uint32Array(4)).join("-"),
 });
 
@@ -34,15 +46,32 @@ export function Composer(props: Props): VNode {
   const isJson = takesJson(schema);
   const [draft, setDraft] = useDraft<Draft>(draftKey);
   const text = draft?.text ?? (isJson ? JSON.stringify(blankOf(schema), null, 2) : "");
+  const files = draft?.files ?? [];
+  const isEmpty = !text.trim() && files.length === 0;
   const action = useAction();
+
+  async function add(picked: File[]): Promise<void> {
+    if (!props.takesFiles || picked.length === 0) return;
+    const added = await attach(files, picked);
+    setDraft((now) => draftOf(now?.text ?? text, added.files));
+    const { problem } = added;
+    action.run(() =>
+      problem ? { ok: false, message: PROBLEMS[problem] } : { ok: true, value: 0 },
+    );
+  }
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
-    if (!text.trim()) return;
+    if (isEmpty) return;
     const sent = draft ?? draftOf(text);
     setDraft(sent);
     const input = readInput(text, isJson);
-    if (!(await action.succeeds(() => (input.ok ? onSend(input.value, sent.once) : input)))) return;
+    if (
+      !(await action.succeeds(() =>
+        input.ok ? onSend(input.value, sent.once, unlessEmpty(files)) : input,
+      ))
+    )
+      return;
     // Whatever was typed while the message was on its way is the next one's beginning.
     setDraft((now) => {
       const rest = now?.text.startsWith(text) ? now.text.slice(text.length) : now?.text;
@@ -52,12 +81,26 @@ export function Composer(props: Props): VNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     const sends = isJson ? event.ctrlKey || event.metaKey : !event.shiftKey;
-    if (event.key === "Enter" && sends && !event.isComposing) submit(event);
+    if (event.key === "Enter" && sends && !isComposing(event)) submit(event);
   }
 
   return (
     <form class="composer stack" onSubmit={submit}>
       <Problem message={action.error} />
+      {files.length > 0 && (
+        <div class="line">
+          {files.map((file, index) => (
+            <button
+              key={index}
+              type="button"
+              class="small"
+              onClick={() => setDraft(draftOf(text, files.toSpliced(index, 1)))}
+            >
+              Remove {file.name}
+            </button>
+          ))}
+        </div>
+      )}
       <div class="box">
         <textarea
           data-search
@@ -67,11 +110,17 @@ export function Composer(props: Props): VNode {
           class={isJson ? "code" : undefined}
           ref={takesFocus ? focusOnce : undefined}
           value={text}
-          onInput={(event) => setDraft(draftOf(event.currentTarget.value))}
+          onInput={(event) => setDraft(draftOf(event.currentTarget.value, files))}
+          onPaste={(event) => add([...(event.clipboardData?.files ?? [])])}
           onKeyDown={onKeyDown}
         />
+        {props.takesFiles && (
+          <FilePicker class="plain" label="Attach" onPick={add}>
+            Attach
+          </FilePicker>
+        )}
         {props.children}
-        <button type="submit" class="primary" disabled={action.isBusy || !text.trim()}>
+        <button type="submit" class="primary" disabled={action.isBusy || isEmpty}>
           {verb}
         </button>
       </div>

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { ShownMessage, Summary } from "../api/shapes.ts";
+import type { Summary } from "../api/shapes.ts";
 import { isWorking } from "../api/status.ts";
 import { AskDock, type DockProps } from "../ask/ask-dock.tsx";
 import { count } from "../format.ts";
 import { Loading } from "../ui/states.tsx";
 import { type Entry, entriesOf } from "./entries.ts";
+import { MessageView } from "./message.tsx";
 
 const SHOWN_TOOLS = 8;
 const NEAR_END_PX = 60;
@@ -54,24 +55,8 @@ export function Conversation(props: DockProps): VNode {
   );
 }
 
-function speakerOf({ author, name, by, note }: ShownMessage, task: Summary): string {
-  if (author === "staff") return `${name ?? by ?? "Staff"}, ${note ? "note for staff" : "staff"}`;
-  return author === "user" ? task.user : task.agent;
-}
-
 function Said({ entry, task }: { entry: Entry; task: Summary }): VNode {
-  if (entry.kind === "message") {
-    const { role, author, note, content, at } = entry.message;
-    return (
-      <p class={`entry ${role}`} data-author={note ? "note" : author} title={at}>
-        <bdi class="remark small">
-          {speakerOf(entry.message, task)}
-          {entry.isQueued && " · queued"}
-        </bdi>
-        <bdi>{content}</bdi>
-      </p>
-    );
-  }
+  if (entry.kind === "message") return <MessageView {...entry} task={task} />;
   if (entry.kind !== "tools") return <p class={`entry ${entry.kind}`}>{entry.text}</p>;
   const hidden = entry.uses.length - SHOWN_TOOLS;
   return (

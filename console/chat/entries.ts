@@ -18,11 +18,15 @@ export type Entry = { seq: number } & (
 export function entriesOf(events: ShownEvent[]): Entry[] {
   const log = new MessageLog<ShownMessage>();
   for (const event of events) log.fold(event as ShownEvent & LogChange<ShownMessage>);
+  const rated = events.filter(({ type }) => type === "message.rated");
+  const ratings = new Map(
+    rated.map(({ messageId, rating, comment }) => [messageId, { rating, comment }]),
+  );
   const messages = log.entries.map(
     ({ seq, message, enteredAt }): Entry => ({
       seq,
       kind: "message",
-      message,
+      message: { ...message, ...(ratings.get(message.id) as Partial<ShownMessage>) },
       isQueued: enteredAt === undefined,
     }),
   );

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Attachment } from "../../web/attach.ts";
 import { type Result, send } from "../api/client.ts";
 import type { AgentCard, Json, Summary } from "../api/shapes.ts";
 import { useDraft } from "../hooks/use-draft.ts";
@@ -16,8 +17,12 @@ export function NewChat({ agents, query }: { agents: AgentCard[]; query: Route["
   if (!agent) return <Empty title="There are no agents">Add one to the config.</Empty>;
   const as = agent.public ? user.trim() : undefined;
 
-  const start = async (input: Json, once: string): Promise<Result<Summary>> => {
-    const body = { agent: agent.name, input, metadata: as ? { actedBy: me.id } : undefined };
+  const start = async (
+    input: Json,
+    once: string,
+    files?: Attachment[],
+  ): Promise<Result<Summary>> => {
+    const body = { agent: agent.name, input, files, metadata: as ? { actedBy: me.id } : undefined };
     // The same text is another message if it goes to another agent.
     const started = await send<Summary>("POST", "/v1/tasks", {
       body,
@@ -67,6 +72,7 @@ export function NewChat({ agents, query }: { agents: AgentCard[]; query: Route["
         placeholder={as ? `Message ${agent.name} as ${as}` : `Message ${agent.name}`}
         schema={agent.input}
         takesFocus
+        takesFiles={agent.files}
         onSend={start}
       />
     </>

@@ -70,7 +70,8 @@ function OwnChat({ task, live, agent, newChat }: Props): VNode {
         placeholder={as ? `Message ${task.agent} as ${as}` : `Message ${task.agent}`}
         schema={isAsked ? undefined : agent?.input}
         takesFocus
-        onSend={(input, once) => live.post("messages", { body: { input }, as, once })}
+        takesFiles={agent?.files}
+        onSend={(input, once, files) => live.post("messages", { body: { input, files }, as, once })}
       >
         {hasOpenTurn(task) && <CancelButton live={live} verb="Stop" />}
       </Composer>

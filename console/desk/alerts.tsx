@@ -2,9 +2,9 @@
 
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { useRedraw } from "../../web/use-redraw.ts";
 import { send } from "../api/client.ts";
 import type { Summary } from "../api/shapes.ts";
-import { useRedraw } from "../hooks/use-redraw.ts";
 import { go, link } from "../shell/route.ts";
 
 type Inbox = { tasks: Summary[]; waiting: number };

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Attachment } from "../../web/attach.ts";
 import type { Result } from "../api/client.ts";
 import type { Json, Summary } from "../api/shapes.ts";
 import { Composer } from "../chat/composer.tsx";
@@ -14,11 +15,11 @@ export function StaffComposer({ task, live }: { task: Summary; live: LiveTask })
   const isNote = mode === "note";
   const aside = task.asks.some((ask) => !ask.handOff) ? "leaving the ask open" : "as staff";
 
-  async function onSend(text: Json, once: string): Promise<Result<unknown>> {
+  async function onSend(text: Json, once: string, files?: Attachment[]): Promise<Result<unknown>> {
     const taken =
       !isNote && task.asks.some((ask) => ask.handOff) ? await takeOver(live) : undefined;
     if (taken && !taken.ok) return taken;
-    return live.post("replies", { body: { text, note: isNote }, once });
+    return live.post("replies", { body: { text, files, note: isNote }, once });
   }
 
   return (
@@ -41,6 +42,7 @@ export function StaffComposer({ task, live }: { task: Summary; live: LiveTask })
         label={isNote ? "Note for staff" : "Message to the user"}
         placeholder={isNote ? "Only staff will see this" : `Write to ${task.user}, ${aside}`}
         verb={isNote ? "Add note" : "Send"}
+        takesFiles
         onSend={onSend}
       />
     </div>

@@ -1,7 +1,7 @@
 import { useLayoutEffect } from "preact/hooks";
+import { useRedraw } from "../../web/use-redraw.ts";
 import { DRAFT_CHANGED, draftName, readDraft, writeDraft } from "../api/drafts.ts";
 import { useMe } from "./use-me.ts";
-import { useRedraw } from "./use-redraw.ts";
 
 /** Takes the new draft, or a function of the current one. `undefined` discards the draft. */
 export type SetDraft<Draft> = (

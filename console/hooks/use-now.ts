@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { useRedraw } from "./use-redraw.ts";
+import { useRedraw } from "../../web/use-redraw.ts";
 
 /** Gives the time, and draws the component again every `everyMs`, unless that is `false`. */
 export function useNow(everyMs: number | false): number {

@@ -1,10 +1,10 @@
 import { useCallback, useEffect } from "preact/hooks";
 import { memo } from "../../src/util/memo.ts";
+import { useRedraw } from "../../web/use-redraw.ts";
 import type { Query } from "../api/client.ts";
 import { Listing, type ListingName } from "../api/listing.ts";
 import type { Summary } from "../api/shapes.ts";
 import { useMe } from "./use-me.ts";
-import { useRedraw } from "./use-redraw.ts";
 import type { Resource } from "./use-resource.ts";
 
 export interface Pages extends Resource<Summary[]> {

@@ -1,8 +1,9 @@
 import { useEffect, useMemo } from "preact/hooks";
+import { Feed } from "../../web/feed.ts";
+import { useRedraw } from "../../web/use-redraw.ts";
 import { type Result, type Sending, send, taskPath } from "../api/client.ts";
-import { Feed } from "../api/feed.ts";
+import { credential } from "../api/session.ts";
 import type { Summary } from "../api/shapes.ts";
-import { useRedraw } from "./use-redraw.ts";
 import { type Resource, useResource } from "./use-resource.ts";
 
 export interface LiveTask {
@@ -14,23 +15,14 @@ export interface LiveTask {
 
 /** The socket brings all news. This check only finds out a socket that has died in silence. */
 const CHECK_MS = 15_000;
-/** Events that come within this time are drawn together. */
-const DRAW_MS = 40;
 
 export function useTask(id: string): LiveTask {
   const summary = useResource<Summary>(taskPath(id), CHECK_MS);
   const redraw = useRedraw();
-  const feed = useMemo(() => {
-    let isDue = false;
-    const draw = (): void => {
-      isDue = false;
-      redraw();
-    };
-    return new Feed(id, () => {
-      if (!isDue) setTimeout(draw, DRAW_MS);
-      isDue = true;
-    });
-  }, [id]);
+  const feed = useMemo(
+    () => new Feed(location.origin + taskPath(id), async () => credential() ?? "", redraw),
+    [id],
+  );
 
   useEffect(() => () => feed.close(), [feed]);
   useEffect(() => {

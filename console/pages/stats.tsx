@@ -65,7 +65,7 @@ function Stats({ query }: PageProps): VNode {
       </div>
       <Loaded resource={answer}>
         {(found) =>
-          found.total.turns === 0 ? (
+          found.total.series.length === 0 ? (
             <Empty title="No turn ended in this period" />
           ) : (
             <>

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { useRedraw } from "../hooks/use-redraw.ts";
+import { useRedraw } from "../../web/use-redraw.ts";
 
 const NAME = "troika.theme";
 const SWITCHED = "troika:theme";

@@ -34,6 +34,12 @@ export const MEASURES = {
   turns: { title: "Turns", of: (all) => all.turns, show: rounded },
   done: figure("Completed", "completionRate", percent, "more"),
   unaided: figure("With no person", "unaidedRate", percent, "more"),
+  rated: {
+    title: "Rated up",
+    of: ({ ratings: { up, down } }) => (up + down > 0 ? up / (up + down) : null),
+    show: percent,
+    better: { is: "more", range: "ratedUpRate" },
+  },
   fellBack: figure("Fell back", "fallbackRate", percent, "less"),
   failures: { title: "Model failures", of: (all) => all.modelFailures, show: rounded },
   tools: figure("Tool success", "toolSuccessRate", percent, "more"),

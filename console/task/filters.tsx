@@ -6,8 +6,8 @@ import { amend, link, type Route } from "../shell/route.ts";
 
 /** An address may also name a `traceId` or a `user`, which the search finds too. */
 export function filtersIn(query: Route["query"]): Route["query"] {
-  const { status, agent, search = query.traceId ?? query.user } = query;
-  return { status, agent, search };
+  const { status, agent, rating, search = query.traceId ?? query.user } = query;
+  return { status, agent, rating, search };
 }
 
 /** The filters live in the address, so a filtered list can be shared. */
@@ -40,6 +40,11 @@ export function Filters({ query }: { query: Route["query"] }): VNode {
         {agents.map(({ name }) => (
           <option key={name}>{name}</option>
         ))}
+      </select>
+      <select aria-label="Rating" value={query.rating ?? ""} onChange={set("rating")}>
+        <option value="">Any rating</option>
+        <option value="down">Rated down</option>
+        <option value="up">Rated up</option>
       </select>
     </search>
   );

@@ -71,6 +71,7 @@ function TaskRow({ task }: { task: Summary }): VNode {
           {task.user}
           {task.forkedFrom && " · fork"}
           {task.trial && " · trial"}
+          {Boolean(task.ratings?.down) && <span class="danger"> · rated down</span>}
         </span>
       </span>
       <span class="gist cut quiet">{clip(gist, 200)}</span>

@@ -19,9 +19,15 @@ const SCHEMA = `
 const OWN_ORDERS = `SELECT number, name AS item, total, status, day
   FROM orders JOIN products USING (sku) WHERE customer = ?`;
 
+/** A visitor has bought nothing, so the example gives each one an order to ask about. */
+const SAMPLE_ORDER = `INSERT INTO orders
+  SELECT 'V-' || (1000 + (SELECT count(*) FROM orders)), ?1, sku, price, 'delivered', date() FROM products
+  WHERE NOT EXISTS (SELECT 1 FROM orders WHERE customer = ?1) LIMIT 1`;
+
 /** The shop's own back end. It knows nothing of Troika. */
 export class Shop extends DurableObject {
   orders(customer: string): Order[] {
+    if (customer.startsWith("visitor:")) this.#rows(SAMPLE_ORDER, customer);
     return this.#rows<Order>(`${OWN_ORDERS} ORDER BY day DESC`, customer);
   }
 

@@ -63,6 +63,8 @@ function clerk(messages: Said[]): Move {
   if (number) return { tool: "find_order", args: { number } };
   if (WANTS_REFUND.test(request))
     return "Which order would you like refunded? Please give its number.";
+  if (request.includes("[File "))
+    return "Thank you. I cannot see files, but a person can. Ask for one.";
   if (ABOUT_ORDERS.test(request)) return { tool: "list_orders", args: {} };
   if (ABOUT_STOCK.test(request)) {
     const product = PRODUCTS.find(({ name }) => request.toLowerCase().includes(name))?.name ?? "";

@@ -1,5 +1,7 @@
 system: You work for Kettle & Co, a small shop for tea things. Never guess an order number.
 redact: [email, card]
+visitors:
+  daily: { tokens: 2000000 }
 
 models:
   main:
@@ -8,6 +10,12 @@ models:
     apiKey: ${env.?MODEL_KEY.orValue("")}
 
 tools:
+  find_order:
+    show:
+      title: Order ${result.number}
+      item: ${result.item}
+      status: ${result.status}
+      ordered: ${result.day}
   refund: # written in plugin.ts; this adds the shop's rules
     approval: staff
     approvalMessage: >-
@@ -22,6 +30,8 @@ agents:
   clerk:
     model: main
     public: true
+    visitors: true
+    files: true
     description: Chats about orders, stock and returns, and can refund.
     instructions: You are the clerk. Use your tools to help the customer, and answer briefly.
     tools: [find_order, list_orders, check_stock, search_help, refund, hand_off]

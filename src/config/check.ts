@@ -32,8 +32,13 @@ export function checkConfig(
   checkHarness(config, names, check);
   checkAgents(config, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
-  if (config.limits.costUsd)
-    checkPrices(config, Object.keys(config.agents), check.at("limits", "costUsd"));
+  const { limits, daily, userDaily, visitors } = config;
+  const budgets = { limits, daily, userDaily, "visitors.daily": visitors?.daily };
+  for (const [path, budget] of Object.entries(budgets)) {
+    if (budget?.costUsd) checkPrices(config, Object.keys(config.agents), check.at(path, "costUsd"));
+  }
+  check.at("visitors", "turnstileSecret").template(visitors?.turnstileSecret, ONLY_ENV);
+  warnOfTypedKey(visitors?.turnstileSecret, check.at("visitors", "turnstileSecret"));
 
   check.at("desk", "open").expression(config.desk.open);
   check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });

@@ -24,6 +24,7 @@ const eventSchema = z.enum([
   "ask.answered",
   "ask.closed",
   "message.added",
+  "message.rated",
   "task.takenOver",
   "task.released",
 ]);
@@ -36,12 +37,31 @@ const webhookSchema = z.strictObject({
   body: jsonValue.optional().describe("Is sent in place of the event. A template over the same."),
 });
 
+const dailySchema = budgetSchema
+  .pick({ modelCalls: true, tokens: true, costUsd: true })
+  .refine((limits) => Object.keys(limits).length > 0, "needs modelCalls, tokens or costUsd");
+
 export const CONFIRM = '${message} Reply "${word}" to confirm.';
 
 const taskSchema = z.strictObject({
   limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
   onLimit: onLimitSchema.default("stop"),
   runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
+  daily: dailySchema.optional().describe("What the whole tenant may spend in a UTC day."),
+  userDaily: dailySchema.optional().describe("What each user may spend in a UTC day."),
+  visitors: z
+    .strictObject({
+      daily: dailySchema.describe("What all visitors together may spend in a UTC day."),
+      perHour: z.int().positive().default(20).describe("New visitors from one address."),
+      ttlSeconds: z
+        .int()
+        .positive()
+        .max(10 * 365 * 86_400)
+        .default(2_592_000),
+      turnstileSecret: z.string().min(1).optional(),
+    })
+    .optional()
+    .describe("Lets anybody chat, with no account, with the agents that have visitors: true."),
   confirmWords: z
     .array(z.string().min(1))
     .min(1)

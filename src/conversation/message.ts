@@ -1,5 +1,6 @@
 import type { Ref, Values } from "../run/values.ts";
 import { paragraphs, textOf } from "../util/text.ts";
+import type { FileRecord } from "./file.ts";
 
 export const AUTHORS = ["user", "agent", "staff"] as const;
 
@@ -13,7 +14,14 @@ export interface Speaker {
 }
 
 /** One piece of a message. An input that is not text is kept as its JSON. */
-export type Part = { type: "text"; value: Ref };
+export type Part =
+  { type: "text"; value: Ref } | { type: "file"; file: FileRecord } | ({ type: "card" } & Card);
+
+/** What a tool's `show` made of a call, for the user to see. */
+export interface Card {
+  tool: string;
+  data: Ref;
+}
 
 export interface Message extends Speaker {
   /** The side of the conversation that the message is on. Staff may speak on either side. */
@@ -39,10 +47,22 @@ export interface Message extends Speaker {
 /** A message of the history that a chat client brought with it when its chat began. */
 export type EarlierMessage = { role: Message["role"]; content: string };
 
-export const partsFrom = (value: Ref): Part[] => [{ type: "text", value }];
+export const partsFrom = (value: Ref, files: FileRecord[] = [], cards: Card[] = []): Part[] => [
+  { type: "text", value },
+  ...files.map((file): Part => ({ type: "file", file })),
+  ...cards.map((card): Part => ({ type: "card", ...card })),
+];
 
-export const contentOf = ({ parts }: Message, { read }: Pick<Values, "read">): string =>
-  paragraphs(...parts.map(({ value }) => textOf(read(value))));
+export const textsOf = ({ parts }: Message): Ref[] =>
+  parts.flatMap((part) => (part.type === "text" ? [part.value] : []));
+
+export const filesOf = ({ parts }: Message): FileRecord[] =>
+  parts.flatMap((part) => (part.type === "file" ? part.file : []));
+
+export const cardsOf = ({ parts }: Message): Card[] => parts.filter((part) => part.type === "card");
+
+export const contentOf = (message: Message, { read }: Pick<Values, "read">): string =>
+  paragraphs(...textsOf(message).map((value) => textOf(read(value))));
 
 /** Whether staff wrote the message to the user of their own accord, and not as the output of a turn. */
 export const isStaffReply = ({ role, author, note, streamId }: Message): boolean =>

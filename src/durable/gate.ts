@@ -27,9 +27,9 @@ export abstract class GateObject extends DurableObject<Env> {
     return this.#open(name).release(ticket, isUnused);
   }
 
-  admit(userId: string, perMinute: number): Refusal | undefined {
+  admit(...request: Parameters<UserRates["take"]>): Refusal | undefined {
     this.#userRates ??= new UserRates(storageOf(this.ctx), clock);
-    return this.#userRates.take(userId, perMinute);
+    return this.#userRates.take(...request);
   }
 
   override alarm(): Promise<void> {

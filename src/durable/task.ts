@@ -5,13 +5,18 @@ import type { Reading } from "../task/chat/reply.ts";
 import type { GatePort, Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import type { Deployment } from "./deployment.ts";
+import { download } from "./download.ts";
 import { basicHostOf } from "./platform.ts";
 import { acceptSocket, SUBSCRIBER, socketsOf } from "./sockets.ts";
 import { eventStream, SSE_HEADERS } from "./sse.ts";
 import { gateOf, serviceOf, tenantOf } from "./stubs.ts";
 
-/** Asks for the events after a `seq`, or for one reply of a chat. */
-export type FeedRequest = { caller: Caller } & ({ after: number } | { reading: Reading });
+/** Asks for the events after a `seq`, for one reply of a chat, or for a file. */
+export type FeedRequest = { caller: Caller } & (
+  | { after: number }
+  | { reading: Reading }
+  | { fileId: string }
+);
 
 /** Hosts one task. Everything that it does is in the task layer. */
 export abstract class TaskObject extends DurableObject<Env> {
@@ -77,6 +82,10 @@ export abstract class TaskObject extends DurableObject<Env> {
       return accepted instanceof Response ? accepted : Response.json(accepted, accepted);
     }
     const feed = await request.json<FeedRequest>();
+    if ("fileId" in feed) {
+      const file = this.#task.file(feed.caller, feed.fileId);
+      return isRefusal(file) ? Response.json(file, file) : download(file);
+    }
     const frames =
       "reading" in feed
         ? this.#task.reply(feed.caller, feed.reading)

@@ -10,7 +10,9 @@ const MINUTE_MS = 60_000;
  */
 export const gateForUser = (userId: string): string => `:users ${digest(userId)[0]}`;
 
-/** Limits how often each user starts a task or sends a message. */
+export const gateForAddress = (address: string): string => `:visitors ${digest(address)[0]}`;
+
+/** Limits how often each user starts a task or sends a message, or each address makes a visitor. */
 export class UserRates {
   readonly #storage: Storage;
   readonly #clock: Clock;
@@ -22,12 +24,12 @@ export class UserRates {
     storage.exec("CREATE TABLE IF NOT EXISTS users (id TEXT PRIMARY KEY, owed, at) WITHOUT ROWID");
   }
 
-  take(userId: string, perMinute: number): Refusal | undefined {
+  take(userId: string, allowance: number, periodMs = MINUTE_MS): Refusal | undefined {
     const { exec } = this.#storage;
     const now = this.#clock.now();
     if (now - this.#tidiedAt > MINUTE_MS) {
-      // A bucket that was unused for a minute is as full as a new one, so its row can go.
-      exec("DELETE FROM users WHERE at < ?", now - MINUTE_MS);
+      // A bucket that was unused for its period is as full as a new one, so its row can go.
+      exec("DELETE FROM users WHERE at < ?", now - periodMs);
       this.#tidiedAt = now;
     }
     const id = digest(userId);
@@ -35,9 +37,9 @@ export class UserRates {
       new Bucket(),
       exec("SELECT owed, at FROM users WHERE id = ?", id)[0],
     );
-    const waitMs = bucket.take(perMinute, now);
+    const waitMs = bucket.take(allowance, now, periodMs);
     if (waitMs > 0) {
-      const refusal = refuse("rate_limited", `A user may send ${perMinute} messages a minute.`);
+      const refusal = refuse("rate_limited", `A user may send ${allowance} messages a minute.`);
       return { ...refusal, retryAfterSeconds: Math.ceil(waitMs / 1000) };
     }
     exec("INSERT OR REPLACE INTO users VALUES (?, ?, ?)", id, bucket.owed, bucket.at);

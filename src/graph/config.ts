@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { named, nameSchema } from "../expr/checker.ts";
 import { jsonObject, jsonValue } from "../expr/schema.ts";
-import type { LoopConfig, LoopContext } from "../loop/config.ts";
+import { entranceSchema, type LoopConfig, type LoopContext } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
 import { type JsonObject, mapValues } from "../util/json.ts";
 import type { Exit, NodeType } from "./node-type.ts";
@@ -47,7 +47,7 @@ export const graphsSchema = (types: NodeTypes) =>
     graphs: named(
       z.strictObject({
         description: z.string().optional(),
-        public: z.boolean().default(false),
+        ...entranceSchema.shape,
         input: jsonObject.optional().describe("The JSON Schema of the input."),
         output: jsonValue.optional().describe("A template. The default is the last result."),
         limits: budgetSchema.prefault({}),

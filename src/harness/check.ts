@@ -105,6 +105,7 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   check.at("approvalMessage").template(tool.approvalMessage, CALL);
   check.at("require").rule(tool.require, CALL);
   check.at("result").template(tool.result, { body: true, args: true });
+  check.at("show").template(tool.show, { args: true, result: true });
   check.at("stub").template(tool.stub, { args: true });
   if (tool.askWhen && tool.approval === "none") {
     check.at("askWhen").report("does nothing without approval: staff or approval: user");

@@ -44,6 +44,10 @@ const modelSchema = z.strictObject({
     .enum(API_NAMES)
     .optional()
     .meta({ default: "chat", description: "Unless the host and the model point to another." }),
+  accepts: z
+    .array(z.enum(["image", "pdf"]))
+    .default([])
+    .describe("The files that it can look at. Of others it gets the name."),
   contextTokens: z.int().positive().default(128_000),
   maxOutputTokens: z.int().positive().optional().meta({ default: LIMITS.outputTokens }),
   price: z
@@ -93,6 +97,9 @@ export const toolSettingsSchema = z
     callback: z.boolean(),
     callbackSeconds: z.number().positive(),
     result: jsonValue,
+    show: jsonValue.describe(
+      "The card that a user sees of a call. A template over args and result.",
+    ),
     rate: rateSchema,
     stub: z
       .union([z.strictObject({ result: jsonValue }), z.strictObject({ error: z.string() })], {

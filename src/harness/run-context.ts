@@ -47,6 +47,8 @@ export interface HarnessIo extends Io {
   /** Bindings and secrets. */
   env: Env;
   searchIndex: SearchIndex;
+  /** The content of one of the task's files, as pieces of base64. */
+  filePieces(fileId: string): Iterable<string>;
   /** The turn's open sessions with MCP servers. */
   sessions: Sessions;
   /** Sends text to open streams. */

@@ -6,6 +6,7 @@ import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
 import { readBody, type Source } from "./body.ts";
 import { reject, unlessRefused } from "./errors.ts";
+import { type Places, Uploads } from "./uploads.ts";
 
 export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: Deployment } };
 export type App = Hono<Hosted>;
@@ -20,6 +21,7 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
   body: Body;
   /** The body as it was written. */
   source?: Source;
+  uploads: Uploads;
   query: Query;
 }
 
@@ -29,9 +31,13 @@ export interface Route<Body, Query> {
   summary: string;
   /** The least role that may call it. The default is `user`. */
   role?: Role;
+  /** It needs no credential, though it is under `/v1`. */
+  isOpen?: true;
   body?: z.ZodType<Body>;
   /** The body may also be YAML. */
   yaml?: true;
+  /** Where the body may hold files, which do not count toward its usual limit. */
+  files?: Places;
   query?: z.ZodType<Query> & z.ZodObject;
   status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType;
@@ -50,30 +56,30 @@ export const routesOf = (app: App): Route<unknown, unknown>[] => declared.get(ap
 /** Declares a route once, for the router, for validation and for the OpenAPI document. */
 export function route<Body, Query>(app: App, spec: Route<Body, Query>): void {
   const [method = "", path = ""] = spec.on.split(" ");
-  const { role = "user", status = 200 } = spec;
   declared.set(app, [...routesOf(app), spec]);
-  app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
-    const { caller, deployment } = c.var;
-    const { value: written, source } = spec.body ? await readBody(c, spec.yaml) : {};
-    if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
-      reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
-    }
-    const query = validated(spec.query, c.req.query(), "query");
-    const body = validated(spec.body, written, "body");
-    const request = {
-      c,
-      env: c.env,
-      deployment,
-      caller,
-      params: c.req.param(),
-      body,
-      source,
-      query,
-    };
-    const result = unlessRefused(await spec.handle(request));
-    if (result instanceof Response) return result;
-    return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);
+  app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) => {
+    const uploads = new Uploads();
+    return serve(c, spec, uploads).finally(() => uploads.release());
   });
+}
+
+async function serve<Body, Query>(
+  c: Context<Hosted>,
+  spec: Route<Body, Query>,
+  uploads: Uploads,
+): Promise<Response> {
+  const { role = "user", status = 200 } = spec;
+  const { caller, deployment } = c.var;
+  const { value: written, source } = spec.body ? await readBody(c, spec, uploads) : {};
+  if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
+    reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
+  }
+  const query = validated(spec.query, c.req.query(), "query");
+  const body = validated(spec.body, written, "body");
+  const given = { params: c.req.param(), body, source, uploads, query };
+  const result = unlessRefused(await spec.handle({ c, env: c.env, deployment, caller, ...given }));
+  if (result instanceof Response) return result;
+  return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);
 }
 
 function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, what: string): T {

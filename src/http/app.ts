@@ -16,16 +16,20 @@ import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { customerRoutes } from "./routes/customers.ts";
 import { deskRoutes } from "./routes/desk.ts";
 import { doctorRoutes } from "./routes/doctor.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { visitorRoutes } from "./routes/visitors.ts";
+import { widgetRoutes } from "./routes/widget.ts";
 
 const ROUTES = [
   taskRoutes,
   journalRoutes,
   deskRoutes,
+  customerRoutes,
   agentRoutes,
   configRoutes,
   operationRoutes,
@@ -35,6 +39,7 @@ const ROUTES = [
   aiSdkRoutes,
   agUiRoutes,
   consoleRoutes,
+  widgetRoutes,
 ];
 
 export function appOf(deployment: Deployment): App {
@@ -49,7 +54,10 @@ export function appOf(deployment: Deployment): App {
     deployment.beginServing();
     await next();
   });
-  app.use("/v1/*", allowOrigins, async (c, next) => {
+  app.use("/v1/*", allowOrigins);
+  // This route needs no credential, so it comes before the check for one.
+  visitorRoutes(app);
+  app.use("/v1/*", async (c, next) => {
     c.set("caller", await callerOf(c.req.raw.headers, c.env, deployment));
     await next();
   });

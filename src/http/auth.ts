@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Deployment } from "../durable/deployment.ts";
 import { jsonObject } from "../expr/schema.ts";
 import type { Env } from "../harness/run-context.ts";
-import type { Caller } from "../task/access.ts";
+import { type Caller, VISITOR } from "../task/access.ts";
 import { catching, type JsonObject } from "../util/json.ts";
 import { Refused, reject } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
@@ -16,7 +16,8 @@ const userIdSchema = z
   .string()
   .min(1)
   .max(256)
-  .refine((id) => id !== ADMIN.id, 'the name "admin" is reserved');
+  .refine((id) => id !== ADMIN.id, 'the name "admin" is reserved')
+  .refine((id) => !id.startsWith(VISITOR), `ids that begin with "${VISITOR}" are reserved`);
 
 export const grantSchema = z.strictObject({
   user: userIdSchema,

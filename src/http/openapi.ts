@@ -23,7 +23,7 @@ function describe(spec: Route<unknown, unknown>): RouteConfig {
   const [method = "", path = ""] = spec.on.split(" ");
   const json = (schema: z.ZodType) => ({ "application/json": { schema } });
   const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
-  const isOpen = !path.startsWith("/v1");
+  const isOpen = spec.isOpen || !path.startsWith("/v1");
   return {
     method: method.toLowerCase() as "get",
     path,

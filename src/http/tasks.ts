@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
+import type { Upload } from "../conversation/file.ts";
 import { gateOf, retrying, taskOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
 import { gateForUser } from "../gate/user-rates.ts";
-import { type Caller, isStaff, NO_TASK } from "../task/access.ts";
+import { type Caller, isStaff, mayStart, NO_TASK, type Refusal } from "../task/access.ts";
+import { hashOf } from "../task/chat/request.ts";
 import type { Start } from "../task/commands/create.ts";
 import type { Sending } from "../task/commands/send.ts";
+import type { Summary } from "../task/views/summary.ts";
 import { canonical } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
@@ -31,9 +34,9 @@ export function taskIn({ env, params: { id = "" } }: ApiRequest): TaskStub {
   return taskOf(env, id);
 }
 
-export const startable = (caller: Caller, { agents, graphs }: Config): string[] =>
-  Object.entries({ ...agents, ...graphs })
-    .filter(([, entry]) => entry.public || isStaff(caller))
+export const startable = (caller: Caller, config: Config): string[] =>
+  Object.entries({ ...config.agents, ...config.graphs })
+    .filter(([, entry]) => mayStart(caller, entry, config))
     .map(([name]) => name);
 
 export function requireAgent(name: string, caller: Caller, config: Config): void {
@@ -51,9 +54,9 @@ export async function requireUserRate({ env, deployment, caller }: ApiRequest): 
   );
 }
 
-export function onceOf({ c }: ApiRequest, body: unknown): Sending["once"] {
+export function onceOf({ c }: ApiRequest, body: unknown, files?: Upload[]): Sending["once"] {
   const key = c.req.header("idempotency-key");
-  return key ? { key: digest(key), hash: digest(canonical(body)) } : undefined;
+  return key ? { key: digest(key), hash: hashOf({ text: canonical(body), files }) } : undefined;
 }
 
 /** The parts of a start that come from the request's headers. */
@@ -68,16 +71,27 @@ export function arrivalOf({ c }: ApiRequest): Pick<Start, "traceId" | "parentSpa
   };
 }
 
-/** A task's stream, as server-sent events. */
-export async function feedOf(
+/** Opens one of a task's streams. */
+export async function streamFrom(
   task: TaskStub,
   feed: FeedRequest,
-): Promise<ReadableStream<Uint8Array>> {
+): Promise<Response & { body: ReadableStream<Uint8Array> }> {
   const response = await task.fetch(
     new Request("https://task/", { method: "POST", body: JSON.stringify(feed) }),
   );
   if (!response.ok || !response.body) throw new Refused(await response.json());
-  return response.body;
+  return response as Awaited<ReturnType<typeof streamFrom>>;
+}
+
+/** Sends something to a task, and heeds `?wait`. Files are let go before the wait, which may be long. */
+export async function sendAndWait(
+  { env, caller, query, uploads }: ApiRequest<unknown, { wait?: number }>,
+  send: (waitSeconds?: number) => Promise<Summary | Refusal>,
+): Promise<Summary | Refusal> {
+  if (uploads.isEmpty) return send(query.wait);
+  const { id } = unlessRefused(await send());
+  uploads.release();
+  return retrying(() => taskOf(env, id).get(caller, query.wait));
 }
 
 export const pageSchema = z.object({

@@ -12,10 +12,18 @@ export const DEFAULT_CONTEXT_TOKENS = 24_000;
 
 const opinionSchema = z.strictObject({ model: z.string(), criteria: z.string() });
 
+/** Who may start an agent or a graph, and with what. */
+export const entranceSchema = z.object({
+  public: z.boolean().default(false),
+  visitors: z.boolean().default(false).describe("Visitors, who have no account, may start it."),
+  files: z.boolean().default(false).describe("Users may send it files."),
+});
+export type Entrance = z.infer<typeof entranceSchema>;
+
 const agentSchema = z.strictObject({
   model: z.string(),
   description: z.string().optional().describe("For callers, and for agents that use it as a tool."),
-  public: z.boolean().default(false),
+  ...entranceSchema.shape,
   instructions: z.string().default(""),
   tools: z.array(z.string()).default([]),
   output: jsonObject.optional().describe("The JSON Schema of the answer."),

@@ -4,6 +4,7 @@ import {
   type CallResult,
   compact,
   emptyTranscript,
+  goalOf,
   keepToBound,
   type Said,
   shownEntries,
@@ -52,7 +53,13 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   const { entries } = transcript;
   const last = entries.at(-1);
   const isSaidAlready = last?.role === "user" && canonical(last.content) === canonical(input);
-  if (!isSaidAlready) entries.push({ role: "user", seq, content: input });
+  // An agent that is given the user's message as it came gets the files that came with it.
+  const goal = goalOf(memory.conversation);
+  const isUsers =
+    goal?.role === "user" && goal.files && canonical(goal.content) === canonical(input);
+  if (!isSaidAlready) {
+    entries.push({ role: "user", seq, content: input, files: isUsers ? goal.files : undefined });
+  }
   const writes = history && describeWrites(memory.calls.writes, context);
   if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });
   return { ...transcript, goal: entries.at(-1)?.seq, facts: memory.facts.length };
@@ -216,7 +223,8 @@ function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Sa
   const within = memory.dialogue.filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
-    ({ entry, path: at }) => entry.role === "user" && (at !== path || !isQuoted || entry.isStaffs),
+    ({ entry, path: at }) =>
+      entry.role === "user" && (at !== path || !isQuoted || entry.isStaffs || entry.files),
   );
   return isNews ? within.map(({ entry }) => ({ ...entry })) : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Issue } from "../expr/checker.ts";
+import type { Entrance } from "../loop/config.ts";
 import type { Ask } from "../run/events.ts";
 import type { JsonObject } from "../util/json.ts";
 
@@ -14,6 +15,19 @@ export interface Caller {
 }
 
 export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "user";
+
+/** The ids of visitors begin with this, and no other id may. */
+export const VISITOR = "visitor:";
+
+export function mayStart(
+  caller: Pick<Caller, "id" | "role">,
+  entry: Entrance | undefined,
+  { visitors }: { visitors?: object },
+): boolean {
+  if (!entry) return false;
+  if (isStaff(caller)) return true;
+  return caller.id.startsWith(VISITOR) ? entry.visitors && visitors !== undefined : entry.public;
+}
 
 export const mayAnswer = (caller: Pick<Caller, "role">, ask: Pick<Ask, "for">): boolean =>
   isStaff(caller) || ask.for === "user";

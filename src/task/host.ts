@@ -1,5 +1,6 @@
 import type { Configs } from "../config/configs.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
+import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
@@ -25,6 +26,10 @@ export interface TenantPort {
 /** What a task asks of each kind of service: a further object that holds what outlives a task. */
 export interface ServicePorts {
   webhooks: { adopt(webhook: Webhook): Promise<void> };
+  budget: {
+    take(claim: Claim): Promise<Allowance>;
+    settle(claim: Omit<Claim, "next">): Promise<void>;
+  };
 }
 
 /** A task reaches the outside world only through its host, so tests can supply one in memory. */

@@ -16,10 +16,12 @@ import type { Grant } from "./driver/leases.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal/journal.ts";
 import { migrate } from "./journal/migrations/index.ts";
+import { fileName } from "./journal/names.ts";
 import { isStaffOnly } from "./journal/state.ts";
 import { Store } from "./journal/store.ts";
 import { isAtRest } from "./status.ts";
 import { type Frame, follow } from "./views/feed.ts";
+import { fileOf, type ShownFile } from "./views/messages.ts";
 import { QUERIES } from "./views/queries.ts";
 import { Sockets, type Subscription } from "./views/sockets.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
@@ -113,6 +115,13 @@ export class Task {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return driver;
     return QUERIES[name](driver.journal, caller, request as never) as ReturnType<Queries[Name]>;
+  }
+
+  /** A file's record, and its content as pieces of base64. */
+  file(caller: Caller, id: string): (ShownFile & { pieces: Iterable<string> }) | Refusal {
+    const driver = this.#open(caller);
+    const file = isRefusal(driver) ? driver : fileOf(driver.journal, caller, id);
+    return isRefusal(file) ? file : { ...file, pieces: this.#store.texts.pieces(fileName(id)) };
   }
 
   follow(caller: Caller, after: number): AsyncGenerator<Frame> | Refusal {

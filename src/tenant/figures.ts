@@ -22,6 +22,7 @@ export const figuresSchema = z.object({
   unpricedCalls: z.int().describe("Calls that costUsd leaves out, as their model has no price."),
   p50Ms: share,
   p95Ms: share,
+  ratings: z.object({ up: z.int(), down: z.int() }).describe("Of the messages of that time."),
   reasons: z.record(z.string(), z.int()).describe("Why turns were not done."),
 });
 export type Figures = z.infer<typeof figuresSchema>;
@@ -33,6 +34,7 @@ export const rangesSchema = z
     unaidedRate: range,
     fallbackRate: range,
     toolSuccessRate: range,
+    ratedUpRate: range,
     roundsPerTurn: range,
     tokensPerTurn: range,
     costPerTurn: range,
@@ -67,6 +69,7 @@ export function figuresOf(counts: Counts): Figures {
     unpricedCalls: counts.unpricedCalls,
     p50Ms: percentile(counts.times, 0.5),
     p95Ms: percentile(counts.times, 0.95),
+    ratings: counts.ratings,
     reasons,
   };
 }
@@ -82,7 +85,7 @@ function percentile(times: Counts["times"], rank: number): number | null {
 }
 
 export function rangesOf(counts: Counts): Ranges {
-  const { turns, squares, times } = counts;
+  const { turns, squares, times, ratings } = counts;
   // Turns that an earlier release counted have no squares, so their spread is unknown.
   const mean = (sum: number, squared: number): Range =>
     squares.turns === turns ? rangeOfMean(sum, squared, turns) : null;
@@ -91,6 +94,7 @@ export function rangesOf(counts: Counts): Ranges {
     unaidedRate: rangeOfShare(counts.alone, turns),
     fallbackRate: rangeOfShare(counts.fellBack, turns),
     toolSuccessRate: rangeOfShare(counts.callsOk, counts.calls),
+    ratedUpRate: rangeOfShare(ratings.up, ratings.up + ratings.down),
     roundsPerTurn: mean(counts.rounds, squares.rounds),
     tokensPerTurn: mean(counts.inputTokens + counts.outputTokens, squares.tokens),
     costPerTurn: counts.unpricedCalls > 0 ? null : mean(counts.costUsd, squares.costUsd),

@@ -43,6 +43,11 @@ const FORMATS = [
     `UPDATE tasks SET place = updated WHERE asks > 0 AND EXISTS (
       SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
     "CREATE INDEX tasks_in_inbox ON tasks (place, id, takenBy) WHERE place IS NOT NULL",
+    // These count the messages that a task's user has rated each way.
+    ...["up", "down"].flatMap((rating) => [
+      `ALTER TABLE tasks ADD COLUMN ${rating} INTEGER`,
+      `CREATE INDEX tasks_rated_${rating} ON tasks (created, id) WHERE ${rating} > 0`,
+    ]),
   ],
 ];
 

@@ -12,6 +12,8 @@ export interface Query {
   traceId?: string;
   /** The id of the member of staff who has the task, or `*` for any. */
   takenBy?: string;
+  /** The task has a message that was rated so. */
+  rating?: "up" | "down";
   /** The beginning of a task's id, or a whole trace id, chat id or user id. A user's may be in any case. */
   search?: string;
   limit: number;
@@ -42,6 +44,7 @@ export function selectionOf(
   if (query.takenBy !== undefined) {
     where("takenBy IS NOT NULL AND ? IN ('*', takenBy)", query.takenBy);
   }
+  if (query.rating) where(query.rating === "up" ? "up > 0" : "down > 0");
   if (onlyAsking) where("asks > 0");
   if (!isStaff(caller)) where("user = ? AND isHidden = 0", caller.id);
   const [created, id = ""] = query.cursor?.split("_") ?? [];
@@ -95,6 +98,7 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (hasUser && hasAgent) return "tasks_by_user_and_agent";
   if (hasUser) return onlyAsking ? "tasks_that_ask_by_user" : "tasks_by_user";
   if (query.takenBy !== undefined) return "tasks_taken";
+  if (query.rating) return query.rating === "up" ? "tasks_rated_up" : "tasks_rated_down";
   if (hasAgent) return onlyAsking ? "tasks_that_ask_by_agent" : "tasks_by_agent";
   if (onlyAsking) return "tasks_that_ask";
   return query.status ? "tasks_by_status" : "tasks_by_time";

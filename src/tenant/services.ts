@@ -1,5 +1,6 @@
 import type { Pinned } from "../config/configs.ts";
 import type { Config } from "../config/schema.ts";
+import { DailyBudget } from "../gate/daily-budget.ts";
 import type { Host } from "../task/host.ts";
 import { UnsentWebhooks } from "./unsent-webhooks.ts";
 
@@ -17,6 +18,7 @@ export interface ServiceHost
  */
 export const SERVICES = {
   webhooks: UnsentWebhooks,
+  budget: DailyBudget,
 };
 
 export type Services = { [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]> };

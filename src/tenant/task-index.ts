@@ -34,10 +34,10 @@ export class TaskIndex {
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
     const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
-      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
         SET seq = excluded.seq, status = excluded.status, asks = excluded.asks,
           updated = excluded.updated, due = excluded.due, report = excluded.report,
-          takenBy = excluded.takenBy, place = excluded.place
+          takenBy = excluded.takenBy, place = excluded.place, up = excluded.up, down = excluded.down
         WHERE excluded.seq > seq`,
       id,
       seq,
@@ -54,6 +54,8 @@ export class TaskIndex {
       JSON.stringify(report),
       task.takeover?.by ?? null,
       placeInInbox(task),
+      task.ratings?.up ?? 0,
+      task.ratings?.down ?? 0,
     );
   }
 

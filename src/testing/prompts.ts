@@ -1,7 +1,7 @@
 /** A message has this shape in the Chat Completions protocol, which the scripted models speak. */
 export interface WireMessage {
   role: string;
-  content?: string | null;
+  content?: string | object[] | null;
   tool_calls?: { id: string; function: { name: string; arguments: string } }[];
   tool_call_id?: string;
 }
@@ -14,8 +14,9 @@ export interface ModelBody {
   [field: string]: unknown;
 }
 
+/** A provider charges for a file by what it shows, so each counts as about a thousand tokens. */
 export const promptBytes = ({ messages, tools = [] }: ModelBody): number =>
-  Buffer.byteLength(JSON.stringify([messages, tools]));
+  Buffer.byteLength(JSON.stringify([messages, tools]).replace(/;base64,[^"]*/g, " ".repeat(4000)));
 
 /** Says why the strictest of providers would refuse these messages, if it would. */
 export function malformation({ messages }: { messages: WireMessage[] }): string | undefined {
@@ -23,7 +24,7 @@ export function malformation({ messages }: { messages: WireMessage[] }): string 
   let open: string[] = [];
   for (const [index, { role, content, tool_calls = [], tool_call_id }] of messages.entries()) {
     const previous = messages[index - 1]?.role ?? "system";
-    if (content && !content.isWellFormed()) return "half a character";
+    if (typeof content === "string" && !content.isWellFormed()) return "half a character";
     if (role === "tool") {
       if (open.shift() !== tool_call_id) return "a result that is not for the next open call";
       continue;

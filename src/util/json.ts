@@ -100,3 +100,7 @@ export const mapValues = <T, U>(
   change: (value: T, key: string) => U,
 ): Record<string, U> =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+
+/** A list, or nothing if it is empty, for a field that is left out then. */
+export const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
+  items?.length ? items : undefined;

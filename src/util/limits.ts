@@ -10,6 +10,22 @@ const MINUTE = 60 * SECOND;
 export const LIMITS = {
   /** A request is parsed in memory, and the objects of one isolate share 128 MB. */
   requestBytes: MIB,
+  /** A request may be this large with its files. It reaches its task in one message between objects. */
+  uploadBytes: 12 * MIB,
+  /** An upload is copied several times on its way, so an isolate reads only this much of them at once. */
+  uploadsAtOnceBytes: 16 * MIB,
+  /** An upload may wait this long for its turn, and then has as long again to arrive. */
+  uploadMs: 60 * SECOND,
+  /** A photo from a phone fits, and its base64 fits a request. */
+  fileBytes: 8 * MIB,
+  messageFiles: 5,
+  /** Files are kept in the task's own database, which its user could otherwise fill. */
+  taskFileBytes: 64 * MIB,
+  /** A prompt carries this much base64, since providers refuse much larger requests. */
+  promptFileBytes: 12 * MIB,
+  /** A message shows the latest so many cards, since a map may make thousands of calls. */
+  messageCards: 20,
+  cardBytes: 64 * KIB,
   /** Code that walks a value is recursive, so depth is bounded wherever values enter. */
   jsonDepth: 64,
   /**

@@ -17,6 +17,16 @@ export class Texts {
     return pieces.length > 0 ? pieces.map((piece) => piece.text).join("") : undefined;
   }
 
+  /** Reads a text one piece at a time, so that a large one is never in memory whole. */
+  *pieces(name: string): Generator<string> {
+    const query = "SELECT text FROM texts WHERE name = ? AND piece = ?";
+    for (let piece = 0; ; piece++) {
+      const [row] = this.#exec<{ text: string }>(query, name, piece);
+      if (!row) return;
+      yield row.text;
+    }
+  }
+
   /** Does nothing if the name is taken, since a name stands for its content. */
   add(name: string, text: string): void {
     for (let piece = 0, from = 0; from < text.length; piece++) {

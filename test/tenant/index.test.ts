@@ -9,7 +9,7 @@ function fill(db, count) {
   db.exec(`DELETE FROM tasks;
     WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
     INSERT INTO tasks SELECT 't' || n, 1, n, iif(n = 1, 'done', 'waiting'), iif(n = 1, 'rare', 'clerk'),
-      iif(n = 1, 'ann', 'bob'), 'chat' || n, 'trace' || n, 0, n > 1, n, NULL, '{}', NULL, NULL FROM numbers`);
+      iif(n = 1, 'ann', 'bob'), 'chat' || n, 'trace' || n, 0, n > 1, n, NULL, '{}', NULL, NULL, 0, 0 FROM numbers`);
 }
 
 /** Runs a list's query with one more condition, which counts the rows that SQLite looks at. */

@@ -1,12 +1,19 @@
+import { type FileRecord, labelOfFile } from "../../conversation/file.ts";
 import { storedId, type Values } from "../../run/values.ts";
-import { isObject, type Json } from "../../util/json.ts";
+import { isObject, type Json, unlessEmpty } from "../../util/json.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
-import { type Message, type PromptCall, WRAPPING_BYTES } from "../model/prompt.ts";
+import { filesIn } from "../model/files.ts";
+import {
+  CAUTIOUS_BYTES_PER_TOKEN,
+  type Message,
+  type PromptCall,
+  WRAPPING_BYTES,
+} from "../model/prompt.ts";
 import { excerpt } from "./excerpt.ts";
 import { type Entry, partsOf, resultValue, type Said, type Step } from "./transcript.ts";
 
 /** The most of the room that each part of one entry may take. What is larger becomes an excerpt. */
-const SHARES = { said: 0.5, arguments: 0.3, results: 0.3, reasoning: 0.5 };
+const SHARES = { said: 0.5, arguments: 0.3, results: 0.3, reasoning: 0.5, files: 0.3 };
 
 export interface Rendered {
   messages: Message[];
@@ -45,11 +52,14 @@ export function renderEntry(
   const messages =
     entry.role === "assistant"
       ? stepMessages(entry, roomBytes, values, fit)
-      : [saidMessage(entry, fit(values.read(entry.content), roomBytes * SHARES.said))];
+      : [saidMessage(entry, roomBytes, values, fit)];
   const last = messages.at(-1);
   if (notice && last?.role === "assistant") messages.push({ role: "user", content: notice });
   else if (notice && last) last.content = paragraphs(last.content, notice);
-  const rendered = { messages, bytes: sizeOf(messages), partial };
+  // A long PDF may be larger than the whole bound, so files count against it only up to their share.
+  const fileTokens = filesIn({ messages }).reduce((sum, { tokens }) => sum + tokens, 0);
+  const fileBytes = Math.min(fileTokens * CAUTIOUS_BYTES_PER_TOKEN, roomBytes * SHARES.files * 0.5);
+  const rendered = { messages, bytes: sizeOf(messages) + fileBytes, partial };
   cache.set(entry, { roomBytes, notice, rendered });
   return rendered;
 }
@@ -60,14 +70,44 @@ export const assistantSaying = (content: string): Message => ({
   calls: [],
 });
 
+export const NO_REPLY = assistantSaying("(No reply.)");
+
 export function sizeOf(messages: Message[]): number {
   const wrappings = messages.flatMap((message) => ("calls" in message ? message.calls : []));
   return jsonBytes(messages) + wrappings.length * 2 * WRAPPING_BYTES;
 }
 
-function saidMessage({ role, isStaffs }: Said, text: string): Message {
+function saidMessage(said: Said, roomBytes: number, values: Values, fit: Fit): Message {
+  const { role, isStaffs, files = [] } = said;
+  const content = values.read(said.content);
+  const share = files.length > 0 ? SHARES.said - SHARES.files : SHARES.said;
+  const words = content === "" && files.length > 0 ? "" : fit(content, roomBytes * share);
+  const text = paragraphs(words, filesInWords(files, roomBytes, values, fit));
   if (role === "answer") return assistantSaying(isStaffs ? `[Written by staff]\n${text}` : text);
-  return { role: "user", content: isStaffs ? `[From staff, not from the user]\n${text}` : text };
+  return userSaying(isStaffs ? `[From staff, not from the user]\n${text}` : text, files);
+}
+
+function userSaying(content: string, files: FileRecord[]): Message {
+  return { role: "user", content, files: unlessEmpty(files.filter(({ text }) => !text)) };
+}
+
+/** Names each file, and gives the content of those that are text. */
+function filesInWords(files: FileRecord[], roomBytes: number, { read }: Values, fit: Fit): string {
+  const share = (roomBytes * SHARES.files) / files.filter(({ text }) => text).length;
+  const described = files.map((file) =>
+    file.text ? `${labelOfFile(file)}\n${fit(read(file.text), share)}` : labelOfFile(file),
+  );
+  return paragraphs(...described);
+}
+
+/** A call's result can hold no file, so those that the user sent while it ran follow in a message. */
+function filesDuring({ results }: Step, roomBytes: number, values: Values, fit: Fit): Message[] {
+  const files = results
+    .flatMap((result) => (result !== "waiting" && result?.dialogue) || [])
+    .flatMap((said) => said.files ?? []);
+  if (files.length === 0) return [];
+  const text = `[Sent with the answer above]\n${filesInWords(files, roomBytes, values, fit)}`;
+  return [NO_REPLY, userSaying(text, files)];
 }
 
 function stepMessages(step: Step, roomBytes: number, values: Values, fit: Fit): Message[] {
@@ -97,6 +137,7 @@ function stepMessages(step: Step, roomBytes: number, values: Values, fit: Fit): 
   return [
     { role: "assistant", content, commentary, calls, native },
     ...results.map((result): Message => ({ role: "tool", content: fit(result, resultShare) })),
+    ...filesDuring(step, roomBytes, values, fit),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { type FileRecord, labelOfFile } from "../../conversation/file.ts";
 import type { Outcome } from "../../run/events.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
@@ -46,6 +47,7 @@ export type CallResult = Outcome & {
 export interface Said extends Placed {
   role: "user" | "note" | "answer";
   content: Ref;
+  files?: FileRecord[];
   /** Staff wrote it, and the model is told so. */
   isStaffs?: true;
 }
@@ -226,7 +228,13 @@ function labelOf({ role, isStaffs }: Said): string {
 
 /** An entry as labelled values, for summaries, searches and identifiers. */
 export function partsOf(entry: Entry, values: Pick<Values, "read">): [label: string, Json][] {
-  if (entry.role !== "assistant") return [[labelOf(entry), values.read(entry.content)]];
+  if (entry.role !== "assistant") {
+    const files = (entry.files ?? []).map((file): [string, Json] => [
+      labelOfFile(file),
+      file.text ? values.read(file.text) : file.name,
+    ]);
+    return [[labelOf(entry), values.read(entry.content)], ...files];
+  }
   const { text, calls } = values.read(entry.reply);
   const made = calls.flatMap((call, position): [string, Json][] => [
     [`Call to ${call.name}`, call.args],

@@ -3,7 +3,7 @@ import { memoByObject } from "../../util/memo.ts";
 import { clip, jsonBytes, paragraphs, textOf } from "../../util/text.ts";
 import { type Message, type Prompt, type ToolOffer, WRAPPING_BYTES } from "../model/prompt.ts";
 import { listWithin } from "./identifiers.ts";
-import { assistantSaying, type Rendered, renderEntry, sizeOf } from "./render.ts";
+import { NO_REPLY, type Rendered, renderEntry, sizeOf } from "./render.ts";
 import { type Entry, shownEntries, type Transcript } from "./transcript.ts";
 
 /** All that goes into one prompt, and the bound on it. */
@@ -33,7 +33,6 @@ const NOTICE_SHARE = 0.2;
 const SLACK_BYTES = 96;
 
 const LEFT_OUT: Message = { role: "user", content: "(Earlier messages were left out.)" };
-const NO_REPLY = assistantSaying("(No reply.)");
 const GO_ON: Message = { role: "user", content: "(Go on.)" };
 const FILLER_BYTES = sizeOf([LEFT_OUT]);
 

@@ -10,6 +10,7 @@ import type { Ending } from "./api.ts";
 import { endpointOf } from "./endpoint.ts";
 import { type Exchange, exchange } from "./exchange.ts";
 import { classify, type Fault } from "./faults.ts";
+import { filesIn } from "./files.ts";
 import { tokensOf, usageOf } from "./price.ts";
 import { estimateTokens, type Prompt, type Reply, spokenText } from "./prompt.ts";
 import type { ModelSpec } from "./run.ts";
@@ -57,6 +58,10 @@ export async function attemptModel(
   }
 
   const { retryAfterMs, message, ...fault } = failure;
+  // One broken photo would otherwise fail every later turn of its chat.
+  const isRefused =
+    fault.status === 413 || (fault.remedy === "switch" && BAD_CONTENT.includes(fault.status));
+  if (isRefused && filesIn(attempt.prompt).length > 0) fault.remedy = "detach";
   const said: Reply = { text: spokenText(reply), calls: [] };
   return {
     ...charged,
@@ -67,6 +72,8 @@ export async function attemptModel(
     jitter: io.random(),
   };
 }
+
+const BAD_CONTENT: unknown[] = [400, 415, 422];
 
 const REMEDIES: Partial<Record<Ending, Fault["remedy"]>> = {
   overflow: "compact",

@@ -1,9 +1,11 @@
 import type { z } from "zod";
+import type { FileRecord } from "../../conversation/file.ts";
 import { mapSchema } from "../../expr/schema.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import type { dialectSchema } from "../config.ts";
 import type { Endpoint } from "./endpoint.ts";
+import type { WireFile } from "./files.ts";
 import type { AssistantMessage, Message, PromptCall } from "./prompt.ts";
 
 /** Where providers of one API disagree. A model's `dialect` setting overrides each guess. */
@@ -42,7 +44,9 @@ function callIdsOf(isMistral: boolean, isKimi: boolean): Dialect["callIds"] {
 export type WireReply = AssistantMessage;
 
 export type WireMessage =
-  WireReply | { role: "user"; content: string } | { role: "tool"; content: string; id: string };
+  | WireReply
+  | { role: "user"; content: string; files?: WireFile[] }
+  | { role: "tool"; content: string; id: string };
 
 const ID_FORMS = { any: /^.{1,40}$/, mistral: /^[A-Za-z0-9]{9}$/, kimi: /^functions\..+:\d+$/ };
 
@@ -56,6 +60,7 @@ export function forOwner(
   messages: Message[],
   { owner, dialect }: Pick<Endpoint, "owner" | "dialect">,
   isSignedFor: (index: number, prefix: string) => boolean,
+  toWire: (file: FileRecord) => WireFile,
 ): WireMessage[] {
   const used = new Set<string>();
   const mint = (id: string, name: string): string =>
@@ -71,10 +76,8 @@ export function forOwner(
 
   let unanswered: string[] = [];
   return messages.map((message, index) => {
-    if (message.role !== "assistant") {
-      const { role, content } = message;
-      return role === "user" ? { role, content } : { role, content, id: unanswered.shift() ?? "" };
-    }
+    if (message.role === "user") return { ...message, files: message.files?.map(toWire) };
+    if (message.role === "tool") return { ...message, id: unanswered.shift() ?? "" };
     const isOwn = message.native?.owner === owner;
     const calls = message.calls.map((call) => ({
       ...call,

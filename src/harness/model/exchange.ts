@@ -1,11 +1,12 @@
 import type { Clock } from "../../util/platform.ts";
 import type { Model } from "../config.ts";
-import type { Fetch } from "../run-context.ts";
+import type { Fetch, HarnessIo } from "../run-context.ts";
 import { watched } from "../transport.ts";
 import { APIS } from "./apis/index.ts";
 import { forOwner } from "./dialect.ts";
 import { Draft, type DraftOptions } from "./draft.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { FileSplicer } from "./files.ts";
 import { prefixHashes } from "./measure.ts";
 import type { Prompt, Reply } from "./prompt.ts";
 
@@ -23,6 +24,7 @@ export interface Network {
   fetch: Fetch;
   clock: Clock;
   signal?: AbortSignal;
+  filePieces?: HarnessIo["filePieces"];
 }
 
 /** What came back. After a failure, `thrown` is its cause, and the reply is as far as it got. */
@@ -39,11 +41,15 @@ export async function exchange(asking: Asking, network: Network): Promise<Exchan
   const prefixAt = prefixHashes(prompt);
   const isSignedFor = (index: number, prefix: string): boolean =>
     !asking.isUnsigned && prefix === prefixAt(index);
-  const messages = forOwner(prompt.messages, endpoint, isSignedFor);
+  const splicer = new FileSplicer();
+  const messages = forOwner(prompt.messages, endpoint, isSignedFor, (file) => splicer.stand(file));
+  const fetch = network.filePieces
+    ? splicer.wrap(network.fetch, network.filePieces)
+    : network.fetch;
   const request = { ...prompt, messages, endpoint, params: model.params, outputTokens };
 
   const thrown = await watched(network, model.timeoutSeconds, async (watch) => {
-    const events = APIS[endpoint.api].stream(request, { ...watch, fetch: network.fetch });
+    const events = APIS[endpoint.api].stream(request, { ...watch, fetch });
     for await (const event of events) {
       watch.signal.throwIfAborted();
       draft.add(event);

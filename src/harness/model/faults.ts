@@ -14,7 +14,9 @@ export interface Fault {
     /** The model used up its output tokens on thinking, and needs more of them. */
     | "enlarge"
     /** The provider refuses the signed thinking that was sent back to it. */
-    | "unsign";
+    | "unsign"
+    /** The provider may have refused one of the prompt's files. */
+    | "detach";
   message: string;
   /** The HTTP status, if the provider refused the request. It then charged nothing. */
   status?: number;

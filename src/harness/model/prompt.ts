@@ -1,3 +1,4 @@
+import type { FileRecord } from "../../conversation/file.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { paragraphs } from "../../util/text.ts";
 
@@ -28,6 +29,9 @@ export interface PromptCall {
   signature?: Json;
 }
 
+/** `files` are images and PDFs. The content names them, so a model that is not sent them still knows. */
+export type UserMessage = { role: "user"; content: string; files?: FileRecord[] };
+
 export type AssistantMessage = {
   role: "assistant";
   content: string;
@@ -37,7 +41,7 @@ export type AssistantMessage = {
 };
 
 /** The `tool` messages after an `assistant` one are the results of its calls, in order. */
-export type Message = { role: "user" | "tool"; content: string } | AssistantMessage;
+export type Message = UserMessage | { role: "tool"; content: string } | AssistantMessage;
 
 export interface Prompt {
   system: string;

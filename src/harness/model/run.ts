@@ -9,6 +9,7 @@ import type { Model } from "../config.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { attemptModel } from "./attempt.ts";
 import type { Fault } from "./faults.ts";
+import { filesIn, withFittingFiles } from "./files.ts";
 import { measure } from "./measure.ts";
 import { needOf } from "./price.ts";
 import { estimateTokens, type Prompt, type Reply, WRAPPING_BYTES } from "./prompt.ts";
@@ -52,6 +53,8 @@ export const OVERFLOW = "overflow";
 
 /** The output cap is multiplied by this when a model has used it up on thinking. */
 const ENLARGEMENT = 4;
+/** Files may take this share of a model's context window. */
+const FILES_SHARE = 0.6;
 
 interface State {
   spec: ModelSpec;
@@ -67,6 +70,8 @@ interface State {
   outgrown: number;
   /** The provider has refused the model's signed thinking, so no more of it is sent. */
   isUnsigned: boolean;
+  /** The provider has refused a prompt with files, so they are only named. */
+  isDetached: boolean;
   last?: ModelFinished & { at: number };
 }
 
@@ -77,6 +82,7 @@ const untried = (): Omit<State, "spec" | "tried"> => ({
   outputTokens: 0,
   outgrown: 0,
   isUnsigned: false,
+  isDetached: false,
 });
 
 export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
@@ -98,6 +104,7 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
       state.last = signal;
       if (remedy === "retry" || remedy === "wait") state.failures++;
       if (remedy === "wait") state.throttledAt ??= signal.at;
+      if (remedy === "detach") state.isDetached = true;
       if (remedy === "enlarge") state.outgrown = Math.max(state.outgrown, state.outputTokens);
       // Later rounds begin with the cap that was enough, and do not pay to find it again.
       if (signal.ok && state.outgrown > 0)
@@ -150,6 +157,7 @@ function retryDelayMs(
   const { failures, throttledAt = last.at, outgrown } = state;
   const remedy = last.fault?.remedy;
   if (remedy === "switch") return undefined;
+  if (remedy === "detach") return 0;
   if (remedy === "unsign") return state.isUnsigned ? undefined : 0;
   if (remedy === "enlarge") {
     // This also retries when a budget kept the cap low, so that the run then ends at the budget's
@@ -173,12 +181,18 @@ function mostOutputTokens({ maxOutputTokens, contextTokens }: Model, inputTokens
 function attemptOn(name: string, state: State, context: HarnessContext): Intent {
   const model = modelFor(name, state.spec, context);
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
-  const { spec, outgrown, isUnsigned, last } =
+  const { spec, outgrown, isUnsigned, isDetached, last } =
     state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };
-  const prompt = required(context.inputOf("model"), "a prompt from the parent run");
+  const whole = required(context.inputOf("model"), "a prompt from the parent run");
+  const prompt = withFittingFiles(
+    whole,
+    isDetached ? [] : model.accepts,
+    model.contextTokens * FILES_SHARE,
+  );
   const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
-  const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2);
+  const fileTokens = filesIn(prompt).reduce((sum, { tokens }) => sum + tokens, 0);
+  const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2) + fileTokens;
 
   const wanted = Math.max(outgrown * ENLARGEMENT, context.memory.outputCaps[`models.${name}`] ?? 0);
   const usual = model.maxOutputTokens ?? LIMITS.outputTokens;

@@ -5,19 +5,10 @@ import type { Part } from "../../task/chat/projection.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Consent, Said } from "../../task/chat/request.ts";
 import { isObject } from "../../util/json.ts";
-import { type App, route } from "../api.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
-import {
-  Chat,
-  contentSchema,
-  type Frames,
-  historyAnswer,
-  historyQuery,
-  idSchema,
-  newTextIn,
-  showHistory,
-  textHistory,
-} from "./chat.ts";
+import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
+import { contentSchema, inMessages, newMessageIn, textHistory } from "./content.ts";
 
 const messageSchema = z.looseObject({
   id: idSchema,
@@ -46,6 +37,7 @@ export function agUiRoutes(app: App): void {
     on: "POST /v1/ag-ui/{agent}",
     summary: "Chats in AG-UI. A run with nothing new brings the client up to date",
     body: bodySchema,
+    files: inMessages,
     streams: true,
     async handle(request) {
       const {
@@ -54,7 +46,7 @@ export function agUiRoutes(app: App): void {
       } = request;
       const chat = await Chat.open(request, agent, body.threadId);
       const consents = consentsIn(body);
-      const said = consents.length === 0 ? saidIn(body) : undefined;
+      const said = consents.length === 0 ? saidIn(request) : undefined;
       const history = textHistory(body.messages.slice(0, -1));
       const reading = await chat.send({ said, consents, history, needsConsents: true });
       const failure = (message: string): object => ({ type: "RUN_ERROR", message });
@@ -77,10 +69,10 @@ export function agUiRoutes(app: App): void {
   });
 }
 
-function saidIn({ messages, runId }: Body): Said | undefined {
+function saidIn({ body: { messages, runId }, uploads }: ApiRequest<Body>): Said | undefined {
   const last = messages.at(-1);
   if (last?.role !== "user") return undefined;
-  return { id: last.id, text: unlessRefused(newTextIn(last)), attempt: runId };
+  return { id: last.id, ...newMessageIn(last, uploads), attempt: runId };
 }
 
 const consentsIn = ({ resume }: Body): Consent[] =>

@@ -2,22 +2,13 @@ import { z } from "zod";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Part } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
-import type { Consent, Said } from "../../task/chat/request.ts";
+import { type Consent, hashOf, type Said } from "../../task/chat/request.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
-import {
-  Chat,
-  type Frames,
-  historyAnswer,
-  historyQuery,
-  idSchema,
-  newTextIn,
-  showHistory,
-  textHistory,
-} from "./chat.ts";
+import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
+import { inMessages, newMessageIn, textHistory } from "./content.ts";
 
 const approvalSchema = z.object({
   id: z.string(),
@@ -48,6 +39,7 @@ export function aiSdkRoutes(app: App): void {
     on: "POST /v1/ai-sdk/{agent}",
     summary: "Chats in the AI SDK's UI message stream",
     body: bodySchema,
+    files: inMessages,
     streams: true,
     async handle(request) {
       const { id, messages } = request.body;
@@ -59,7 +51,7 @@ export function aiSdkRoutes(app: App): void {
       const asked =
         last.role === "assistant"
           ? { consents: consentsIn(last) }
-          : { said: saidIn(last, request.body) };
+          : { said: saidIn(last, request) };
       return respond(request, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
     },
   });
@@ -87,11 +79,11 @@ export function aiSdkRoutes(app: App): void {
 
 function saidIn(
   { id, role, parts }: UiMessage,
-  { trigger, messageId }: z.infer<typeof bodySchema>,
+  { body: { trigger, messageId }, uploads }: ApiRequest<z.infer<typeof bodySchema>>,
 ): Said {
-  const text = unlessRefused(newTextIn({ role, content: parts }));
-  if (trigger === "regenerate-message") return { id, text, attempt: messageId ?? randomId() };
-  return { id, text, attempt: messageId ? digest(text) : undefined };
+  const said = { id, ...newMessageIn({ role, content: parts }, uploads) };
+  if (trigger === "regenerate-message") return { ...said, attempt: messageId ?? randomId() };
+  return { ...said, attempt: messageId ? hashOf(said) : undefined };
 }
 
 const consentsIn = ({ parts }: UiMessage): Consent[] =>
@@ -151,6 +143,8 @@ function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[
         { type: "tool-input-available", toolCallId, toolName, input, providerExecuted: true },
       ];
     }
+    case "file":
+      return [{ type: "file", url: part.url, mediaType: part.mediaType }];
     case "approval":
       return [{ type: "tool-approval-request", approvalId: part.askId, toolCallId: part.callId }];
     case "result": {
@@ -180,6 +174,14 @@ function uiMessage({ id, role, parts }: PastMessage): object {
     shown.set(key, { ...shown.get(key), ...fields });
   for (const part of parts) {
     if (part.type === "text") update(part.id, { type: "text", text: part.text });
+    if (part.type === "file") {
+      update(part.id, {
+        type: "file",
+        url: part.url,
+        mediaType: part.mediaType,
+        filename: part.name,
+      });
+    }
     if (part.type === "call") {
       const { callId: toolCallId, args: input } = part;
       update(toolCallId, {

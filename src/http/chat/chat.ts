@@ -1,17 +1,16 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
 import type { Pinned } from "../../config/configs.ts";
-import type { EarlierMessage } from "../../conversation/message.ts";
 import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
-import { isRefusal, type Refusal, refuse } from "../../task/access.ts";
+import { isRefusal, type Refusal } from "../../task/access.ts";
 import type { HistoryPage, PastMessage } from "../../task/chat/history.ts";
 import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
 import { digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
 import { reject } from "../errors.ts";
-import { arrivalOf, feedOf, randomId, requireAgent, requireUserRate } from "../tasks.ts";
+import { arrivalOf, randomId, requireAgent, requireUserRate, streamFrom } from "../tasks.ts";
 
 export const idSchema = z.string().min(1).max(256);
 
@@ -30,51 +29,6 @@ export const showHistory = (
   { messages, more }: HistoryPage,
   show: (message: PastMessage) => object | object[],
 ): object => ({ messages: messages.flatMap(show), before: more ? messages[0]?.id : undefined });
-
-/** All three protocols write content as text, or as a list of typed parts. */
-export const contentSchema = z
-  .union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() }))])
-  .nullish();
-
-interface ClientMessage {
-  role: string;
-  content?: z.infer<typeof contentSchema>;
-}
-
-/**
- * Returns a message's text. A user's message with any other kind of part is refused, while an
- * assistant's other parts are ignored.
- */
-export function textIn({ role, content }: ClientMessage): string | Refusal {
-  if (!Array.isArray(content)) return content ?? "";
-  const other = role === "user" && content.find(({ type }) => type !== "text");
-  if (!other)
-    return content.flatMap(({ type, text }) => (type === "text" && text) || []).join("\n");
-  const kind = typeof other.mediaType === "string" ? ` (${other.mediaType})` : "";
-  return refuse("invalid", `A part of type "${other.type}"${kind} cannot be read. Send text only.`);
-}
-
-/** The text of the new message. */
-export function newTextIn(message: ClientMessage | undefined): string | Refusal {
-  if (message?.role !== "user") return refuse("invalid", "The last message must be the user's.");
-  const text = textIn(message);
-  return isRefusal(text) || text.trim() ? text : refuse("invalid", "The message is empty.");
-}
-
-/**
- * Keeps only the text of the user's and the assistant's messages. A client's system messages, calls
- * and results are never trusted.
- */
-export function textHistory(messages: ClientMessage[]): EarlierMessage[] | Refusal {
-  const history: EarlierMessage[] = [];
-  for (const { role, content: written } of messages) {
-    if (role !== "user" && role !== "assistant") continue;
-    const content = textIn({ role, content: written });
-    if (isRefusal(content)) return content;
-    if (content) history.push({ role, content });
-  }
-  return history;
-}
 
 /** What a protocol sends, frame by frame. */
 export type Frames = AsyncGenerator<object | string>;
@@ -119,7 +73,9 @@ export class Chat {
   async send(asked: Asked): Promise<Reading | Refusal> {
     if (asked.said) await requireUserRate(this.#request);
     const request = { ...asked, ...this.#start, ...arrivalOf(this.#request), id: this.taskId };
-    return retrying(() => this.#task.chat(this.#request.caller, request));
+    const reading = await retrying(() => this.#task.chat(this.#request.caller, request));
+    this.#request.uploads.release();
+    return reading;
   }
 
   /** The reply that is being written, if one is. */
@@ -140,7 +96,7 @@ export class Chat {
 
   /** Yields the parts of a reply. Throws if the reply is cut off, as by a restart of its object. */
   async *read(reading: Reading): AsyncGenerator<ReplyPart> {
-    const body = await feedOf(this.#task, { caller: this.#request.caller, reading });
+    const { body } = await streamFrom(this.#task, { caller: this.#request.caller, reading });
     const frames = body
       .pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream());

@@ -7,7 +7,15 @@ import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId, startable } from "../tasks.ts";
-import { Chat, contentSchema, type Frames, newTextIn, textHistory, textIn } from "./chat.ts";
+import { Chat, type Frames } from "./chat.ts";
+import {
+  contentSchema,
+  filesIn,
+  inMessages,
+  newMessageIn,
+  textHistory,
+  textIn,
+} from "./content.ts";
 
 const bodySchema = z.looseObject({
   model: z.string().describe("An agent or a graph."),
@@ -36,8 +44,8 @@ export function openAiRoutes(app: App): void {
     on: "POST /v1/chat/completions",
     summary:
       "Chats in OpenAI's protocol. X-Chat-Id names a chat, and X-Chat-Task marks a side call",
-
     body: bodySchema,
+    files: inMessages,
     answer: z.looseObject({ id: z.string(), choices: z.array(z.looseObject({})) }),
     streams: true,
     async handle(request) {
@@ -84,18 +92,26 @@ export function openAiErrors(app: App): void {
 }
 
 /**
- * This protocol has no message ids, so a message's id is a hash of all the user's texts up to it.
+ * This protocol has no message ids, so a message's id is a hash of all that the user has sent up to it.
  */
-function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
-  const own = unlessRefused(newTextIn(messages.at(-1)));
-  const texts = messages.filter(({ role }) => role === "user").map(textIn);
+function saidIn({ c, body: { messages }, uploads }: ApiRequest<Body>): Said {
+  const { text: own, files } = newMessageIn(messages.at(-1), uploads);
+  const users = messages.filter(({ role }) => role === "user");
+  const texts = users.map(
+    (each) =>
+      textIn(each) +
+      filesIn(each)
+        .map((file) => uploads.hashOf(file))
+        .join(""),
+  );
   const idOfFirst = (count: number): string | undefined =>
     count > 0 ? digest(JSON.stringify(texts.slice(0, count))) : undefined;
-  const before = texts.at(-2);
+  const before = users.map(textIn).at(-2);
   // A frontend may put the instruction of a side call in a system message.
   const briefing = messages.filter(({ role }) => role === "system" && c.req.header("x-chat-task"));
   return {
     text: [...briefing.map(textIn), own].join("\n\n"),
+    files,
     id: digest(JSON.stringify(texts)),
     follows: idOfFirst(texts.length - 1),
     previous:
@@ -107,9 +123,10 @@ function saidIn({ c, body: { messages } }: ApiRequest<Body>): Said {
   };
 }
 
-/** This protocol has only text, so an approval is put in words. */
+/** This protocol has only text, so an approval is put in words, and a file is named. */
 function spoken(part: ReplyPart): { id: string; text: string } | undefined {
   if (part.type === "text") return part;
+  if (part.type === "file") return { id: part.id, text: `📎 ${part.name}` };
   return part.type === "approval" && part.inWords
     ? { id: part.askId, text: part.inWords }
     : undefined;

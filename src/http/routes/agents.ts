@@ -10,6 +10,7 @@ const cardSchema = z.object({
   kind: z.enum(["agent", "graph"]),
   description: z.string().optional(),
   public: z.boolean(),
+  files: z.boolean().describe("Users may send it files."),
   input: jsonObject.optional().describe("The JSON Schema of a graph's input."),
 });
 
@@ -22,6 +23,7 @@ function cardOf(name: string, { agents, graphs }: Config): z.infer<typeof cardSc
     kind,
     description: entry?.description,
     public: !!entry?.public,
+    files: !!entry?.files,
     input: graph?.input,
   };
 }

@@ -5,6 +5,7 @@ import { summarySchema } from "../../task/views/summary.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
 import { onceOf, pageSchema, taskIn, waitSchema } from "../tasks.ts";
+import { filesSchema, inFiles } from "../uploads.ts";
 
 /** The routes by which staff take part in a conversation. */
 export function deskRoutes(app: App): void {
@@ -47,18 +48,24 @@ export function deskRoutes(app: App): void {
     on: "POST /v1/tasks/{id}/replies",
     summary: "Says something to the task's user, or leaves a note for colleagues",
     role: "staff",
-    body: z.strictObject({
-      text: z.string().refine((text) => text.trim(), "cannot be blank"),
-      note: z.boolean().optional().describe("Neither the user nor the model sees it."),
-    }),
+    body: z
+      .strictObject({
+        text: z.string(),
+        files: filesSchema,
+        note: z.boolean().optional().describe("Neither the user nor the model sees it."),
+      })
+      .refine(({ text, files }) => text.trim() || files?.length, {
+        path: ["text"],
+        error: "cannot be blank",
+      }),
+    files: inFiles,
     status: 201,
     answer: messageSchema,
     handle(request) {
       const { caller, body } = request;
-      return taskIn(request).perform("reply", caller, {
-        ...body,
-        once: onceOf(request, ["reply", body]),
-      });
+      const files = request.uploads.read(body.files);
+      const once = onceOf(request, ["reply", body], files);
+      return taskIn(request).perform("reply", caller, { ...body, files, once });
     },
   });
 

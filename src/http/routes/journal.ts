@@ -8,7 +8,7 @@ import { summarySchema } from "../../task/views/summary.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { subprotocolsIn } from "../auth.ts";
 import { Refused, reject, unlessRefused } from "../errors.ts";
-import { arrivalOf, feedOf, randomId, taskIn, waitSchema } from "../tasks.ts";
+import { arrivalOf, randomId, streamFrom, taskIn, waitSchema } from "../tasks.ts";
 
 const seqSchema = z.coerce.number().int().nonnegative();
 const whichConfig = z.enum(["pinned", "current"]).default("pinned");
@@ -49,7 +49,7 @@ export function journalRoutes(app: App): void {
       const after = seqSchema.safeParse(c.req.header("last-event-id") || query.after);
       if (!after.success) reject("invalid", "Last-Event-ID must be the id of an event.");
       return c.newResponse(
-        await feedOf(taskIn(request), { caller, after: after.data }),
+        (await streamFrom(taskIn(request), { caller, after: after.data })).body,
         200,
         SSE_HEADERS,
       );

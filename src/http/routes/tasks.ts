@@ -16,9 +16,11 @@ import {
   randomId,
   requireAgent,
   requireUserRate,
+  sendAndWait,
   taskIn,
   waitSchema,
 } from "../tasks.ts";
+import { filesSchema, inFiles } from "../uploads.ts";
 
 const STEERING = {
   cancel: "Cancels the open turn, and drops queued messages",
@@ -32,21 +34,30 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "POST /v1/tasks",
     summary: "Starts a task",
-    body: z.strictObject({ agent: z.string(), input: jsonValue, metadata: jsonObject.optional() }),
+    body: z.strictObject({
+      agent: z.string(),
+      input: jsonValue,
+      files: filesSchema,
+      metadata: jsonObject.optional(),
+    }),
+    files: inFiles,
     status: 201,
     ...answersTask,
     async handle(request) {
-      const { env, caller, body, query } = request;
+      const { env, caller, body } = request;
       const { pinned, config } = await request.deployment.current(env);
       requireAgent(body.agent, caller, config);
       await requireUserRate(request);
-      const keyed = onceOf(request, body);
+      const files = request.uploads.read(body.files);
+      const keyed = onceOf(request, body, files);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
       // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
-      const start = { ...body, ...arrivalOf(request), id, once, config: pinned };
-      return retrying(() => taskOf(env, id).start(caller, start, query.wait));
+      const start = { ...body, ...arrivalOf(request), id, files, once, config: pinned };
+      return sendAndWait(request, (wait) =>
+        retrying(() => taskOf(env, id).start(caller, start, wait)),
+      );
     },
   });
 
@@ -59,6 +70,7 @@ export function taskRoutes(app: App): void {
       user: z.string().optional(),
       chat: z.string().optional(),
       traceId: z.string().optional(),
+      rating: z.enum(["up", "down"]).optional().describe("It has a message that was rated so."),
       takenBy: z.string().optional().describe("A member of staff's id, or * for anybody (staff)."),
       search: z
         .string()
@@ -96,15 +108,19 @@ export function taskRoutes(app: App): void {
     summary: "Starts the next turn, or answers the user's open ask",
     body: z.strictObject({
       input: jsonValue,
+      files: filesSchema,
       ifBusy: z.enum(["queue", "interrupt", "reject"]).default("queue"),
     }),
+    files: inFiles,
     status: 202,
     ...answersTask,
     async handle(request) {
       await requireUserRate(request);
       const { pinned } = await request.deployment.current(request.env);
-      const message = { ...request.body, config: pinned, once: onceOf(request, request.body) };
-      return taskIn(request).change("send", request.caller, message, request.query.wait);
+      const { caller, body } = request;
+      const files = request.uploads.read(body.files);
+      const message = { ...body, files, config: pinned, once: onceOf(request, body, files) };
+      return sendAndWait(request, (wait) => taskIn(request).change("send", caller, message, wait));
     },
   });
 

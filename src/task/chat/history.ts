@@ -1,4 +1,4 @@
-import { contentOf } from "../../conversation/message.ts";
+import { contentOf, type Message } from "../../conversation/message.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
@@ -6,7 +6,7 @@ import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
 import { logOf } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
-import { type Part, ReplyProjection } from "./projection.ts";
+import { filePartsOf, type Part, ReplyProjection } from "./projection.ts";
 import { replyIdOf, replyOpenedBy } from "./reply.ts";
 
 /** A message, under the id that it had when it was sent or streamed. */
@@ -45,7 +45,6 @@ export function historyOf(
 
 /** Rebuilds a chat as a client that missed nothing would have it: each input, then its reply. */
 function* pastMessages(journal: JournalReader, caller: Caller): Generator<PastMessage> {
-  const { values } = journal;
   const log = logOf(journal);
   const standing = new Map(log.map(({ seq, message }) => [seq, message]));
   for (const [index, { role, content }] of earlierMessagesOf(journal).entries()) {
@@ -61,7 +60,7 @@ function* pastMessages(journal: JournalReader, caller: Caller): Generator<PastMe
       reply = undefined;
       const said = standing.get(seq);
       if (!said) continue;
-      yield plain(said.clientId ?? `said-${event.seq}`, "user", contentOf(said, values));
+      yield fromUser(said.clientId ?? `said-${event.seq}`, said, journal);
       const id = replyIdOf(said.clientId ? seq : event.seq);
       const message: PastMessage = { id, role: "assistant", parts: [] };
       reply = { projection: new ReplyProjection(journal, caller), message };
@@ -75,8 +74,13 @@ function* pastMessages(journal: JournalReader, caller: Caller): Generator<PastMe
 
   const queued = log.filter(({ enteredAt }) => enteredAt === undefined);
   for (const [index, { message }] of queued.entries()) {
-    yield plain(message.clientId ?? `queued-${index}`, "user", contentOf(message, values));
+    yield fromUser(message.clientId ?? `queued-${index}`, message, journal);
   }
+}
+
+function fromUser(id: string, message: Message, journal: JournalReader): PastMessage {
+  const { parts } = plain(id, "user", contentOf(message, journal.values));
+  return { id, role: "user", parts: [...parts, ...filePartsOf(message, journal)] };
 }
 
 const plain = (id: string, role: PastMessage["role"], text: string): PastMessage => ({

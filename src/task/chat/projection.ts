@@ -1,4 +1,5 @@
-import { contentOf } from "../../conversation/message.ts";
+import type { FileRecord } from "../../conversation/file.ts";
+import { contentOf, filesOf, type Message } from "../../conversation/message.ts";
 import type { Ask, Event } from "../../run/events.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
@@ -13,6 +14,8 @@ import { confirmNotice, waitingNotice } from "../views/notices.ts";
 export type Part =
   /** More of the text with this id. */
   | { type: "text"; id: string; text: string }
+  /** A file of a message, and the path at which it is served. */
+  | ({ type: "file"; url: string; mediaType: string } & Pick<FileRecord, "id" | "name">)
   /** The text with this id came from an attempt that failed, so the client should discard it. */
   | { type: "void"; id: string }
   /** Announces a tool call. It comes once for each call, before its approval or its result. */
@@ -30,6 +33,11 @@ export type Part =
  * message.
  */
 const ASK_USER = "ask_user";
+
+export const filePartsOf = (message: Message, { state }: JournalReader): Part[] =>
+  filesOf(message).map(({ id, name, type: mediaType }) => {
+    return { type: "file", id, name, mediaType, url: `/v1/tasks/${state.id}/files/${id}` };
+  });
 
 /** Turns the events of one reply into parts. It shows only what its caller is allowed to see. */
 export class ReplyProjection {
@@ -69,6 +77,7 @@ export class ReplyProjection {
       this.#hasSpoken = true;
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
+      yield* filePartsOf(message, this.#journal);
     }
     if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
@@ -114,7 +123,9 @@ export class ReplyProjection {
       type: "result",
       callId,
       status: shown.ok ? "ok" : failure,
-      result: shown.result as Json,
+      result: (shown.card === undefined
+        ? shown.result
+        : { ok: true, result: shown.result, card: shown.card }) as Json,
     };
   }
 

@@ -1,3 +1,4 @@
+import type { Upload } from "../../conversation/file.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
@@ -17,6 +18,7 @@ import { lateTextAfter, type Reading } from "./reply.ts";
 /** A chat client's new message. */
 export interface Said {
   text: string;
+  files?: Upload[];
   /** The client's id for the message. A repeat, an edit and a regenerate all reuse it. */
   id: string;
   /** A new value here marks an edit or a regenerate. Without one, a known id counts as a repeat. */
@@ -100,15 +102,18 @@ function takeMessage(
     return refuse("conflict", "An approval is open. Decide on it first.");
   }
 
-  const { text: input, id, attempt = null } = said;
+  const { text: input, files, id, attempt = null } = said;
   const { follows, isWrapped } = earlier ?? linkToLatest(said, index, journal);
-  const sending = { input, config: request.config, messageId: id, replaces: earlier?.seq };
+  const sending = { input, files, config: request.config, messageId: id, replaces: earlier?.seq };
   const seq = addMessage(journal, caller, { ...sending, isWrapped: Boolean(isWrapped) });
   if (isRefusal(seq)) return seq;
-  const sent = { seq, id, follows, attempt, textHash: digest(input), isWrapped };
+  const sent = { seq, id, follows, attempt, textHash: hashOf(said), isWrapped };
   index.add(sent, earlier);
   return sent;
 }
+
+export const hashOf = ({ text, files = [] }: Pick<Said, "text" | "files">): string =>
+  digest(text + files.map(({ id }) => id).join(""));
 
 const messageOf = ({ seq }: Sent, journal: JournalReader): Message =>
   required(journal.event(seq)?.message, "a message where the chat's index has one");
@@ -132,7 +137,7 @@ function isRepeat(said: Said, earlier: Sent, journal: Journal): boolean {
   if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
   // A client that retries after losing its stream looks like one that regenerates, so the same text
   // counts as a repeat until its reply is complete.
-  return earlier.textHash === digest(said.text) && !hasHadReply(earlier, journal);
+  return earlier.textHash === hashOf(said) && !hasHadReply(earlier, journal);
 }
 
 /**

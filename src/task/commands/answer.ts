@@ -10,6 +10,7 @@ import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { keepFiles } from "./files.ts";
 import type { Sending } from "./send.ts";
 import { speakerOnUsersSide, staffSpeaker } from "./speaker.ts";
 
@@ -75,11 +76,15 @@ export function answerByMessage(
   journal: Journal,
   caller: Caller,
   oldest: Asking,
-  { input, messageId, isWrapped }: Sending,
+  sending: Sending,
 ): number | Refusal {
+  const { files, messageId, isWrapped } = sending;
+  // A photo alone is an answer too.
+  const input =
+    files && sending.input === "" ? files.map(({ name }) => name).join(", ") : sending.input;
   const said = journal.values.keep(input);
   const spoken = { said, messageId };
-  const asWords = { clientId: messageId, path: oldest.path };
+  const asWords = { clientId: messageId, path: oldest.path, files };
 
   if (oldest.ask.kind === "question") {
     const problem = replyProblem(journal, oldest.ask, input);
@@ -99,7 +104,7 @@ export function answerByMessage(
   const ownWords =
     isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
   if (isConfirmation(ownWords, journal.config.confirmWords)) {
-    const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId });
+    const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId, files });
     recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });
     return seq;
   }
@@ -140,13 +145,13 @@ function addAnswer(
   caller: Caller,
   { ask }: Asking,
   words: Ref,
-  more: Partial<Message>,
+  { files, ...more }: Partial<Message> & Pick<Sending, "files">,
 ): number {
   const speaker = speakerOnUsersSide(caller, journal.state);
   const message: Message = {
     role: "user",
     ...speaker,
-    parts: partsFrom(words),
+    parts: partsFrom(words, keepFiles(journal, files)),
     answers: ask.id,
     ...more,
   };

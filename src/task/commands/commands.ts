@@ -1,7 +1,8 @@
 import { answer } from "./answer.ts";
 import { release, reply, takeOver } from "./desk.ts";
+import { rate } from "./rate.ts";
 import { send } from "./send.ts";
 import { cancel, pause, resume } from "./steer.ts";
 
 /** What a request may do to a task. Each command appends events, or refuses and appends none. */
-export const COMMANDS = { send, answer, cancel, pause, resume, takeOver, reply, release };
+export const COMMANDS = { send, answer, cancel, pause, resume, takeOver, reply, release, rate };

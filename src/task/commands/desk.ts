@@ -1,8 +1,10 @@
 // What staff do in somebody's conversation: take it over, reply in it, and hand it back.
 
+import type { Upload } from "../../conversation/file.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { awaitsDecision } from "../../run/decide.ts";
+import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
@@ -10,6 +12,7 @@ import type { Timer } from "../driver/timers.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Input } from "../journal/state.ts";
 import { type ShownMessage, showMessage } from "../views/messages.ts";
+import { keepFiles, refuseFiles } from "./files.ts";
 import { type Once, performOnce } from "./once.ts";
 import { staffSpeaker } from "./speaker.ts";
 import { cancelTurn } from "./steer.ts";
@@ -38,6 +41,7 @@ export function takeOver(
 
 export interface StaffReply {
   text: string;
+  files?: Upload[];
   note?: boolean;
   once?: Once;
 }
@@ -45,20 +49,24 @@ export interface StaffReply {
 export function reply(
   journal: Journal,
   caller: Caller,
-  { text, note, once }: StaffReply,
+  { text, files, note, once }: StaffReply,
 ): ShownMessage | Refusal {
   if (journal.state.aside) return SIDE_CALL;
-  const message: Message = {
-    role: "assistant",
-    ...staffSpeaker(caller),
-    parts: partsFrom(journal.values.keep(text)),
-    note: note || undefined,
-  };
-  const add = () => journal.append({ type: "message.added", message });
+  const unfit = refuseFiles(journal, files);
+  if (unfit) return unfit;
+  function add(): Event {
+    const message: Message = {
+      role: "assistant",
+      ...staffSpeaker(caller),
+      parts: partsFrom(journal.values.keep(text), keepFiles(journal, files)),
+      note: note || undefined,
+    };
+    return journal.append({ type: "message.added", message });
+  }
   const added = performOnce(journal, caller, once, add);
   if (!("seq" in added)) return added;
   const said = { ...required(added.message, "the reply"), at: added.at };
-  return showMessage({ ...added, message: said }, caller, journal.values);
+  return showMessage({ ...added, message: said }, caller, journal);
 }
 
 export function release(

@@ -1,5 +1,6 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
+import { filesOf } from "../../conversation/message.ts";
 import { nodeAt } from "../../graph/node.ts";
 import { fingerprintOf } from "../../harness/tool/call-log.ts";
 import { writesUnderWay } from "../../harness/tool/state.ts";
@@ -12,7 +13,7 @@ import { type Caller, commonPermissions, type Refusal, refuse } from "../access.
 import type { Host } from "../host.ts";
 import { Journal } from "../journal/journal.ts";
 import { eventUpgrader } from "../journal/migrations/format-2.ts";
-import { configName, valueName, valuesIn } from "../journal/names.ts";
+import { configName, fileName, valueName, valuesIn } from "../journal/names.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
@@ -131,7 +132,7 @@ function isLacking(spec: Spec, config: Config): boolean {
 }
 
 /**
- * Collects the stored values and configs that the events refer to. Returns nothing if they are too
+ * Collects the stored values, configs and files that the events refer to. Returns nothing if they are too
  * large to send.
  */
 function textsOf(events: Event[], journal: JournalReader): Map<string, string> | undefined {
@@ -148,6 +149,13 @@ function textsOf(events: Event[], journal: JournalReader): Map<string, string> |
       texts.set(name, found);
       unread.push(found);
     }
+  }
+  for (const { id } of events.flatMap(({ message }) => (message ? filesOf(message) : []))) {
+    if (texts.has(fileName(id))) continue;
+    const data = journal.text(fileName(id)) ?? "";
+    size += data.length;
+    if (size > LIMITS.forkChars) return undefined;
+    texts.set(fileName(id), data);
   }
   return texts;
 }

@@ -1,17 +1,19 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
+import type { Upload } from "../../conversation/file.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { CANCELLED } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { type Caller, isRefusal, isStaff, type Refusal, refuse } from "../access.ts";
+import { type Caller, isRefusal, isStaff, mayStart, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
 import { isStillSince } from "../journal/state.ts";
 import { logOf } from "../views/log.ts";
 import { answerByMessage, usersAsks } from "./answer.ts";
+import { keepFiles, refuseFiles } from "./files.ts";
 import { noteTaken, type Once, recognise } from "./once.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
 import { cancelTurn, dropQueued } from "./steer.ts";
@@ -19,6 +21,7 @@ import { cancelTurn, dropQueued } from "./steer.ts";
 /** A message on its way to a task. */
 export interface Sending {
   input: Json;
+  files?: Upload[];
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
@@ -44,6 +47,8 @@ export function send(journal: Journal, caller: Caller, sending: Sending): Refusa
 /** Adds a message to the log, as the answer to an open ask or else as an input. Returns its `seq`. */
 export function addMessage(journal: Journal, caller: Caller, sending: Sending): number | Refusal {
   const { state, values } = journal;
+  const unfit = refuseUsersFiles(journal, caller, sending) ?? refuseFiles(journal, sending.files);
+  if (unfit) return unfit;
   // What a user says to staff must not pass for an answer to the agent, such as a yes to a refund.
   const [ask] = sending.replaces || state.takeover ? [] : usersAsks(journal);
   if (ask) return answerByMessage(journal, caller, ask, sending);
@@ -58,11 +63,12 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   if (isBusy && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
 
   const input = values.keep(sending.input);
+  const files = keepFiles(journal, sending.files);
   const speaker = speakerOnUsersSide(caller, state);
   const message: Message = {
     role: "user",
     ...speaker,
-    parts: partsFrom(input),
+    parts: partsFrom(input, files),
     queued: isBusy || (state.paused && !state.takeover) || undefined,
     clientId: sending.messageId,
   };
@@ -71,6 +77,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   journal.append({
     type: "input.received",
     input,
+    files,
     messageSeq: seq,
     author: speaker.author,
     by: caller.id,
@@ -99,6 +106,21 @@ function termsFor(
   return { config: { version, text }, permissions };
 }
 
+function refuseUsersFiles(
+  journal: Journal,
+  caller: Caller,
+  { files, config }: Sending,
+): Refusal | undefined {
+  if (!files?.length || isStaff(caller)) return undefined;
+  const { agent } = journal.state;
+  const { agents, graphs } = journal.compile(config);
+  if ((agents[agent] ?? graphs[agent])?.files) return undefined;
+  return refuse(
+    "invalid",
+    `"${agent}" takes no files, such as this ${files[0]?.type}. Send text only.`,
+  );
+}
+
 /** Why the task cannot take this input now, if it cannot. */
 function refuseInput(
   { state, tree }: Journal,
@@ -109,7 +131,7 @@ function refuseInput(
   const { agent, aside } = state;
   const entry = config.agents[agent] ?? config.graphs[agent];
   if (aside && state.current) return refuse("conflict", "A side call takes no further message.");
-  if (!(entry && (entry.public || isStaff(caller)))) {
+  if (!mayStart(caller, entry, config)) {
     return refuse("conflict", `The config no longer has the agent "${agent}".`);
   }
   const problem = aside ? undefined : mismatch(config.graphs[agent]?.input, input);

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { HarnessIo } from "../../harness/run-context.ts";
+import type { Usage } from "../../run/budget.ts";
 import type { Event, Fact } from "../../run/events.ts";
 import type { Attempt } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
@@ -8,6 +9,7 @@ import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import type { Journal } from "../journal/journal.ts";
+import { fileName } from "../journal/names.ts";
 import { sessionsOf } from "../journal/sessions.ts";
 import { logBug, logCall } from "./log.ts";
 import { record } from "./record.ts";
@@ -21,6 +23,9 @@ export const signatureOf = ({ store }: Journal, callId: string): string =>
 export const spanIdOf = (taskId: string, turn: number, path = ""): string =>
   digest(`span ${taskId} ${turn} ${path}`).slice(0, 16);
 
+/** `usage` is absent if the attempt was interrupted. */
+type OnEnd = (run: Run, usage: Partial<Usage> | undefined) => void;
+
 /** Performs one task's attempts, and keeps track of those that are in flight. */
 export class Attempts {
   /** The text so far of each attempt that streams, keyed by the `seq` at which it started. */
@@ -28,10 +33,10 @@ export class Attempts {
   readonly #controllers = new Map<Run, AbortController>();
   readonly #journal: Journal;
   readonly #onText: () => void;
-  readonly #onEnd: (run: Run) => void;
+  readonly #onEnd: OnEnd;
   readonly #leaving: (() => Promise<void>)[] = [];
 
-  constructor(journal: Journal, onText: () => void, onEnd: (run: Run) => void) {
+  constructor(journal: Journal, onText: () => void, onEnd: OnEnd) {
     this.#journal = journal;
     this.#onText = onText;
     this.#onEnd = onEnd;
@@ -78,9 +83,11 @@ export class Attempts {
 
   async #perform(run: Run, attempt: Attempt, started: Event, signal: AbortSignal): Promise<void> {
     const journal = this.#journal;
+    let usage: Partial<Usage> | undefined;
     try {
       const fact = await attempt.perform(this.#io(run, started, signal));
       const ended = record(journal, { ...fact, call: started.seq } as Fact, { path: run.path });
+      if ("usage" in ended) usage = ended.usage;
       logCall(journal, ended, started.at);
     } catch (thrown) {
       this.#interrupt(run);
@@ -88,7 +95,7 @@ export class Attempts {
     } finally {
       this.#controllers.delete(run);
       this.texts.delete(started.seq);
-      this.#onEnd(run);
+      this.#onEnd(run, usage);
     }
   }
 
@@ -112,6 +119,7 @@ export class Attempts {
       random: host.random,
       env: host.env,
       searchIndex: searchIndexIn(host.storage),
+      filePieces: (id) => journal.store.texts.pieces(fileName(id)),
       sessions: sessionsOf(journal.store, state.turn),
       outputTokens: run.attempt?.reserved.outputTokens ?? 0,
       fetch(input, init) {

@@ -1,16 +1,17 @@
 import { decide, type Move } from "../../run/decide.ts";
-import type { Event, Fact } from "../../run/events.ts";
-import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
+import type { Event, Fact, Reason } from "../../run/events.ts";
+import { deciderOf, ROOT, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import type { Journal } from "../journal/journal.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { isAtRest } from "../status.ts";
 import type { Live } from "../views/feed.ts";
+import { Admission, type Line } from "./admission.ts";
 import { Attempts } from "./attempts.ts";
 import type { CrashCounter } from "./crashes.ts";
-import { type Grant, Leases } from "./leases.ts";
+import type { Grant, Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
-import { Permit, TASK_GATE } from "./permit.ts";
+import { type Permit, TASK_GATE } from "./permit.ts";
 import { takeInputWhileWaiting, takeQueued } from "./queue.ts";
 import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -27,6 +28,7 @@ export class Driver implements Live {
   readonly #attempts: Attempts;
   readonly #wake: Notifier;
   readonly #scheduler = new Scheduler();
+  readonly #admission: Admission;
   readonly #leases: Leases;
   readonly #permit: Permit;
   readonly #outbox: Outbox;
@@ -37,11 +39,12 @@ export class Driver implements Live {
     this.journal = journal;
     this.news = new Notifier(host.clock);
     this.#wake = new Notifier(host.clock);
-    this.#leases = new Leases(journal, this.#wake.notify);
-    this.#permit = new Permit(journal, this.#leases);
+    this.#admission = new Admission(journal, this.#wake.notify);
+    this.#leases = this.#admission.leases;
+    this.#permit = this.#admission.permit;
     this.#outbox = new Outbox(journal, this.#wake.notify);
-    this.#attempts = new Attempts(journal, this.news.notify, (run) => {
-      this.#leases.release(run.path);
+    this.#attempts = new Attempts(journal, this.news.notify, (run, usage) => {
+      this.#admission.noteEnd(run.path, usage);
       this.#scheduler.releaseHeld();
       this.#wake.notify();
     });
@@ -72,7 +75,7 @@ export class Driver implements Live {
         if (this.#isOver(slice, now)) break;
         if (this.#attempts.size === 0) crashes.endWork();
         const { wakeAt } = this.#scheduler;
-        await this.#wake.wait(Math.min(wakeAt, this.#leases.nextCheckAt, deliveryAt));
+        await this.#wake.wait(Math.min(wakeAt, this.#admission.nextCheckAt, deliveryAt));
         if (this.#workAt <= clock.now()) await crashes.beginWork();
       }
       this.journal.storeSnapshotIfDue();
@@ -81,7 +84,7 @@ export class Driver implements Live {
       this.close();
       throw thrown;
     } finally {
-      await this.#leases.finish((holder) => this.#wantsLease(holder));
+      await this.#admission.finish((holder) => this.#wantsLease(holder));
       this.#isInSlice = false;
     }
     return this.journal.isClosed ? 0 : Math.min(this.#workAt, this.#outbox.dueAt);
@@ -155,24 +158,24 @@ export class Driver implements Live {
       this.#scheduler.rest(run, move, tree);
     } else if (!this.#attempts.hasRoom || !slice.mayCall(at)) {
       this.#scheduler.markReady(run);
-    } else if (move.attempt.gate && !this.#leases.acquire(move.attempt.gate, run.path)) {
-      this.#awaitLease(run, move.attempt.gate);
     } else {
-      const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
-      this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
-      this.#leases.markUsed(run.path);
-      slice.countCall();
+      const obstacle = this.#admission.admit(run.path, move.attempt.gate, move.reserved);
+      if (obstacle) this.#holdBack(run, obstacle);
+      else {
+        const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
+        this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
+        slice.countCall();
+      }
     }
   }
 
-  #awaitLease(run: Run, gate: string): void {
-    const leases = this.#leases;
-    const hasAsked = leases.has(run.path);
-    const isOpen = (): boolean => (hasAsked ? !leases.isBlocked(run.path) : leases.mayAsk(gate));
-    this.#scheduler.enqueue(run, hasAsked ? `${gate} ${run.path}` : gate, {
-      isOpen,
-      isForLease: true,
-    });
+  #holdBack(run: Run, obstacle: Line | Reason): void {
+    if ("isOpen" in obstacle) {
+      this.#scheduler.enqueue(run, obstacle.name, { ...obstacle, isForLease: true });
+    } else {
+      const stopping: Fact = { type: "run.stopping", status: "stopped", reason: obstacle };
+      this.journal.append(stopping, { path: ROOT });
+    }
   }
 
   #wantsLease(holder: string): boolean {
@@ -183,7 +186,7 @@ export class Driver implements Live {
 
   /** A slice stays for its deliveries, unless the turn waits for the next slice. They then go on in that. */
   #isOver(slice: Slice, now: number): boolean {
-    if (this.#attempts.size > 0 || this.#leases.isAsking) return false;
+    if (this.#attempts.size > 0 || this.#admission.isAsking) return false;
     return !this.#outbox.isBusy || (slice.isSpent(now) && this.#workAt <= now);
   }
 
@@ -251,7 +254,7 @@ export class Driver implements Live {
   get #turnMovesAt(): number {
     const { tree } = this.journal;
     if (!tree || this.#isHalted(tree)) return Infinity;
-    const checkAt = this.#leases.nextCheckAt;
+    const checkAt = this.#admission.nextCheckAt;
     if (this.#permit.isAwaited) return checkAt;
     return this.#scheduler.hasWork(tree) ? 0 : Math.min(this.#scheduler.wakeAt, checkAt);
   }

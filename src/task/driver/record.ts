@@ -1,11 +1,12 @@
 import type { Event, Fact } from "../../run/events.ts";
+import { cardFor } from "../journal/cards.ts";
 import type { Journal, Place } from "../journal/journal.ts";
 import { messageToUser } from "../journal/speech.ts";
 import { endsTurn } from "../journal/timeline.ts";
 
 /** Appends what a run did. If that says something to the user, it also appends the message. */
 export function record(journal: Journal, fact: Fact, place: Place): Event {
-  const event = journal.append(fact, place);
+  const event = journal.append(fact, { ...place, card: cardFor(fact, place.path, journal) });
   const message = messageToUser(event, journal.state.speech, journal.values);
   if (message) journal.append({ type: "message.added", message }, { at: event.at });
   if (endsTurn(event)) journal.closeTurn();

@@ -4,6 +4,7 @@ import { ValueStore } from "../../run/values.ts";
 
 export const SNAPSHOT = "snapshot";
 export const configName = (version: string): string => `config ${version}`;
+export const fileName = (id: string): string => `file ${id}`;
 export const valueName = (id: string): string => `=${id}`;
 
 export const valuesIn = (store: { text(name: string): string | undefined }): ValueStore =>

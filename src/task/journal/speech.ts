@@ -1,10 +1,18 @@
-import { type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
+import { type Card, type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
 import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import type { Event } from "../../run/events.ts";
 import { isChildOfRoot } from "../../run/tree.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { canonical } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { textOf } from "../../util/text.ts";
+
+declare module "../../run/events.ts" {
+  interface Annotations {
+    /** At the end of a call that succeeded, all that its user may see of the result. */
+    card?: Card;
+  }
+}
 
 /**
  * What `messageToUser` must know of the open turn to tell whether the user has already seen its
@@ -15,9 +23,13 @@ export interface Speech {
   shown?: Ref<Reply>;
   /** The last reply that staff gave to a question, which may become the turn's output. */
   staffReply?: { value: Ref; speaker: Speaker };
+  /** The cards that will go with the turn's next message. */
+  cards: Card[];
 }
 
 export function foldSpeech(speech: Speech, event: Event): void {
+  if (event.card) speech.cards = [...speech.cards, event.card].slice(-LIMITS.messageCards);
+  if (event.type === "turn.started" || event.message?.streamId) speech.cards = [];
   if (event.type === "turn.started") {
     speech.shown = undefined;
     speech.staffReply = undefined;
@@ -37,7 +49,7 @@ export function messageToUser(event: Event, speech: Speech, values: Values): Mes
   const say = (value: Ref, more: Partial<Message>): Message => ({
     role: "assistant",
     author: "agent",
-    parts: partsFrom(value),
+    parts: partsFrom(value, [], speech.cards),
     ...more,
   });
   if (event.type === "model.finished" && event.shown && event.reply) {

@@ -1,3 +1,4 @@
+import type { FileRecord } from "../../conversation/file.ts";
 import type { EarlierMessage, Speaker } from "../../conversation/message.ts";
 import type { Memory, Original } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
@@ -13,6 +14,7 @@ import { transcriptOf } from "./transcribe.ts";
 /** An input, with all that its turn will run under. */
 export interface Input {
   input: Ref;
+  files?: FileRecord[];
   by: string;
   permissions: Caller["permissions"];
   /** The claims of the task's user, if they sent it. */
@@ -25,6 +27,11 @@ export interface Input {
   author: Speaker["author"];
   /** The `seq` at which it entered the conversation, if it did so while staff had the task. */
   joinedAt?: number;
+}
+
+export interface Rating {
+  rating: "up" | "down";
+  comment?: Ref<string>;
 }
 
 export interface Identity {
@@ -59,6 +66,8 @@ declare module "../../run/events.ts" {
     };
     /** An input is answered within the open turn, whose agent waits for staff. */
     "input.taken": Facts["turn.started"];
+    /** `previous` is the rating that this one replaces. */
+    "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
     "input.dropped": { dropsFrom: number };
     "task.cancelled": { by: string; keepsPause?: true };
     "task.paused": { by: string };
@@ -110,6 +119,10 @@ export interface TaskState extends Identity {
   /** How the last turn ended. It is absent while a turn is open. */
   outcome?: Outcome;
   speech: Speech;
+  /** The size of each stored file, by its id. */
+  files: Record<string, number>;
+  /** What the user thinks of each message that they have rated, by its `seq`. */
+  ratings: Record<number, Rating>;
   /** The beginning of its first message. */
   title: string;
   queue: Input[];
@@ -149,7 +162,9 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
     activity: "running",
     paused: false,
     turn,
-    speech: {},
+    speech: { cards: [] },
+    files: {},
+    ratings: {},
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
     account: openAccount(),

@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import { filesOf } from "../../conversation/message.ts";
 import { graphRun } from "../../graph/graph.ts";
 import { nodeRun } from "../../graph/node.ts";
 import { recallRun } from "../../harness/context/recall.ts";
@@ -76,8 +77,9 @@ export class Timeline {
     const { state } = this;
     state.seq = event.seq;
     state.updatedAt = event.at;
-    // A message by itself gives a waiting turn nothing to do.
-    if (state.activity === "waiting" && event.type !== "message.added") state.activity = "running";
+    // A message by itself, or its rating, gives a waiting turn nothing to do.
+    if (state.activity === "waiting" && !event.type.startsWith("message."))
+      state.activity = "running";
     this.tree?.fold(event);
     this.#foldConversation(event);
     if (state.current && event.path !== undefined) this.#foldTurn(state.current, event, event.path);
@@ -99,6 +101,9 @@ export class Timeline {
       }
       case "task.takenOver":
         for (const run of this.tree?.asking.values() ?? []) this.tree?.touched.add(run);
+        break;
+      case "message.rated":
+        state.ratings[event.messageSeq] = { rating: event.rating, comment: event.comment };
         break;
       case "status.changed":
         state.activity = event.status;
@@ -161,7 +166,9 @@ export class Timeline {
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
-    if (message) transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
+    if (!message) return;
+    for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
+    transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
   }
 
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
@@ -181,7 +188,8 @@ export class Timeline {
     transcribeInput(input, event, state.memory, values);
     const { entries, compacted } = state.memory.conversation;
     const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
-    if (isFirst) state.title = titleFrom(textOf(values.read(input.input)));
+    if (!isFirst) return input;
+    state.title = titleFrom(textOf(values.read(input.input)) || (input.files?.[0]?.name ?? ""));
     return input;
   }
 

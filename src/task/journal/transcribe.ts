@@ -1,7 +1,7 @@
 // Keeps the conversation's transcript, which prompts are made from, in step with the log of messages.
 
 import type { EarlierMessage, Message } from "../../conversation/message.ts";
-import { isStaffReply } from "../../conversation/message.ts";
+import { filesOf, isStaffReply, textsOf } from "../../conversation/message.ts";
 import { identifiersOf } from "../../harness/context/plan.ts";
 import {
   compact,
@@ -14,6 +14,7 @@ import type { Memory } from "../../harness/run-context.ts";
 import { describeWrites } from "../../harness/tool/call-log.ts";
 import type { Event } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
+import { unlessEmpty } from "../../util/json.ts";
 import type { Input } from "./state.ts";
 
 /**
@@ -36,8 +37,8 @@ export function transcribeInput(input: Input, event: Event, memory: Memory, valu
   const { seq, cutsFrom } = event;
   if (cutsFrom !== undefined) cut(cutsFrom, seq, memory, values);
   const isStaffs = input.author === "staff" || undefined;
-  const { joinedAt, input: content } = input;
-  if (!joinedAt) memory.conversation.entries.push({ role: "user", seq, content, isStaffs });
+  const { joinedAt, input: content, files } = input;
+  if (!joinedAt) memory.conversation.entries.push({ role: "user", seq, content, files, isStaffs });
   if (event.type !== "turn.started") return;
   memory.conversation.goal = joinedAt ?? seq;
   memory.dialogue = [];
@@ -72,12 +73,13 @@ export function transcribeMessage(
   // An input is transcribed when it is taken up. A word that approves a call is left out, because
   // the call itself shows the approval.
   if (message.note || (message.role === "user" && !message.path)) return;
-  for (const { value: content } of message.parts) {
+  for (const content of textsOf(message)) {
     const role = message.role === "user" ? "user" : "answer";
     const entry = {
       role,
       seq,
       content,
+      files: unlessEmpty(filesOf(message)),
       isStaffs: message.author === "staff" || undefined,
     } as const;
     if (message.path) memory.dialogue.push({ path: message.path, entry });

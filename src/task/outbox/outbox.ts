@@ -8,10 +8,10 @@ import { otlp } from "./otlp.ts";
 import { retryTime } from "./post.ts";
 import { sessions } from "./sessions.ts";
 import type { Sink } from "./sink.ts";
-import { report, stats } from "./tenant.ts";
+import { ratings, report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
-const SINKS: Record<string, Sink> = { report, stats, webhook, otlp, sessions };
+const SINKS: Record<string, Sink> = { report, stats, ratings, webhook, otlp, sessions };
 
 /** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. */
 type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };

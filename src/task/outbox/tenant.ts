@@ -1,11 +1,12 @@
 import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import type { EndedTurn } from "../journal/journal.ts";
+import { tallyOfRating } from "../views/rating-tally.ts";
 import { reportOf } from "../views/report.ts";
 import { tallyOf } from "../views/tally.ts";
 import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
-const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined)/;
+const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined|message\.rated)/;
 
 const changesListing = ({ type, message }: Event): boolean =>
   LISTED_CHANGES.test(type) || Boolean(message && isStaffReply(message));
@@ -21,4 +22,11 @@ export const stats: Sink<EndedTurn> = {
   payloadsIn: ({ turns }, journal) => (isRealWork(journal) ? turns : []),
   deliver: (turn, { journal, host }) =>
     host.tenant().count(tallyOf(eventsOf(turn, journal), turn.configVersion, journal)),
+};
+
+/** Adds each rating to the Tenant's statistics. A payload is the `seq` of its event. */
+export const ratings: Sink<number> = {
+  payloadsIn: ({ events }, journal) =>
+    events.flatMap(({ type, seq }) => (type === "message.rated" && isRealWork(journal) ? seq : [])),
+  deliver: (seq, { journal, host }) => host.tenant().count(tallyOfRating(seq, journal)),
 };

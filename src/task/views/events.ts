@@ -8,7 +8,7 @@ import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { excerpting } from "./excerpts.ts";
-import { maySee, type ShownMessage, showMessage } from "./messages.ts";
+import { idOfMessage, maySee, type ShownMessage, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */
@@ -47,11 +47,11 @@ export function present(
 function logChangeOf(
   event: Event,
   caller: Pick<Caller, "role">,
-  { values }: JournalReader,
+  journal: JournalReader,
 ): LogChange<ShownMessage> | undefined {
   const { seq, at, turn, message, dropsFrom, cutsFrom, takesMessage } = event;
   if ((message ?? dropsFrom ?? takesMessage ?? cutsFrom) === undefined) return undefined;
-  const shown = message && showMessage({ seq, turn, message: { ...message, at } }, caller, values);
+  const shown = message && showMessage({ seq, turn, message: { ...message, at } }, caller, journal);
   return { message: shown, dropsFrom, cutsFrom, takesMessage };
 }
 
@@ -76,6 +76,14 @@ export function shownTypeOf(event: Event): string {
   );
 }
 
+const cardIn = ({ card }: Event, { read }: Pick<Values, "read">): Json | undefined =>
+  card && read(card.data);
+
+const showRating = (
+  { messageSeq, rating, comment }: Event<"message.rated">,
+  { read }: Pick<Values, "read">,
+): object => ({ messageId: idOfMessage(messageSeq), rating, comment: comment && read(comment) });
+
 function forStaff(event: Event, values: Pick<Values, "read">): object {
   const { seq, at, turn, type, path, decided, ...fact } = event;
   if (event.type === "ask.opened") return { ask: showAsk(event.ask, values) };
@@ -83,6 +91,7 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
     const run = expand(event.run, values);
     return run.kind === "node" ? { node: run.name, run } : { run };
   }
+  if (event.type === "message.rated") return showRating(event, values);
   const fields = expand(fact, values);
   if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
   if (event.type === "tool.returned") return { ...fields, result: undefined };
@@ -95,7 +104,7 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
   const { reason } = event;
   if (event.kind === "node") return { node: name, status, output, reason };
   if (event.kind !== "tool") return fields;
-  return { tool: name, callId, ok: !reason, result: output, reason };
+  return { tool: name, callId, ok: !reason, result: output, reason, card: cardIn(event, values) };
 }
 
 /**
@@ -110,6 +119,8 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
       return { input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
       return { status: event.status };
+    case "message.rated":
+      return showRating(event, values);
     case "task.takenOver":
       return { name: event.name };
     case "task.released":
@@ -136,7 +147,8 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
     }
     case "run.ended": {
       const { status, name: tool, callId } = event;
-      if (event.kind === "tool") return { tool, callId, ok: status === "done" };
+      if (event.kind === "tool")
+        return { tool, callId, ok: status === "done", card: cardIn(event, values) };
       if (!endsTurn(event)) return undefined;
       const output = status === "done" ? values.read(event.output) : null;
       return { status, output, reason: showReason(event, { role: "user" }) };

@@ -1,11 +1,15 @@
 import { z } from "zod";
+import type { FileRecord } from "../../conversation/file.ts";
 import {
   AUTHORS,
+  cardsOf,
   contentOf,
   type EarlierMessage,
+  filesOf,
   type Message,
 } from "../../conversation/message.ts";
-import type { Values } from "../../run/values.ts";
+import { jsonValue } from "../../expr/schema.ts";
+import { unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
@@ -25,6 +29,15 @@ export const messageSchema = z.object({
   by: z.string().optional().describe("A member of staff's id. Only staff get it."),
   queued: z.literal(true).optional().describe("Its turn has not begun."),
   note: z.literal(true).optional().describe("It is for staff, who alone get it."),
+  files: z
+    .array(z.object({ id: z.string(), name: z.string(), type: z.string(), bytes: z.int() }))
+    .optional(),
+  cards: z
+    .array(z.object({ tool: z.string(), data: jsonValue }))
+    .optional()
+    .describe("What each tool's show made of the calls before this message."),
+  rating: z.enum(["up", "down"]).optional(),
+  comment: z.string().optional().describe("What the user said with their rating."),
 });
 export type ShownMessage = z.infer<typeof messageSchema>;
 
@@ -35,7 +48,30 @@ export interface MessagePage {
 }
 
 /** A chat's earlier history is numbered up to 0, so that ids rise through the whole list. */
-const idOf = (seq: number): string => `message-${seq}`;
+export const idOfMessage = (seq: number): string => `message-${seq}`;
+
+/** The `seq` in a message's id, or NaN if it is no such id. */
+export const seqOfMessage = (id: string): number => Number(/^message-(-?\d+)$/.exec(id)?.[1]);
+
+export type ShownFile = Pick<FileRecord, "id" | "name" | "type" | "bytes">;
+
+export const showFile = ({ id, name, type, bytes }: FileRecord): ShownFile => ({
+  id,
+  name,
+  type,
+  bytes,
+});
+
+/** A file of some message that stands, and that the caller may see. */
+export function fileOf(
+  journal: JournalReader,
+  caller: Caller,
+  fileId: string,
+): ShownFile | Refusal {
+  const seen = logOf(journal).filter(({ message }) => maySee(caller, message));
+  const file = seen.flatMap(({ message }) => filesOf(message)).findLast(({ id }) => id === fileId);
+  return file ? showFile(file) : refuse("not_found", "There is no such file.");
+}
 
 export const maySee = (caller: Pick<Caller, "role">, { note }: Message): boolean =>
   !note || isStaff(caller);
@@ -44,12 +80,21 @@ export const maySee = (caller: Pick<Caller, "role">, { note }: Message): boolean
 export function showMessage(
   { seq, turn, message }: { seq: number; turn: number; message: DatedMessage },
   caller: Pick<Caller, "role">,
-  values: Pick<Values, "read">,
+  { values, state }: Pick<JournalReader, "values" | "state">,
 ): ShownMessage {
   const { role, author, name, by, queued, note, at } = message;
   const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
-  return { id: idOf(seq), at: iso(at), turn, ...who, content, queued, note };
+  const { rating, comment } = state.ratings[seq] ?? {};
+  const beside = {
+    files: unlessEmpty(filesOf(message).map(showFile)),
+    cards: unlessEmpty(
+      cardsOf(message).map(({ tool, data }) => ({ tool, data: values.read(data) })),
+    ),
+    rating,
+    comment: comment && values.read(comment),
+  };
+  return { id: idOfMessage(seq), at: iso(at), turn, ...who, content, queued, note, ...beside };
 }
 
 /** The history that a chat began with, if it had any. */
@@ -65,7 +110,7 @@ export function messagesOf(
   { limit = Infinity, before }: MessagePage = {},
 ): { messages: ShownMessage[]; more: boolean } | Refusal {
   // `before` is compared as a number, so it still works if an edit has removed that message.
-  const beforeSeq = before === undefined ? Infinity : Number(/^message-(-?\d+)$/.exec(before)?.[1]);
+  const beforeSeq = before === undefined ? Infinity : seqOfMessage(before);
   if (Number.isNaN(beforeSeq)) return refuse("invalid", "before must be the id of a message.");
 
   const messages: ShownMessage[] = [];
@@ -87,11 +132,11 @@ function* newestFirst(
   for (const logged of logOf(journal).toReversed()) {
     if (logged.seq >= before || !maySee(caller, logged.message)) continue;
     const queued = logged.enteredAt === undefined || undefined;
-    yield { ...showMessage(logged, caller, journal.values), queued };
+    yield { ...showMessage(logged, caller, journal), queued };
   }
   const at = iso(createdIn(journal).at);
   for (const [back, { role, content }] of earlierMessagesOf(journal).toReversed().entries()) {
     const author = role === "user" ? "user" : "agent";
-    if (-back < before) yield { id: idOf(-back), at, turn: 0, role, author, content };
+    if (-back < before) yield { id: idOfMessage(-back), at, turn: 0, role, author, content };
   }
 }

@@ -56,7 +56,7 @@ export function replay(
   const current = config && journal.compile(config);
   for (const [event, timeline] of walk(journal)) {
     if (!event.decided) continue;
-    const { seq, at, turn, decided, message, ...recorded } = event;
+    const { seq, at, turn, decided, message, card, ...recorded } = event;
     const pinned = pinnedIn(timeline, journal);
     const move = moveAt(event, timeline, current ?? pinned);
     const replayed = factOf(move, typeof decided === "string" ? decided : event.path);

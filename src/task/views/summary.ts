@@ -78,6 +78,10 @@ export const summarySchema = z
       .optional()
       .describe("Since when staff are needed. Only they get it."),
     notice: z.string().optional().describe("What to tell a user who can only wait."),
+    ratings: z
+      .object({ up: z.int(), down: z.int() })
+      .optional()
+      .describe("How many messages its user has rated each way, if any."),
     usage: usageSchema,
     configVersion: z.string(),
     seq: z.int().describe("Of its latest event."),
@@ -141,6 +145,12 @@ function waitingSince(journal: JournalReader): string | undefined {
   return since < Infinity ? iso(since) : undefined;
 }
 
+function ratingsIn({ ratings }: JournalReader["state"]): Summary["ratings"] {
+  const all = Object.values(ratings);
+  const up = all.filter(({ rating }) => rating === "up").length;
+  return all.length > 0 ? { up, down: all.length - up } : undefined;
+}
+
 /** How much room a task's asks have: `whole` for those shown in full, and `excerpts` for the next. */
 export interface AskRoom {
   whole: number;
@@ -197,6 +207,7 @@ export function summaryOf(
     takeover: showTakeover(state.takeover, caller),
     waitingSince: isStaff(caller) ? waitingSince(journal) : undefined,
     notice: waitingNotice(journal),
+    ratings: ratingsIn(state),
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",
     seq,

@@ -22,6 +22,7 @@ export type Counts = {
   asBaseline: number;
   /** The sums of each turn's squares, from which a spread is worked out, and how many turns they cover. */
   squares: Record<"turns" | "rounds" | "tokens" | "costUsd", number>;
+  ratings: Record<"up" | "down", number>;
   /** How many turns ended for each reason. */
   reasons: Record<string, number>;
   /** A histogram of durations, on the logarithmic scale of `TIME_STEP`. */
@@ -57,6 +58,7 @@ export const noCounts = (): Counts => ({
   fellBack: 0,
   asBaseline: 0,
   squares: { turns: 0, rounds: 0, tokens: 0, costUsd: 0 },
+  ratings: { up: 0, down: 0 },
   reasons: {},
   times: {},
   ...noUsage(),

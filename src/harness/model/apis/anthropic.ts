@@ -3,6 +3,7 @@ import { isObject, type JsonObject, toJson } from "../../../util/json.ts";
 import type { Connection, Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import type { WireMessage, WireReply } from "../dialect.ts";
 import { ProviderError, refusalIn } from "../faults.ts";
+import type { WireFile } from "../files.ts";
 import { count, tokensOf } from "../price.ts";
 import { DONE, type Loose, readEvents } from "../stream.ts";
 
@@ -131,8 +132,19 @@ function blocksOf(message: WireMessage): Block[] {
   if (message.role === "tool") {
     return [{ type: "tool_result", tool_use_id: message.id, content: message.content }];
   }
-  const blocks = message.role === "user" ? textBlocks(message.content) : replyBlocks(message);
+  const blocks =
+    message.role === "user"
+      ? [...(message.files ?? []).map(fileBlock), ...textBlocks(message.content)]
+      : replyBlocks(message);
   return blocks.length > 0 ? blocks : textBlocks("(no content)");
+}
+
+function fileBlock({ name, type, data }: WireFile): Block {
+  if (type === "application/pdf") {
+    return { type: "document", title: name, source: { type: "base64", media_type: type, data } };
+  }
+  const media_type = type as Anthropic.Base64ImageSource["media_type"];
+  return { type: "image", source: { type: "base64", media_type, data } };
 }
 
 /** The API refuses a block of text that is blank. */

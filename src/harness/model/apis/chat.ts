@@ -3,6 +3,7 @@ import { textOf } from "../../../util/text.ts";
 import type { Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import { type Dialect, offeredSchema, type WireMessage, type WireReply } from "../dialect.ts";
 import { ProviderError } from "../faults.ts";
+import { dataUrlOf, type WireFile } from "../files.ts";
 import { count, tokensOf } from "../price.ts";
 import { DONE, type Loose, readEvents } from "../stream.ts";
 import { postToOpenAi } from "./openai-client.ts";
@@ -67,7 +68,10 @@ function bodyOf(request: ModelRequest): object {
 const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
 
 function toWire(message: WireMessage, dialect: Dialect, inThisTurn: boolean): object {
-  if (message.role === "user") return message;
+  if (message.role === "user") {
+    const { role, content: text, files } = message;
+    return { role, content: files ? [...files.map(filePart), { type: "text", text }] : text };
+  }
   if (message.role === "tool") {
     return { role: "tool", tool_call_id: message.id, content: message.content };
   }
@@ -85,6 +89,11 @@ function toWire(message: WireMessage, dialect: Dialect, inThisTurn: boolean): ob
     ...reasoningFor(message, dialect, inThisTurn),
   };
 }
+
+const filePart = (file: WireFile): object =>
+  file.type === "application/pdf"
+    ? { type: "file", file: { filename: file.name, file_data: dataUrlOf(file) } }
+    : { type: "image_url", image_url: { url: dataUrlOf(file) } };
 
 function reasoningFor({ native }: WireReply, { reasoning }: Dialect, inThisTurn: boolean): object {
   if (reasoning === "never" || (reasoning === "turn" && !inThisTurn)) return {};

@@ -3,6 +3,7 @@ import { isObject, type JsonObject, toJson } from "../../../util/json.ts";
 import type { Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import { offeredSchema, type WireMessage } from "../dialect.ts";
 import { ProviderError } from "../faults.ts";
+import { dataUrlOf, type WireFile } from "../files.ts";
 import { tokensOf } from "../price.ts";
 import { DONE, readEvents } from "../stream.ts";
 import { postToOpenAi } from "./openai-client.ts";
@@ -103,8 +104,18 @@ function paramsOf({ reasoning_effort: effort, verbosity, ...params }: JsonObject
   return params;
 }
 
+const filePart = (file: WireFile): OpenAI.Responses.ResponseInputContent =>
+  file.type === "application/pdf"
+    ? { type: "input_file", filename: file.name, file_data: dataUrlOf(file) }
+    : { type: "input_image", image_url: dataUrlOf(file), detail: "auto" };
+
 function toItems(message: WireMessage): object[] {
-  if (message.role === "user") return [message];
+  if (message.role === "user") {
+    const { role, content: text, files } = message;
+    return [
+      { role, content: files ? [...files.map(filePart), { type: "input_text", text }] : text },
+    ];
+  }
   if (message.role === "tool") {
     return [{ type: "function_call_output", call_id: message.id, output: message.content }];
   }

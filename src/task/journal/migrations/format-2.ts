@@ -57,7 +57,7 @@ function unpackOldRow(text: string): OldEvent[] {
 
 /** Returns a function that upgrades a journal's events, which it must be given in order from the first. */
 export function eventUpgrader(values: Values): (event: OldEvent) => Event {
-  const speech: Speech = {};
+  const speech: Speech = { cards: [] };
   const asks = new Map<string, Ask>();
   const turnStarts = new Map<number | undefined, number>();
   let queue: { takesMessage: number; cutsFrom?: number }[] = [];

@@ -1,8 +1,8 @@
 import Socket from "partysocket/ws";
-import { asHeaderValue } from "../../src/util/header.ts";
-import { taskPath } from "./client.ts";
-import { credential } from "./session.ts";
-import type { LiveText, ShownAsk, ShownEvent } from "./shapes.ts";
+import type { ShownEvent } from "../src/task/views/events.ts";
+import type { LiveText } from "../src/task/views/feed.ts";
+import type { ShownAsk } from "../src/task/views/summary.ts";
+import { asHeaderValue } from "../src/util/header.ts";
 
 /** An ask with all its values whole, and the event that closed it, if one has. */
 export interface SeenAsk {
@@ -13,6 +13,8 @@ export interface SeenAsk {
 const RECONNECTING = { minReconnectionDelay: 300, maxReconnectionDelay: 5000, minUptime: 1000 };
 /** A socket that owes events, and is silent for this long, has died without closing. */
 const SILENCE_MS = 3000;
+/** Changes that come within this time are told of together. */
+const BATCH_MS = 40;
 
 /** A task's events so far, and the text of its model calls in flight, kept up to date by a socket. */
 export class Feed {
@@ -29,17 +31,26 @@ export class Feed {
   #firstExpected: number | undefined;
   #silence: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(taskId: string, changed: () => void) {
-    this.#changed = changed;
-    const origin = location.origin.replace(/^http/, "ws");
-    const address = (): string => `${origin}${taskPath(taskId)}/socket?after=${this.seq}`;
-    this.#socket = new Socket(address, ["troika", subprotocolOf(credential() ?? "")], RECONNECTING);
+  /** `taskUrl` is the task's address in the API. `credential` is asked again for each connection. */
+  constructor(taskUrl: string, credential: () => Promise<string>, onChange: () => void) {
+    let isDue = false;
+    function tell(): void {
+      isDue = false;
+      onChange();
+    }
+    this.#changed = () => {
+      if (!isDue) setTimeout(tell, BATCH_MS);
+      isDue = true;
+    };
+    const address = (): string => `${taskUrl.replace(/^http/, "ws")}/socket?after=${this.seq}`;
+    const offered = async (): Promise<string[]> => ["troika", subprotocolOf(await credential())];
+    this.#socket = new Socket(address, offered, RECONNECTING);
     // A new socket begins with all the text so far.
     this.#socket.addEventListener("open", () => this.drafts.clear());
     this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)));
     this.#socket.addEventListener("close", () => {
       this.closings++;
-      changed();
+      this.#changed();
     });
   }
 
@@ -58,6 +69,10 @@ export class Feed {
     this.#expected = seq;
     this.#watchForSilence();
     this.#changed();
+  }
+
+  reconnect(): void {
+    this.#socket.reconnect();
   }
 
   close(): void {

@@ -1,0 +1,41 @@
+import type { VNode } from "preact";
+import { FileView } from "../../web/file-view.tsx";
+import { fileOf } from "../api/client.ts";
+import type { ShownMessage, Summary } from "../api/shapes.ts";
+import { Fields } from "../ui/fields.tsx";
+
+interface Props {
+  message: ShownMessage;
+  isQueued: boolean;
+  task: Summary;
+}
+
+export function MessageView({ message, isQueued, task }: Props): VNode {
+  const { role, author, note, content, at, files, cards, rating, comment } = message;
+  return (
+    <div class={`entry ${role}`} data-author={note ? "note" : author}>
+      <bdi class="remark small" title={at}>
+        {speakerOf(message, task)}
+        {isQueued && " · queued"}
+      </bdi>
+      {cards?.map(({ tool, data }, index) => (
+        <Fields key={index} label={`Card from ${tool}`} value={data} />
+      ))}
+      {files?.map((file) => (
+        <FileView key={file.id} {...file} load={() => fileOf(task.id, file.id)} />
+      ))}
+      <bdi>{content}</bdi>
+      {rating && (
+        <p class="rating small" data-status={rating === "up" ? "done" : "failed"}>
+          Rated {rating}
+          {comment && `: ${comment}`}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function speakerOf({ author, name, by, note }: ShownMessage, task: Summary): string {
+  if (author === "staff") return `${name ?? by ?? "Staff"}, ${note ? "note for staff" : "staff"}`;
+  return author === "user" ? task.user : task.agent;
+}

@@ -1,0 +1,9 @@
+declare module "*.yaml" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.html" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,84 @@
+// How images and PDFs get into a request to a model.
+
+import { Buffer } from "node:buffer";
+import type { FileRecord } from "../../conversation/file.ts";
+import { unlessEmpty } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { streamOf } from "../../util/stream.ts";
+import { paragraphs } from "../../util/text.ts";
+import type { Model } from "../config.ts";
+import type { Fetch } from "../run-context.ts";
+import type { Message, Prompt } from "./prompt.ts";
+
+const base64Bytes = ({ bytes }: FileRecord): number => 4 * Math.ceil(bytes / 3);
+
+export const filesIn = ({ messages }: Pick<Prompt, "messages">): FileRecord[] =>
+  messages.flatMap((message) => (message.role === "user" && message.files) || []);
+
+/**
+ * Leaves in a prompt the newest files that the model accepts and that fit in `roomTokens`. It is told
+ * that it cannot see the others, so that it does not make their content up.
+ */
+export function withFittingFiles(
+  prompt: Prompt,
+  accepts: Model["accepts"],
+  roomTokens: number,
+): Prompt {
+  if (filesIn(prompt).length === 0) return prompt;
+  const left = { tokens: roomTokens, bytes: LIMITS.promptFileBytes as number };
+  function takeRoom(file: FileRecord): boolean {
+    const isAccepted = accepts.includes(file.type === "application/pdf" ? "pdf" : "image");
+    if (!isAccepted || file.tokens > left.tokens || base64Bytes(file) > left.bytes) return false;
+    left.tokens -= file.tokens;
+    left.bytes -= base64Bytes(file);
+    return true;
+  }
+  const fitted = prompt.messages.toReversed().map((message): Message => {
+    if (message.role !== "user" || !message.files) return message;
+    const files = message.files.filter(takeRoom);
+    const unseen = message.files.filter((file) => !files.includes(file));
+    if (unseen.length === 0) return message;
+    const names = unseen.map(({ name }) => JSON.stringify(name)).join(", ");
+    const content = paragraphs(message.content, `[You cannot see the content of ${names}.]`);
+    return { role: "user", content, files: unlessEmpty(files) };
+  });
+  return { ...prompt, messages: fitted.reverse() };
+}
+
+/** A file as an API writes it. `data` stands for its base64, which is filled in as the request leaves. */
+export type WireFile = Pick<FileRecord, "name" | "type"> & { data: string };
+
+export const dataUrlOf = ({ type, data }: WireFile): string => `data:${type};base64,${data}`;
+
+/**
+ * Streams files from storage into a request's body, so that many tasks can send them at once. An API
+ * writes a mark where a file's data belongs. The mark is random, so no text in the prompt can pass for it.
+ */
+export class FileSplicer {
+  readonly #mark = crypto.randomUUID();
+  readonly #files: FileRecord[] = [];
+
+  stand(file: FileRecord): WireFile {
+    const data = `${this.#mark}${this.#files.push(file) - 1}${this.#mark}`;
+    return { name: file.name, type: file.type, data };
+  }
+
+  wrap(fetch: Fetch, piecesOf: (fileId: string) => Iterable<string>): Fetch {
+    if (this.#files.length === 0) return fetch;
+    return (input, init) => {
+      const parts = String(init?.body)
+        .split(this.#mark)
+        .map((text, index) => (index % 2 === 1 && this.#files[Number(text)]) || text);
+      const length = parts
+        .map((part) => (typeof part === "string" ? Buffer.byteLength(part) : base64Bytes(part)))
+        .reduce((sum, bytes) => sum + bytes);
+      const texts = parts
+        .values()
+        .flatMap((part) => (typeof part === "string" ? [part] : piecesOf(part.id)));
+      const headers = new Headers(init?.headers);
+      headers.set("content-length", String(length));
+      const streamed = { body: streamOf(texts.map((text) => Buffer.from(text))), duplex: "half" };
+      return fetch(input, { ...init, ...streamed, headers });
+    };
+  }
+}

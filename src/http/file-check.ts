@@ -1,0 +1,48 @@
+import { Buffer } from "node:buffer";
+import { decodeText } from "../config/read.ts";
+import { FILE_TYPES, type Upload } from "../conversation/file.ts";
+import { LIMITS } from "../util/limits.ts";
+import { digest } from "../util/text.ts";
+import { reject } from "./errors.ts";
+
+const LONGEST_NAME = 255;
+
+/** Checks a file, and gives it as a task takes it. `written` is base64, or a data URL. */
+export function uploadOf(given: { name?: string; type?: string }, written: string): Upload {
+  const [head = "", typeInUrl] = /^data:([^;,]*)[^,]{0,200};base64,/.exec(written) ?? [];
+  const [stated = ""] = (given.type || typeInUrl || "").toLowerCase().split(/\s*;/);
+  const name = (given.name || `file.${stated.split("/")[1]}`).slice(0, LONGEST_NAME).toWellFormed();
+  const fail = (why: string): never => reject("invalid", `${JSON.stringify(name)} ${why}.`);
+  if (!head && /^[a-z][\w+.-]*:/i.test(written)) {
+    reject("invalid", "A file must be sent as base64. An address is never fetched.");
+  }
+  const type = FILE_TYPES.find((each) => each === stated);
+  if (!type) return fail(`is ${stated || "of no type"}. Send one of ${FILE_TYPES.join(", ")}`);
+
+  // Tools such as `base64` break their output into lines, and some encoders leave the padding off.
+  const bare = written.slice(head.length).replace(/[\r\n]/g, "");
+  const data = bare.padEnd(4 * Math.ceil(bare.length / 4), "=");
+  if (data === "" || /[^A-Za-z0-9+/]/.test(data.slice(0, -2) + data.slice(-2).replace(/=+$/, ""))) {
+    return fail(data ? "is not in base64" : "is empty");
+  }
+  const bytes = Buffer.byteLength(data, "base64");
+  if (bytes > LIMITS.fileBytes) {
+    reject("too_large", `${JSON.stringify(name)} is over ${LIMITS.fileBytes / 2 ** 20} MiB.`);
+  }
+  const file = { id: digest(data), name, type, bytes, data };
+  if (type !== "text/plain") return { ...file, tokens: tokensOf(file) };
+  const text = decodeText(Buffer.from(data, "base64"));
+  if (!text.ok) return fail(`cannot be read: ${text.message}`);
+  return { ...file, tokens: 0, text: text.value.replace(/\r\n?/g, "\n") };
+}
+
+/** Providers scale an image down to about this many tokens, and read a page as an image and its text. */
+const TOKENS = { image: 1600, page: 2300 };
+/** Some PDFs compress their list of pages, and are then judged by their size. */
+const USUAL_PAGE_BYTES = 100_000;
+
+function tokensOf({ type, bytes, data }: Pick<Upload, "type" | "bytes" | "data">): number {
+  if (type !== "application/pdf") return TOKENS.image;
+  const pages = atob(data).match(/\/Type\s{0,9}\/Page\b/g)?.length;
+  return TOKENS.page * (pages ?? Math.ceil(bytes / USUAL_PAGE_BYTES));
+}

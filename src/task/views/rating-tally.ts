@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import type { Event } from "../../run/events.ts";
+import { mapValues } from "../../util/json.ts";
+import type { JournalReader } from "../journal/reader.ts";
+import { ModelTally } from "./model-tally.ts";
+import { walk } from "./replay.ts";
+import { type Counts, noCounts, type Tally } from "./tally.ts";
+
+/** What a rating changes in the statistics. It counts in the hour, config and models of its message. */
+export function tallyOfRating(seq: number, journal: JournalReader): Tally {
+  const rated = journal.event(seq);
+  assert.ok(rated?.type === "message.rated");
+  const counts = noCounts();
+  counts.ratings[rated.rating]++;
+  if (rated.previous) counts.ratings[rated.previous]--;
+
+  let turn: Event[] = [];
+  let configVersion = "";
+  for (const [event, { state }] of walk(journal)) {
+    if (event.seq > rated.messageSeq) break;
+    if (event.type === "turn.started") turn = [];
+    turn.push(event);
+    configVersion = state.current?.configVersion ?? configVersion;
+  }
+  const models = new ModelTally(journal.configAt(configVersion));
+  const said = turn.at(-1);
+  // What staff wrote says nothing about any model.
+  if (said?.message?.author === "agent") for (const event of turn) models.add(event);
+  const same = (): Counts => counts;
+  const route = mapValues(Object.fromEntries(models.arms), same);
+  const cell = { all: counts, model: mapValues(models.byName, same), tool: {}, route };
+  const { id: taskId, agent } = journal.state;
+  // The Tenant knows a repeat by its turn, so a rating takes a number that no turn has.
+  return { taskId, turn: -seq, endedAt: said?.at ?? rated.at, agent, configVersion, cell };
+}

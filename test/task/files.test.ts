@@ -1,0 +1,138 @@
+import { dataUrl, upload } from "../support/files.ts";
+import { call, clerk, expect, flow, staff, status, test, user } from "../support/index.ts";
+
+const MIB = 2 ** 20;
+const SEES = { accepts: ["image", "pdf"] };
+const [ann, photo, bill] = [
+  user("ann"),
+  upload("kettle.png"),
+  upload("bill.pdf", "application/pdf"),
+];
+
+const imagesIn = ({ body }) =>
+  body.messages
+    .flatMap(({ content }) => [content].flat())
+    .flatMap((part) => part?.image_url?.url ?? []);
+
+test.for([
+  [
+    "chat",
+    { type: "image_url", image_url: { url: dataUrl(photo) } },
+    `"file_data":"${dataUrl(bill)}"`,
+  ],
+  [
+    "responses",
+    { type: "input_image", image_url: dataUrl(photo) },
+    `"file_data":"${dataUrl(bill)}"`,
+  ],
+  [
+    "anthropic",
+    { type: "image", source: { type: "base64", media_type: photo.type, data: photo.data } },
+    `"media_type":"application/pdf","data":"${bill.data}"`,
+  ],
+])(
+  "the %s API gets files in its own form, in a body of the stated length",
+  async ([api, image, pdf], { rig }) => {
+    const bodies = [];
+    const baseUrl = rig.mount(async (request) => {
+      const text = await request.text();
+      expect(Buffer.byteLength(text)).toBe(
+        Number(request.headers.get("content-length") ?? Buffer.byteLength(text)),
+      );
+      bodies.push(text);
+      return new Response("", { status: 401 });
+    });
+    rig.configure(clerk({ baseUrl, model: "any", api, ...SEES }, {}, { files: true }));
+    await rig.run("clerk", "看看。", ann, { files: [photo, bill] });
+    const { messages, input } = JSON.parse(bodies[0]);
+    expect((messages ?? input).at(-1).content[0]).toMatchObject(image);
+    expect(bodies[0]).toContain(pdf);
+  },
+);
+
+test("a photo that answers the agent's question reaches the model, and stays for later turns", async ({
+  rig,
+}) => {
+  const main = rig.model([call("ask_user", { question: "A photo, please?" }), "I see."], SEES);
+  rig.configure(clerk(main, {}, { files: true, tools: ["ask_user"] }));
+  const task = await rig.run("clerk", "It is broken.", ann);
+  await task.say("", { files: [photo] }, ann);
+  await task.say("And now?", {}, ann);
+  expect(main.requests.map(imagesIn)).toEqual([[], [dataUrl(photo)], [dataUrl(photo)]]);
+});
+
+test("a graph's agent gets the files with the message, and not with some other input", async ({
+  rig,
+}) => {
+  const main = rig.model(["Seen."], SEES);
+  const nodes = {
+    first: { agent: "clerk", next: "second" },
+    second: { agent: "clerk", input: "Other." },
+  };
+  rig.configure({ ...clerk(main), graphs: flow(nodes, { files: true }) });
+  await rig.run("flow", "See this.", ann, { files: [photo] });
+  expect(main.requests.map(imagesIn)).toEqual([[dataUrl(photo)], []]);
+});
+
+test("a file that the provider refuses gives way to its name, and the chat goes on", async ({
+  rig,
+}) => {
+  const main = rig.model((request) => (imagesIn(request).length > 0 ? status(400) : "Fine."), SEES);
+  const task = await rig
+    .configure(clerk(main, {}, { files: true }))
+    .run("clerk", "See.", ann, { files: [photo] });
+  expect(task.output).toBe("Fine.");
+  expect(JSON.stringify(main.requests.at(-1).body)).toContain("cannot see the content of");
+});
+
+test("a prompt carries the newest 12 MiB of files, and reserves by tokens and not by base64", async ({
+  rig,
+}) => {
+  const main = rig.model(["Seen."], SEES);
+  const [older, newer] = [
+    upload("older.png", "image/png", 6 * MIB),
+    upload("newer.png", "image/png", 6 * MIB),
+  ];
+  const task = await rig
+    .configure(clerk(main, {}, { files: true }))
+    .run("clerk", "One.", ann, { files: [older] });
+  await task.say("Two.", { files: [newer] }, ann);
+  expect(imagesIn(main.requests[1]).map((url) => url === dataUrl(newer))).toEqual([true]);
+  const [{ reserved }] = await task.events("model.started");
+  expect(reserved.inputTokens).toBeGreaterThan(1600);
+  expect(reserved.inputTokens).toBeLessThan(2000);
+});
+
+test("at a compaction an old image gives way to its name", async ({ rig }) => {
+  const main = rig.model(["Seen. ".repeat(200)], SEES);
+  const context = { strategy: "window", maxTokens: 2000 };
+  rig.configure(clerk(main, {}, { files: true, context }));
+  const task = await rig.run("clerk", "See.", ann, { files: [upload("IMG_4711.png")] });
+  for (let turn = 0; turn < 8; turn++) await task.say("More.", {}, ann);
+  expect(imagesIn(main.requests.at(-1))).toEqual([]);
+  expect(JSON.stringify(main.requests.at(-1).body)).toContain("IMG_4711");
+});
+
+test("a file is stored once, a task holds 64 MiB of them, and a fork has its own", async ({
+  rig,
+}) => {
+  const main = rig.model(["Seen."], SEES);
+  const task = await rig
+    .configure(clerk(main, {}, { files: true }))
+    .run("clerk", "See.", ann, { files: [photo] });
+  const fork = await task.fork({ seq: 1 });
+  expect([fork.output, imagesIn(main.requests[1])]).toEqual(["Seen.", [dataUrl(photo)]]);
+
+  // Only the stated size counts here, so these need no content to match.
+  const large = (name) => ({ ...upload(name), bytes: 8 * MIB });
+  const reply = (file) => task.try("reply", { text: "", files: [file] }, staff("sam"));
+  for (const name of "abcdefgaaa") expect((await reply(large(name))).error).toBeUndefined();
+  expect((await reply(large("h"))).status).toBe(413);
+});
+
+test("a note's file is for staff alone", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(["Hello."]))).run("clerk", "Hi.", ann);
+  await task.try("reply", { text: "See.", files: [bill], note: true }, staff("sam"));
+  expect([...task.object.instance.file(staff("kim"), bill.id).pieces].join("")).toBe(bill.data);
+  expect(task.object.instance.file(ann, bill.id).status).toBe(404);
+});

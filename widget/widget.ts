@@ -1,0 +1,157 @@
+import type { Summary } from "../src/task/views/summary.ts";
+import { type Attachment, attach } from "../web/attach.ts";
+import { Chat } from "./chat.ts";
+import { type Answer, Client } from "./client.ts";
+import { Outbox } from "./outbox.ts";
+import { Saved, type Unsent } from "./saved.ts";
+import type { Settings } from "./settings.ts";
+import type { Strings } from "./strings.ts";
+
+/** All of the widget's state, and what a customer can do. It makes no request until there is a reason. */
+export class Widget {
+  readonly settings: Settings;
+  readonly saved: Saved;
+  readonly outbox: Outbox;
+  chat: Chat | undefined;
+  isOpen = false;
+  takesFiles = false;
+  /** The files of the message that is being written. */
+  files: Attachment[] = [];
+  problem: keyof Strings | undefined;
+  onChange = (): void => {};
+  readonly #client: Client;
+  /** Messages that were taken, and that the socket may have yet to bring. */
+  #taken: Unsent[] = [];
+
+  constructor(settings: Settings) {
+    const { base, agent, getToken } = settings;
+    this.settings = settings;
+    this.saved = new Saved(`troika ${base} ${agent} ${getToken ? "user" : "visitor"}`, () =>
+      this.#sync(),
+    );
+    this.#client = new Client(settings, this.saved);
+    this.outbox = new Outbox(agent, this.#client, this.saved, {
+      onChange: () => this.onChange(),
+      onTaken: (message) => this.#noteTaken(message),
+      onRefused: (message, status) =>
+        this.#giveBack(message, status === 413 ? "fileSize" : "refused"),
+    });
+    addEventListener("online", () => {
+      this.chat?.feed.reconnect();
+      this.outbox.flush();
+    });
+    // A phone may cut a hidden page's socket without a word.
+    document.addEventListener(
+      "visibilitychange",
+      () => document.hidden || this.chat?.feed.reconnect(),
+    );
+    this.#sync();
+    this.outbox.flush();
+  }
+
+  /** The customer's messages that are not yet in the open chat's log. */
+  get pending(): Unsent[] {
+    const isLogged = ({ after, text }: Unsent): boolean =>
+      (this.chat?.messages ?? []).some(
+        ({ seq, message }) =>
+          seq > after && message.author === "user" && (!text || message.content === text),
+      );
+    this.#taken = this.#taken.filter((message) => !isLogged(message));
+    const isHere = ({ chat = this.chat?.id }: Unsent): boolean => chat === this.chat?.id;
+    return [...this.#taken, ...this.outbox.unsent].filter(
+      (each) => isHere(each) && !isLogged(each),
+    );
+  }
+
+  get unread(): number {
+    const { seen = 0 } = this.saved.value;
+    const { messages = [] } = this.chat ?? {};
+    return messages.filter(({ seq, message }) => seq > seen && message.author !== "user").length;
+  }
+
+  async open(): Promise<void> {
+    this.#update({ isOpen: true, problem: undefined });
+    const listed = await this.#client.json<{ agents: { name: string; files: boolean }[] }>(
+      "agents",
+    );
+    const agent = listed.ok && listed.value.agents.find(({ name }) => name === this.settings.agent);
+    if (listed.ok && !agent)
+      console.error(`Troika: this customer may not start "${this.settings.agent}".`);
+    this.#update(agent ? { takesFiles: agent.files } : { problem: "unreachable" });
+  }
+
+  close(): void {
+    this.#update({ isOpen: false });
+  }
+
+  markSeen(): void {
+    if (this.unread > 0) this.saved.set({ seen: this.chat?.feed.seq });
+  }
+
+  /** Opens an earlier chat or, with none, a new one. */
+  show(task: Summary | undefined): void {
+    this.saved.set({ chat: task?.id, seen: task?.seq });
+  }
+
+  earlierChats(): Promise<Answer<{ tasks: Summary[] }>> {
+    return this.#client.json(`tasks?${new URLSearchParams({ agent: this.settings.agent })}`);
+  }
+
+  async attach(picked: File[]): Promise<void> {
+    if (!this.takesFiles || picked.length === 0) return;
+    const { files, problem } = await attach(this.files, picked);
+    this.#update({ files, problem });
+  }
+
+  detach(file: Attachment): void {
+    this.#update({ files: this.files.filter((each) => each !== file), problem: undefined });
+  }
+
+  send(): void {
+    const { chat, files } = this;
+    const text = this.saved.value.draft?.trim() ?? "";
+    if (!text && files.length === 0) return;
+    this.#update({ files: [], problem: undefined });
+    this.outbox.add({ chat: chat?.id, after: chat?.feed.seq ?? 0, text, files });
+  }
+
+  /** Stopping drops the messages that were queued, so their text goes back into the box. */
+  async stop(): Promise<void> {
+    const queued = this.chat?.messages.filter(({ enteredAt }) => enteredAt === undefined) ?? [];
+    if (!(await this.post("cancel"))) return;
+    const text = queued.map(({ message }) => message.content).join("\n");
+    if (text) this.#giveBack({ text, files: [] }, undefined);
+  }
+
+  async post(route: string, body?: object): Promise<boolean> {
+    const isTaken = Boolean(await this.chat?.post(route, body));
+    this.#update({ problem: isTaken ? undefined : "refused" });
+    return isTaken;
+  }
+
+  #noteTaken(message: Unsent): void {
+    this.#taken.push(message);
+    if (message.chat === this.chat?.id) this.chat?.feed.expect(message.after + 1);
+  }
+
+  #giveBack({ text, files }: Pick<Unsent, "text" | "files">, problem: Widget["problem"]): void {
+    this.saved.set({ draft: [text, this.saved.value.draft].filter(Boolean).join("\n") });
+    this.#update({ files: [...files, ...this.files], problem });
+  }
+
+  /** Follows the chat that is saved as open, which another tab may have changed. */
+  #sync(): void {
+    const { chat: id } = this.saved.value;
+    if (id !== this.chat?.id) {
+      this.chat?.feed.close();
+      const onGone = (): unknown => this.chat?.id === id && this.show(undefined);
+      this.chat = id ? new Chat(id, this.#client, () => this.onChange(), onGone) : undefined;
+    }
+    this.onChange();
+  }
+
+  #update(change: Partial<Widget>): void {
+    Object.assign(this, change);
+    this.onChange();
+  }
+}
