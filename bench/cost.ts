@@ -1,7 +1,9 @@
 // Counts what Cloudflare would bill for the shop's tickets.
+
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import { loadArticles } from "../test/support/server.ts";
 import { workerd } from "./workerd.ts";
 
 const TICKETS = 1000;
@@ -29,6 +31,7 @@ export default async function cost() {
   await using shop = await workerd({ METERED: true, MODEL_MS });
   const { config } = await shop.ok("GET", "/v1/config");
   await shop.configure({ ...config, userRate: { perMinute: TICKETS } });
+  await loadArticles(shop);
   await shop.ok("GET", "/meters");
   let requests = 0;
   await pLimit(40).map(Array(TICKETS).keys(), async (n) => {

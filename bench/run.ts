@@ -11,6 +11,7 @@ const NAMES = [
   "queue",
   "lists",
   "growth",
+  "knowledge",
   "startup",
   "cost",
   "dev",

@@ -42,7 +42,7 @@ export async function workerd(variables = {}) {
       modulesRoot: OUT,
       modules: [
         { type: "ESModule", path: `${OUT}/index.js` },
-        ...globSync(`${OUT}/*.yaml`).map((path) => ({ type: "Text", path })),
+        ...globSync(`${OUT}/*.{yaml,md,html}`).map((path) => ({ type: "Text", path })),
       ],
       compatibilityDate: "2026-12-01",
       durableObjects: Object.fromEntries(objects),
@@ -74,10 +74,8 @@ export async function workerd(variables = {}) {
       return (method, params) =>
         new Promise((answered) => {
           const id = ++sent;
-          socket.addEventListener(
-            "message",
-            ({ data }) => data.startsWith(`{"id":${id},`) && answered(JSON.parse(data).result),
-          );
+          socket.onmessage = ({ data }) =>
+            data.startsWith(`{"id":${id},`) && answered(JSON.parse(data).result);
           socket.send(JSON.stringify({ id, method, params }));
         });
     },

@@ -6,6 +6,7 @@ import { deployCommand } from "./commands/deploy.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { evalCommand } from "./commands/eval.ts";
 import { initCommand } from "./commands/init.ts";
+import { knowledgeCommand } from "./commands/knowledge.ts";
 import { tasksCommand } from "./commands/tasks.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { traceCommand } from "./commands/trace.ts";
@@ -23,6 +24,7 @@ const COMMANDS = [
   evalCommand,
   deployCommand,
   doctorCommand,
+  knowledgeCommand,
 ];
 
 const program = new Command("troika")

@@ -35,3 +35,6 @@ export const shortId = (id: string): string => id.slice(0, 8);
 
 export const plural = (amount: number, noun: string): string =>
   `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** A visitor's id is long and random, and its beginning tells them apart well enough. */
+export const userName = (id: string): string => id.replace(/^visitor:(\w{4}).*/, "Visitor $1");

@@ -4,8 +4,12 @@ import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { parseEnv, stripVTControlCharacters } from "node:util";
+import { Client } from "../cli/client.ts";
+import { sync } from "../cli/knowledge/sync.ts";
+import { messageOf } from "../src/util/json.ts";
 
 const VARS = ".dev.vars";
+const ARTICLES = "examples/shop/help";
 /** The log's line for a call that a provider refused, or for a turn that failed on its model. */
 const MODEL_FAILED = /"httpStatus":\d|"reason":"model"/;
 
@@ -38,7 +42,7 @@ wrangler.stdout.on("data", (text: Buffer) => {
   const url = /Ready on (\S+)/.exec(stripVTControlCharacters(String(text)))?.[1];
   if (url) {
     address = url;
-    console.log(welcome(url));
+    loadArticles(url).then(() => console.log(welcome(url)));
   }
   if (!hasAdvised && MODEL_FAILED.test(String(text))) {
     hasAdvised = true;
@@ -52,6 +56,16 @@ wrangler.on("exit", (code) => process.exit(code ?? 0));
 for (const signal of ["SIGINT", "SIGTERM"] as const)
   process.on(signal, () => wrangler.kill(signal));
 
+async function loadArticles(url: string): Promise<void> {
+  const client = new Client(url, vars.TROIKA_ADMIN_KEY ?? "");
+  try {
+    const { problems } = await sync(client, "help", ARTICLES);
+    for (const { file, message } of problems) console.error(`${ARTICLES}/${file}: ${message}`);
+  } catch (thrown) {
+    console.error(`The help articles were not loaded. ${messageOf(thrown)}`);
+  }
+}
+
 function welcome(url: string): string {
   const model = vars.MODEL_URL
     ? `The model is ${vars.MODEL_NAME}, from ${VARS}.`
@@ -63,7 +77,7 @@ Storefront: ${url}/
 Console:    ${url}/console#key=${encodeURIComponent(vars.TROIKA_ADMIN_KEY ?? "")}
 Admin key:  ${vars.TROIKA_ADMIN_KEY}
 
-On the storefront, open the chat and ask: Where is my order?
+On the storefront, open the chat and ask: Can I return an item? Where is my order?
 Then ask for a person, and answer in the console's Inbox.
 
 Or send a ticket from another terminal:

@@ -22,3 +22,11 @@ test.for(pages)("every link in %s leads somewhere", (page) => {
   const dead = links.map(([, to]) => to).filter((to) => !existsSync(join(dirname(page), to)));
   expect(dead).toEqual([]);
 });
+
+test("the React in the manual is quoted from the example that a browser runs", () => {
+  const bare = (text) => text.replace(/^ +/gm, "");
+  const example = bare(readFileSync("examples/react/chat.tsx", "utf8"));
+  const quotes = blocksIn("docs/frontends.md", "tsx");
+  expect(quotes).toHaveLength(2);
+  for (const quote of quotes) expect(example).toContain(bare(quote));
+});

@@ -76,3 +76,5 @@ export function withQuery(path: string, query: Query): string {
 
 export const taskPath = (id: string): string => `/v1/tasks/${encodeURIComponent(id)}`;
 export const agentPath = (name: string): string => `/v1/agents/${encodeURIComponent(name)}`;
+export const userPath = (id: string): string => `/v1/users/${encodeURIComponent(id)}`;
+export const basePath = (name: string): string => `/v1/knowledge/${encodeURIComponent(name)}`;

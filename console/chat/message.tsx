@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { FileView } from "../../web/file-view.tsx";
+import { Sources } from "../../web/sources.tsx";
 import { fileOf } from "../api/client.ts";
 import type { ShownMessage, Summary } from "../api/shapes.ts";
+import { userName } from "../format.ts";
 import { Fields } from "../ui/fields.tsx";
 
 interface Props {
@@ -11,7 +13,7 @@ interface Props {
 }
 
 export function MessageView({ message, isQueued, task }: Props): VNode {
-  const { role, author, note, content, at, files, cards, rating, comment } = message;
+  const { role, author, note, content, at, files, cards, sources, rating, comment } = message;
   return (
     <div class={`entry ${role}`} data-author={note ? "note" : author}>
       <bdi class="remark small" title={at}>
@@ -25,6 +27,7 @@ export function MessageView({ message, isQueued, task }: Props): VNode {
         <FileView key={file.id} {...file} load={() => fileOf(task.id, file.id)} />
       ))}
       <bdi>{content}</bdi>
+      {sources && <Sources sources={sources} label="Sources" />}
       {rating && (
         <p class="rating small" data-status={rating === "up" ? "done" : "failed"}>
           Rated {rating}
@@ -37,5 +40,5 @@ export function MessageView({ message, isQueued, task }: Props): VNode {
 
 function speakerOf({ author, name, by, note }: ShownMessage, task: Summary): string {
   if (author === "staff") return `${name ?? by ?? "Staff"}, ${note ? "note for staff" : "staff"}`;
-  return author === "user" ? task.user : task.agent;
+  return author === "user" ? userName(task.user) : task.agent;
 }

@@ -5,6 +5,7 @@ import { useEffect, useState } from "preact/hooks";
 import { useRedraw } from "../../web/use-redraw.ts";
 import { send } from "../api/client.ts";
 import type { Summary } from "../api/shapes.ts";
+import { userName } from "../format.ts";
 import { go, link } from "../shell/route.ts";
 
 type Inbox = { tasks: Summary[]; waiting: number };
@@ -50,7 +51,7 @@ function notifyOfNews(before: Inbox, now: Inbox): void {
   );
   if (!task && now.waiting <= before.waiting) return;
 
-  const title = task ? `${task.user} waits for staff` : `${now.waiting} wait for staff`;
+  const title = task ? `${userName(task.user)} waits for staff` : `${now.waiting} wait for staff`;
   // The tag keeps several tabs from each showing the same news.
   const notification = new Notification(title, { tag: task ? needOf(task) : title });
   notification.addEventListener("click", () => {

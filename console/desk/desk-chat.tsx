@@ -2,9 +2,11 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Summary } from "../api/shapes.ts";
 import { actorOf } from "../api/status.ts";
 import { Conversation } from "../chat/conversation.tsx";
+import { userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { link } from "../shell/route.ts";
+import { UserFacts } from "../user/facts.tsx";
 import { StaffComposer } from "./staff-composer.tsx";
 import { holderOf, TakeoverButton } from "./takeover.tsx";
 
@@ -24,7 +26,7 @@ export function DeskChat({ task, live, children }: Props): VNode {
       <header class="line chat-head">
         <div class="grow">
           <h2 class="cut">
-            <bdi>{task.user}</bdi> {task.forkedFrom && <mark>fork</mark>}
+            <bdi>{userName(task.user)}</bdi> {task.forkedFrom && <mark>fork</mark>}
             {actor && <mark>acted by {actor}</mark>}
           </h2>
           <p class="quiet small cut" role="status">
@@ -39,6 +41,7 @@ export function DeskChat({ task, live, children }: Props): VNode {
         </a>
         <TakeoverButton task={task} live={live} />
       </header>
+      <UserFacts user={task.user} revision={task.status} />
       <Conversation task={task} live={live} takesOver />
       <StaffComposer task={task} live={live} />
     </>

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Summary } from "../api/shapes.ts";
 import { kindOf, questionOf } from "../ask/decisions.ts";
-import { age } from "../format.ts";
+import { age, userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import { Empty } from "../ui/states.tsx";
 import { type Row, steadyRows } from "./steady.ts";
@@ -61,7 +61,7 @@ function DeskRow({
   return (
     <a class="row desk-row" data-row href={href} aria-current={isChosen}>
       <b class="cut">
-        <bdi>{task.user}</bdi> {task.forkedFrom && <mark>fork</mark>}
+        <bdi>{userName(task.user)}</bdi> {task.forkedFrom && <mark>fork</mark>}
       </b>
       <time class="quiet small end" title={since}>
         {since && age(since)}

@@ -3,6 +3,7 @@ import type { Attachment } from "../../web/attach.ts";
 import type { Result } from "../api/client.ts";
 import type { Json, Summary } from "../api/shapes.ts";
 import { Composer } from "../chat/composer.tsx";
+import { userName } from "../format.ts";
 import { useDraft } from "../hooks/use-draft.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { takeOver } from "./takeover.tsx";
@@ -40,7 +41,9 @@ export function StaffComposer({ task, live }: { task: Summary; live: LiveTask })
         key={mode}
         draftKey={`${mode}/${task.id}`}
         label={isNote ? "Note for staff" : "Message to the user"}
-        placeholder={isNote ? "Only staff will see this" : `Write to ${task.user}, ${aside}`}
+        placeholder={
+          isNote ? "Only staff will see this" : `Write to ${userName(task.user)}, ${aside}`
+        }
         verb={isNote ? "Add note" : "Send"}
         takesFiles
         onSend={onSend}

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Result } from "../api/client.ts";
 import type { Me, Summary } from "../api/shapes.ts";
+import { userName } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { useDraft } from "../hooks/use-draft.ts";
 import { useMe } from "../hooks/use-me.ts";
@@ -73,7 +74,7 @@ function HandBack({ task, live, onClose }: Props & { onClose(): void }): VNode {
     >
       <p>
         It will know all that was said, but for notes.
-        {task.takeover?.unanswered && ` It will answer what ${task.user} wrote last.`}
+        {task.takeover?.unanswered && ` It will answer what ${userName(task.user)} wrote last.`}
       </p>
       <label class="field">
         Anything to tell it? The user will not see this.

@@ -4,6 +4,7 @@ import { chat } from "./chat.tsx";
 import { config } from "./config.tsx";
 import { graphs } from "./graphs.tsx";
 import { inbox } from "./inbox.tsx";
+import { knowledge } from "./knowledge.tsx";
 import { stats } from "./stats.tsx";
 import { tasks } from "./tasks.tsx";
 
@@ -15,4 +16,4 @@ export interface Page {
 }
 
 /** The order gives the menu and the number keys. */
-export const PAGES: Page[] = [chat, inbox, tasks, graphs, stats, config];
+export const PAGES: Page[] = [chat, inbox, tasks, graphs, stats, config, knowledge];

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Summary } from "../api/shapes.ts";
-import { ago, clip, count, shortId, textOf } from "../format.ts";
+import { ago, clip, count, shortId, textOf, userName } from "../format.ts";
 import { usePages } from "../hooks/use-pages.ts";
 import { link, type Route } from "../shell/route.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -68,7 +68,7 @@ function TaskRow({ task }: { task: Summary }): VNode {
       <span class="who cut">
         <b>{task.agent}</b>{" "}
         <span class="quiet">
-          {task.user}
+          {userName(task.user)}
           {task.forkedFrom && " · fork"}
           {task.trial && " · trial"}
           {Boolean(task.ratings?.down) && <span class="danger"> · rated down</span>}

@@ -49,20 +49,3 @@ export const ORDERS = [
     day: "2026-12-09",
   },
 ];
-
-export const ARTICLES = [
-  {
-    title: "Returns",
-    body: "You can return any item within 30 days of delivery for a full refund.",
-  },
-  {
-    title: "Shipping",
-    body: "We ship within two working days, and delivery takes three to five more.",
-  },
-  { title: "Opening hours", body: "We open at nine and close at six, from Monday to Saturday." },
-  { title: "Warranty", body: "Kettles and grinders have a two-year warranty against faults." },
-  {
-    title: "Payment",
-    body: "You can pay by card or bank transfer. We charge you when the parcel leaves.",
-  },
-];

@@ -7,3 +7,8 @@ declare module "*.html" {
   const text: string;
   export default text;
 }
+
+declare module "*.md" {
+  const text: string;
+  export default text;
+}

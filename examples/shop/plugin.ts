@@ -37,13 +37,6 @@ export const shopPlugin = plugin({
       run: ({ product }, context: Context) => shop(context).stock(product),
     }),
 
-    search_help: tool({
-      description: "Searches the help articles on returns, shipping, warranty and payment.",
-      parameters: z.object({ query: z.string() }),
-      effect: "read",
-      run: ({ query }, context: Context) => shop(context).help(query),
-    }),
-
     refund: tool({
       description: "Refunds one of the customer's orders in full. Look the order up first.",
       parameters: z.object({ order: z.string().describe("The order's number.") }),

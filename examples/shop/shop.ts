@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import { ARTICLES, ORDERS, PRODUCTS } from "./goods.ts";
+import { ORDERS, PRODUCTS } from "./goods.ts";
 
 export interface ShopEnv {
   SHOP: DurableObjectNamespace<Shop>;
@@ -7,14 +7,12 @@ export interface ShopEnv {
 
 type Order = { number: string; item: string; total: number; status: string; day: string };
 type Product = (typeof PRODUCTS)[number];
-type Article = (typeof ARTICLES)[number];
 type Refund = { refund: string; order: string; amount: number };
 
 const SCHEMA = `
   CREATE TABLE products (sku TEXT PRIMARY KEY, name TEXT, price REAL, inStock INTEGER);
   CREATE TABLE orders (number TEXT PRIMARY KEY, customer TEXT, sku TEXT, total REAL, status TEXT, day TEXT);
-  CREATE TABLE refunds (id INTEGER PRIMARY KEY, key TEXT UNIQUE, number TEXT, amount REAL, day TEXT);
-  CREATE VIRTUAL TABLE articles USING fts5(title, body, tokenize = porter);`;
+  CREATE TABLE refunds (id INTEGER PRIMARY KEY, key TEXT UNIQUE, number TEXT, amount REAL, day TEXT);`;
 
 const OWN_ORDERS = `SELECT number, name AS item, total, status, day
   FROM orders JOIN products USING (sku) WHERE customer = ?`;
@@ -40,14 +38,6 @@ export class Shop extends DurableObject {
     const query = `SELECT * FROM products
       WHERE ?1 = '' OR instr(lower(?1), name) OR instr(upper(?1), sku)`;
     return this.#rows<Product>(query, text);
-  }
-
-  help(text: string): Article[] {
-    const words = text.match(/\p{L}{3,}/gu)?.slice(0, 50) ?? [];
-    const telling = words.filter((word) => !/^(you|can|the|and|for|have|when|any)$/i.test(word));
-    if (telling.length === 0) return [];
-    const query = "SELECT * FROM articles WHERE articles MATCH ? ORDER BY rank LIMIT 2";
-    return this.#rows<Article>(query, telling.map((word) => `"${word}"`).join(" OR "));
   }
 
   /** The same key gives the same refund, so a repeated request pays nothing twice. */
@@ -84,11 +74,7 @@ export class Shop extends DurableObject {
     const { sql } = this.ctx.storage;
     if (sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'orders'").toArray().length === 0) {
       sql.exec(SCHEMA);
-      for (const [table, rows] of Object.entries({
-        products: PRODUCTS,
-        orders: ORDERS,
-        articles: ARTICLES,
-      })) {
+      for (const [table, rows] of Object.entries({ products: PRODUCTS, orders: ORDERS })) {
         for (const row of rows.map(Object.values)) {
           sql.exec(`INSERT INTO ${table} VALUES (${row.map(() => "?")})`, ...row);
         }

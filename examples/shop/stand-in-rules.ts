@@ -15,12 +15,14 @@ export type Move = string | { tool: string; args: object };
 type Order = { number: string; item: string; status: string; total: number };
 type Product = { name: string; price: number; inStock: number };
 type Refund = { refund: string; order: string; amount: number };
-type Facts = { help: { body: string }[]; orders: Order[]; stock: Product[] | null };
+type Passage = { source: number; title: string; text: string };
+type Facts = { help: Passage[]; orders: Order[]; stock: Product[] | null };
 
 const UNSURE = "I could not find the answer to that.";
 const WANTS_REFUND = /refund|money back/i;
 const IS_UPSET = /furious|angry|terrible|unacceptable|complain|a person|a human/i;
 const ABOUT_ORDERS = /\bmy (orders?|parcels?)\b/i;
+const COMMON_WORD = /^(you|can|the|and|for|have|when|any|how|what)$/;
 const ABOUT_STOCK = /stock|price|cost|how much|sell/i;
 
 /** How Troika tells of calls that have ended since the model saw them waiting. */
@@ -38,6 +40,16 @@ const tellStock = ({ name, price, inStock }: Product): string =>
 const tellRefund = ({ order, amount, refund }: Refund): string =>
   `We have refunded ${money(amount)} for order ${order}. Your reference is ${refund}.`;
 
+/** A search finds something for almost any words, so a passage counts only if it has a telling one. */
+function tellArticle(passages: Passage[], question: string): string | undefined {
+  const words = question.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+  const stems = words.filter((word) => !COMMON_WORD.test(word)).map((word) => word.slice(0, 4));
+  const score = ({ title, text }: Passage): number =>
+    stems.filter((stem) => `${title} ${text}`.toLowerCase().includes(stem)).length;
+  const [found] = passages.filter(score).sort((one, other) => score(other) - score(one));
+  return found && `${found.text.split("\n").at(-1)} [${found.source}]`;
+}
+
 function clerk(messages: Said[]): Move {
   const requests = messages.filter(({ role }) => role === "user").map(({ content }) => content);
   const request = requests.at(-1) ?? "";
@@ -47,7 +59,7 @@ function clerk(messages: Said[]): Move {
     const isRefund =
       WANTS_REFUND.test(request) ||
       (/^\W*[A-Z]-\d{4}\W*$/i.test(request) && WANTS_REFUND.test(requests.at(-2) ?? ""));
-    return afterCall(tool, JSON.parse(last.content), isRefund);
+    return afterCall(tool, JSON.parse(last.content), isRefund, request);
   }
   const [, ended] = CALLS_ENDED.exec(request) ?? [];
   if (ended) {
@@ -70,10 +82,15 @@ function clerk(messages: Said[]): Move {
     const product = PRODUCTS.find(({ name }) => request.toLowerCase().includes(name))?.name ?? "";
     return { tool: "check_stock", args: { product } };
   }
-  return { tool: "search_help", args: { query: request } };
+  return { tool: "help", args: { query: request } };
 }
 
-function afterCall(tool: string | undefined, result: unknown, isRefund: boolean): Move {
+function afterCall(
+  tool: string | undefined,
+  result: unknown,
+  isRefund: boolean,
+  question = "",
+): Move {
   const { error, result: edited } = result as { error?: { message: string }; result?: Refund };
   if (error) return `I am sorry, that did not work. ${error.message}`;
   switch (tool) {
@@ -89,7 +106,7 @@ function afterCall(tool: string | undefined, result: unknown, isRefund: boolean)
       return (result as Product[]).map(tellStock).join(" ") || UNSURE;
     default:
       return (
-        (result as Facts["help"])[0]?.body ??
+        (tool === "help" ? tellArticle(result as Passage[], question) : undefined) ??
         "I am a stand-in for a model. Ask me about your orders, our stock, returns or a refund."
       );
   }
@@ -115,7 +132,7 @@ function writer(messages: Said[]): Move {
   );
   if (number || orders.length > 0) return orders.map(tellOrder).join(" ") || UNSURE;
   if (ABOUT_STOCK.test(ticket) && facts.stock?.length) return facts.stock.map(tellStock).join(" ");
-  return facts.help[0]?.body ?? UNSURE;
+  return tellArticle(facts.help, ticket) ?? UNSURE;
 }
 
 function checker(messages: Said[]): Move {

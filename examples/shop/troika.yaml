@@ -9,6 +9,11 @@ models:
     model: ${env.MODEL_NAME}
     apiKey: ${env.?MODEL_KEY.orValue("")}
 
+knowledge:
+  help: # `npm start` fills it from the folder help/
+    description: Searches the help articles on returns, shipping, opening hours, warranty and payment.
+    results: 3
+
 tools:
   find_order:
     show:
@@ -34,7 +39,7 @@ agents:
     files: true
     description: Chats about orders, stock and returns, and can refund.
     instructions: You are the clerk. Use your tools to help the customer, and answer briefly.
-    tools: [find_order, list_orders, check_stock, search_help, refund, hand_off]
+    tools: [find_order, list_orders, check_stock, help, refund, hand_off]
     whileWaiting: answer # it goes on chatting while a refund waits for staff
 
   classifier:
@@ -82,7 +87,7 @@ graphs:
       classify: { agent: classifier, next: gather }
       gather:
         parallel:
-          help: { tool: search_help, input: { query: "${input}" } }
+          help: { tool: help, input: { query: "${input}" } }
           orders: { tool: list_orders }
           stock: { tool: check_stock, input: { product: "${input}" }, optional: true }
         next: route

@@ -114,7 +114,7 @@ function declaredNames(
   for (const name of routes.filter((each) => models.has(each))) {
     check.at("routes", name).report(`the name "${name}" is already taken by models.${name}`);
   }
-  const tools = [...codeTools, ...mcpTools, ...ownTools];
+  const tools = [...codeTools, ...mcpTools, ...ownTools, ...claimAll("knowledge")];
   return {
     models,
     modelsAndRoutes: new Set([...models, ...routes]),

@@ -1,6 +1,8 @@
 import { Checker, type Findings, type Issue } from "../expr/checker.ts";
 import { catalogOf } from "../harness/tool/catalog.ts";
+import { forget } from "../loop/builtins/remember.ts";
 import { subAgent } from "../loop/builtins/sub-agent.ts";
+import { FORGET } from "../loop/user-memory.ts";
 import { isObject, type Json, mapValues } from "../util/json.ts";
 import { memo } from "../util/memo.ts";
 import { checkConfig } from "./check.ts";
@@ -46,7 +48,13 @@ export class Configs {
     const { value: settings, issues: faults } = parseLeniently(this.schema, document);
     const { tools, nodeTypes, evaluators } = this.extensions;
     const agents = mapValues(settings.agents, (agent, name) => subAgent(name, agent));
-    const catalog = catalogOf(settings, { ...agents, ...tools });
+    // A config with no user memory is free to use this name for something of its own.
+    const hasMemory = Object.values(settings.agents).some(({ memory }) => memory === "user");
+    const catalog = catalogOf(settings, {
+      ...(hasMemory && { [FORGET]: forget }),
+      ...agents,
+      ...tools,
+    });
     const config: Config = { ...settings, catalog, nodeTypes, evaluators, permissions: [] };
 
     const findings: Findings = { issues: [], warnings: [], permissions: new Set() };

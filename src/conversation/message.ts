@@ -15,7 +15,13 @@ export interface Speaker {
 
 /** One piece of a message. An input that is not text is kept as its JSON. */
 export type Part =
-  { type: "text"; value: Ref } | { type: "file"; file: FileRecord } | ({ type: "card" } & Card);
+  | { type: "text"; value: Ref }
+  | { type: "file"; file: FileRecord }
+  | ({ type: "card" } & Card)
+  | ({ type: "source" } & Source);
+
+/** A document that a message cites, by the number that stands in its text. */
+export type Source = { source: number; document: string; title: string; url?: string };
 
 /** What a tool's `show` made of a call, for the user to see. */
 export interface Card {
@@ -60,6 +66,9 @@ export const filesOf = ({ parts }: Message): FileRecord[] =>
   parts.flatMap((part) => (part.type === "file" ? part.file : []));
 
 export const cardsOf = ({ parts }: Message): Card[] => parts.filter((part) => part.type === "card");
+
+export const sourcesOf = ({ parts }: Message): Source[] =>
+  parts.filter((part) => part.type === "source").map(({ type, ...source }) => source);
 
 export const contentOf = (message: Message, { read }: Pick<Values, "read">): string =>
   paragraphs(...textsOf(message).map((value) => textOf(read(value))));

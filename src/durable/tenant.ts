@@ -2,8 +2,10 @@ import { DurableObject } from "cloudflare:workers";
 import type { Pinned } from "../config/configs.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal } from "../task/access.ts";
+import type { Miss } from "../task/outbox/misses.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
+import type { ShownMiss } from "../tenant/misses.ts";
 import type { Query } from "../tenant/selection.ts";
 import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
@@ -44,6 +46,14 @@ export abstract class TenantObject extends DurableObject<Env> {
 
   count(tally: Tally): void {
     this.#tenant.stats.count(tally);
+  }
+
+  addMisses(misses: Miss[]): void {
+    this.#tenant.misses.add(misses);
+  }
+
+  misses(base: string, limit: number): ShownMiss[] {
+    return this.#tenant.misses.list(base, limit);
   }
 
   forget(taskId: string): void {

@@ -121,6 +121,14 @@ const httpSchema = z.strictObject({
 });
 export type Http = z.infer<typeof httpSchema>;
 
+const knowledgeSchema = z.strictObject({
+  description: z.string().describe("Tells a model what it can find here."),
+  embedding: z.string().optional().describe("A model. Without it, the search is by words alone."),
+  results: z.int().min(1).max(50).default(5),
+  permissions: z.array(z.string()).default([]),
+});
+export type Knowledge = z.infer<typeof knowledgeSchema>;
+
 const serverSchema = z.strictObject({
   url: z.string(),
   headers: headersSchema.default({}),
@@ -150,6 +158,7 @@ export const harnessSchema = z.strictObject({
     {},
   ),
   mcp: named(serverSchema).prefault({}),
+  knowledge: named(knowledgeSchema).prefault({}),
 });
 export type HarnessSettings = z.infer<typeof harnessSchema>;
 

@@ -3,7 +3,9 @@ import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
 import type { Said, Transcript } from "./context/transcript.ts";
+import type { FactChange, UserFact } from "./context/user-facts.ts";
 import type { CallLog } from "./tool/call-log.ts";
+import type { FoundDocument, Hit } from "./tool/knowledge.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
 
@@ -18,6 +20,9 @@ export interface Memory {
   dialogue: { path: string; entry: Said }[];
   /** What `remember` has pinned. */
   facts: { seq: number; path: string; text: string }[];
+  /** What was last known of the user's memory, if some agent has read it. */
+  userFacts?: Ref<string[]>;
+  sources: FoundDocument[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
   /** The cap on output that each model's thinking has needed, where the usual one was too low. */
@@ -29,6 +34,8 @@ export interface HarnessContext extends RunContext {
   memory: Memory;
   /** The task is a fork or a trial, so staff must approve each of its real writes. */
   isForkOrTrial: boolean;
+  /** Names the object that holds what is remembered of the task's user. */
+  userRecord: string;
   /** In a fork, the task that it copies. */
   original: Original | undefined;
 }
@@ -39,7 +46,14 @@ export interface Original {
   writes?: Ref<string[]>;
 }
 
+/** What an attempt may ask of the objects that outlive its task. */
+export interface HarnessServices {
+  knowledge: { search(query: string, limit: number): Promise<Hit[]> };
+  user: { facts(change?: FactChange): Promise<UserFact[]> };
+}
+
 export interface HarnessIo extends Io {
+  service<Kind extends keyof HarnessServices>(kind: Kind, id: string): HarnessServices[Kind];
   /**
    * This `fetch` adds the trace header and follows no redirect. It does not check allowed hosts.
    */

@@ -20,6 +20,8 @@ import { customerRoutes } from "./routes/customers.ts";
 import { deskRoutes } from "./routes/desk.ts";
 import { doctorRoutes } from "./routes/doctor.ts";
 import { journalRoutes } from "./routes/journal.ts";
+import { knowledgeRoutes } from "./routes/knowledge.ts";
+import { memoryRoutes } from "./routes/memory.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { visitorRoutes } from "./routes/visitors.ts";
@@ -40,6 +42,8 @@ const ROUTES = [
   agUiRoutes,
   consoleRoutes,
   widgetRoutes,
+  knowledgeRoutes,
+  memoryRoutes,
 ];
 
 export function appOf(deployment: Deployment): App {

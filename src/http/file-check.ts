@@ -11,9 +11,11 @@ const LONGEST_NAME = 255;
 export function uploadOf(given: { name?: string; type?: string }, written: string): Upload {
   const [head = "", typeInUrl] = /^data:([^;,]*)[^,]{0,200};base64,/.exec(written) ?? [];
   const [stated = ""] = (given.type || typeInUrl || "").toLowerCase().split(/\s*;/);
-  const name = (given.name || `file.${stated.split("/")[1]}`).slice(0, LONGEST_NAME).toWellFormed();
+  const name = (given.name || stated.replace(/^.*\//, "file.") || "file")
+    .slice(0, LONGEST_NAME)
+    .toWellFormed();
   const fail = (why: string): never => reject("invalid", `${JSON.stringify(name)} ${why}.`);
-  if (!head && /^[a-z][\w+.-]*:/i.test(written)) {
+  if (!/^data:/.test(written) && /^[a-z][\w+.-]*:/i.test(written)) {
     reject("invalid", "A file must be sent as base64. An address is never fetched.");
   }
   const type = FILE_TYPES.find((each) => each === stated);

@@ -16,6 +16,7 @@ import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
 import { sideQueryPrompt } from "./side-query.ts";
 import { type AgentSpec, type AgentState, type Loop, ROUND, transcriptOf } from "./state.ts";
+import { readUserFacts } from "./user-memory.ts";
 
 /**
  * One round, in the order in which it happens. Each step returns what the agent wants next, or
@@ -32,6 +33,7 @@ function round(loop: Loop): Intent | undefined {
       afterModelFailure(loop) ??
       brake(loop) ??
       prepare(loop) ??
+      readUserFacts(loop) ??
       checkEnough(loop) ??
       MODES[loop.agent.mode].think?.(loop) ??
       makeRoom(loop) ??

@@ -2,18 +2,23 @@ import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
 import type { Agent, LoopConfig } from "./config.ts";
+import { FORGET } from "./user-memory.ts";
 
 export function checkAgents(config: LoopConfig, names: Names, check: Checker): void {
   for (const [name, agent] of Object.entries(config.agents)) {
     const here = check.at("agents", name);
     for (const [path, model] of modelsNamedBy(agent)) checkModelName(here.at(path), model, names);
     for (const [index, tool] of agent.tools.entries()) {
+      if (tool === FORGET && agent.memory === "user") continue;
       here.at("tools", index).name("tool", tool, names.callable);
     }
     for (const [index, evaluator] of agent.done.evaluators.entries()) {
       here
         .at("done", "evaluators", index)
         .name("evaluator", evaluator, new Set(Object.keys(config.evaluators)));
+    }
+    if (agent.memory === "user" && names.callable.has(FORGET)) {
+      here.at("memory").report(`needs the name "${FORGET}" for its own tool. Rename yours.`);
     }
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);

@@ -9,6 +9,7 @@ import { LIMITS } from "../util/limits.ts";
 import { paragraphs } from "../util/text.ts";
 import { toolsOf } from "./calls.ts";
 import type { Loop } from "./state.ts";
+import { userFactsText } from "./user-memory.ts";
 
 export const CONTEXT_BYTES_PER_TOKEN = 4;
 /** This share of the prompt's room is kept free for recalled passages. */
@@ -58,9 +59,13 @@ export function windowOf(loop: Loop, notice?: string): Window {
   const reader = context.config.catalog[READ_RESULT];
   const offers = [...tools].map(([name, tool]) => offerOf(name, tool, context));
   const needsReader = reader && !tools.has(READ_RESULT);
+  const boundBytes = boundOf(loop, agent.model);
   return {
-    boundBytes: boundOf(loop, agent.model),
-    instructions: instructions.ok ? instructions.value : "",
+    boundBytes,
+    instructions: paragraphs(
+      instructions.ok && instructions.value,
+      userFactsText(loop, boundBytes),
+    ),
     facts: context.memory.facts.map(({ text }) => text),
     tools: agent.explain ? offers.map(withWhy) : offers,
     reader: needsReader ? offerOf(READ_RESULT, reader, context) : undefined,

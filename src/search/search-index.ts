@@ -1,5 +1,6 @@
 import type { Storage } from "../util/platform.ts";
-import { termsOf } from "./terms.ts";
+import { indexedFormOf, quotedTermsOf } from "./terms.ts";
+import { cosine } from "./vectors.ts";
 
 /** An index of passages, in batches. It is a cache: the journal has all that is in it. */
 export interface SearchIndex {
@@ -14,14 +15,6 @@ const TABLES = [
   "TABLE IF NOT EXISTS vectors (batch TEXT, text TEXT, vector BLOB)",
   "TABLE IF NOT EXISTS batches (batch TEXT PRIMARY KEY) WITHOUT ROWID",
 ];
-
-const QUERY_TERMS = 400;
-
-function cosine(first: Float32Array, second: Float32Array): number {
-  const dot = (a: Float32Array, b: Float32Array): number =>
-    a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0);
-  return dot(first, second) / (Math.sqrt(dot(first, first) * dot(second, second)) || 1);
-}
 
 export function dropSearchIndex(storage: Storage): void {
   for (const table of ["passages", "vectors", "batches"]) {
@@ -51,12 +44,7 @@ export function searchIndexIn(storage: Storage): SearchIndex {
           const blob = vector?.buffer as ArrayBuffer | undefined;
           if (blob) storage.exec("INSERT INTO vectors VALUES (?, ?, ?)", batch, text, blob);
           else
-            storage.exec(
-              "INSERT INTO passages VALUES (?, ?, ?)",
-              termsOf(text).join(" "),
-              batch,
-              text,
-            );
+            storage.exec("INSERT INTO passages VALUES (?, ?, ?)", indexedFormOf(text), batch, text);
         }
       });
     },
@@ -75,9 +63,9 @@ export function searchIndexIn(storage: Storage): SearchIndex {
           .slice(0, count)
           .map(({ text }) => text);
       }
-      const terms = [...new Set(termsOf(query))].slice(0, QUERY_TERMS);
+      const terms = quotedTermsOf(query);
       if (terms.length === 0) return [];
-      const anyTerm = terms.map((term) => `"${term}"`).join(" OR ");
+      const anyTerm = terms.join(" OR ");
       const sql = `SELECT text FROM passages WHERE passages MATCH ? AND ${within} ORDER BY rank LIMIT ?`;
       return storage.exec<{ text: string }>(sql, anyTerm, list, count).map(({ text }) => text);
     },

@@ -35,3 +35,12 @@ export function termsOf(text: string): string[] {
 
 const windows = (characters: string[], size: number): string[] =>
   characters.slice(size - 1).map((_, index) => characters.slice(index, index + size).join(""));
+
+const QUERY_TERMS = 400;
+
+/** What a text is indexed as, in an FTS5 column with the `porter` tokenizer. */
+export const indexedFormOf = (text: string): string => termsOf(text).join(" ");
+
+/** The terms of a query, each quoted for FTS5. They hold only letters and digits, so none is read as syntax. */
+export const quotedTermsOf = (query: string): string[] =>
+  [...new Set(termsOf(query))].slice(0, QUERY_TERMS).map((term) => `"${term}"`);

@@ -1,7 +1,8 @@
 import type { Configs } from "../config/configs.ts";
-import type { Env, Fetch } from "../harness/run-context.ts";
+import type { Env, Fetch, HarnessServices } from "../harness/run-context.ts";
 import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import type { Miss } from "./outbox/misses.ts";
 import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
 import type { Socket } from "./views/sockets.ts";
@@ -20,11 +21,12 @@ export interface GatePort {
 export interface TenantPort {
   report(report: Report): Promise<void>;
   count(tally: Tally): Promise<void>;
+  addMisses(misses: Miss[]): Promise<void>;
   forget(taskId: string): Promise<void>;
 }
 
 /** What a task asks of each kind of service: a further object that holds what outlives a task. */
-export interface ServicePorts {
+export interface ServicePorts extends HarnessServices {
   webhooks: { adopt(webhook: Webhook): Promise<void> };
   budget: {
     take(claim: Claim): Promise<Allowance>;

@@ -43,6 +43,7 @@ const FORMATS = [
     `UPDATE tasks SET place = updated WHERE asks > 0 AND EXISTS (
       SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
     "CREATE INDEX tasks_in_inbox ON tasks (place, id, takenBy) WHERE place IS NOT NULL",
+    "CREATE TABLE misses (taskId TEXT, seq INTEGER, base TEXT, query TEXT, at INTEGER, UNIQUE (taskId, seq))",
     // These count the messages that a task's user has rated each way.
     ...["up", "down"].flatMap((rating) => [
       `ALTER TABLE tasks ADD COLUMN ${rating} INTEGER`,

@@ -2,7 +2,9 @@ import type { Pinned } from "../config/configs.ts";
 import type { Config } from "../config/schema.ts";
 import { DailyBudget } from "../gate/daily-budget.ts";
 import type { Host } from "../task/host.ts";
+import { KnowledgeBase } from "./knowledge/knowledge-base.ts";
 import { UnsentWebhooks } from "./unsent-webhooks.ts";
+import { UserRecord } from "./user.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
@@ -19,6 +21,8 @@ export interface ServiceHost
 export const SERVICES = {
   webhooks: UnsentWebhooks,
   budget: DailyBudget,
+  knowledge: KnowledgeBase,
+  user: UserRecord,
 };
 
 export type Services = { [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]> };

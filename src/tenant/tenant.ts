@@ -2,6 +2,7 @@ import type { Pinned } from "../config/configs.ts";
 import type { Refusal } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import type { TenantHost } from "./host.ts";
+import { Misses } from "./misses.ts";
 import { migrateTenant } from "./schema.ts";
 import { Stats } from "./stats.ts";
 import { Sweep } from "./sweep.ts";
@@ -13,6 +14,7 @@ export class Tenant {
   readonly versions: Versions;
   readonly index: TaskIndex;
   readonly stats: Stats;
+  readonly misses: Misses;
   readonly #sweep: Sweep;
 
   constructor(host: TenantHost) {
@@ -21,6 +23,7 @@ export class Tenant {
     this.versions = new Versions(storage, clock);
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
+    this.misses = new Misses(storage);
     this.#sweep = new Sweep(
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
@@ -47,6 +50,7 @@ export class Tenant {
   forget(taskId: string): void {
     this.index.forget(taskId);
     this.stats.forget(taskId);
+    this.misses.forget(taskId);
   }
 
   alarm(): Promise<void> {

@@ -132,7 +132,12 @@ export class FakeObject<Instance extends object & { alarm?(): Promise<void> }> {
       );
       const rows: Record<string, unknown>[] = statement.all(...bound);
       // Cloudflare gives a blob as an ArrayBuffer, where Node gives a view of one.
-      for (const row of rows) if (row.vector instanceof Uint8Array) row.vector = row.vector.buffer;
+      for (const row of rows) {
+        for (const name in row) {
+          const value = row[name];
+          if (value instanceof Uint8Array) row[name] = value.buffer;
+        }
+      }
       return rows as Row[];
     };
     return {

@@ -176,6 +176,7 @@ export class Rig extends World {
       tenant: () => ({
         report: reach((report) => tenant.report(report)),
         count: reach((tally) => tenant.stats.count(tally)),
+        addMisses: reach((misses) => tenant.misses.add(misses)),
         forget: reach((id) => tenant.forget(id)),
       }),
       gate: (name) => (isAlive() ? this.#gate(name).instance : UNREACHABLE),

@@ -26,6 +26,11 @@ export const LIMITS = {
   /** A message shows the latest so many cards, since a map may make thousands of calls. */
   messageCards: 20,
   cardBytes: 64 * KIB,
+  /** A search by words takes longer as a knowledge base grows, and one object serves them all. */
+  passages: 100_000,
+  /** What is remembered of a user stands in each of their prompts. */
+  userFacts: 100,
+  userFactChars: 500,
   /** Code that walks a value is recursive, so depth is bounded wherever values enter. */
   jsonDepth: 64,
   /**

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { createTestHarness } from "wrangler";
+import { Client } from "../../cli/client.ts";
+import { sync } from "../../cli/knowledge/sync.ts";
 import { World } from "../../src/testing/index.ts";
 
 export const ADMIN_KEY = "test-admin-key";
@@ -41,6 +43,9 @@ export async function listen() {
   });
 }
 
+export const loadArticles = ({ url, token }) =>
+  sync(new Client(url, token), "help", "examples/shop/help");
+
 /** The root `wrangler.toml`, bundled and run in workerd. */
 export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } = {}) {
   process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
@@ -53,6 +58,7 @@ export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } 
   const harness = createTestHarness(withSecrets(secrets));
   const url = (await harness.listen()).url.origin;
   const admin = client(url, ADMIN_KEY);
+  if (secrets.TROIKA_ADMIN_KEY === ADMIN_KEY) await loadArticles(admin);
   return {
     url,
     admin,

@@ -171,9 +171,9 @@ describe.for([
     expect((await load(shop)).messages.map(textsOf).at(-1)).toEqual(["Mended."]);
   });
 
-  test("a file is refused by name", async ({ shop }) => {
+  test("a file is refused by an agent that takes none", async ({ shop }) => {
     await shop.open([]);
-    const files = [{ type: "file", mediaType: "image/png", url: "data:," }];
+    const files = [{ type: "file", mediaType: "image/png", url: "data:image/png;base64,AAAA" }];
     await expect((await load(shop)).sendMessage({ text: "See.", files })).rejects.toThrow(
       "image/png",
     );

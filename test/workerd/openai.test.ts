@@ -188,7 +188,11 @@ test("a disconnect cancels nothing", async ({ shop }) => {
 });
 
 test.for([
-  [{ messages: [u([{ type: "image_url", image_url: { url: "x" } }])] }, 400, '"image_url"'],
+  [
+    { messages: [u([{ type: "image_url", image_url: { url: "https://a.test" } }])] },
+    400,
+    "never fetched",
+  ],
   [{ messages: [u([{ type: "input_audio" }]), a("Hm."), u("Well?")] }, 400, '"input_audio"'],
   [{ messages: [a("Hi.")] }, 400, "must be the user's"],
   [{ model: "hidden" }, 404, 'no agent "hidden"'],

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ShownMessage } from "../../src/task/views/messages.ts";
 import { FileView } from "../../web/file-view.tsx";
+import { Sources } from "../../web/sources.tsx";
 import type { Chat } from "../chat.ts";
 import type { Widget } from "../widget.ts";
 import { CardView } from "./card.tsx";
@@ -15,7 +16,7 @@ interface Props {
 }
 
 export function MessageView({ message, chat, widget }: Props): VNode {
-  const { author, name, content, files, cards } = message;
+  const { author, name, content, files, cards, sources } = message;
   const { strings } = widget.settings;
   const speaker = { user: strings.you, agent: strings.assistant, staff: name ?? strings.staff }[
     author
@@ -35,6 +36,7 @@ export function MessageView({ message, chat, widget }: Props): VNode {
           {content}
         </div>
       )}
+      {sources && <Sources sources={sources} label={strings.sources} />}
       {author !== "user" && <Thumbs message={message} widget={widget} />}
     </div>
   );

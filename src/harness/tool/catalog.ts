@@ -5,6 +5,7 @@ import type { ToolOffer } from "../model/prompt.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { missingPermission, parametersOf } from "./authorisation.ts";
 import { httpAction } from "./http.ts";
+import { knowledgeTool } from "./knowledge.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
 import { offerableSchema } from "./offer.ts";
@@ -16,7 +17,11 @@ export function catalogOf(
   settings: HarnessSettings,
   fromCode: Record<string, ToolSource>,
 ): Record<string, Tool> {
-  const sources = dictionary(mapValues(settings.groups, groupTool), fromCode);
+  const sources = dictionary(
+    mapValues(settings.groups, groupTool),
+    mapValues(settings.knowledge, knowledgeTool),
+    fromCode,
+  );
   for (const [name, server] of Object.entries(settings.mcp)) {
     for (const [tool, overrides] of Object.entries(server.tools)) {
       const action = mcpAction(name, server, tool);

@@ -30,7 +30,7 @@ export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
 
   next(state, context) {
     const { spec, phase } = state;
-    if (phase.is === "settled") return { end: phase.outcome };
+    if (phase.is === "settled") return conclusionOf(phase.outcome, spec, context);
     if (context.occupied) return undefined;
     if (spec.refusal) return { end: failed("forbidden", spec.refusal) };
     const tool = context.config.catalog[spec.tool];
@@ -78,6 +78,12 @@ export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
   // A write that is being stopped must be settled, but is never sent again.
   decisionsWhenStopped: (ask) => ask.decisions.filter((decision) => decision !== "retry"),
 };
+
+function conclusionOf(outcome: Outcome, { tool }: ToolSpec, context: HarnessContext): Intent {
+  const action = outcome.status === "done" ? context.config.catalog[tool]?.action : undefined;
+  const own = action && "send" in action ? action.conclude?.(outcome.output, context) : undefined;
+  return own ?? { end: outcome };
+}
 
 function afterFailure(
   state: ToolState,
@@ -174,7 +180,8 @@ function send({ spec, args }: ToolState, tool: Tool, context: HarnessContext): I
   const { action, effect } = tool;
   const callId = callIdOf(context);
   const started = { type: "tool.started", tool: spec.tool, callId, args, effect } as const;
-  const usage = spec.verifying ? {} : { toolCalls: 1 };
+  const beside = "send" in action ? action.usageOf?.(context.read(args), context) : undefined;
+  const usage = spec.verifying ? {} : { toolCalls: 1, ...beside };
   const need = spec.verifying ? undefined : { usage };
   if ("next" in action) return { note: { ...started, effect: "read", usage }, need };
   return {

@@ -130,6 +130,8 @@ export function foldTool(
     if (!state.spec.verifying && signal.callId) recordCall(context, state, signal);
     return;
   }
+  if (signal.type === "sources.found")
+    context.memory.sources.push(...context.read(signal.documents));
   // The first result settles the call, so any later one, such as a late callback, is ignored.
   if (state.phase.is === "settled") return;
   switch (signal.type) {

@@ -1,5 +1,7 @@
+import type { Usage } from "../../run/budget.ts";
 import type { Answer, Outcome } from "../../run/events.ts";
 import type { ChildInputs, Intent } from "../../run/kind.ts";
+import type { Ref } from "../../run/values.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Env, HarnessContext, HarnessIo } from "../run-context.ts";
@@ -80,6 +82,10 @@ export interface Remote {
   definition?: object;
   /** Whether some default in its schema is worked out anew for each call, as a fresh id is. */
   hasVaryingDefaults?(): boolean;
+  /** What each attempt is charged beside the call itself. */
+  usageOf?(args: Json, context: HarnessContext): Partial<Usage>;
+  /** Says what a call that has succeeded wants, like `Kind.next`. By default it ends with its result. */
+  conclude?(result: Ref, context: HarnessContext): Intent;
 }
 
 export interface InnerCall {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Source } from "../../conversation/message.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { Part } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
@@ -145,6 +146,8 @@ function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[
     }
     case "file":
       return [{ type: "file", url: part.url, mediaType: part.mediaType }];
+    case "source":
+      return [sourcePart(part)];
     case "approval":
       return [{ type: "tool-approval-request", approvalId: part.askId, toolCallId: part.callId }];
     case "result": {
@@ -156,6 +159,13 @@ function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[
     case "end":
       return [{ type: "finish-step" }, { type: "finish", finishReason: "stop" }];
   }
+}
+
+function sourcePart({ source, document, title, url }: Source): object {
+  const common = { sourceId: String(source), title };
+  return url
+    ? { type: "source-url", ...common, url }
+    : { type: "source-document", ...common, mediaType: "text/plain", filename: document };
 }
 
 function outcomeOf({ status, result }: Extract<Part, { type: "result" }>): {
@@ -182,6 +192,7 @@ function uiMessage({ id, role, parts }: PastMessage): object {
         filename: part.name,
       });
     }
+    if (part.type === "source") update(`source-${part.source}`, sourcePart(part));
     if (part.type === "call") {
       const { callId: toolCallId, args: input } = part;
       update(toolCallId, {

@@ -33,9 +33,10 @@ export function doctorRoutes(app: App): void {
       const scope = { user, task: { id: "doctor" }, now: new Date() };
       const probing: Probing = { context: { config, scope }, io: { fetch, clock, env }, ...body };
 
-      const embedders = Object.values(config.agents).flatMap(({ context }) =>
-        context.embedding ? modelsBehind(context.embedding, config) : [],
-      );
+      const embedders = [
+        ...Object.values(config.agents).map(({ context }) => context),
+        ...Object.values(config.knowledge),
+      ].flatMap(({ embedding }) => (embedding ? modelsBehind(embedding, config) : []));
       // Probes beyond this many would queue for a connection, and could time out while they waited.
       const limit = pLimit(LIMITS.concurrentCalls);
       const reports = await Promise.all([

@@ -70,7 +70,6 @@ export function taskRoutes(app: App): void {
       user: z.string().optional(),
       chat: z.string().optional(),
       traceId: z.string().optional(),
-      rating: z.enum(["up", "down"]).optional().describe("It has a message that was rated so."),
       takenBy: z.string().optional().describe("A member of staff's id, or * for anybody (staff)."),
       search: z
         .string()
@@ -78,6 +77,7 @@ export function taskRoutes(app: App): void {
         .max(256)
         .optional()
         .describe("The beginning of a task's id, or a trace, a chat, or a user in any case."),
+      rating: z.enum(["up", "down"]).optional().describe("It has a message that was rated so."),
     }),
     answer: z.object({ tasks: z.array(summarySchema), cursor: z.string().nullable() }),
     handle({ env, caller, query }) {

@@ -1,5 +1,11 @@
 import type { FileRecord } from "../../conversation/file.ts";
-import { contentOf, filesOf, type Message } from "../../conversation/message.ts";
+import {
+  contentOf,
+  filesOf,
+  type Message,
+  type Source,
+  sourcesOf,
+} from "../../conversation/message.ts";
 import type { Ask, Event } from "../../run/events.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
@@ -16,6 +22,7 @@ export type Part =
   | { type: "text"; id: string; text: string }
   /** A file of a message, and the path at which it is served. */
   | ({ type: "file"; url: string; mediaType: string } & Pick<FileRecord, "id" | "name">)
+  | ({ type: "source" } & Source)
   /** The text with this id came from an attempt that failed, so the client should discard it. */
   | { type: "void"; id: string }
   /** Announces a tool call. It comes once for each call, before its approval or its result. */
@@ -78,6 +85,7 @@ export class ReplyProjection {
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
       yield* filePartsOf(message, this.#journal);
+      for (const source of sourcesOf(message)) yield { type: "source", ...source };
     }
     if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);

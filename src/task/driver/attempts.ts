@@ -118,6 +118,7 @@ export class Attempts {
       clock: host.clock,
       random: host.random,
       env: host.env,
+      service: (kind, id) => host.service(kind, id),
       searchIndex: searchIndexIn(host.storage),
       filePieces: (id) => journal.store.texts.pieces(fileName(id)),
       sessions: sessionsOf(journal.store, state.turn),

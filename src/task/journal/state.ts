@@ -173,6 +173,7 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
       conversation,
       calls: { writes: [], reads: [] },
       facts: [],
+      sources: [],
       listings: {},
       outputCaps: {},
     },

@@ -3,6 +3,7 @@ import { filesOf } from "../../conversation/message.ts";
 import { graphRun } from "../../graph/graph.ts";
 import { nodeRun } from "../../graph/node.ts";
 import { recallRun } from "../../harness/context/recall.ts";
+import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts";
 import { modelRun } from "../../harness/model/run.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
 import { toolRun } from "../../harness/tool/run.ts";
@@ -45,10 +46,11 @@ const KINDS: Record<string, Kind> = {
   tool: toolRun,
   listing: listingRun,
   recall: recallRun,
+  userFacts: userFactsRun,
 };
 
 export type TaskTurnContext = TurnContext &
-  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original">;
+  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original" | "userRecord">;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -144,6 +146,7 @@ export class Timeline {
       memory,
       isForkOrTrial: isForkOrTrial(this.state),
       original: forkedFrom ? { id: forkedFrom, writes: originalWrites } : undefined,
+      userRecord: userRecordOf(this.state.user, this.state.byStaff),
       taskId: id,
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],

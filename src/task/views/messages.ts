@@ -7,6 +7,7 @@ import {
   type EarlierMessage,
   filesOf,
   type Message,
+  sourcesOf,
 } from "../../conversation/message.ts";
 import { jsonValue } from "../../expr/schema.ts";
 import { unlessEmpty } from "../../util/json.ts";
@@ -38,6 +39,17 @@ export const messageSchema = z.object({
     .describe("What each tool's show made of the calls before this message."),
   rating: z.enum(["up", "down"]).optional(),
   comment: z.string().optional().describe("What the user said with their rating."),
+  sources: z
+    .array(
+      z.object({
+        source: z.int(),
+        document: z.string(),
+        title: z.string(),
+        url: z.string().optional(),
+      }),
+    )
+    .optional()
+    .describe("The documents that its text cites, as in [1]."),
 });
 export type ShownMessage = z.infer<typeof messageSchema>;
 
@@ -91,6 +103,7 @@ export function showMessage(
     cards: unlessEmpty(
       cardsOf(message).map(({ tool, data }) => ({ tool, data: values.read(data) })),
     ),
+    sources: unlessEmpty(sourcesOf(message)),
     rating,
     comment: comment && values.read(comment),
   };

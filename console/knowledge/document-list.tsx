@@ -1,0 +1,69 @@
+import type { VNode } from "preact";
+import type { DocumentPage } from "../api/shapes.ts";
+import { count, plural } from "../format.ts";
+import { useMe } from "../hooks/use-me.ts";
+import type { Resource } from "../hooks/use-resource.ts";
+import { link } from "../shell/route.ts";
+import { Empty, Loaded, Problem } from "../ui/states.tsx";
+
+interface Props {
+  base: string;
+  page: Resource<DocumentPage>;
+  cursor?: string;
+  chosen?: string;
+}
+
+export function DocumentList({ base, page, cursor, chosen }: Props): VNode {
+  const { passages = 0, pending = 0, embeddingError } = page.value ?? {};
+  return (
+    <section class="panel documents" aria-label="Documents">
+      <div class="panel-head line">
+        <span class="quiet grow cut">
+          {page.value && plural(passages, "passage")}
+          {pending > 0 && `, ${count(pending)} to embed`}
+        </span>
+        {useMe().role === "admin" && (
+          <a class="button" href={link("knowledge", base, { write: "Untitled" })}>
+            New article
+          </a>
+        )}
+      </div>
+      <Problem
+        message={embeddingError && `Embedding fails, so the search is by words. ${embeddingError}`}
+      />
+      <Loaded resource={page}>
+        {({ documents, cursor: next }) => (
+          <div class="desk-list">
+            {cursor && (
+              <a class="row" href={link("knowledge", base)}>
+                Back to the first
+              </a>
+            )}
+            {documents.length === 0 && (
+              <Empty title="No documents yet">
+                Write one, or run <code>troika knowledge sync {base} FOLDER</code>.
+              </Empty>
+            )}
+            {documents.map(({ id, title }) => (
+              <a
+                key={id}
+                class="row"
+                data-row
+                aria-current={id === chosen}
+                href={link("knowledge", base, { cursor, document: id })}
+              >
+                <bdi class="cut">{title || id}</bdi>
+                <bdi class="cut quiet small">{id}</bdi>
+              </a>
+            ))}
+            {next && (
+              <a class="row" href={link("knowledge", base, { cursor: next })}>
+                Further documents
+              </a>
+            )}
+          </div>
+        )}
+      </Loaded>
+    </section>
+  );
+}

@@ -1,0 +1,72 @@
+import {
+  type CallEnd,
+  type CallStart,
+  done,
+  failed,
+  type Outcome,
+  type Spec,
+} from "../../run/events.ts";
+import type { Kind } from "../../run/kind.ts";
+import type { Ref } from "../../run/values.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { memo } from "../../util/memo.ts";
+import { digest } from "../../util/text.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
+import { watched } from "../transport.ts";
+
+export type UserFact = { id: string; fact: string; at: string };
+
+/** `remove` is a fact or its id. Either change is safe to repeat. */
+export type FactChange = { add?: string; remove?: string };
+
+export interface UserFactsSpec extends Spec {
+  kind: "userFacts";
+  change?: Ref<FactChange>;
+}
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    "memory.started": CallStart;
+    "memory.finished": CallEnd & { ok: boolean; facts?: Ref<string[]> };
+  }
+  interface Kinds {
+    userFacts: { spec: UserFactsSpec; input: undefined; output: string[] };
+  }
+}
+
+const recentDigest = memo(64, digest);
+
+/** A member of staff may have the same id as some user, and must not share their memory. */
+export const userRecordOf = (user: string, isStaff = false): string =>
+  (isStaff ? "staff " : "") + recentDigest(user);
+
+const UNREACHED = failed("tool", "The user's memory could not be reached.");
+
+/** Reads what is remembered of the user, after a change if there is one. The journal keeps what it read. */
+export const userFactsRun: Kind<
+  UserFactsSpec,
+  { spec: UserFactsSpec; outcome?: Outcome },
+  HarnessContext
+> = {
+  init: (spec) => ({ spec }),
+
+  fold(state, signal, { memory }) {
+    if (signal.type !== "memory.finished") return;
+    state.outcome = signal.facts ? done(signal.facts) : UNREACHED;
+    memory.userFacts = signal.facts ?? memory.userFacts;
+  },
+
+  next({ spec, outcome }, context) {
+    if (outcome) return { end: outcome };
+    if (context.occupied) return undefined;
+    // A fork may begin in the middle of such a run, and must change nothing.
+    const change = spec.change && !context.isForkOrTrial ? context.read(spec.change) : undefined;
+    async function perform(io: HarnessIo) {
+      const ask = (): Promise<UserFact[]> => io.service("user", context.userRecord).facts(change);
+      const found = await watched(io, LIMITS.deliveryMs / 1000, ask).catch(() => undefined);
+      const facts = found && io.keep(found.map(({ fact }) => fact));
+      return { type: "memory.finished", ok: Boolean(found), facts, usage: {} } as const;
+    }
+    return { attempt: { started: { type: "memory.started" }, perform } };
+  },
+};

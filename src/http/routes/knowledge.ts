@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
+import { suggest } from "../../expr/checker.ts";
+import { LONGEST_QUERY } from "../../harness/tool/knowledge.ts";
+import { documentSchema, listedSchema } from "../../tenant/knowledge/document.ts";
+import type { KnowledgeBase } from "../../tenant/knowledge/knowledge-base.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
+import { reject } from "../errors.ts";
+
+const limitSchema = z.coerce.number().int().min(1).max(1000).default(100);
+
+/** The routes for what is in the knowledge bases. Staff read them, and the admin changes them. */
+export function knowledgeRoutes(app: App): void {
+  route(app, {
+    on: "GET /v1/knowledge",
+    summary: "Lists the config's knowledge bases",
+    role: "staff",
+    answer: z.object({
+      knowledge: z.array(
+        z.object({ name: z.string(), description: z.string(), embedding: z.string().optional() }),
+      ),
+    }),
+    async handle({ env, deployment }) {
+      const bases = Object.entries((await deployment.current(env)).config.knowledge);
+      return {
+        knowledge: bases.map(([name, { description, embedding }]) => ({
+          name,
+          description,
+          embedding,
+        })),
+      };
+    },
+  });
+
+  route(app, {
+    on: "POST /v1/knowledge/{name}/documents",
+    summary: "Adds or replaces documents: all of them, or none",
+    role: "admin",
+    body: z.strictObject({ documents: z.array(documentSchema) }),
+    answer: z.object({ passages: z.int().describe("How many the knowledge base now holds.") }),
+    handle: (request) => withBase(request, (base) => base.put(request.body.documents)),
+  });
+
+  route(app, {
+    on: "GET /v1/knowledge/{name}/documents",
+    summary: "Lists documents, in the order of their ids",
+    role: "staff",
+    query: z.object({ limit: limitSchema, cursor: z.string().optional() }),
+    answer: z.object({
+      documents: z.array(listedSchema),
+      cursor: z.string().nullable(),
+      passages: z.int(),
+      pending: z.int().describe("How many passages are yet to be embedded."),
+      embeddingError: z.string().optional().describe("Why embedding last failed, while it does."),
+    }),
+    handle: (request) => withBase(request, (base) => base.list(request.query)),
+  });
+
+  route(app, {
+    on: "GET /v1/knowledge/{name}/documents/{id}",
+    summary: "Gets a document, with its text",
+    role: "staff",
+    answer: listedSchema.extend({ text: z.string(), format: documentSchema.shape.format }),
+    handle: (request) => withBase(request, (base) => base.get(request.params.id ?? "")),
+  });
+
+  route(app, {
+    on: "DELETE /v1/knowledge/{name}/documents/{id}",
+    summary: "Removes a document",
+    role: "admin",
+    status: 204,
+    handle: (request) => withBase(request, (base) => base.remove(request.params.id ?? "")),
+  });
+
+  route(app, {
+    on: "POST /v1/knowledge/{name}/search",
+    summary: "Finds the passages that best match a query, as an agent would",
+    role: "staff",
+    body: z.strictObject({
+      query: z.string().max(LONGEST_QUERY),
+      limit: z.int().min(1).max(50).default(5),
+    }),
+    answer: z.object({
+      results: z.array(
+        z.object({
+          document: z.string(),
+          title: z.string(),
+          url: z.string().optional(),
+          text: z.string(),
+        }),
+      ),
+    }),
+    async handle(request) {
+      const { query, limit } = request.body;
+      return { results: await withBase(request, (base) => base.search(query, limit)) };
+    },
+  });
+
+  route(app, {
+    on: "GET /v1/knowledge/{name}/misses",
+    summary: "Lists the latest searches after which nothing was cited",
+    role: "staff",
+    query: z.object({ limit: limitSchema }),
+    answer: z.object({
+      misses: z.array(z.object({ query: z.string(), taskId: z.string(), at: z.iso.datetime() })),
+    }),
+    async handle(request) {
+      const name = await baseNameIn(request);
+      return {
+        misses: await retrying(() => tenantOf(request.env).misses(name, request.query.limit)),
+      };
+    },
+  });
+}
+
+async function baseNameIn({ env, deployment, params: { name = "" } }: ApiRequest): Promise<string> {
+  const names = Object.keys((await deployment.current(env)).config.knowledge);
+  if (!names.includes(name))
+    reject("not_found", `There is no knowledge base "${name}".${suggest(name, names)}`);
+  return name;
+}
+
+async function withBase<T>(
+  request: ApiRequest,
+  use: (base: KnowledgeBase) => Promise<T>,
+): Promise<T> {
+  const name = await baseNameIn(request);
+  return retrying(() => use(serviceOf(request.env, "knowledge", name)));
+}

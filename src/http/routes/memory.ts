@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { retrying, serviceOf } from "../../durable/stubs.ts";
+import { type FactChange, type UserFact, userRecordOf } from "../../harness/context/user-facts.ts";
+import { isStaff, refuse } from "../../task/access.ts";
+import { type ApiRequest, type App, route } from "../api.ts";
+import { reject } from "../errors.ts";
+
+/** The routes for what agents remember of a user. They are for staff, and for that user. */
+export function memoryRoutes(app: App): void {
+  route(app, {
+    on: "GET /v1/users/{id}/memory",
+    summary: "Lists what is remembered of a user, oldest first",
+    answer: z.object({
+      facts: z.array(z.object({ id: z.string(), fact: z.string(), at: z.iso.datetime() })),
+    }),
+    handle: async (request) => ({ facts: await factsOf(request) }),
+  });
+
+  route(app, {
+    on: "DELETE /v1/users/{id}/memory/{factId}",
+    summary: "Removes one fact",
+    status: 204,
+    async handle(request) {
+      const found = (await factsOf(request)).find(({ id }) => id === request.params.factId);
+      if (!found) return refuse("not_found", "There is no such fact.");
+      await factsOf(request, { remove: found.id });
+    },
+  });
+}
+
+/** The user in the URL, if the caller is staff or is that user. */
+export function userIn({ caller, params: { id = "" } }: ApiRequest): string {
+  if (!isStaff(caller) && caller.id !== id) reject("not_found", "There is no such user.");
+  return id;
+}
+
+function factsOf(request: ApiRequest, change?: FactChange): Promise<UserFact[]> {
+  const { env, caller } = request;
+  const id = userIn(request);
+  const record = userRecordOf(id, isStaff(caller) && caller.id === id);
+  return retrying(() => serviceOf(env, "user", record).facts(change));
+}

@@ -1,0 +1,41 @@
+import { isObject } from "../../util/json.ts";
+import { clip } from "../../util/text.ts";
+import type { EndedTurn } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
+import { eventsOf, isRealWork, type Sink } from "./sink.ts";
+
+/** A search of a knowledge base after which its turn cited nothing. */
+export type Miss = { taskId: string; seq: number; base: string; query: string; at: number };
+
+const QUERY_BYTES = 500;
+const MISSES_PER_TURN = 10;
+
+export const misses: Sink<EndedTurn> = {
+  payloadsIn: ({ turns }, journal) =>
+    turns.filter((turn) => isRealWork(journal) && hasSearched(turn, journal)),
+  async deliver(turn, { journal, host }) {
+    const found = missesIn(turn, journal);
+    if (found.length > 0) await host.tenant().addMisses(found);
+  },
+};
+
+function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader): boolean {
+  const { knowledge } = journal.configAt(configVersion);
+  return journal.state.memory.calls.reads.some(
+    (call) => call.turn === turn && knowledge[call.tool],
+  );
+}
+
+function missesIn(turn: EndedTurn, journal: JournalReader): Miss[] {
+  const { knowledge } = journal.configAt(turn.configVersion);
+  let found = new Map<string, Miss>();
+  for (const event of eventsOf(turn, journal)) {
+    if (event.message?.parts.some(({ type }) => type === "source")) found = new Map();
+    if (event.type !== "tool.started" || !knowledge[event.tool]) continue;
+    const { seq, at, tool: base } = event;
+    const args = journal.values.read(event.args);
+    const query = clip(String(isObject(args) && args.query), QUERY_BYTES);
+    found.set(`${base} ${query}`, { taskId: journal.state.id, seq, base, query, at });
+  }
+  return [...found.values()].slice(-MISSES_PER_TURN);
+}

@@ -1,0 +1,96 @@
+import type { Hit } from "../../harness/tool/knowledge.ts";
+import { fuse } from "../../search/fuse.ts";
+import { passagesOf } from "../../search/passages.ts";
+import { type Refusal, refuse } from "../../task/access.ts";
+import { LIMITS } from "../../util/limits.ts";
+import type { ServiceHost } from "../services.ts";
+import type { Document, Listed } from "./document.ts";
+import { Embedder } from "./embedder.ts";
+import { KnowledgeStore } from "./store.ts";
+
+export interface DocumentPage {
+  documents: Listed[];
+  cursor: string | null;
+  passages: number;
+  pending: number;
+  embeddingError?: string;
+}
+
+/** This many of the best matches by words are weighed against those by meaning. */
+const CANDIDATES = 100;
+const NO_DOCUMENT = refuse("not_found", "There is no such document.");
+
+/** One knowledge base. It is searched by words and, if the config names a model, by meaning too. */
+export class KnowledgeBase {
+  readonly #host: ServiceHost;
+  readonly #store: KnowledgeStore;
+  readonly #embedder: Embedder;
+
+  constructor(host: ServiceHost) {
+    this.#host = host;
+    this.#store = new KnowledgeStore(host.storage);
+    this.#embedder = new Embedder(host, this.#store);
+  }
+
+  /** Adds or replaces all of the documents, or none. Of two with one id, the later counts. */
+  async put(documents: Document[]): Promise<{ passages: number } | Refusal> {
+    const store = this.#store;
+    const cut: [Document, string[]][] = [];
+    for (const document of new Map(documents.map((each) => [each.id, each])).values()) {
+      cut.push([document, await passagesOf(document.text, document.format)]);
+    }
+    const total = cut.reduce(
+      (sum, [{ id }, passages]) => sum + new Set(passages).size - store.count(id),
+      store.count(),
+    );
+    if (total > LIMITS.passages) {
+      return refuse(
+        "too_large",
+        `A knowledge base holds ${LIMITS.passages} passages, and this would make ${total}.`,
+      );
+    }
+    this.#host.storage.transaction(() => {
+      for (const each of cut) store.put(...each);
+    });
+    await this.#embedder.catchUp();
+    return { passages: total };
+  }
+
+  async get(id: string): Promise<(Document & Listed) | Refusal> {
+    return this.#store.get(id) ?? NO_DOCUMENT;
+  }
+
+  async remove(id: string): Promise<Refusal | undefined> {
+    let existed = false;
+    this.#host.storage.transaction(() => {
+      existed = this.#store.remove(id);
+    });
+    return existed ? undefined : NO_DOCUMENT;
+  }
+
+  /** Lists the documents in the order of their ids. A cursor is the last id of a page. */
+  async list({ cursor = "", limit }: { cursor?: string; limit: number }): Promise<DocumentPage> {
+    const isEmbedded = await this.#embedder.catchUp();
+    const documents = this.#store.list(cursor, limit + 1);
+    return {
+      documents: documents.slice(0, limit),
+      cursor: (documents.length > limit && documents[limit - 1]?.id) || null,
+      passages: this.#store.count(),
+      pending: isEmbedded ? this.#store.pending : 0,
+      embeddingError: isEmbedded && this.#embedder.error,
+    };
+  }
+
+  async search(query: string, limit: number): Promise<Hit[]> {
+    const vector = await this.#embedder.vectorOf(query);
+    const byWords = this.#store.searchWords(query, vector ? CANDIDATES : limit);
+    const ranked = vector
+      ? fuse(byWords, this.#store.vectors.search(vector, byWords.keys()))
+      : [...byWords.keys()];
+    return ranked.slice(0, limit).flatMap((id) => this.#store.hit(id));
+  }
+
+  alarm(): Promise<void> {
+    return this.#embedder.alarm();
+  }
+}

@@ -1,0 +1,143 @@
+import type { Hit } from "../../harness/tool/knowledge.ts";
+import type { Scores } from "../../search/fuse.ts";
+import { indexedFormOf, quotedTermsOf } from "../../search/terms.ts";
+import { VectorIndex } from "../../search/vector-index.ts";
+import type { Storage } from "../../util/platform.ts";
+import { digest } from "../../util/text.ts";
+import { type Document, hashOfDocument, type Listed } from "./document.ts";
+
+const SCHEMA = [
+  "TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+  "TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, title TEXT, url TEXT, hash TEXT, format TEXT, text TEXT)",
+  // No id is used twice, so a vector that arrives late cannot be taken for another passage's.
+  `TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY AUTOINCREMENT, document TEXT, hash TEXT,
+    isEmbedded INTEGER, text TEXT)`,
+  "INDEX IF NOT EXISTS passages_by_document ON passages (document)",
+  "INDEX IF NOT EXISTS passages_to_embed ON passages (id) WHERE NOT isEmbedded",
+  "VIRTUAL TABLE IF NOT EXISTS words USING fts5(terms, content = '', contentless_delete = 1, tokenize = porter)",
+];
+
+/** A term that is in more passages than this says little, and is slow to rank by. */
+const COMMON_PASSAGES = 1000;
+
+const WITH_TITLES = "FROM passages JOIN documents ON documents.id = document";
+
+/** One knowledge base's documents, their passages, and the two indexes of those. */
+export class KnowledgeStore {
+  readonly vectors: VectorIndex;
+  readonly #exec: Storage["exec"];
+
+  constructor(storage: Storage) {
+    this.#exec = storage.exec;
+    this.vectors = new VectorIndex(storage);
+    for (const statement of SCHEMA) storage.exec(`CREATE ${statement}`);
+  }
+
+  meta<Value>(key: "passages" | "embedder"): Value | undefined {
+    return this.#exec<{ value: Value }>("SELECT value FROM meta WHERE key = ?", key)[0]?.value;
+  }
+
+  /** How many passages there are, in all or in one document. */
+  count(document?: string): number {
+    if (document === undefined) return this.meta<number>("passages") ?? 0;
+    return this.#exec("SELECT 1 FROM passages WHERE document = ?", document).length;
+  }
+
+  get(id: string): (Document & Listed) | undefined {
+    const [row] = this.#exec<Document & Listed>("SELECT * FROM documents WHERE id = ?", id);
+    return row && withoutNull(row);
+  }
+
+  list(after: string, limit: number): Listed[] {
+    const query = "SELECT id, title, url, hash FROM documents WHERE id > ? ORDER BY id LIMIT ?";
+    return this.#exec<Listed>(query, after, limit).map(withoutNull);
+  }
+
+  /** Stores a document. A passage that it had before keeps its vector. */
+  put(document: Document, passages: string[]): void {
+    const { id, title, url = null, format, text } = document;
+    const row = [id, title, url, hashOfDocument(document), format, text];
+    this.#exec("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    this.#setPassages(id, title, passages);
+  }
+
+  remove(id: string): boolean {
+    this.#setPassages(id, "", []);
+    return this.#exec("DELETE FROM documents WHERE id = ? RETURNING id", id).length > 0;
+  }
+
+  hit(passage: number): Hit[] {
+    const query = `SELECT document, title, url, passages.text ${WITH_TITLES} WHERE passages.id = ?`;
+    return this.#exec<Hit>(query, passage).map(withoutNull);
+  }
+
+  searchWords(query: string, count: number): Scores {
+    const terms = quotedTermsOf(query);
+    const isCommon = (term: string): boolean =>
+      this.#exec(`SELECT 1 FROM words(?) LIMIT 1 OFFSET ${COMMON_PASSAGES}`, term).length > 0;
+    const rare = this.count() > COMMON_PASSAGES ? terms.filter((term) => !isCommon(term)) : terms;
+    // Common terms still help to rank, but only the passages that have some rare one.
+    const any = terms.join(" OR ");
+    const narrowed = rare.length > 0 && rare.length < terms.length;
+    const found = narrowed ? this.#rank(`(${rare.join(" OR ")}) AND (${any})`, count) : undefined;
+    return found?.size ? found : this.#rank(any, count);
+  }
+
+  /** The passages that lack a vector, each with its title. */
+  toEmbed(limit: number): { id: number; text: string }[] {
+    const text = "title || char(10) || passages.text AS text";
+    return this.#exec(
+      `SELECT passages.id, ${text} ${WITH_TITLES} WHERE NOT isEmbedded LIMIT ?`,
+      limit,
+    );
+  }
+
+  get pending(): number {
+    const query = "SELECT count(*) AS count FROM passages WHERE NOT isEmbedded";
+    return this.#exec<{ count: number }>(query)[0]?.count ?? 0;
+  }
+
+  /** A passage may have been removed while its vector was being made. */
+  addVectors(vectors: [id: number, Float32Array][]): void {
+    const query = "UPDATE passages SET isEmbedded = 1 WHERE id = ? RETURNING id";
+    this.vectors.add(vectors.filter(([id]) => this.#exec(query, id).length > 0));
+  }
+
+  /** Drops all vectors, since those of two models cannot be compared. */
+  changeEmbedder(embedder: string): void {
+    this.vectors.clear();
+    this.#exec("UPDATE passages SET isEmbedded = 0 WHERE isEmbedded");
+    this.#exec("INSERT OR REPLACE INTO meta VALUES ('embedder', ?)", embedder);
+  }
+
+  #rank(match: string, count: number): Scores {
+    const query = "SELECT rowid AS id, -rank AS score FROM words(?) ORDER BY rank LIMIT ?";
+    const rows = match ? this.#exec<{ id: number; score: number }>(query, match, count) : [];
+    return new Map(rows.map(({ id, score }) => [id, score]));
+  }
+
+  #setPassages(document: string, title: string, passages: string[]): void {
+    const fresh = new Map(passages.map((text) => [digest(`${title}\n${text}`), text]));
+    const query = "SELECT id, hash FROM passages WHERE document = ?";
+    const gone = this.#exec<{ id: number; hash: string }>(query, document)
+      .filter(({ hash }) => !fresh.delete(hash))
+      .map(({ id }) => id);
+    for (const id of gone) {
+      this.#exec("DELETE FROM passages WHERE id = ?", id);
+      this.#exec("DELETE FROM words WHERE rowid = ?", id);
+    }
+    this.vectors.remove(gone);
+    for (const [hash, text] of fresh) {
+      this.#exec("INSERT INTO passages VALUES (NULL, ?, ?, 0, ?)", document, hash, text);
+      const terms = indexedFormOf(`${title}\n${text}`);
+      this.#exec("INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)", terms);
+    }
+    const count = this.count() + fresh.size - gone.length;
+    this.#exec("INSERT OR REPLACE INTO meta VALUES ('passages', ?)", count);
+  }
+}
+
+const withoutNull = <Row extends { url?: string }>(row: Row): Row => ({
+  ...row,
+  url: row.url ?? undefined,
+});

@@ -1,0 +1,39 @@
+import type { Miss } from "../task/outbox/misses.ts";
+import type { Storage } from "../util/platform.ts";
+import { iso } from "../util/time.ts";
+
+const KEPT = 1000;
+
+export type ShownMiss = Pick<Miss, "query" | "taskId"> & { at: string };
+
+/** The latest searches of knowledge bases after which nothing was cited. Each goes when its task does. */
+export class Misses {
+  readonly #exec: Storage["exec"];
+
+  constructor({ exec }: Storage) {
+    this.#exec = exec;
+  }
+
+  add(misses: Miss[]): void {
+    for (const { taskId, seq, base, query, at } of misses) {
+      this.#exec(
+        "INSERT OR IGNORE INTO misses VALUES (?, ?, ?, ?, ?)",
+        taskId,
+        seq,
+        base,
+        query,
+        at,
+      );
+    }
+    this.#exec("DELETE FROM misses WHERE rowid <= (SELECT max(rowid) FROM misses) - ?", KEPT);
+  }
+
+  list(base: string, limit: number): ShownMiss[] {
+    const query = "SELECT taskId, query, at FROM misses WHERE base = ? ORDER BY rowid DESC LIMIT ?";
+    return this.#exec<Miss>(query, base, limit).map((miss) => ({ ...miss, at: iso(miss.at) }));
+  }
+
+  forget(taskId: string): void {
+    this.#exec("DELETE FROM misses WHERE taskId = ?", taskId);
+  }
+}

@@ -1,0 +1,17 @@
+import type { VNode } from "preact";
+import type { Source } from "../src/conversation/message.ts";
+
+/** The documents that a message cites. The API takes no address that could run a script. */
+export function Sources({ sources, label }: { sources: Source[]; label: string }): VNode {
+  return (
+    <ul class="sources" aria-label={label}>
+      {sources.map(({ source, title, document, url }) => (
+        <li key={source}>
+          <a href={url} target="_blank" rel="noopener noreferrer">
+            <b>{source}</b> <bdi>{title || document}</bdi>
+          </a>
+        </li>
+      ))}
+    </ul>
+  );
+}
