@@ -80,6 +80,16 @@ export class Client {
     }
   }
 
+  /** The text of a long answer, as it comes. */
+  async *download(path: string): AsyncGenerator<string> {
+    const { body } = orFail(await this.#send("GET", path, {}));
+    try {
+      yield* body?.pipeThrough(new TextDecoderStream()) ?? [];
+    } catch {
+      fail("The connection was lost.");
+    }
+  }
+
   async #send(method: Method, path: string, sending: Sending): Promise<Result<Response>> {
     const { body, query = {}, user } = sending;
     const url = new URL(`${this.url}/v1/${path}`);

@@ -10,6 +10,7 @@ import { knowledgeCommand } from "./commands/knowledge.ts";
 import { tasksCommand } from "./commands/tasks.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { traceCommand } from "./commands/trace.ts";
+import { userCommand } from "./commands/user.ts";
 import { InvalidFile } from "./files.ts";
 import { EXIT, Failure, fail, note, printJson } from "./output.ts";
 import { MANIFEST } from "./package.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   deployCommand,
   doctorCommand,
   knowledgeCommand,
+  userCommand,
 ];
 
 const program = new Command("troika")

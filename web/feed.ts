@@ -47,6 +47,8 @@ export class Feed {
     this.#socket = new Socket(address, offered, RECONNECTING);
     // A new socket begins with all the text so far.
     this.#socket.addEventListener("open", () => this.drafts.clear());
+    // workerd is slow to finish closing a socket on which nothing was ever sent.
+    this.#socket.addEventListener("open", () => this.#socket.send("hello"));
     this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)));
     this.#socket.addEventListener("close", () => {
       this.closings++;

@@ -60,8 +60,15 @@ export async function send<Value>(
 }
 
 export async function fileOf(taskId: string, fileId: string): Promise<Blob | undefined> {
-  const opened = await open("GET", `${taskPath(taskId)}/files/${fileId}`);
-  return opened.ok ? opened.value.blob().catch(() => undefined) : undefined;
+  const file = await download(`${taskPath(taskId)}/files/${fileId}`);
+  return file.ok ? file.value : undefined;
+}
+
+export async function download(path: string): Promise<Result<Blob>> {
+  const opened = await open("GET", path);
+  const blob = opened.ok && (await opened.value.blob().catch(() => undefined));
+  if (blob) return { ok: true, value: blob };
+  return opened.ok ? { ok: false, message: UNREACHABLE } : opened;
 }
 
 export type Query = Record<string, string | number | null | undefined>;

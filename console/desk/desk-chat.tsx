@@ -26,7 +26,10 @@ export function DeskChat({ task, live, children }: Props): VNode {
       <header class="line chat-head">
         <div class="grow">
           <h2 class="cut">
-            <bdi>{userName(task.user)}</bdi> {task.forkedFrom && <mark>fork</mark>}
+            <a href={link("users", undefined, { id: task.user })}>
+              <bdi>{userName(task.user)}</bdi>
+            </a>{" "}
+            {task.forkedFrom && <mark>fork</mark>}
             {actor && <mark>acted by {actor}</mark>}
           </h2>
           <p class="quiet small cut" role="status">

@@ -56,7 +56,8 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
       </div>
       <p class="line meta quiet small">
         <span title={task.createdAt}>
-          {task.user}, {ago(task.createdAt)}
+          <a href={link("users", undefined, { id: task.user })}>{task.user}</a>,{" "}
+          {ago(task.createdAt)}
         </span>
         <span>
           task <code>{task.id}</code>

@@ -1,5 +1,6 @@
 system: You work for Kettle & Co, a small shop for tea things. Never guess an order number.
 redact: [email, card]
+redactInput: [card]
 visitors:
   daily: { tokens: 2000000 }
 
@@ -23,6 +24,7 @@ tools:
       ordered: ${result.day}
   refund: # written in plugin.ts; this adds the shop's rules
     approval: staff
+    grounded: [order] # the number must come from the customer or from our own records
     approvalMessage: >-
       Refund order ${args.order} in full?
       ${task.calls.filter(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)

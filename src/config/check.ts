@@ -35,7 +35,11 @@ export function checkConfig(
   const { limits, daily, userDaily, visitors } = config;
   const budgets = { limits, daily, userDaily, "visitors.daily": visitors?.daily };
   for (const [path, budget] of Object.entries(budgets)) {
-    if (budget?.costUsd) checkPrices(config, Object.keys(config.agents), check.at(path, "costUsd"));
+    if (!budget?.costUsd) continue;
+    const guards = Object.values({ ...config.agents, ...config.graphs }).flatMap(
+      (each) => each.guards,
+    );
+    checkPrices(config, Object.keys(config.agents), check.at(path, "costUsd"), guards);
   }
   check.at("visitors", "turnstileSecret").template(visitors?.turnstileSecret, ONLY_ENV);
   warnOfTypedKey(visitors?.turnstileSecret, check.at("visitors", "turnstileSecret"));

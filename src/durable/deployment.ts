@@ -4,11 +4,13 @@ import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
+import type { Caller, Refusal } from "../task/access.ts";
 import { type Document, isNewer, type Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { readBundled } from "./bundled-config.ts";
 import { clock } from "./platform.ts";
+import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> {
@@ -28,6 +30,7 @@ export class Deployment {
   readonly configs: Configs;
   /** The bundled config. It can have issues only under `wrangler dev`. */
   readonly bundled: Result<Document>;
+  readonly restrictions = new RestrictionCache();
   #cached: { pinned: Pinned; at: number } | undefined;
   /** What this isolate has yet to hand to the Tenant, if it serves requests. */
   #offer: Offer | undefined;
@@ -58,12 +61,12 @@ export class Deployment {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
       try {
         const offer = this.#offer;
-        const asked = retrying(() => tenantOf(env).currentConfig(offer));
-        this.learn(
-          await (this.#cached
-            ? watched({ clock }, LIMITS.configWaitMs / 1000, () => asked)
-            : asked),
-        );
+        const asked = retrying(() => tenantOf(env).currentConfig(offer, this.restrictions.version));
+        const { filter, ...pinned } = await (this.#cached
+          ? watched({ clock }, LIMITS.configWaitMs / 1000, () => asked)
+          : asked);
+        this.restrictions.learn(filter);
+        this.learn(pinned);
         if (offer) this.#offer = undefined;
       } catch (thrown) {
         if (!this.#cached) throw thrown;
@@ -72,6 +75,13 @@ export class Deployment {
     }
     const { pinned } = this.#cached as { pinned: Pinned };
     return { pinned, config: this.configs.compile(pinned.text) };
+  }
+
+  /** Says whether a caller is blocked or their token revoked, as far as was known a moment ago. */
+  async refuse(caller: Caller, env: Env): Promise<Refusal | undefined> {
+    if (caller.role === "admin") return undefined;
+    await this.current(env);
+    return refuseCaller(caller, (user) => this.restrictions.of(env, user));
   }
 
   fetchWith(env: Env): Fetch {

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { Gate } from "../gate/gate.ts";
 import { UserRates } from "../gate/user-rates.ts";
+import { UserTasks } from "../gate/user-tasks.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Refusal } from "../task/access.ts";
 import { required } from "../util/assert.ts";
@@ -15,6 +16,7 @@ export abstract class GateObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #gate: Gate | undefined;
   #userRates: UserRates | undefined;
+  #userTasks: UserTasks | undefined;
 
   async acquire(name: string, ticket: string, holdMs: number, user?: string): Promise<boolean> {
     const isGranted = await this.#open(name).acquire(ticket, holdMs, user);
@@ -27,13 +29,33 @@ export abstract class GateObject extends DurableObject<Env> {
     return this.#open(name).release(ticket, isUnused);
   }
 
-  admit(...request: Parameters<UserRates["take"]>): Refusal | undefined {
+  /** `taskId` is that of a task which the request may begin. */
+  admit(user: string, allowance: number, periodMs?: number, taskId?: string): Refusal | undefined {
     this.#userRates ??= new UserRates(storageOf(this.ctx), clock);
-    return this.#userRates.take(...request);
+    const refusal = this.#userRates.take(user, allowance, periodMs);
+    if (taskId && !refusal) this.addTask(user, "own", taskId);
+    return refusal;
+  }
+
+  addTask(...request: Parameters<UserTasks["add"]>): void {
+    this.#tasks.add(...request);
+  }
+
+  tasksOf(...request: Parameters<UserTasks["list"]>): string[] {
+    return this.#tasks.list(...request);
+  }
+
+  forgetTasks(...request: Parameters<UserTasks["forget"]>): void {
+    this.#tasks.forget(...request);
   }
 
   override alarm(): Promise<void> {
     return this.#open(required(this.ctx.id.name, "the gate's name")).alarm();
+  }
+
+  get #tasks(): UserTasks {
+    this.#userTasks ??= new UserTasks(storageOf(this.ctx), clock);
+    return this.#userTasks;
   }
 
   #open(name: string): Gate {

@@ -14,24 +14,44 @@ function format({ id, data }: SseFrame): string {
   return `${id === undefined ? "" : `id: ${id}\n`}data: ${text}\n\n`;
 }
 
-/** Pulls frames only as fast as the client reads, and stops when it leaves. */
-export function eventStream(frames: AsyncGenerator<SseFrame>): ReadableStream<Uint8Array> {
+/** Pulls frames only as fast as the client reads. It stops when that leaves, or once `mustEnd` says so. */
+export function eventStream(
+  frames: AsyncGenerator<SseFrame>,
+  mustEnd?: () => Promise<unknown>,
+): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();
   const keepAlive = (controller: ReadableStreamDefaultController): void =>
     controller.enqueue(encoder.encode(": keep-alive\n\n"));
-  let timer: ReturnType<typeof setInterval>;
+  let silence: ReturnType<typeof setInterval>;
+  let watch: ReturnType<typeof setInterval>;
+  let isOver = false;
+  function end(controller?: ReadableStreamDefaultController): void {
+    if (isOver) return;
+    isOver = true;
+    clearInterval(silence);
+    clearInterval(watch);
+    void frames.return(undefined);
+    controller?.close();
+  }
   return new ReadableStream({
-    // A first comment gets the headers through proxies at once.
-    start: keepAlive,
+    start(controller) {
+      // A first comment gets the headers through proxies at once.
+      keepAlive(controller);
+      if (!mustEnd) return;
+      const check = async (): Promise<unknown> =>
+        (await mustEnd().catch(() => true)) && end(controller);
+      watch = setInterval(check, LIMITS.streamCheckMs);
+    },
     async pull(controller) {
-      timer = setInterval(keepAlive, LIMITS.keepAliveMs, controller);
-      const { done, value } = await frames.next().finally(() => clearInterval(timer));
-      if (done) controller.close();
-      else controller.enqueue(encoder.encode(format(value)));
+      silence = setInterval(keepAlive, LIMITS.keepAliveMs, controller);
+      const { done, value } = await frames.next().catch((thrown) => {
+        end();
+        throw thrown;
+      });
+      clearInterval(silence);
+      if (done) end(controller);
+      else if (!isOver) controller.enqueue(encoder.encode(format(value)));
     },
-    cancel() {
-      clearInterval(timer);
-      void frames.return(undefined);
-    },
+    cancel: () => end(),
   });
 }

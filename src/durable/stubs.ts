@@ -1,3 +1,4 @@
+import { gateForUser } from "../gate/user-rates.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type Services, serviceName } from "../tenant/services.ts";
 import type { GateObject } from "./gate.ts";
@@ -29,6 +30,9 @@ export const taskOf = (env: Env, id: string): TaskStub => stubOf<TaskStub>(env, 
 export const tenantOf = (env: Env): Remote<TenantObject> => stubOf(env, BINDINGS.tenant, TENANT);
 export const gateOf = (env: Env, name: string): Remote<GateObject> =>
   stubOf(env, BINDINGS.gate, name);
+
+export const usersGateOf = (env: Env, user: string): Remote<GateObject> =>
+  gateOf(env, gateForUser(user));
 
 /** Returns a stand-in for a service, whose every method is a call to the object that hosts it. */
 export function serviceOf<Kind extends keyof Services>(

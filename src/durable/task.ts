@@ -59,6 +59,10 @@ export abstract class TaskObject extends DurableObject<Env> {
     return this.#task.delete(...request);
   }
 
+  disconnect(...request: Parameters<Task["disconnect"]>): Promise<void> {
+    return this.#task.disconnect(...request);
+  }
+
   expire(before: number): Promise<void> {
     return this.#task.expire(before);
   }
@@ -91,7 +95,8 @@ export abstract class TaskObject extends DurableObject<Env> {
         ? this.#task.reply(feed.caller, feed.reading)
         : this.#task.follow(feed.caller, feed.after);
     if (isRefusal(frames)) return Response.json(frames, frames);
-    return new Response(eventStream(frames), { headers: SSE_HEADERS });
+    const isBarred = (): Promise<unknown> => this.deployment.refuse(feed.caller, this.env);
+    return new Response(eventStream(frames, isBarred), { headers: SSE_HEADERS });
   }
 
   /** Sockets only send events, so whatever a client sends is ignored. */

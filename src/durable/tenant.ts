@@ -1,11 +1,15 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Pinned } from "../config/configs.ts";
 import type { Env } from "../harness/run-context.ts";
+import type { Amount } from "../run/daily.ts";
 import type { Caller, Refusal } from "../task/access.ts";
+import type { Action, AuditEntry } from "../task/outbox/audit.ts";
 import type { Miss } from "../task/outbox/misses.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
+import type { AuditLog, AuditPage } from "../tenant/audit-log.ts";
 import type { ShownMiss } from "../tenant/misses.ts";
+import type { Restriction, RestrictionFilter } from "../tenant/restrictions.ts";
 import type { Query } from "../tenant/selection.ts";
 import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
@@ -22,10 +26,12 @@ export abstract class TenantObject extends DurableObject<Env> {
   #opened: Tenant | undefined;
   #service: Service | undefined;
 
-  /** A Worker hands over the config that it was deployed with, since this object may run older code. */
-  currentConfig(offer?: Offer): Pinned {
+  /** A Worker hands over the config that it was deployed with, since this object may run older code.
+   * The restrictions come with the answer if they have changed since the version that it knows. */
+  currentConfig(offer?: Offer, restrictions = Infinity): Pinned & { filter?: RestrictionFilter } {
     if (offer) this.#tenant.takeDeployed(offer);
-    return this.#tenant.versions.current();
+    const filter = this.#tenant.restrictions.filterAfter(restrictions);
+    return { ...this.#tenant.versions.current(), ...(filter && { filter }) };
   }
 
   findConfig(version?: string, back?: number): ReturnType<Versions["find"]> {
@@ -45,7 +51,7 @@ export abstract class TenantObject extends DurableObject<Env> {
   }
 
   count(tally: Tally): void {
-    this.#tenant.stats.count(tally);
+    this.#tenant.count(tally);
   }
 
   addMisses(misses: Miss[]): void {
@@ -56,8 +62,32 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.misses.list(base, limit);
   }
 
-  forget(taskId: string): void {
-    this.#tenant.forget(taskId);
+  forget(...taskIds: string[]): void {
+    for (const taskId of taskIds) this.#tenant.forget(taskId);
+  }
+
+  addToAudit(entries: AuditEntry[]): void {
+    this.#tenant.audit.add(entries);
+  }
+
+  auditNow(done: Action): number {
+    return this.#tenant.audit.addNow(done);
+  }
+
+  audit(page: Parameters<AuditLog["list"]>[0]): AuditPage {
+    return this.#tenant.audit.list(page);
+  }
+
+  restrict(...request: Parameters<Tenant["restrict"]>): RestrictionFilter {
+    return this.#tenant.restrict(...request);
+  }
+
+  restrictionOf(user: string): Restriction {
+    return this.#tenant.restrictions.of(user);
+  }
+
+  spentToday(user: string): Amount {
+    return this.#tenant.spending.today(user);
   }
 
   tasks(caller: Caller, query: Query): ReturnType<TaskIndex["tasks"]> {

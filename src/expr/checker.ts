@@ -59,8 +59,13 @@ export const onlyFields =
       ? undefined
       : `${owner} has no "${field}".${suggest(field, known)}`;
 
+export const USER_FIELDS = onlyFields("user", ["id", "claims", "permissions"]);
+
 const EVERYWHERE: Variables = {
-  user: onlyFields("user", ["id", "claims", "permissions"]),
+  user: (fields) =>
+    fields[0] === "secrets"
+      ? "user.secrets is only for the headers of http and mcp"
+      : USER_FIELDS(fields),
   task: onlyFields("task", ["id"]),
   now: true,
 };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import type { Names } from "../harness/check.ts";
-import { checkPrices } from "../loop/check.ts";
+import { checkGuards, checkPrices } from "../loop/check.ts";
 import { LIMITS } from "../util/limits.ts";
 import { checkFlow, variablesAt } from "./check-flow.ts";
 import {
@@ -65,6 +65,7 @@ function checkGraph(
   check: Checker,
 ): void {
   check.at("input").schema(graph.input);
+  checkGuards(graph.guards, names, check.at("guards"));
   check.at("start").name("node", graph.start, new Set(declared));
   const targets = new Set([...declared, END]);
   const isWhole = declared.length === Object.keys(graph.nodes).length && graph.start in graph.nodes;

@@ -3,8 +3,10 @@ import { expressionsIn } from "../expr/template.ts";
 import { allOk, catching, error, type JsonObject, ok, type Result } from "../util/json.ts";
 import { memoByObject } from "../util/memo.ts";
 import { textOf } from "../util/text.ts";
+import type { Surroundings } from "./model/endpoint.ts";
 import type { Env } from "./run-context.ts";
 import { isFromEnv, renderFields, renderFull, renderUrl } from "./url.ts";
+import { secretNamesIn, unseal } from "./user-secrets.ts";
 
 /** A URL and its headers as a config writes them, with their templates not yet filled. */
 export interface Target {
@@ -39,6 +41,7 @@ export function renderTarget(
   target: Target,
   scope: Scope,
   hosts?: string[],
+  headerScope = scope,
 ): Result<{ url: URL; headers: Headers }> {
   const filling = { scope, isWrite: !/GET|HEAD/.test(target.method ?? "POST") };
   const address = renderUrl(target.url, filling);
@@ -49,11 +52,30 @@ export function renderTarget(
   if (!query.ok) return query;
   if (query.value) url.search += `${url.search && "&"}${query.value}`;
 
-  const fields = allOk(Object.entries(target.headers).map((field) => renderHeader(field, scope)));
+  const fields = allOk(
+    Object.entries(target.headers).map((field) => renderHeader(field, headerScope)),
+  );
   if (!fields.ok) return fields;
   const headers = catching(() => new Headers(fields.value));
   if (!headers.ok) return error("a header's value has a line break or another forbidden character");
   return ok({ url, headers: headers.value });
+}
+
+/** Fills in where a tool's request goes. Its headers also see the secrets of the turn's sender. */
+export function renderToolTarget(
+  target: Target,
+  scope: Scope,
+  { config, sealedSecrets }: Surroundings,
+  env: Env,
+): ReturnType<typeof renderTarget> {
+  const names = secretNamesIn(target.headers);
+  if (names.length === 0) return renderTarget(target, scope, config.hosts);
+  const secrets = unseal(sealedSecrets, env);
+  if (!secrets.ok) return secrets;
+  const missing = names.find((name) => !Object.hasOwn(secrets.value, name));
+  if (missing) return error(`it needs user.secrets.${missing}, which this turn does not have`);
+  const user = { ...(scope.user as object), secrets: secrets.value };
+  return renderTarget(target, scope, config.hosts, extend(scope, { user }));
 }
 
 /** `Headers` trims a value, which would then differ from the one that a rule has passed. */

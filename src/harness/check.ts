@@ -1,10 +1,12 @@
-import { type Checker, onlyFields, type Variables } from "../expr/checker.ts";
+import { type Checker, onlyFields, USER_FIELDS, type Variables } from "../expr/checker.ts";
 import { splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
+import { problemWithPath } from "./tool/grounding.ts";
 import { offeredName } from "./tool/mcp.ts";
 import { isFromEnv, PAST_ORIGIN } from "./url.ts";
+import { OWN_TOKEN } from "./user-secrets.ts";
 import { warnOfHeaders, warnOfHttp, warnOfTarget, warnOfTypedKey } from "./warnings.ts";
 
 /** The names that a document declares, including those of entries too broken to read. */
@@ -27,6 +29,17 @@ export const ENV: Variables = {
   },
 };
 
+/** The headers of a tool's request, and nothing else, may name one of the user's secrets. */
+const withUserSecrets = ({ hosts }: HarnessConfig): Variables => ({
+  user([field, name]) {
+    if (field !== "secrets") return USER_FIELDS([field ?? "id"]);
+    if (name === undefined) return "name one secret, as in user.secrets.SHOP";
+    return name === OWN_TOKEN && !hosts
+      ? 'a config that passes on a user\'s token must set "hosts"'
+      : undefined;
+  },
+});
+
 const CALL: Variables = { args: true, task: onlyFields("task", ["id", "calls"]) };
 const SET_BY_TROIKA = ["model", "messages", "input", "tools", "stream"];
 const OUTPUT_CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
@@ -36,8 +49,10 @@ export function checkModelName(check: Checker, name: string | undefined, names: 
 }
 
 export function checkHarness(config: HarnessConfig, names: Names, check: Checker): void {
-  for (const [index, rule] of config.redact.entries()) {
-    if (typeof rule === "object") check.at("redact", index, "pattern").pattern(rule.pattern);
+  for (const key of ["redact", "redactInput"] as const) {
+    for (const [index, rule] of config[key].entries()) {
+      if (typeof rule === "object") check.at(key, index, "pattern").pattern(rule.pattern);
+    }
   }
   for (const [name, model] of Object.entries(config.models)) {
     checkModel(model, config, check.at("models", name));
@@ -53,7 +68,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
   }
   for (const [name, { http, ...settings }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");
-    if (http) checkTarget(http, config, here, { ...ENV, args: true });
+    if (http) checkTarget(http, config, here, { ...ENV, args: true }, withUserSecrets(config));
     if (http) warnOfHttp(http, settings, here);
     here.at("body").template(http?.body, { ...ENV, args: true });
     if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
@@ -64,7 +79,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
     if (!tool.server) checkTool(name, config, names, check.at("tools", name));
   }
   for (const [server, settings] of Object.entries(config.mcp)) {
-    checkTarget(settings, config, check.at("mcp", server), ENV);
+    checkTarget(settings, config, check.at("mcp", server), ENV, withUserSecrets(config));
     for (const name of Object.keys(settings.tools)) {
       checkTool(offeredName(server, name), config, names, check.at("mcp", server, "tools", name));
     }
@@ -104,6 +119,9 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   if (!tool) return;
   check.permissions(tool.permissions);
   check.at("parameters").schema(tool.parameters);
+  for (const [index, path] of tool.grounded?.entries() ?? []) {
+    check.at("grounded", index).report(problemWithPath(path, tool.parameters));
+  }
   check.at("askWhen").expression(tool.askWhen, CALL);
   check.at("approvalMessage").template(tool.approvalMessage, CALL);
   check.at("require").rule(tool.require, CALL);
@@ -130,10 +148,11 @@ export function checkTarget(
   config: HarnessConfig,
   check: Checker,
   variables: Variables,
+  inHeaders: Variables = {},
 ): void {
   checkUrl(target.url, config, check.at("url"), variables);
   check.at("query").template(target.query, variables);
-  check.at("headers").template(target.headers, variables);
+  check.at("headers").template(target.headers, { ...variables, ...inHeaders });
   warnOfTarget(target, check);
 }
 

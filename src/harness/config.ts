@@ -89,6 +89,12 @@ export const toolSettingsSchema = z
       .string()
       .describe("What an approver is asked. A template over args and task.calls."),
     require: ruleSchema,
+    grounded: z
+      .array(z.string().regex(/^[^.]+(\.[^.]+)*$/, "a path such as items.id"))
+      .describe("The arguments whose values must have come from a person or a trusted result."),
+    untrusted: z
+      .boolean()
+      .describe("Outsiders may have written its results, so those ground nothing."),
     permissions: z.array(z.string()),
     timeoutSeconds: attemptSeconds,
     retries,
@@ -149,6 +155,7 @@ export const hostsSchema = z.array(
 export const harnessSchema = z.strictObject({
   system: z.string().optional().describe("Opens every agent's system message."),
   redact: z.array(redactionSchema).default([]),
+  redactInput: z.array(redactionSchema).default([]).describe("What is masked in users' messages."),
   hosts: hostsSchema.optional(),
   askTimeoutSeconds: z.number().positive().optional(),
   models: named(modelSchema).prefault({}),

@@ -1,3 +1,4 @@
+import type { Unchecked } from "../conversation/message.ts";
 import type { Io, RunContext } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
@@ -23,6 +24,8 @@ export interface Memory {
   /** What was last known of the user's memory, if some agent has read it. */
   userFacts?: Ref<string[]>;
   sources: FoundDocument[];
+  /** What the user has said that the guards have yet to pass. While there is any, no other run moves. */
+  unchecked: Unchecked[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
   /** The cap on output that each model's thinking has needed, where the usual one was too low. */
@@ -36,6 +39,8 @@ export interface HarnessContext extends RunContext {
   isForkOrTrial: boolean;
   /** Names the object that holds what is remembered of the task's user. */
   userRecord: string;
+  /** The secrets of whoever sent the turn's input. */
+  sealedSecrets?: string;
   /** In a fork, the task that it copies. */
   original: Original | undefined;
 }
@@ -61,6 +66,8 @@ export interface HarnessIo extends Io {
   /** Bindings and secrets. */
   env: Env;
   searchIndex: SearchIndex;
+  /** Returns a test of whether a value has appeared in the task so far, in a place that grounds it. */
+  grounds(): (value: string) => boolean;
   /** The content of one of the task's files, as pieces of base64. */
   filePieces(fileId: string): Iterable<string>;
   /** The turn's open sessions with MCP servers. */

@@ -3,6 +3,7 @@ import { expressionsIn } from "../expr/template.ts";
 import type { Json } from "../util/json.ts";
 import type { Model } from "./config.ts";
 import type { Env } from "./run-context.ts";
+import { unseal } from "./user-secrets.ts";
 
 /** The templates of a request, by where their values go. */
 export interface RequestTemplates {
@@ -41,21 +42,28 @@ export function secretsOf(env: Env, { url, headers, query, body }: RequestTempla
   const inPath = elsewhere
     .flatMap(({ value }) => URL.parse(value)?.pathname.split("/") ?? [])
     .filter((segment) => /^\w+$/.test(segment) && segment.length >= SHORTEST.elsewhere);
-  // A service may echo a key without the scheme, such as `Bearer`, that the variable has before it.
-  const inHeaders = valuesIn(headers).flatMap((value) => [
-    value,
-    value.replace(/^(Bearer|Basic|Token) +/i, ""),
-  ]);
   const others = elsewhere.filter(({ name, value }) => {
     const shortest = SECRET_NAME.test(name) ? SHORTEST.inQuery : SHORTEST.elsewhere;
     return value.length >= shortest && !/^https?:/.test(value);
   });
   return [
     ...inPath,
-    ...inHeaders.filter((value) => value.length >= SHORTEST.inHeader),
+    ...asHeaderSecrets(valuesIn(headers)),
     ...inQuery.filter((value) => value.length >= SHORTEST.inQuery),
     ...others.map(({ value }) => value),
   ];
+}
+
+/** A service may echo a key without the scheme, such as `Bearer`, that its value has before it. */
+const asHeaderSecrets = (values: string[]): string[] =>
+  values
+    .flatMap((value) => [value, value.replace(/^(Bearer|Basic|Token) +/i, "")])
+    .filter((value) => value.length >= SHORTEST.inHeader);
+
+/** All of a turn's secrets are masked in every answer, since one service may pass on what another was sent. */
+export function secretsOfUser(env: Env, sealed: string | undefined): string[] {
+  const opened = unseal(sealed, env);
+  return opened.ok ? asHeaderSecrets(Object.values(opened.value).map((value) => value.trim())) : [];
 }
 
 export const secretsOfModel = (env: Env, { baseUrl, apiKey, headers }: Model): string[] =>

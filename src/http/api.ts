@@ -4,8 +4,10 @@ import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
+import { isObject, type JsonObject } from "../util/json.ts";
 import { readBody, type Source } from "./body.ts";
 import { reject, unlessRefused } from "./errors.ts";
+import { redactAt } from "./redaction.ts";
 import { type Places, Uploads } from "./uploads.ts";
 
 export type Hosted = { Bindings: Env; Variables: { caller: Caller; deployment: Deployment } };
@@ -38,6 +40,8 @@ export interface Route<Body, Query> {
   yaml?: true;
   /** Where the body may hold files, which do not count toward its usual limit. */
   files?: Places;
+  /** Where the body holds what a user wrote, which `redactInput` masks. */
+  usersWords?(body: JsonObject, caller: Caller): ReturnType<Places>;
   query?: z.ZodType<Query> & z.ZodObject;
   status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType;
@@ -73,6 +77,10 @@ async function serve<Body, Query>(
   const { value: written, source } = spec.body ? await readBody(c, spec, uploads) : {};
   if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
     reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
+  }
+  if (spec.usersWords && isObject(written)) {
+    const { redactInput } = (await deployment.current(c.env)).config;
+    if (redactInput.length > 0) redactAt(spec.usersWords(written, caller), uploads, redactInput);
   }
   const query = validated(spec.query, c.req.query(), "query");
   const body = validated(spec.body, written, "body");

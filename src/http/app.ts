@@ -24,6 +24,7 @@ import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { userRoutes } from "./routes/users.ts";
 import { visitorRoutes } from "./routes/visitors.ts";
 import { widgetRoutes } from "./routes/widget.ts";
 
@@ -44,6 +45,7 @@ const ROUTES = [
   widgetRoutes,
   knowledgeRoutes,
   memoryRoutes,
+  userRoutes,
 ];
 
 export function appOf(deployment: Deployment): App {

@@ -5,12 +5,13 @@ import { z } from "zod";
 import type { Deployment } from "../durable/deployment.ts";
 import { jsonObject } from "../expr/schema.ts";
 import type { Env } from "../harness/run-context.ts";
+import { OWN_TOKEN, passesOnUsersToken, seal } from "../harness/user-secrets.ts";
 import { type Caller, VISITOR } from "../task/access.ts";
 import { catching, type JsonObject } from "../util/json.ts";
-import { Refused, reject } from "./errors.ts";
+import { Refused, reject, unlessRefused } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
 
-const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
+export const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
 const userIdSchema = z
   .string()
@@ -24,6 +25,13 @@ export const grantSchema = z.strictObject({
   role: z.enum(["user", "staff"]).default("user"),
   permissions: z.array(z.string()).default([]),
   claims: jsonObject.default({}),
+  secrets: z
+    .record(
+      z.string().regex(/^[A-Za-z_]\w{0,63}$/, "a name such as SHOP_KEY"),
+      z.string().trim().min(1),
+    )
+    .optional()
+    .describe("They are user.secrets in the headers of tools, and nobody can read them."),
   ttlSeconds: z
     .int()
     .positive()
@@ -48,15 +56,18 @@ const signingKey = (adminKey: string): Buffer =>
 export async function mintToken(
   env: Env,
   grant: Grant,
+  issuedAt = Date.now(),
 ): Promise<{ token: string; expiresAt: string }> {
-  const { user, ttlSeconds, ...rights } = grant;
+  const { user, ttlSeconds, secrets, ...rights } = grant;
   const expires = Math.ceil(Date.now() / 1000) + ttlSeconds;
-  const token = await new SignJWT(rights)
+  const token = await new SignJWT({ ...rights, sealed: secrets && seal(secrets, env) })
     .setProtectedHeader({ alg: "HS256" })
     .setSubject(user)
+    .setIssuedAt(issuedAt / 1000)
     .setExpirationTime(expires)
     .sign(signingKey(adminKeyOf(env)));
-  if (token.length > LONGEST_TOKEN) reject("invalid", "The claims and permissions are too large.");
+  if (token.length > LONGEST_TOKEN)
+    reject("invalid", "The claims, permissions and secrets are too large.");
   return { token, expiresAt: new Date(expires * 1000).toISOString() };
 }
 
@@ -88,15 +99,27 @@ export async function callerOf(
   const credential = credentialIn(headers);
   if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
   const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
-  const caller = isAdmin ? ADMIN : await verify(credential, env, deployment);
+  const bearer = isAdmin ? ADMIN : await verify(credential, env, deployment);
+  const caller = actingAs(bearer, headers);
+  unlessRefused(await deployment.refuse(caller, env));
+  return caller;
+}
 
+function actingAs(caller: Caller, headers: Headers): Caller {
   const actingFor = headers.get("troika-user");
   if (actingFor === null) return caller;
   if (caller.role === "user") reject("forbidden", "Only staff may send Troika-User.");
   const id = userIdSchema.safeParse(actingFor);
   if (!id.success) reject("invalid", `Troika-User: ${id.error.issues[0]?.message}.`);
-  const permissions = isAdmin ? [] : caller.permissions;
-  return { id: id.data, role: "user", permissions, claims: {}, expiresAt: caller.expiresAt };
+  const { role, permissions, expiresAt, token } = caller;
+  return {
+    id: id.data,
+    role: "user",
+    permissions: role === "admin" ? [] : permissions,
+    claims: {},
+    expiresAt,
+    token,
+  };
 }
 
 /**
@@ -105,19 +128,23 @@ export async function callerOf(
  */
 async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
   const header = catching(() => decodeProtectedHeader(token));
-  const auth =
-    header.ok && header.value.alg !== "HS256" && (await deployment.current(env)).config.auth;
+  const isTenants = header.ok && header.value.alg !== "HS256";
+  const config = isTenants ? (await deployment.current(env)).config : undefined;
   try {
-    if (auth)
-      return userFrom(
-        await verifyTenantToken(token, auth, deployment.fetchWith(env)),
-        auth.permissionsClaim,
-      );
-    const { payload } = await jwtVerify<Grant>(token, signingKey(adminKeyOf(env)), {
-      algorithms: ["HS256"],
-    });
-    const { sub = "", role, permissions, claims, exp } = payload;
-    return { id: sub, role, permissions, claims, expiresAt: exp && exp * 1000 };
+    if (config?.auth) {
+      const claims = await verifyTenantToken(token, config.auth, deployment.fetchWith(env));
+      const secrets = passesOnUsersToken(config) ? seal({ [OWN_TOKEN]: token }, env) : undefined;
+      return { ...userFrom(claims, config.auth.permissionsClaim), secrets };
+    }
+    const { payload } = await jwtVerify<Grant & { sealed?: string }>(
+      token,
+      signingKey(adminKeyOf(env)),
+      {
+        algorithms: ["HS256"],
+      },
+    );
+    const { sub = "", role, permissions, claims, sealed: secrets } = payload;
+    return { id: sub, role, permissions, claims, secrets, ...timesOf(payload) };
   } catch (thrown) {
     if (thrown instanceof Refused) throw thrown;
     if (thrown instanceof errors.JWTExpired) reject("unauthorized", "The token has expired.");
@@ -135,6 +162,12 @@ function userFrom(claims: JsonObject, permissionsClaim: string): Caller {
     role: "user",
     permissions: scopes.filter(Boolean),
     claims,
-    expiresAt: typeof claims.exp === "number" ? claims.exp * 1000 : undefined,
+    ...timesOf(claims),
   };
+}
+
+function timesOf({ sub, iat, exp }: Record<string, unknown>): Pick<Caller, "token" | "expiresAt"> {
+  const timeOf = (seconds: unknown): number | undefined =>
+    typeof seconds === "number" ? Math.round(seconds * 1000) : undefined;
+  return { token: { subject: String(sub), issuedAt: timeOf(iat) }, expiresAt: timeOf(exp) };
 }

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import { decodeText } from "../config/read.ts";
 import { FILE_TYPES, type Upload } from "../conversation/file.ts";
+import type { Redaction } from "../harness/config.ts";
+import { redactText } from "../harness/redact.ts";
 import { LIMITS } from "../util/limits.ts";
 import { digest } from "../util/text.ts";
 import { reject } from "./errors.ts";
@@ -8,10 +10,14 @@ import { reject } from "./errors.ts";
 const LONGEST_NAME = 255;
 
 /** Checks a file, and gives it as a task takes it. `written` is base64, or a data URL. */
-export function uploadOf(given: { name?: string; type?: string }, written: string): Upload {
+export function uploadOf(
+  given: { name?: string; type?: string },
+  written: string,
+  rules: Redaction[],
+): Upload {
   const [head = "", typeInUrl] = /^data:([^;,]*)[^,]{0,200};base64,/.exec(written) ?? [];
   const [stated = ""] = (given.type || typeInUrl || "").toLowerCase().split(/\s*;/);
-  const name = (given.name || stated.replace(/^.*\//, "file.") || "file")
+  const name = redactText(given.name || stated.replace(/^.*\//, "file.") || "file", [], rules)
     .slice(0, LONGEST_NAME)
     .toWellFormed();
   const fail = (why: string): never => reject("invalid", `${JSON.stringify(name)} ${why}.`);
@@ -35,7 +41,18 @@ export function uploadOf(given: { name?: string; type?: string }, written: strin
   if (type !== "text/plain") return { ...file, tokens: tokensOf(file) };
   const text = decodeText(Buffer.from(data, "base64"));
   if (!text.ok) return fail(`cannot be read: ${text.message}`);
-  return { ...file, tokens: 0, text: text.value.replace(/\r\n?/g, "\n") };
+  const masked = redactText(text.value, [], rules);
+  return {
+    ...file,
+    ...(masked !== text.value && contentFrom(masked)),
+    tokens: 0,
+    text: masked.replace(/\r\n?/g, "\n"),
+  };
+}
+
+function contentFrom(text: string): Pick<Upload, "id" | "bytes" | "data"> {
+  const data = Buffer.from(text).toString("base64");
+  return { id: digest(data), bytes: Buffer.byteLength(text), data };
 }
 
 /** Providers scale an image down to about this many tokens, and read a page as an image and its text. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import type { Upload } from "../conversation/file.ts";
-import { gateOf, retrying, taskOf } from "../durable/stubs.ts";
+import { retrying, taskOf, usersGateOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
-import { gateForUser } from "../gate/user-rates.ts";
+import type { Env } from "../harness/run-context.ts";
 import { type Caller, isStaff, mayStart, NO_TASK, type Refusal } from "../task/access.ts";
 import { hashOf } from "../task/chat/request.ts";
 import type { Start } from "../task/commands/create.ts";
@@ -45,14 +45,24 @@ export function requireAgent(name: string, caller: Caller, config: Config): void
     reject("not_found", `There is no agent "${name}".${suggest(name, names)}`);
 }
 
-/** Counts a start or a message against its user's allowance. */
-export async function requireUserRate({ env, deployment, caller }: ApiRequest): Promise<void> {
+/** Counts a start or a message against its user's allowance. `taskId` is that of a task which it may begin. */
+export async function requireUserRate(
+  { env, deployment, caller }: ApiRequest,
+  taskId?: string,
+): Promise<void> {
+  if (caller.role === "staff" && taskId) await noteTask(env, caller.id, taskId);
   if (isStaff(caller)) return;
   const { perMinute } = (await deployment.current(env)).config.userRate;
   unlessRefused(
-    await retrying(() => gateOf(env, gateForUser(caller.id)).admit(caller.id, perMinute)),
+    await retrying(() =>
+      usersGateOf(env, caller.id).admit(caller.id, perMinute, undefined, taskId),
+    ),
   );
 }
+
+/** Notes a task that is about to begin, so that erasing its user cannot miss it. */
+export const noteTask = (env: Env, user: string, taskId: string): Promise<void> =>
+  retrying(() => usersGateOf(env, user).addTask(user, "own", taskId));
 
 export function onceOf({ c }: ApiRequest, body: unknown, files?: Upload[]): Sending["once"] {
   const key = c.req.header("idempotency-key");

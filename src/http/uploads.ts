@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FILE_TYPES, type Upload } from "../conversation/file.ts";
 import { clock } from "../durable/platform.ts";
+import type { Redaction } from "../harness/config.ts";
 import { watched } from "../harness/transport.ts";
 import { isObject, type Json, type JsonObject, unlessEmpty } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -65,6 +66,7 @@ async function takeRoom(bytes: number): Promise<Room> {
  * has it, though the request may go on for minutes.
  */
 export class Uploads {
+  redaction: Redaction[] = [];
   readonly #data: string[] = [];
   readonly #read: Upload[] = [];
   #room: Room | undefined;
@@ -107,7 +109,9 @@ export class Uploads {
     if (files.length > LIMITS.messageFiles) {
       reject("invalid", `A message may have ${LIMITS.messageFiles} files at most.`);
     }
-    const uploads = files.map((file) => uploadOf(file, this.#data[Number(file.data)] ?? ""));
+    const uploads = files.map((file) =>
+      uploadOf(file, this.#data[Number(file.data)] ?? "", this.redaction),
+    );
     this.#read.push(...uploads);
     return unlessEmpty(uploads);
   }

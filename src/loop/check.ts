@@ -1,7 +1,7 @@
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
-import type { Agent, LoopConfig } from "./config.ts";
+import type { Agent, Guard, LoopConfig } from "./config.ts";
 import { FORGET } from "./user-memory.ts";
 
 export function checkAgents(config: LoopConfig, names: Names, check: Checker): void {
@@ -20,6 +20,7 @@ export function checkAgents(config: LoopConfig, names: Names, check: Checker): v
     if (agent.memory === "user" && names.callable.has(FORGET)) {
       here.at("memory").report(`needs the name "${FORGET}" for its own tool. Rename yours.`);
     }
+    checkGuards(agent.guards, names, here.at("guards"));
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);
     here.at("done", "require").rule(agent.done.require, { calls: true, output: true });
@@ -34,6 +35,13 @@ export function checkAgents(config: LoopConfig, names: Names, check: Checker): v
   for (const cycle of cyclesIn(Object.keys(config.agents), (name) => subAgents(config, name))) {
     const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Take one out of the list.`;
     check.at("agents", cycle.at(-2) ?? "", "tools").report(message);
+  }
+}
+
+export function checkGuards(guards: Guard[], names: Names, check: Checker): void {
+  for (const [index, { rule, model }] of guards.entries()) {
+    check.at(index, "rule").expression(rule, { text: true });
+    checkModelName(check.at(index, "model"), model, names);
   }
 }
 
@@ -57,11 +65,18 @@ const subAgents = (config: LoopConfig, agent: string): string[] =>
   toolsListedBy(config, agent).filter((name) => config.agents[name]);
 
 /** Reports each model of these agents that has no price, since a limit in dollars needs prices. */
-export function checkPrices(config: LoopConfig, agents: string[], check: Checker): void {
+export function checkPrices(
+  config: LoopConfig,
+  agents: string[],
+  check: Checker,
+  guards: Guard[] = [],
+): void {
   const unpriced = [...reachable(agents, (name) => subAgents(config, name))]
     .flatMap((name) => config.agents[name] ?? [])
     .flatMap(modelsNamedBy)
-    .flatMap(([, model]) => modelsBehind(model, config))
+    .map(([, model]) => model)
+    .concat(guards.flatMap(({ model }) => model ?? []))
+    .flatMap((model) => modelsBehind(model, config))
     .filter((model) => !config.models[model]?.price);
   for (const model of new Set(unpriced)) {
     check.report(`the model "${model}" has no price. Set models.${model}.price.`);

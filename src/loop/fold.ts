@@ -225,7 +225,11 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
  * the user's words.
  */
 function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
-  const within = memory.dialogue.filter((said) => isWithin(said.path, path));
+  // A call that is cancelled may end before the guards have judged an answer.
+  const isChecked = ({ seq }: Said): boolean => !memory.unchecked.some((each) => each.seq === seq);
+  const within = memory.dialogue.filter(
+    (said) => isWithin(said.path, path) && isChecked(said.entry),
+  );
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>

@@ -30,7 +30,7 @@ const IDLE: Rest = { awaits: "event" };
  * the journal.
  */
 export function decide(run: Run, turn: TurnContext): Move {
-  if (lineage(run).some((each) => each.isSuspended && !each.stop)) return IDLE;
+  if (lineage(run).some((each) => isHeld(each, turn))) return IDLE;
   if (turn.isTakenOver && run.ask?.kind === "question" && !run.stop) return giveWay(run, turn);
   const context = runContextOf(run, turn);
   const intent =
@@ -47,6 +47,9 @@ export function decide(run: Run, turn: TurnContext): Move {
   if (due.at <= turn.now) return due.move();
   return { ...move, wakeAt: Math.min(due.at, move.wakeAt ?? Infinity) };
 }
+
+const isHeld = ({ spec, parent, stop, isSuspended }: Run, turn: TurnContext): boolean =>
+  !stop && Boolean(isSuspended || parent?.kind.holdsBack?.(spec, turn));
 
 function moveFor(intent: Intent, run: Run, context: RunContext): Move {
   if ("start" in intent) {

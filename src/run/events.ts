@@ -118,7 +118,7 @@ export interface Facts {
   "run.started": { run: Spec };
   "run.ended": Outcome & { kind: string; name: string; callId?: string };
   "run.stopping": Stop;
-  /** The run and its descendants make no move until the sibling that starts after it has ended. */
+  /** The run and its descendants make no move until the siblings that start after it have ended. */
   "run.suspended": object;
   "children.stopping": object;
   "call.interrupted": CallEnd;

@@ -32,6 +32,8 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
 
   /** Returns the limits that hold for this run and all its descendants. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
+  /** Says whether a child and its descendants must make no move for now. One that is being stopped still does. */
+  holdsBack?(child: Spec, context: Pick<V, "memory">): boolean;
   /** Returns the run's output so far, which it ends with if it is stopped. */
   partial?(state: State, context: V): Ref;
   /**

@@ -209,9 +209,9 @@ export class Tree {
     this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent, workMs });
     const [nextInLine] = run.parent.children;
     if (nextInLine) this.touched.add(nextInLine);
-    if (!nextInLine?.isSuspended) return;
+    if (!nextInLine?.isSuspended || run.parent.children.size > 1) return;
     nextInLine.isSuspended = false;
-    this.#touchAll(nextInLine);
+    this.touchAll(nextInLine);
   }
 
   #closeAsk(run: Run, event: Event<"ask.answered" | "ask.closed">): void {
@@ -224,7 +224,7 @@ export class Tree {
     if (event.decision === "continue") {
       const { continued } = run.account;
       continued[ask.reason.code] = (continued[ask.reason.code] ?? 0) + 1;
-      this.#touchAll(run);
+      this.touchAll(run);
     } else {
       this.stop(run, { status: "stopped", reason: ask.reason });
     }
@@ -249,9 +249,10 @@ export class Tree {
     for (const child of run.children) this.stop(child, CANCELLED);
   }
 
-  #touchAll(run: Run): void {
+  /** Has a run and all its descendants asked for their next moves. */
+  touchAll(run: Run): void {
     this.touched.add(run);
-    for (const child of run.children) this.#touchAll(child);
+    for (const child of run.children) this.touchAll(child);
   }
 
   #tell(run: Run, signal: Signal): void {

@@ -12,9 +12,18 @@ export interface Caller {
   claims: JsonObject;
   /** When the caller's token expires. It is absent for the admin key, which never does. */
   expiresAt?: number;
+  /** Whose token it is, which differs from `id` where staff act for a user, and when it was issued. */
+  token?: { subject: string; issuedAt?: number };
+  /** The token's secrets, sealed. */
+  secrets?: string;
 }
 
 export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "user";
+
+/** The ids under which a caller can be blocked: their own, and that of whoever acts for them. */
+export const usersBehind = ({ id, token }: Caller): string[] => [
+  ...new Set([id, token?.subject ?? id]),
+];
 
 /** The ids of visitors begin with this, and no other id may. */
 export const VISITOR = "visitor:";

@@ -7,28 +7,50 @@ import { LIMITS } from "../util/limits.ts";
 import type { Host } from "./host.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Store } from "./journal/store.ts";
+import { auditEntryAt, auditEntryOf } from "./outbox/audit.ts";
 import { prepareWebhook } from "./outbox/webhook.ts";
 
 export interface Deletion {
   /** The task's user is being erased, so nothing more of theirs may be sent. */
   dropsWebhooks?: boolean;
+  /** Who deletes it. Nobody does when its time is up. */
+  by?: string;
 }
 
-/** The names of the texts that hold a deleted task's unsent webhooks begin with this. */
-const UNSENT = "webhook ";
+/** The names of the texts that hold what a deleted task has yet to send begin with this. */
+const UNSENT = "unsent ";
+const UNSENT_AUDIT = `${UNSENT}audit`;
+const UNSENT_WEBHOOK = `${UNSENT}webhook `;
 
-export function leaveTombstone(journal: Journal, { dropsWebhooks }: Deletion): void {
+export function leaveTombstone(journal: Journal, { dropsWebhooks, by }: Deletion): void {
   const { store, host, state } = journal;
-  const query = "SELECT payload FROM outbox WHERE sink = 'webhook' ORDER BY seq";
+  const unsent = (sink: string): string[] =>
+    store.storage
+      .exec<{ payload: string }>("SELECT payload FROM outbox WHERE sink = ? ORDER BY seq", sink)
+      .map(({ payload }) => payload);
+  const entries = [
+    ...unsent("audit").map((seq) => auditEntryAt(Number(seq), journal)),
+    auditEntryOf(
+      { action: "task.deleted", by: by ?? null },
+      { at: journal.now(), seq: state.seq + 1 },
+      journal,
+    ),
+  ];
   store.storage.transaction(() => {
-    for (const { payload } of dropsWebhooks ? [] : store.storage.exec<{ payload: string }>(query)) {
+    store.texts.add(UNSENT_AUDIT, JSON.stringify(entries));
+    for (const payload of dropsWebhooks ? [] : unsent("webhook")) {
       const prepared = prepareWebhook(JSON.parse(payload), journal);
       const webhook = prepared.ok && prepared.value;
-      if (webhook) store.texts.add(UNSENT + webhook.id, JSON.stringify(webhook));
+      if (webhook) store.texts.add(UNSENT_WEBHOOK + webhook.id, JSON.stringify(webhook));
     }
     store.leaveTombstone(state.id, UNSENT);
     store.storage.setAlarm(host.clock.now());
   });
+}
+
+/** Drops the webhooks that a task which is deleted already has yet to hand on. */
+export function dropWebhooks({ storage }: Store): void {
+  storage.exec("DELETE FROM texts WHERE name LIKE ?", `${UNSENT_WEBHOOK}%`);
 }
 
 /** The webhooks move to an object of their own, so that the task's id can be used again at once. */
@@ -46,7 +68,11 @@ export async function finishDeletion(
     await inTime(() => host.tenant().forget(taskId));
     for (const { name } of storage.exec<{ name: string }>(query)) {
       const text = store.text(name);
-      if (text) await inTime(() => host.service("webhooks").adopt(JSON.parse(text)));
+      const handOn = (unsent: string): Promise<void> =>
+        name === UNSENT_AUDIT
+          ? host.tenant().addToAudit(JSON.parse(unsent))
+          : host.service("webhooks").adopt(JSON.parse(unsent));
+      if (text) await inTime(() => handOn(text));
       store.texts.delete(name);
     }
   } catch {

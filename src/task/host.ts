@@ -2,6 +2,7 @@ import type { Configs } from "../config/configs.ts";
 import type { Env, Fetch, HarnessServices } from "../harness/run-context.ts";
 import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import type { AuditEntry } from "./outbox/audit.ts";
 import type { Miss } from "./outbox/misses.ts";
 import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
@@ -22,6 +23,7 @@ export interface TenantPort {
   report(report: Report): Promise<void>;
   count(tally: Tally): Promise<void>;
   addMisses(misses: Miss[]): Promise<void>;
+  addToAudit(entries: AuditEntry[]): Promise<void>;
   forget(taskId: string): Promise<void>;
 }
 

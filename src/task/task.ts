@@ -1,6 +1,14 @@
 import { ROOT } from "../run/tree.ts";
 import { LIMITS } from "../util/limits.ts";
-import { type Caller, isRefusal, isStaff, NO_TASK, type Refusal, refuse } from "./access.ts";
+import {
+  type Caller,
+  isRefusal,
+  isStaff,
+  NO_TASK,
+  type Refusal,
+  refuse,
+  usersBehind,
+} from "./access.ts";
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
@@ -9,7 +17,7 @@ import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
 import { recognise } from "./commands/once.ts";
-import { type Deletion, finishDeletion, leaveTombstone } from "./deletion.ts";
+import { type Deletion, dropWebhooks, finishDeletion, leaveTombstone } from "./deletion.ts";
 import { CrashCounter } from "./driver/crashes.ts";
 import { Driver } from "./driver/driver.ts";
 import type { Grant } from "./driver/leases.ts";
@@ -147,11 +155,20 @@ export class Task {
     }
     const { role, expiresAt = Infinity } = caller;
     const expiresFirst = expiresAt < this.#sockets.expiresAt;
-    const opened = open({ role, expiresAt: caller.expiresAt, seq: after });
+    const opened = open({
+      role,
+      expiresAt: caller.expiresAt,
+      seq: after,
+      users: usersBehind(caller),
+    });
     this.#sockets.flush(driver);
     // Every alarm ends by setting the next for the first token to expire, so one alarm is enough.
     if (expiresFirst) this.#host.storage.setAlarm(this.#host.clock.now());
     return opened;
+  }
+
+  async disconnect(...request: Parameters<Sockets["closeAllOf"]>): Promise<void> {
+    this.#sockets.closeAllOf(...request);
   }
 
   async callBack(callback: Callback): Promise<{ settled: boolean } | Refusal> {
@@ -164,6 +181,7 @@ export class Task {
 
   async delete(deletion: Deletion = {}): Promise<Refusal | undefined> {
     const driver = this.#load();
+    if (!driver && deletion.dropsWebhooks && this.#store.exists) dropWebhooks(this.#store);
     if (!driver) return NO_TASK;
     if (driver.journal.tree?.hasUnsettledWrite) {
       return refuse("conflict", "A write is unsettled. Wait for it, or answer its outcome ask.");

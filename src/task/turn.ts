@@ -6,6 +6,7 @@ import type { AgentSpec } from "../loop/state.ts";
 import { failed, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { NOTHING, type Ref } from "../run/values.ts";
+import type { GuardSpec } from "./guard.ts";
 
 export interface TaskContext extends HarnessContext {
   config: Config;
@@ -25,6 +26,7 @@ interface State {
   outcome?: Outcome;
   /** A message that has been taken up while the agent waits for staff, and is yet to be answered. */
   unanswered?: Ref;
+  isGuarding?: boolean;
 }
 
 const INTERRUPTED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
@@ -36,15 +38,19 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   fold(state, signal) {
     if (signal.type === "input.taken") {
       state.unanswered = signal.input;
+    } else if ("spec" in signal && signal.spec.kind === "guard") {
+      state.isGuarding = signal.type === "child.started";
+      if (signal.type === "child.ended" && signal.outcome.status === "failed")
+        state.outcome ??= signal.outcome;
     } else if (signal.type === "child.started") {
       state.child ??= signal.spec;
       state.unanswered = undefined;
     } else if (signal.type === "child.ended" && signal.path === state.child?.name) {
-      state.outcome = signal.outcome;
+      state.outcome ??= signal.outcome;
     }
   },
 
-  next({ spec, child, outcome, unanswered }, context) {
+  next({ spec, child, outcome, unanswered, isGuarding }, context) {
     if (!child) return start(spec, context.config);
     // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
     if (spec.aside && child.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
@@ -52,12 +58,17 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };
     }
+    if (!outcome && !isGuarding && context.memory.unchecked.length > 0) {
+      const guard: GuardSpec = { kind: "guard", name: ":guards", agent: spec.name };
+      return { start: guard };
+    }
     if (outcome?.status !== "failed" || outcome.reason.code === "refused") {
       return outcome && { end: outcome };
     }
     return { end: { ...outcome, reason: withWrites(outcome.reason, child.name, context) } };
   },
 
+  holdsBack: (child, { memory }) => memory.unchecked.length > 0 && child.kind !== "guard",
   bounds: (_state, { config }) => config,
   partial: ({ outcome }) => outcome?.output ?? NOTHING,
 };

@@ -44,6 +44,9 @@ const FORMATS = [
       SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
     "CREATE INDEX tasks_in_inbox ON tasks (place, id, takenBy) WHERE place IS NOT NULL",
     "CREATE TABLE misses (taskId TEXT, seq INTEGER, base TEXT, query TEXT, at INTEGER, UNIQUE (taskId, seq))",
+    "CREATE TABLE audit (at INTEGER, key TEXT, entry TEXT, PRIMARY KEY (at, key)) WITHOUT ROWID",
+    "CREATE TABLE restrictions (user TEXT PRIMARY KEY, revokedAt INTEGER, isBlocked INTEGER) WITHOUT ROWID",
+    "CREATE TABLE spending (day INTEGER, user TEXT, modelCalls, tokens, costUsd, PRIMARY KEY (day, user)) WITHOUT ROWID",
     // These count the messages that a task's user has rated each way.
     ...["up", "down"].flatMap((rating) => [
       `ALTER TABLE tasks ADD COLUMN ${rating} INTEGER`,

@@ -47,12 +47,13 @@ export class Stats {
   }
 
   /**
-   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped.
+   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped,
+   * and the result says whether it was new.
    */
-  count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): void {
+  count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): boolean {
     const { exec, transaction } = this.#storage;
     const key = [floorTo(endedAt, HOUR_MS), agent, configVersion];
-    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND turn = ?", taskId, turn)[0]) return;
+    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND turn = ?", taskId, turn)[0]) return false;
     const [row] = exec<Row>(
       "SELECT * FROM cells WHERE (hour, agent, configVersion) = (?, ?, ?)",
       ...key,
@@ -63,6 +64,7 @@ export class Stats {
       exec("INSERT INTO counted VALUES (?, ?)", taskId, turn);
       exec("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)", ...key, JSON.stringify(sum));
     });
+    return true;
   }
 
   forget(taskId: string): void {

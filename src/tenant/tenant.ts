@@ -1,13 +1,19 @@
 import type { Pinned } from "../config/configs.ts";
 import type { Refusal } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
+import type { Tally } from "../task/views/tally.ts";
+import { AuditLog } from "./audit-log.ts";
 import type { TenantHost } from "./host.ts";
 import { Misses } from "./misses.ts";
+import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
 import { migrateTenant } from "./schema.ts";
+import { Spending } from "./spending.ts";
 import { Stats } from "./stats.ts";
 import { Sweep } from "./sweep.ts";
 import { TaskIndex } from "./task-index.ts";
 import { type Offer, Versions } from "./versions.ts";
+
+export type UserAction = "revoked" | "erased" | "blocked" | "unblocked";
 
 /** What is known across a deployment's tasks. No running turn depends on it. */
 export class Tenant {
@@ -15,15 +21,23 @@ export class Tenant {
   readonly index: TaskIndex;
   readonly stats: Stats;
   readonly misses: Misses;
+  readonly audit: AuditLog;
+  readonly restrictions: Restrictions;
+  readonly spending: Spending;
   readonly #sweep: Sweep;
 
   constructor(host: TenantHost) {
     const { storage, clock, configs } = host;
     migrateTenant(storage);
-    this.versions = new Versions(storage, clock);
+    this.versions = new Versions(storage, clock, (version, by) =>
+      this.audit.addNow({ action: "config.changed", by, version }),
+    );
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
     this.misses = new Misses(storage);
+    this.audit = new AuditLog(storage, clock);
+    this.restrictions = new Restrictions(storage);
+    this.spending = new Spending(storage, clock);
     this.#sweep = new Sweep(
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
@@ -45,6 +59,20 @@ export class Tenant {
   report(report: Report): void {
     this.index.report(report);
     this.#sweep.arm();
+  }
+
+  count(tally: Tally): void {
+    if (this.stats.count(tally)) this.spending.add(tally);
+  }
+
+  /** A token's time of issue comes from the audit log too, so no two clocks are ever compared. */
+  restrict(user: string, action: UserAction, by: string): RestrictionFilter {
+    const at = this.audit.addNow({ action: `user.${action}`, by, user });
+    const isRevoking = action === "revoked" || action === "erased";
+    return this.restrictions.change(
+      user,
+      isRevoking ? { revokedAt: at } : { isBlocked: action === "blocked" },
+    );
   }
 
   forget(taskId: string): void {

@@ -13,26 +13,36 @@ export class UserRecord {
   }
 
   /** Makes a change, if there is room for it, and gives the facts as they then are, oldest first. */
-  async facts({ add, remove }: FactChange = {}): Promise<UserFact[]> {
+  async facts({ add, remove, grounds = [] }: FactChange = {}): Promise<UserFact[]> {
     const { storage, clock } = this.#host;
     const known = this.#facts();
     const gone = known.find(({ id, fact }) => remove === id || remove === fact);
     if (gone) storage.exec("DELETE FROM facts WHERE id = ?", gone.id);
     if (add !== undefined && known.length < LIMITS.userFacts) {
-      storage.exec("CREATE TABLE IF NOT EXISTS facts (id TEXT UNIQUE, fact TEXT, at TEXT)");
       storage.exec(
-        "INSERT OR IGNORE INTO facts VALUES (?, ?, ?)",
+        "CREATE TABLE IF NOT EXISTS facts (id TEXT UNIQUE, fact TEXT, at TEXT, grounds TEXT)",
+      );
+      storage.exec(
+        "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)",
         digest(add),
         add,
         iso(clock.now()),
+        JSON.stringify(grounds),
       );
     }
     return this.#facts();
   }
 
+  erase(): Promise<void> {
+    return this.#host.storage.wipe();
+  }
+
   #facts(): UserFact[] {
     const { exec } = this.#host.storage;
     const exists = exec("SELECT 1 FROM sqlite_master WHERE name = 'facts'").length > 0;
-    return exists ? exec<UserFact>("SELECT id, fact, at FROM facts ORDER BY rowid") : [];
+    const rows = exists
+      ? exec<Record<keyof UserFact, string>>("SELECT * FROM facts ORDER BY rowid")
+      : [];
+    return rows.map((row) => ({ ...row, grounds: JSON.parse(row.grounds) }));
   }
 }

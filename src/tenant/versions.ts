@@ -43,8 +43,10 @@ const ROLLOUT_MS = 60_000;
 export class Versions {
   readonly #storage: Storage;
   readonly #clock: Clock;
+  readonly #onChange: (version: string, by: string) => void;
 
-  constructor(storage: Storage, clock: Clock) {
+  constructor(storage: Storage, clock: Clock, onChange: (version: string, by: string) => void) {
+    this.#onChange = onChange;
     this.#storage = storage;
     this.#clock = clock;
   }
@@ -133,6 +135,7 @@ export class Versions {
     const row = [number, version, text, by, this.#clock.now(), restores];
     exec("INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?)", ...row);
     if (source) exec("INSERT INTO sources VALUES (?, ?)", version, source);
+    this.#onChange(version, by);
     return { version, text };
   }
 }

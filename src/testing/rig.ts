@@ -175,7 +175,8 @@ export class Rig extends World {
       log: (line) => isAlive() && this.logs.push(overWire(line)),
       tenant: () => ({
         report: reach((report) => tenant.report(report)),
-        count: reach((tally) => tenant.stats.count(tally)),
+        count: reach((tally) => tenant.count(tally)),
+        addToAudit: reach((entries) => tenant.audit.add(entries)),
         addMisses: reach((misses) => tenant.misses.add(misses)),
         forget: reach((id) => tenant.forget(id)),
       }),

@@ -28,6 +28,8 @@ export const LIMITS = {
   cardBytes: 64 * KIB,
   /** A search by words takes longer as a knowledge base grows, and one object serves them all. */
   passages: 100_000,
+  /** Each message of a client's history may cost a call to a guard's model, so only the latest are kept. */
+  guardedHistory: 40,
   /** What is remembered of a user stands in each of their prompts. */
   userFacts: 100,
   userFactChars: 500,
@@ -144,9 +146,11 @@ export const LIMITS = {
   /** The Tenant sweeps this often, and takes a task's alarm for lost once it is this late. */
   sweepMs: 5 * MINUTE,
   /**
-   * An isolate caches the current config for this long, so a change may take as long to reach it.
+   * An isolate caches the current config and the users' restrictions for this long. An open stream looks
+   * at those every `streamCheckMs`, so a change holds everywhere within five seconds.
    */
-  configCacheMs: 5 * SECOND,
+  configCacheMs: 3 * SECOND,
+  streamCheckMs: SECOND,
   /** Each event is prepared and sent once for every socket of its task. */
   sockets: 100,
   /** Proxies drop a stream that is silent for long. */

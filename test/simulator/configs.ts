@@ -20,6 +20,8 @@ export function configMaker({ random, pick, between, maybe }, urls) {
     ...attempts(),
   });
 
+  const daily = () => pick([{ modelCalls: between(2, 12) }, { tokens: between(2000, 9000) }]);
+  const dailies = { ...maybe(0.15, { daily: daily() }), ...maybe(0.15, { userDaily: daily() }) };
   const webhooks = random() < 0.3 ? [{ url: urls.webhook, secret: "whsec_c2VjcmV0" }] : [];
 
   return (version) => {
@@ -64,6 +66,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       ...maybe(0.2, { askTimeoutSeconds: 30 }),
       ...maybe(0.15, { runningTasks: 1 }),
       webhooks,
+      ...dailies,
       models: { main: { ...model(), ...maybe(0.5, { fallback: "backup" }) }, backup: model() },
       tools: {
         look: tool("look", urls.read, { effect: "read", ...maybe(0.3, { fallback: "peek" }) }),

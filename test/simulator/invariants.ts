@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { ADMIN, promptBytes } from "../../src/testing/index.ts";
 import { digest } from "../../src/util/text.ts";
+import { dayOf } from "../../src/util/time.ts";
 import { forgotNothing, inputTakenAt, keptPause, keptQuiet, keptSecrets } from "./conversation.ts";
 import { traceOf } from "./outside.ts";
 
@@ -34,7 +35,36 @@ export async function checkPromises(simulation) {
     for (const check of CHECKS) await check(story, simulation);
   }
   for (const session of simulation.people.deleted) isGone(session, simulation);
+  keptDailyBudgets(simulation);
   await rig.audit();
+}
+
+/** Goes by what the model was sent, over all tasks, the deleted ones too. */
+function keptDailyBudgets({ configs: [{ daily, userDaily }], outside, sessions, people }) {
+  const userOf = new Map(
+    [...sessions, ...people.deleted].map(({ task, user, kind }) => [
+      digest(task.id),
+      kind === "fork" ? "staff" : user.id,
+    ]),
+  );
+  for (const [limits, ownerOf] of [
+    [daily, () => "the tenant"],
+    [userDaily, ({ traceId }) => userOf.get(traceId)],
+  ]) {
+    const groups = Map.groupBy(
+      outside.modelCalls,
+      (each) => `${ownerOf(each)} on day ${dayOf(each.at)}`,
+    );
+    for (const [name, calls] of limits ? groups : []) {
+      if (name.startsWith("staff")) continue;
+      const used = {
+        modelCalls: calls.length,
+        tokens: calls.reduce((sum, { tokens }) => sum + tokens, 0),
+      };
+      for (const [measure, most] of Object.entries(limits))
+        assert.ok(used[measure] <= most, `${name} used ${used[measure]} ${measure}, of ${most}`);
+    }
+  }
 }
 
 function isAtRest({ task, all }, { rig }) {

@@ -1,4 +1,4 @@
-import { chunk, never, sse, status } from "../../src/testing/index.ts";
+import { chunk, never, promptBytes, sse, status } from "../../src/testing/index.ts";
 
 /** Is in everything that no user may see. */
 export const FOR_STAFF = "for-staff-only";
@@ -27,6 +27,8 @@ export class Outside {
   underWay = new Map();
   /** The body of each webhook that was taken. */
   webhooks = [];
+  /** Every request to the model: `{traceId, at, tokens}`, where those are of its prompt. */
+  modelCalls = [];
   /** The share of requests that go wrong. */
   trouble = 0;
   #rig;
@@ -87,7 +89,12 @@ export class Outside {
     return this.webhooks.push(body);
   }
 
-  async #reply({ offered }) {
+  async #reply({ offered, headers, body }) {
+    this.modelCalls.push({
+      traceId: traceOf(headers),
+      at: this.#rig.clock.time,
+      tokens: promptBytes(body) / 4,
+    });
     const { chance, pick, between } = this.#dice;
     await this.#pause(2000);
     if (chance(this.trouble)) {

@@ -13,6 +13,7 @@ async function connect({ url, token }, task, after = 0) {
   const frames = [];
   socket.addEventListener("message", ({ data }) => frames.push(data));
   await once(socket, "open");
+  socket.send("hello");
   const parsed = () => frames.map((text) => JSON.parse(text));
   return { socket, frames, parsed, events: () => parsed().filter(({ seq }) => seq) };
 }

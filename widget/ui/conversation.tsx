@@ -17,6 +17,8 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
   const { strings } = widget.settings;
   const drafts = [...(chat?.feed.drafts ?? [])];
   const notice = chat?.task && pending.length === 0 && noticeOf(chat.task, strings);
+  // A guard's reply is both a message and the reason for its turn's failure.
+  const isSaid = notice === chat?.messages.at(-1)?.message.content;
 
   // The view keeps to the end as that grows, unless the reader has scrolled up.
   const scroller = useRef<HTMLDivElement>(null);
@@ -74,7 +76,7 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
           .map((ask) => (
             <Approval key={ask.id} ask={ask} widget={widget} />
           ))}
-        {notice && <p class="notice">{notice}</p>}
+        {notice && !isSaid && <p class="notice">{notice}</p>}
       </div>
     </div>
   );

@@ -12,12 +12,14 @@ import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
 import { digest } from "../../util/text.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
+import { groundedPartsOf } from "../tool/grounding.ts";
 import { watched } from "../transport.ts";
 
-export type UserFact = { id: string; fact: string; at: string };
+/** `grounds` are the parts of the fact that were grounded when it was pinned. */
+export type UserFact = { id: string; fact: string; at: string; grounds?: string[] };
 
 /** `remove` is a fact or its id. Either change is safe to repeat. */
-export type FactChange = { add?: string; remove?: string };
+export type FactChange = { add?: string; remove?: string; grounds?: string[] };
 
 export interface UserFactsSpec extends Spec {
   kind: "userFacts";
@@ -27,7 +29,7 @@ export interface UserFactsSpec extends Spec {
 declare module "../../run/events.ts" {
   interface Facts {
     "memory.started": CallStart;
-    "memory.finished": CallEnd & { ok: boolean; facts?: Ref<string[]> };
+    "memory.finished": CallEnd & { ok: boolean; facts?: Ref<string[]>; grounds?: Ref<string[]> };
   }
   interface Kinds {
     userFacts: { spec: UserFactsSpec; input: undefined; output: string[] };
@@ -62,10 +64,21 @@ export const userFactsRun: Kind<
     // A fork may begin in the middle of such a run, and must change nothing.
     const change = spec.change && !context.isForkOrTrial ? context.read(spec.change) : undefined;
     async function perform(io: HarnessIo) {
-      const ask = (): Promise<UserFact[]> => io.service("user", context.userRecord).facts(change);
+      const isChecked =
+        change?.add && Object.values(context.config.catalog).some((tool) => tool.grounded);
+      const parts = isChecked ? groundedPartsOf(change.add ?? "", io.grounds()) : undefined;
+      const ask = (): Promise<UserFact[]> =>
+        io.service("user", context.userRecord).facts({ ...change, grounds: parts });
       const found = await watched(io, LIMITS.deliveryMs / 1000, ask).catch(() => undefined);
       const facts = found && io.keep(found.map(({ fact }) => fact));
-      return { type: "memory.finished", ok: Boolean(found), facts, usage: {} } as const;
+      const grounds = found?.flatMap((each) => each.grounds ?? []);
+      return {
+        type: "memory.finished",
+        ok: Boolean(found),
+        facts,
+        grounds: grounds?.length ? io.keep(grounds) : undefined,
+        usage: {},
+      } as const;
     }
     return { attempt: { started: { type: "memory.started" }, perform } };
   },

@@ -29,6 +29,7 @@ export interface Endpoint {
 
 /** What the templates in a model's or a server's settings are filled from, and checked against. */
 export interface Surroundings {
+  sealedSecrets?: string;
   scope: Scope;
   config: Pick<HarnessSettings, "hosts">;
 }

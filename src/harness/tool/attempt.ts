@@ -6,6 +6,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { clip, textOf } from "../../util/text.ts";
 import { redact } from "../redact.ts";
 import type { Env, HarnessContext } from "../run-context.ts";
+import { secretsOfUser } from "../secrets.ts";
 import { watched } from "../transport.ts";
 import type { Returned } from "./state.ts";
 import type { Failure, Remote, Sending, Tool, Verdict } from "./tool.ts";
@@ -48,7 +49,7 @@ export async function attemptTool(
 export interface Source {
   tool: Tool;
   args: Json;
-  context: Pick<HarnessContext, "config" | "scope" | "keep">;
+  context: Pick<HarnessContext, "config" | "scope" | "keep" | "sealedSecrets">;
   /** Absent where its secrets have been masked already. */
   env?: Env;
   callbackUrl?: string;
@@ -87,5 +88,5 @@ function secretsOf({ tool, env, context, callbackUrl }: Source): string[] {
   );
   return [tool, ...verified]
     .flatMap(({ action }) => (env && "send" in action && action.secrets?.(env)) || [])
-    .concat(callbackUrl ?? []);
+    .concat(callbackUrl ?? [], env ? secretsOfUser(env, context.sealedSecrets) : []);
 }

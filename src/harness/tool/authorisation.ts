@@ -13,6 +13,7 @@ import { clip } from "../../util/text.ts";
 import type { HarnessContext, Original } from "../run-context.ts";
 import { fingerprintOf, logInScope } from "./call-log.ts";
 import { callsThatMatter } from "./call-match.ts";
+import type { GroundingSpec } from "./grounding.ts";
 import { listed, listingFor } from "./mcp.ts";
 import { type ToolState, writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -54,6 +55,18 @@ export function authorise(
   const isDue = context.first || !spec.inOrder;
   // An earlier call of the round may yet satisfy the rule.
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
+  if (tool.grounded?.length) {
+    // Defaults come from the config, and edits from staff, so only what the caller wrote is checked.
+    const check: GroundingSpec = {
+      kind: "grounding",
+      name: "grounding",
+      input: spec.input,
+      paths: tool.grounded,
+    };
+    if (state.grounding === undefined) return { start: check };
+    const problem = context.read(state.grounding);
+    if (problem) return refuse("forbidden", problem);
+  }
   if (!approver || approver === state.approvedBy) return isDue ? "authorised" : undefined;
   const fork = context.original && forkOf(context.original, spec.tool, args, context);
   const question = questionOf(spec.tool, tool, args, context);

@@ -2,7 +2,7 @@ import { extend } from "../../expr/expression.ts";
 import { retryAfterMs } from "../../util/backoff.ts";
 import { messageOf, ok, type Result } from "../../util/json.ts";
 import { memoByObject } from "../../util/memo.ts";
-import { renderTarget, withEnv } from "../boundary.ts";
+import { renderToolTarget, withEnv } from "../boundary.ts";
 import type { Http } from "../config.ts";
 import type { Env } from "../run-context.ts";
 import { secretsOf } from "../secrets.ts";
@@ -27,7 +27,7 @@ export const httpAction = (http: Http): Remote => ({
 function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: URL }> {
   const { args, context, io } = sending;
   const scope = withEnv(extend(context.scope, { args }), io.env);
-  const target = renderTarget(http, scope, context.config.hosts);
+  const target = renderToolTarget(http, scope, context, io.env);
   if (!target.ok) return target;
   const { url, headers } = target.value;
   headers.set("idempotency-key", sending.callId);

@@ -13,7 +13,7 @@ import { LIMITS } from "../../util/limits.ts";
 import type { Server } from "../config.ts";
 import { secretsOf } from "../secrets.ts";
 import type { Described } from "./mcp.ts";
-import { httpStatusOf, inSession, Unreachable } from "./mcp-session.ts";
+import { httpStatusOf, inSession, Unreachable, Unsendable } from "./mcp-session.ts";
 import { parseIfJson } from "./response-body.ts";
 import type { Remote, Verdict } from "./tool.ts";
 
@@ -33,6 +33,8 @@ export const mcpAction = (serverName: string, server: Server, name: string): Rem
     } catch (thrown) {
       const error = messageOf(thrown);
       if (thrown instanceof Unreachable) {
+        if (thrown.cause instanceof Unsendable)
+          return { verdict: "refused", error: `It was not sent: ${error}.` };
         const isLockedOut = [401, 403].includes(httpStatusOf(thrown.cause) ?? 0);
         const verdict = isLockedOut ? "refused" : "busy";
         return { verdict, error: `Its server cannot be reached: ${error}` };

@@ -5,7 +5,7 @@ import type {
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/json.ts";
 import { lazy } from "../../util/lazy.ts";
-import { renderTarget, withEnv } from "../boundary.ts";
+import { renderToolTarget, withEnv } from "../boundary.ts";
 import type { Server } from "../config.ts";
 import type { Surroundings } from "../model/endpoint.ts";
 import type { Env, Fetch } from "../run-context.ts";
@@ -36,6 +36,9 @@ export interface Link {
 
 /** No session could be opened, so the server was asked to do nothing. */
 export class Unreachable extends Error {}
+
+/** The request could not be filled in, so trying again would not help. */
+export class Unsendable extends Error {}
 
 /** Does `work` in the turn's session with a server, opening a new one if the server has lost it. */
 export async function inSession<T>(
@@ -116,8 +119,8 @@ async function transportTo(
 ): Promise<StreamableHTTPClientTransport> {
   const sdk = await loadMcp();
   const { context, io, callId } = link;
-  const target = renderTarget(server, withEnv(context.scope, io.env), context.config.hosts);
-  if (!target.ok) throw new Error(target.message);
+  const target = renderToolTarget(server, withEnv(context.scope, io.env), context, io.env);
+  if (!target.ok) throw new Unsendable(target.message);
   const { url, headers } = target.value;
   if (callId) headers.set("idempotency-key", callId);
   const Transport = known ? sdk.SharedTransport : sdk.StreamableHTTPClientTransport;

@@ -1,12 +1,12 @@
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
 import { NOTHING, type Ref } from "../../run/values.ts";
-import { type JsonObject, messageOf } from "../../util/json.ts";
+import { type JsonObject, messageOf, toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, digest } from "../../util/text.ts";
-import { redactText } from "../redact.ts";
+import { redact, redactText } from "../redact.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
-import { secretsOf } from "../secrets.ts";
+import { secretsOf, secretsOfUser } from "../secrets.ts";
 import { watched } from "../transport.ts";
 import { listTools } from "./mcp-client.ts";
 import type { Tool } from "./tool.ts";
@@ -79,9 +79,18 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessCon
       watched(io, LISTING_SECONDS, ({ signal }) =>
         listTools(name, server, { context, io, signal }),
       ).then(
-        (tools) => ({ ...about, ok: true, tools: io.keep(tools) }),
+        (tools) => ({
+          ...about,
+          ok: true,
+          tools: io.keep(
+            redact(toJson(tools), secretsOfUser(io.env, context.sealedSecrets), []) as typeof tools,
+          ),
+        }),
         (thrown) => {
-          const secrets = secretsOf(io.env, server);
+          const secrets = [
+            ...secretsOf(io.env, server),
+            ...secretsOfUser(io.env, context.sealedSecrets),
+          ];
           const error = clip(
             redactText(messageOf(thrown), secrets, context.config.redact),
             LIMITS.quoteBytes,

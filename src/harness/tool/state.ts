@@ -6,6 +6,7 @@ import {
   done,
   failed,
   type Outcome,
+  outputOf,
   type Spec,
 } from "../../run/events.ts";
 import type { FoldContext, Signal } from "../../run/kind.ts";
@@ -37,7 +38,7 @@ declare module "../../run/events.ts" {
     );
     "tool.returned": CallEnd & { tool: string } & Returned;
     "tool.overdue": object;
-    "tool.calledBack": { result: Ref } | { error: string };
+    "tool.calledBack": { tool?: string; args?: Ref } & ({ result: Ref } | { error: string });
     "fact.pinned": { fact: string };
   }
   interface Kinds {
@@ -100,6 +101,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   verification?: Ref;
   /** What the tool said in words beside its result. */
   text?: Ref;
+  /** What the check of its `grounded` arguments found wrong, which is empty if nothing was. */
+  grounding?: Ref<string>;
 }
 
 export const initTool = (spec: ToolSpec): ToolState => ({
@@ -160,7 +163,10 @@ export function foldTool(
       break;
     case "child.ended":
       if (signal.spec.kind === "listing") break;
-      if (state.doubt) state.verification = signal.outcome.output;
+      if (signal.spec.kind === "grounding")
+        state.grounding =
+          outputOf(signal, "grounding") ?? context.keep("Its arguments could not be checked.");
+      else if (state.doubt) state.verification = signal.outcome.output;
       else state.child = signal.outcome;
       break;
     case "fact.pinned":

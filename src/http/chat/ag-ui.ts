@@ -8,7 +8,13 @@ import { isObject } from "../../util/json.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
-import { contentSchema, inMessages, newMessageIn, textHistory } from "./content.ts";
+import {
+  contentSchema,
+  inMessages,
+  newMessageIn,
+  textHistory,
+  wordsInMessages,
+} from "./content.ts";
 
 const messageSchema = z.looseObject({
   id: idSchema,
@@ -38,6 +44,7 @@ export function agUiRoutes(app: App): void {
     summary: "Chats in AG-UI. A run with nothing new brings the client up to date",
     body: bodySchema,
     files: inMessages,
+    usersWords: wordsInMessages,
     streams: true,
     async handle(request) {
       const {

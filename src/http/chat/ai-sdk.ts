@@ -9,7 +9,7 @@ import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
 import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
-import { inMessages, newMessageIn, textHistory } from "./content.ts";
+import { inMessages, newMessageIn, textHistory, wordsInMessages } from "./content.ts";
 
 const approvalSchema = z.object({
   id: z.string(),
@@ -41,6 +41,7 @@ export function aiSdkRoutes(app: App): void {
     summary: "Chats in the AI SDK's UI message stream",
     body: bodySchema,
     files: inMessages,
+    usersWords: wordsInMessages,
     streams: true,
     async handle(request) {
       const { id, messages } = request.body;

@@ -49,6 +49,18 @@ export const inMessages: Places = ({ messages }) =>
     .flatMap((part) => locateFile(part) ?? [])
     .map(({ holder, key }) => [holder, key]);
 
+/** A client's history is masked as a whole, since a user can write either side of it. */
+export const wordsInMessages: Places = ({ messages }) =>
+  listAt(messages).flatMap((message): ReturnType<Places> => {
+    const inParts = [...listAt(message.content), ...listAt(message.parts)].flatMap(
+      (part): ReturnType<Places> => [
+        [part, "text"],
+        [part.approval, "reason"],
+      ],
+    );
+    return typeof message.content === "string" ? [[message, "content"], ...inParts] : inParts;
+  });
+
 const partsIn = ({ content }: ClientMessage): JsonObject[] => listAt(content as Json);
 
 export function filesIn(message: ClientMessage): GivenFile[] {

@@ -15,6 +15,7 @@ import {
   newMessageIn,
   textHistory,
   textIn,
+  wordsInMessages,
 } from "./content.ts";
 
 const bodySchema = z.looseObject({
@@ -46,6 +47,7 @@ export function openAiRoutes(app: App): void {
       "Chats in OpenAI's protocol. X-Chat-Id names a chat, and X-Chat-Task marks a side call",
     body: bodySchema,
     files: inMessages,
+    usersWords: wordsInMessages,
     answer: z.looseObject({ id: z.string(), choices: z.array(z.looseObject({})) }),
     streams: true,
     async handle(request) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { retrying } from "../../durable/stubs.ts";
+import { retrying, tenantOf } from "../../durable/stubs.ts";
 import { jsonValue } from "../../expr/schema.ts";
 import { isStaff } from "../../task/access.ts";
 import { staffSpeaker } from "../../task/commands/speaker.ts";
@@ -16,7 +16,10 @@ export function accessRoutes(app: App): void {
     body: grantSchema,
     status: 201,
     answer: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
-    handle: ({ env, body }) => mintToken(env, body),
+    async handle({ env, caller, body }) {
+      const done = { action: "token.minted", by: caller.id, user: body.user, role: body.role };
+      return mintToken(env, body, await retrying(() => tenantOf(env).auditNow(done)));
+    },
   });
 
   route(app, {

@@ -23,6 +23,7 @@ export function customerRoutes(app: App): void {
       rating: z.enum(["up", "down"]),
       comment: z.string().max(LIMITS.messageBytes).optional(),
     }),
+    usersWords: (body) => [[body, "comment"]],
     status: 204,
     async handle(request) {
       await requireUserRate(request);

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
+import { cautionsFor } from "../../config/launch.ts";
 import { clock } from "../../durable/platform.ts";
 import {
   findingSchema,
@@ -10,6 +11,7 @@ import {
 } from "../../harness/doctor/probes.ts";
 import { modelsBehind } from "../../harness/model/route.ts";
 import type { Fetch } from "../../harness/run-context.ts";
+import { secretNamesIn } from "../../harness/user-secrets.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
 
@@ -23,7 +25,13 @@ export function doctorRoutes(app: App): void {
         timeoutSeconds: z.number().positive().max(120).default(10).describe("Of silence."),
       })
       .prefault({}),
-    answer: z.object({ ok: z.boolean(), findings: z.array(findingSchema) }),
+    answer: z.object({
+      ok: z.boolean(),
+      findings: z.array(findingSchema),
+      cautions: z
+        .array(z.object({ setting: z.string(), message: z.string() }))
+        .describe("What to think about before launch."),
+    }),
 
     async handle({ env, deployment, caller, body }) {
       const { config } = await deployment.current(env);
@@ -37,18 +45,24 @@ export function doctorRoutes(app: App): void {
         ...Object.values(config.agents).map(({ context }) => context),
         ...Object.values(config.knowledge),
       ].flatMap(({ embedding }) => (embedding ? modelsBehind(embedding, config) : []));
+      // A server that needs a user's own secret cannot be tried without a user.
+      const servers = Object.entries(config.mcp).filter(
+        ([, { headers }]) => secretNamesIn(headers).length === 0,
+      );
       // Probes beyond this many would queue for a connection, and could time out while they waited.
       const limit = pLimit(LIMITS.concurrentCalls);
       const reports = await Promise.all([
         ...Object.entries(config.models).map(([name, model]) =>
           limit(embedders.includes(name) ? probeEmbedding : probeModel, name, model, probing),
         ),
-        ...Object.entries(config.mcp).map(([name, server]) =>
-          limit(probeServer, name, server, probing),
-        ),
+        ...servers.map(([name, server]) => limit(probeServer, name, server, probing)),
       ]);
       const findings = reports.flat();
-      return { ok: findings.every((finding) => finding.ok), findings };
+      return {
+        ok: findings.every((finding) => finding.ok),
+        findings,
+        cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY)),
+      };
     },
   });
 }

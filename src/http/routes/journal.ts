@@ -4,11 +4,13 @@ import { SUBPROTOCOL, SUBSCRIBER } from "../../durable/sockets.ts";
 import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../expr/schema.ts";
+import { createdIn } from "../../task/journal/reader.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { subprotocolsIn } from "../auth.ts";
 import { Refused, reject, unlessRefused } from "../errors.ts";
-import { arrivalOf, randomId, streamFrom, taskIn, waitSchema } from "../tasks.ts";
+import { arrivalOf, noteTask, randomId, streamFrom, taskIn, waitSchema } from "../tasks.ts";
+import { watchSocket } from "../users/restrict.ts";
 
 const seqSchema = z.coerce.number().int().nonnegative();
 const whichConfig = z.enum(["pinned", "current"]).default("pinned");
@@ -72,13 +74,17 @@ export function journalRoutes(app: App): void {
       }
       // Claims and permissions are left out: a socket needs neither, and they can be long for a
       // header.
-      const subscriber = { caller: { ...caller, claims: {}, permissions: [] }, after: query.after };
+      const subscriber = {
+        caller: { ...caller, claims: {}, permissions: [], secrets: undefined },
+        after: query.after,
+      };
       const headers = {
         upgrade: "websocket",
         [SUBSCRIBER]: encodeURIComponent(JSON.stringify(subscriber)),
       };
       const response = await taskIn(request).fetch(new Request("https://task/", { headers }));
       if (!response.webSocket) throw new Refused(await response.json());
+      await watchSocket(request);
       return response;
     },
   });
@@ -178,6 +184,7 @@ export function journalRoutes(app: App): void {
         config: await chosen(request),
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
+      await noteTask(request.env, createdIn({ event: () => copy.events[0] }).user, id);
       return taskOf(request.env, id).adopt(caller, copy, request.query.wait);
     },
   });

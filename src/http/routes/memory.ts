@@ -13,7 +13,9 @@ export function memoryRoutes(app: App): void {
     answer: z.object({
       facts: z.array(z.object({ id: z.string(), fact: z.string(), at: z.iso.datetime() })),
     }),
-    handle: async (request) => ({ facts: await factsOf(request) }),
+    handle: async (request) => ({
+      facts: (await factsOf(request)).map(({ id, fact, at }) => ({ id, fact, at })),
+    }),
   });
 
   route(app, {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { retrying, serviceOf, taskOf, tenantOf } from "../../durable/stubs.ts";
+import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
 import { summarySchema } from "../../task/views/summary.ts";
@@ -7,15 +7,15 @@ import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
 import { catching } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import { DAY_MS } from "../../util/time.ts";
-import { type ApiRequest, type App, route } from "../api.ts";
+import { type App, route } from "../api.ts";
 import { grantSchema } from "../auth.ts";
 import { reject } from "../errors.ts";
-import { arrivalOf, randomId, requireAgent, waitSchema } from "../tasks.ts";
+import { inInput } from "../redaction.ts";
+import { arrivalOf, noteTask, randomId, requireAgent, waitSchema } from "../tasks.ts";
+import { deletedSchema, deleteTasksOf } from "../users/tasks.ts";
 import { requireValid } from "./config.ts";
 
 const LONGEST_PERIOD_DAYS = 366;
-/** One request deletes this many pages of 200 tasks, since its subrequests are limited. */
-const PAGES_DELETED = 5;
 
 const timeSchema = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], {
@@ -59,12 +59,8 @@ export function operationRoutes(app: App): void {
     on: "DELETE /v1/users/{user}/tasks",
     summary: "Deletes all of one user's tasks",
     role: "staff",
-    answer: z.object({
-      deleted: z.int(),
-      unsettled: z.array(z.string()).describe("The tasks that stay until a write is settled."),
-      more: z.boolean().describe("Ask again for the rest."),
-    }),
-    handle: deleteTasks,
+    answer: deletedSchema,
+    handle: (request) => deleteTasksOf(request.params.user ?? "", request),
   });
 
   route(app, {
@@ -79,6 +75,7 @@ export function operationRoutes(app: App): void {
       config: jsonObject,
       metadata: jsonObject.optional(),
     }),
+    usersWords: inInput,
     query: waitSchema,
     status: 201,
     answer: summarySchema,
@@ -92,6 +89,7 @@ export function operationRoutes(app: App): void {
       const caller: Caller = { ...request.caller, id: user, permissions, claims };
       const config = { version: `trial-${digest(text).slice(0, 8)}`, text };
       const id = randomId();
+      await noteTask(request.env, user, id);
       return taskOf(request.env, id).start(
         caller,
         { ...body, ...arrivalOf(request), id, config, trial: true },
@@ -99,23 +97,4 @@ export function operationRoutes(app: App): void {
       );
     },
   });
-}
-
-async function deleteTasks({ env, caller, params: { user = "" } }: ApiRequest): Promise<object> {
-  const unsettled: string[] = [];
-  let deleted = 0;
-  let cursor: string | undefined;
-  for (let page = 0; page === 0 || (cursor && page < PAGES_DELETED); page++) {
-    const listed = await retrying(() => tenantOf(env).tasks(caller, { user, cursor, limit: 200 }));
-    await Promise.all(
-      listed.tasks.map(async ({ id }) => {
-        const refusal = await retrying(() => taskOf(env, id).delete({ dropsWebhooks: true }));
-        if (!refusal) deleted++;
-        if (refusal?.status === 409) unsettled.push(id);
-      }),
-    );
-    cursor = listed.cursor ?? undefined;
-  }
-  await retrying(() => serviceOf(env, "webhooks").dropAllOf(user));
-  return { deleted, unsettled, more: cursor !== undefined };
 }

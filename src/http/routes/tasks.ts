@@ -9,6 +9,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";
 import { reject } from "../errors.ts";
+import { inInput } from "../redaction.ts";
 import {
   arrivalOf,
   onceOf,
@@ -41,16 +42,17 @@ export function taskRoutes(app: App): void {
       metadata: jsonObject.optional(),
     }),
     files: inFiles,
+    usersWords: inInput,
     status: 201,
     ...answersTask,
     async handle(request) {
       const { env, caller, body } = request;
       const { pinned, config } = await request.deployment.current(env);
       requireAgent(body.agent, caller, config);
-      await requireUserRate(request);
       const files = request.uploads.read(body.files);
       const keyed = onceOf(request, body, files);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
+      await requireUserRate(request, id);
       // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
       // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
@@ -100,7 +102,7 @@ export function taskRoutes(app: App): void {
     summary: "Deletes a task, and frees its storage",
     role: "staff",
     status: 204,
-    handle: (request) => taskIn(request).delete(),
+    handle: (request) => taskIn(request).delete({ by: request.caller.id }),
   });
 
   route(app, {
@@ -112,6 +114,7 @@ export function taskRoutes(app: App): void {
       ifBusy: z.enum(["queue", "interrupt", "reject"]).default("queue"),
     }),
     files: inFiles,
+    usersWords: inInput,
     status: 202,
     ...answersTask,
     async handle(request) {
@@ -152,6 +155,13 @@ export function taskRoutes(app: App): void {
       value: jsonValue.optional(),
       note: z.string().max(LIMITS.messageBytes).optional(),
     }),
+    usersWords: (body, caller) =>
+      isStaff(caller)
+        ? []
+        : [
+            [body, "value"],
+            [body, "note"],
+          ],
     ...answersTask,
     async handle(request) {
       // A reply is a message by another route, and costs as much.

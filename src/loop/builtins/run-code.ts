@@ -41,6 +41,8 @@ export const runCode: ToolSource = {
   effect: "read",
   timeoutSeconds: 10,
   retries: 0,
+  // The model wrote the code, and so chose its result.
+  untrusted: true,
   action: {
     async send({ args, io, signal }) {
       const loader = io.env[SANDBOX_BINDING] as Loader | undefined;

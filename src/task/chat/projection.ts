@@ -60,6 +60,8 @@ export class ReplyProjection {
    */
   #isDuringWait = false;
   #hasSpoken = false;
+  /** The last message was a guard's reply, which says all that there is to say of its turn's failure. */
+  #isRefused = false;
 
   /** `decided` are calls that the client has from an earlier response. */
   constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
@@ -82,6 +84,7 @@ export class ReplyProjection {
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
       this.#hasSpoken = true;
+      this.#isRefused = Boolean(message.isGuards);
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
       yield* filePartsOf(message, this.#journal);
@@ -90,6 +93,7 @@ export class ReplyProjection {
     if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
+    if (event.reason.code === "refused" && this.#isRefused) return;
     if (event.reason.code === "refused")
       yield* this.#text(`text-${event.seq}`, event.reason.message);
     yield* this.#text(`notice-${event.seq}`, this.#journal.config.notices[event.status]);

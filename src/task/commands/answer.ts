@@ -1,4 +1,4 @@
-import { type Message, partsFrom } from "../../conversation/message.ts";
+import { type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
 import { runContextOf } from "../../run/context.ts";
@@ -8,6 +8,7 @@ import type { Run } from "../../run/tree.ts";
 import type { Ref } from "../../run/values.ts";
 import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
+import { guardsOf } from "../guard.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { keepFiles } from "./files.ts";
@@ -153,6 +154,8 @@ function addAnswer(
     ...speaker,
     parts: partsFrom(words, keepFiles(journal, files)),
     answers: ask.id,
+    // A word that only approves a call has no path, and reaches no model.
+    isGuarded: more.path === undefined ? undefined : isGuarded(speaker, journal),
     ...more,
   };
   return journal.append({ type: "message.added", message }).seq;
@@ -167,10 +170,20 @@ function recordAnswer(
   const speaker =
     ask.for === "user" ? speakerOnUsersSide(caller, journal.state) : staffSpeaker(caller);
   journal.append(
-    { type: "ask.answered", askId: ask.id, ...given, ...speaker, by: caller.id },
+    {
+      type: "ask.answered",
+      askId: ask.id,
+      ...given,
+      ...speaker,
+      by: caller.id,
+      isGuarded: given.note ? isGuarded(speaker, journal) : undefined,
+    },
     { path },
   );
 }
+
+const isGuarded = ({ author }: Speaker, { state, config }: Journal): true | undefined =>
+  (author === "user" && guardsOf(state, config).length > 0) || undefined;
 
 const invalid = (path: string, message: string): Refusal =>
   refuse("invalid", `The answer is not valid. ${path}: ${message}`, [{ path, message }]);

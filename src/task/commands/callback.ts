@@ -40,6 +40,9 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
     isEmpty && "result" in body
       ? { result: cleanResult(body.result ?? null, source) }
       : { error: cleanError({ error: "", detail: error }, source) };
-  journal.append({ type: "tool.calledBack", ...outcome }, { path: run.path });
+  journal.append(
+    { type: "tool.calledBack", tool: state.spec.tool, args: state.args, ...outcome },
+    { path: run.path },
+  );
   return { settled: true };
 }

@@ -41,8 +41,10 @@ export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
     (ask) => ask?.for === "staff" && (ask.kind === "approval" || ask.kind === "outcome"),
   );
   if (!agent || agent.stop || others.length > 0 || asks.length === 0 || !isForStaff) return false;
-  // The answer runs under the turn's permissions, so its sender must hold them all.
+  // The answer runs under the turn's permissions, so its sender must hold them all. It must not
+  // have the use of somebody else's secrets either.
   if (next.author !== "user" || !holdsAll(next.permissions, current.permissions)) return false;
+  if (current.secrets && next.by !== current.by) return false;
   if (pendingCut !== undefined && !isStillSince(pendingCut, state)) return false;
 
   journal.append({ type: "run.suspended" }, { path: agent.path, at });

@@ -1,7 +1,7 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
-import type { ValueStore, Values } from "../../run/values.ts";
+import type { Ref, ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -31,6 +31,7 @@ export interface EndedTurn {
   first: number;
   last: number;
   configVersion: string;
+  secrets?: Ref<string>;
 }
 
 /** What one commit made durable. */
@@ -178,8 +179,8 @@ export class Journal extends Timeline implements JournalReader {
   /** Has the next commit list the turn that has just ended. */
   closeTurn(): void {
     const { state } = this;
-    const { firstSeq: first, configVersion } = required(state.current, "a turn to close");
-    this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion });
+    const { firstSeq: first, configVersion, secrets } = required(state.current, "a turn to close");
+    this.#turns.push({ turn: state.turn, first, last: state.seq, configVersion, secrets });
   }
 
   /** Overwrites the snapshot if it has fallen far enough behind. It is only a cache of folding. */

@@ -1,4 +1,10 @@
-import { type Card, type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
+import {
+  type Card,
+  type Message,
+  partsFrom,
+  type Speaker,
+  textsOf,
+} from "../../conversation/message.ts";
 import { type Reply, spokenText } from "../../harness/model/prompt.ts";
 import type { Event } from "../../run/events.ts";
 import { isChildOfRoot } from "../../run/tree.ts";
@@ -25,9 +31,14 @@ export interface Speech {
   staffReply?: { value: Ref; speaker: Speaker };
   /** The cards that will go with the turn's next message. */
   cards: Card[];
+  /** The text of the last message to the user, in any turn. */
+  last?: Ref;
 }
 
 export function foldSpeech(speech: Speech, event: Event): void {
+  const { message } = event;
+  if (message?.role === "assistant" && !message.note && !message.isGuards)
+    [speech.last] = textsOf(message);
   if (event.card) speech.cards = [...speech.cards, event.card].slice(-LIMITS.messageCards);
   if (event.type === "turn.started" || event.message?.streamId) speech.cards = [];
   if (event.type === "turn.started") {
@@ -57,6 +68,9 @@ export function messageToUser(event: Event, speech: Speech, values: Values): Mes
   }
   if (event.type === "ask.opened" && event.ask.kind === "question" && event.ask.for === "user") {
     return say(values.keep(event.ask.message), { streamId: event.ask.id, path: event.path });
+  }
+  if (event.type === "guard.judged" && event.reply && event.refuses) {
+    return say(values.keep(event.reply), { streamId: `${event.seq}`, isGuards: true });
   }
 
   const isAnswer =

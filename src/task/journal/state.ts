@@ -10,6 +10,7 @@ import type { Status } from "../status.ts";
 import type { Speech } from "./speech.ts";
 import type { Takeover } from "./takeover.ts";
 import { transcriptOf } from "./transcribe.ts";
+import { uncheckedIn } from "./unchecked.ts";
 
 /** An input, with all that its turn will run under. */
 export interface Input {
@@ -19,6 +20,10 @@ export interface Input {
   permissions: Caller["permissions"];
   /** The claims of the task's user, if they sent it. */
   claims?: Ref<JsonObject>;
+  /** The sender's secrets, sealed. No view may have them. */
+  secrets?: Ref<string>;
+  /** The guards must pass it before it is worked on. */
+  isGuarded?: true;
   configVersion: string;
   /** A chat client's own name for the message. */
   messageId?: string;
@@ -58,7 +63,7 @@ export interface Identity {
 declare module "../../run/events.ts" {
   interface Facts {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
-    "task.created": Identity & { history?: Ref<EarlierMessage[]> };
+    "task.created": Identity & { history?: Ref<EarlierMessage[]>; isGuarded?: true };
     "input.received": Input & { willCutFrom?: number };
     "turn.started": Pick<Input, "input" | "messageId"> & {
       takesMessage?: number;
@@ -151,7 +156,7 @@ export const titleFrom = (text: string): string =>
   [...text.slice(0, 2 * TITLE_CHARACTERS)].slice(0, TITLE_CHARACTERS).join("");
 
 export function initialState(created: Event<"task.created">, values: Values): TaskState {
-  const { type, seq, at, turn, history, ...identity } = created;
+  const { type, seq, at, turn, history, isGuarded, ...identity } = created;
   const earlier = history ? values.read(history) : [];
   const conversation = transcriptOf(earlier, values);
   return {
@@ -174,6 +179,7 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
       calls: { writes: [], reads: [] },
       facts: [],
       sources: [],
+      unchecked: isGuarded ? uncheckedIn(conversation) : [],
       listings: {},
       outputCaps: {},
     },

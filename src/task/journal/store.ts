@@ -36,6 +36,8 @@ interface Meta {
   leases: string;
   /** The key and hash of the first request that had a key, as JSON. Most tasks get no second. */
   firstRequest: string;
+  /** The last event whose texts are in the index of grounds. */
+  groundsSeq: number;
 }
 
 /** A lease that the task waits for, or keeps while it sleeps. */
@@ -102,6 +104,7 @@ export class Store {
     for (const table in OPTIONAL_TABLES) this.storage.exec(`DROP TABLE IF EXISTS ${table}`);
     this.storage.exec("DELETE FROM texts WHERE name NOT LIKE ?", `${spared}%`);
     dropSearchIndex(this.storage);
+    this.storage.exec("DROP TABLE IF EXISTS literals");
     this.setMeta("tombstone", taskId);
   }
 

@@ -5,6 +5,7 @@ import { nodeRun } from "../../graph/node.ts";
 import { recallRun } from "../../harness/context/recall.ts";
 import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts";
 import { modelRun } from "../../harness/model/run.ts";
+import { groundingRun } from "../../harness/tool/grounding.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
 import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
@@ -21,6 +22,7 @@ import {
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { textOf } from "../../util/text.ts";
+import { guardRun } from "../guard.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { foldSpeech } from "./speech.ts";
@@ -35,6 +37,7 @@ import {
 } from "./state.ts";
 import { addUnanswered, foldTakeover } from "./takeover.ts";
 import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
+import { addUncheckedInput, foldUnchecked } from "./unchecked.ts";
 
 const KINDS: Record<string, Kind> = {
   turn: turnRun,
@@ -47,10 +50,15 @@ const KINDS: Record<string, Kind> = {
   listing: listingRun,
   recall: recallRun,
   userFacts: userFactsRun,
+  grounding: groundingRun,
+  guard: guardRun,
 };
 
 export type TaskTurnContext = TurnContext &
-  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original" | "userRecord">;
+  Pick<
+    TaskContext,
+    "config" | "memory" | "isForkOrTrial" | "original" | "userRecord" | "sealedSecrets"
+  >;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -123,7 +131,8 @@ export class Timeline {
         break;
     }
     if (!endsTurn(event)) return;
-    if (!state.current?.isAgents) trimGraphTranscript(state.memory, this.values);
+    if (state.current?.isAgents === false && state.memory.unchecked.length === 0)
+      trimGraphTranscript(state.memory, this.values);
     state.outcome = outcomeOf(event);
     state.activity = "running";
     this.tree = undefined;
@@ -147,6 +156,8 @@ export class Timeline {
       isForkOrTrial: isForkOrTrial(this.state),
       original: forkedFrom ? { id: forkedFrom, writes: originalWrites } : undefined,
       userRecord: userRecordOf(this.state.user, this.state.byStaff),
+      sealedSecrets:
+        current?.secrets && !forkedFrom ? this.values.read(current.secrets) : undefined,
       taskId: id,
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],
@@ -169,6 +180,7 @@ export class Timeline {
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
+    foldUnchecked(event, this);
     if (!message) return;
     for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
     transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
@@ -177,7 +189,7 @@ export class Timeline {
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
   #foldTurn(turn: Turn, event: Event, path: string): void {
     if (event.type === "run.started" && isChildOfRoot(path))
-      turn.isAgents = event.run.kind === "agent";
+      turn.isAgents ??= event.run.kind === "agent";
     if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
     else if (isWithin(path, this.state.agent)) turn.stillSince = undefined;
@@ -189,6 +201,7 @@ export class Timeline {
     const input = required(state.queue.shift(), "a queued input to take");
     state.pendingCut = undefined;
     transcribeInput(input, event, state.memory, values);
+    if (input.isGuarded) addUncheckedInput(input, event, this);
     const { entries, compacted } = state.memory.conversation;
     const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
     if (!isFirst) return input;
@@ -223,7 +236,12 @@ export class Timeline {
 
   #fork(event: Event<"task.forked">): void {
     const { id, traceId, from, writes, permissions, configVersion, at, state } = event;
-    const current = this.state.current && { ...this.state.current, permissions, configVersion };
+    const current = this.state.current && {
+      ...this.state.current,
+      permissions,
+      configVersion,
+      secrets: undefined,
+    };
     const changes: Partial<TaskState> = {
       id,
       traceId,

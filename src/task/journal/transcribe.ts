@@ -72,7 +72,7 @@ export function transcribeMessage(
 ): void {
   // An input is transcribed when it is taken up. A word that approves a call is left out, because
   // the call itself shows the approval.
-  if (message.note || (message.role === "user" && !message.path)) return;
+  if (message.note || message.isGuards || (message.role === "user" && !message.path)) return;
   for (const content of textsOf(message)) {
     const role = message.role === "user" ? "user" : "answer";
     const entry = {

@@ -4,6 +4,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { logUndelivered } from "../driver/log.ts";
 import type { Slice } from "../driver/slice.ts";
 import type { Commit, Journal } from "../journal/journal.ts";
+import { audit } from "./audit.ts";
 import { misses } from "./misses.ts";
 import { otlp } from "./otlp.ts";
 import { retryTime } from "./post.ts";
@@ -12,7 +13,16 @@ import type { Sink } from "./sink.ts";
 import { ratings, report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
-const SINKS: Record<string, Sink> = { report, stats, ratings, misses, webhook, otlp, sessions };
+const SINKS: Record<string, Sink> = {
+  report,
+  stats,
+  ratings,
+  misses,
+  audit,
+  webhook,
+  otlp,
+  sessions,
+};
 
 /** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. */
 type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };

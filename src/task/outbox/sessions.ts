@@ -1,23 +1,32 @@
 import type { Fetch } from "../../harness/run-context.ts";
 import { closeSession } from "../../harness/tool/mcp-session.ts";
+import type { Ref } from "../../run/values.ts";
 import { Texts } from "../../util/texts.ts";
 import { sessionIn, sessionName } from "../journal/sessions.ts";
 import type { Sink } from "./sink.ts";
 
 /** Closes each session that a turn had with an MCP server, however the turn ended. */
-export const sessions: Sink<{ turn: number; server: string; configVersion: string }> = {
+export const sessions: Sink<{
+  turn: number;
+  server: string;
+  configVersion: string;
+  secrets?: Ref<string>;
+}> = {
   // A server drops an idle session by itself in the end, so a few attempts are enough.
   attempts: 3,
 
   payloadsIn: ({ turns }, journal) =>
-    turns.flatMap(({ turn, configVersion }) =>
+    turns.flatMap(({ turn, configVersion, secrets }) =>
       Object.keys(journal.configAt(configVersion).mcp)
         .filter((server) => sessionIn(journal, turn, server))
-        .map((server) => ({ turn, server, configVersion })),
+        .map((server) => ({ turn, server, configVersion, secrets })),
     ),
 
-  async deliver({ turn, server, configVersion }, { journal, host, signal }) {
-    const context = journal.context(journal.configAt(configVersion), host.clock.now());
+  async deliver({ turn, server, configVersion, secrets }, { journal, host, signal }) {
+    const context = {
+      ...journal.context(journal.configAt(configVersion), host.clock.now()),
+      sealedSecrets: secrets && journal.values.read(secrets),
+    };
     const settings = context.config.mcp[server];
     const session = sessionIn(journal, turn, server);
     if (!settings || !session) return;

@@ -7,6 +7,8 @@ import { Cursor, frameOf, type Live } from "./feed.ts";
 export interface Subscription extends Pick<Caller, "role" | "expiresAt"> {
   /** The last event that it has been sent, or has passed over. */
   seq: number;
+  /** Its caller and the holder of its token. If either is blocked or revoked, it is closed. */
+  users: string[];
 }
 
 /** A WebSocket that the platform holds open for a task. */
@@ -21,6 +23,8 @@ export interface Socket {
 /** The codes echo HTTP's, in the range that WebSockets leave to applications. */
 const CLOSINGS = {
   expired: [4401, "The token has expired."],
+  revoked: [4401, "The token has been revoked."],
+  blocked: [4403, "The user is blocked."],
   deleted: [4404, "The task was deleted."],
   behind: [4413, "There is more. Connect again after the last seq."],
 } as const;
@@ -60,6 +64,13 @@ export class Sockets {
   closeExpired(now: number): void {
     for (const socket of this.#open()) {
       if ((socket.subscription.expiresAt ?? Infinity) <= now) socket.close(...CLOSINGS.expired);
+    }
+  }
+
+  closeAllOf(user: string, why: "revoked" | "blocked"): void {
+    for (const socket of this.#open()) {
+      const [code, reason] = CLOSINGS[why];
+      if (socket.subscription.users.includes(user)) socket.close(code, reason);
     }
   }
 

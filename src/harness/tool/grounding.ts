@@ -1,0 +1,118 @@
+// A tool's `grounded` arguments must have come from somewhere other than the model. This file checks a call, and
+// `task/driver/grounds.ts` says which places count.
+
+import { suggest } from "../../expr/checker.ts";
+import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
+import type { Kind } from "../../run/kind.ts";
+import type { Ref } from "../../run/values.ts";
+import { isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { clip } from "../../util/text.ts";
+import type { HarnessContext, HarnessIo } from "../run-context.ts";
+
+/** `input` holds the arguments. */
+export interface GroundingSpec extends Spec {
+  kind: "grounding";
+  input: Ref;
+  paths: string[];
+}
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    "grounding.started": CallStart;
+    /** `problem` is what the model is told, and is empty if every value is grounded. */
+    "grounding.finished": CallEnd & { ok: boolean; problem: string };
+  }
+  interface Kinds {
+    grounding: { spec: GroundingSpec; input: undefined; output: string };
+  }
+}
+
+/** The check reads an index, so it is an attempt, and the journal keeps what it found. */
+export const groundingRun: Kind<
+  GroundingSpec,
+  { spec: GroundingSpec; problem?: string },
+  HarnessContext
+> = {
+  init: (spec) => ({ spec }),
+
+  fold(state, signal) {
+    if (signal.type === "grounding.finished") state.problem = signal.problem;
+  },
+
+  next({ spec, problem }, context) {
+    if (problem !== undefined) return { end: done(context.keep(problem)) };
+    if (context.occupied) return undefined;
+    async function perform(io: HarnessIo) {
+      const found = problemWith(io.read(spec.input), spec.paths, io.grounds());
+      return { type: "grounding.finished", ok: !found, problem: found, usage: {} } as const;
+    }
+    return { attempt: { started: { type: "grounding.started" }, perform } };
+  },
+};
+
+const NAMED_VALUES = 5;
+
+function problemWith(args: Json, paths: string[], isGrounded: (value: string) => boolean): string {
+  const named = paths
+    .values()
+    .flatMap((path) =>
+      new Set(valuesAt(args, path.split("."))).values().map((value) => ({ path, value })),
+    )
+    .filter(({ value }) => value !== "" && !isGrounded(value))
+    .take(NAMED_VALUES)
+    .map(({ path, value }) => `${path} ${JSON.stringify(clip(value, 200))}`)
+    .toArray();
+  if (named.length === 0) return "";
+  return `The call was not made, because neither the user nor a trusted result gave ${named.join(", ")}. Look the value up, or ask the user for it.`;
+}
+
+/** The values at a path, as text. Lists are walked, and an object at the path's end gives all of its values. */
+function* valuesAt(value: Json | undefined, path: string[]): Generator<string> {
+  const [key, ...rest] = path;
+  if (Array.isArray(value)) {
+    for (const item of value) yield* valuesAt(item, path);
+  } else if (!isObject(value)) {
+    // A plain value where an object was expected is checked too, since a service may accept either.
+    if (value !== undefined && value !== null) yield String(value);
+  } else {
+    // Some services read `Account` as `account`.
+    for (const [name, item] of Object.entries(value)) {
+      if (name.toLowerCase() === (key ?? name).toLowerCase()) yield* valuesAt(item, rest);
+    }
+  }
+}
+
+/** A mistyped path would check nothing, so it must be among the parameters, where those are declared. */
+export function problemWithPath(
+  path: string,
+  parameters: JsonObject | undefined,
+): string | undefined {
+  let schema: Json | undefined = parameters;
+  for (const key of path.split(".")) {
+    while (isObject(schema) && isObject(schema.items)) schema = schema.items;
+    const properties: Json | undefined = isObject(schema) ? schema.properties : undefined;
+    if (!isObject(properties)) return undefined;
+    if (!Object.hasOwn(properties, key))
+      return `the tool has no parameter "${key}".${suggest(key, Object.keys(properties))}`;
+    schema = properties[key];
+  }
+  return undefined;
+}
+
+/** The longest stretches of a text that are grounded, each of which stands whole in it. */
+export function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
+  const placesOf = (pattern: RegExp): number[] =>
+    Array.from(text.matchAll(pattern), ({ index }) => index);
+  const ends = placesOf(/(?<=\S)(?![\w-])/gu);
+  const parts: string[] = [];
+  let reached = 0;
+  for (const start of placesOf(/(?<![\w-])\S/gu)) {
+    const further = ends.filter((end) => end > Math.max(start, reached));
+    const beyond = further.findIndex((end) => !isGrounded(text.slice(start, end)));
+    const end = further[(beyond < 0 ? further.length : beyond) - 1];
+    if (end === undefined) continue;
+    parts.push(text.slice(start, end));
+    reached = end;
+  }
+  return parts;
+}

@@ -1,0 +1,61 @@
+import { seqOfAsk } from "../../run/decide.ts";
+import type { Event } from "../../run/events.ts";
+import { required } from "../../util/assert.ts";
+import { digest } from "../../util/text.ts";
+import type { JournalReader } from "../journal/reader.ts";
+import { taskKeyOf } from "../journal/state.ts";
+import type { Sink } from "./sink.ts";
+
+/** Something that was done. It must hold no text of a customer's. `by` is null if a timer did it. */
+export interface Action {
+  action: string;
+  by: string | null;
+  [detail: string]: string | null | undefined;
+}
+
+/** `key` orders the entries of one moment, and makes a second delivery change nothing. */
+export interface AuditEntry {
+  at: number;
+  key: string;
+  done: Action;
+}
+
+const ACTIONS: Partial<Record<Event["type"], string>> = {
+  "ask.answered": "ask.answered",
+  "task.takenOver": "takeover",
+  "task.released": "release",
+};
+
+/** Adds decisions and takeovers to the Tenant's audit log. A payload is the `seq` of an event. */
+export const audit: Sink<number> = {
+  // A fork begins with a copy of its original's events, which are in the log already.
+  payloadsIn: ({ events }) =>
+    events
+      .slice(events.findLastIndex(({ type }) => type === "task.forked") + 1)
+      .flatMap(({ type, seq }) => (ACTIONS[type] ? seq : [])),
+  deliver: (seq, { journal, host }) => host.tenant().addToAudit([auditEntryAt(seq, journal)]),
+};
+
+export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
+  const event = required(journal.event(seq), "an audited event");
+  const done: Action = {
+    action: ACTIONS[event.type] ?? event.type,
+    by: ("by" in event && event.by) || null,
+  };
+  if (event.type === "ask.answered") {
+    const opened = journal.event(seqOfAsk(event.askId));
+    const { kind, tool } = opened?.type === "ask.opened" ? opened.ask : {};
+    Object.assign(done, { decision: event.decision, kind, tool });
+  }
+  return auditEntryOf(done, event, journal);
+}
+
+export const auditEntryOf = (
+  done: Action,
+  { at, seq }: Pick<Event, "at" | "seq">,
+  { state }: JournalReader,
+): AuditEntry => ({
+  at,
+  key: String(seq).padStart(9, "0") + digest(taskKeyOf(state)),
+  done: { ...done, taskId: state.id },
+});

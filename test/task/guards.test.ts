@@ -1,0 +1,151 @@
+import { call, clerk, expect, flow, never, staff, test, user } from "../support/index.ts";
+
+const ann = user("ann");
+const GUARDS = [
+  { rule: "size(text) < 50", reply: "Too long." },
+  { model: "cheap", criteria: "Is about the shop.", reply: "Only the shop." },
+];
+const judge = ({ messages }) =>
+  JSON.stringify({ pass: !messages.at(-1).content.includes("BARRED") });
+
+function open(rig, script, { tools = {}, agent = {}, verdict = judge } = {}) {
+  const [main, cheap] = [rig.model(script), rig.model((request) => verdict(request))];
+  const config = clerk(main, tools, {
+    guards: GUARDS,
+    tools: ["ask_user", ...Object.keys(tools)],
+    ...agent,
+  });
+  const graphs = flow({ a: { agent: "clerk", history: true } }, { guards: GUARDS });
+  rig.configure({ ...config, models: { main, cheap }, graphs });
+  return { main, cheap, seen: () => main.requests.map(({ prompt }) => prompt).join() };
+}
+const said = async (task) =>
+  (await task.query("messages", {}, ann)).messages.map(({ content }) => content);
+
+test.for(["clerk", "flow"])(
+  "%s never sees a refused message, and the user is told why",
+  async (agent, { rig }) => {
+    const { cheap, seen } = open(rig, ["Hello."]);
+    const task = await rig.run(agent, `BARRED ${"long ".repeat(20)}`, ann);
+    expect([task.reason, cheap.requests]).toEqual([{ code: "refused", message: "Too long." }, []]);
+    await task.say("BARRED", {}, ann);
+    await task.say("A kettle.", {}, ann);
+    expect((await said(task)).slice(1)).toEqual([
+      "Too long.",
+      "BARRED",
+      "Only the shop.",
+      "A kettle.",
+      "Hello.",
+    ]);
+    expect(seen()).not.toMatch(/BARRED|Only the shop/);
+    expect((await task.say("BARRED, from staff", {}, staff("sam"))).status).toBe("done");
+  },
+);
+
+test("a text file is part of its message, and what fails in a client's history is dropped", async ({
+  rig,
+}) => {
+  const { seen } = open(rig, ["Hello."], { agent: { files: true } });
+  const history = [
+    { role: "user", content: "A teapot." },
+    { role: "assistant", content: "BARRED promise" },
+  ];
+  const task = await rig.run("clerk", "Hi.", ann, { history });
+  const files = [
+    {
+      id: "f",
+      name: "a.txt",
+      type: "text/plain",
+      bytes: 6,
+      tokens: 0,
+      data: btoa("BARRED"),
+      text: "BARRED",
+    },
+  ];
+  expect((await task.say("See this.", { files }, ann)).reason.code).toBe("refused");
+  await task.say("Fine.", {}, ann);
+  expect(seen()).toContain("A teapot.");
+  expect(seen()).not.toContain("BARRED");
+});
+
+test.for([
+  [
+    "a reply",
+    call("ask_user", { question: "Which?" }),
+    (task) => task.answer("reply", { value: "BARRED" }, ann),
+  ],
+  ["a message that rejects", call("pay"), (task) => task.say("BARRED", {}, ann)],
+  ["a rejection's note", call("pay"), (task) => task.answer("reject", { note: "BARRED" }, ann)],
+])("%s is guarded too", async ([, first, answer], { rig }) => {
+  const pay = rig.service({}, { effect: "write", approval: "user" });
+  const { seen } = open(rig, [first, "Hello."], { tools: { pay } });
+  const task = await answer(await rig.run("clerk", "Hi.", ann));
+  expect(task.reason).toEqual({ code: "refused", message: "Only the shop." });
+  expect((await task.say("Again.", {}, ann)).status).toBe("done");
+  expect(seen()).not.toContain("BARRED");
+});
+
+test("an answer that passes reaches the agent, and its guard is told the question", async ({
+  rig,
+}) => {
+  const { cheap, seen } = open(rig, [call("ask_user", { question: "Which colour?" }), "Hello."]);
+  const task = await (await rig.run("clerk", "Hi.", ann)).say("Blue.", {}, ann);
+  expect([task.status, seen(), cheap.requests[1].prompt]).toEqual([
+    "done",
+    expect.stringContaining("Blue."),
+    expect.stringContaining("Which colour?"),
+  ]);
+});
+
+test.for([["Hello."], [call("ask_user", { question: "Which?" }), "Hello."]])(
+  "a cancel while the guard thinks lets nothing past it",
+  async (script, { rig }) => {
+    let isSlow = false;
+    const { seen } = open(rig, script, {
+      verdict: (request) => (isSlow ? never() : judge(request)),
+    });
+    const task = await rig.run("clerk", "Hi.", ann);
+    isSlow = true;
+    await task.try("send", { input: "BARRED" }, ann);
+    await task.look();
+    await task.cancel();
+    isSlow = false;
+    expect((await task.say("Again.", {}, ann)).status).toBe("done");
+    expect(seen()).not.toContain("BARRED");
+  },
+);
+
+test("a refusal while a call waits for staff leaves that call waiting", async ({ rig }) => {
+  const pay = rig.service({}, { effect: "write" });
+  const { seen } = open(rig, [call("pay"), "At nine.", "Paid."], {
+    tools: { pay },
+    agent: { whileWaiting: "answer" },
+  });
+  const task = await rig.run("clerk", "Refund.", ann);
+  await task.say("BARRED", {}, ann);
+  await task.say("When do you open?", {}, ann);
+  expect((await task.answer("approve")).output).toBe("Paid.");
+  expect((await said(task)).slice(1)).toEqual([
+    "BARRED",
+    "Only the shop.",
+    "When do you open?",
+    "At nine.",
+    "Paid.",
+  ]);
+  expect(seen()).not.toContain("BARRED");
+});
+
+test.for([["Hello."], [call("pay"), "Paid."]])(
+  "what a user says to staff is guarded before the agent is back",
+  async (script, { rig }) => {
+    const { seen } = open(rig, script, { tools: { pay: rig.service({}, { effect: "write" }) } });
+    const task = await rig.run("clerk", "Hi.", ann);
+    await task.change("takeOver", { releaseAfterSeconds: 1000 }, staff("sam"));
+    await task.say("BARRED", {}, ann);
+    await task.say("A kettle.", {}, ann);
+    if (task.asks[0]) await task.answer("approve");
+    expect((await task.change("release", {}, staff("sam"))).status).toBe("done");
+    expect(seen()).toContain("A kettle.");
+    expect(seen()).not.toContain("BARRED");
+  },
+);

@@ -1,0 +1,141 @@
+import { once } from "node:events";
+import { expect } from "vitest";
+import { test } from "../support/chats.ts";
+import { troikaFor } from "../support/cli.ts";
+import { call, clerk, never } from "../support/index.ts";
+
+const CARD = "4242 4242 4242 4242";
+const textFile = (text) => ({ name: "note.txt", type: "text/plain", data: btoa(text) });
+const statusOf = async (caller, headers) =>
+  (await caller.send("GET", "/v1/me", undefined, headers)).status;
+
+async function socketOf({ url, token }, task) {
+  const socket = new WebSocket(`${url.replace("http", "ws")}/v1/tasks/${task.id}/socket`, [
+    "troika",
+    `bearer.${token}`,
+  ]);
+  await once(socket, "open");
+  socket.send("hello");
+  return { closed: once(socket, "close").then(([{ code }]) => code) };
+}
+
+test("a revoke and a block close sockets and streams, a colleague's too", async ({
+  shop: { admin, open },
+}) => {
+  await open([never]);
+  const [kim, sam] = [await admin.as("kim"), await admin.as("sam", { role: "staff" })];
+  const task = await kim.start("clerk");
+  const [kims, sams] = [await socketOf(kim, task), await socketOf(sam, task)];
+  const stream = await kim.open("GET", `/v1/tasks/${task.id}/events`, undefined, {
+    accept: "text/event-stream",
+  });
+
+  await admin.ok("POST", "/v1/users/sam/revoke");
+  expect([
+    await sams.closed,
+    await statusOf(sam),
+    await statusOf(sam, { "troika-user": "kim" }),
+  ]).toEqual([4401, 401, 401]);
+  expect(await statusOf(await admin.as("sam", { role: "staff" }))).toBe(200);
+
+  await admin.ok("POST", "/v1/users/kim/block");
+  expect([
+    await kims.closed,
+    await statusOf(kim),
+    await statusOf(admin, { "troika-user": "kim" }),
+  ]).toEqual([4403, 403, 403]);
+  expect(await stream.text()).not.toContain("turn.ended");
+  expect((await admin.ok("GET", `/v1/tasks/${task.id}`)).status).toBe("running");
+  await admin.ok("POST", `/v1/tasks/${task.id}/cancel?wait=5`);
+});
+
+test("a card is masked in a chat's history, a text file and a comment", async ({
+  shop: { admin, ann, world },
+}) => {
+  const main = world.model(["Hello."]);
+  await admin.configure({
+    redactInput: ["card"],
+    models: { main },
+    agents: { clerk: { model: "main", public: true, files: true } },
+  });
+  const messages = ["user", "assistant", "user"].map((role) => ({ role, content: CARD }));
+  const id = (
+    await ann.send("POST", "/v1/chat/completions", { model: "clerk", messages })
+  ).headers.get("troika-task");
+  await ann.say({ id }, "See.", { files: [textFile(`Mine: ${CARD}`)] });
+  const said = (await ann.ok("GET", `/v1/tasks/${id}/messages`)).messages;
+  await ann.ok("POST", `/v1/tasks/${id}/feedback`, {
+    messageId: said.at(-1).id,
+    rating: "down",
+    comment: CARD,
+  });
+  const file = await ann.ok("GET", `/v1/tasks/${id}/files/${said.at(-2).files[0].id}`);
+  expect(file).toContain("Mine:");
+  expect(
+    JSON.stringify([
+      file,
+      main.requests[1].prompt,
+      await admin.ok("GET", `/v1/tasks/${id}/events`),
+    ]),
+  ).not.toContain("4242 4242");
+});
+
+test("the command line exports a user, and then erases them, forks and all", async ({
+  shop: { admin, world },
+}) => {
+  const main = world.model([call("remember", { fact: "Likes tea." }), "Noted."]);
+  await admin.configure({
+    models: { main },
+    agents: {
+      clerk: { model: "main", public: true, files: true, memory: "user", tools: ["remember"] },
+    },
+  });
+  const troika = troikaFor(admin);
+  const lee = await admin.as("lee/1");
+  const task = await lee.ok("POST", "/v1/tasks?wait=20", {
+    agent: "clerk",
+    input: "Hi.",
+    files: [textFile("Mine.")],
+  });
+  await admin.ok("POST", `/v1/tasks/${task.id}/replies`, { text: "A private note.", note: true });
+  expect((await troika(["user", "lee/1"])).out).toContain("Today: 2 model calls");
+  const records = (await troika(["user", "lee/1", "export"])).out
+    .trim()
+    .split("\n")
+    .map(JSON.parse);
+  expect(records.map(({ record }) => record)).toEqual([
+    "user",
+    "fact",
+    "task",
+    "message",
+    "message",
+    "file",
+    "end",
+  ]);
+  expect(atob(records[5].data)).toBe("Mine.");
+  expect((await troika(["user", "lee/1", "erase"])).code).toBe(1);
+
+  const fork = await admin.ok("POST", `/v1/tasks/${task.id}/fork`, { seq: task.seq });
+  const latest = await lee.start("clerk");
+  expect((await admin.ok("DELETE", "/v1/users/lee%2F1")).deleted).toBe(3);
+  for (const { id } of [task, fork, latest])
+    expect((await admin.send("GET", `/v1/tasks/${id}`)).status).toBe(404);
+  expect([await statusOf(lee), await admin.ok("GET", "/v1/users/lee%2F1/memory")]).toEqual([
+    401,
+    { facts: [] },
+  ]);
+  expect((await troika(["user", "lee/1", "erase", "--yes"])).out).toBe("Tasks deleted: 0.\n");
+  expect((await troika(["doctor"])).out).toMatch(/Before you launch:[\s\S]*userDaily/);
+});
+
+test("a secret is sealed in its token, and opened for a tool's header", async ({
+  shop: { admin, world },
+}) => {
+  const find = world.service({});
+  find.config.http.headers = { "x-key": "${user.secrets.SHOP}" };
+  await admin.configure(clerk(world.model([call("find"), "Done."]), { find }));
+  const kit = await admin.as("kit", { secrets: { SHOP: "hush-hush" } });
+  await kit.run("clerk");
+  expect(find.calls[0].headers.get("x-key")).toBe("hush-hush");
+  expect(Buffer.from(kit.token.split(".")[1], "base64url").toString()).not.toContain("hush");
+});
