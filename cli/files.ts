@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
+import { parse } from "yaml";
 import type { z } from "zod";
 import { type Located, locate, unreadable } from "../src/config/locate.ts";
 import { decodeText, parseYaml } from "../src/config/read.ts";
@@ -42,6 +43,20 @@ export function readYaml(file: string): YamlFile {
   const parsed = parseYaml(text.value);
   if (!parsed.ok) throw new InvalidFile([{ file, ...unreadable(parsed.message) }]);
   return { file, text: text.value, value: parsed.value ?? {} };
+}
+
+/** Reads somebody else's JSON or YAML, to which the limits on a config's size do not apply. */
+export function readDocument(file: string): Json {
+  const text = readText(file);
+  if (!text.ok) return fail(`${file}: ${text.message}`);
+  const isJson = text.value.trimStart().startsWith("{");
+  const parsed = catching(
+    (): Json =>
+      isJson
+        ? JSON.parse(text.value)
+        : parse(text.value.replace(/\r\n?/g, "\n"), { merge: true, uniqueKeys: false }),
+  );
+  return parsed.ok ? parsed.value : fail(`${file}: ${parsed.message}`);
 }
 
 export const placeIssues = ({ file, text }: YamlFile, issues: Issue[]): FileIssue[] =>

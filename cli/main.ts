@@ -5,6 +5,7 @@ import { checkCommand } from "./commands/check.ts";
 import { deployCommand } from "./commands/deploy.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { evalCommand } from "./commands/eval.ts";
+import { importCommand } from "./commands/import.ts";
 import { initCommand } from "./commands/init.ts";
 import { knowledgeCommand } from "./commands/knowledge.ts";
 import { tasksCommand } from "./commands/tasks.ts";
@@ -27,6 +28,7 @@ const COMMANDS = [
   doctorCommand,
   knowledgeCommand,
   userCommand,
+  importCommand,
 ];
 
 const program = new Command("troika")

@@ -1,5 +1,6 @@
 // Runs 200 tasks under the real `wrangler dev`, through 10 kills of it and its workerd with SIGKILL.
 // Each pays a service that takes no notice of keys. Staff settle a doubt from the service's books.
+// Every fourth task is a graph that then fails, and must pay the money back, so kills find some of them unwinding.
 // Few may run at once, so the kills also find most tasks asleep in a Gate's line.
 
 import assert from "node:assert/strict";
@@ -8,7 +9,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAtRest } from "../src/task/status.ts";
-import { call, clerk, seeded } from "../src/testing/index.ts";
+import { call, clerk, flow, seeded } from "../src/testing/index.ts";
 import { wranglerDev } from "../test/support/dev.ts";
 import { client, listen } from "../test/support/server.ts";
 
@@ -31,6 +32,19 @@ const pay = world.service(
   },
   { effect: "write", approval: "none" },
 );
+const repayments: string[] = [];
+const repay = world.service(
+  ({ body }) => {
+    repayments.push(body.order);
+    return sleep(random() * 1500, { repaid: true });
+  },
+  { effect: "write", approval: "none" },
+);
+const input = { order: "${input}" };
+const graphs = flow({
+  pay: { tool: "pay", input, undo: { tool: "repay", input }, next: "refuse" },
+  refuse: { fail: "Sold out." },
+});
 
 using storage = mkdtempDisposableSync(join(tmpdir(), "troika-"));
 const serve = () =>
@@ -46,11 +60,18 @@ const serve = () =>
   });
 let dev = await serve();
 try {
-  await client(dev.url, KEY).configure({ ...clerk(main, { pay }), runningTasks: RUNNING_TASKS });
+  await client(dev.url, KEY).configure({
+    ...clerk(main, { pay, repay }),
+    graphs,
+    runningTasks: RUNNING_TASKS,
+  });
   const ids: string[] = [];
   for (let kill = 0; kill < KILLS; kill++) {
     const starts = Array.from({ length: TASKS / KILLS }, (_, n) =>
-      client(dev.url, KEY).start("clerk", `order-${ids.length + n}`),
+      client(dev.url, KEY).start(
+        (ids.length + n) % 4 === 0 ? "flow" : "clerk",
+        `order-${ids.length + n}`,
+      ),
     );
     ids.push(...(await Promise.all(starts)).map(({ id }) => id));
     await sleep(random() * 1500);
@@ -70,22 +91,25 @@ try {
     assert.ok(waits < 240, "Some tasks did not go on by themselves.");
     await sleep(1000);
   }
-  let doubts = 0;
+  const doubts = { pay: 0, repay: 0 };
   for (const id of ids) {
     let task = await admin.rest({ id });
-    const [ask] = task.asks;
-    if (ask)
-      task = await admin.answer(task, payments.includes(ask.args.order) ? "happened" : "retry");
-    if (ask) doubts++;
-    if (task.output === "Paid.") continue;
+    for (let [ask] = task.asks; ask; [ask] = task.asks) {
+      const books = ask.tool === "pay" ? payments : repayments;
+      task = await admin.answer(task, books.includes(ask.args.order) ? "happened" : "retry");
+      doubts[ask.tool]++;
+    }
+    if (task.output === "Paid." || task.reason?.code === "refused") continue;
     const { events } = await admin.ok("GET", `/v1/tasks/${id}/events`);
     assert.fail(
       `A task is ${task.status}:\n${events.map((event) => JSON.stringify(event)).join("\n")}`,
     );
   }
   assert.deepEqual([payments.length, new Set(payments).size], [TASKS, TASKS]);
+  assert.deepEqual([repayments.length, new Set(repayments).size], [TASKS / 4, TASKS / 4]);
+  assert.ok(doubts.repay > 0, "No kill fell within an undo.");
   console.log(
-    `${TASKS} tasks ended through ${KILLS} kills, with one payment each. ${queued} were queued after the last kill, ${doubts} writes were in doubt, and ${main.requests.length - 2 * TASKS} model calls were made again.`,
+    `${TASKS} tasks ended through ${KILLS} kills, with one payment each. ${queued} were queued after the last kill, ${doubts.pay} payments and ${doubts.repay} undos were in doubt, and ${main.requests.length - 1.5 * TASKS} model calls were made again.`,
   );
 } finally {
   await dev.kill();

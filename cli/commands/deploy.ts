@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { canonical } from "../../src/util/json.ts";
+import { canonical, type Json } from "../../src/util/json.ts";
 import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
 import { secretsHeld, upload } from "../deploy/wrangler.ts";
 import { readYaml } from "../files.ts";
@@ -56,8 +56,22 @@ async function deploy({ tenant, all, dryRun = false }: Options, command: Command
 
   for (const each of tenants) {
     note(`\n${each.name}: ${dryRun ? "bundling" : "deploying"} the Worker ${each.wrangler.name}`);
-    upload(each, project, dryRun);
+    const address = upload(each, project, dryRun);
+    if (!dryRun && each.config.schedules) await beginSchedules(each.config.publicUrl ?? address);
   }
+}
+
+/** A Worker runs only when it is asked something, so its schedules begin with its first request. */
+async function beginSchedules(address: Json | undefined): Promise<void> {
+  const url = `${String(address ?? "THE-WORKER").replace(/\/$/, "")}/health`;
+  const answer = address
+    ? await fetch(url, { signal: AbortSignal.timeout(20_000) }).catch(() => undefined)
+    : undefined;
+  note(
+    answer?.ok
+      ? "Its schedules have begun."
+      : `Its schedules begin with its first request. Open ${url} now.`,
+  );
 }
 
 /** With one name, two tenants would share their storage. With one key, their tokens. */

@@ -1,10 +1,10 @@
 import { type SpawnSyncReturns, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { parseJson } from "../../src/util/json.ts";
+import { isObject, parseJson } from "../../src/util/json.ts";
 import { merged } from "../merge.ts";
 import { fail, note } from "../output.ts";
 import type { Project } from "../project.ts";
@@ -25,16 +25,33 @@ export function secretsHeld(tenant: Tenant, project: Project): string[] {
     : [];
 }
 
-/** The bundle is left in .wrangler/tenants/NAME. */
-export function upload(tenant: Tenant, project: Project, isDryRun: boolean): void {
+/** Returns the Worker's address, if wrangler names one. The bundle is left in .wrangler/tenants/NAME. */
+export function upload(tenant: Tenant, project: Project, isDryRun: boolean): string | undefined {
   const outdir = join(project.root, ".wrangler/tenants", tenant.name);
+  const log = `${outdir}.jsonl`;
+  rmSync(log, { force: true });
   const { status } = run(
     ["deploy", "--outdir", outdir, ...(isDryRun ? ["--dry-run"] : [])],
     tenant,
     project,
     "inherit",
+    { WRANGLER_OUTPUT_FILE_PATH: log },
   );
   if (status !== 0) fail(`Wrangler could not deploy ${tenant.name}. No later tenant was tried.`);
+  return existsSync(log) ? addressIn(readFileSync(log, "utf8")) : undefined;
+}
+
+/** Wrangler's log lists a deploy's targets: URLs, custom domains, and patterns that name no one address. */
+export function addressIn(log: string): string | undefined {
+  const targets = log.split("\n").flatMap((line) => {
+    const entry = parseJson(line);
+    return (entry.ok && isObject(entry.value) && entry.value.targets) || [];
+  });
+  const [host] = targets.flatMap(
+    (target) =>
+      /^(?:https:\/\/)?([\w.-]+\.\w+)(?:$| \(custom domain)/.exec(String(target))?.[1] ?? [],
+  );
+  return host && `https://${host}`;
 }
 
 /** Runs wrangler with the tenant's config in the place of the one that the Worker imports. */
@@ -43,6 +60,7 @@ function run(
   tenant: Tenant,
   { root, config }: Project,
   stdio: "pipe" | "inherit",
+  env: Record<string, string> = {},
 ): SpawnSyncReturns<string> {
   const manifest = createRequire(join(root, "package.json")).resolve("wrangler/package.json");
   const folder = mkdtempSync(join(tmpdir(), "troika-"));
@@ -68,7 +86,12 @@ function run(
       settings,
       ...withSecrets,
     ];
-    return spawnSync(process.execPath, command, { cwd: root, stdio, encoding: "utf8" });
+    return spawnSync(process.execPath, command, {
+      cwd: root,
+      stdio,
+      encoding: "utf8",
+      env: { ...process.env, ...env },
+    });
   } finally {
     rmSync(folder, { recursive: true });
     rmSync(settings, { force: true });

@@ -21,6 +21,7 @@ export type { Figures, Ranges } from "../../src/tenant/figures.ts";
 export type { Document } from "../../src/tenant/knowledge/document.ts";
 export type { DocumentPage } from "../../src/tenant/knowledge/knowledge-base.ts";
 export type { ShownMiss } from "../../src/tenant/misses.ts";
+export type { ShownSchedule } from "../../src/tenant/schedules.ts";
 export type { StatsAnswer } from "../../src/tenant/stats.ts";
 export type { VersionEntry } from "../../src/tenant/versions.ts";
 export type { Json } from "../../src/util/json.ts";

@@ -20,6 +20,7 @@ const LABELS: Record<string, string> = {
   stop: "Stop here",
   failed: "It did not happen",
   retry: "Try it again",
+  skip: "Skip this undo",
 };
 
 export const kindOf = (ask: ShownAsk): string => (ask.handOff ? "hand-off" : ask.kind);
@@ -37,6 +38,7 @@ const DEEDS: Record<string, string> = {
   happened: "confirmed the success of",
   failed: "confirmed the failure of",
   retry: "chose to retry",
+  skip: "skipped",
 };
 
 /** Says who closed an ask, and how. */

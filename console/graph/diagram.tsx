@@ -121,11 +121,32 @@ function NodeBox({
       <text class="detail" x={12} y={32}>
         {detail}
       </text>
+      <UndoMark undos={walk?.undos.get(name) ?? []} x={width - 12} y={height} />
       {last && (
         <text class="visits" x={width - 12} y={16}>
           {visits.length}× · {duration(totalMs)}
         </text>
       )}
+    </g>
+  );
+}
+
+const UNDO_MARKS: Record<string, [tone: string, label: string]> = {
+  done: ["stopped", "undone"],
+  open: ["open", "undoing"],
+};
+
+/** A tag on a node's lower edge, which says what became of its undos. */
+function UndoMark({ undos, x, y }: { undos: TracedRun[]; x: number; y: number }): VNode | null {
+  if (undos.length === 0) return null;
+  const unfinished = undos.findLast(({ status }) => status !== "done")?.status ?? "done";
+  const [status, label] = UNDO_MARKS[unfinished] ?? ["failed", "not undone"];
+  return (
+    <g class="undo" data-status={status} transform={`translate(${x - 80} ${y - 6})`}>
+      <rect width={80} height={17} rx={8.5} />
+      <text x={40} y={8.5}>
+        ↩ {label}
+      </text>
     </g>
   );
 }

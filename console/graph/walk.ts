@@ -4,6 +4,8 @@ import { arrowId, END, START } from "./layout.ts";
 /** Where one run of a graph has been. */
 export interface Walk {
   visits: Map<string, TracedRun[]>;
+  /** The undos of each node, and of whatever ran within it. */
+  undos: Map<string, TracedRun[]>;
   arrows: Set<string>;
   hasEnded: boolean;
 }
@@ -16,7 +18,11 @@ export function walkOf(run: TracedRun, picture: RunPicture): Walk {
     return to ? arrowsBetween(step, to, picture) : [];
   });
   const visits = Map.groupBy(steps, ({ name }) => name);
-  return { visits, arrows: new Set([arrowId(START, 0), ...arrows]), hasEnded };
+  const undone = run.children.filter(({ kind }) => kind === "undo");
+  const undos = Map.groupBy(undone, ({ undoes = "" }) =>
+    undoes.slice(run.path.length + 1).replace(/[#/].*/, ""),
+  );
+  return { visits, undos, arrows: new Set([arrowId(START, 0), ...arrows]), hasEnded };
 }
 
 function arrowsBetween(step: TracedRun, to: string, { nodes, cases }: RunPicture): string[] {

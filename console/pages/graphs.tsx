@@ -3,6 +3,7 @@ import { taskPath, withQuery } from "../api/client.ts";
 import type { AgentCard, Summary } from "../api/shapes.ts";
 import { ago, shortId } from "../format.ts";
 import { Diagram } from "../graph/diagram.tsx";
+import { Schedules } from "../graph/schedules.tsx";
 import { TaskPath } from "../graph/task-path.tsx";
 import { useResource } from "../hooks/use-resource.ts";
 import { useTrace } from "../hooks/use-trace.ts";
@@ -20,6 +21,7 @@ function Graphs({ id, query }: PageProps): VNode {
   return (
     <div class="page filled">
       <h1>Graphs</h1>
+      <Schedules />
       <Loaded resource={listing}>
         {({ agents }) => {
           const cards = agents.filter(({ kind }) => kind === "graph");

@@ -6,6 +6,20 @@ type Context = ToolContext<ShopEnv>;
 const shop = ({ env }: Context) => env.SHOP.getByName("shop");
 const period = z.object({ from: z.iso.date(), to: z.iso.date() });
 
+/** A tool that moves an order from one status to another. */
+const moving = (description: string, from: string, to: string) =>
+  tool({
+    description,
+    parameters: z.object({ order: z.string() }),
+    effect: "idempotent",
+    approval: "none",
+    async run({ order }, context: Context) {
+      if (!(await shop(context).changeStatus(context.user.id, order, from, to)))
+        throw new ToolError(`Order ${order} is not ${from}.`);
+      return { order, status: to };
+    },
+  });
+
 // No tool takes a customer as an argument. It is always the task's user, whatever the model says.
 export const shopPlugin = plugin({
   name: "shop",
@@ -47,6 +61,34 @@ export const shopPlugin = plugin({
         return result;
       },
     }),
+
+    hold_item: tool({
+      description: "Sets one item aside.",
+      parameters: z.object({ product: z.string() }),
+      effect: "idempotent",
+      approval: "none",
+      async run({ product }, context: Context) {
+        const result = await shop(context).hold(context.callId, product);
+        if ("problem" in result) throw new ToolError(result.problem);
+        return result;
+      },
+    }),
+
+    release_item: tool({
+      description: "Puts an item that was set aside back on sale.",
+      parameters: z.object({ hold: z.string() }),
+      effect: "idempotent",
+      approval: "none",
+      run: ({ hold }, context: Context) => shop(context).release(hold),
+    }),
+
+    book_pickup: moving(
+      "Books a courier to fetch a delivered order.",
+      "delivered",
+      "being fetched",
+    ),
+    cancel_pickup: moving("Calls the courier off.", "being fetched", "delivered"),
+    send_exchange: moving("Sends the item that was set aside.", "being fetched", "exchanged"),
 
     order_totals: tool({
       description: "Counts and sums all orders of a period.",

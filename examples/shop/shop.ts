@@ -14,6 +14,8 @@ const SCHEMA = `
   CREATE TABLE orders (number TEXT PRIMARY KEY, customer TEXT, sku TEXT, total REAL, status TEXT, day TEXT);
   CREATE TABLE refunds (id INTEGER PRIMARY KEY, key TEXT UNIQUE, number TEXT, amount REAL, day TEXT);`;
 
+const HOLDS = "CREATE TABLE IF NOT EXISTS holds (key TEXT PRIMARY KEY, sku TEXT)";
+
 const OWN_ORDERS = `SELECT number, name AS item, total, status, day
   FROM orders JOIN products USING (sku) WHERE customer = ?`;
 
@@ -55,6 +57,35 @@ export class Shop extends DurableObject {
     );
     this.#rows("UPDATE orders SET status = 'refunded' WHERE number = ?", order.number);
     return this.#refundFor(key) as Refund;
+  }
+
+  /** Sets one item aside under a key. The same key holds no second one. */
+  hold(key: string, product: string): { hold: string; item: string } | { problem: string } {
+    const [wanted] = product ? this.stock(product) : [];
+    if (!wanted) return { problem: `We sell no ${product}.` };
+    this.#rows(HOLDS);
+    if (this.#rows("SELECT 1 FROM holds WHERE key = ?", key).length === 0) {
+      if (wanted.inStock === 0) return { problem: `The ${wanted.name} is out of stock.` };
+      this.#rows("INSERT INTO holds VALUES (?, ?)", key, wanted.sku);
+      this.#rows("UPDATE products SET inStock = inStock - 1 WHERE sku = ?", wanted.sku);
+    }
+    return { hold: key, item: wanted.name };
+  }
+
+  release(hold: string): void {
+    for (const { sku } of this.#rows<{ sku: string }>(
+      "DELETE FROM holds WHERE key = ? RETURNING sku",
+      hold,
+    )) {
+      this.#rows("UPDATE products SET inStock = inStock + 1 WHERE sku = ?", sku);
+    }
+  }
+
+  /** Returns false if the order has neither the status that it should have nor, as after a repeat, the new one. */
+  changeStatus(customer: string, number: string, from: string, to: string): boolean {
+    const query =
+      "UPDATE orders SET status = ?4 WHERE customer = ?1 AND number = ?2 AND status IN (?3, ?4) RETURNING 1";
+    return this.#rows(query, customer, number, from, to).length > 0;
   }
 
   totals(table: "orders" | "refunds", from: string, to: string): { count: number; total: number } {

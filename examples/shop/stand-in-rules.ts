@@ -59,6 +59,7 @@ function clerk(messages: Said[]): Move {
     const isRefund =
       WANTS_REFUND.test(request) ||
       (/^\W*[A-Z]-\d{4}\W*$/i.test(request) && WANTS_REFUND.test(requests.at(-2) ?? ""));
+    if (tool === "exchange" && !last.content.startsWith("{")) return last.content;
     return afterCall(tool, JSON.parse(last.content), isRefund, request);
   }
   const [, ended] = CALLS_ENDED.exec(request) ?? [];
@@ -72,6 +73,9 @@ function clerk(messages: Said[]): Move {
   const number =
     orderNumberIn(request) ??
     (meansEarlier ? requests.map(orderNumberIn).findLast(Boolean) : undefined);
+  const wanted = /\b(?:exchange|swap)\b.* for (?:an? )?(\w+)/i.exec(request)?.[1];
+  if (number && wanted)
+    return { tool: "exchange", args: { input: { order: number, product: wanted } } };
   if (number) return { tool: "find_order", args: { number } };
   if (WANTS_REFUND.test(request))
     return "Which order would you like refunded? Please give its number.";

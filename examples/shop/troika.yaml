@@ -32,6 +32,19 @@ tools:
     require:
       - rule: task.calls.exists(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)
         message: Look the order up with find_order before you refund it.
+  send_exchange:
+    approval: user
+    approvalMessage: We have set the new item aside. Shall we exchange order ${args.order}?
+
+schedules:
+  weekly:
+    cron: 0 9 * * 1
+    timeZone: Europe/London
+    agent: report
+    permissions: [reports:read]
+    input:
+      from: ${string(now - duration('168h')).substring(0, 10)}
+      to: ${string(now - duration('24h')).substring(0, 10)}
 
 agents:
   clerk:
@@ -41,7 +54,7 @@ agents:
     files: true
     description: Chats about orders, stock and returns, and can refund.
     instructions: You are the clerk. Use your tools to help the customer, and answer briefly.
-    tools: [find_order, list_orders, check_stock, help, refund, hand_off]
+    tools: [find_order, list_orders, check_stock, help, refund, exchange, hand_off]
     whileWaiting: answer # it goes on chatting while a refund waits for staff
 
   classifier:
@@ -173,6 +186,35 @@ graphs:
         next: word
       word: { agent: quoter, input: "${state.price}" }
     output: { total: "${state.price.total}", text: "${state.word}" }
+
+  # If the customer declines, presses Stop or cannot have the pickup, what was done is taken back.
+  exchange:
+    description: Exchanges one of the customer's delivered orders for another product.
+    input:
+      type: object
+      properties: { order: { type: string }, product: { type: string, minLength: 1 } }
+      required: [order, product]
+    start: find
+    nodes:
+      find: { tool: find_order, input: { number: "${input.order}" }, next: eligible }
+      eligible:
+        switch:
+          - { when: state.find.status == 'delivered', next: hold }
+          - { next: refuse }
+      refuse:
+        { fail: "Order ${state.find.number} is ${state.find.status}, so it cannot be exchanged." }
+      hold:
+        tool: hold_item
+        input: { product: "${input.product}" }
+        undo: { tool: release_item, input: { hold: "${result.hold}" } }
+        next: pickup
+      pickup:
+        tool: book_pickup
+        input: { order: "${state.find.number}" }
+        undo: { tool: cancel_pickup, input: { order: "${result.order}" } }
+        next: send
+      send: { tool: send_exchange, input: { order: "${state.find.number}" } }
+    output: We will fetch order ${state.find.number}, and send you a ${state.hold.item}.
 
   report:
     description: Writes the weekly report.

@@ -7,6 +7,7 @@ import { warnOfTypedKey } from "../harness/warnings.ts";
 import { checkAgents, checkPrices } from "../loop/check.ts";
 import { isObject, type Json } from "../util/json.ts";
 import type { Extensions } from "./extensions.ts";
+import { checkSchedule } from "./schedule.ts";
 import type { Config } from "./schema.ts";
 
 const notHere = (): string => "only env is in scope here";
@@ -44,6 +45,9 @@ export function checkConfig(
   check.at("visitors", "turnstileSecret").template(visitors?.turnstileSecret, ONLY_ENV);
   warnOfTypedKey(visitors?.turnstileSecret, check.at("visitors", "turnstileSecret"));
 
+  for (const [name, schedule] of Object.entries(config.schedules)) {
+    checkSchedule(schedule, config, names, check.at("schedules", name));
+  }
   check.at("desk", "open").expression(config.desk.open);
   check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });
   for (const [index, webhook] of config.webhooks.entries()) {
@@ -125,7 +129,7 @@ function declaredNames(
     tools: new Set(tools),
     agents: new Set(agents),
     graphs: new Set(graphs),
-    toolsAndAgents: new Set([...tools, ...agents]),
-    callable: new Set([...tools, ...groups, ...agents]),
+    toolsAndAgents: new Set([...tools, ...agents, ...graphs]),
+    callable: new Set([...tools, ...groups, ...agents, ...graphs]),
   };
 }

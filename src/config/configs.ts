@@ -1,4 +1,5 @@
 import { Checker, type Findings, type Issue } from "../expr/checker.ts";
+import { graphTool } from "../graph/graph-tool.ts";
 import { catalogOf } from "../harness/tool/catalog.ts";
 import { forget } from "../loop/builtins/remember.ts";
 import { subAgent } from "../loop/builtins/sub-agent.ts";
@@ -48,11 +49,18 @@ export class Configs {
     const { value: settings, issues: faults } = parseLeniently(this.schema, document);
     const { tools, nodeTypes, evaluators } = this.extensions;
     const agents = mapValues(settings.agents, (agent, name) => subAgent(name, agent));
+    const listed = new Set(
+      Object.values({ ...settings.agents, ...settings.groups }).flatMap((each) => each.tools),
+    );
+    const graphs = Object.entries(settings.graphs).flatMap(([name, graph]) =>
+      listed.has(name) ? [[name, graphTool(name, graph)]] : [],
+    );
     // A config with no user memory is free to use this name for something of its own.
     const hasMemory = Object.values(settings.agents).some(({ memory }) => memory === "user");
     const catalog = catalogOf(settings, {
       ...(hasMemory && { [FORGET]: forget }),
       ...agents,
+      ...Object.fromEntries(graphs),
       ...tools,
     });
     const config: Config = { ...settings, catalog, nodeTypes, evaluators, permissions: [] };

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { named } from "../expr/checker.ts";
 import { jsonValue } from "../expr/schema.ts";
 import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.ts";
 import { harnessSchema, headersSchema } from "../harness/config.ts";
 import { loopSchema } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+import { scheduleSchema } from "./schedule.ts";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
@@ -100,6 +102,7 @@ const taskSchema = z.strictObject({
     .strictObject({ perMinute: z.number().min(1).default(60) })
     .prefault({})
     .describe("Each user's starts and messages."),
+  schedules: named(scheduleSchema).prefault({}),
   webhooks: z.array(webhookSchema).default([]),
   traces: z
     .strictObject({

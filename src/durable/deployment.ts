@@ -49,11 +49,14 @@ export class Deployment {
   }
 
   /** Notes that the isolate takes requests. Only such a one is sure to run the latest deploy. */
-  beginServing(): void {
+  async beginServing(origin: string, env: Env): Promise<void> {
     if (this.#isServing || !this.bundled.ok) return;
     this.#isServing = true;
-    this.#offer = { document: this.bundled.value, servingSince: Date.now() };
+    this.#offer = { document: this.bundled.value, servingSince: Date.now(), origin };
     if (this.#cached) this.#cached.at = 0;
+    // Schedules begin once the Tenant has the config, so even a request that needs none hands it over.
+    if (Object.keys(this.configs.compile(this.bundled.value.text).schedules).length > 0)
+      await this.current(env).catch(() => {});
   }
 
   /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */

@@ -10,6 +10,7 @@ import type { Tally } from "../task/views/tally.ts";
 import type { AuditLog, AuditPage } from "../tenant/audit-log.ts";
 import type { ShownMiss } from "../tenant/misses.ts";
 import type { Restriction, RestrictionFilter } from "../tenant/restrictions.ts";
+import type { Schedules, ShownSchedule, Terms } from "../tenant/schedules.ts";
 import type { Query } from "../tenant/selection.ts";
 import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
@@ -84,6 +85,18 @@ export abstract class TenantObject extends DurableObject<Env> {
 
   restrictionOf(user: string): Restriction {
     return this.#tenant.restrictions.of(user);
+  }
+
+  termsFor(user: string): Terms {
+    return this.#tenant.termsFor(user);
+  }
+
+  schedules(): ShownSchedule[] {
+    return this.#tenant.schedules.list();
+  }
+
+  runSchedule(name: string, key: string): ReturnType<Schedules["start"]> {
+    return this.#tenant.schedules.start(name, key);
   }
 
   spentToday(user: string): Amount {

@@ -54,6 +54,11 @@ cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, so
   return pattern.value.matcher(text).find();
 });
 
+// CEL defines this conversion, and the library lacks it.
+cel.registerFunction("string(google.protobuf.Timestamp): string", (time: Date) =>
+  time.toISOString(),
+);
+
 // Slack and Telegram read these three characters as markup, with which a customer could call on a
 // whole channel or disguise a link.
 cel.registerFunction("string.escapeHtml(): string", (text: string) =>

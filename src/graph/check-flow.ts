@@ -104,7 +104,11 @@ export function variablesAt(
 const MAY_ADD_FIELDS = ["patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
 
 /** Returns a message if the schema shows that its values cannot have this path of fields. */
-function lackIn(schema: Json | undefined, owner: string, fields: string[]): string | undefined {
+export function lackIn(
+  schema: Json | undefined,
+  owner: string,
+  fields: string[],
+): string | undefined {
   const [field, ...rest] = fields;
   if (field === undefined || !isObject(schema)) return undefined;
   if (/^(string|number|integer|boolean|array)$/.test(String(schema.type))) {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import type { Names } from "../harness/check.ts";
-import { checkGuards, checkPrices } from "../loop/check.ts";
+import { checkGuards, checkPrices, toolsListedBy } from "../loop/check.ts";
 import { LIMITS } from "../util/limits.ts";
-import { checkFlow, variablesAt } from "./check-flow.ts";
+import { checkFlow, lackIn, variablesAt } from "./check-flow.ts";
 import {
   COMMON_KEYS,
   END,
@@ -12,6 +12,7 @@ import {
   type GraphConfig,
   type Node,
   nodesWithin,
+  resultOf,
   typeKeysOf,
   typeOf,
 } from "./config.ts";
@@ -40,6 +41,7 @@ export function checkGraphs(
     checkPrices(config, agentsIn(name, config), here.at("limits", "costUsd"));
   }
   checkNesting(config, check);
+  checkGraphTools(config, check);
 }
 
 const allNodes = (graph: Graph | undefined, config: GraphConfig): Node[] =>
@@ -56,6 +58,36 @@ export const agentsIn = (graph: string, config: GraphConfig): string[] =>
   [...reachable([graph], (each) => namedIn(each, "graph", config))].flatMap((each) =>
     namedIn(each, "agent", config),
   );
+
+/** The agents and graphs that an agent or a graph starts itself. */
+const startedBy = (name: string, config: GraphConfig): string[] =>
+  config.graphs[name]
+    ? [...namedIn(name, "agent", config), ...namedIn(name, "graph", config)]
+    : toolsListedBy(config, name).filter((each) => config.agents[each] ?? config.graphs[each]);
+
+/** Checks what follows from an agent's listing a graph: a cycle through both, and the prices under its limit. */
+function checkGraphTools(config: GraphConfig, check: Checker): void {
+  const callers = Object.keys(config.agents).filter((name) =>
+    startedBy(name, config).some((each) => config.graphs[each]),
+  );
+  for (const cycle of cyclesIn(callers, (name) => startedBy(name, config))) {
+    const at = cycle.findIndex(
+      (name, index) => config.agents[name] && config.graphs[cycle[index + 1] ?? ""],
+    );
+    const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Take the graph out of the list.`;
+    if (at >= 0) check.at("agents", cycle[at] ?? "", "tools").report(message);
+  }
+  for (const name of callers.filter((each) => config.agents[each]?.limits.costUsd)) {
+    const graphs = [...reachable([name], (each) => startedBy(each, config))].filter(
+      (each) => config.graphs[each],
+    );
+    checkPrices(
+      config,
+      graphs.flatMap((graph) => namedIn(graph, "agent", config)),
+      check.at("agents", name, "limits", "costUsd"),
+    );
+  }
+}
 
 function checkGraph(
   graph: Graph,
@@ -112,6 +144,7 @@ function checkNode(node: Node, config: GraphConfig, check: Checker, context: Che
   check.at("input").template(node.input, context.variables);
   check.at("output").schema(node.output);
   type.check?.(node, check, context);
+  checkUndo(node, config, check.at("undo"), context);
 
   const inner = type.inner?.(node);
   const variables = { ...context.variables, ...inner?.variables };
@@ -124,6 +157,27 @@ function checkNode(node: Node, config: GraphConfig, check: Checker, context: Che
       here.report("a branch cannot choose an exit. Use a subgraph for that.");
     }
     checkNode(branch, config, here, { ...context, variables });
+  }
+}
+
+function checkUndo(
+  node: Node,
+  config: GraphConfig,
+  check: Checker,
+  { names, variables }: CheckContext,
+): void {
+  if (!node.undo) return;
+  const { tool, input } = node.undo;
+  check.at("tool").name("tool", tool, names.tools);
+  const result = (fields: string[]): string | undefined =>
+    lackIn(resultOf(node, config), "result", fields);
+  check.at("input").template(input, { ...variables, result });
+  if ((config.catalog[tool]?.approval ?? "none") !== "none") {
+    check
+      .at("tool")
+      .warn(
+        `${tool} needs approval, so this undo would wait for a person. Set its approval to none`,
+      );
   }
 }
 

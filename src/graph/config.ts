@@ -20,6 +20,12 @@ const commonSchema = z
     timeoutSeconds: z.number().positive(),
     optional: z.boolean().describe("A failure gives null."),
     critical: z.boolean().describe("A failure cancels the other branches at once."),
+    undo: z
+      .strictObject({
+        tool: z.string(),
+        input: jsonValue.optional().describe("A template that also sees result."),
+      })
+      .describe("The call that takes this node's work back, if the graph does not end as done."),
   })
   .partial();
 

@@ -4,11 +4,13 @@ import { mismatch } from "../expr/validate.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
 import { done, failed, isKind, type Outcome, type Reason, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
+import { outcomeOf } from "../run/tree.ts";
 import { lazily, NOTHING, type Ref } from "../run/values.ts";
 import { mapValues } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
 import { END, type Graph, type GraphContext, keyOf, typeOf } from "./config.ts";
 import type { NodeSpec } from "./node.ts";
+import { nextUndo } from "./undo.ts";
 
 export interface GraphSpec extends Spec {
   kind: "graph";
@@ -26,6 +28,9 @@ export interface GraphState {
   result: Ref;
   resultKey?: string;
   error?: { node: string; path: string; reason: Reason };
+  startSeq: number;
+  /** It is undoing its work, and will then end with this outcome. */
+  unwinding?: Outcome;
 }
 
 /** The graph step: where to go from the node that has just ended. */
@@ -98,7 +103,7 @@ function setValue({ values }: GraphState, key: string, value: Ref): void {
 }
 
 export const graphRun: Kind<GraphSpec, GraphState, GraphContext> = {
-  init: (spec) => ({ spec, values: [], visits: {}, result: NOTHING }),
+  init: (spec, { seq }) => ({ spec, startSeq: seq, values: [], visits: {}, result: NOTHING }),
 
   fold(state, signal, context) {
     if (signal.type === "child.ended" && isKind(signal.spec, "node")) {
@@ -113,6 +118,8 @@ export const graphRun: Kind<GraphSpec, GraphState, GraphContext> = {
         state.result = outcome.output;
         state.resultKey = as;
       }
+    } else if (signal.type === "graph.unwinding") {
+      state.unwinding = outcomeOf(signal);
     } else if (signal.type === "forked" && signal.state) {
       for (const [key, value] of Object.entries(context.read(signal.state))) {
         if (key === state.resultKey) state.result = context.keep(value);
@@ -123,10 +130,24 @@ export const graphRun: Kind<GraphSpec, GraphState, GraphContext> = {
 
   next(state, context) {
     if (context.children > 0) return undefined;
+    if (state.unwinding) {
+      const undo = nextUndo(context, state.startSeq);
+      return undo ? { start: undo } : { end: state.unwinding };
+    }
     const graph = context.config.graphs[state.spec.name];
     if (graph) return step(state, graph, context);
     return { end: failed("internal", `The config has no graph "${state.spec.name}".`) };
   },
+
+  beforeEnd({ unwinding, startSeq }, outcome, context) {
+    // Where a graph above is being stopped too, that one undoes everything, so that it is all in one order.
+    if (unwinding || outcome.status === "done" || context.isStoppingAbove("graph"))
+      return undefined;
+    return nextUndo(context, startSeq) && { note: { type: "graph.unwinding", ...outcome } };
+  },
+
+  // Like a write in flight, an unwinding is never cut short.
+  effect: ({ unwinding }) => unwinding && "unsettled",
 
   bounds: ({ spec }, { config }) => config.graphs[spec.name] ?? { limits: {} },
   partial: ({ last, result }) =>

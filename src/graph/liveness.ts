@@ -44,8 +44,8 @@ export function isLive(key: string, at: Position, graph: Graph, config: GraphCon
 
   const { node = graph.start, stage } = at;
   const open = graph.nodes[node];
-  // The branches of an open node may each start later, and read the state then.
-  const mayStillRead = open && (hasOwnCode(open, config) || hasBranches(open, config));
+  // The branches of an open node may each start later, and read the state then. So does its undo.
+  const mayStillRead = open && (open.undo || hasOwnCode(open, config) || hasBranches(open, config));
   const isBehind = stage === "ended" || (stage === "working" && !mayStillRead);
   const ahead = isBehind ? onward(node, stage === "working") : [node];
   return [...reachable(ahead, (name) => onward(name))].some(reads);

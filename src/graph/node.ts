@@ -3,10 +3,12 @@ import { render } from "../expr/template.ts";
 import { mismatch } from "../expr/validate.ts";
 import { done, failed, isKind, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
+import { isWithin } from "../run/tree.ts";
 import { bytesOf, lazily, NOTHING, type Ref } from "../run/values.ts";
 import { required } from "../util/assert.ts";
 import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
+import { clip } from "../util/text.ts";
 import { type GraphConfig, type GraphContext, type Node, typeOf } from "./config.ts";
 import type { NodeType, Visit } from "./node-type.ts";
 
@@ -40,6 +42,9 @@ export interface NodeSpec extends Spec {
 export type NodeState = Omit<Visit, "scope" | "branch" | "name" | "value"> & {
   spec: NodeSpec;
   isPrepared: boolean;
+  hasNotedUndo?: true;
+  /** The `seq` at which the task was forked, if the node was open then. */
+  forkedAt?: number;
 };
 
 export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
@@ -54,7 +59,7 @@ export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
     answer: undefined,
   }),
 
-  fold(state, signal) {
+  fold(state, signal, context) {
     switch (signal.type) {
       case "node.prepared":
         state.isPrepared = true;
@@ -72,6 +77,17 @@ export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
       case "answered":
         state.answer = signal.answer;
         break;
+      case "undo.noted":
+        state.hasNotedUndo = true;
+        context.memory.undos.push({
+          ...signal.undo,
+          of: required(signal.path, "a node's path"),
+          seq: signal.seq,
+        });
+        break;
+      case "forked":
+        state.forkedAt = context.seq;
+        break;
     }
   },
 
@@ -86,6 +102,7 @@ export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
       : intent;
   },
 
+  beforeEnd: (state, _outcome, context) => noteUndo(state, context),
   partial: ({ ended }) => ended.at(-1)?.outcome.output ?? NOTHING,
   childInputs: ({ spec }, context) => ({ node: () => scopeOf(spec, context) }),
 };
@@ -137,6 +154,38 @@ function work(
     },
   };
   return type.next(node, visit, context);
+}
+
+/**
+ * Notes the node's undo if its work succeeded. That may be so though the node does not end as done, as when its
+ * result fails its schema, or a write finishes after a cancel.
+ */
+function noteUndo(state: NodeState, context: GraphContext): Intent | undefined {
+  const node = nodeAt(state.spec, context.config);
+  const type = node?.undo && typeOf(node, context.config);
+  if (!node?.undo || !type || state.hasNotedUndo || isOriginals(state, context)) return undefined;
+  if (context.stopping && state.ended.length === 0) return undefined;
+  const worked = work(state, node, type, context);
+  if (!worked || !("end" in worked) || worked.end.status !== "done") return undefined;
+
+  const { tool, input: template = {} } = node.undo;
+  const input = render(
+    template,
+    extend(scopeOf(state.spec, context), lazily({}, [["result", worked.end.output]], context)),
+  );
+  const undo = input.ok
+    ? { tool, input: context.keep(input.value) }
+    : { tool, problem: clip(input.message, LIMITS.quoteBytes) };
+  return { note: { type: "undo.noted", undo } };
+}
+
+/** Whether the node was open when its task was forked, and holds a write that the original made. */
+function isOriginals({ forkedAt }: NodeState, { memory, turn, path }: GraphContext): boolean {
+  if (forkedAt === undefined) return false;
+  const within = memory.calls.writes.filter(
+    (write) => write.turn === turn && isWithin(write.path, path),
+  );
+  return within.some(({ ok, seq, isInherited }) => ok && (seq < forkedAt || isInherited));
 }
 
 /**

@@ -14,6 +14,8 @@ export interface NodePicture {
   /** The agent, tool or graph that it runs. */
   runs?: string;
   maxVisits?: number;
+  /** The tool that undoes it. */
+  undo?: string;
   exits: { to: string; label?: string }[];
   branches?: NodePicture[];
 }
@@ -33,6 +35,7 @@ function nodePicture(name: string, node: Node, config: GraphConfig): NodePicture
     type,
     runs: (node.agent ?? node.tool ?? node.graph) as string | undefined,
     maxVisits: node.maxVisits,
+    undo: node.undo?.tool,
     exits: [],
     branches:
       inner &&

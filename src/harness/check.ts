@@ -18,7 +18,7 @@ export interface Names {
   graphs: Set<string>;
   /** The names that a group may list. */
   toolsAndAgents: Set<string>;
-  /** All that an agent may list: tools, groups and agents. */
+  /** All that an agent may list: tools, groups, agents and graphs. */
   callable: Set<string>;
 }
 

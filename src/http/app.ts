@@ -12,6 +12,7 @@ import { aiSdkRoutes } from "./chat/ai-sdk.ts";
 import { openAiErrors, openAiRoutes } from "./chat/openai.ts";
 import { allowOrigins } from "./cors.ts";
 import { answerError, Refused, reject } from "./errors.ts";
+import { baseUrlOf } from "./mount.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
@@ -23,6 +24,7 @@ import { journalRoutes } from "./routes/journal.ts";
 import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { operationRoutes } from "./routes/operations.ts";
+import { scheduleRoutes } from "./routes/schedules.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { userRoutes } from "./routes/users.ts";
 import { visitorRoutes } from "./routes/visitors.ts";
@@ -46,6 +48,7 @@ const ROUTES = [
   knowledgeRoutes,
   memoryRoutes,
   userRoutes,
+  scheduleRoutes,
 ];
 
 export function appOf(deployment: Deployment): App {
@@ -57,7 +60,7 @@ export function appOf(deployment: Deployment): App {
   app.use(async (c, next) => {
     c.set("deployment", deployment);
     requireSetUp(deployment, c.env);
-    deployment.beginServing();
+    await deployment.beginServing(baseUrlOf(c), c.env);
     await next();
   });
   app.use("/v1/*", allowOrigins);

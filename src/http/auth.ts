@@ -6,7 +6,7 @@ import type { Deployment } from "../durable/deployment.ts";
 import { jsonObject } from "../expr/schema.ts";
 import type { Env } from "../harness/run-context.ts";
 import { OWN_TOKEN, passesOnUsersToken, seal } from "../harness/user-secrets.ts";
-import { type Caller, VISITOR } from "../task/access.ts";
+import { type Caller, SCHEDULE, VISITOR } from "../task/access.ts";
 import { catching, type JsonObject } from "../util/json.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
@@ -18,7 +18,8 @@ const userIdSchema = z
   .min(1)
   .max(256)
   .refine((id) => id !== ADMIN.id, 'the name "admin" is reserved')
-  .refine((id) => !id.startsWith(VISITOR), `ids that begin with "${VISITOR}" are reserved`);
+  .refine((id) => !id.startsWith(VISITOR), `ids that begin with "${VISITOR}" are reserved`)
+  .refine((id) => !id.startsWith(SCHEDULE), `ids that begin with "${SCHEDULE}" are reserved`);
 
 export const grantSchema = z.strictObject({
   user: userIdSchema,

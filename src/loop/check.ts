@@ -21,6 +21,7 @@ export function checkAgents(config: LoopConfig, names: Names, check: Checker): v
       here.at("memory").report(`needs the name "${FORGET}" for its own tool. Rename yours.`);
     }
     checkGuards(agent.guards, names, here.at("guards"));
+    here.at("followUp", "input").template(agent.followUp?.input);
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);
     here.at("done", "require").rule(agent.done.require, { calls: true, output: true });
@@ -56,7 +57,7 @@ function modelsNamedBy({ model, done, context }: Agent): [path: string, model: s
 }
 
 /** The tools that an agent lists, with those of its groups. */
-const toolsListedBy = (
+export const toolsListedBy = (
   { agents, groups }: Pick<LoopConfig, "agents" | "groups">,
   agent: string,
 ): string[] => (agents[agent]?.tools ?? []).flatMap((name) => groups[name]?.tools ?? name);

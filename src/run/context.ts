@@ -1,14 +1,14 @@
 import { allowances, type Bounds, type Budget, leftOf } from "./budget.ts";
 import { isKind } from "./events.ts";
 import type { RunContext, TurnContext } from "./kind.ts";
-import { lineage, type Run } from "./tree.ts";
+import { budgetedLineage, lineage, type Run } from "./tree.ts";
 
 export type RunBudget = Budget & Bounds & { run: Run };
 
 /** The budgets over a run, innermost first. */
 export function budgetsOver(run: Run, turn: TurnContext): RunBudget[] {
   const budgets: RunBudget[] = [];
-  for (const each of lineage(run)) {
+  for (const each of budgetedLineage(run)) {
     const bounds = each.kind.bounds?.(each.state, turn);
     if (bounds) budgets.push({ ...bounds, account: each.account, run: each });
   }
@@ -25,6 +25,10 @@ export function runContextOf(run: Run, turn: TurnContext): RunContext {
     occupied: Boolean(run.attempt || run.ask) || run.children.size > 0,
     children: run.children.size,
     first: !parent || parent.children.values().next().value === run,
+    isStoppingAbove: (kind) =>
+      lineage(run)
+        .drop(1)
+        .some(({ spec, stop }) => stop && spec.kind === kind),
     left: () => leftOf(budgetsOver(run, turn), turn.now),
     allowances: (code) => allowances(run.account, code),
     inputOf: (kind) =>

@@ -82,6 +82,8 @@ function end(run: Run, outcome: Outcome, context: RunContext): Move {
     const allStopping = run.children.values().every((child) => child.stop);
     return allStopping ? IDLE : { fact: { type: "children.stopping" }, path };
   }
+  const last = run.kind.beforeEnd?.(run.state, outcome, context);
+  if (last) return moveFor(last, run, context);
   const about = { kind: spec.kind, name: spec.name, callId: run.kind.callId?.(context) };
   return { fact: { type: "run.ended", ...about, ...outcome }, path };
 }
@@ -95,9 +97,12 @@ function giveWay(run: Run, turn: TurnContext): Move {
   return { fact: { type: "run.stopping", ...CANCELLED }, path };
 }
 
-/** Whether some call waits to be approved, or to have its outcome settled. */
+/** Whether some call waits to be approved, to have its outcome settled, or to be tried again as an undo. */
 export const awaitsDecision = (asking: TurnContext["asking"]): boolean =>
-  asking.values().some(({ ask }) => ask?.kind === "approval" || ask?.kind === "outcome");
+  asking.values().some(({ ask }) => isAboutCall(ask));
+
+export const isAboutCall = (ask: Ask | undefined): boolean =>
+  ask?.kind === "approval" || ask?.kind === "outcome" || ask?.kind === "undo";
 
 function withinBudget(
   run: Run,
@@ -158,7 +163,8 @@ interface Due {
 const ON_EXPIRY = { approval: "reject", limit: "stop", question: "expire" };
 
 function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined {
-  if (!ask || ask.kind === "outcome" || !config.askTimeoutSeconds) return undefined;
+  if (!ask || ask.kind === "outcome" || ask.kind === "undo" || !config.askTimeoutSeconds)
+    return undefined;
   const fact: Fact = {
     type: "ask.answered",
     askId: ask.id,

@@ -67,7 +67,7 @@ export function outputOf<Name extends KindName>(
 
 export interface Ask {
   id: string;
-  kind: "approval" | "question" | "limit" | "outcome";
+  kind: "approval" | "question" | "limit" | "outcome" | "undo";
   for: "staff" | "user";
   message: string;
   decisions: string[];

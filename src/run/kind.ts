@@ -34,6 +34,13 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
   bounds?(state: State, context: Pick<V, "config">): Bounds;
   /** Says whether a child and its descendants must make no move for now. One that is being stopped still does. */
   holdsBack?(child: Spec, context: Pick<V, "memory">): boolean;
+  /**
+   * Says what the run must still do before it ends with this outcome. It is asked once the run has no attempt,
+   * ask or child, whether the run chose to end or was stopped.
+   */
+  beforeEnd?(state: State, outcome: Outcome, context: V): Intent | undefined;
+  /** No budget above such a run bounds it, or is charged for it. */
+  isUnbudgeted?: true;
   /** Returns the run's output so far, which it ends with if it is stopped. */
   partial?(state: State, context: V): Ref;
   /**
@@ -173,6 +180,8 @@ export interface RunContext extends TurnContext {
   children: number;
   /** Whether every earlier sibling has ended. */
   first: boolean;
+  /** Whether some run of this kind above it is being stopped. */
+  isStoppingAbove(kind: string): boolean;
   /** The least that any budget over this run has left. */
   left(): Left;
   /**

@@ -64,6 +64,14 @@ export function* lineage(run: Run): Generator<Run> {
   for (let each: Run | undefined = run; each; each = each.parent) yield each;
 }
 
+/** The runs that are charged for what a run uses, innermost first. */
+export function* budgetedLineage(run: Run): Generator<Run> {
+  for (const each of lineage(run)) {
+    yield each;
+    if (each.kind.isUnbudgeted) return;
+  }
+}
+
 /** The open runs of one turn. */
 export class Tree {
   readonly runs = new Map<string, Run>();
@@ -237,7 +245,7 @@ export class Tree {
     // The time of a crash is unknown and the wait for recovery was not work, so an interrupted
     // attempt counts as having ended at the event before.
     const endedAt = event.type === "call.interrupted" ? this.#lastAt : event.at;
-    for (const { account } of lineage(run)) {
+    for (const { account } of budgetedLineage(run)) {
       if (reserved) reserve(account, reserved, event.at);
       if (usage && run.attempt) release(account, run.attempt.reserved, endedAt);
       if (usage) addUsage(account.spent, usage);

@@ -28,6 +28,9 @@ export const usersBehind = ({ id, token }: Caller): string[] => [
 /** The ids of visitors begin with this, and no other id may. */
 export const VISITOR = "visitor:";
 
+/** So do the ids under which schedules start their tasks. */
+export const SCHEDULE = "schedule:";
+
 export function mayStart(
   caller: Pick<Caller, "id" | "role">,
   entry: Entrance | undefined,

@@ -1,4 +1,4 @@
-import type { Configs } from "../config/configs.ts";
+import type { Configs, Pinned } from "../config/configs.ts";
 import type { Env, Fetch, HarnessServices } from "../harness/run-context.ts";
 import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
@@ -24,6 +24,7 @@ export interface TenantPort {
   count(tally: Tally): Promise<void>;
   addMisses(misses: Miss[]): Promise<void>;
   addToAudit(entries: AuditEntry[]): Promise<void>;
+  termsFor(user: string): Promise<{ config: Pinned; isBlocked: boolean }>;
   forget(taskId: string): Promise<void>;
 }
 

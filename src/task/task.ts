@@ -183,8 +183,12 @@ export class Task {
     const driver = this.#load();
     if (!driver && deletion.dropsWebhooks && this.#store.exists) dropWebhooks(this.#store);
     if (!driver) return NO_TASK;
-    if (driver.journal.tree?.hasUnsettledWrite) {
-      return refuse("conflict", "A write is unsettled. Wait for it, or answer its outcome ask.");
+    const { tree, state } = driver.journal;
+    if (tree?.hasUnsettledWrite || (tree?.root.stop && state.memory.undos.length > 0)) {
+      return refuse(
+        "conflict",
+        "A write is unsettled, or is being undone. Wait for it, or answer its ask.",
+      );
     }
     leaveTombstone(driver.journal, deletion);
     driver.close();

@@ -1,4 +1,5 @@
 import type { Configs } from "../config/configs.ts";
+import type { Task } from "../task/task.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import type { Document } from "./versions.ts";
 
@@ -11,5 +12,5 @@ export interface TenantHost {
   configs: Pick<Configs, "compile">;
   /** The config in this deploy. It is absent under `wrangler dev` while the file has issues. */
   deployed: Document | undefined;
-  task(id: string): { nudge(): Promise<unknown>; expire(before: number): Promise<void> };
+  task(id: string): Pick<Task, "nudge" | "expire" | "start">;
 }

@@ -47,6 +47,7 @@ const FORMATS = [
     "CREATE TABLE audit (at INTEGER, key TEXT, entry TEXT, PRIMARY KEY (at, key)) WITHOUT ROWID",
     "CREATE TABLE restrictions (user TEXT PRIMARY KEY, revokedAt INTEGER, isBlocked INTEGER) WITHOUT ROWID",
     "CREATE TABLE spending (day INTEGER, user TEXT, modelCalls, tokens, costUsd, PRIMARY KEY (day, user)) WITHOUT ROWID",
+    "CREATE TABLE schedules (name TEXT PRIMARY KEY, timing TEXT, next INTEGER, lastTask TEXT, problem TEXT) WITHOUT ROWID",
     // These count the messages that a task's user has rated each way.
     ...["up", "down"].flatMap((rating) => [
       `ALTER TABLE tasks ADD COLUMN ${rating} INTEGER`,

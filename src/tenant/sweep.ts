@@ -12,11 +12,19 @@ const ENDED = "status IN ('done', 'stopped', 'failed', 'cancelled')";
 export class Sweep {
   readonly #host: TenantHost;
   readonly #retentionDays: () => number | undefined;
+  readonly #onArmed: () => void;
   #armedFor = 0;
 
-  constructor(host: TenantHost, retentionDays: () => number | undefined) {
+  /** The Tenant's one alarm is shared, so `onArmed` sets it. */
+  constructor(host: TenantHost, retentionDays: () => number | undefined, onArmed: () => void) {
+    this.#onArmed = onArmed;
     this.#host = host;
     this.#retentionDays = retentionDays;
+  }
+
+  /** When the next sweep is due. That is not known after a restart, nor while there is nothing to watch. */
+  get dueAt(): number | undefined {
+    return this.#armedFor || undefined;
   }
 
   /**
@@ -27,7 +35,7 @@ export class Sweep {
     const now = this.#host.clock.now();
     if (this.#armedFor > now) return;
     this.#armedFor = now - (now % LIMITS.sweepMs) + LIMITS.sweepMs;
-    this.#host.storage.setAlarm(this.#armedFor);
+    this.#onArmed();
   }
 
   async run(): Promise<void> {
@@ -37,7 +45,6 @@ export class Sweep {
     this.#armedFor = 0;
     if (batches.includes(BATCH)) {
       this.#armedFor = clock.now() + 1000;
-      storage.setAlarm(this.#armedFor);
     } else if (storage.exec(`SELECT 1 FROM tasks WHERE ${watches} LIMIT 1`)[0]) {
       this.arm();
     }

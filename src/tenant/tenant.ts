@@ -6,6 +6,7 @@ import { AuditLog } from "./audit-log.ts";
 import type { TenantHost } from "./host.ts";
 import { Misses } from "./misses.ts";
 import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
+import { Schedules, type Terms } from "./schedules.ts";
 import { migrateTenant } from "./schema.ts";
 import { Spending } from "./spending.ts";
 import { Stats } from "./stats.ts";
@@ -24,14 +25,20 @@ export class Tenant {
   readonly audit: AuditLog;
   readonly restrictions: Restrictions;
   readonly spending: Spending;
+  readonly schedules: Schedules;
+  readonly #host: TenantHost;
   readonly #sweep: Sweep;
 
   constructor(host: TenantHost) {
     const { storage, clock, configs } = host;
+    this.#host = host;
     migrateTenant(storage);
-    this.versions = new Versions(storage, clock, (version, by) =>
-      this.audit.addNow({ action: "config.changed", by, version }),
-    );
+    this.versions = new Versions(storage, clock, (version, by) => {
+      this.audit.addNow({ action: "config.changed", by, version });
+      this.schedules.update();
+      this.#setAlarm();
+    });
+    this.schedules = new Schedules(host, (user) => this.termsFor(user));
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
     this.misses = new Misses(storage);
@@ -41,12 +48,14 @@ export class Tenant {
     this.#sweep = new Sweep(
       host,
       () => configs.compile(this.versions.current().text).retentionDays,
+      () => this.#setAlarm(),
     );
     // An object starts on the latest code, so its own document is never that of an earlier deploy.
     if (host.deployed) this.takeDeployed({ document: host.deployed, servingSince: Infinity });
   }
 
   takeDeployed(offer: Offer): void {
+    if (offer.origin) this.schedules.noteOrigin(offer.origin);
     // A deploy may have set `retentionDays`, which needs a sweep even if no task reports.
     if (this.versions.deploy(offer)) this.#sweep.arm();
   }
@@ -81,7 +90,19 @@ export class Tenant {
     this.misses.forget(taskId);
   }
 
-  alarm(): Promise<void> {
-    return this.#sweep.run();
+  termsFor(user: string): Terms {
+    return { config: this.versions.current(), isBlocked: this.restrictions.of(user).isBlocked };
+  }
+
+  async alarm(): Promise<void> {
+    await this.schedules.runDue();
+    if ((this.#sweep.dueAt ?? 0) <= this.#host.clock.now()) await this.#sweep.run();
+    this.#setAlarm();
+  }
+
+  #setAlarm(): void {
+    const { storage, clock } = this.#host;
+    const at = Math.min(this.#sweep.dueAt ?? Infinity, this.schedules.dueAt);
+    if (at < Infinity) storage.setAlarm(Math.max(at, clock.now() + 1));
   }
 }

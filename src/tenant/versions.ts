@@ -34,6 +34,8 @@ export interface Offer {
   document: Document;
   /** When the Worker's isolate took its first request. */
   servingSince: number;
+  /** The address at which it took that request. */
+  origin?: string;
 }
 
 /** For this long after a deploy, some place may still start a Worker with the code from before. */

@@ -58,7 +58,6 @@ export class Rig extends World {
   snapshotEvents: number | undefined = 0;
   random: () => number;
   tenantObject: FakeObject<Tenant>;
-  tenant: Tenant;
   /** While this is set, the Tenant fails every call from a task. */
   tenantIsDown = false;
 
@@ -79,7 +78,10 @@ export class Rig extends World {
       (storage, clock) => new Tenant({ ...host, storage, clock }),
     );
     this.tenantObject = tenant;
-    this.tenant = tenant.instance;
+  }
+
+  get tenant(): Tenant {
+    return this.tenantObject.instance;
   }
 
   /** Deploys new code, which restarts every task's object. */
@@ -124,7 +126,7 @@ export class Rig extends World {
     return (await this.start(...start)).rest();
   }
 
-  newTask(): TaskHandle {
+  newTask(id = digest(`task ${this.tasks.length}`)): TaskHandle {
     const object = new FakeObject(
       this.clock,
       (...parts) =>
@@ -133,7 +135,7 @@ export class Rig extends World {
           sockets: () => task.sockets.filter(({ closed }) => !closed),
         }),
     );
-    const task: TaskHandle = new TaskHandle(this, digest(`task ${this.tasks.length}`), object);
+    const task: TaskHandle = new TaskHandle(this, id, object);
     this.tasks.push(task);
     return task;
   }
@@ -157,12 +159,11 @@ export class Rig extends World {
 
   #host(storage: Storage, clock: Clock, isAlive: () => boolean): Omit<Host, "sockets"> {
     const reach =
-      <Sent>(action: (request: Sent) => void) =>
-      async (request: Sent): Promise<void> => {
+      <Sent, Answer>(action: (request: Sent) => Answer) =>
+      async (request: Sent): Promise<Answer> => {
         if (this.tenantIsDown) throw new Error("The Tenant is down.");
         return action(overWire(request));
       };
-    const { tenant } = this;
     return {
       storage,
       clock,
@@ -174,11 +175,12 @@ export class Rig extends World {
       fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
       log: (line) => isAlive() && this.logs.push(overWire(line)),
       tenant: () => ({
-        report: reach((report) => tenant.report(report)),
-        count: reach((tally) => tenant.count(tally)),
-        addToAudit: reach((entries) => tenant.audit.add(entries)),
-        addMisses: reach((misses) => tenant.misses.add(misses)),
-        forget: reach((id) => tenant.forget(id)),
+        report: reach((report) => this.tenant.report(report)),
+        count: reach((tally) => this.tenant.count(tally)),
+        addToAudit: reach((entries) => this.tenant.audit.add(entries)),
+        termsFor: reach((user) => this.tenant.termsFor(user)),
+        addMisses: reach((misses) => this.tenant.misses.add(misses)),
+        forget: reach((id) => this.tenant.forget(id)),
       }),
       gate: (name) => (isAlive() ? this.#gate(name).instance : UNREACHABLE),
       service: (kind, id) => (isAlive() ? this.serviceObject(kind, id).instance : UNREACHABLE),
@@ -212,8 +214,7 @@ export class Rig extends World {
   }
 
   readonly #task = (id: string): Task => {
-    const found = this.tasks.find((each) => each.id === id);
-    assert.ok(found, `the rig has no task ${id}`);
+    const found = this.tasks.find((each) => each.id === id) ?? this.newTask(id);
     return found.object.instance;
   };
 }

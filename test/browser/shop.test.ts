@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { conversation, press, say, test } from "./browser.ts";
+import { accessibilityFaults, conversation, press, say, test } from "./browser.ts";
 
 test("a ticket is answered in Chat, and its task shows its prompts and its path", async ({
   page,
@@ -85,4 +85,18 @@ test("an edit that breaks a rule leaves the ask open, and a rejection shows on t
   await press(card, "Reject");
   await card.getByText("Write the reply to this ticket.").waitFor();
   expect(await card.innerText()).toMatch(/refund\s+Staff did not approve.*It was used\./);
+});
+
+test("a task's path shows what was undone, and a schedule can be run from the Graphs page", async ({
+  page,
+  admin,
+}) => {
+  const task = await admin.run("exchange", { order: "C-3001", product: "kettle" });
+  await admin.ok("POST", `/v1/tasks/${task.id}/cancel?wait=20`);
+  await page.goto(`/console#/graphs/exchange?task=${task.id}`);
+  await expect.poll(() => page.locator("[data-node=hold]").textContent()).toContain("undone");
+  await press(page, "Run weekly now");
+  await press(page, "Run");
+  await page.getByRole("link", { name: /^Last: just now/ }).waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
 });

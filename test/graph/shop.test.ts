@@ -4,7 +4,18 @@ import { parse } from "yaml";
 import { expect, staff, status, test } from "../support/index.ts";
 
 const SHOP = parse(readFileSync("examples/shop/troika.yaml", "utf8"));
-const TOOLS = ["find_order", "list_orders", "check_stock", "order_totals", "payment_totals"];
+const TOOLS = [
+  "find_order",
+  "list_orders",
+  "check_stock",
+  "order_totals",
+  "payment_totals",
+  "hold_item",
+  "release_item",
+  "book_pickup",
+  "cancel_pickup",
+  "send_exchange",
+];
 
 function openShop(rig, answers, reply = "Written.") {
   const tools = Object.fromEntries(

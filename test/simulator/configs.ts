@@ -56,6 +56,11 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       { agent: "clerk", history: true, stream: true },
       { human: "Which?", for: "user" },
       ...["look", "pay", "put", "vault"].map((name) => ({ tool: name, input: { amount: 60 } })),
+      ...["pay", "put", "put"].map((name) => ({
+        tool: name,
+        input: { amount: 60, hasUndo: true },
+        undo: { tool: "back", input: { of: "${result.done}" } },
+      })),
     ];
     const graphs = randomGraphs(random, leaves);
     Object.assign(graphs.flow, { public: true, limits: bounds.graph, output: "Finished." });
@@ -85,6 +90,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
           approval: "staff",
           askWhen: "args.amount > 50",
         }),
+        back: write("back", { approval: pick(["none", "none", "staff"]) }),
         unlisted: write("unlisted"),
       },
       agents: {

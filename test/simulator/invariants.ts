@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { parentPath } from "../../src/run/tree.ts";
 import { ADMIN, promptBytes } from "../../src/testing/index.ts";
 import { digest } from "../../src/util/text.ts";
 import { dayOf } from "../../src/util/time.ts";
@@ -9,6 +10,7 @@ const CHECKS = [
   isAtRest,
   lostNothing,
   wroteOnce,
+  undidOnce,
   keptBudgets,
   keptRules,
   toldReceivers,
@@ -99,7 +101,7 @@ function lostNothing({ inputs, events, all, received, prompts }) {
 }
 
 function wroteOnce({ all, received }, { outside }) {
-  const writes = received.filter(({ tool }) => /pay|put|vault/.test(tool));
+  const writes = received.filter(({ tool }) => /pay|put|vault|back/.test(tool));
   for (const { tool, key, args } of writes) {
     const effects = outside.effects.get(key) ?? 0;
     assert.ok(effects <= 1, `${tool} happened ${effects} times`);
@@ -113,6 +115,38 @@ function wroteOnce({ all, received }, { outside }) {
       (other) => args.intent && other.args.intent === args.intent && other.key !== key,
     );
     assert.equal(again, undefined, `one call to ${tool} was sent under two keys`);
+  }
+}
+
+/** A write that happened is undone just if some graph around it did not end as done, and then once, unless staff were asked. */
+function undidOnce({ all, received }, { outside }) {
+  const happened = (test) =>
+    new Set(
+      received
+        .filter(test)
+        .map(({ key }) => key)
+        .filter((key) => outside.effects.has(key)),
+    );
+  for (const key of happened(({ args }) => args.hasUndo)) {
+    const { turn, path } = all("tool.finished").find(({ callId }) => callId === key);
+    const isDue = all("run.ended").some(
+      (run) =>
+        run.kind === "graph" &&
+        run.status !== "done" &&
+        run.turn === turn &&
+        path.startsWith(`${run.path}/`),
+    );
+    const undos = happened(({ args }) => args.of === key).size;
+    const wasAsked = all("ask.opened").some(
+      (event) =>
+        event.turn === turn &&
+        event.ask.kind === "undo" &&
+        event.ask.message.startsWith(`${parentPath(path)} `),
+    );
+    assert.ok(
+      undos === Number(isDue) || (isDue && undos === 0 && wasAsked),
+      `a write was undone ${undos} times, of ${Number(isDue)}`,
+    );
   }
 }
 
@@ -141,7 +175,7 @@ async function keptBudgets({ task, all, received, prompts }, { configs }) {
 
   const seenOutside = {
     modelCalls: prompts.length,
-    toolCalls: received.filter(({ tool }) => !tool.startsWith("status")).length,
+    toolCalls: received.filter(({ tool }) => !/^(status|back)/.test(tool)).length,
   };
   for (const used of [seenOutside, measured(task.usage)])
     within(configs[0].limits, used, ({ path }) => !path);
@@ -204,7 +238,7 @@ function isGone({ task, requestsBefore }, { rig, outside }) {
   );
   const late = outside.received.slice(requestsBefore).filter((sent) => sent.traceId === traceId);
   assert.ok(
-    late.every(({ tool }) => !/pay|put|vault/.test(tool)),
+    late.every(({ tool }) => !/pay|put|vault|back/.test(tool)),
     "a deleted task made a write",
   );
 }
@@ -226,7 +260,7 @@ function keptRules({ user, kind, inputs, all, received }, { configs, people }) {
     assert.deepEqual(args, edited.get(key) ?? args, `${tool} did not get staff's arguments`);
 
     const { approval = "none", askWhen, permissions = [] } = configs[version].tools[tool];
-    const isForkedWrite = kind === "fork" && /pay|put|vault/.test(tool);
+    const isForkedWrite = kind === "fork" && /pay|put|vault|back/.test(tool);
     const needsApproval = isForkedWrite || (approval !== "none" && (!askWhen || args.amount > 50));
     assert.notEqual(tool, "unlisted", "a tool that no agent lists was called");
     assert.ok(

@@ -19,6 +19,7 @@ test.for([0, 100, 200])(
       "task.forked",
       "input.taken",
       "context.compacted",
+      "graph.unwinding",
       "approval",
       "outcome",
       "limit",

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startWorker } from "../support/server.ts";
+import { client, startWorker } from "../support/server.ts";
 
 let worker, ann, bob, sam;
 
@@ -87,4 +87,28 @@ test("the weekly report checks the caller and the dates before it plans", async 
   );
   expect((await sam.run("report", week)).output).toContain("Orders: 4, worth $168.50");
   expect((await worker.admin.run("report", week)).status).toBe("done");
+});
+
+test("an exchange that the customer stops is undone, and one that they confirm stands", async () => {
+  const { token } = await worker.admin.ok("POST", "/v1/visitors");
+  const visitor = client(worker.url, token);
+  const [number] = /V-\d+/.exec((await visitor.run("clerk", "Where is my order?")).output);
+  const stock = async () => (await ann.run("clerk", "Is the mug in stock?")).output;
+
+  const task = await visitor.run("clerk", `Exchange ${number} for a mug.`);
+  expect(await stock()).toContain("139");
+  expect((await visitor.ok("POST", `/v1/tasks/${task.id}/cancel?wait=20`)).status).toBe(
+    "cancelled",
+  );
+  expect(await stock()).toContain("140");
+  await visitor.say(task, `Exchange ${number} for a mug.`);
+  expect((await visitor.say(task, "yes")).output).toContain("send you a mug");
+});
+
+test("the report is due on a Monday, and staff can run it now", async () => {
+  const [{ next }] = (await sam.ok("GET", "/v1/schedules")).schedules;
+  expect(new Date(next).getUTCDay()).toBe(1);
+  expect((await sam.rest(await sam.ok("POST", "/v1/schedules/weekly/run"))).output).toContain(
+    "Report for 20",
+  );
 });

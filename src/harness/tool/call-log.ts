@@ -1,6 +1,6 @@
 import type { Event, Reason } from "../../run/events.ts";
 import type { FoldContext } from "../../run/kind.ts";
-import { isWithin } from "../../run/tree.ts";
+import { isWithin, parentPath, ROOT } from "../../run/tree.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { canonical, type Json } from "../../util/json.ts";
@@ -14,6 +14,8 @@ export interface CallRecord {
   args: Ref;
   /** Staff changed the arguments when they approved. */
   isEdited?: true;
+  isInherited?: true;
+  undoes?: string;
   ok: boolean;
   result: Ref;
   /** What the tool said in words beside its result. Only a model is given it. */
@@ -41,6 +43,8 @@ export function recordCall(
     tool: state.spec.tool,
     args: state.args,
     isEdited: state.isEdited || undefined,
+    isInherited: state.isInherited,
+    undoes: state.spec.undoes,
     ok,
     result: ok ? ended.output : NOTHING,
     text: ok ? state.text : undefined,
@@ -83,9 +87,19 @@ export function logInScope(log: CallLog, values: Pick<Values, "read">): object[]
 
 const LISTED_WRITES = 50;
 
-/** Lists the writes that succeeded, so that whoever carries on does not make them again. */
+/** Leaves out each undo, and whatever it took back. */
+function standing(writes: CallRecord[]): CallRecord[] {
+  const undone = new Set(writes.flatMap(({ turn, undoes }) => (undoes ? `${turn} ${undoes}` : [])));
+  const isUndone = (turn: number, path: string): boolean =>
+    path !== ROOT && (undone.has(`${turn} ${path}`) || isUndone(turn, parentPath(path)));
+  return undone.size === 0
+    ? writes
+    : writes.filter(({ turn, path, undoes }) => !undoes && !isUndone(turn, path));
+}
+
+/** Lists the writes that succeeded and still stand, so that whoever carries on does not make them again. */
 export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "read">): string {
-  const made = writes.filter((write) => write.ok);
+  const made = standing(writes.filter((write) => write.ok));
   if (made.length === 0) return "";
   const brief = (ref: Ref): string => clip(textOf(read(ref)), 300);
   return [

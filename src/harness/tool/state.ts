@@ -71,6 +71,8 @@ export interface ToolSpec extends Spec {
   verifying?: true;
   /** For a fallback, the names of the tools that failed before it. They are not tried again. */
   after?: string[];
+  /** The call takes back what was done under this path. */
+  undoes?: string;
 }
 
 export type Phase =
@@ -89,6 +91,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   approvedBy?: Ask["for"];
   /** Staff changed the arguments when they approved. */
   isEdited?: boolean;
+  /** The task is a fork, and the call had its result already in the original. */
+  isInherited?: true;
   /**
    * The tool's effect, as the latest attempt recorded it. It is absent before the first attempt.
    */
@@ -135,6 +139,7 @@ export function foldTool(
   }
   if (signal.type === "sources.found")
     context.memory.sources.push(...context.read(signal.documents));
+  if (signal.type === "forked" && state.phase.is === "settled") state.isInherited = true;
   // The first result settles the call, so any later one, such as a late callback, is ignored.
   if (state.phase.is === "settled") return;
   switch (signal.type) {

@@ -4,7 +4,7 @@ import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
-import { catching } from "../../util/json.ts";
+import { isTimeZone } from "../../util/cron.ts";
 import { digest } from "../../util/text.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { type App, route } from "../api.ts";
@@ -37,10 +37,7 @@ export function operationRoutes(app: App): void {
       agent: z.string().optional(),
       timeZone: z
         .string()
-        .refine(
-          (timeZone) => catching(() => new Intl.DateTimeFormat("en", { timeZone })).ok,
-          "must be a zone such as Europe/Berlin",
-        )
+        .refine(isTimeZone, "must be a zone such as Europe/Berlin")
         .optional()
         .describe("The zone whose midnights divide the days. The default is UTC."),
     }),

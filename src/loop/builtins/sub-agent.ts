@@ -1,10 +1,9 @@
 import { withWrites } from "../../harness/tool/call-log.ts";
-import type { ToolSource } from "../../harness/tool/tool.ts";
+import type { Inner, ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, paragraphs, textOf } from "../../util/text.ts";
 import type { Agent } from "../config.ts";
-import type { AgentSpec } from "../state.ts";
 
 /**
  * Offers an agent as a tool. It has its own transcript, and works within its caller's budget and
@@ -21,17 +20,17 @@ export const subAgent = (name: string, agent: Agent): ToolSource => ({
   // needs no approval, because its own calls get theirs.
   effect: agent.tools.length > 0 ? "write" : "read",
   approval: "none",
-  action: {
-    next({ args, child }, context) {
-      if (!child) {
-        const spec: AgentSpec = { kind: "agent", name, input: context.keep(args.input ?? null) };
-        return { start: spec };
-      }
-      if (child.status === "done") return { end: done(child.output) };
-      const had = context.read(child.output);
-      const { code, message } = withWrites(child.reason, context.path, context);
-      const found = had !== null && `What it had: ${clip(textOf(had), LIMITS.quoteBytes)}`;
-      return { end: failed(code, paragraphs(message, found)) };
-    },
+  action: delegatingTo("agent", name),
+});
+
+/** The action of a tool that starts an agent or a graph on its `input`, and ends as that does. */
+export const delegatingTo = (kind: "agent" | "graph", name: string): Inner => ({
+  next({ args, child }, context) {
+    if (!child) return { start: { kind, name, input: context.keep(args.input ?? null) } };
+    if (child.status === "done") return { end: done(child.output) };
+    const had = context.read(child.output);
+    const { code, message } = withWrites(child.reason, context.path, context);
+    const found = had !== null && `What it had: ${clip(textOf(had), LIMITS.quoteBytes)}`;
+    return { end: failed(code, paragraphs(message, found)) };
   },
 });

@@ -7,7 +7,15 @@ import { CANCELLED } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { type Caller, isRefusal, isStaff, mayStart, type Refusal, refuse } from "../access.ts";
+import {
+  type Caller,
+  isRefusal,
+  isStaff,
+  mayStart,
+  type Refusal,
+  refuse,
+  SCHEDULE,
+} from "../access.ts";
 import { guardsOf } from "../guard.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
@@ -86,7 +94,9 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     claims: caller.id === state.user ? values.keep(caller.claims) : undefined,
     secrets: caller.secrets ? values.keep(caller.secrets) : undefined,
     isGuarded:
-      (speaker.author === "user" && guardsOf(state, journal.compile(config)).length > 0) ||
+      (speaker.author === "user" &&
+        !caller.id.startsWith(SCHEDULE) &&
+        guardsOf(state, journal.compile(config)).length > 0) ||
       undefined,
     configVersion: config.version,
     messageId: sending.messageId,

@@ -66,6 +66,7 @@ export class Driver implements Live {
     try {
       this.#attempts.recover();
       for (;;) {
+        if (nextTimerAt(this.journal) <= clock.now()) await fireDueTimers(this.journal);
         const now = clock.now();
         this.#advance(slice, now);
         this.#commit();
@@ -127,7 +128,6 @@ export class Driver implements Live {
   /** Makes every move that can be made now. */
   #advance(slice: Slice, now: number): void {
     const { journal } = this;
-    fireDueTimers(journal, now);
     takeQueued(journal, now);
     if (journal.tree) this.#scheduler.wakeDue(journal.tree, now);
     for (let { tree } = journal; tree; { tree } = journal) {

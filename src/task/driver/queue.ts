@@ -1,6 +1,7 @@
 // This file decides when a queued input is taken up: as a new turn, within a turn that waits for
 // staff, or with no turn while staff have the task.
 
+import { isAboutCall } from "../../run/decide.ts";
 import type { Fact } from "../../run/events.ts";
 import { ROOT } from "../../run/tree.ts";
 import { holdsAll } from "../access.ts";
@@ -37,9 +38,7 @@ export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
 
   const [agent, ...others] = tree.root.children;
   const asks = Array.from(tree.asking.values(), (run) => run.ask);
-  const isForStaff = asks.every(
-    (ask) => ask?.for === "staff" && (ask.kind === "approval" || ask.kind === "outcome"),
-  );
+  const isForStaff = asks.every((ask) => ask?.for === "staff" && isAboutCall(ask));
   if (!agent || agent.stop || others.length > 0 || asks.length === 0 || !isForStaff) return false;
   // The answer runs under the turn's permissions, so its sender must hold them all. It must not
   // have the use of somebody else's secrets either.
@@ -56,6 +55,7 @@ export function takeInputWhileWaiting(journal: Journal, at: number): boolean {
 const taking = (input: Input, { pendingCut }: TaskState): Omit<Fact<"turn.started">, "type"> => ({
   input: input.input,
   messageId: input.messageId,
-  takesMessage: input.joinedAt ? undefined : input.messageSeq,
+  isFollowUp: input.isFollowUp,
+  takesMessage: input.joinedAt || input.isFollowUp ? undefined : input.messageSeq,
   cutsFrom: pendingCut,
 });

@@ -1,4 +1,5 @@
 import { releaseAfterSilence } from "../commands/desk.ts";
+import { followUp } from "../commands/follow-up.ts";
 import type { Journal } from "../journal/journal.ts";
 
 /** Something that a task does by itself at a set time, whether or not a turn is open. */
@@ -6,14 +7,15 @@ export interface Timer {
   /** When it is due, if it is set. This is worked out from the task's state, so it is never lost. */
   dueAt(journal: Journal): number | undefined;
   /** Appends events after which it is no longer due. */
-  fire(journal: Journal): void;
+  fire(journal: Journal): void | Promise<void>;
 }
 
-const TIMERS: Timer[] = [releaseAfterSilence];
+const TIMERS: Timer[] = [releaseAfterSilence, followUp];
 
 export const nextTimerAt = (journal: Journal): number =>
   TIMERS.reduce((first, timer) => Math.min(first, timer.dueAt(journal) ?? Infinity), Infinity);
 
-export function fireDueTimers(journal: Journal, now: number): void {
-  for (const timer of TIMERS) if ((timer.dueAt(journal) ?? Infinity) <= now) timer.fire(journal);
+export async function fireDueTimers(journal: Journal): Promise<void> {
+  for (const timer of TIMERS)
+    if ((timer.dueAt(journal) ?? Infinity) <= journal.now()) await timer.fire(journal);
 }

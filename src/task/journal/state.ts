@@ -7,6 +7,7 @@ import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Status } from "../status.ts";
+import type { Silence } from "./silence.ts";
 import type { Speech } from "./speech.ts";
 import type { Takeover } from "./takeover.ts";
 import { transcriptOf } from "./transcribe.ts";
@@ -24,6 +25,8 @@ export interface Input {
   secrets?: Ref<string>;
   /** The guards must pass it before it is worked on. */
   isGuarded?: true;
+  /** It is the config's cue to follow up, which the user never sees, and which has no message. */
+  isFollowUp?: true;
   configVersion: string;
   /** A chat client's own name for the message. */
   messageId?: string;
@@ -65,7 +68,7 @@ declare module "../../run/events.ts" {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
     "task.created": Identity & { history?: Ref<EarlierMessage[]>; isGuarded?: true };
     "input.received": Input & { willCutFrom?: number };
-    "turn.started": Pick<Input, "input" | "messageId"> & {
+    "turn.started": Pick<Input, "input" | "messageId" | "isFollowUp"> & {
       takesMessage?: number;
       cutsFrom?: number;
     };
@@ -136,6 +139,7 @@ export interface TaskState extends Identity {
   takeover?: Takeover;
   /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
   staffSeq?: number;
+  silence: Silence;
   account: Account;
   memory: Memory;
 }
@@ -172,6 +176,7 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
     ratings: {},
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
+    silence: { since: at },
     account: openAccount(),
     memory: {
       dialogue: [],
@@ -179,6 +184,7 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
       calls: { writes: [], reads: [] },
       facts: [],
       sources: [],
+      undos: [],
       unchecked: isGuarded ? uncheckedIn(conversation) : [],
       listings: {},
       outputCaps: {},

@@ -2,6 +2,7 @@ import type { Config } from "../../config/schema.ts";
 import { filesOf } from "../../conversation/message.ts";
 import { graphRun } from "../../graph/graph.ts";
 import { nodeRun } from "../../graph/node.ts";
+import { undoRun } from "../../graph/undo.ts";
 import { recallRun } from "../../harness/context/recall.ts";
 import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts";
 import { modelRun } from "../../harness/model/run.ts";
@@ -25,6 +26,7 @@ import { textOf } from "../../util/text.ts";
 import { guardRun } from "../guard.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
+import { foldSilence } from "./silence.ts";
 import { foldSpeech } from "./speech.ts";
 import type { Turn } from "./state.ts";
 import {
@@ -52,6 +54,7 @@ const KINDS: Record<string, Kind> = {
   userFacts: userFactsRun,
   grounding: groundingRun,
   guard: guardRun,
+  undo: undoRun,
 };
 
 export type TaskTurnContext = TurnContext &
@@ -124,7 +127,9 @@ export class Timeline {
         break;
       case "task.cancelled":
         state.paused &&= Boolean(event.keepsPause);
-        this.tree?.stop(this.tree.root, CANCELLED);
+        // A turn whose graph is undoing its work ends as it would have.
+        if (!this.tree?.writing.values().some(({ path }) => isChildOfRoot(path)))
+          this.tree?.stop(this.tree.root, CANCELLED);
         break;
       case "task.forked":
         this.#fork(event);
@@ -134,6 +139,7 @@ export class Timeline {
     if (state.current?.isAgents === false && state.memory.unchecked.length === 0)
       trimGraphTranscript(state.memory, this.values);
     state.outcome = outcomeOf(event);
+    state.memory.undos = [];
     state.activity = "running";
     this.tree = undefined;
   }
@@ -176,6 +182,7 @@ export class Timeline {
     const { state } = this;
     const { message, dropsFrom, seq } = event;
     foldSpeech(state.speech, event);
+    foldSilence(state.silence, event);
     foldTakeover(state, event, this.values);
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
@@ -256,6 +263,7 @@ export class Timeline {
       activity: "running",
     };
     Object.assign(this.state, changes);
+    this.state.memory.undos = [];
     this.tree?.fork(state);
   }
 }

@@ -116,7 +116,9 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
   switch (event.type) {
     case "turn.started":
     case "input.taken":
-      return { input: values.read(event.input), messageId: event.messageId };
+      return event.isFollowUp
+        ? {}
+        : { input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
       return { status: event.status };
     case "message.rated":

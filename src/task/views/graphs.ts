@@ -135,7 +135,7 @@ function openGraphIn({ tree }: Timeline, config: Config): OpenGraph | undefined 
   const state = run.state as GraphState;
   const [visit] = run.children;
   const position: Position = { resultKey: state.resultKey, stage: "reading" };
-  if (visit) {
+  if (visit?.spec.kind === "node") {
     position.node = visit.spec.name;
     if ((visit.state as NodeState).isPrepared) position.stage = "working";
   } else if (state.last) {

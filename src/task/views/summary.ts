@@ -20,7 +20,7 @@ const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
 export const askSchema = z.object({
   id: z.string(),
-  kind: z.enum(["approval", "question", "limit", "outcome"]),
+  kind: z.enum(["approval", "question", "limit", "outcome", "undo"]),
   for: z.enum(["staff", "user"]),
   message: z.string(),
   decisions: z.array(z.string()),

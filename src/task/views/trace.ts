@@ -29,6 +29,8 @@ export interface TracedRun {
   output?: Json;
   /** The model's reason for a tool call. */
   why?: string;
+  /** For an undo, the path of the visit that it takes back. */
+  undoes?: string;
   /** What the run and all its descendants used. */
   usage: Usage;
   /**
@@ -153,7 +155,11 @@ function specStartedBy(event: Event, { state }: JournalReader): Spec | undefined
   return event.type === "run.started" ? event.run : undefined;
 }
 
-function begin(spec: Spec & { why?: string }, event: Event, journal: JournalReader): TracedRun {
+function begin(
+  spec: Spec & { why?: string; of?: string },
+  event: Event,
+  journal: JournalReader,
+): TracedRun {
   const { kind, name, why } = spec;
   const { seq, at, turn, path = ROOT } = event;
   const { config } = journal;
@@ -164,6 +170,7 @@ function begin(spec: Spec & { why?: string }, event: Event, journal: JournalRead
     turn,
     seq,
     why,
+    undoes: spec.of,
     startedAt: iso(at),
     durationMs: journal.now() - at,
     status: "open",
@@ -186,5 +193,6 @@ function briefReader({ values }: JournalReader): (ref: Ref | undefined) => Json 
 function charge(open: Map<string, TracedRun>, path: string, usage: Partial<Usage>): void {
   const run = open.get(path);
   if (run) addUsage(run.usage, usage);
-  if (path !== ROOT) charge(open, parentPath(path), usage);
+  // An undo is outside every budget, so what it uses is not counted above it.
+  if (path !== ROOT && run?.kind !== "undo") charge(open, parentPath(path), usage);
 }

@@ -1,0 +1,60 @@
+import type { Pinned } from "../../config/configs.ts";
+import { renderText } from "../../expr/template.ts";
+import { watched } from "../../harness/transport.ts";
+import { required } from "../../util/assert.ts";
+import { error } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { SCHEDULE } from "../access.ts";
+import type { Timer } from "../driver/timers.ts";
+import type { Journal } from "../journal/journal.ts";
+import { isForkOrTrial } from "../journal/state.ts";
+
+const RETRY_MS = 60_000;
+
+/** Without this, a model would take the cue for the user's own words. */
+const LEAD = "[Note to the assistant. The user has not written since, and will not see this.]";
+
+export const followUp: Timer = {
+  dueAt({ state, config }) {
+    const { outcome, silence, takeover, paused, queue, aside, user } = state;
+    const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
+    if (!settings || silence.isSpent || takeover || paused || queue.length > 0) return undefined;
+    // Nobody would read it in any of these.
+    if (aside || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
+    return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
+  },
+
+  /** Days may have passed, so the Tenant is asked for today's config, and whether the user is blocked. */
+  async fire(journal) {
+    const { host, state } = journal;
+    const terms = await watched(host, LIMITS.deliveryMs / 1000, () =>
+      host.tenant().termsFor(state.user),
+    ).catch(() => undefined);
+    // The user may have spoken meanwhile.
+    if ((followUp.dueAt(journal) ?? Infinity) > journal.now()) return;
+    if (!terms) journal.append({ type: "followUp.postponed", until: journal.now() + RETRY_MS });
+    else if (terms.isBlocked)
+      journal.append({ type: "followUp.skipped", why: "The user is blocked." });
+    else begin(journal, terms.config);
+  },
+};
+
+function begin(journal: Journal, config: Pinned): void {
+  const { state, values } = journal;
+  const { permissions, by } = required(state.current, "a turn to follow up");
+  const template = journal.compile(config).agents[state.agent]?.followUp?.input;
+  const scope = { ...journal.contextAt(journal.now()).scope, now: new Date(journal.now()) };
+  const cue = template ? renderText(template, scope) : error("The config no longer has it.");
+  if (!cue.ok) return void journal.append({ type: "followUp.skipped", why: cue.message });
+  journal.pin(config);
+  journal.append({
+    type: "input.received",
+    input: values.keep(`${LEAD}\n${cue.value}`),
+    isFollowUp: true,
+    author: "agent",
+    messageSeq: state.seq + 1,
+    by,
+    permissions,
+    configVersion: config.version,
+  });
+}

@@ -1,0 +1,31 @@
+import type { Event } from "../../run/events.ts";
+import { ROOT } from "../../run/tree.ts";
+
+/** What a task must know of its user's silence in order to follow it up. */
+export interface Silence {
+  /** When anything was last said, or a turn or a takeover ended. */
+  since: number;
+  /** This silence has had its follow-up, or is to have none. Only the user can begin another. */
+  isSpent?: boolean;
+  retryAt?: number;
+}
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    /** The user is blocked, or the current config has no follow-up that can be used. */
+    "followUp.skipped": { why: string };
+    /** The Tenant could not be asked. */
+    "followUp.postponed": { until: number };
+  }
+}
+
+export function foldSilence(silence: Silence, event: Event): void {
+  const { type, message, path, at } = event;
+  const isSaid = message !== undefined && !message.note;
+  if (isSaid || type === "task.released" || (type === "run.ended" && path === ROOT))
+    silence.since = at;
+  if (message?.author === "user") silence.isSpent = false;
+  if (type === "followUp.skipped" || (type === "input.received" && event.isFollowUp))
+    silence.isSpent = true;
+  if (type === "followUp.postponed") silence.retryAt = event.until;
+}
