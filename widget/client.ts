@@ -6,6 +6,9 @@ export type Answer<Value> = { ok: true; value: Value } | { ok: false; status: nu
 
 /** Makes requests as the customer, and gets a new token when theirs has ended. */
 export class Client {
+  /** The page has named no user. What is saved may then be that of somebody who has signed out. */
+  isSignedOut = false;
+  #hasSignedIn = false;
   readonly #settings: Settings;
   readonly #saved: Saved;
   #token: Promise<string> | undefined;
@@ -66,8 +69,13 @@ export class Client {
     const { getToken, getTurnstileToken } = this.#settings;
     const saved = this.#saved;
     if (getToken) {
-      const token = await getToken();
+      const token = await (async () => getToken())().catch((thrown) => {
+        this.isSignedOut = !this.#hasSignedIn;
+        throw thrown;
+      });
       this.#become((await valueIn<{ id: string }>(this.#fetch("me", token))).id);
+      this.#hasSignedIn = true;
+      this.isSignedOut = false;
       return token;
     }
     if (saved.value.visitorToken) return saved.value.visitorToken;

@@ -51,6 +51,7 @@ export class Widget {
 
   /** The customer's messages that are not yet in the open chat's log. */
   get pending(): Unsent[] {
+    if (this.isSignedOut) return [];
     const isLogged = ({ after, text }: Unsent): boolean =>
       (this.chat?.messages ?? []).some(
         ({ seq, message }) =>
@@ -61,6 +62,10 @@ export class Widget {
     return [...this.#taken, ...this.outbox.unsent].filter(
       (each) => isHere(each) && !isLogged(each),
     );
+  }
+
+  get isSignedOut(): boolean {
+    return this.#client.isSignedOut;
   }
 
   get unread(): number {
@@ -110,7 +115,7 @@ export class Widget {
   send(): void {
     const { chat, files } = this;
     const text = this.saved.value.draft?.trim() ?? "";
-    if (!text && files.length === 0) return;
+    if ((!text && files.length === 0) || this.isSignedOut) return;
     this.#update({ files: [], problem: undefined });
     this.outbox.add({ chat: chat?.id, after: chat?.feed.seq ?? 0, text, files });
   }

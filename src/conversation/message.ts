@@ -56,11 +56,11 @@ export interface Message extends Speaker {
 
 /** Something that a user has said, and that the guards have yet to judge. */
 export interface Unchecked {
-  /** Tells it from the others. `seq` is that of its entry in the transcript. */
+  /** The `seq` of its message, or of the answer whose note it is. `seq` is that of its entry in the transcript. */
   id: number;
   seq: number;
-  /** Its words, and the text of each of its text files. */
-  texts: Ref[];
+  words: Ref;
+  files?: FileRecord[];
   /** What the user was last told, without which a short reply may make no sense. */
   after?: Ref;
   /** The turn that would work on it, if any, and whether that only answers it while a call waits. */

@@ -22,6 +22,12 @@ const DIGIT_GROUPS = new RegExp(
   `${NUMBER_START}\\d{4,19}${NUMBER_END}(?: \\d{1,19}${NUMBER_END}){0,40}|${NUMBER_START}\\d{4}(?:-\\d{1,6}){2,4}${NUMBER_END}`,
   "g",
 );
+/** People also type a card with other marks between its groups, or in full-width digits. */
+const TYPED_GAP = "[\\p{Zs}\\t\\p{Pd}.]{1,3}";
+const TYPED_GROUPS = new RegExp(
+  `${NUMBER_START}(?<![０-９])(?:[\\d０-９]{4}(?:${TYPED_GAP}[\\d０-９]{3,6}){2,4}|[０-９]{13,19})(?![０-９])${NUMBER_END}`,
+  "gu",
+);
 const PHONE = new RegExp(
   `${NUMBER_START}(?<!\\+)(?:\\+\\d(?:[ .()-]{0,2}\\d){7,14}|(?:\\(\\d{3}\\) ?|\\d{3}[ .-])\\d{3}[ .-]\\d{4}|1[3-9]\\d{9})${NUMBER_END}`,
   "g",
@@ -29,7 +35,8 @@ const PHONE = new RegExp(
 
 export const MASKS = {
   email: (text: string): string => (text.includes("@") ? text.replace(EMAIL, "[email]") : text),
-  card: (text: string): string => text.replace(DIGIT_GROUPS, maskCards),
+  card: (text: string): string =>
+    text.replace(DIGIT_GROUPS, maskCards).replace(TYPED_GROUPS, maskTypedCard),
   phone: (text: string): string => text.replace(PHONE, "[phone]"),
 };
 
@@ -44,6 +51,14 @@ function maskCards(run: string): string {
     if (count) groups.splice(from, count, "[card]");
   }
   return groups.join(" ");
+}
+
+function maskTypedCard(run: string): string {
+  const digitsIn = (text: string): string => text.normalize("NFKC").replace(/\D/g, "");
+  // The card's security code may follow it.
+  const [, card = "", code = ""] = /^(.*)(\p{Zs}+\d{3,4})$/u.exec(run) ?? [];
+  if (isCard(digitsIn(card))) return `[card]${code}`;
+  return isCard(digitsIn(run)) ? "[card]" : run;
 }
 
 function isCard(digits: string): boolean {

@@ -26,6 +26,8 @@ export interface Memory {
   sources: FoundDocument[];
   /** What the user has said that the guards have yet to pass. While there is any, no other run moves. */
   unchecked: Unchecked[];
+  /** The messages that they have refused, by their `seq`. */
+  refused: number[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;
   /** The cap on output that each model's thinking has needed, where the usual one was too low. */

@@ -75,6 +75,10 @@ async function serve<Body, Query>(
   const { role = "user", status = 200 } = spec;
   const { caller, deployment } = c.var;
   const { value: written, source } = spec.body ? await readBody(c, spec, uploads) : {};
+  // A body may take a minute to come, and `?wait` as long, so the caller is checked again after each.
+  const requireUnrestricted = async (): Promise<unknown> =>
+    caller && unlessRefused(await deployment.refuse(caller, c.env));
+  if (spec.body) await requireUnrestricted();
   if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
     reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
   }
@@ -86,6 +90,7 @@ async function serve<Body, Query>(
   const body = validated(spec.body, written, "body");
   const given = { params: c.req.param(), body, source, uploads, query };
   const result = unlessRefused(await spec.handle({ c, env: c.env, deployment, caller, ...given }));
+  if (c.req.query("wait")) await requireUnrestricted();
   if (result instanceof Response) return result;
   return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);
 }

@@ -18,6 +18,7 @@ const userIdSchema = z
   .min(1)
   .max(256)
   .refine((id) => id !== ADMIN.id, 'the name "admin" is reserved')
+  .refine((id) => !/^\.\.?$/.test(id), "cannot be . or .., which no URL's path can hold")
   .refine((id) => !id.startsWith(VISITOR), `ids that begin with "${VISITOR}" are reserved`)
   .refine((id) => !id.startsWith(SCHEDULE), `ids that begin with "${SCHEDULE}" are reserved`);
 
@@ -29,7 +30,10 @@ export const grantSchema = z.strictObject({
   secrets: z
     .record(
       z.string().regex(/^[A-Za-z_]\w{0,63}$/, "a name such as SHOP_KEY"),
-      z.string().trim().min(1),
+      z
+        .string()
+        .trim()
+        .regex(/^[ -~]+$/, "must be printable ASCII, as a header's value is"),
     )
     .optional()
     .describe("They are user.secrets in the headers of tools, and nobody can read them."),

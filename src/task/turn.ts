@@ -1,12 +1,16 @@
 import type { Config } from "../config/schema.ts";
+import { mismatch } from "../expr/validate.ts";
+import type { Graph } from "../graph/config.ts";
 import type { GraphSpec } from "../graph/graph.ts";
 import type { HarnessContext } from "../harness/run-context.ts";
 import { withWrites } from "../harness/tool/call-log.ts";
 import type { AgentSpec } from "../loop/state.ts";
-import { failed, type Outcome, type Spec } from "../run/events.ts";
+import { CANCELLED, failed, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
-import { NOTHING, type Ref } from "../run/values.ts";
+import { NOTHING, type Ref, type Values } from "../run/values.ts";
+import { LIMITS } from "../util/limits.ts";
 import type { GuardSpec } from "./guard.ts";
+import type { Piece } from "./journal/state.ts";
 
 export interface TaskContext extends HarnessContext {
   config: Config;
@@ -17,6 +21,7 @@ export interface TurnSpec extends Spec {
   kind: "turn";
   input: Ref;
   aside?: true;
+  pieces?: Piece[];
 }
 
 interface State {
@@ -51,21 +56,25 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   },
 
   next({ spec, child, outcome, unanswered, isGuarding }, context) {
-    if (!child) return start(spec, context.config);
+    const isUnchecked = context.memory.unchecked.length > 0;
+    const guard: GuardSpec = { kind: "guard", name: ":guards", agent: spec.name };
+    if (!child && !outcome) {
+      // Such an input cannot be put together until it is known which of its pieces pass.
+      if (spec.pieces && (isUnchecked || isGuarding))
+        return isGuarding ? undefined : { start: guard };
+      return start(spec, context);
+    }
     // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
-    if (spec.aside && child.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
+    if (spec.aside && child?.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
     if (unanswered !== undefined) {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };
     }
-    if (!outcome && !isGuarding && context.memory.unchecked.length > 0) {
-      const guard: GuardSpec = { kind: "guard", name: ":guards", agent: spec.name };
-      return { start: guard };
-    }
+    if (!outcome && !isGuarding && isUnchecked) return { start: guard };
     if (outcome?.status !== "failed" || outcome.reason.code === "refused") {
       return outcome && { end: outcome };
     }
-    return { end: { ...outcome, reason: withWrites(outcome.reason, child.name, context) } };
+    return { end: { ...outcome, reason: withWrites(outcome.reason, spec.name, context) } };
   },
 
   holdsBack: (child, { memory }) => memory.unchecked.length > 0 && child.kind !== "guard",
@@ -73,7 +82,26 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   partial: ({ outcome }) => outcome?.output ?? NOTHING,
 };
 
-function start({ name, input, aside }: TurnSpec, config: Config): Intent {
+/**
+ * Makes one turn's input of several. An agent reads them all in its conversation. A graph has only its
+ * input, so texts are joined where its schema allows.
+ */
+export function inputFrom(
+  pieces: Piece[],
+  graph: Graph | undefined,
+  values: Values,
+): Ref | undefined {
+  const said = graph ? pieces.map(({ input }) => values.read(input)) : [];
+  const joined = said.every((each) => typeof each === "string") && said.join("\n\n");
+  const fits = joined && joined.length <= LIMITS.requestBytes && !mismatch(graph?.input, joined);
+  return fits ? values.keep(joined) : pieces.at(-1)?.input;
+}
+
+function start({ name, input: whole, aside, pieces }: TurnSpec, context: TaskContext): Intent {
+  const { config, memory } = context;
+  const passed = pieces?.filter(({ messageSeq }) => !memory.refused.includes(messageSeq));
+  const input = passed ? inputFrom(passed, config.graphs[name], context) : whole;
+  if (input === undefined) return { end: { ...CANCELLED, output: NOTHING } };
   if (aside) return { start: { kind: "sideCall", name } };
   if (config.agents[name]) return { start: conversingAgent(name, input) };
   if (!config.graphs[name]) {

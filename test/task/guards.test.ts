@@ -149,3 +149,35 @@ test.for([["Hello."], [call("pay"), "Paid."]])(
     expect(seen()).not.toContain("BARRED");
   },
 );
+
+test.for(["clerk", "flow"])(
+  "on a hand-back, %s answers what passed, each message judged alone",
+  async (agent, { rig }) => {
+    const { seen } = open(rig, ["Hello."]);
+    const sam = staff("sam");
+    const task = await rig.run(agent, "Hi.", ann);
+    async function handBackAfter(...messages) {
+      await task.change("takeOver", { releaseAfterSeconds: 1000 }, sam);
+      for (const [text, by] of messages) await task.say(text, {}, by);
+      return (await task.change("release", {}, sam)).status;
+    }
+    const long = `A kettle${", please".repeat(3)}.`;
+    expect(await handBackAfter([long, ann], [long, ann], ["BARRED", ann])).toBe("done");
+    expect(await handBackAfter(["BARRED", ann], ["Please answer.", sam])).toBe("done");
+    expect(await handBackAfter(["BARRED", ann])).toBe("cancelled");
+    expect(seen()).toMatch(/kettle.*Please answer/);
+    expect(seen() + (await said(task))).not.toMatch(/Only the shop|Too long/);
+    expect(seen()).not.toContain("BARRED");
+  },
+);
+
+test("a file's name is checked, and what is refused grounds nothing", async ({ rig }) => {
+  const pay = rig.service({}, { effect: "write", approval: "none", grounded: ["to"] });
+  open(rig, [call("pay", { to: "ACC-9" }), "Done."], { tools: { pay }, agent: { files: true } });
+  const files = [
+    { id: "f", name: "BARRED.png", type: "image/png", bytes: 1, tokens: 1, data: "AA==" },
+  ];
+  const task = await rig.run("clerk", "ACC-9", ann, { files });
+  expect(task.reason.code).toBe("refused");
+  expect([(await task.say("Pay.", {}, ann)).status, pay.calls]).toEqual(["done", []]);
+});

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { request } from "node:http";
 import { expect } from "vitest";
 import { test } from "../support/chats.ts";
 import { troikaFor } from "../support/cli.ts";
@@ -138,4 +139,30 @@ test("a secret is sealed in its token, and opened for a tool's header", async ({
   await kit.run("clerk");
   expect(find.calls[0].headers.get("x-key")).toBe("hush-hush");
   expect(Buffer.from(kit.token.split(".")[1], "base64url").toString()).not.toContain("hush");
+});
+
+test("a block drops queued messages, and refuses a request that was already waiting or uploading", async ({
+  shop: { admin, open },
+}) => {
+  const reply = Promise.withResolvers();
+  await open([() => reply.promise]);
+  const max = await admin.as("max");
+  const task = await max.start("clerk");
+  await max.ok("POST", `/v1/tasks/${task.id}/messages`, { input: "Queued." });
+  const waiting = max.send("GET", `/v1/tasks/${task.id}?wait=20`);
+  const upload = request(`${max.url}/v1/tasks`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${max.token}` },
+  });
+  upload.write('{"agent": "clerk",');
+  await max.ok("GET", "/v1/me");
+
+  await admin.ok("POST", "/v1/users/max/block");
+  reply.resolve("Hello.");
+  const [uploaded] = await once(upload.end('"input": "Hi."}'), "response");
+  expect([(await waiting).status, uploaded.resume().statusCode]).toEqual([403, 403]);
+  expect(await admin.rest(task)).toMatchObject({ status: "done", turn: 1 });
+  for (const grant of [{ user: ".." }, { user: "a", secrets: { A: "pässword" } }]) {
+    expect((await admin.send("POST", "/v1/tokens", grant)).status).toBe(400);
+  }
 });

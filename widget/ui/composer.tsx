@@ -11,7 +11,7 @@ import { Icon, IconButton } from "./icons.tsx";
 export function Composer({ widget }: { widget: Widget }): VNode {
   const { files, problem, saved, chat } = widget;
   const { strings } = widget.settings;
-  const { draft = "" } = saved.value;
+  const { draft = "" } = widget.isSignedOut ? {} : saved.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const isEmpty = !draft.trim() && files.length === 0;
   useEffect(() => box.current?.focus(), []);
@@ -60,6 +60,7 @@ export function Composer({ widget }: { widget: Widget }): VNode {
           aria-label={strings.message}
           placeholder={strings.placeholder}
           value={draft}
+          readOnly={widget.isSignedOut}
           onInput={(event) => saved.set({ draft: event.currentTarget.value })}
           onKeyDown={onKeyDown}
           onPaste={(event) => widget.attach([...(event.clipboardData?.files ?? [])])}

@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
 import type { Pinned } from "../../config/configs.ts";
+import { refuseCaller, restrictionNow } from "../../durable/restriction-cache.ts";
 import { eventStream, SSE_HEADERS, type SseFrame } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { isRefusal, type Refusal } from "../../task/access.ts";
@@ -9,7 +10,7 @@ import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
 import type { ChatRequest } from "../../task/chat/request.ts";
 import { digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
-import { reject } from "../errors.ts";
+import { reject, unlessRefused } from "../errors.ts";
 import { arrivalOf, randomId, requireAgent, requireUserRate, streamFrom } from "../tasks.ts";
 
 export const idSchema = z.string().min(1).max(256);
@@ -105,6 +106,8 @@ export class Chat {
       yield part;
       if (part.type === "end") return;
     }
+    const { caller, env } = this.#request;
+    unlessRefused(await refuseCaller(caller, (user) => restrictionNow(env, user)));
     throw new Error("The reply ended early.");
   }
 

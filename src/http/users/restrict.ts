@@ -7,8 +7,7 @@ import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
 import { Refused, reject } from "../errors.ts";
 import { taskIn } from "../tasks.ts";
-
-export const TASKS_AT_ONCE = 50;
+import { latestTasksOf, TASKS_AT_ONCE } from "./tasks.ts";
 
 /** Revokes, blocks or unblocks the user in the URL. Streams look for that themselves, but sockets sleep. */
 export async function restrict(
@@ -27,6 +26,12 @@ export async function restrict(
   await pLimit(TASKS_AT_ONCE).map(watched, (taskId) =>
     retrying(() => taskOf(env, taskId).disconnect(id, why)),
   );
+  if (action === "blocked") {
+    const { ids } = await latestTasksOf(env, id);
+    await pLimit(TASKS_AT_ONCE).map(ids, (taskId) =>
+      retrying(() => taskOf(env, taskId).perform("clearQueue", caller, undefined)),
+    );
+  }
   // A tenant's own issuer gives times in whole seconds, so its next token must fall in a later one.
   if (why === "revoked" && (await deployment.current(env)).config.auth) await scheduler.wait(1000);
 }

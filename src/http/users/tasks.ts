@@ -5,7 +5,8 @@ import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
 import type { Env } from "../../harness/run-context.ts";
 import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
-import { TASKS_AT_ONCE } from "./restrict.ts";
+
+export const TASKS_AT_ONCE = 50;
 
 /** The ids of a user's tasks, newest first. The latest come from their gate, since the Tenant's list may lag. */
 export async function* taskIdsOf(env: Env, user: string): AsyncGenerator<string> {
@@ -19,6 +20,16 @@ export async function* taskIdsOf(env: Env, user: string): AsyncGenerator<string>
   } while (cursor);
 }
 
+/** As many of a user's tasks as one request can visit. */
+export async function latestTasksOf(
+  env: Env,
+  user: string,
+): Promise<{ ids: string[]; more: boolean }> {
+  const ids: string[] = [];
+  for await (const id of taskIdsOf(env, user)) if (ids.push(id) > TASKS_PER_REQUEST) break;
+  return { ids: ids.slice(0, TASKS_PER_REQUEST), more: ids.length > TASKS_PER_REQUEST };
+}
+
 export const deletedSchema = z.object({
   deleted: z.int(),
   unsettled: z.array(z.string()).describe("The tasks that stay until a write is settled."),
@@ -29,10 +40,7 @@ export type Deleted = z.infer<typeof deletedSchema>;
 
 /** Deletes as many of a user's tasks as one request can, with whatever they had yet to send. */
 export async function deleteTasksOf(user: string, { env, caller }: ApiRequest): Promise<Deleted> {
-  const ids: string[] = [];
-  for await (const id of taskIdsOf(env, user)) if (ids.push(id) > TASKS_PER_REQUEST) break;
-  const more = ids.splice(TASKS_PER_REQUEST).length > 0;
-
+  const { ids, more } = await latestTasksOf(env, user);
   const deletion = { dropsWebhooks: true, by: caller.id };
   const refusals = await pLimit(TASKS_AT_ONCE).map(ids, (id) =>
     retrying(() => taskOf(env, id).delete(deletion)),

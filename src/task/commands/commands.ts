@@ -2,7 +2,18 @@ import { answer } from "./answer.ts";
 import { release, reply, takeOver } from "./desk.ts";
 import { rate } from "./rate.ts";
 import { send } from "./send.ts";
-import { cancel, pause, resume } from "./steer.ts";
+import { cancel, clearQueue, pause, resume } from "./steer.ts";
 
 /** What a request may do to a task. Each command appends events, or refuses and appends none. */
-export const COMMANDS = { send, answer, cancel, pause, resume, takeOver, reply, release, rate };
+export const COMMANDS = {
+  send,
+  answer,
+  cancel,
+  clearQueue,
+  pause,
+  resume,
+  takeOver,
+  reply,
+  release,
+  rate,
+};

@@ -2,7 +2,6 @@
 
 import type { Upload } from "../../conversation/file.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
-import { mismatch } from "../../expr/validate.ts";
 import { awaitsDecision } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
@@ -11,6 +10,7 @@ import { type Caller, commonPermissions, type Refusal, refuse } from "../access.
 import type { Timer } from "../driver/timers.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Input } from "../journal/state.ts";
+import { inputFrom } from "../turn.ts";
 import { type ShownMessage, showMessage } from "../views/messages.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
 import { type Once, performOnce } from "./once.ts";
@@ -89,19 +89,22 @@ export const releaseAfterSilence: Timer = {
   fire: (journal) => void release(journal, undefined),
 };
 
-/**
- * Makes one turn's input of several. An agent reads them all in its conversation. A graph has only its
- * input, so texts are joined where its schema allows.
- */
 function asOneInput(inputs: Input[], journal: Journal): Input | undefined {
   const last = inputs.at(-1);
   if (!last) return undefined;
   const permissions = inputs.map((each) => each.permissions).reduce(commonPermissions);
+  const pieces = inputs
+    .flatMap(({ pieces, messageSeq, input }) => pieces ?? { messageSeq, input })
+    .slice(-LIMITS.queuedMessages);
   const graph = journal.configAt(last.configVersion).graphs[journal.state.agent];
-  if (!graph) return { ...last, permissions };
-
-  const said = inputs.map(({ input }) => journal.values.read(input));
-  const joined = said.every((each) => typeof each === "string") ? said.join("\n\n") : undefined;
-  const fits = joined && joined.length <= LIMITS.requestBytes && !mismatch(graph.input, joined);
-  return { ...last, permissions, input: fits ? journal.values.keep(joined) : last.input };
+  const input = inputFrom(pieces, graph, journal.values) ?? last.input;
+  // Each was listed for the guards as it was said, so their sum is not judged again.
+  const isJudged = inputs.some((each) => each.isGuarded || each.pieces);
+  return {
+    ...last,
+    permissions,
+    input,
+    isGuarded: undefined,
+    pieces: isJudged ? pieces : undefined,
+  };
 }

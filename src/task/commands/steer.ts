@@ -25,6 +25,10 @@ export function dropQueued(journal: Journal, dropsFrom: number): void {
   }
 }
 
+/** Drops every queued message, and lets the open turn finish. */
+export const clearQueue = (journal: Journal, _caller: Caller, _request?: undefined): undefined =>
+  void dropQueued(journal, 0);
+
 const STAFF_ONLY = refuse("forbidden", "Only staff may pause or resume a task.");
 
 export function pause(journal: Journal, caller: Caller): Refusal | undefined {

@@ -1,7 +1,7 @@
 // Says which texts of a task can ground a value, and keeps an index of them. The index is a cache of the journal.
 // It is brought up to date when it is used, so a task with no `grounded` tool has none.
 
-import { contentOf, filesOf } from "../../conversation/message.ts";
+import { filesOf, textsOf } from "../../conversation/message.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
@@ -10,24 +10,26 @@ import { isObject, type Json } from "../../util/json.ts";
 import { memo } from "../../util/memo.ts";
 import type { Journal } from "../journal/journal.ts";
 
-/** The origin of what people said, and of instructions. That of a result is the `seq` of an event that names its call. */
-const SAID = 0;
+/** A text's origin is the `seq` of its message, or of an event that names its call. Instructions have none. */
+const INSTRUCTIONS = 0;
 
 export function groundsOf(journal: Journal): (value: string) => boolean {
   const index = updatedIndex(journal);
-  const callAt = memo(16, (seq) => {
-    const { tool = "", args } = journal.event(Number(seq)) as { tool?: string; args?: Ref };
-    const settings = journal.config.catalog[tool];
-    return settings && !settings.untrusted && args !== undefined
-      ? { sent: flatten(journal.values.read(args)) }
+  /** What was sent to get a text, which is nothing if a person said it. It is absent if the text does not count. */
+  const sentFor = memo(16, (key): string | undefined => {
+    const origin = Number(key);
+    const event = origin > INSTRUCTIONS ? journal.event(origin) : undefined;
+    if (event?.type !== "tool.started" && event?.type !== "tool.calledBack") {
+      return journal.state.memory.refused.includes(origin) ? undefined : "";
+    }
+    const settings = journal.config.catalog[event.tool ?? ""];
+    return settings && !settings.untrusted && event.args !== undefined
+      ? flatten(journal.values.read(event.args))
       : undefined;
   });
   // A service may echo what it was sent, which makes that no truer.
-  const counts = (origin: number, value: string): boolean => {
-    const call = origin === SAID ? { sent: "" } : callAt(String(origin));
-    return call !== undefined && !hasWhole(call.sent, value);
-  };
-  return (value) => index.originsOf(value).some((origin) => counts(origin, value));
+  return (value) =>
+    index.originsOf(value).some((origin) => !hasWhole(sentFor(String(origin)) ?? value, value));
 }
 
 function updatedIndex(journal: Journal): LiteralIndex {
@@ -37,7 +39,11 @@ function updatedIndex(journal: Journal): LiteralIndex {
   store.storage.transaction(() => {
     for (const event of journal.events(store.meta("groundsSeq"))) {
       const said = saidIn(event, journal);
-      if (said.length > 0) index.add(flatten(said), SAID);
+      if (said.length > 0) index.add(flatten(said), event.seq);
+      const history =
+        event.type === "task.created" && event.history ? values.read(event.history) : [];
+      for (const [at, { role, content }] of history.entries())
+        if (role === "user") index.add(content, at - history.length);
       if (event.type === "run.started" && event.run.kind === "agent") agents.add(event.run.name);
       if (event.type === "tool.calledBack" && "result" in event)
         index.add(flatten(values.read(event.result)), event.seq);
@@ -57,7 +63,7 @@ function updatedIndex(journal: Journal): LiteralIndex {
         config.agents[name]?.instructions ?? "",
         journal.contextAt(journal.now()).scope,
       );
-      index.add(joinTexts([config.system ?? "", own.ok ? own.value : ""]), SAID);
+      index.add(joinTexts([config.system ?? "", own.ok ? own.value : ""]), INSTRUCTIONS);
     }
     store.setMeta("groundsSeq", journal.committedSeq);
   });
@@ -70,17 +76,16 @@ function saidIn(event: Event, { values }: Journal): Json[] {
     refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref)]));
   const { message } = event;
   if (message && message.author !== "agent" && !message.note) {
-    return [contentOf(message, values), ...read(...filesOf(message).map(({ text }) => text))];
+    return read(...textsOf(message), ...filesOf(message).map(({ text }) => text));
   }
   switch (event.type) {
-    case "task.created":
-      return (event.history ? values.read(event.history) : []).flatMap(({ role, content }) =>
-        role === "user" ? content : [],
-      );
     case "input.received":
-      return read(event.input);
+      return event.isFollowUp ? read(event.input) : [];
     case "ask.answered":
-      return event.by ? [...read(event.value), event.note ?? null] : [];
+      // A user's reply has a message of its own.
+      return event.by
+        ? [...(event.author === "user" ? [] : read(event.value)), event.note ?? null]
+        : [];
     case "task.released":
       return read(event.note);
     case "memory.finished":

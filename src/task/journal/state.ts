@@ -25,6 +25,8 @@ export interface Input {
   secrets?: Ref<string>;
   /** The guards must pass it before it is worked on. */
   isGuarded?: true;
+  /** It stands for these messages, which were said to staff, and of which the guards may yet refuse some. */
+  pieces?: Piece[];
   /** It is the config's cue to follow up, which the user never sees, and which has no message. */
   isFollowUp?: true;
   configVersion: string;
@@ -36,6 +38,8 @@ export interface Input {
   /** The `seq` at which it entered the conversation, if it did so while staff had the task. */
   joinedAt?: number;
 }
+
+export type Piece = Pick<Input, "messageSeq" | "input">;
 
 export interface Rating {
   rating: "up" | "down";
@@ -185,6 +189,7 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
       facts: [],
       sources: [],
       undos: [],
+      refused: [],
       unchecked: isGuarded ? uncheckedIn(conversation) : [],
       listings: {},
       outputCaps: {},

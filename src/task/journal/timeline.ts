@@ -195,7 +195,7 @@ export class Timeline {
 
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
   #foldTurn(turn: Turn, event: Event, path: string): void {
-    if (event.type === "run.started" && isChildOfRoot(path))
+    if (event.type === "run.started" && isChildOfRoot(path) && event.run.kind !== "guard")
       turn.isAgents ??= event.run.kind === "agent";
     if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
@@ -224,7 +224,13 @@ export class Timeline {
     state.current = { ...next, startedAt: at, firstSeq: seq };
     state.claims = next.claims ?? state.claims;
     state.outcome = undefined;
-    const spec: TurnSpec = { kind: "turn", name: state.agent, input, aside: state.aside };
+    const spec: TurnSpec = {
+      kind: "turn",
+      name: state.agent,
+      input,
+      aside: state.aside,
+      pieces: next.pieces,
+    };
     this.#openTree({ spec, at });
   }
 

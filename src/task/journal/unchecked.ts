@@ -1,22 +1,16 @@
 // Keeps the list of what the guards have yet to judge, and takes what they refuse out of the transcript.
 
-import type { FileRecord } from "../../conversation/file.ts";
 import { filesOf, textsOf, type Unchecked } from "../../conversation/message.ts";
 import type { Transcript } from "../../harness/context/transcript.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
-import type { Ref } from "../../run/values.ts";
+import { NOTHING } from "../../run/values.ts";
 import type { Input } from "./state.ts";
 import type { Timeline } from "./timeline.ts";
-
-const withFiles = (words: Ref[], files: FileRecord[] = []): Ref[] => [
-  ...words,
-  ...files.flatMap(({ text }) => text ?? []),
-];
 
 /** A client's history is checked on both its sides, since a user can write either. */
 export const uncheckedIn = ({ entries }: Transcript): Unchecked[] =>
   entries.flatMap((entry) =>
-    "content" in entry ? { id: entry.seq, seq: entry.seq, texts: [entry.content] } : [],
+    "content" in entry ? { id: entry.seq, seq: entry.seq, words: entry.content } : [],
   );
 
 function add(said: Omit<Unchecked, "after">, { state, tree }: Timeline): void {
@@ -25,7 +19,7 @@ function add(said: Omit<Unchecked, "after">, { state, tree }: Timeline): void {
 }
 
 export function addUncheckedInput(
-  { input, files, joinedAt }: Input,
+  { input, files, messageSeq }: Input,
   event: Event,
   timeline: Timeline,
 ): void {
@@ -35,9 +29,10 @@ export function addUncheckedInput(
   const turn = type === "input.joined" ? undefined : event.turn;
   add(
     {
-      id: seq,
-      seq: joinedAt ?? seq,
-      texts: withFiles([input], files),
+      id: messageSeq,
+      seq,
+      words: input,
+      files,
       turn,
       isDuringWait: type === "input.taken",
     },
@@ -48,9 +43,12 @@ export function addUncheckedInput(
 export function foldUnchecked(event: Event, timeline: Timeline): void {
   const { seq, turn, message } = event;
   if (message?.isGuarded)
-    add({ id: seq, seq, turn, texts: withFiles(textsOf(message), filesOf(message)) }, timeline);
+    add(
+      { id: seq, seq, turn, words: textsOf(message)[0] ?? NOTHING, files: filesOf(message) },
+      timeline,
+    );
   if (event.type === "ask.answered" && event.isGuarded)
-    add({ id: seq, seq, turn, texts: [timeline.values.keep(event.note ?? "")] }, timeline);
+    add({ id: seq, seq, turn, words: timeline.values.keep(event.note ?? "") }, timeline);
   if (event.type === "guard.judged") foldJudgement(event, timeline);
 }
 
@@ -65,6 +63,7 @@ function foldJudgement(
   );
   if (unchecked.length === 0) tree?.touchAll(tree.root);
   if (!said || reply === undefined) return;
+  memory.refused.push(id);
   const at = conversation.entries.findLastIndex(
     ({ seq, role }) => seq === said.seq && role !== "note",
   );

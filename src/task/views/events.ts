@@ -92,7 +92,7 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
     return run.kind === "node" ? { node: run.name, run } : { run };
   }
   if (event.type === "message.rated") return showRating(event, values);
-  const fields = expand({ ...fact, secrets: undefined }, values);
+  const fields = expand({ ...fact, secrets: undefined, pieces: undefined }, values);
   if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
   if (event.type === "tool.returned") return { ...fields, result: undefined };
   if (event.type !== "run.ended") return fields;
