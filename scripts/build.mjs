@@ -1,4 +1,4 @@
-// Writes what the package ships to dist/: the library, its types, the command line and the schema.
+// Writes what the package ships to dist/: the library, its test kit, their types, the command line and the schema.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -13,13 +13,13 @@ const shared = {
   bundle: true,
   format: "esm",
   packages: "external",
-  external: ["*/re2.cjs"],
+  external: ["*/re2.cjs", "#durable-object"],
   target: "es2024",
 };
 // For any other platform, esbuild would fill in NODE_ENV, which is for the user's wrangler to do.
 await build({
   ...shared,
-  entryPoints: ["src/index.ts"],
+  entryPoints: { index: "src/index.ts", testing: "src/testing/public/index.ts" },
   outdir: "dist",
   // In one file, the libraries of a module that is loaded late would be imported at the start.
   splitting: true,

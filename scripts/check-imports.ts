@@ -24,7 +24,7 @@ const LAYERS = [
   "http",
   "index.ts",
 ];
-const PLATFORM = /^(cloudflare:|@cloudflare\/|hono|@hono\/)/;
+const PLATFORM = /^(cloudflare:|#durable-object|@cloudflare\/|hono|@hono\/)/;
 
 const layerOf = (file: string): number => LAYERS.indexOf(file.split(sep)[1] ?? "");
 

@@ -6,11 +6,14 @@ import { TenantObject } from "./durable/tenant.ts";
 import type { Env } from "./harness/run-context.ts";
 import type { App } from "./http/api.ts";
 import { appOf } from "./http/app.ts";
+import { type Identity, localTasks, type Tasks } from "./http/local.ts";
 
 export { z } from "zod";
+export { defineConfig, type PluginNodeKeys, type WrittenConfig } from "./config/define.ts";
 export { type Plugin, plugin } from "./config/extensions.ts";
 export { type NodeType, nodeType, usualInput, type Visit } from "./graph/node-type.ts";
 export { type CodeTool, PENDING, type ToolContext, ToolError, tool } from "./harness/tool/code.ts";
+export { type Identity, RequestError, type Tasks } from "./http/local.ts";
 export type { Evaluator } from "./loop/evaluator.ts";
 export { done, failed } from "./run/events.ts";
 export type { Json } from "./util/json.ts";
@@ -24,13 +27,17 @@ export interface Troika {
   Task: ObjectClass;
   Tenant: ObjectClass;
   Gate: ObjectClass;
+  /** Reaches tasks from a cron or queue handler, with no key: as the admin, or else as a given user. */
+  tasks(env: object, identity?: Identity): Tasks;
 }
 
 /** Makes a Worker and its three Durable Object classes. Throws if the config or a plugin is wrong. */
 export function troika<Bindings = Env>(options: Options<Bindings> = {}): Troika {
   const deployment = new Deployment(options as Options);
+  const app = appOf(deployment);
   return {
-    app: appOf(deployment),
+    app,
+    tasks: (env, identity) => localTasks(app, env as Env, identity),
     Task: class Task extends TaskObject {
       protected readonly deployment = deployment;
     },

@@ -49,10 +49,10 @@ function init(): void {
     print(
       `\nYour own ${ownWorker} says what is served. Give it the main file, the rule and the bindings of the template.`,
     );
-  print("\nNext: npm install, then npx wrangler dev");
+  print("\nNext: npm install, then npm test and npx wrangler dev");
 }
 
-/** The text of package.json, with all that it has and the packages that it lacks. */
+/** The text of package.json, with all that it has, and the packages and the test script that it lacks. */
 function completed(name: string): string {
   const found = existsSync("package.json") ? readYaml("package.json") : undefined;
   const own: Json = found?.value ?? { name, private: true, type: "module" };
@@ -67,8 +67,12 @@ function completed(name: string): string {
     own[section] = { ...listed(section), [wanted]: version };
   };
   add("dependencies", MANIFEST.name, `file:${PACKAGE_ROOT}`);
-  for (const tool of ["@cloudflare/workers-types", "typescript", "wrangler"])
+  for (const tool of ["@cloudflare/workers-types", "typescript", "vitest", "wrangler"])
     add("devDependencies", tool);
+  // `npm init` writes a test script that only says that there is none.
+  const { test = "no test specified" } = listed("scripts");
+  if (String(test).includes("no test specified"))
+    own.scripts = { ...listed("scripts"), test: "vitest run" };
   const indent = /^[ \t]+(?=")/m.exec(found?.text ?? "")?.[0] ?? 2;
   return `${JSON.stringify(own, null, indent)}\n`;
 }

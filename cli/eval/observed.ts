@@ -1,23 +1,13 @@
 import { ROUND } from "../../src/loop/state.ts";
+import { callsIn, type ShownCall } from "../../src/task/views/calls.ts";
 import type { ShownEvent } from "../../src/task/views/events.ts";
-import type { Json } from "../../src/util/json.ts";
 import type { Client } from "../client.ts";
 import { orFail } from "../output.ts";
-
-export interface ObservedCall {
-  tool: string;
-  args: Json;
-  ok: boolean;
-  result: Json;
-  error?: string;
-  /** It left the task, so a stub can stand in for it. */
-  isRemote: boolean;
-}
 
 /** What one turn did. */
 export interface Observed {
   /** Those that were run, in order of starting. */
-  calls: ObservedCall[];
+  calls: ShownCall[];
   /** The nodes of its own graph that it visited. */
   path: string[];
   rounds: number;
@@ -32,22 +22,9 @@ export async function eventsOf(client: Client, taskId: string, after = 0): Promi
 }
 
 export function observe(events: ShownEvent[]): Observed {
-  const calls = new Map<unknown, ObservedCall>();
   const seen: Omit<Observed, "calls"> = { path: [], rounds: 0, costUsd: 0 };
   for (const event of events) {
-    const { type, callId, path = "" } = event;
-    if (type === "tool.started") {
-      const call = {
-        tool: String(event.tool),
-        args: event.args as Json,
-        isRemote: "reserved" in event,
-      };
-      calls.set(callId, { ...call, ok: false, result: null });
-    }
-    if (type === "tool.finished") {
-      const error = (event.reason as { message: string } | undefined)?.message;
-      Object.assign(calls.get(callId) ?? {}, { ok: event.ok, result: event.result, error });
-    }
+    const { type, path = "" } = event;
     if (type === "node.started" && path.split("/").length === 2) seen.path.push(String(event.node));
     if (
       type === "run.ended" &&
@@ -58,5 +35,5 @@ export function observe(events: ShownEvent[]): Observed {
       seen.rounds++;
     seen.costUsd += (event.usage as { costUsd?: number } | undefined)?.costUsd ?? 0;
   }
-  return { ...seen, calls: [...calls.values()] };
+  return { ...seen, calls: callsIn(events) };
 }

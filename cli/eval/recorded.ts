@@ -1,8 +1,9 @@
 import { literal } from "../../src/expr/template.ts";
+import type { ShownCall } from "../../src/task/views/calls.ts";
 import type { ShownEvent } from "../../src/task/views/events.ts";
 import { canonical, type JsonObject } from "../../src/util/json.ts";
 import { brief } from "../output.ts";
-import { type ObservedCall, observe } from "./observed.ts";
+import { observe } from "./observed.ts";
 
 /** A task's events as a case, which expects what the task did and stubs its tools with what they gave. */
 export function caseOf(events: ShownEvent[]): object {
@@ -47,7 +48,7 @@ const unlessEmpty = <T extends object | undefined>(value: T): T | undefined =>
   Object.keys(value ?? {}).length > 0 ? value : undefined;
 
 /** Where a tool gave different results, its stub tells them apart by their arguments. */
-function stubOf(calls: ObservedCall[]): object {
+function stubOf(calls: ShownCall[]): object {
   const [first, ...others] = calls.filter(({ ok }) => ok);
   if (!first) return { error: literal(calls[0]?.error ?? "It failed.") };
   const differing = others.filter(

@@ -17,6 +17,9 @@ export interface Sending {
   signal?: AbortSignal;
 }
 
+/** The API's paths begin beside the console's page, wherever the app is mounted. */
+export const urlOf = (path: string): string => new URL(`.${path}`, location.href).href;
+
 export const UNREACHABLE = "The server could not be reached.";
 
 async function open(
@@ -33,7 +36,7 @@ async function open(
     ...(as && { "troika-user": asHeaderValue(as) }),
     ...(once && { "idempotency-key": once }),
   };
-  const sent = fetch(path, { method, headers, body: yaml ?? JSON.stringify(body), signal });
+  const sent = fetch(urlOf(path), { method, headers, body: yaml ?? JSON.stringify(body), signal });
   const response = await sent.catch(() => undefined);
   if (!response) return { ok: false, message: UNREACHABLE };
   if (response.ok) return { ok: true, value: response };

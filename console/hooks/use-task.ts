@@ -1,7 +1,7 @@
 import { useEffect, useMemo } from "preact/hooks";
 import { Feed } from "../../web/feed.ts";
 import { useRedraw } from "../../web/use-redraw.ts";
-import { type Result, type Sending, send, taskPath } from "../api/client.ts";
+import { type Result, type Sending, send, taskPath, urlOf } from "../api/client.ts";
 import { credential } from "../api/session.ts";
 import type { Summary } from "../api/shapes.ts";
 import { type Resource, useResource } from "./use-resource.ts";
@@ -20,7 +20,7 @@ export function useTask(id: string): LiveTask {
   const summary = useResource<Summary>(taskPath(id), CHECK_MS);
   const redraw = useRedraw();
   const feed = useMemo(
-    () => new Feed(location.origin + taskPath(id), async () => credential() ?? "", redraw),
+    () => new Feed(urlOf(taskPath(id)), async () => credential() ?? "", redraw),
     [id],
   );
 

@@ -35,7 +35,7 @@ export function Frame(): VNode {
     <div class="frame">
       <header class="top">
         <a class="brand" href="#/">
-          <img src="/console/icon.svg" alt="" /> Troika
+          <img src="console/icon.svg" alt="" /> Troika
         </a>
         <nav aria-label="Pages">
           {PAGES.filter(({ isAdmins }) => !isAdmins || me.role === "admin").map(

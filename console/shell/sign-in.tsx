@@ -14,7 +14,7 @@ export function SignIn({ problem }: { problem?: string }): VNode {
     <main class="sign-in">
       <form class="card stack" onSubmit={submit}>
         <h1 class="brand">
-          <img src="/console/icon.svg" alt="" /> Troika
+          <img src="console/icon.svg" alt="" /> Troika
         </h1>
         <label class="field">
           Admin key or staff token

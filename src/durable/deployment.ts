@@ -1,21 +1,22 @@
 import { Configs, type Pinned } from "../config/configs.ts";
+import type { WrittenConfig } from "../config/define.ts";
+import { type Document, readDocument } from "../config/document.ts";
 import { extensionsOf, type Plugin } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
 import type { Caller, Refusal } from "../task/access.ts";
-import { type Document, isNewer, type Offer } from "../tenant/versions.ts";
+import { isNewer, type Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
-import { readBundled } from "./bundled-config.ts";
 import { clock } from "./platform.ts";
 import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> {
   /** The text of `troika.yaml`, or the same as an object. A deploy that changes it counts as a PUT. */
-  config?: string | JsonObject;
+  config?: string | JsonObject | WrittenConfig;
   tools?: Record<string, CodeTool>;
   plugins?: Plugin[];
   /** Sends every request to a model, a tool or a webhook. Use it to reach a service binding. */
@@ -34,13 +35,15 @@ export class Deployment {
   #cached: { pinned: Pinned; at: number } | undefined;
   /** What this isolate has yet to hand to the Tenant, if it serves requests. */
   #offer: Offer | undefined;
-  #isServing = false;
+  #servingSince: number | undefined;
+  /** The address that it has offered, which is empty while only code in the Worker has called. */
+  #origin: string | undefined;
 
   /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
   constructor(options: Options) {
     this.options = options;
     this.configs = new Configs(extensionsOf(options.tools, options.plugins));
-    this.bundled = readBundled(options.config ?? {}, this.configs);
+    this.bundled = readDocument(options.config ?? {}, this.configs);
     if (this.bundled.ok) return;
     // Wrangler writes this value into the bundle. Its dev server exits if a Worker throws as it
     // starts, and would then never see the mended file.
@@ -50,9 +53,10 @@ export class Deployment {
 
   /** Notes that the isolate takes requests. Only such a one is sure to run the latest deploy. */
   async beginServing(origin: string, env: Env): Promise<void> {
-    if (this.#isServing || !this.bundled.ok) return;
-    this.#isServing = true;
-    this.#offer = { document: this.bundled.value, servingSince: Date.now(), origin };
+    if (this.#origin || this.#origin === origin || !this.bundled.ok) return;
+    this.#origin = origin;
+    this.#servingSince ??= Date.now();
+    this.#offer = { document: this.bundled.value, servingSince: this.#servingSince, origin };
     if (this.#cached) this.#cached.at = 0;
     // Schedules begin once the Tenant has the config, so even a request that needs none hands it over.
     if (Object.keys(this.configs.compile(this.bundled.value.text).schedules).length > 0)

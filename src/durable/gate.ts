@@ -1,4 +1,4 @@
-import { DurableObject } from "cloudflare:workers";
+import { DurableObject } from "#durable-object";
 import { Gate } from "../gate/gate.ts";
 import { UserRates } from "../gate/user-rates.ts";
 import { UserTasks } from "../gate/user-tasks.ts";

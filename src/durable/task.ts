@@ -1,4 +1,4 @@
-import { DurableObject } from "cloudflare:workers";
+import { DurableObject } from "#durable-object";
 import type { Env } from "../harness/run-context.ts";
 import { type Caller, isRefusal } from "../task/access.ts";
 import type { Reading } from "../task/chat/reply.ts";

@@ -1,5 +1,6 @@
-import { DurableObject } from "cloudflare:workers";
+import { DurableObject } from "#durable-object";
 import type { Pinned } from "../config/configs.ts";
+import type { Document } from "../config/document.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Amount } from "../run/daily.ts";
 import type { Caller, Refusal } from "../task/access.ts";
@@ -16,7 +17,7 @@ import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
 import type { TaskIndex } from "../tenant/task-index.ts";
 import { Tenant } from "../tenant/tenant.ts";
-import type { Change, Document, Offer, VersionEntry, Versions } from "../tenant/versions.ts";
+import type { Change, Offer, VersionEntry, Versions } from "../tenant/versions.ts";
 import type { Deployment } from "./deployment.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
 import { TENANT, taskOf } from "./stubs.ts";
@@ -93,6 +94,11 @@ export abstract class TenantObject extends DurableObject<Env> {
 
   schedules(): ShownSchedule[] {
     return this.#tenant.schedules.list();
+  }
+
+  /** The address at which a Worker last began to serve, or else nothing. */
+  baseUrl(): string {
+    return this.#tenant.schedules.origin;
   }
 
   runSchedule(name: string, key: string): ReturnType<Schedules["start"]> {

@@ -6,7 +6,7 @@ import { isObject, type Json, type JsonObject, mapValues } from "../util/json.ts
  */
 export const jsonValue = z.unknown().refine((value) => value !== undefined, {
   error: "a value is required",
-}) as z.ZodType<Json>;
+}) as z.ZodType<Json, Json>;
 export const jsonObject = z.record(z.string(), jsonValue);
 
 const HOLDS_SCHEMAS_BY_NAME = [

@@ -8,7 +8,7 @@ import type { Exit, NodeType } from "./node-type.ts";
 
 export const END = "end";
 
-const commonSchema = z
+export const commonSchema = z
   .object({
     input: jsonValue.describe("A template. The default is the graph's input."),
     output: jsonObject.describe("The JSON Schema of the result."),

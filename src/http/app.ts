@@ -12,7 +12,7 @@ import { aiSdkRoutes } from "./chat/ai-sdk.ts";
 import { openAiErrors, openAiRoutes } from "./chat/openai.ts";
 import { allowOrigins } from "./cors.ts";
 import { answerError, Refused, reject } from "./errors.ts";
-import { baseUrlOf } from "./mount.ts";
+import { baseUrlOf, prefixOf, useOnOwnRoutes } from "./mount.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
@@ -57,17 +57,17 @@ export function appOf(deployment: Deployment): App {
   app.notFound((c) => answerError(new Refused(refuse("not_found", "There is no such route.")), c));
 
   openAiErrors(app);
-  app.use(async (c, next) => {
+  useOnOwnRoutes(app, "*", async (c, next) => {
     c.set("deployment", deployment);
     requireSetUp(deployment, c.env);
     await deployment.beginServing(baseUrlOf(c), c.env);
     await next();
   });
-  app.use("/v1/*", allowOrigins);
+  useOnOwnRoutes(app, "/v1/*", allowOrigins);
   // This route needs no credential, so it comes before the check for one.
   visitorRoutes(app);
-  app.use("/v1/*", async (c, next) => {
-    c.set("caller", await callerOf(c.req.raw.headers, c.env, deployment));
+  useOnOwnRoutes(app, "/v1/*", async (c, next) => {
+    c.set("caller", await callerOf(c.req.raw, c.env, deployment));
     await next();
   });
 
@@ -80,7 +80,7 @@ export function appOf(deployment: Deployment): App {
   for (const add of ROUTES) add(app);
   app.get("/openapi.json", async (c) => {
     const { openApiDocument } = await import("./openapi.ts");
-    return c.json(openApiDocument(routesOf(app)));
+    return c.json(openApiDocument(routesOf(app), prefixOf(c)));
   });
   return app;
 }

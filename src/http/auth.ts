@@ -10,6 +10,7 @@ import { type Caller, SCHEDULE, VISITOR } from "../task/access.ts";
 import { catching, type JsonObject } from "../util/json.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
+import { localCallerOf } from "./local-request.ts";
 
 export const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
@@ -95,19 +96,24 @@ function credentialIn(headers: Headers): string {
   );
 }
 
+/** Says who makes a request, or refuses it. */
 export async function callerOf(
-  headers: Headers,
+  request: Request,
   env: Env,
   deployment: Deployment,
 ): Promise<Caller> {
+  const caller = localCallerOf(request) ?? (await authenticate(request.headers, env, deployment));
+  unlessRefused(await deployment.refuse(caller, env));
+  return caller;
+}
+
+async function authenticate(headers: Headers, env: Env, deployment: Deployment): Promise<Caller> {
   const adminKey = adminKeyOf(env);
   const credential = credentialIn(headers);
   if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
   const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
   const bearer = isAdmin ? ADMIN : await verify(credential, env, deployment);
-  const caller = actingAs(bearer, headers);
-  unlessRefused(await deployment.refuse(caller, env));
-  return caller;
+  return actingAs(bearer, headers);
 }
 
 function actingAs(caller: Caller, headers: Headers): Caller {

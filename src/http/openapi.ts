@@ -9,13 +9,14 @@ import { z } from "zod";
 import type { Route } from "./api.ts";
 import { errorSchema } from "./errors.ts";
 
-export function openApiDocument(routes: Route<unknown, unknown>[]): object {
+export function openApiDocument(routes: Route<unknown, unknown>[], prefix: string): object {
   const registry = new OpenAPIRegistry();
   for (const spec of routes) registry.registerPath(describe(spec));
   registry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
   return new OpenApiGeneratorV31(registry.definitions).generateDocument({
     openapi: "3.1.0",
     info: { title: "Troika", version: "1" },
+    servers: prefix ? [{ url: prefix }] : undefined,
   });
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import type { Upload } from "../conversation/file.ts";
-import { retrying, taskOf, usersGateOf } from "../durable/stubs.ts";
+import { retrying, taskOf, tenantOf, usersGateOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
 import type { Env } from "../harness/run-context.ts";
@@ -14,6 +14,7 @@ import { canonical } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
+import { baseUrlOf } from "./mount.ts";
 
 // What the native routes and the chat protocols both need in order to reach a task.
 
@@ -77,8 +78,18 @@ export function arrivalOf({ c }: ApiRequest): Pick<Start, "traceId" | "parentSpa
   return {
     traceId: given?.[1] ?? randomId(),
     parentSpan: given?.[2],
-    origin: new URL(c.req.url).origin,
+    origin: baseUrlOf(c),
   };
+}
+
+/** A local request has no URL that says where services can call back, so an earlier request's is used. */
+export async function lastKnownBaseUrl(env: Env, { publicUrl, catalog }: Config): Promise<string> {
+  const known = publicUrl ?? (await retrying(() => tenantOf(env).baseUrl()));
+  if (known || !Object.values(catalog).some((tool) => tool.callback)) return known;
+  return reject(
+    "unavailable",
+    "A tool has callbacks, and the Worker's address is not known. Set publicUrl.",
+  );
 }
 
 /** Opens one of a task's streams. */

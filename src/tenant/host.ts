@@ -1,7 +1,7 @@
 import type { Configs } from "../config/configs.ts";
+import type { Document } from "../config/document.ts";
 import type { Task } from "../task/task.ts";
 import type { Clock, Storage } from "../util/platform.ts";
-import type { Document } from "./versions.ts";
 
 /**
  * The Tenant reaches the outside world only through its host, so tests can supply one in memory.

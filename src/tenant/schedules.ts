@@ -72,7 +72,7 @@ export class Schedules {
 
   /** Notes the deployment's address, to which the services that a scheduled task calls may call back. */
   noteOrigin(origin: string): void {
-    if (origin !== this.#origin)
+    if (origin !== this.origin)
       this.#host.storage.exec("INSERT OR REPLACE INTO meta VALUES ('origin', ?)", origin);
   }
 
@@ -162,7 +162,7 @@ export class Schedules {
     const identity = {
       id,
       traceId: digest(id),
-      origin: this.#origin,
+      origin: this.origin,
       once: { key: "start", hash: id },
     };
     return this.#host
@@ -170,7 +170,7 @@ export class Schedules {
       .start(caller, { ...identity, agent: schedule.agent, input: input.value, config });
   }
 
-  get #origin(): string {
+  get origin(): string {
     return (
       this.#host.storage.exec<{ value: string }>("SELECT value FROM meta WHERE key = 'origin'")[0]
         ?.value ?? ""

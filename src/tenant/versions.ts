@@ -1,13 +1,8 @@
 import type { Pinned } from "../config/configs.ts";
+import type { Document } from "../config/document.ts";
 import { type Refusal, refuse } from "../task/access.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
-
-/** A valid config as JSON, and the YAML that it was written as, if it was. */
-export interface Document {
-  text: string;
-  source?: string;
-}
 
 export interface Change {
   by: string;

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
 import { Gate } from "../gate/gate.ts";
 import { loadOpenAi } from "../harness/model/apis/openai-client.ts";
-import type { Env } from "../harness/run-context.ts";
+import type { Env, Fetch } from "../harness/run-context.ts";
 import { loadMcp } from "../harness/tool/mcp-session.ts";
 import { isRefusal } from "../task/access.ts";
 import type { Start } from "../task/commands/create.ts";
@@ -37,6 +37,11 @@ export interface RigOptions extends RigCode {
   env?: Env;
   seed?: number;
   sliceEvents?: number;
+  clock?: FakeClock;
+  /** Takes the place of the scripted network. Unlike that, it still serves an instance that has crashed. */
+  fetch?: Fetch;
+  /** Is told of each new task before anything is stored in it. */
+  onTask?(task: TaskHandle): void;
 }
 
 /** Stands in for any object, to a caller that has crashed. */
@@ -46,7 +51,7 @@ const plainConfigs = new Configs(extensionsOf());
 
 /** A rig is a whole deployment in memory: the production engine, on a fake clock, store and network. */
 export class Rig extends World {
-  clock = new FakeClock();
+  clock: FakeClock;
   logs: Record<string, unknown>[] = [];
   tasks: TaskHandle[] = [];
   gates = new Map<string, FakeObject<Gate>>();
@@ -60,9 +65,13 @@ export class Rig extends World {
   tenantObject: FakeObject<Tenant>;
   /** While this is set, the Tenant fails every call from a task. */
   tenantIsDown = false;
+  readonly #options: RigOptions;
 
-  constructor({ tools, plugins, env = {}, seed = 1, sliceEvents }: RigOptions = {}) {
+  constructor(options: RigOptions = {}) {
     super();
+    const { tools, plugins, env = {}, seed = 1, sliceEvents, clock = new FakeClock() } = options;
+    this.#options = options;
+    this.clock = clock;
     this.env = env;
     this.sliceEvents = sliceEvents;
     this.random = seeded(seed);
@@ -137,6 +146,7 @@ export class Rig extends World {
     );
     const task: TaskHandle = new TaskHandle(this, id, object);
     this.tasks.push(task);
+    this.#options.onTask?.(task);
     return task;
   }
 
@@ -172,7 +182,8 @@ export class Rig extends World {
       sliceEvents: this.sliceEvents,
       snapshotEvents: this.snapshotEvents,
       configs: this.configs,
-      fetch: (input, init) => (isAlive() ? this.fetch(input, init) : never()),
+      fetch:
+        this.#options.fetch ?? ((input, init) => (isAlive() ? this.fetch(input, init) : never())),
       log: (line) => isAlive() && this.logs.push(overWire(line)),
       tenant: () => ({
         report: reach((report) => this.tenant.report(report)),

@@ -36,7 +36,7 @@ export interface FakeSocket extends Socket {
   closed?: number;
 }
 
-const LONGEST_WAIT_MS = 40 * 86_400_000;
+export const LONGEST_WAIT_MS = 40 * 86_400_000;
 
 /** A handle drives one task. Its fields (`status`, `output`, `asks`, …) are as the admin last saw them. */
 export class TaskHandle implements Summary {

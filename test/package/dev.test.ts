@@ -4,13 +4,17 @@ import { expect, test } from "vitest";
 import { folder } from "../support/cli.ts";
 import { wranglerDev } from "../support/dev.ts";
 
+const fromTemplate = (file) =>
+  readFileSync(`cli/template/${file}.txt`, "utf8").replace(
+    "troika-agents",
+    resolve("src/index.ts"),
+  );
+
 test("wrangler dev gives a faulty config's issues with their lines, and recovers when it is mended", async () => {
   const cwd = folder({
     "wrangler.toml": readFileSync("cli/template/wrangler.toml.txt", "utf8").replace("{name}", "x"),
-    "worker.ts": readFileSync("cli/template/worker.ts.txt", "utf8").replace(
-      "troika-agents",
-      resolve("src/index.ts"),
-    ),
+    "worker.ts": fromTemplate("worker.ts"),
+    "tools.ts": fromTemplate("tools.ts"),
     "troika.yaml": "agents:\n  clerk:\n    instructions: Help.\n    model: mian\n",
   });
   symlinkSync(resolve("node_modules"), join(cwd, "node_modules"));

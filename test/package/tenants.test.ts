@@ -98,7 +98,7 @@ function project(tenants) {
     "node_modules/wrangler/bin/wrangler.js": WRANGLER,
     ...Object.fromEntries(Object.entries(tenants).map(([file, text]) => [`tenants/${file}`, text])),
   });
-  for (const file of ["worker.ts", "troika.yaml"])
+  for (const file of ["worker.ts", "tools.ts", "troika.yaml"])
     cpSync(`cli/template/${file}.txt`, join(cwd, file));
   return cwd;
 }

@@ -7,6 +7,7 @@ import { type Consent, hashOf, type Said } from "../../task/chat/request.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
+import { prefixOf } from "../mount.ts";
 import { randomId } from "../tasks.ts";
 import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
 import { inMessages, newMessageIn, textHistory, wordsInMessages } from "./content.ts";
@@ -75,7 +76,9 @@ export function aiSdkRoutes(app: App): void {
     query: historyQuery,
     answer: historyAnswer(messageSchema),
     handle: async (request) =>
-      showHistory(await (await chatIn(request)).history(request.query), uiMessage),
+      showHistory(await (await chatIn(request)).history(request.query), (message) =>
+        uiMessage(message, prefixOf(request.c)),
+      ),
   });
 }
 
@@ -98,7 +101,7 @@ const consentsIn = ({ parts }: UiMessage): Consent[] =>
 function respond({ c }: ApiRequest, chat: Chat, reading: Reading, continuedId?: string): Response {
   const messageId = reading.sent ? replyIdOf(reading.sent.seq) : continuedId;
   c.header("x-vercel-ai-ui-message-stream", "v1");
-  return chat.stream(chunks(chat.read(reading), messageId), (errorText) => ({
+  return chat.stream(chunks(chat.read(reading), messageId, prefixOf(c)), (errorText) => ({
     type: "error",
     errorText,
   }));
@@ -107,7 +110,11 @@ function respond({ c }: ApiRequest, chat: Chat, reading: Reading, continuedId?: 
 /**
  * Translates a reply into chunks, using only those that versions 6 and 7 of the AI SDK both know.
  */
-async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | undefined): Frames {
+async function* chunks(
+  parts: AsyncGenerator<ReplyPart>,
+  messageId: string | undefined,
+  prefix: string,
+): Frames {
   const openTexts = new Set<string>();
   function* closeTexts(): Generator<object> {
     for (const id of openTexts) yield { type: "text-end", id };
@@ -129,7 +136,7 @@ async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | und
       yield { type: "text-delta", id, delta };
     } else if (part.type !== "step") {
       yield* closeTexts();
-      yield* chunksFor(part);
+      yield* chunksFor(part, prefix);
     }
   }
   yield "[DONE]";
@@ -137,7 +144,7 @@ async function* chunks(parts: AsyncGenerator<ReplyPart>, messageId: string | und
 
 const FAILED = "The call did not succeed.";
 
-function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[] {
+function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>, prefix: string): object[] {
   switch (part.type) {
     case "call": {
       const { callId: toolCallId, tool: toolName, args: input } = part;
@@ -146,7 +153,7 @@ function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>): object[
       ];
     }
     case "file":
-      return [{ type: "file", url: part.url, mediaType: part.mediaType }];
+      return [{ type: "file", url: prefix + part.url, mediaType: part.mediaType }];
     case "source":
       return [sourcePart(part)];
     case "approval":
@@ -179,7 +186,7 @@ function outcomeOf({ status, result }: Extract<Part, { type: "result" }>): {
   return { state: "output-available", output: result ?? { ok: true }, providerExecuted: true };
 }
 
-function uiMessage({ id, role, parts }: PastMessage): object {
+function uiMessage({ id, role, parts }: PastMessage, prefix: string): object {
   const shown = new Map<string, object>();
   const update = (key: string, fields: object): unknown =>
     shown.set(key, { ...shown.get(key), ...fields });
@@ -188,7 +195,7 @@ function uiMessage({ id, role, parts }: PastMessage): object {
     if (part.type === "file") {
       update(part.id, {
         type: "file",
-        url: part.url,
+        url: prefix + part.url,
         mediaType: part.mediaType,
         filename: part.name,
       });

@@ -1,12 +1,13 @@
 import { createTwoFilesPatch } from "diff";
 import { stringify } from "yaml";
 import { z } from "zod";
+import type { Document } from "../../config/document.ts";
 import { locate, unreadable } from "../../config/locate.ts";
 import { parseYaml } from "../../config/read.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
 import type { Issue } from "../../expr/checker.ts";
 import { jsonObject } from "../../expr/schema.ts";
-import { type Document, linesOf } from "../../tenant/versions.ts";
+import { linesOf } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
 import { type ApiRequest, type App, rejectIssues, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";

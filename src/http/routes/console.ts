@@ -1,10 +1,10 @@
 import { etag } from "hono/etag";
 import { icon, page, script, style } from "#console";
 import type { App } from "../api.ts";
+import { redirectRoot } from "../mount.ts";
 
 const FILES = [
   { path: "/console", type: "text/html", ...page },
-  { path: "/console/", type: "text/html", ...page },
   { path: "/console/script.js", type: "text/javascript", ...script },
   { path: "/console/style.css", type: "text/css", ...style },
   { path: "/console/icon.svg", type: "image/svg+xml", ...icon },
@@ -26,7 +26,9 @@ const POLICY = [
 
 /** The console's files hold no data, so they need no credential. */
 export function consoleRoutes(app: App): void {
-  app.get("/", (c) => c.redirect("/console"));
+  redirectRoot(app, "/console");
+  // The page names its files by relative paths, so that it works under any prefix.
+  app.get("/console/", (c) => c.redirect("../console"));
   for (const file of FILES) {
     app.get(file.path, etag(), (c) =>
       c.body(file.text, 200, {

@@ -12,6 +12,7 @@ import { reject } from "../errors.ts";
 import { inInput } from "../redaction.ts";
 import {
   arrivalOf,
+  lastKnownBaseUrl,
   onceOf,
   pageSchema,
   randomId,
@@ -56,7 +57,9 @@ export function taskRoutes(app: App): void {
       // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
       // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
-      const start = { ...body, ...arrivalOf(request), id, files, once, config: pinned };
+      const arrival = arrivalOf(request);
+      arrival.origin ||= await lastKnownBaseUrl(env, config);
+      const start = { ...body, ...arrival, id, files, once, config: pinned };
       return sendAndWait(request, (wait) =>
         retrying(() => taskOf(env, id).start(caller, start, wait)),
       );

@@ -52,7 +52,7 @@ export interface Identity {
   user: string;
   traceId: string;
   /**
-   * The origin of the URL at which the task was started. Callbacks go there unless the config sets
+   * The address of the app through which the task was started. Callbacks go there unless the config sets
    * `publicUrl`.
    */
   origin: string;

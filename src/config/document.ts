@@ -1,13 +1,18 @@
-import type { Configs } from "../config/configs.ts";
-import { type Located, locate, unreadable } from "../config/locate.ts";
-import { parseYaml } from "../config/read.ts";
-import type { Document } from "../tenant/versions.ts";
-import { error, type JsonObject, ok, type Result } from "../util/json.ts";
+import { error, ok, type Result, toJson } from "../util/json.ts";
+import type { Configs } from "./configs.ts";
+import { type Located, locate, unreadable } from "./locate.ts";
+import { parseYaml } from "./read.ts";
 
-/** Checks the config that a Worker bundles. An error lists every issue, with its line if it has one. */
-export function readBundled(config: string | JsonObject, configs: Configs): Result<Document> {
+/** A valid config as JSON, and the YAML that it was written as, if it was. */
+export interface Document {
+  text: string;
+  source?: string;
+}
+
+/** Checks a config that is given in code. An error lists every issue, with its line if it has one. */
+export function readDocument(config: string | object, configs: Configs): Result<Document> {
   const source = typeof config === "string" ? config : undefined;
-  const read = source === undefined ? ok(config) : parseYaml(source);
+  const read = source === undefined ? ok(toJson(config)) : parseYaml(source);
   if (!read.ok) return invalid([unreadable(read.message)]);
   const value = read.value ?? {};
   const { issues } = configs.build(value, source);

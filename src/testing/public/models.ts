@@ -1,0 +1,90 @@
+import { suggest } from "../../expr/checker.ts";
+import { isObject, type Json, type JsonObject, mapValues } from "../../util/json.ts";
+import { clip } from "../../util/text.ts";
+import type { WireMessage } from "../prompts.ts";
+import type { ModelRequest, World } from "../world.ts";
+
+/** A model replies with text, with calls, or with an HTTP error as a `Response`. */
+export type Reply =
+  string | { text?: string; calls?: { name: string; args?: unknown }[] } | Response;
+
+/** What a model was sent. The messages are in the form of Chat Completions, whatever its API is. */
+export interface Prompt {
+  model: string;
+  messages: WireMessage[];
+  /** The names of the tools that it was offered. */
+  tools: string[];
+}
+
+/** A script is the replies in their order, or a function that gives the reply to each prompt. */
+export type Script = Reply[] | ((prompt: Prompt) => Reply | Promise<Reply>);
+
+/** Gives every model of a config a script in place of its provider. */
+export class ScriptedModels {
+  readonly prompts: Prompt[] = [];
+  readonly #world: World;
+  readonly #shared: Script;
+  readonly #own: Record<string, Script>;
+  readonly #positions = new Map<Script, number>();
+  /** A request that is sent again after a crash must get the same reply, and not the script's next. */
+  readonly #replies = new Map<string, Reply>();
+
+  constructor(world: World, shared: Script = [], own: Record<string, Script> = {}) {
+    this.#world = world;
+    this.#shared = shared;
+    this.#own = own;
+  }
+
+  /** Points the document's models at their scripts, and drops what would need another provider. */
+  install({ traces, ...document }: JsonObject): JsonObject {
+    const names = Object.keys(document.models ?? {});
+    const unknown = Object.keys(this.#own).find((name) => !names.includes(name));
+    if (unknown) throw new Error(`The config has no model "${unknown}".${suggest(unknown, names)}`);
+    const { hosts } = document;
+    return {
+      ...document,
+      ...(Array.isArray(hosts) && { hosts: [...hosts, new URL(this.#world.origin).host] }),
+      models: eachOf(document.models, ({ apiKey, headers, dialect, params, ...model }, name) => ({
+        ...model,
+        ...this.#world.model((request) => this.#replyTo(request, name)).toJSON(),
+        api: "chat",
+      })),
+      knowledge: eachOf(document.knowledge, withoutEmbedding),
+      agents: eachOf(document.agents, (agent) =>
+        isObject(agent.context) ? { ...agent, context: withoutEmbedding(agent.context) } : agent,
+      ),
+    };
+  }
+
+  async #replyTo({ messages, offered, headers }: ModelRequest, model: string): Promise<Reply> {
+    const prompt = { model, messages, tools: offered.map(String) };
+    this.prompts.push(prompt);
+    const key = `${model} ${headers.get("traceparent")}`;
+    const reply = this.#replies.get(key) ?? (await this.#next(prompt));
+    // An error is not remembered, so that a retry gets what the script has after it.
+    if (!(reply instanceof Response)) this.#replies.set(key, reply);
+    return reply;
+  }
+
+  async #next(prompt: Prompt): Promise<Reply> {
+    const script = this.#own[prompt.model] ?? this.#shared;
+    if (!Array.isArray(script)) return (await script(prompt)) ?? noReply(prompt, "gave no reply");
+    const position = this.#positions.get(script) ?? 0;
+    this.#positions.set(script, position + 1);
+    const reply = script[position] ?? noReply(prompt, `has no reply ${position + 1}`);
+    // A body can be read only once, and one script may serve several deployments.
+    return reply instanceof Response ? reply.clone() : reply;
+  }
+}
+
+function noReply({ model, messages }: Prompt, problem: string): never {
+  const last = clip(JSON.stringify(messages.at(-1)), 500);
+  throw new Error(`The script of the model "${model}" ${problem}. It was last told: ${last}`);
+}
+
+const withoutEmbedding = ({ embedding, ...settings }: JsonObject): JsonObject => settings;
+
+const eachOf = (
+  section: Json | undefined,
+  change: (entry: JsonObject, name: string) => JsonObject,
+): JsonObject => mapValues((section ?? {}) as Record<string, JsonObject>, change);

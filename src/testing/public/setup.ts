@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import type { z } from "zod";
+import type { Configs } from "../../config/configs.ts";
+import type { WrittenConfig } from "../../config/define.ts";
+import { readDocument } from "../../config/document.ts";
+import { missingBinding, type Plugin } from "../../config/extensions.ts";
+import type { Env } from "../../harness/run-context.ts";
+import type { CodeTool } from "../../harness/tool/code.ts";
+import type { documentSchema } from "../../tenant/knowledge/document.ts";
+import type { JsonObject } from "../../util/json.ts";
+import type { Script } from "./models.ts";
+
+/** What a test deploys. */
+export interface Setup {
+  /** YAML text or an object, as for `troika()`. Without it, `configFile` is read. */
+  config?: string | JsonObject | WrittenConfig;
+  /** The default is `troika.yaml`, in the folder in which the tests run. */
+  configFile?: string;
+  tools?: Record<string, CodeTool>;
+  plugins?: Plugin[];
+  /** The bindings and secrets. The models need none, since they are scripted. */
+  env?: Env;
+  /** What every model replies, unless `models` has a script for it. */
+  model?: Script;
+  models?: Record<string, Script>;
+  /** Answers the requests of tools and webhooks. Without it, any such request fails the test. */
+  fetch?(request: Request): Response | Promise<Response>;
+  /** The documents of each knowledge base. They are searched by words alone. */
+  knowledge?: Record<string, z.input<typeof documentSchema>[]>;
+  /** The time at which the test begins. */
+  now?: Date;
+  /** How long, in real time, the test's clock stands still for a tool or a script. The default is 1,000. */
+  patienceMs?: number;
+}
+
+/** Reads the setup's config, and throws wherever a real deployment would refuse to start. */
+export function documentOf(setup: Setup, configs: Configs): JsonObject {
+  const { config, configFile, env = {} } = setup;
+  if (config !== undefined && configFile) throw new Error("Give config or configFile, not both.");
+  const read = readDocument(config ?? readFileSync(configFile ?? "troika.yaml", "utf8"), configs);
+  if (!read.ok) throw new Error(read.message);
+  const missing = missingBinding(configs.extensions, env);
+  if (missing) throw new Error(missing);
+  return JSON.parse(read.value.text);
+}
