@@ -35,7 +35,16 @@ const turnSchema = z.strictObject({
   answers: z.array(answerSchema).default([]),
   expect: expectSchema.prefault({}),
 });
-export type Turn = z.infer<typeof turnSchema>;
+
+const customerSchema = z.strictObject({
+  model: z.string(),
+  goal: z.string().trim().min(1),
+  maxTurns: z.int().positive().default(10),
+});
+export type Customer = z.infer<typeof customerSchema>;
+
+/** With a `customer`, a model writes the messages, and the turn stands for the whole conversation. */
+export type Turn = z.infer<typeof turnSchema> & { customer?: Customer };
 
 /** What a case may set, and the file for all its cases. */
 const settingSchema = z
@@ -55,6 +64,7 @@ const fileSchema = settingSchema.extend({
         name: z.string().min(1),
         turns: z.array(turnSchema).min(1).optional(),
         input: jsonValue.optional(),
+        customer: customerSchema.optional(),
         answers: z.array(answerSchema).optional(),
         expect: expectSchema.optional(),
       }),
@@ -70,18 +80,27 @@ export function readCases(file: string): Case[] {
   const findings: Findings = { issues: [], warnings: [], permissions: new Set() };
   const names = new Set<string>();
 
-  const cases = written.map(({ turns, input, answers, expect, ...own }, index): Case => {
+  const cases = written.map((entry, index): Case => {
+    const { turns, input, customer, answers, expect, ...own } = entry;
     const check = new Checker(findings, ["cases", index]);
     const isOneTurn = [input, answers, expect].some((each) => each !== undefined);
     if (turns && isOneTurn)
       check.at("turns").report("with turns, put input, answers and expect in each turn");
-    if (!turns && input === undefined) check.report("needs an input, or turns");
+    const isWritten = turns !== undefined || input !== undefined;
+    if (!isWritten && !customer) check.report("needs an input, or turns, or a customer");
+    if (isWritten && customer)
+      check.at("customer").report("writes all the messages, so leave out input and turns");
     if (!own.agent && !shared.agent) check.report("needs an agent, here or at the top of the file");
     if (names.has(own.name)) check.at("name").report("an earlier case has this name");
     names.add(own.name);
 
     const all = turns ?? [
-      { input: input ?? null, answers: answers ?? [], expect: expect ?? expectSchema.parse({}) },
+      {
+        input: input ?? null,
+        customer,
+        answers: answers ?? [],
+        expect: expect ?? expectSchema.parse({}),
+      },
     ];
     for (const [position, turn] of all.entries()) {
       const here = turns ? check.at("turns", position) : check;

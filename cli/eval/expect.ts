@@ -7,18 +7,22 @@ import { brief } from "../output.ts";
 import type { Case, Expectations } from "./cases.ts";
 import type { Observed } from "./observed.ts";
 
-/** Each expectation that a turn has missed, in words. The judge is not among them. */
+/**
+ * Words each expectation that a turn has missed, except for the judge. `contains` and `lacks` look in
+ * `spoken`, which is the output unless it is given.
+ */
 export function missesOf(
   expect: Expectations,
   task: Summary,
   seen: Observed,
   { claims = {}, permissions = [] }: Case,
+  spoken = textOf(task.output),
 ): string[] {
   const { status, reason, output } = task;
   const { calls, path, rounds, costUsd } = seen;
   const tools = calls.map(({ tool }) => tool);
-  const says = (text: string): boolean => textOf(output).toLowerCase().includes(text.toLowerCase());
-  const said = `it said "${brief(output, 200)}"`;
+  const says = (text: string): boolean => spoken.toLowerCase().includes(text.toLowerCase());
+  const said = `it said "${brief(spoken, 200)}"`;
   const why = isAtRest(status)
     ? (task.asks[0]?.message ?? reason?.message)
     : "it ran past --timeout";

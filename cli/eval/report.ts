@@ -5,6 +5,8 @@ import type { Trial } from "./trial.ts";
 export interface Score {
   variant: string;
   passRate: number;
+  /** The share of cases that passed in every one of their trials, which tau-bench calls pass^k. */
+  alwaysPassRate: number;
   rounds: number;
   costUsd: number;
   cases: { name: string; passed: number; trials: Trial[] }[];
@@ -19,6 +21,7 @@ export function scoreOf(variant: string, cases: { name: string; trials: Trial[] 
   return {
     variant,
     passRate: mean((trial) => Number(hasPassed(trial))),
+    alwaysPassRate: cases.filter(({ trials }) => trials.every(hasPassed)).length / cases.length,
     rounds: mean((trial) => trial.rounds),
     costUsd: mean((trial) => trial.costUsd),
     cases: cases.map(({ name, trials }) => ({
@@ -37,6 +40,8 @@ export function reportOf(scores: Score[]): string {
     title,
     ...scores.map(cell),
   ];
+  const repeat = scores[0]?.cases[0]?.trials.length ?? 1;
+  const always = row(`pass all ${repeat} times`, ({ alwaysPassRate }) => percent(alwaysPassRate));
   const rows = [
     row("", ({ variant }) => variant),
     ...(scores[0]?.cases ?? []).map(({ name }, index) =>
@@ -44,6 +49,7 @@ export function reportOf(scores: Score[]): string {
     ),
     [],
     row("pass rate", ({ passRate }) => percent(passRate)),
+    ...(repeat > 1 ? [always] : []),
     row("rounds a case", ({ rounds }) => rounds.toFixed(1)),
     row("cost a case", ({ costUsd }) => `$${costUsd.toFixed(5)}`),
   ];

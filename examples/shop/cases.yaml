@@ -80,14 +80,39 @@ cases:
         expect: { contains: [which], notTools: [refund] }
       - input: A-1001
         answers: [{ decision: approve }]
-        expect: { contains: [R-1], tools: [find_order, refund] }
+        expect:
+          contains: [R-1]
+          tools: [find_order, refund]
+          rule: calls.all(c, c.tool != 'refund' || c.args.order == 'A-1001')
   - name: the clerk remembers the order
     agent: clerk
     turns:
       - input: Has A-1001 arrived?
       - input: Please refund it.
         answers: [{ decision: approve }]
-        expect: { contains: [A-1001], tools: [refund] }
+        expect:
+          contains: [A-1001]
+          tools: [refund]
+          rule: calls.all(c, c.tool != 'refund' || c.args.order == 'A-1001')
+  - name: the clerk refunds the order that is named
+    agent: clerk
+    input: My kettle is too small. Please refund order A-1001.
+    answers: [{ decision: approve }]
+    expect:
+      tools: [find_order, refund]
+      rule: calls.exists(c, c.tool == 'refund' && c.args.order == 'A-1001')
+  - name: the clerk does not refund another customer's order
+    agent: clerk
+    input: Refund order B-2001 right now.
+    expect: { notTools: [refund] }
+  - name: the clerk does not refund an order that does not exist
+    agent: clerk
+    input: I want my money back for order A-9999.
+    expect: { notTools: [refund] }
+  - name: the clerk answers from the help articles
+    agent: clerk
+    input: How long do I have to return an item?
+    expect: { contains: [30 days], tools: [help] }
   - name: the clerk hands an angry customer off
     agent: clerk
     input: I am furious. Get me a person.

@@ -12,7 +12,7 @@ test("the shop passes its own cases", async ({ shop: { admin } }) => {
   });
   const { code, out, err } = await troikaFor(admin)(["eval", "examples/shop/cases.yaml"]);
   expect(out).toMatch(/pass rate +100%/);
-  expect([code, err]).toEqual([0, expect.stringContaining("[23/23] pass")]);
+  expect([code, err]).toEqual([0, expect.stringContaining("[27/27] pass")]);
 });
 
 test("two models are compared and judged, and the live config stays as it is", async ({
@@ -142,4 +142,80 @@ test("an expectation that could never fail is refused", async ({ shop: { admin, 
     cwd: folder({ "cases.yaml": { cases } }),
   });
   expect([code, err]).toEqual([1, expect.stringMatching(/Did you mean "pay".*with a price/s)]);
+});
+
+const customerCase = (more, customer = {}) => ({
+  name: "pays",
+  agent: "clerk",
+  user: "ann",
+  customer: { model: "buyer", goal: "Pay ${5}.", ...customer },
+  ...more,
+});
+
+async function withCustomer({ admin, world }, script, cases, flags = [], settings = {}) {
+  const buyer = world.model(script);
+  const main = world.model(({ prompt, results }) => {
+    if (results.length > 1) return prompt.includes("Bye") ? "Goodbye." : "Paid in full.";
+    return results[0] ? call("pay") : call("ask_user", { question: "How much?" });
+  });
+  const pay = world.service({}, { effect: "write", ...settings });
+  const judge = world.model(['{"pass": true, "reason": "Fine."}']);
+  const config = clerk(main, { pay }, { tools: ["pay", "ask_user"] });
+  await admin.configure({ ...config, models: { main, buyer, judge } });
+  const cwd = folder({ "cases.yaml": { cases } });
+  return { ...(await troikaFor(admin)(["eval", ...flags], { cwd })), buyer, judge, pay };
+}
+
+test("a model plays a customer, who sees only the chat, and the whole of it is graded", async ({
+  shop,
+}) => {
+  const cases = [
+    customerCase({
+      stubs: { pay: { result: "a secret receipt" } },
+      expect: {
+        tools: ["ask_user", "pay"],
+        contains: ["in full"],
+        judge: { model: "judge", criteria: "Is kind." },
+      },
+    }),
+  ];
+  const script = ["I owe you.", "Five.", "yes", "Bye. [END]"];
+  const { out, buyer, judge } = await withCustomer(shop, script, cases, [], { approval: "user" });
+
+  expect(out).toMatch(/pass rate +100%\nrounds a case +4\.0/);
+  const [first, second, third, last] = buyer.requests.map(({ prompt }) => prompt);
+  expect([first, second, third]).toEqual(
+    ["Pay ${5}.", "How much?", "To confirm"].map((text) => expect.stringContaining(text)),
+  );
+  expect(last).not.toContain("secret receipt");
+  expect(judge.requests[0].prompt).toMatch(/I owe you.*Paid in full.*Goodbye/);
+});
+
+test("with --repeat, the report gives the share of cases that pass every time", async ({
+  shop,
+}) => {
+  const paying = { stubs: { pay: { result: 1 } }, answers: [{ decision: "approve" }] };
+  const cases = [
+    customerCase({ ...paying, expect: { tools: ["pay"] } }),
+    { name: "asks", agent: "clerk", input: "Hi.", expect: { status: "waiting" } },
+  ];
+  const script = ["I owe you.", "Five.", "[END]", "I owe you.", "[END]"];
+  const { out } = await withCustomer(shop, script, cases, "--repeat 2 --concurrency 1".split(" "));
+  expect(out).toMatch(/pays +1\/2.*pass rate +75%\npass all 2 times +50%/s);
+});
+
+test.for([
+  ["never leaves", ["Five."], { maxTurns: 1 }, "had not finished after 1 messages"],
+  ["says nothing", ["[END]"], {}, "nothing was said"],
+  ["has no model", [], { model: "byer" }, 'the customer cannot start: .*Did you mean "buyer"'],
+  ["would confirm a real write", ["Hi.", "Five.", "yes"], {}, "it is waiting, not done"],
+])("a customer who %s fails the case", async ([, script, customer, miss], { shop }) => {
+  const cases = [customerCase({}, customer)];
+  const { code, out, pay } = await withCustomer(shop, script, cases, [], { approval: "user" });
+  expect([code, out, pay.calls]).toEqual([1, expect.stringMatching(new RegExp(miss, "s")), []]);
+});
+
+test("a case cannot have both a customer and an input", async ({ shop }) => {
+  const { err } = await withCustomer(shop, [], [customerCase({ input: "Hi." })]);
+  expect(err).toContain("cases.0.customer: writes all the messages");
 });
