@@ -63,6 +63,11 @@ export class Deployment {
       await this.current(env).catch(() => {});
   }
 
+  /** The address at which this isolate, or else another, last began to serve. It is empty if none has. */
+  async lastBaseUrl(env: Env): Promise<string> {
+    return this.#origin || retrying(() => tenantOf(env).baseUrl());
+  }
+
   /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */
   async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
@@ -74,7 +79,7 @@ export class Deployment {
           : asked);
         this.restrictions.learn(filter);
         this.learn(pinned);
-        if (offer) this.#offer = undefined;
+        if (this.#offer === offer) this.#offer = undefined;
       } catch (thrown) {
         if (!this.#cached) throw thrown;
         this.learn(this.#cached.pinned);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import type { Upload } from "../conversation/file.ts";
-import { retrying, taskOf, tenantOf, usersGateOf } from "../durable/stubs.ts";
+import { retrying, taskOf, usersGateOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
 import type { Env } from "../harness/run-context.ts";
@@ -83,8 +83,11 @@ export function arrivalOf({ c }: ApiRequest): Pick<Start, "traceId" | "parentSpa
 }
 
 /** A local request has no URL that says where services can call back, so an earlier request's is used. */
-export async function lastKnownBaseUrl(env: Env, { publicUrl, catalog }: Config): Promise<string> {
-  const known = publicUrl ?? (await retrying(() => tenantOf(env).baseUrl()));
+export async function lastKnownBaseUrl(
+  { env, deployment }: ApiRequest,
+  { publicUrl, catalog }: Config,
+): Promise<string> {
+  const known = publicUrl ?? (await deployment.lastBaseUrl(env));
   if (known || !Object.values(catalog).some((tool) => tool.callback)) return known;
   return reject(
     "unavailable",

@@ -1,7 +1,17 @@
-import { readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 
-/** The fenced blocks of a page that are marked with exactly this language. */
-export const blocksIn = (page, language) =>
-  [...readFileSync(page, "utf8").matchAll(/^```(.*)\n([\s\S]*?)^```/gm)]
-    .filter(([, marked]) => marked === language)
-    .map(([, , text]) => text);
+export const PAGES = ["README.md", ...globSync("docs/*.md")];
+
+/** A page's fenced blocks. A block's mark may name the file that it is, or the one that it is added to. */
+export const blocksOf = (page) =>
+  [...readFileSync(page, "utf8").matchAll(/^```(.*)\n([\s\S]*?)^```/gm)].map(([, mark, text]) => ({
+    mark,
+    text,
+    language: mark.split(" ")[0],
+    file: / file=(\S+)/.exec(mark)?.[1],
+    appendTo: / append=(\S+)/.exec(mark)?.[1],
+  }));
+
+/** The texts of the blocks that have exactly this mark. */
+export const blocksIn = (page, wanted) =>
+  blocksOf(page).flatMap(({ mark, text }) => (mark === wanted ? text : []));

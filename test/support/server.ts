@@ -9,6 +9,9 @@ import { World } from "../../src/testing/index.ts";
 
 export const ADMIN_KEY = "test-admin-key";
 
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+process.env.WRANGLER_SEND_METRICS = "false";
+
 /** A world that is served on loopback. */
 export async function listen() {
   const world = new World();
@@ -48,8 +51,6 @@ export const loadArticles = ({ url, token }) =>
 
 /** The root `wrangler.toml`, bundled and run in workerd. */
 export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } = {}) {
-  process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
-  process.env.WRANGLER_SEND_METRICS = "false";
   // Whatever model a developer's .dev.vars names, tests use the stand-in.
   const standIn = { MODEL_URL: "https://stand-in.invalid/v1", MODEL_NAME: "stand-in" };
   const withSecrets = (given) => ({
@@ -130,4 +131,20 @@ export function client(url, token, seen = new Set()) {
       return ok("POST", `/v1/tasks/${task.id}/asks/${ask.id}?wait=20`, { decision, ...more });
     },
   };
+}
+
+/** A Worker that mounts Troika under a prefix. `admin` reaches Troika, and `host` the Worker's root. */
+export async function startHost(prefix) {
+  const harness = createTestHarness({
+    workers: [
+      {
+        configPath: "test/support/host/wrangler.toml",
+        vars: { PREFIX: prefix },
+        secrets: { TROIKA_ADMIN_KEY: ADMIN_KEY },
+      },
+    ],
+  });
+  const { origin } = (await harness.listen()).url;
+  const admin = client(origin + prefix.replace(/\/$/, ""), ADMIN_KEY);
+  return { admin, host: client(origin), harness, [Symbol.asyncDispose]: () => harness.close() };
 }

@@ -58,7 +58,7 @@ export function taskRoutes(app: App): void {
       // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
       const arrival = arrivalOf(request);
-      arrival.origin ||= await lastKnownBaseUrl(env, config);
+      arrival.origin ||= await lastKnownBaseUrl(request, config);
       const start = { ...body, ...arrival, id, files, once, config: pinned };
       return sendAndWait(request, (wait) =>
         retrying(() => taskOf(env, id).start(caller, start, wait)),

@@ -1,0 +1,46 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { expect, test } from "vitest";
+import { schema } from "../scripts/schema.ts";
+import { folder, run } from "./support/cli.ts";
+import { blocksOf, PAGES } from "./support/docs.ts";
+
+const template = (file) => readFileSync(`cli/template/${file}.txt`, "utf8");
+
+/** Has tsc check some files, as in a project that `troika init` wrote. */
+async function typeErrorsIn(files) {
+  const paths = {
+    "troika-agents": [resolve("src/index.ts")],
+    "troika-agents/testing": [resolve("src/testing/public/index.ts")],
+  };
+  const compilerOptions = { paths, noUncheckedIndexedAccess: false };
+  const cwd = folder({
+    "tsconfig.json": { extends: resolve("tsconfig.json"), compilerOptions, include: ["."] },
+    "yaml.d.ts": template("yaml.d.ts"),
+    ...files,
+  });
+  symlinkSync(resolve("node_modules"), join(cwd, "node_modules"));
+  return (await run(resolve("node_modules/.bin/tsc"), ["-p", cwd])).out;
+}
+
+test("every TypeScript block in the manual is well typed", async () => {
+  // Each page is a project of its own, which begins with the template's tools.
+  const files = PAGES.flatMap((page) => [
+    [`${basename(page)}/tools.ts`, template("tools.ts")],
+    ...blocksOf(page)
+      .filter(({ language }) => language === "ts")
+      .map(({ file, text }, index) => [`${basename(page)}/${file ?? `${index}.ts`}`, text]),
+  ]);
+  expect(files.length).toBeGreaterThan(PAGES.length + 10);
+  expect(await typeErrorsIn(Object.fromEntries(files))).toBe("");
+});
+
+test("defineConfig refuses slips, and knows every key of the built-in nodes", async () => {
+  const node = Object.values(schema.definitions).find(({ properties }) => properties?.switch);
+  const keys = `
+    import type { WrittenConfig } from "troika-agents";
+    type Node = NonNullable<WrittenConfig["graphs"]>[string]["nodes"][string];
+    export const keys: (keyof Node)[] = ${JSON.stringify(Object.keys(node.properties))};`;
+  const config = readFileSync("test/types/config.ts", "utf8");
+  expect(await typeErrorsIn({ "config.ts": config, "keys.ts": keys })).toBe("");
+});
