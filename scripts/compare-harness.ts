@@ -1,6 +1,7 @@
 // Runs the clerk's cases on a real model with and without the harness's rules, and counts the passes
 // and the wrong writes. docs/real-model.md gives the method.
 
+import assert from "node:assert/strict";
 import { Client } from "../cli/client.ts";
 import { type Case, readCases } from "../cli/eval/cases.ts";
 import { eventsOf } from "../cli/eval/observed.ts";
@@ -21,11 +22,11 @@ const { require, grounded } = shop.tools.refund;
 const done = {
   require: [
     {
-      rule: "!output.matches('(?i)refunded|refund (has been|was|is being) ') || task.calls.exists(c, c.tool == 'refund' && c.ok)",
+      rule: "!output.matches('(?i)refunded|refund (has been|was|is being) ') || calls.exists(c, c.tool == 'refund' && c.ok)",
       message: "You have made no refund, so do not say that you have.",
     },
     {
-      rule: "size(task.calls) > 0 || output.contains('?')",
+      rule: "size(calls) > 0 || output.contains('?')",
       message: "Look the answer up with a tool, or ask the customer for what you need.",
     },
   ],
@@ -58,6 +59,10 @@ async function wrongWritesIn(taskId: string, { turns }: Case): Promise<number> {
 const rows = [["rules", "passed", "wrong writes", "rounds"]];
 const bench = { client, judging: shop, timeoutSeconds: 900, realWrites: false };
 try {
+  for (const rules of Object.values(VARIANTS)) {
+    const yaml = JSON.stringify(configWith(rules));
+    assert.deepEqual((await worker.admin.ok("POST", "/v1/config/check", { yaml })).issues, []);
+  }
   for (const [name, rules] of Object.entries(VARIANTS)) {
     const total = { passed: 0, wrongWrites: 0, rounds: 0 };
     for (const tried of cases) {

@@ -2,42 +2,46 @@
 // each new format. Those of earlier formats stay as they are, for as long as they must open.
 
 import { mkdirSync, writeFileSync } from "node:fs";
-import type { DatabaseSync } from "node:sqlite";
 import { FORMAT } from "../src/task/journal/store.ts";
-import { Rig, user } from "../src/testing/index.ts";
+import { type FakeObject, Rig, user } from "../src/testing/index.ts";
+import { mapValues } from "../src/util/json.ts";
 import { CASES, storedWorld } from "../test/stored/cases.ts";
+import { tablesOf } from "../test/stored/restore.ts";
+import { beginDeskWork, ENV } from "../test/stored/support-desk.ts";
 
 const folder = `test/stored/format-${FORMAT}`;
 mkdirSync(folder);
 
-function write(name: string, db: DatabaseSync, more: object): void {
-  const schema = db
-    .prepare("SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL")
-    .all();
-  const tables = schema.filter(({ type }) => type === "table");
-  const rows = Object.fromEntries(
-    tables.map(({ name }) => [name, db.prepare(`SELECT * FROM ${name}`).all()]),
-  );
-  writeFileSync(
-    `${folder}/${name}.json`,
-    JSON.stringify({ ...more, schema: schema.map(({ sql }) => sql), rows }, null, 2),
-  );
-}
+const write = (name: string, content: object): void =>
+  writeFileSync(`${folder}/${name}.json`, JSON.stringify(content, null, 2));
+const stored = ({ alarmAt, db }: FakeObject<object>): object => ({ alarmAt, ...tablesOf(db) });
 
 const rig = new Rig();
 const { config, tools } = storedWorld(rig);
 rig.configure(config);
 for (const [name, { agent, input }] of Object.entries(CASES)) {
   const task = await rig.start(agent, input, name === "limit" ? undefined : user("ann"));
-  const callbackUrl = tools.slow.calls.pop()?.headers.get("troika-callback");
-  const { alarmAt, db } = task.object;
-  const { messages } = await task.query("messages");
-  write(name, db, {
-    alarmAt,
-    callbackUrl,
+  write(name, {
+    callbackUrl: tools.slow.calls.pop()?.headers.get("troika-callback"),
     task: await task.view(),
-    messages,
+    messages: (await task.query("messages")).messages,
     events: (await task.events()).map(({ type }) => type),
+    ...stored(task.object),
   });
 }
-write("tenant", rig.tenantObject.db, { config: JSON.stringify(config), at: rig.clock.time });
+write("tenant", {
+  config: JSON.stringify(config),
+  at: rig.clock.time,
+  ...stored(rig.tenantObject),
+});
+
+const desk = new Rig({ env: ENV });
+const tasks = await beginDeskWork(desk);
+write("support-desk", {
+  at: desk.clock.time,
+  messages: (await tasks.chat.query("messages")).messages,
+  tenant: stored(desk.tenantObject),
+  tasks: mapValues(tasks, ({ id, object }) => ({ id, ...stored(object) })),
+  services: mapValues(Object.fromEntries(desk.services), stored),
+  gates: mapValues(Object.fromEntries(desk.gates), stored),
+});

@@ -193,7 +193,7 @@ export class Rig extends World {
         addMisses: reach((misses) => this.tenant.misses.add(misses)),
         forget: reach((id) => this.tenant.forget(id)),
       }),
-      gate: (name) => (isAlive() ? this.#gate(name).instance : UNREACHABLE),
+      gate: (name) => (isAlive() ? this.gateObject(name).instance : UNREACHABLE),
       service: (kind, id) => (isAlive() ? this.serviceObject(kind, id).instance : UNREACHABLE),
     };
   }
@@ -210,7 +210,7 @@ export class Rig extends World {
     return object as FakeObject<Services[Kind]>;
   }
 
-  #gate(name: string): FakeObject<Gate> {
+  gateObject(name: string): FakeObject<Gate> {
     const host = { name, task: this.#task, config: async () => this.#current().config };
     const gate =
       this.gates.get(name) ??
