@@ -1,13 +1,11 @@
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseYaml } from "../src/config/read.ts";
-import { blocksIn } from "./support/docs.ts";
+import { blocksIn, PAGES } from "./support/docs.ts";
 import { Rig } from "./support/index.ts";
 
-const pages = ["README.md", ...globSync("docs/*.md")];
-
-const examples = pages.flatMap((page) =>
+const examples = PAGES.flatMap((page) =>
   blocksIn(page, "yaml").map((text, index) => ({ page, index, text })),
 );
 
@@ -17,10 +15,21 @@ test.for(examples)("example $index of $page is a valid config", ({ text }) => {
   expect(new Rig().issuesIn(parsed.value)).toEqual([]);
 });
 
-test.for(pages)("every link in %s leads somewhere", (page) => {
-  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]+)/g)];
-  const dead = links.map(([, to]) => to).filter((to) => !existsSync(join(dirname(page), to)));
-  expect(dead).toEqual([]);
+const anchorsIn = (page) =>
+  [...readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.for(PAGES)("every link in %s leads somewhere", (page) => {
+  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
+  const dead = links.filter(([, to, anchor]) => {
+    const file = to ? join(dirname(page), to) : page;
+    return !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor));
+  });
+  expect(dead.map(([link]) => link)).toEqual([]);
 });
 
 test("the React in the manual is quoted from the example that a browser runs", () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect } from "vitest";
+import { parse } from "yaml";
 import { test } from "../support/chats.ts";
 import { folder, troikaFor } from "../support/cli.ts";
 import { blocksIn } from "../support/docs.ts";
@@ -130,6 +131,15 @@ test("the cases in the docs pass", async ({ shop: { admin } }) => {
     ["eval", "--config", resolve("examples/shop/troika.yaml")],
     { cwd },
   );
+  expect(out).toMatch(/pass rate +100%/);
+});
+
+test("the customer in the docs gets a refund", async ({ shop: { admin, world } }) => {
+  const cases = blocksIn("docs/evaluation.md", "yaml customer")[0].replace("main", "buyer");
+  const shop = parse(readFileSync("examples/shop/troika.yaml", "utf8"));
+  shop.models.buyer = world.model(["I would like a refund.", "A-1001", "[END]"]);
+  const cwd = folder({ "cases.yaml": cases, "shop.yaml": shop });
+  const { out } = await troikaFor(admin)(["eval", "--config", "shop.yaml"], { cwd });
   expect(out).toMatch(/pass rate +100%/);
 });
 
