@@ -91,7 +91,7 @@ test("from the tarball, the tutorial leads to a support agent that works, is tes
       cwd,
     ),
   ).toMatch(
-    /^acme lacks secrets: TROIKA_ADMIN_KEY, MODEL_URL, MODEL_NAME, MODEL_KEY\..*Total Upload/s,
+    /^acme lacks secrets: TROIKA_ADMIN_KEY, MODEL_URL, MODEL_NAME, MODEL_KEY\..*Total Upload/ms,
   );
 });
 

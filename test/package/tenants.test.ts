@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
@@ -23,8 +23,14 @@ async function serve(keys) {
   ]);
   const workers = Object.entries(keys).map(([name, key]) => ({
     name,
-    modules: true,
-    script: readFileSync(`.wrangler/tenants/${name}/worker.js`, "utf8"),
+    modulesRoot: `.wrangler/tenants/${name}`,
+    modules: [
+      { type: "ESModule", path: `.wrangler/tenants/${name}/worker.js` },
+      ...globSync(`.wrangler/tenants/${name}/*-*.{md,html}`).map((path) => ({
+        type: "Text",
+        path,
+      })),
+    ],
     compatibilityDate: "2026-12-01",
     durableObjects: Object.fromEntries(objects),
     bindings: {

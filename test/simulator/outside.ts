@@ -27,7 +27,7 @@ export class Outside {
   underWay = new Map();
   /** The body of each webhook that was taken. */
   webhooks = [];
-  /** Every request to the model: `{traceId, at, tokens}`, where those are of its prompt. */
+  /** Every request to the model: `{traceId, at, tokens}`, where those are of its prompt, or 0 if it was refused. */
   modelCalls = [];
   /** The share of requests that go wrong. */
   trouble = 0;
@@ -90,11 +90,12 @@ export class Outside {
   }
 
   async #reply({ offered, headers, body }) {
-    this.modelCalls.push({
+    const billed = {
       traceId: traceOf(headers),
       at: this.#rig.clock.time,
       tokens: promptBytes(body) / 4,
-    });
+    };
+    this.modelCalls.push(billed);
     const { chance, pick, between } = this.#dice;
     await this.#pause(2000);
     if (chance(this.trouble)) {
@@ -102,12 +103,12 @@ export class Outside {
       const halfCall = {
         tool_calls: [{ id: "c", function: { name: "pay", arguments: '{"amount": 1' } }],
       };
-      return pick([
-        this.#failure(),
-        overflow,
-        sse(chunk({ content: "Half" })),
-        sse(chunk(halfCall)),
-      ]);
+      const broken = [sse(chunk({ content: "Half" })), sse(chunk(halfCall))];
+      const trouble = pick([this.#failure(), overflow, ...broken]);
+      const response = await (typeof trouble === "function" ? trouble() : trouble);
+      // A provider bills nothing for a request that it answers with an error status.
+      if (!response.ok) billed.tokens = 0;
+      return response;
     }
     if (offered.length === 0)
       return JSON.stringify({ pass: chance(0.7), moves: ["a", "b"], scores: [1, 2] });
