@@ -124,7 +124,8 @@ export class Client {
   async #refusalOf(response: Response): Promise<string> {
     const body = parseJson(await response.text());
     const refusal = body.ok && isObject(body.value) ? body.value.error : undefined;
-    if (!isObject(refusal)) return `${this.url} answered ${response.status}. Is it Troika?`;
+    if (!isObject(refusal))
+      return `${this.url} answered ${response.status}. Is it Troika? The URL needs the prefix under which it is mounted, if any, and no /v1.`;
     const issues = (refusal.issues ?? []) as unknown as Issue[];
     const details = (issues.length > 3 ? issues : [])
       .map(({ path, message }) => `\n  ${path}: ${message}`)

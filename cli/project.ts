@@ -4,7 +4,8 @@ import { type BuildFailure, build, type Message, type Plugin } from "esbuild";
 import { Configs } from "../src/config/configs.ts";
 import { extensionsOf } from "../src/config/extensions.ts";
 import type { Options } from "../src/durable/deployment.ts";
-import { type JsonObject, messageOf } from "../src/util/json.ts";
+import { type JsonObject, messageOf, toJson } from "../src/util/json.ts";
+import type { YamlFile } from "./files.ts";
 import { fail } from "./output.ts";
 
 /** A Worker, as its folder has it. */
@@ -16,6 +17,10 @@ export interface Project {
   configs: Configs;
   /** The file that the Worker takes its config from, and the name by which it imports it. */
   config?: { file: string; specifier: string };
+  /** The config, if the Worker gives it as an object. It has no text in which to place an issue. */
+  inlineConfig?: YamlFile;
+  /** The Durable Object classes that wrangler's config binds, and that the Worker does not export. */
+  missingClasses: string[];
 }
 
 /** The project that wrangler finds from the current folder, if there is one. */
@@ -26,13 +31,22 @@ export async function findProject(): Promise<Project | undefined> {
     if (!configPath || !rawConfig.main) return undefined;
     const root = dirname(resolve(configPath));
     const imported = new Map<unknown, Project["config"]>();
-    const options = await optionsIn(resolve(root, rawConfig.main), imported);
+    const main = resolve(root, rawConfig.main);
+    const { options, exports } = await load(main, imported);
     const configs = new Configs(extensionsOf(options.tools, options.plugins));
     return {
       root,
       wrangler: rawConfig as JsonObject,
       configs,
       config: imported.get(options.config),
+      inlineConfig:
+        typeof options.config === "object"
+          ? { file: relative(".", main), text: "", value: toJson(options.config) }
+          : undefined,
+      missingClasses: (rawConfig.durable_objects?.bindings ?? []).flatMap(
+        ({ class_name, script_name }) =>
+          script_name || exports.includes(class_name) ? [] : class_name,
+      ),
     };
   } catch (thrown) {
     return fail(`The Worker cannot be loaded: ${causeOf(thrown)}`);
@@ -51,14 +65,15 @@ function causeOf(thrown: unknown): string {
 }
 
 /** Runs the Worker's code in Node, as far as its call to `troika`. */
-async function optionsIn(
+async function load(
   main: string,
   imported: Map<unknown, Project["config"]>,
-): Promise<Options> {
-  const { outputFiles } = await build({
+): Promise<{ options: Options; exports: string[] }> {
+  const { outputFiles, metafile } = await build({
     entryPoints: [main],
     bundle: true,
     write: false,
+    metafile: true,
     platform: "node",
     format: "esm",
     logLevel: "silent",
@@ -75,7 +90,8 @@ async function optionsIn(
     (caught) => caught,
   );
   if (!thrown.options) throw thrown;
-  return thrown.options;
+  const exports = Object.values(metafile.outputs).flatMap((output) => output.exports);
+  return { options: thrown.options, exports };
 }
 
 const TROIKA = `export * from "troika-agents"; export function troika(options = {}) { throw { options }; }`;

@@ -17,7 +17,7 @@ export function checkCommand(program: Command): void {
   program
     .command("check")
     .description("find every issue in a config, offline")
-    .argument("[file]", "the config (default: the one that the Worker imports, and its tenants)")
+    .argument("[file]", "the config (default: the one that the Worker uses, and its tenants)")
     .option("--graph <name>", "print this graph as Mermaid")
     .option("--json", "print {issues, warnings}, and with --graph {mermaid}")
     .action(check);
@@ -26,13 +26,19 @@ export function checkCommand(program: Command): void {
 async function check(file: string | undefined, options: Options): Promise<void> {
   const project = await findProject();
   const configs = project?.configs ?? new Configs(extensionsOf());
-  const yaml = readYaml(file ?? project?.config?.file ?? "troika.yaml");
+  const yaml = file
+    ? readYaml(file)
+    : (project?.inlineConfig ?? readYaml(project?.config?.file ?? "troika.yaml"));
   const { config, issues, ...found } = configs.build(yaml.value, yaml.text);
   const warnings = placeIssues(yaml, found.warnings);
   if (!options.json) for (const warning of warnings) note(`warning: ${lineOf(warning)}`);
   if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
 
-  if (project && !file) for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);
+  if (project && !file) {
+    const missing = project.missingClasses.join(", ");
+    if (missing) fail(`The Worker must export ${missing}, which wrangler's config binds.`);
+    for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);
+  }
 
   const { graph: name } = options;
   const graph =

@@ -35,7 +35,7 @@ export function missesOf(
       `its reason is ${reason?.code}, not ${expect.reason}`,
     expect.equals !== undefined &&
       canonical(expect.equals) !== canonical(output) &&
-      `${said}, not "${brief(expect.equals, 200)}"`,
+      `it said "${brief(output, 200)}", not "${brief(expect.equals, 200)}"`,
     ...expect.contains.map((text) => !says(text) && `${said}, without "${text}"`),
     ...expect.lacks.map((text) => says(text) && `${said}, with "${text}"`),
     !hasInOrder(tools, expect.tools) &&

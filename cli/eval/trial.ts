@@ -59,18 +59,30 @@ async function converse(
   { answers }: Turn,
   bench: Bench,
 ): Promise<string | undefined> {
-  const staff = answers.values();
+  const unused = [...answers];
+  const miss = await talk(session, customer, unused, bench);
+  const [first] = unused;
+  return miss ?? (first && `staff were never asked for the answer "${first.decision}"`);
+}
+
+/** Exchanges messages, and takes from `answers` whenever staff are asked. */
+async function talk(
+  session: Session,
+  customer: Customer,
+  answers: Turn["answers"],
+  bench: Bench,
+): Promise<string | undefined> {
   for (let sent = 0; ; sent++) {
     const conversation = session.task ? await conversationOf(session.task, bench) : [];
     const next = await nextMessage(customer, conversation, bench);
     if (!next.ok) return next.message;
     const { text, isLast } = next.value;
-    if (!text) return undefined;
-    if (sent === customer.maxTurns) return `the customer had not finished after ${sent} messages`;
+    if (!text || (isLast && sent === customer.maxTurns)) return undefined;
+    if (sent === customer.maxTurns) return `the customer had not finished within maxTurns: ${sent}`;
 
     let miss = await session.send(text);
     while (!miss && session.task?.asks[0]?.for === "staff") {
-      const { value: answer } = staff.next();
+      const answer = answers.shift();
       if (!answer) return undefined;
       miss = await session.answer(answer);
     }

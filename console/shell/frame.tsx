@@ -53,7 +53,7 @@ export function Frame(): VNode {
         <div class="account">
           <span class="quiet wide-only">{me.name ?? me.id}</span>
           <button type="button" class="plain wide-only" onClick={() => setShowsKeys(true)}>
-            Keys
+            Shortcuts
           </button>
           <button type="button" class="plain" onClick={switchTheme}>
             Theme

@@ -15,7 +15,7 @@ const KEYS = [
 
 export function Shortcuts({ onClose }: { onClose(): void }): VNode {
   return (
-    <Dialog title="Keys" onClose={onClose}>
+    <Dialog title="Shortcuts" onClose={onClose}>
       <dl class="facts">
         {KEYS.map(([key, meaning]) => (
           <Fragment key={key}>

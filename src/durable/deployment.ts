@@ -53,7 +53,8 @@ export class Deployment {
 
   /** Notes that the isolate takes requests. Only such a one is sure to run the latest deploy. */
   async beginServing(origin: string, env: Env): Promise<void> {
-    if (this.#origin || this.#origin === origin || !this.bundled.ok) return;
+    const hasNews = this.#origin === undefined || (this.#origin === "" && origin !== "");
+    if (!hasNews || !this.bundled.ok) return;
     this.#origin = origin;
     this.#servingSince ??= Date.now();
     this.#offer = { document: this.bundled.value, servingSince: this.#servingSince, origin };

@@ -74,6 +74,8 @@ async function serve<Body, Query>(
 ): Promise<Response> {
   const { role = "user", status = 200 } = spec;
   const { caller, deployment } = c.var;
+  if (!caller && !spec.isOpen && spec.on.includes(" /v1/"))
+    throw new Error(`No credential was checked for ${spec.on}.`);
   const { value: written, source } = spec.body ? await readBody(c, spec, uploads) : {};
   // A body may take a minute to come, and `?wait` as long, so the caller is checked again after each.
   const requireUnrestricted = async (): Promise<unknown> =>

@@ -1,4 +1,3 @@
-import { Hono } from "hono";
 import { z } from "zod";
 import { missingBinding } from "../config/extensions.ts";
 import type { Deployment } from "../durable/deployment.ts";
@@ -12,7 +11,7 @@ import { aiSdkRoutes } from "./chat/ai-sdk.ts";
 import { openAiErrors, openAiRoutes } from "./chat/openai.ts";
 import { allowOrigins } from "./cors.ts";
 import { answerError, Refused, reject } from "./errors.ts";
-import { baseUrlOf, prefixOf, useOnOwnRoutes } from "./mount.ts";
+import { baseUrlOf, mountableApp, prefixOf, useOnOwnRoutes } from "./mount.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
@@ -51,18 +50,23 @@ const ROUTES = [
   scheduleRoutes,
 ];
 
+/** Every route is under one of these. */
+const OWN_PATHS = ["/v1/*", "/callbacks/*", "/console/*", "/health", "/openapi.json", "/widget.js"];
+
 export function appOf(deployment: Deployment): App {
-  const app: App = new Hono();
+  const app = mountableApp();
   app.onError(answerError);
   app.notFound((c) => answerError(new Refused(refuse("not_found", "There is no such route.")), c));
 
   openAiErrors(app);
-  useOnOwnRoutes(app, "*", async (c, next) => {
-    c.set("deployment", deployment);
-    requireSetUp(deployment, c.env);
-    await deployment.beginServing(baseUrlOf(c), c.env);
-    await next();
-  });
+  for (const path of OWN_PATHS) {
+    useOnOwnRoutes(app, path, async (c, next) => {
+      c.set("deployment", deployment);
+      requireSetUp(deployment, c.env);
+      await deployment.beginServing(baseUrlOf(c), c.env);
+      await next();
+    });
+  }
   useOnOwnRoutes(app, "/v1/*", allowOrigins);
   // This route needs no credential, so it comes before the check for one.
   visitorRoutes(app);

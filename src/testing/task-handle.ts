@@ -152,8 +152,15 @@ export class TaskHandle implements Summary {
   }
 
   async events(type?: string, caller = ADMIN): Promise<ShownEvent[]> {
-    const { events } = accepted(await this.query("events", { after: 0 }, caller));
+    const events = await this.eventsAfter(0, caller);
     return events.filter((event) => event.type === (type ?? event.type));
+  }
+
+  async eventsAfter(after: number, caller = ADMIN): Promise<ShownEvent[]> {
+    const { events, more } = accepted(await this.query("events", { after }, caller));
+    return more
+      ? events.concat(await this.eventsAfter(events.at(-1)?.seq ?? after, caller))
+      : events;
   }
 
   replay(which: WhichConfig = "pinned"): Promise<QueryResult<"replay">> {

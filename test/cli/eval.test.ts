@@ -215,7 +215,7 @@ test("with --repeat, the report gives the share of cases that pass every time", 
 });
 
 test.for([
-  ["never leaves", ["Five."], { maxTurns: 1 }, "had not finished after 1 messages"],
+  ["never leaves", ["Five."], { maxTurns: 1 }, "had not finished within maxTurns: 1"],
   ["says nothing", ["[END]"], {}, "nothing was said"],
   ["has no model", [], { model: "byer" }, 'the customer cannot start: .*Did you mean "buyer"'],
   ["would confirm a real write", ["Hi.", "Five.", "yes"], {}, "it is waiting, not done"],
@@ -223,6 +223,22 @@ test.for([
   const cases = [customerCase({}, customer)];
   const { code, out, pay } = await withCustomer(shop, script, cases, [], { approval: "user" });
   expect([code, out, pay.calls]).toEqual([1, expect.stringMatching(new RegExp(miss, "s")), []]);
+});
+
+test("a goodbye may come after maxTurns, but an answer that staff were never asked for is a miss", async ({
+  shop,
+}) => {
+  const waits = { expect: { status: "waiting" } };
+  const cases = [
+    customerCase({ ...waits, name: "leaves" }, { maxTurns: 1 }),
+    customerCase(
+      { ...waits, name: "unasked", answers: [{ decision: "approve" }] },
+      { maxTurns: 1 },
+    ),
+  ];
+  const script = ({ prompt }) => (prompt.includes("so far") ? "Never mind. [END]" : "Hi.");
+  const { out } = await withCustomer(shop, script, cases);
+  expect(out).toMatch(/leaves +1\/1.*staff were never asked for the answer "approve"/s);
 });
 
 test("a case cannot have both a customer and an input", async ({ shop }) => {

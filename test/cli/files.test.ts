@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { readCases } from "../../cli/eval/cases.ts";
 import { folder, troika } from "../support/cli.ts";
@@ -84,4 +84,27 @@ test("check prints a warning with its line, and still passes", async () => {
   const cwd = folder({ "troika.yaml": "\nsystem: Write orders as #A-1001\n" });
   const { code, err } = await troika(["check"], { cwd });
   expect([code, err]).toEqual([0, expect.stringMatching(/^warning: troika.yaml:2:1: system: /)]);
+});
+
+test.for([
+  [
+    "a config in TypeScript",
+    "Task, Gate",
+    '{ agents: { clerk: { model: "mian" } } }',
+    /^worker.ts:1:1: agents.clerk.model: no model/,
+  ],
+  ["a class that is not exported", "Task", "{}", /must export Gate/],
+])("check finds the fault in %s", async ([, exported, config, message]) => {
+  const bindings = ["Task", "Gate"].map((name) => ({ name, class_name: name }));
+  const cwd = folder({
+    "wrangler.json": { main: "worker.ts", durable_objects: { bindings } },
+    "tsconfig.json": { compilerOptions: { paths: { "troika-agents": [resolve("src/index.ts")] } } },
+    "troika.yaml": "system: This file is valid, and unused.",
+    "worker.ts": `import { troika } from "troika-agents";
+      export const { ${exported} } = troika({ config: ${config} });`,
+  });
+  expect(await troika(["check"], { cwd })).toMatchObject({
+    code: 1,
+    err: expect.stringMatching(message),
+  });
 });

@@ -130,7 +130,43 @@ test("a graph that sleeps, fails and undoes its writes does so once, whatever cr
 test("a scenario that fails, varies or does nothing by itself is told so", async () => {
   await expect(crashAtEveryStep(async () => expect(1).toBe(2))).rejects.toThrow("expected 1");
   await expect(crashAtEveryStep(async () => 1)).rejects.toThrow("started no task");
+  const broken = refunding(() => ({ refund: define((_args, { env }) => env.MISSPELT.put()) }));
+  await expect(crashAtEveryStep(broken)).rejects.toThrow(
+    /this ask open: refund may or may not.*put/,
+  );
   let runs = 0;
   const scenario = refunding(() => ({ refund: define(() => runs++) }));
   await expect(crashAtEveryStep(scenario)).rejects.toThrow("ends differently from run to run");
+});
+
+test("a list that is kept outside the scenario, and cleared for each run, still shows a repeat", async () => {
+  const paid = [];
+  const refund = define(() => void paid.push(1), { effect: "idempotent" });
+  const scenario = async (deploy) => {
+    paid.length = 0;
+    await refunding(() => ({ refund }))(deploy);
+    return paid;
+  };
+  await expect(crashAtEveryStep(scenario)).rejects.toMatchObject({ kind: "repeatedWrite" });
+  await expect(crashAtEveryStep((deploy) => deploy({ config: {} }))).rejects.toThrow("plain data");
+});
+
+test("a script's errors and retries come out the same after a crash", async () => {
+  const model = [
+    new Response("", { status: 401 }),
+    "",
+    new Response("", { status: 503 }),
+    "Hello.",
+  ];
+  const config = {
+    models: { main: { ...main, retries: 5 } },
+    agents: { clerk: { model: "main", public: true } },
+  };
+  const { steps } = await crashAtEveryStep(async (deploy) => {
+    const task = await (await deploy({ config, model })).start("clerk", "Hi.");
+    expect(task.status).toBe("failed");
+    await task.say("Again.");
+    expect(task.output).toBe("Hello.");
+  });
+  expect(steps).toBeGreaterThan(10);
 });

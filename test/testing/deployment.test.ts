@@ -68,6 +68,9 @@ test.for([
   ["documents for no base", { knowledge: { help: [] } }, 'no knowledge base "help"'],
   ["an agent that is not public", { config: desk({ public: false }) }, "not open to customer"],
   ["an agent that does not exist", { config: {} }, 'no agent or graph "clerk"'],
+  ["a path given as the config", { config: "troika.yaml" }, "Give a path as configFile"],
+  ["a script that is only text", { model: "Hello." }, "A script is a list of replies"],
+  ["forgetting the tools", { config: desk({ tools: ["find"] }) }, "was given no tools"],
   ["two configs", { configFile: "troika.yaml" }, "not both"],
   ["a missing binding", { plugins: [{ name: "crm", bindings: ["CRM"] }] }, "CRM is missing"],
   [
@@ -187,4 +190,40 @@ test("schedules start tasks as time passes, and retention deletes them", async (
   });
   for (const _ of [1, 2, 3]) await deployment.advance({ days: 7 });
   expect(deployment.tasks.map(({ output }) => output)).toEqual(["Sent.", "Sent.", "Sent."]);
+});
+
+test("the test's fetch may throw as a network does, but a failed assertion in it fails the test", async () => {
+  const find = {
+    description: "Finds.",
+    effect: "read",
+    retries: 0,
+    http: { url: "https://a.test/" },
+  };
+  const start = async (fetch) => {
+    const config = desk({ tools: ["find"] }, { tools: { find } });
+    return (await testDeployment({ config, fetch, model: [call("find"), "No."] })).start(
+      "clerk",
+      "Hi.",
+    );
+  };
+  const lost = await start(() => Promise.reject(new TypeError("Connection lost.")));
+  expect(lost.calls).toMatchObject([{ ok: false, error: "Connection lost." }]);
+  await expect(start(({ method }) => expect(method).toBe("GET"))).rejects.toThrow("'POST'");
+});
+
+test("a task lists why each call was refused", async () => {
+  const pay = simple(() => 1, { require: [{ rule: "false", message: "Never." }] });
+  const deployment = await testDeployment({
+    config: desk({ tools: ["pay"] }),
+    tools: { pay },
+    model: [call("pay"), call("pya"), "No."],
+  });
+  expect(await deployment.start("clerk", "Pay.")).toMatchObject({
+    calls: [],
+    refusedCalls: [
+      { tool: "pay", error: expect.stringContaining("Never.") },
+      { tool: "pya", error: expect.stringContaining("pya") },
+    ],
+  });
+  await expect(deployment.start("clerk", "Pay.", "ann")).rejects.toThrow('{ user: "ann" }');
 });

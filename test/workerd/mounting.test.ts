@@ -1,4 +1,6 @@
+import { createRequire } from "node:module";
 import { expect, onTestFinished, test } from "vitest";
+import { troika } from "../../src/index.ts";
 import { call, clerk, status } from "../support/index.ts";
 import { listen, startHost } from "../support/server.ts";
 
@@ -49,6 +51,26 @@ test.for(["/agents/v2", "/"])(
     expect((await host.send("GET", `${new URL(`${admin.url}/v1/tasks`).pathname}`)).status).toBe(
       401,
     );
+  },
+);
+
+test.for(["/", "/api/v1/agents", "/:tenant"])(
+  "a host with its own copy of Hono mounts it at %s",
+  async (prefix) => {
+    // Hono's CommonJS build is a second copy, with symbols of its own.
+    const host = new (createRequire(import.meta.url)("hono").Hono)();
+    const { app } = troika();
+    app.get("/v1/added", (c) => c.text("added"));
+    host.route(prefix, app).all("*", (c) => c.text("own"));
+    const env = { TROIKA_TASK: {}, TROIKA_TENANT: {}, TROIKA_GATE: {}, TROIKA_ADMIN_KEY: "key" };
+    const base = prefix.replace(":tenant", "acme").replace(/\/$/, "");
+    const request = (path, method) => host.request(base + path, { method }, env);
+
+    const { servers = [{ url: "" }] } = await (await request("/openapi.json")).json();
+    expect(servers).toEqual([{ url: base }]);
+    for (const path of ["/v1/me", "/v1/added"]) expect((await request(path)).status).toBe(401);
+    for (const [path, method] of [["/shop/health"], ["/console/own"], ["/v1/models", "POST"]])
+      expect(await (await request(path, method)).text()).toBe("own");
   },
 );
 

@@ -1,11 +1,14 @@
+import type { MiddlewareHandler } from "hono";
 import { z } from "zod";
 import type { Usage } from "../../run/budget.ts";
 import type { Refusal } from "../../task/access.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Said } from "../../task/chat/request.ts";
 import { digest } from "../../util/text.ts";
+import type { Hosted } from "../api.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
+import { useOnOwnRoutes } from "../mount.ts";
 import { randomId, startable } from "../tasks.ts";
 import { Chat, type Frames } from "./chat.ts";
 import {
@@ -81,7 +84,7 @@ const ERROR_TYPES: Record<number, string> = {
  * that can fail.
  */
 export function openAiErrors(app: App): void {
-  app.on(["GET", "POST"], ["/v1/models", "/v1/chat/completions"], async (c, next) => {
+  const addFields: MiddlewareHandler<Hosted> = async (c, next) => {
     await next();
     if (!c.error) return;
     const { error } = await c.res.json<Refusal>();
@@ -90,7 +93,8 @@ export function openAiErrors(app: App): void {
       { error: { ...error, type, param: error.issues?.[0]?.path || null } },
       c.res,
     );
-  });
+  };
+  for (const path of ["/v1/models", "/v1/chat/completions"]) useOnOwnRoutes(app, path, addFields);
 }
 
 /**

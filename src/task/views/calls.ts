@@ -22,9 +22,22 @@ export function callsIn(events: ShownEvent[]): ShownCall[] {
       calls.set(callId, { ...call, ok: false, result: null, isRemote: "reserved" in event });
     }
     if (type === "tool.finished") {
-      const error = (event.reason as { message: string } | undefined)?.message;
+      const error = errorIn(event);
       Object.assign(calls.get(callId) ?? {}, { ok: event.ok, result: event.result, error });
     }
   }
   return [...calls.values()];
 }
+
+/** Lists the calls that ended without ever being sent. */
+export function refusedCallsIn(events: ShownEvent[]): { tool: string; error?: string }[] {
+  const sent = new Set(
+    events.flatMap(({ type, callId }) => (type === "tool.started" ? callId : [])),
+  );
+  return events
+    .filter(({ type, callId }) => type === "tool.finished" && !sent.has(callId))
+    .map((event) => ({ tool: String(event.tool), error: errorIn(event) }));
+}
+
+const errorIn = ({ reason }: ShownEvent): string | undefined =>
+  (reason as { message: string } | undefined)?.message;

@@ -41,6 +41,8 @@ interface Run {
   crashedAfter?: string;
   askedStaff: boolean;
   writes: Send[];
+  /** The message of an ask about a write's outcome that was left open, as when a tool threw. */
+  doubt?: string;
   outcome?: { returned: unknown; tasks: Pick<TestTask, "agent" | "status" | "output">[] };
   thrown?: unknown;
 }
@@ -54,6 +56,9 @@ export async function crashAtEveryStep(scenario: Scenario): Promise<CrashReport>
   if (!calm.outcome) throw calm.thrown;
   if (calm.steps === 0)
     throw new Error("The scenario started no task through its deploy argument.");
+  if (calm.doubt) {
+    throw new Error(`Even with no crash, the scenario ends with this ask open: ${calm.doubt}`);
+  }
   const again = await run(scenario);
   if (!isDeepStrictEqual(again.outcome, calm.outcome)) {
     throw new Error(
@@ -99,13 +104,23 @@ async function run(scenario: Scenario, crashStep?: number): Promise<Run> {
   const ended = await scenario(deploy).then(
     (returned) => {
       const all = deployments.flatMap(({ tasks }) => tasks);
+      const doubt = all.flatMap(({ asks }) => asks).find(({ kind }) => kind === "outcome")?.message;
       const tasks = all.map(({ agent, status, output }) => ({ agent, status, output }));
-      return { outcome: { returned, tasks } };
+      // The scenario may return a list that its next run clears and fills again.
+      return { outcome: { returned: copyOf(returned), tasks }, doubt };
     },
     (thrown: unknown) => ({ thrown }),
   );
   const writes = engines.flatMap(({ sends }) => sends.filter(hasWritten));
   return { ...seen, ...ended, writes, askedStaff: staff.answered > 0 };
+}
+
+function copyOf(returned: unknown): unknown {
+  try {
+    return structuredClone(returned);
+  } catch (cause) {
+    throw new Error("A scenario must return plain data, and not a task or a function.", { cause });
+  }
 }
 
 const hasWritten = ({ tool, verdict }: Send): boolean =>

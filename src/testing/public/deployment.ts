@@ -50,6 +50,8 @@ export async function deploymentOn(engine: Engine, setup: Setup): Promise<TestDe
 
   return {
     async start(agent, input, identity = {}) {
+      if (typeof identity !== "object")
+        throw new Error(`Give the user as { user: "${identity}" }.`);
       const { user = "customer", role = "user", permissions = [], claims = {}, secrets } = identity;
       const caller: Caller = { id: user, role, permissions, claims };
       if (secrets) caller.secrets = seal(secrets, rig.env);

@@ -96,12 +96,22 @@ export class Engine {
   async #fetch(request: Request): Promise<Response> {
     const { fetch } = this.#setup;
     if (new URL(request.url).origin !== this.rig.origin) {
-      if (fetch) return fetch(request);
+      if (fetch) return this.#askTest(fetch, request);
       const problem = `Nothing answers ${request.method} ${request.url}. Give the test a fetch.`;
       return this.#mistake(new Error(problem));
     }
     this.lastActivity = "a model was asked";
     return this.rig.fetch(request).catch((thrown) => this.#mistake(thrown));
+  }
+
+  /** The test's `fetch` may throw to imitate the network, but a failed assertion must fail the test. */
+  async #askTest(fetch: NonNullable<Setup["fetch"]>, request: Request): Promise<Response> {
+    try {
+      return await fetch(request);
+    } catch (thrown) {
+      if (thrown instanceof Error && thrown.name === "AssertionError") return this.#mistake(thrown);
+      throw thrown;
+    }
   }
 
   #mistake(thrown: unknown): Response {

@@ -1,8 +1,11 @@
 import { suggest } from "../../expr/checker.ts";
+import { isRefusal } from "../../task/access.ts";
+import { spanIdOf } from "../../task/driver/attempts.ts";
 import { isObject, type Json, type JsonObject, mapValues } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
 import type { WireMessage } from "../prompts.ts";
-import type { ModelRequest, World } from "../world.ts";
+import type { Rig } from "../rig.ts";
+import type { ModelRequest } from "../world.ts";
 
 /** A model replies with text, with calls, or with an HTTP error as a `Response`. */
 export type Reply =
@@ -22,15 +25,15 @@ export type Script = Reply[] | ((prompt: Prompt) => Reply | Promise<Reply>);
 /** Gives every model of a config a script in place of its provider. */
 export class ScriptedModels {
   readonly prompts: Prompt[] = [];
-  readonly #world: World;
+  readonly #rig: Rig;
   readonly #shared: Script;
   readonly #own: Record<string, Script>;
   readonly #positions = new Map<Script, number>();
-  /** A request that is sent again after a crash must get the same reply, and not the script's next. */
-  readonly #replies = new Map<string, Reply>();
+  /** The replies that each model run was given, by its `traceparent`, which all its attempts share. */
+  readonly #given = new Map<string, { model: string; reply: Reply }[]>();
 
-  constructor(world: World, shared: Script = [], own: Record<string, Script> = {}) {
-    this.#world = world;
+  constructor(rig: Rig, shared: Script = [], own: Record<string, Script> = {}) {
+    this.#rig = rig;
     this.#shared = shared;
     this.#own = own;
   }
@@ -43,10 +46,10 @@ export class ScriptedModels {
     const { hosts } = document;
     return {
       ...document,
-      ...(Array.isArray(hosts) && { hosts: [...hosts, new URL(this.#world.origin).host] }),
+      ...(Array.isArray(hosts) && { hosts: [...hosts, new URL(this.#rig.origin).host] }),
       models: eachOf(document.models, ({ apiKey, headers, dialect, params, ...model }, name) => ({
         ...model,
-        ...this.#world.model((request) => this.#replyTo(request, name)).toJSON(),
+        ...this.#rig.model((request) => this.#replyTo(request, name)).toJSON(),
         api: "chat",
       })),
       knowledge: eachOf(document.knowledge, withoutEmbedding),
@@ -59,11 +62,16 @@ export class ScriptedModels {
   async #replyTo({ messages, offered, headers }: ModelRequest, model: string): Promise<Reply> {
     const prompt = { model, messages, tools: offered.map(String) };
     this.prompts.push(prompt);
-    const key = `${model} ${headers.get("traceparent")}`;
-    const reply = this.#replies.get(key) ?? (await this.#next(prompt));
-    // An error is not remembered, so that a retry gets what the script has after it.
-    if (!(reply instanceof Response)) this.#replies.set(key, reply);
-    return reply;
+    const traceparent = headers.get("traceparent") ?? "";
+    const given = this.#given.get(traceparent) ?? [];
+    this.#given.set(traceparent, given);
+    // A reply that a crash kept out of the journal is given again, but a retry gets the script's next.
+    const position = given.length > 0 ? await recordedAttempts(this.#rig, traceparent) : 0;
+    const lost = given[position];
+    const reply = lost?.model === model ? lost.reply : await this.#next(prompt);
+    given[position] = { model, reply };
+    // A body can be read only once, and one script may serve several deployments.
+    return reply instanceof Response ? reply.clone() : reply;
   }
 
   async #next(prompt: Prompt): Promise<Reply> {
@@ -71,10 +79,20 @@ export class ScriptedModels {
     if (!Array.isArray(script)) return (await script(prompt)) ?? noReply(prompt, "gave no reply");
     const position = this.#positions.get(script) ?? 0;
     this.#positions.set(script, position + 1);
-    const reply = script[position] ?? noReply(prompt, `has no reply ${position + 1}`);
-    // A body can be read only once, and one script may serve several deployments.
-    return reply instanceof Response ? reply.clone() : reply;
+    return script[position] ?? noReply(prompt, `has no reply ${position + 1}`);
   }
+}
+
+/** How many attempts of one model run have their end in the journal. */
+async function recordedAttempts({ tasks }: Rig, traceparent: string): Promise<number> {
+  const [, traceId, spanId] = traceparent.split("-");
+  for (const task of tasks) {
+    const summary = await task.view();
+    if (isRefusal(summary) || summary.traceId !== traceId) continue;
+    const finished = await task.events("model.finished");
+    return finished.filter(({ turn, path }) => spanIdOf(task.id, turn, path) === spanId).length;
+  }
+  return 0;
 }
 
 function noReply({ model, messages }: Prompt, problem: string): never {

@@ -8,6 +8,7 @@ import type { Env } from "../../harness/run-context.ts";
 import type { CodeTool } from "../../harness/tool/code.ts";
 import type { documentSchema } from "../../tenant/knowledge/document.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { paragraphs } from "../../util/text.ts";
 import type { Script } from "./models.ts";
 
 /** What a test deploys. */
@@ -37,9 +38,21 @@ export interface Setup {
 export function documentOf(setup: Setup, configs: Configs): JsonObject {
   const { config, configFile, env = {} } = setup;
   if (config !== undefined && configFile) throw new Error("Give config or configFile, not both.");
+  for (const script of [setup.model ?? [], ...Object.values(setup.models ?? {})]) {
+    if (!Array.isArray(script) && typeof script !== "function")
+      throw new Error('A script is a list of replies, such as ["Hello."], or a function.');
+  }
   const read = readDocument(config ?? readFileSync(configFile ?? "troika.yaml", "utf8"), configs);
-  if (!read.ok) throw new Error(read.message);
+  if (!read.ok) throw new Error(paragraphs(read.message, hintFor(setup, read.message)));
   const missing = missingBinding(configs.extensions, env);
   if (missing) throw new Error(missing);
   return JSON.parse(read.value.text);
+}
+
+function hintFor({ config, tools, plugins }: Setup, problem: string): string | undefined {
+  if (typeof config === "string" && /^\S+\.ya?ml$/.test(config))
+    return "config is the YAML itself. Give a path as configFile.";
+  if (!tools && !plugins && problem.includes("no tool"))
+    return "The test was given no tools. Pass it the tools and plugins that you pass to troika().";
+  return undefined;
 }

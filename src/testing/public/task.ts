@@ -1,6 +1,6 @@
 import { redact } from "../../harness/redact.ts";
 import { type Caller, isRefusal, type Refusal } from "../../task/access.ts";
-import { callsIn, type ShownCall } from "../../task/views/calls.ts";
+import { callsIn, refusedCallsIn, type ShownCall } from "../../task/views/calls.ts";
 import type { ShownEvent } from "../../task/views/events.ts";
 import type { ShownMessage } from "../../task/views/messages.ts";
 import type { Summary } from "../../task/views/summary.ts";
@@ -16,7 +16,9 @@ import type { Engine } from "./engine.ts";
  */
 export interface TestTask extends Readonly<Summary> {
   /** The calls that were made, in all turns. One that was not allowed is left out. */
-  readonly calls: ShownCall[];
+  readonly calls: Omit<ShownCall, "isRemote">[];
+  /** The calls that were not allowed, as by a rule or a rejection, with what the caller was told. */
+  readonly refusedCalls: { tool: string; error?: string }[];
   readonly messages: ShownMessage[];
   /** Sends a message as the task's user. */
   say(input: Json): Promise<void>;
@@ -58,10 +60,11 @@ export class Tasks {
       // A task that `retentionDays` has deleted keeps the fields that it last had.
       if (isRefusal(summary)) continue;
       const { task, events } = this.#entryOf(handle);
-      if (task.seq !== summary.seq) await readNewEvents(handle, events);
+      for (const event of await handle.eventsAfter(events.at(-1)?.seq ?? 0)) events.push(event);
       const { messages } = accepted(await handle.query("messages"));
       const gone = { waitingSince: undefined, notice: undefined };
-      Object.assign(task, gone, summary, { calls: callsIn(events), messages });
+      const calls = callsIn(events).map(({ isRemote, ...call }) => call);
+      Object.assign(task, gone, summary, { calls, refusedCalls: refusedCallsIn(events), messages });
     }
   }
 
@@ -110,10 +113,4 @@ export class Tasks {
   #masked(input: Json): Json {
     return redact(input, [], this.#engine.config.redactInput);
   }
-}
-
-async function readNewEvents(handle: TaskHandle, events: ShownEvent[]): Promise<void> {
-  const page = accepted(await handle.query("events", { after: events.at(-1)?.seq ?? 0 }));
-  for (const event of page.events) events.push(event);
-  if (page.more) await readNewEvents(handle, events);
 }
