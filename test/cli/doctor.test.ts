@@ -19,7 +19,7 @@ test("a healthy deployment passes, and no tool is called", async ({ shop: { admi
   await admin.configure({ models: { main: world.model(healthy), near }, tools: { find }, agents });
   const { code, out } = await troikaFor(admin)(["doctor"]);
   expect(out).toMatch(
-    /^ok +models.main +streamed answer +\d+ ms +scripted, with api: chat\nok +models.main +tool call.*\nok +models.near +embedding.*2 dimensions\n$/,
+    /^ok +models.main +streamed answer +\d+ ms +scripted, with api: chat\nok +models.main +tool call.*\nok +models.near +embedding.*2 dimensions\n\nBefore you launch:\n/,
   );
   expect([code, find.calls]).toEqual([0, []]);
 });

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { Configs } from "../../src/config/configs.ts";
+import { extensionsOf } from "../../src/config/extensions.ts";
 import { Tenant } from "../../src/tenant/tenant.ts";
 import { FakeClock, FakeObject } from "../../src/testing/index.ts";
 
+const configs = new Configs(extensionsOf());
 const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({ system }));
 
 /** Returns a way to deploy a file to one Tenant, which gives its versions. */
@@ -9,7 +12,7 @@ function deployment() {
   let deployed: string;
   const tenant = new FakeObject(
     new FakeClock(),
-    (storage, clock) => new Tenant({ storage, clock, deployed: { text: deployed } }),
+    (storage, clock) => new Tenant({ storage, clock, configs, deployed: { text: deployed } }),
   );
   return (file) => {
     deployed = file;

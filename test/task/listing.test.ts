@@ -46,7 +46,8 @@ test("a task deleted while the Tenant is down keeps only a tombstone, and then n
 
   expect([(await task.view()).status, stream.closed]).toEqual([404, true]);
   expect(passages.search(["turn"], "address", 1)).toEqual([]);
-  expect(db.prepare("SELECT 1 FROM journal UNION SELECT 1 FROM texts").all()).toEqual([]);
+  const left = db.prepare("SELECT name FROM texts UNION ALL SELECT 'journal' FROM journal").all();
+  expect(left).toEqual([{ name: "unsent audit" }]);
 
   rig.tenantIsDown = false;
   await rig.clock.advance(600_000);

@@ -38,7 +38,7 @@ test.for([
   ["a common agent's inbox", ADMIN, { asks: true, agent: "clerk" }, 21],
   ["a busy user's inbox", user("bob"), { asks: true }, 21],
 ])("a list of %s looks at about one page of 5,000 tasks", ([, caller, query, found], { rig }) => {
-  const { db } = rig.tenantObject;
+  const { db } = rig.configure({}).tenantObject;
   fill(db, 5000);
   const result = visit(db, caller, query, Boolean(query.asks));
   expect(result.found).toBe(found);
@@ -52,7 +52,7 @@ const formatOf = ({ db }) => db.prepare("SELECT value FROM meta WHERE key = 'for
 test("a Tenant in format 1 gets the indexes of a new one, and keeps its config and tasks", ({
   rig,
 }) => {
-  const object = rig.tenantObject;
+  const object = rig.configure({}).tenantObject;
   const fresh = indexesOf(object);
   const { config } = restore(object, FORMAT_1);
   expect(formatOf(object)).toBe(1);
@@ -63,7 +63,7 @@ test("a Tenant in format 1 gets the indexes of a new one, and keeps its config a
 });
 
 test("a Tenant that a newer release stored is refused, not misread", ({ rig }) => {
-  rig.tenantObject.db.exec("UPDATE meta SET value = 99 WHERE key = 'format'");
+  rig.configure({}).tenantObject.db.exec("UPDATE meta SET value = 99 WHERE key = 'format'");
   rig.tenantObject.crash();
   expect(() => rig.tenantObject.instance).toThrow(/format 99/);
 });

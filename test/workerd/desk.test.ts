@@ -23,7 +23,8 @@ test("on OpenAI's protocol a user who is with staff gets their replies, and none
   }
 
   await say("A person, please.");
-  const inbox = async () => (await sam.ok("GET", "/v1/inbox")).tasks.filter((each) => each.chat);
+  const inbox = async () =>
+    (await sam.ok("GET", "/v1/inbox")).tasks.filter(({ chat }) => chat === "desk");
   await expect.poll(inbox).toMatchObject([{ asks: [{ handOff: true }] }]);
   const path = `/v1/tasks/${(await inbox())[0].id}`;
   for (const route of ["takeover", "replies", "release"]) {
