@@ -5,10 +5,13 @@ import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { QUIET } from "./dev.ts";
 
+/** With this, the command line starts twice as fast after its first run. */
+const NODE_COMPILE_CACHE = resolve("node_modules/.cache/node");
+
 /** Runs a program to its end, however that is. */
 export const run = (program, args, { cwd = ".", env = {}, input = "" } = {}) =>
   new Promise((finish) => {
-    const options = { cwd, env: { ...process.env, ...QUIET, ...env } };
+    const options = { cwd, env: { ...process.env, ...QUIET, NODE_COMPILE_CACHE, ...env } };
     const child = execFile(program, args, options, (_failure, out, err) =>
       finish({ code: child.exitCode, out, err }),
     );
