@@ -33,7 +33,7 @@ export function Schedules(): VNode | null {
           {lastTask && <LastRun id={lastTask} />}
           <button
             type="button"
-            aria-label={`Run ${name} now`}
+            aria-label={`Run now: ${name}`}
             onClick={() => setAsked({ name, once: String(Math.random()) })}
           >
             Run now…

@@ -95,7 +95,7 @@ test("a task's path shows what was undone, and a schedule can be run from the Gr
   await admin.ok("POST", `/v1/tasks/${task.id}/cancel?wait=20`);
   await page.goto(`/console#/graphs/exchange?task=${task.id}`);
   await expect.poll(() => page.locator("[data-node=hold]").textContent()).toContain("undone");
-  await press(page, "Run weekly now");
+  await press(page, "Run now: weekly");
   await press(page, "Run");
   await page.getByRole("link", { name: /^Last: just now/ }).waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);

@@ -41,8 +41,15 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
   const edits = asked.filter(({ before }) =>
     asked.every((edit) => edit.before !== before || !staffTookPart(events, edit.from, before)),
   );
+  // An edit of a message that was answered during a wait does not cancel the turn. If staff decide
+  // first, it is queued, and takes effect only when it is taken up. docs/limits.md lists this.
+  const whenTaken = edits.map((edit) => {
+    if (!events.some(({ seq, type }) => seq === edit.from && type === "input.taken")) return edit;
+    const cut = events.find(({ seq, cutsFrom }) => seq > edit.before && cutsFrom <= edit.from);
+    return { from: edit.from, before: (cut?.seq ?? Infinity) - 1, after: cut?.seq ?? Infinity };
+  });
   const isReplaced = ({ seq }, by, moment) =>
-    edits.some((edit) => seq >= edit.from && seq <= edit.before && edit[moment] < by);
+    whenTaken.some((edit) => seq >= edit.from && seq <= edit.before && edit[moment] < by);
   const bySpan = Map.groupBy(prompts, ({ headers }) => headers.get("traceparent").split("-")[2]);
 
   for (const round of all("run.started").filter(({ path }) => ROUND_OF_CLERK.test(path))) {

@@ -147,8 +147,9 @@ export function compact(
   const [first, last] = [dropped[0], dropped.at(-1)];
   if (first && last) {
     const { opening, summaries, compacted, digestBytes } = transcript;
-    // An edit cuts at an input, so the entries from the last input on never need to be restored.
-    const lastInput = dropped.findLastIndex(({ role }) => role === "user");
+    // An edit cuts at an input, or at the note that an earlier edit left before one. So the entries
+    // from the last of those on never need to be restored.
+    const lastInput = dropped.findLastIndex(({ role }) => role === "user" || role === "note");
     const entries = dropped.slice(0, Math.max(0, lastInput));
     const undo = keep({ entries, opening, summaries, compacted, digestBytes });
     transcript.compacted = { through: last.seq, undo };

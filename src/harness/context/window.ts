@@ -30,6 +30,11 @@ export interface Window {
 export const FACTS_SHARE = 0.25;
 /** A notice may take this share of the room, which is the bound less the instructions and tools. */
 const NOTICE_SHARE = 0.2;
+/**
+ * An entry's lowered bound may have been set when fewer tools were offered, and would now leave it no
+ * room at all. It always gets the smaller of these.
+ */
+const LEAST_ROOM = { share: 0.2, bytes: 400 };
 const SLACK_BYTES = 96;
 
 const LEFT_OUT: Message = { role: "user", content: "(Earlier messages were left out.)" };
@@ -63,7 +68,8 @@ export function promptOf(window: Window): Prompt {
 
 export function render(entry: Entry, window: Window, room: number, notice?: string): Rendered {
   const { boundBytes, values } = window;
-  const ownRoom = room - Math.max(0, boundBytes - (entry.boundBytes ?? boundBytes));
+  const lowered = room - Math.max(0, boundBytes - (entry.boundBytes ?? boundBytes));
+  const ownRoom = Math.max(lowered, Math.min(room * LEAST_ROOM.share, LEAST_ROOM.bytes));
   const text = notice ?? (entry.notice ? textOf(values.read(entry.notice)) : "");
   return renderEntry(entry, ownRoom, text && clip(text, ownRoom * NOTICE_SHARE), values);
 }
