@@ -37,10 +37,17 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
     )?.seq;
     return replaced && from <= replaced.before ? { ...replaced, from } : [];
   });
-  // An edit that would reach past staff's part in the conversation is only a new message.
-  const edits = asked.filter(({ before }) =>
-    asked.every((edit) => edit.before !== before || !staffTookPart(events, edit.from, before)),
-  );
+  // An edit that would reach past staff's part in the conversation is only a new message. What it
+  // meant to replace then stands, so a later edit of an older message would reach past staff too.
+  const edits = asked.filter(({ before }) => {
+    const edited = inputs.find(({ replaced }) => replaced?.before === before);
+    return !asked.some(
+      (edit) =>
+        edit.before <= before &&
+        edit.from >= edited.seq &&
+        staffTookPart(events, edit.from, edit.before),
+    );
+  });
   // An edit of a message that was answered during a wait does not cancel the turn. If staff decide
   // first, it is queued, and takes effect only when it is taken up. docs/limits.md lists this.
   const whenTaken = edits.map((edit) => {
