@@ -21,7 +21,7 @@ import { canonical } from "../util/json.ts";
 import { noProgress, recordRound } from "./brakes.ts";
 import type { LoopContext } from "./config.ts";
 import { type AgentSpec, type AgentState, ROUND, transcriptOf } from "./state.ts";
-import { recordStep, recordWaitingStep } from "./steps.ts";
+import { checkedDialogue, recordOpenDialogue, recordStep, recordWaitingStep } from "./steps.ts";
 import { foldUserFacts } from "./user-memory.ts";
 
 type Context = FoldContext<LoopContext>;
@@ -105,7 +105,9 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       }
       break;
     case "run.suspended":
-      if (latest?.results.includes(null)) recordWaitingStep(latest, transcript, context);
+      if (!latest?.results.includes(null)) break;
+      recordWaitingStep(latest, transcript, context);
+      recordOpenDialogue(latest, state.calls, transcript, context);
       break;
     case "run.ended":
       if (latest?.results.includes(null)) recordStep(latest, transcript, context);
@@ -127,7 +129,10 @@ function recordPrompt(
   transcript: Transcript,
 ): void {
   const last = shownEntries(transcript).at(-1);
-  if (last) last.notice = notice;
+  // An undefined key would be lost in a snapshot, and so change the order of the entry's keys. An
+  // archive is named by its text, so a replay would then find a difference.
+  if (last && notice) last.notice = notice;
+  else delete last?.notice;
   if (boundBytes) keepToBound(transcript, boundBytes);
 }
 
@@ -225,11 +230,7 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
  * the user's words.
  */
 function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
-  // A call that is cancelled may end before the guards have judged an answer.
-  const isChecked = ({ seq }: Said): boolean => !memory.unchecked.some((each) => each.seq === seq);
-  const within = memory.dialogue.filter(
-    (said) => isWithin(said.path, path) && isChecked(said.entry),
-  );
+  const within = checkedDialogue(memory).filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>

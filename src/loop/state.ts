@@ -71,6 +71,8 @@ export interface Round {
    * are shown there as waiting.
    */
   shownWaiting?: number[];
+  /** The `seq` up to which the transcript has what was said within those calls. */
+  dialogueShownThrough?: number;
 }
 
 /** The answer to a side query, or why there is none. */

@@ -1,12 +1,16 @@
 // How a round's calls enter the transcript. As a rule they do so together, once all have ended.
 
-import { resultValue, type Transcript } from "../harness/context/transcript.ts";
+import { lineOf, resultValue, type Transcript } from "../harness/context/transcript.ts";
+import type { Memory } from "../harness/run-context.ts";
 import type { FoldContext } from "../run/kind.ts";
-import type { Round } from "./state.ts";
+import { isWithin } from "../run/tree.ts";
+import type { LoopContext } from "./config.ts";
+import type { AgentCall, Round } from "./state.ts";
 
 /** Opens the note that gives the outcomes of calls which the model has seen waiting. */
 const ENDED_LEAD =
   "[Note to the assistant. These calls waited for staff, and have now ended. Go on.]";
+const DIALOGUE_LEAD = "[Note to the assistant. This was said within the calls that still wait.]";
 
 /** Records a round whose calls have all ended, or whose agent has. */
 export function recordStep(round: Round, transcript: Transcript, context: FoldContext): void {
@@ -34,6 +38,31 @@ export function recordWaitingStep(
     transcript.entries.push({ role: "assistant", seq: context.seq, reply, results: shown });
   }
   round.shownWaiting = [...results.keys()].filter((position) => !results[position]);
+}
+
+/** What was asked and answered within this turn's calls, less what the guards have yet to judge. */
+export const checkedDialogue = ({ dialogue, unchecked }: Memory): Memory["dialogue"] =>
+  dialogue.filter(({ entry }) => !unchecked.some(({ seq }) => seq === entry.seq));
+
+/**
+ * Records what has been asked and answered within the calls that still wait. A call brings that
+ * with its result, which is too late for an answer that is given during the wait.
+ */
+export function recordOpenDialogue(
+  round: Round,
+  endedCalls: AgentCall[],
+  transcript: Transcript,
+  context: FoldContext<LoopContext>,
+): void {
+  const news = checkedDialogue(context.memory)
+    .filter(({ entry }) => entry.seq > (round.dialogueShownThrough ?? 0))
+    .filter(({ path }) => !endedCalls.some((call) => isWithin(path, call.path)))
+    .map(({ entry }) => entry);
+  if (!news.some(({ role }) => role === "user")) return;
+  const lines = JSON.stringify(news.map((said) => lineOf(said, context)));
+  const content = context.keep(`${DIALOGUE_LEAD}\n${lines}`);
+  transcript.entries.push({ role: "note", seq: context.seq, content });
+  round.dialogueShownThrough = news.at(-1)?.seq;
 }
 
 function reportEnded(

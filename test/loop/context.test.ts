@@ -41,6 +41,21 @@ test.for(["window", "summary", "recall"])(
   },
 );
 
+test("an archive replays the same, though its entries came from a snapshot", async ({ rig }) => {
+  const overflow = status(400, { error: { code: "context_length_exceeded" } });
+  const busy = status(429, {}, { "retry-after": "3600" });
+  // The input gets a lower bound before the restart, and a notice of the last call after it.
+  const main = rig.model([overflow, busy, overflow, "Hello. ".repeat(40), overflow, "Bye."]);
+  const context = { strategy: "recall", model: "cheap" };
+  const agent = { tools: ["remember"], context, limits: { modelCalls: 4 } };
+  rig.configure({ ...clerk(main, {}, agent), models: { main, cheap: rig.model(["A summary."]) } });
+  const task = await rig.start("clerk", FILLER.repeat(4));
+  task.object.crash();
+  await (await task.rest()).say(FILLER);
+  expect(await task.events("context.compacted")).toMatchObject([{ archive: expect.anything() }]);
+  expect(await task.query("replay", {})).toEqual({ same: true });
+});
+
 test("summaries are folded in layers", async ({ rig }) => {
   const summary = ({ messages }) => (messages[0].content.startsWith("Merge") ? "MERGED" : "PART");
   const { main } = reader(rig, {}, { summary });

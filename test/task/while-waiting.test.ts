@@ -47,6 +47,27 @@ test("a user is answered with reads alone, and the agent then goes on knowing al
   expect([refund.calls.length, (await task.events("ask.opened")).length]).toEqual([1, 1]);
 });
 
+test("an answer knows what the user told a sub-agent whose call still waits", async ({ rig }) => {
+  const main = rig.model([call("returns", { input: "Refund." }), "Yes.", "Soon.", "Done."]);
+  const small = rig.model([call("ask_user", { question: "Which order?" }), call("refund"), "OK."]);
+  const refund = rig.service({}, { effect: "write" });
+  const config = clerk(main, { refund }, { whileWaiting: "answer", tools: ["returns"] });
+  config.models.small = small;
+  config.agents.returns = {
+    description: "Handles returns.",
+    instructions: "Refund.",
+    model: "small",
+    tools: ["ask_user", "refund"],
+  };
+  const task = await rig.configure(config).run("clerk", "Refund me.", ann);
+  await task.answer("reply", { value: "It is ORD-77." }, ann);
+  await task.say("Did you get the number?", {}, ann);
+  await task.say("How long?", {}, ann);
+  expect(main.requests[1].prompt).toMatch(/Which order.*ORD-77.*Did you get/);
+  expect(main.requests[2].prompt.match(/ORD-77/g)).toHaveLength(1);
+  expect((await task.answer("approve")).output).toBe("Done.");
+});
+
 test("a decision takes effect after the answer that is being written", async ({ rig }) => {
   const reply = liveReply();
   const { refund, task } = await waiting(rig, [() => reply.response, "Refunded."]);

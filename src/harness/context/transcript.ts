@@ -212,17 +212,18 @@ export function resultValue(result: Step["results"][number], values: Pick<Values
   const data = result.status === "done" ? read(result.output) : { error: { ...result.reason } };
   const value = result.text ? { text: read(result.text), data } : data;
   const remarks: JsonObject = {};
-  if (result.dialogue) {
-    remarks.saidDuringTheCall = result.dialogue.map(
-      (said) => `${labelOf(said)}: ${textOf(read(said.content))}`,
-    );
-  }
+  if (result.dialogue)
+    remarks.saidDuringTheCall = result.dialogue.map((said) => lineOf(said, values));
   if (result.args) {
     remarks.note = "Staff changed the arguments.";
     remarks.arguments = read(result.args);
   }
   return result.dialogue || result.args ? { ...remarks, result: value } : value;
 }
+
+/** What somebody said, with who said it. */
+export const lineOf = (said: Said, { read }: Pick<Values, "read">): string =>
+  `${labelOf(said)}: ${textOf(read(said.content))}`;
 
 function labelOf({ role, isStaffs }: Said): string {
   if (isStaffs) return role === "user" ? "Staff, in the user's place" : "Staff";
