@@ -40,7 +40,10 @@ export function recordWaitingStep(
   round.shownWaiting = [...results.keys()].filter((position) => !results[position]);
 }
 
-/** What was asked and answered within this turn's calls, less what the guards have yet to judge. */
+/**
+ * What was asked and answered within this turn's calls. What the guards have yet to judge is left
+ * out, because a call that is cancelled may end before they have judged an answer.
+ */
 export const checkedDialogue = ({ dialogue, unchecked }: Memory): Memory["dialogue"] =>
   dialogue.filter(({ entry }) => !unchecked.some(({ seq }) => seq === entry.seq));
 
