@@ -18,6 +18,14 @@ test("a value must stand whole, in any script", async ({ rig }) => {
   expect(paid(pay)).toEqual(right);
 });
 
+test("of an object at a path's end, every value is checked and no key is", async ({ rig }) => {
+  const pay = payer(rig);
+  const right = { bank: "B-7", number: "A-1001" };
+  const main = rig.model([...paying({ ...right, number: "A-9999" }, right), "Done."]);
+  await rig.configure(clerk(main, { pay }, PATIENT)).run("clerk", "Pay A-1001 at B-7.", ann);
+  expect(paid(pay)).toEqual([right]);
+});
+
 test("an echo, a page, a fallback that is untrusted and a sub-agent's words ground nothing", async ({
   rig,
 }) => {
