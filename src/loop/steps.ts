@@ -1,6 +1,12 @@
 // How a round's calls enter the transcript. As a rule they do so together, once all have ended.
 
-import { lineOf, resultValue, type Transcript } from "../harness/context/transcript.ts";
+import {
+  dialogueOf,
+  filesSentIn,
+  lineOf,
+  resultValue,
+  type Transcript,
+} from "../harness/context/transcript.ts";
 import type { Memory } from "../harness/run-context.ts";
 import type { FoldContext } from "../run/kind.ts";
 import { isWithin } from "../run/tree.ts";
@@ -64,12 +70,12 @@ export function recordOpenDialogue(
   if (!news.some(({ role }) => role === "user")) return;
   const lines = JSON.stringify(news.map((said) => lineOf(said, context)));
   const content = context.keep(`${DIALOGUE_LEAD}\n${lines}`);
-  transcript.entries.push({ role: "note", seq: context.seq, content });
+  transcript.entries.push({ role: "note", seq: context.seq, content, files: filesSentIn(news) });
   round.dialogueShownThrough = news.at(-1)?.seq;
 }
 
 function reportEnded(
-  { reply, results }: Round,
+  { reply, results, dialogueShownThrough = 0 }: Round,
   positions: number[],
   transcript: Transcript,
   context: FoldContext,
@@ -82,5 +88,9 @@ function reportEnded(
     arguments: calls[position]?.args,
   }));
   const content = context.keep(`${ENDED_LEAD}\n${JSON.stringify(outcomes)}`);
-  transcript.entries.push({ role: "note", seq: context.seq, content });
+  // A file costs many tokens, so one that was shown during the wait is not shown again.
+  const news = positions
+    .flatMap((position) => dialogueOf(results[position] ?? null))
+    .filter(({ seq }) => seq > dialogueShownThrough);
+  transcript.entries.push({ role: "note", seq: context.seq, content, files: filesSentIn(news) });
 }

@@ -61,6 +61,35 @@ test("a photo that answers the agent's question reaches the model, and stays for
   expect(main.requests.map(imagesIn)).toEqual([[], [dataUrl(photo)], [dataUrl(photo)]]);
 });
 
+test("files that a sub-agent is sent before and after an answer during its wait reach its caller once", async ({
+  rig,
+}) => {
+  const label = upload("label.png");
+  const ask = call("ask_user", { question: "A photo, please?" });
+  const main = rig.model([call("returns", { input: "Refund." }), "Yes.", "Soon.", "Done."], SEES);
+  const refund = rig.service({}, { effect: "write" });
+  const config = clerk(
+    main,
+    { refund },
+    { files: true, whileWaiting: "answer", tools: ["returns"] },
+  );
+  config.models.small = rig.model([ask, call("refund"), ask, "OK."]);
+  config.agents.returns = {
+    description: "Handles returns.",
+    instructions: "Refund.",
+    model: "small",
+    tools: ["ask_user", "refund"],
+  };
+  const task = await rig.configure(config).run("clerk", "It is broken.", ann);
+  await task.say("", { files: [photo] }, ann);
+  await task.say("Did you get it?", {}, ann);
+  await task.say("How long?", {}, ann);
+  await task.answer("approve");
+  expect((await task.say("", { files: [label] }, ann)).output).toBe("Done.");
+  const [first, second] = [photo, label].map(dataUrl);
+  expect(main.requests.map(imagesIn)).toEqual([[], [first], [first], [first, second]]);
+});
+
 test("a graph's agent gets the files with the message, and not with some other input", async ({
   rig,
 }) => {

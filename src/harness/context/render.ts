@@ -10,7 +10,15 @@ import {
   WRAPPING_BYTES,
 } from "../model/prompt.ts";
 import { excerpt } from "./excerpt.ts";
-import { type Entry, partsOf, resultValue, type Said, type Step } from "./transcript.ts";
+import {
+  dialogueOf,
+  type Entry,
+  filesSentIn,
+  partsOf,
+  resultValue,
+  type Said,
+  type Step,
+} from "./transcript.ts";
 
 /** The most of the room that each part of one entry may take. What is larger becomes an excerpt. */
 const SHARES = { said: 0.5, arguments: 0.3, results: 0.3, reasoning: 0.5, files: 0.3 };
@@ -102,10 +110,8 @@ function filesInWords(files: FileRecord[], roomBytes: number, { read }: Values, 
 
 /** A call's result can hold no file, so those that the user sent while it ran follow in a message. */
 function filesDuring({ results }: Step, roomBytes: number, values: Values, fit: Fit): Message[] {
-  const files = results
-    .flatMap((result) => (result !== "waiting" && result?.dialogue) || [])
-    .flatMap((said) => said.files ?? []);
-  if (files.length === 0) return [];
+  const files = filesSentIn(results.flatMap(dialogueOf));
+  if (!files) return [];
   const text = `[Sent with the answer above]\n${filesInWords(files, roomBytes, values, fit)}`;
   return [NO_REPLY, userSaying(text, files)];
 }

@@ -1,7 +1,7 @@
 import { type FileRecord, labelOfFile } from "../../conversation/file.ts";
 import type { Outcome } from "../../run/events.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
-import type { Json, JsonObject } from "../../util/json.ts";
+import { type Json, type JsonObject, unlessEmpty } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 import type { Reply } from "../model/prompt.ts";
 
@@ -220,6 +220,12 @@ export function resultValue(result: Step["results"][number], values: Pick<Values
   }
   return result.dialogue || result.args ? { ...remarks, result: value } : value;
 }
+
+export const dialogueOf = (result: Step["results"][number]): Said[] =>
+  (result !== "waiting" && result?.dialogue) || [];
+
+export const filesSentIn = (dialogue: Said[]): FileRecord[] | undefined =>
+  unlessEmpty(dialogue.flatMap(({ files }) => files ?? []));
 
 /** What somebody said, with who said it. */
 export const lineOf = (said: Said, { read }: Pick<Values, "read">): string =>
