@@ -208,3 +208,23 @@ test("a request whose commit fails leaves nothing behind", async ({ rig }) => {
     "Heard.",
   ]);
 });
+
+test("a crash as a call ends, beside a late grant that it did not need, is caught by the driver", async ({
+  rig,
+}) => {
+  const reply = liveReply();
+  const main = rig.model([() => reply.response, "Again."]);
+  const task = await rig.configure(clerk(main)).start("clerk");
+  const { object } = await task.look();
+  const [{ path }] = await task.events("model.started");
+  await object.instance.nudge({ gate: "models.main", holder: path });
+  await task.look();
+  object.onWrite = () => {
+    object.onWrite = () => {};
+    object.crash();
+  };
+  reply.say("Lost.");
+  reply.end();
+  // A write that failed outside the driver's loop would be an unhandled rejection, and fail the run.
+  expect((await task.rest()).output).toBe("Again.");
+});

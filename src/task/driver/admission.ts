@@ -55,8 +55,12 @@ export class Admission {
     return undefined;
   }
 
+  /**
+   * Notes that an attempt has ended. This runs outside the driver's loop, where nothing would catch a
+   * failed write. So a lease that is stored, such as a grant that came late, is left to that loop.
+   */
   noteEnd(path: string, usage: Partial<Usage> | undefined): void {
-    this.leases.release(path);
+    if (this.leases.holds(path)) this.leases.release(path);
     this.#daily.end(path, usage);
   }
 
