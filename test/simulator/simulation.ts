@@ -8,6 +8,11 @@ import { Outside } from "./outside.ts";
 import { People, persist } from "./people.ts";
 
 const HAS_ENDED = /done|stopped|failed|cancelled/;
+/**
+ * People look less and less often, so that long timers pass. They then begin again, because a task
+ * may have many asks left, and some of those expire within a minute.
+ */
+const LOOKS = { inCycle: 170, most: 1000 };
 
 /** Runs the production engine through the config, people and faults that a seed gives. */
 export async function simulate(seed) {
@@ -76,16 +81,16 @@ class Simulation {
       await task.try("release", {});
       await task.try("resume");
     }
-    for (let waitMs = 1000; ; waitMs *= 1.1) {
+    for (let looks = 0; ; looks++) {
       const open = [];
       for (const session of this.sessions) {
         if (!HAS_ENDED.test((await session.task.look()).status)) open.push(session);
       }
       if (open.length === 0) break;
-      assert.ok(waitMs < 1e10, `a task never came to rest: it is ${open[0].task.status}`);
+      assert.ok(looks < LOOKS.most, `a task never came to rest: it is ${open[0].task.status}`);
       for (const session of open)
         for (const ask of session.task.asks) await this.people.answer(session, ask);
-      await rig.clock.advance(Math.round(waitMs));
+      await rig.clock.advance(Math.round(1000 * 1.1 ** (looks % LOOKS.inCycle)));
     }
     await rig.clock.advance(3_600_000);
   }
