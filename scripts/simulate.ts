@@ -1,9 +1,13 @@
-// Usage: npm run simulate -- FIRST [COUNT]. For one seed, it prints the whole error.
+// Usage: npm run simulate -- FIRST [COUNT] [MIX]. For one seed, it prints the whole error.
 
+import assert from "node:assert/strict";
 import { mock } from "node:test";
+import { MIXES } from "../test/simulator/mixes.ts";
 import { simulate } from "../test/simulator/simulation.ts";
 
-const [first = 0, count = 1] = process.argv.slice(2).map(Number);
+const [first = 0, count = 1] = process.argv.slice(2, 4).map(Number);
+const mix = MIXES[process.argv[4] ?? "general"];
+assert.ok(mix, `The mixes are ${Object.keys(MIXES).join(" and ")}.`);
 const failed = new Set<number>();
 let seed = first;
 
@@ -20,7 +24,7 @@ process.on("unhandledRejection", (cause) =>
 for (; seed < first + count; seed++) {
   // The openai client sets a real timer for each request, which one that never ends would leave.
   mock.timers.enable({ apis: ["setTimeout"] });
-  await simulate(seed).catch(report);
+  await simulate(seed, mix).catch(report);
   mock.timers.reset();
   if ((seed + 1) % 5000 === 0) console.error(`At seed ${seed + 1}.`);
 }

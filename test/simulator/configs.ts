@@ -1,13 +1,14 @@
 import { randomGraphs } from "../support/graphs.ts";
 
 /** Returns a function that makes the next version of a config. Limits stay the same in all. */
-export function configMaker({ random, pick, between, maybe }, urls) {
+export function configMaker({ random, pick, between, maybe }, urls, mix) {
+  const limit = (chance, settings) => maybe(chance * mix.limitsWeight, settings);
   const limits = () => ({
-    ...maybe(0.3, { modelCalls: between(1, 8) }),
-    ...maybe(0.3, { toolCalls: between(1, 6) }),
-    ...maybe(0.2, { tokens: between(500, 6000) }),
-    ...maybe(0.2, { costUsd: between(1, 8) / 1000 }),
-    ...maybe(0.1, { seconds: between(2, 20) }),
+    ...limit(0.3, { modelCalls: between(1, 8) }),
+    ...limit(0.3, { toolCalls: between(1, 6) }),
+    ...limit(0.2, { tokens: between(500, 6000) }),
+    ...limit(0.2, { costUsd: between(1, 8) / 1000 }),
+    ...limit(0.1, { seconds: between(2, 20) }),
   });
   const bounds = { task: limits(), graph: limits(), agent: { rounds: between(2, 5), ...limits() } };
   const rate = () => maybe(0.15, { rate: { concurrency: 1, ...maybe(0.3, { perMinute: 2 }) } });
@@ -21,7 +22,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
   });
 
   const daily = () => pick([{ modelCalls: between(2, 12) }, { tokens: between(2000, 9000) }]);
-  const dailies = { ...maybe(0.15, { daily: daily() }), ...maybe(0.15, { userDaily: daily() }) };
+  const dailies = { ...limit(0.15, { daily: daily() }), ...limit(0.15, { userDaily: daily() }) };
   const webhooks = random() < 0.3 ? [{ url: urls.webhook, secret: "whsec_c2VjcmV0" }] : [];
 
   return (version) => {
@@ -47,7 +48,7 @@ export function configMaker({ random, pick, between, maybe }, urls) {
       whileWaiting: pick(["queue", "answer"]),
       mode: pick(["react", "react", "react", "plan", "reflect", "tree"]),
       ...maybe(0.15, { done: { judge: { model: "backup", criteria: "Good." } } }),
-      ...maybe(0.3, {
+      ...maybe(mix.smallPromptChance, {
         context: { maxTokens: 1200, strategy: pick(["window", "summary", "recall"]) },
       }),
     });

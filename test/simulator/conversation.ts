@@ -5,6 +5,7 @@ import { spanIdOf } from "../../src/task/driver/attempts.ts";
 import { FOR_STAFF, STAFF_REPLY } from "./outside.ts";
 
 const ROUND_OF_CLERK = /(^|\/)clerk(#\d+)?\/round(#\d+)?$/;
+const LONGEST_ID = 32;
 const identifierIn = (text) => /SAID\d+X/.exec(JSON.stringify(text ?? ""))?.[0];
 
 /** The text of the input that enters the conversation at an event, if one does. */
@@ -74,8 +75,7 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
       []) {
       for (const said of known.filter((each) => !isReplaced(each, round.seq, "before"))) {
         const isKept =
-          prompt.includes(said.word) ||
-          isCrowdedOut(said.word, messages[0], all("context.compacted"));
+          prompt.includes(said.word) || isCrowdedOut(said, messages[0], all("context.compacted"));
         assert.ok(
           isKept,
           `${said.word} is missing from the prompt of ${round.path} in turn ${round.turn}`,
@@ -94,9 +94,15 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
   }
 }
 
-/** A compaction kept the word, and newer identifiers have since filled the room for them. */
-function isCrowdedOut(word, system, compactions) {
-  if (!compactions.some(({ identifiers }) => identifiers?.includes(word))) return false;
+/**
+ * The identifiers of later entries have filled the room for them. Either a compaction kept the word
+ * at first, or those entries were dropped along with it and filled that compaction's own list.
+ */
+function isCrowdedOut({ word, seq: saidAt }, system, compactions) {
+  const isAccountedFor = ({ identifiers, digestBytes, seq }) =>
+    identifiers?.includes(word) ||
+    (seq > saidAt && identifiers?.length + LONGEST_ID >= digestBytes);
+  if (!compactions.some(isAccountedFor)) return false;
   const listed = /newest first: (.*)/.exec(system.content)?.[1] ?? "";
   return compactions.some(({ digestBytes }) => listed.length + 140 > digestBytes * 0.75);
 }

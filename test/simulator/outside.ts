@@ -33,12 +33,14 @@ export class Outside {
   trouble = 0;
   #rig;
   #dice;
+  #mix;
   #intents = 0;
 
   /** `callBack` posts to the URL that a request carried. */
-  constructor(rig, dice, callBack) {
+  constructor({ rig, dice, mix }, callBack) {
     this.#rig = rig;
     this.#dice = dice;
+    this.#mix = mix;
     this.callBack = callBack;
     this.model = rig.model((request) => this.#reply(request));
     const serve = (answer) => rig.service((request) => answer(this.#note(request), request)).url;
@@ -112,7 +114,7 @@ export class Outside {
     }
     if (offered.length === 0)
       return JSON.stringify({ pass: chance(0.7), moves: ["a", "b"], scores: [1, 2] });
-    if (chance(0.35)) return "Done.";
+    if (chance(this.#mix.answerChance)) return "Done.";
     const calls = Array.from({ length: pick([1, 1, 2, 3]) }, () => {
       const intent = ++this.#intents;
       const texts = Object.fromEntries(

@@ -28,7 +28,7 @@ export class People {
 
   /** Each is a thing that somebody might do next to this task. */
   choicesFor(session) {
-    const { dice } = this.#simulation;
+    const { dice, mix } = this.#simulation;
     const answer = async () => {
       const ask = dice.pick((await persist(() => session.task.view())).asks);
       return ask && this.answer(session, ask);
@@ -45,13 +45,14 @@ export class People {
     const say = () => this.#say(session);
     const edit = () => this.#edit(session);
     const speech = { task: [say, say], chat: [say, say, say, edit, edit] }[session.kind] ?? [];
-    return [...always, ...speech, ...(dice.chance(0.4) ? [rare] : [])];
+    const talk = Array(mix.speechWeight).fill(speech).flat();
+    return [...always, ...talk, ...(dice.chance(0.4) ? [rare] : [])];
   }
 
   async start(kind) {
-    const { dice } = this.#simulation;
+    const { dice, mix } = this.#simulation;
     const session = this.#open(kind, dice.pick([user("ann"), user("bob", ["vault"])]));
-    session.agent = kind === "side call" ? "clerk" : dice.pick(["clerk", "flow"]);
+    session.agent = kind === "side call" ? "clerk" : dice.pick(mix.agents);
     this.#simulation.mayCrash(session.task);
     if (kind !== "task") return this.#say(session);
     const start = { ...this.#identity(session), ...this.#message(session) };

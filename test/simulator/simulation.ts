@@ -4,6 +4,7 @@ import { ADMIN, Rig } from "../../src/testing/index.ts";
 import { configMaker } from "./configs.ts";
 import { dice } from "./dice.ts";
 import { checkPromises } from "./invariants.ts";
+import { MIXES } from "./mixes.ts";
 import { Outside } from "./outside.ts";
 import { People, persist } from "./people.ts";
 
@@ -15,8 +16,8 @@ const HAS_ENDED = /done|stopped|failed|cancelled/;
 const LOOKS = { inCycle: 170, most: 1000 };
 
 /** Runs the production engine through the config, people and faults that a seed gives. */
-export async function simulate(seed) {
-  const simulation = new Simulation(seed);
+export async function simulate(seed, mix = MIXES.general) {
+  const simulation = new Simulation(seed, mix);
   try {
     await simulation.storm();
     await simulation.calm();
@@ -36,11 +37,12 @@ class Simulation {
   #crashChance;
   #nextConfig;
 
-  constructor(seed) {
+  constructor(seed, mix) {
+    this.mix = mix;
     this.dice = dice(seed);
     this.rig = new Rig({ seed, sliceEvents: this.dice.pick([undefined, undefined, 7]) });
     this.rig.snapshotEvents = this.dice.pick([undefined, 0, 0]);
-    this.outside = new Outside(this.rig, this.dice, (request, body) => {
+    this.outside = new Outside(this, (request, body) => {
       const task = this.rig.tasks.find((task) =>
         request.headers.get("troika-callback").includes(task.id),
       );
@@ -48,7 +50,7 @@ class Simulation {
     });
     this.outside.trouble = this.dice.pick([0, 0.1, 0.4]);
     this.#crashChance = this.dice.pick([0, 0.01, 0.05]);
-    this.#nextConfig = configMaker(this.dice, this.outside.urls);
+    this.#nextConfig = configMaker(this.dice, this.outside.urls, mix);
     this.#reconfigure();
   }
 
@@ -59,7 +61,7 @@ class Simulation {
   async storm() {
     const { rig, dice } = this;
     for (let tasks = dice.pick([1, 1, 2]); tasks > 0; tasks--)
-      await this.people.start(dice.pick(["task", "chat"]));
+      await this.people.start(dice.pick(this.mix.sessionKinds));
     for (let steps = dice.between(3, 40); steps > 0; steps--) {
       await this.#disturb(dice.pick(this.sessions));
       await rig.clock.advance(dice.pick([0, 300, 1000, 3000, 8000]));

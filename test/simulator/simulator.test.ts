@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Journal } from "../../src/task/journal/journal.ts";
 import { walk } from "../../src/task/views/replay.ts";
+import { BUGS } from "./bugs.ts";
+import { MIXES } from "./mixes.ts";
 import { simulate } from "./simulation.ts";
 
 test.for([0, 100, 200])(
@@ -28,6 +31,24 @@ test.for([0, 100, 200])(
     expect([...types]).toEqual(expect.arrayContaining(met));
   },
 );
+
+test("the promises hold in long chats, where edits reach into what was compacted", async () => {
+  let reaches = 0;
+  for (let seed = 0; seed < 15; seed++) {
+    for (const { task } of (await simulate(seed, MIXES.chats)).sessions) {
+      const events = await task.events();
+      const compactions = events.filter(({ type }) => type === "context.compacted");
+      reaches += events.filter(({ seq, cutsFrom }) =>
+        compactions.some((each) => cutsFrom < each.seq && each.seq < seq),
+      ).length;
+    }
+  }
+  expect(reaches).toBeGreaterThan(0);
+});
+
+test.for(Object.entries(BUGS))("this bug can still be planted: %s", ([, [file, right]]) => {
+  expect(readFileSync(`src/${file}`, "utf8").split(right)).toHaveLength(2);
+});
 
 test("a seed always gives the same journals", async () => {
   const journals = async (seed) =>
