@@ -68,7 +68,10 @@ class Simulation {
       // The sweep would mend this in the end, so it is looked for at once.
       for (const { task, hasLostAlarm } of this.sessions) {
         const isStuck = !task.object.willWake && !isAtRest((await task.view()).status);
-        assert.ok(hasLostAlarm || !isStuck, "a task has work to do, and no alarm");
+        if (!isStuck || hasLostAlarm) continue;
+        // A task that goes on crashing after it has failed as `crashLoop` leaves itself to the sweep.
+        const hasGivenUp = (await task.events()).some(({ reason }) => reason?.code === "crashLoop");
+        assert.ok(hasGivenUp, "a task has work to do, and no alarm");
       }
     }
   }

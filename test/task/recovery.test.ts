@@ -81,6 +81,19 @@ test("a task that dies after each first token fails as crashLoop", async ({ rig 
   expect(main.requests).toHaveLength(5);
 });
 
+test("a task that crashes even as it fails stops trying, until the sweep wakes it", async ({
+  rig,
+}) => {
+  const task = await rig.configure(clerk(rig.model("Done."))).accept("clerk");
+  let crashes = 0;
+  task.object.onWrite = (when) => when === "after" && ++crashes <= 11 && task.object.crash();
+  await rig.clock.advance(1000);
+  expect([(await task.look()).status, task.object.willWake]).toEqual(["running", false]);
+
+  await rig.clock.advance(3_600_000);
+  expect(await task.look()).toMatchObject({ status: "done", output: "Done." });
+});
+
 test("a restart halfway through a call's arguments drops the half call", async ({ rig }) => {
   const half = liveReply();
   const piece = chunk({
