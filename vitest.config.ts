@@ -15,6 +15,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: "main",
+          // Node runs the TypeScript itself, which is faster than through Vite's module runner.
+          experimental: { viteModuleRunner: false },
           include: ["test/**/*.test.ts"],
           exclude: APART.map((name) => `test/${name}/**`),
         },

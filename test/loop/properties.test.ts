@@ -86,34 +86,31 @@ async function play(
   return { task, main, sent: tools.read.calls.length + tools.write.calls.length };
 }
 
-test("no prompt is over its bound or malformed", () =>
-  fc.assert(
-    fc.asyncProperty(conversation, async (made) => {
-      const { main } = await play(made, "clerk");
-      const largest = Math.max(...main.requests.map(({ body }) => promptBytes(body)));
-      expect(largest).toBeGreaterThan(0);
-      expect(largest).toBeLessThanOrEqual(made.maxTokens * 4);
-    }),
-    RUNS,
-  ));
+/** Until a compaction or a change of tools, each request begins with the whole of the one before. */
+async function expectStablePrefixes({ task, main }) {
+  const requests = main.requests.values();
+  let before;
+  for (const { type, path } of await task.events()) {
+    if (path === "clerk" && type.startsWith("context.")) before = undefined;
+    const request = type === "model.started" && requests.next().value;
+    // What a sub-agent pins is put into its caller's system message.
+    if (type === "fact.pinned" && path.includes("helper")) before = undefined;
+    if (!request || !/^clerk\/round/.test(path)) continue;
+    if (before && `${before.offered}` === `${request.offered}`) {
+      expect(request.messages.slice(0, before.messages.length)).toEqual(before.messages);
+    }
+    before = request;
+  }
+}
 
-test("until a compaction or a change of tools, each request begins with the whole of the one before", () =>
+test("no prompt is over its bound or malformed, and each keeps the one before as its prefix", () =>
   fc.assert(
     fc.asyncProperty(conversation, async (made) => {
       const { task, main } = await play(made, "clerk");
-      const requests = main.requests.values();
-      let before;
-      for (const { type, path } of await task.events()) {
-        if (path === "clerk" && type.startsWith("context.")) before = undefined;
-        const request = type === "model.started" && requests.next().value;
-        // What a sub-agent pins is put into its caller's system message.
-        if (type === "fact.pinned" && path.includes("helper")) before = undefined;
-        if (!request || !/^clerk\/round/.test(path)) continue;
-        if (before && `${before.offered}` === `${request.offered}`) {
-          expect(request.messages.slice(0, before.messages.length)).toEqual(before.messages);
-        }
-        before = request;
-      }
+      const largest = Math.max(...main.requests.map(({ body }) => promptBytes(body)));
+      expect(largest).toBeGreaterThan(0);
+      expect(largest).toBeLessThanOrEqual(made.maxTokens * 4);
+      await expectStablePrefixes({ task, main });
     }),
     RUNS,
   ));
