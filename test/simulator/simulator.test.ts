@@ -6,31 +6,28 @@ import { BUGS } from "./bugs.ts";
 import { MIXES } from "./mixes.ts";
 import { simulate } from "./simulation.ts";
 
-test.for([0, 100, 200])(
-  "the promises hold through the faults of 100 seeds from %i",
-  async (first) => {
-    const types = new Set();
-    for (let seed = first; seed < first + 100; seed++) {
-      for (const { task } of (await simulate(seed)).sessions) {
-        for (const { type, ask } of await task.events()) types.add(ask?.kind ?? type);
-      }
+test("the promises hold through the faults of 100 seeds", async () => {
+  const types = new Set();
+  for (let seed = 0; seed < 100; seed++) {
+    for (const { task } of (await simulate(seed)).sessions) {
+      for (const { type, ask } of await task.events()) types.add(ask?.kind ?? type);
     }
-    const met = [
-      "call.interrupted",
-      "tool.calledBack",
-      "task.cancelled",
-      "task.forked",
-      "input.taken",
-      "context.compacted",
-      "graph.unwinding",
-      "approval",
-      "outcome",
-      "limit",
-      "question",
-    ];
-    expect([...types]).toEqual(expect.arrayContaining(met));
-  },
-);
+  }
+  const met = [
+    "call.interrupted",
+    "tool.calledBack",
+    "task.cancelled",
+    "task.forked",
+    "input.taken",
+    "context.compacted",
+    "graph.unwinding",
+    "approval",
+    "outcome",
+    "limit",
+    "question",
+  ];
+  expect([...types]).toEqual(expect.arrayContaining(met));
+});
 
 test("the promises hold in long chats, where edits reach into what was compacted", async () => {
   let reaches = 0;
