@@ -130,7 +130,10 @@ export class FakeObject<Instance extends object & { alarm?(): Promise<void> }> {
       const bound = values.map((each) =>
         each instanceof ArrayBuffer ? new Uint8Array(each) : each,
       );
-      const rows: Record<string, unknown>[] = statement.all(...bound);
+      // Node 22 binds a numbered parameter, such as `?1`, only by that name.
+      const rows: Record<string, unknown>[] = /\?\d/.test(query)
+        ? statement.all(Object.fromEntries(bound.map((each, index) => [`?${index + 1}`, each])))
+        : statement.all(...bound);
       // Cloudflare gives a blob as an ArrayBuffer, where Node gives a view of one.
       for (const row of rows) {
         for (const name in row) {

@@ -16,8 +16,8 @@ async function shipping() {
 test.for(["/agents/v2", "/"])(
   "mounted at %s, it works and leaves its host alone",
   async (prefix) => {
-    await using mounted = await startHost(prefix);
-    const { admin, host } = mounted;
+    const { admin, host, harness } = await startHost(prefix);
+    onTestFinished(() => harness.close());
     const { config, callbackOf } = await shipping();
     await admin.configure(config);
 
@@ -75,8 +75,8 @@ test.for(["/", "/api/v1/agents", "/:tenant"])(
 );
 
 test("code in the Worker starts, reads and continues tasks with no key", async () => {
-  await using mounted = await startHost("/agents");
-  const { admin, host, harness } = mounted;
+  const { admin, host, harness } = await startHost("/agents");
+  onTestFinished(() => harness.close());
   const { config, callbackOf } = await shipping();
   await admin.configure(config);
   const local = (identity, method, ...args) =>
