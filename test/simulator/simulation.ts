@@ -69,8 +69,12 @@ class Simulation {
       for (const { task, hasLostAlarm } of this.sessions) {
         const isStuck = !task.object.willWake && !isAtRest((await task.view()).status);
         if (!isStuck || hasLostAlarm) continue;
-        // A task that goes on crashing after it has failed as `crashLoop` leaves itself to the sweep.
-        const hasGivenUp = (await task.events()).some(({ reason }) => reason?.code === "crashLoop");
+        // A task that goes on crashing after a `crashLoop` leaves that turn, or the queued one that
+        // began next, to the sweep. An older failure is no excuse.
+        const events = await task.events();
+        const hasGivenUp = events.some(
+          ({ turn, reason }) => turn >= events.at(-1).turn - 1 && reason?.code === "crashLoop",
+        );
         assert.ok(hasGivenUp, "a task has work to do, and no alarm");
       }
     }
