@@ -7,7 +7,7 @@ import type { Result } from "../api/client.ts";
 import type { Json } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { useDraft } from "../hooks/use-draft.ts";
-import { focusOnce } from "../ui/focus.ts";
+import { focusIfIdle } from "../ui/focus.ts";
 import { blankOf, readInput, takesJson } from "../ui/json-input.ts";
 import { Problem } from "../ui/states.tsx";
 
@@ -108,7 +108,7 @@ export function Composer(props: Props): VNode {
           placeholder={placeholder}
           rows={1}
           class={isJson ? "code" : undefined}
-          ref={takesFocus ? focusOnce : undefined}
+          ref={takesFocus ? focusIfIdle : undefined}
           value={text}
           onInput={(event) => setDraft(draftOf(event.currentTarget.value, files))}
           onPaste={(event) => add([...(event.clipboardData?.files ?? [])])}

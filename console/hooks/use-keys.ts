@@ -1,10 +1,11 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** Single-key shortcuts. Only Escape works while somebody types, and none under a dialog. */
 export function useKeys(keys: Record<string, () => void>): void {
   const latest = useRef(keys);
   latest.current = keys;
-  useEffect(() => {
+  // A plain effect runs after the page is painted, and would miss a key pressed before then.
+  useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const act = latest.current[event.key];
       if (!act || event.ctrlKey || event.metaKey || event.altKey) return;

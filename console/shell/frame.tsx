@@ -5,7 +5,7 @@ import { useWaiting } from "../desk/alerts.tsx";
 import { useKeys } from "../hooks/use-keys.ts";
 import { useMe } from "../hooks/use-me.ts";
 import { PAGES } from "../pages/index.ts";
-import { focusRow, focusSearch } from "../ui/focus.ts";
+import { focusedField, focusRow, focusSearch } from "../ui/focus.ts";
 import { Empty } from "../ui/states.tsx";
 import { go, link, useRoute } from "./route.ts";
 import { Shortcuts } from "./shortcuts.tsx";
@@ -28,7 +28,7 @@ export function Frame(): VNode {
     t: switchTheme,
     "/": focusSearch,
     "?": () => setShowsKeys(true),
-    Escape: () => document.querySelector<HTMLElement>(":is(input, textarea, select):focus")?.blur(),
+    Escape: () => focusedField()?.blur(),
   });
 
   return (
