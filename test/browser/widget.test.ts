@@ -98,6 +98,20 @@ test("it asks for nothing until it is opened", async ({ site, world }) => {
   expect(await launcher.evaluate((element) => element.matches(":focus"))).toBe(true);
 });
 
+test("its message box has the focus as soon as it is drawn", async ({ site, world }) => {
+  await site.configure(clerk(world.model([]), {}, OPEN));
+  const page = await site.visit();
+  const focused = await page.getByRole("button", { name: "Open the chat" }).evaluate((launcher) => {
+    const root = launcher.getRootNode();
+    return new Promise((resolve) => {
+      const observer = new MutationObserver(() => resolve(root.activeElement?.localName));
+      observer.observe(root, { childList: true });
+      launcher.click();
+    });
+  });
+  expect(focused).toBe("textarea");
+});
+
 test("Markdown streams, can run and load nothing, and Stop keeps what was shown", async ({
   site,
   world,

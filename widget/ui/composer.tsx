@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { blobOf } from "../../web/attach.ts";
 import { FilePicker } from "../../web/file-picker.tsx";
 import { FileView } from "../../web/file-view.tsx";
@@ -14,7 +14,8 @@ export function Composer({ widget }: { widget: Widget }): VNode {
   const { draft = "" } = widget.isSignedOut ? {} : saved.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const isEmpty = !draft.trim() && files.length === 0;
-  useEffect(() => box.current?.focus(), []);
+  // A plain effect runs after the panel is painted, so a quick key would go to the launcher.
+  useLayoutEffect(() => box.current?.focus(), []);
 
   function send(): void {
     widget.send();
