@@ -109,7 +109,7 @@ test("a save that removes agents names them first, and the oldest version is wit
 }) => {
   const yaml = await live(admin)();
   for (let n = 0; n < 101; n++) await admin.configure({ system: `Number ${n}.` });
-  await admin.ok("PUT", "/v1/config", yaml, YAML);
+  const { version } = await admin.ok("PUT", "/v1/config", yaml, YAML);
   await page.getByRole("link", { name: "Config" }).click();
   await paste(page, "{}");
   await press(page, "Save…");
@@ -117,7 +117,9 @@ test("a save that removes agents names them first, and the oldest version is wit
   await press(page, "Go back");
   expect(await live(admin)()).toBe(yaml);
 
-  await press(page, "Show older");
-  await press(page, "Show older");
+  // Other tests have saved to this Worker too, so the number of pages depends on which have run.
+  for (let listed = 50; listed < Number.parseInt(version, 10); listed += 50) {
+    await press(page, "Show older");
+  }
   await page.locator("code", { hasText: /^1-/ }).waitFor();
 });
