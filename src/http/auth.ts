@@ -128,6 +128,7 @@ function actingAs(caller: Caller, headers: Headers): Caller {
     role: "user",
     permissions: role === "admin" ? [] : permissions,
     claims: {},
+    actedBy: caller.id,
     expiresAt,
     token,
   };

@@ -14,6 +14,8 @@ export interface Caller {
   expiresAt?: number;
   /** Whose token it is, which differs from `id` where staff act for a user, and when it was issued. */
   token?: { subject: string; issuedAt?: number };
+  /** The member of staff, or the admin, who makes this request for the user with `Troika-User`. */
+  actedBy?: string;
   /** The token's secrets, sealed. */
   secrets?: string;
 }
