@@ -54,6 +54,13 @@ const FORMATS = [
       `CREATE INDEX tasks_rated_${rating} ON tasks (created, id) WHERE ${rating} > 0`,
     ]),
   ],
+  [
+    "ALTER TABLE configs ADD COLUMN overrode TEXT",
+    // A deploy that equalled the live config made no version of its own, so the last deployed file
+    // is found by its hash, whose first digits end the name of every version with that text.
+    `INSERT INTO meta SELECT 'deployedText', text FROM configs WHERE version LIKE
+      (SELECT '%-' || substr(hash, 1, 8) FROM deploys ORDER BY rowid DESC LIMIT 1) LIMIT 1`,
+  ],
 ];
 
 /** Brings the Tenant's tables to the present format. It is one transaction, so a crash leaves the old one. */

@@ -130,7 +130,7 @@ export class Versions {
     const number = numberOf(current.version) + 1;
     const version = `${number}-${digest(text).slice(0, 8)}`;
     const row = [number, version, text, by, this.#clock.now(), restores];
-    exec("INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    exec("INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?, NULL)", ...row);
     if (source) exec("INSERT INTO sources VALUES (?, ?)", version, source);
     this.#onChange(version, by);
     return { version, text };
