@@ -2,7 +2,6 @@ import Socket from "partysocket/ws";
 import type { ShownEvent } from "../src/task/views/events.ts";
 import type { LiveText } from "../src/task/views/feed.ts";
 import type { ShownAsk } from "../src/task/views/summary.ts";
-import { asHeaderValue } from "../src/util/header.ts";
 
 /** An ask with all its values whole, and the event that closed it, if one has. */
 export interface SeenAsk {
@@ -13,6 +12,8 @@ export interface SeenAsk {
 const RECONNECTING = { minReconnectionDelay: 300, maxReconnectionDelay: 5000, minUptime: 1000 };
 /** A socket that owes events, and is silent for this long, has died without closing. */
 const SILENCE_MS = 3000;
+/** No other connection is tried while a token is awaited, so a request that hangs is given up. */
+const TOKEN_WAIT_MS = 10_000;
 /** Changes that come within this time are told of together. */
 const BATCH_MS = 40;
 
@@ -22,7 +23,7 @@ export class Feed {
   /** The text so far of each call, by the `seq` of the call's first event. */
   readonly drafts = new Map<number, string>();
   readonly asks = new Map<string, SeenAsk>();
-  /** How often the socket has closed. A browser does not say why, so the task must be asked. */
+  /** How often the socket has closed or failed to open. A browser does not say why, so the task must be asked. */
   closings = 0;
   readonly #socket: Socket;
   readonly #changed: () => void;
@@ -31,8 +32,15 @@ export class Feed {
   #firstExpected: number | undefined;
   #silence: ReturnType<typeof setTimeout> | undefined;
 
-  /** `taskUrl` is the task's address in the API. `credential` is asked again for each connection. */
-  constructor(taskUrl: string, credential: () => Promise<string>, onChange: () => void) {
+  /**
+   * `taskUrl` is the task's address in the API. A socket token soon ends, so `socketToken` is asked for a
+   * new one before each connection. If it gives none, it is asked again after a pause.
+   */
+  constructor(
+    taskUrl: string,
+    socketToken: () => Promise<string | undefined>,
+    onChange: () => void,
+  ) {
     let isDue = false;
     function tell(): void {
       isDue = false;
@@ -43,17 +51,19 @@ export class Feed {
       isDue = true;
     };
     const address = (): string => `${taskUrl.replace(/^http/, "ws")}/socket?after=${this.seq}`;
-    const offered = async (): Promise<string[]> => ["troika", subprotocolOf(await credential())];
+    const offered = async (): Promise<string[]> => {
+      const token = await Promise.race([socketToken(), pause(TOKEN_WAIT_MS)]);
+      if (token) return ["troika", `bearer.${token}`];
+      this.#noteClosing();
+      throw new Error("No socket token could be had.");
+    };
     this.#socket = new Socket(address, offered, RECONNECTING);
     // A new socket begins with all the text so far.
     this.#socket.addEventListener("open", () => this.drafts.clear());
     // workerd is slow to finish closing a socket on which nothing was ever sent.
     this.#socket.addEventListener("open", () => this.#socket.send("hello"));
     this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)));
-    this.#socket.addEventListener("close", () => {
-      this.closings++;
-      this.#changed();
-    });
+    this.#socket.addEventListener("close", () => this.#noteClosing());
   }
 
   get seq(): number {
@@ -80,6 +90,11 @@ export class Feed {
   close(): void {
     clearTimeout(this.#silence);
     this.#socket.close();
+  }
+
+  #noteClosing(): void {
+    this.closings++;
+    this.#changed();
   }
 
   #watchForSilence(): void {
@@ -109,7 +124,4 @@ export class Feed {
   }
 }
 
-function subprotocolOf(key: string): string {
-  const base64 = btoa(asHeaderValue(key));
-  return `bearer64.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
-}
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));

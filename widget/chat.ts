@@ -32,7 +32,7 @@ export class Chat {
     this.#onGone = onGone;
     this.feed = new Feed(
       client.urlOf(`tasks/${id}`),
-      () => client.token(),
+      () => this.#socketToken(),
       () => this.#catchUp(),
     );
   }
@@ -55,6 +55,11 @@ export class Chat {
   async file(id: string): Promise<Blob | undefined> {
     const response = await this.#client.open(`tasks/${this.id}/files/${id}`);
     return response?.ok ? response.blob().catch(() => undefined) : undefined;
+  }
+
+  async #socketToken(): Promise<string | undefined> {
+    const made = await this.#client.json<{ token: string }>(`tasks/${this.id}/socket-tokens`, {});
+    return made.ok ? made.value.token : undefined;
   }
 
   #catchUp(): void {

@@ -2,7 +2,6 @@ import { useEffect, useMemo } from "preact/hooks";
 import { Feed } from "../../web/feed.ts";
 import { useRedraw } from "../../web/use-redraw.ts";
 import { type Result, type Sending, send, taskPath, urlOf } from "../api/client.ts";
-import { credential } from "../api/session.ts";
 import type { Summary } from "../api/shapes.ts";
 import { type Resource, useResource } from "./use-resource.ts";
 
@@ -16,13 +15,15 @@ export interface LiveTask {
 /** The socket brings all news. This check only finds out a socket that has died in silence. */
 const CHECK_MS = 15_000;
 
+async function socketTokenFor(id: string): Promise<string | undefined> {
+  const made = await send<{ token: string }>("POST", `${taskPath(id)}/socket-tokens`);
+  return made.ok ? made.value.token : undefined;
+}
+
 export function useTask(id: string): LiveTask {
   const summary = useResource<Summary>(taskPath(id), CHECK_MS);
   const redraw = useRedraw();
-  const feed = useMemo(
-    () => new Feed(urlOf(taskPath(id)), async () => credential() ?? "", redraw),
-    [id],
-  );
+  const feed = useMemo(() => new Feed(urlOf(taskPath(id)), () => socketTokenFor(id), redraw), [id]);
 
   useEffect(() => () => feed.close(), [feed]);
   useEffect(() => {

@@ -50,10 +50,10 @@ export function Chat({ url, token, agent, chatId }: Props): ReactNode {
       setMessages(history);
       if (socket && socket.readyState !== WebSocket.CLOSED) return;
       const task = `${url}/v1/tasks/${response.headers.get("troika-task")}`;
-      socket = new WebSocket(`${task.replace(/^http/, "ws")}/socket`, [
-        "troika",
-        `bearer.${token}`,
-      ]);
+      const made = await fetch(`${task}/socket-tokens`, { method: "POST", headers, signal });
+      if (!made.ok) throw new Error(await made.text());
+      const offered = ["troika", `bearer.${(await made.json()).token}`];
+      socket = new WebSocket(`${task.replace(/^http/, "ws")}/socket`, offered);
       socket.onmessage = ({ data }) => JSON.parse(data).message && refreshIn(50);
       socket.onclose = () => refreshIn(2000);
     }
@@ -63,7 +63,7 @@ export function Chat({ url, token, agent, chatId }: Props): ReactNode {
       clearTimeout(timer);
       socket?.close();
     };
-  }, [isIdle, url, api, chatId, token, headers, setMessages]);
+  }, [isIdle, url, api, chatId, headers, setMessages]);
 
   const [text, setText] = useState("");
   function send(): void {

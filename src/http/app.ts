@@ -24,6 +24,7 @@ import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { scheduleRoutes } from "./routes/schedules.ts";
+import { socketRoutes } from "./routes/sockets.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { userRoutes } from "./routes/users.ts";
 import { visitorRoutes } from "./routes/visitors.ts";
@@ -32,6 +33,7 @@ import { widgetRoutes } from "./routes/widget.ts";
 const ROUTES = [
   taskRoutes,
   journalRoutes,
+  socketRoutes,
   deskRoutes,
   customerRoutes,
   agentRoutes,
@@ -71,7 +73,7 @@ export function appOf(deployment: Deployment): App {
   // This route needs no credential, so it comes before the check for one.
   visitorRoutes(app);
   useOnOwnRoutes(app, "/v1/*", async (c, next) => {
-    c.set("caller", await callerOf(c.req.raw, c.env, deployment));
+    c.set("caller", await callerOf(c));
     await next();
   });
 

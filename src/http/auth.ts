@@ -1,5 +1,6 @@
-import { Buffer } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import { createHmac, timingSafeEqual } from "node:crypto";
+import type { Context } from "hono";
 import { decodeProtectedHeader, errors, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
 import type { Deployment } from "../durable/deployment.ts";
@@ -8,9 +9,12 @@ import type { Env } from "../harness/run-context.ts";
 import { OWN_TOKEN, passesOnUsersToken, seal } from "../harness/user-secrets.ts";
 import { type Caller, SCHEDULE, VISITOR } from "../task/access.ts";
 import { catching, type JsonObject } from "../util/json.ts";
+import type { Hosted } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 import { verifyTenantToken } from "./jwks.ts";
 import { localCallerOf } from "./local-request.ts";
+import { prefixOf } from "./mount.ts";
+import { isSocketToken, verifySocketToken } from "./socket-token.ts";
 
 export const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
@@ -49,7 +53,7 @@ type Grant = z.infer<typeof grantSchema>;
 /** A token travels in a header, and proxies refuse long ones. */
 const LONGEST_TOKEN = 8192;
 
-function adminKeyOf(env: Env): string {
+export function adminKeyOf(env: Env): string {
   const key = env.TROIKA_ADMIN_KEY;
   if (typeof key === "string" && key.trim()) return key.trim();
   return reject("unavailable", "Set the secret TROIKA_ADMIN_KEY, as with wrangler secret put.");
@@ -80,41 +84,43 @@ export async function mintToken(
 export const subprotocolsIn = (headers: Headers): string[] =>
   (headers.get("sec-websocket-protocol") ?? "").split(",").map((each) => each.trim());
 
-/**
- * A browser cannot set a WebSocket's headers, so there the credential is offered as a subprotocol. An
- * admin key may have characters that a subprotocol cannot, and is then offered in base64url.
- */
-function credentialIn(headers: Headers): string {
-  const offered = (prefix: string): string | undefined =>
-    subprotocolsIn(headers)
-      .find((each) => each.startsWith(prefix))
-      ?.slice(prefix.length);
-  return (
-    /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ??
-    offered("bearer.") ??
-    Buffer.from(offered("bearer64.") ?? "", "base64url").toString()
-  );
-}
-
 /** Says who makes a request, or refuses it. */
-export async function callerOf(
-  request: Request,
-  env: Env,
-  deployment: Deployment,
-): Promise<Caller> {
-  const caller = localCallerOf(request) ?? (await authenticate(request.headers, env, deployment));
-  unlessRefused(await deployment.refuse(caller, env));
+export async function callerOf(c: Context<Hosted>): Promise<Caller> {
+  const caller = localCallerOf(c.req.raw) ?? actingAs(await authenticate(c), c.req.raw.headers);
+  unlessRefused(await c.var.deployment.refuse(caller, c.env));
   return caller;
 }
 
-async function authenticate(headers: Headers, env: Env, deployment: Deployment): Promise<Caller> {
-  const adminKey = adminKeyOf(env);
-  const credential = credentialIn(headers);
+async function authenticate(c: Context<Hosted>): Promise<Caller> {
+  const { headers } = c.req.raw;
+  const adminKey = adminKeyOf(c.env);
+  const socketTaskId = socketTaskIdOf(c);
+  const inHeader = /^Bearer +(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  const credential = inHeader ?? (socketTaskId && offeredIn(headers));
   if (!credential) reject("unauthorized", "Send the header Authorization: Bearer <token>.");
-  const isAdmin = timingSafeEqual(signingKey(credential), signingKey(adminKey));
-  const bearer = isAdmin ? ADMIN : await verify(credential, env, deployment);
-  return actingAs(bearer, headers);
+
+  if (timingSafeEqual(signingKey(credential), signingKey(adminKey))) {
+    return inHeader ? ADMIN : reject("unauthorized", ADMIN_KEY_OFFERED);
+  }
+  if (!isSocketToken(credential)) return verify(credential, c.env, c.var.deployment);
+  if (!socketTaskId) reject("unauthorized", "A socket token only opens its task's socket.");
+  return unlessRefused(await verifySocketToken(credential, socketTaskId, adminKey));
 }
+
+const ADMIN_KEY_OFFERED =
+  "The admin key cannot be a subprotocol, since logs keep those. Offer a token from POST /v1/tasks/{id}/socket-tokens.";
+
+/** The id of the task whose socket a request asks for, if it asks for one. */
+function socketTaskIdOf(c: Context): string | undefined {
+  const path = c.req.path.slice(prefixOf(c).length);
+  return /^\/v1\/tasks\/([^/]+)\/socket$/.exec(path)?.[1];
+}
+
+/** A browser cannot set a WebSocket's headers, so there the credential is offered as a subprotocol. */
+const offeredIn = (headers: Headers): string | undefined =>
+  subprotocolsIn(headers)
+    .find((each) => each.startsWith("bearer."))
+    ?.slice("bearer.".length);
 
 function actingAs(caller: Caller, headers: Headers): Caller {
   const actingFor = headers.get("troika-user");

@@ -27,6 +27,8 @@ export const waitSchema = z.object({
     .describe("Seconds to hold the answer while the task is queued or running."),
 });
 
+export const seqSchema = z.coerce.number().int().nonnegative();
+
 export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
 
 /** Returns the stub of the task in the URL. A malformed id is refused here, and wakes no object. */

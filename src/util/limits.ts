@@ -153,6 +153,8 @@ export const LIMITS = {
   streamCheckMs: SECOND,
   /** Each event is prepared and sent once for every socket of its task. */
   sockets: 100,
+  /** A socket token ends up in logs, so it lasts only as long as a slow client needs to connect. */
+  socketTokenMs: 60 * SECOND,
   /** Proxies drop a stream that is silent for long. */
   keepAliveMs: 15 * SECOND,
   /** A client's disconnect may never reach the object, so each stream ends by itself. */

@@ -39,18 +39,18 @@ test("on OpenAI's protocol a user who is with staff gets their replies, and none
   expect((await sam.ok("POST", `${path}/release?wait=20`)).output).toBe("I am back.");
 });
 
-test("a user's id may be in any script, and a socket's key in base64url", async ({
-  shop: { admin },
-}) => {
+test("a user's id may be in any script, on a socket too", async ({ shop: { admin } }) => {
   await admin.configure({
     graphs: { flow: { public: true, start: "a", nodes: { a: { value: 1 } } } },
   });
   const task = await admin.run("flow", "Go.", { "troika-user": asHeaderValue("李明") });
   expect(task.user).toBe("李明");
-  const offered = ["troika", `bearer64.${Buffer.from(admin.token).toString("base64url")}`];
+  const path = `/v1/tasks/${task.id}/socket-tokens`;
+  const { token } = await admin.ok("POST", path, {}, { "troika-user": asHeaderValue("李明") });
+  const offered = ["troika", `bearer.${token}`];
   const url = `${admin.url.replace("http", "ws")}/v1/tasks/${task.id}/socket`;
   const socket = new WebSocket(url, offered);
   const [{ data }] = await once(socket, "message");
   socket.close();
-  expect(JSON.parse(data).type).toBe("task.created");
+  expect(JSON.parse(data).type).toBe("message.added");
 });

@@ -4,10 +4,15 @@ import { json } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { test } from "../support/chats.ts";
+import { client } from "../support/server.ts";
+
+const socketTokenOf = async (caller, task) =>
+  (await caller.ok("POST", `/v1/tasks/${task.id}/socket-tokens`)).token;
 
 /** Opens a task's socket as a browser does, and keeps the text of each frame. */
-async function connect({ url, token }, task, after = 0) {
-  const address = `${url.replace("http", "ws")}/v1/tasks/${task.id}/socket?after=${after}`;
+async function connect(caller, task, after = 0) {
+  const token = await socketTokenOf(caller, task);
+  const address = `${caller.url.replace("http", "ws")}/v1/tasks/${task.id}/socket?after=${after}`;
   const socket = new WebSocket(address, ["troika", `bearer.${token}`]);
   onTestFinished(() => socket.close());
   const frames = [];
@@ -90,4 +95,53 @@ test("a socket closes with 4404 when its task is deleted", async ({ shop }) => {
   const closed = once(socket, "close");
   await shop.admin.ok("DELETE", `/v1/tasks/${task.id}`);
   expect((await closed)[0].code).toBe(4404);
+});
+
+test("a socket token opens only its own task's socket", async ({ shop }) => {
+  const { ann, bob, admin } = shop;
+  await shop.open(["One."]);
+  const [task, other] = [await ann.run("clerk"), await ann.run("clerk")];
+  const path = `/v1/tasks/${task.id}`;
+  expect((await bob.send("POST", `${path}/socket-tokens`)).status).toBe(404);
+
+  for (const caller of [ann, admin]) {
+    const token = await socketTokenOf(caller, task);
+    expect(await refusalOf(ann, other, ["troika", `bearer.${token}`])).toEqual([
+      401,
+      "unauthorized",
+    ]);
+    const holder = client(ann.url, token);
+    expect((await holder.send("GET", path)).status).toBe(401);
+    expect((await holder.send("POST", `${path}/socket-tokens`)).status).toBe(401);
+  }
+});
+
+test("the admin key is no subprotocol, and a subprotocol is no credential on other routes", async ({
+  shop,
+}) => {
+  const { ann, admin } = shop;
+  await shop.open(["One."]);
+  const task = await ann.run("clerk");
+  for (const offered of [
+    `bearer.${admin.token}`,
+    `bearer64.${btoa(admin.token).replaceAll("=", "")}`,
+  ]) {
+    expect(await refusalOf(admin, task, ["troika", offered])).toEqual([401, "unauthorized"]);
+  }
+  const headers = { "sec-websocket-protocol": `bearer.${ann.token}` };
+  expect((await client(ann.url).send("GET", "/v1/me", undefined, headers)).status).toBe(401);
+});
+
+test.for([
+  ["revoke", 401],
+  ["block", 403],
+])("a %s voids a socket token, and closes its socket", async ([verb, status], { shop }) => {
+  await shop.open(["One."]);
+  const user = await shop.admin.as(verb);
+  const task = await user.run("clerk");
+  const closed = once((await connect(user, task)).socket, "close");
+  const token = await socketTokenOf(user, task);
+  await shop.admin.ok("POST", `/v1/users/${verb}/${verb}`);
+  expect((await closed)[0].code).toBe(4000 + status);
+  expect((await refusalOf(user, task, ["troika", `bearer.${token}`]))[0]).toBe(status);
 });

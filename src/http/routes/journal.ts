@@ -1,18 +1,22 @@
 import { z } from "zod";
 import type { Pinned } from "../../config/configs.ts";
-import { SUBPROTOCOL, SUBSCRIBER } from "../../durable/sockets.ts";
 import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../expr/schema.ts";
 import { createdIn } from "../../task/journal/reader.ts";
 import { summarySchema } from "../../task/views/summary.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
-import { subprotocolsIn } from "../auth.ts";
-import { Refused, reject, unlessRefused } from "../errors.ts";
-import { arrivalOf, noteTask, randomId, streamFrom, taskIn, waitSchema } from "../tasks.ts";
-import { watchSocket } from "../users/restrict.ts";
+import { reject, unlessRefused } from "../errors.ts";
+import {
+  arrivalOf,
+  noteTask,
+  randomId,
+  seqSchema,
+  streamFrom,
+  taskIn,
+  waitSchema,
+} from "../tasks.ts";
 
-const seqSchema = z.coerce.number().int().nonnegative();
 const whichConfig = z.enum(["pinned", "current"]).default("pinned");
 
 const eventIn = ({ params }: ApiRequest): { seq: number } => ({ seq: Number(params.seq) || 0 });
@@ -55,37 +59,6 @@ export function journalRoutes(app: App): void {
         200,
         SSE_HEADERS,
       );
-    },
-  });
-
-  route(app, {
-    on: "GET /v1/tasks/{id}/socket",
-    summary: "Opens a WebSocket of a task's events. Offer the subprotocols troika and bearer.TOKEN",
-    query: z.object({ after: seqSchema.default(0) }),
-    status: 101,
-    async handle(request) {
-      const { c, caller, query } = request;
-      const isUpgrade = c.req.header("upgrade")?.toLowerCase() === "websocket";
-      if (!isUpgrade || !subprotocolsIn(c.req.raw.headers).includes(SUBPROTOCOL)) {
-        reject(
-          "invalid",
-          `Open a WebSocket, with the subprotocols ${SUBPROTOCOL} and bearer.TOKEN.`,
-        );
-      }
-      // Claims and permissions are left out: a socket needs neither, and they can be long for a
-      // header.
-      const subscriber = {
-        caller: { ...caller, claims: {}, permissions: [], secrets: undefined },
-        after: query.after,
-      };
-      const headers = {
-        upgrade: "websocket",
-        [SUBSCRIBER]: encodeURIComponent(JSON.stringify(subscriber)),
-      };
-      const response = await taskIn(request).fetch(new Request("https://task/", { headers }));
-      if (!response.webSocket) throw new Refused(await response.json());
-      await watchSocket(request);
-      return response;
     },
   });
 
