@@ -13,6 +13,7 @@ export interface Project {
   root: string;
   /** Wrangler's config, as it is written. */
   wrangler: JsonObject;
+  wranglerFile: string;
   /** Knows the tools, node types and evaluators that the Worker's code brings. */
   configs: Configs;
   /** The file that the Worker takes its config from, and the name by which it imports it. */
@@ -37,6 +38,7 @@ export async function findProject(): Promise<Project | undefined> {
     return {
       root,
       wrangler: rawConfig as JsonObject,
+      wranglerFile: relative(".", configPath),
       configs,
       config: imported.get(options.config),
       inlineConfig:

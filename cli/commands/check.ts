@@ -3,6 +3,7 @@ import { Configs } from "../../src/config/configs.ts";
 import { extensionsOf } from "../../src/config/extensions.ts";
 import { suggest } from "../../src/expr/checker.ts";
 import { mermaidOf } from "../../src/graph/picture.ts";
+import { requireLocations } from "../deploy/location.ts";
 import { readTenant, tenantNames } from "../deploy/tenant.ts";
 import { InvalidFile, lineOf, placeIssues, readYaml } from "../files.ts";
 import { fail, note, print, printJson } from "../output.ts";
@@ -37,6 +38,7 @@ async function check(file: string | undefined, options: Options): Promise<void> 
   if (project && !file) {
     const missing = project.missingClasses.join(", ");
     if (missing) fail(`The Worker must export ${missing}, which wrangler's config binds.`);
+    requireLocations(project);
     for (const tenant of tenantNames(yaml)) readTenant(tenant, yaml, project);
   }
 

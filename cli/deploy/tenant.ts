@@ -17,6 +17,7 @@ import {
 import { merged } from "../merge.ts";
 import { fail } from "../output.ts";
 import type { Project } from "../project.ts";
+import { locationIn, requireLocation } from "./location.ts";
 
 /** All that one tenant's Worker is made of, beside the code. */
 export interface Tenant {
@@ -85,6 +86,11 @@ export function readTenant(name: string, base: YamlFile, project: Project): Tena
     mapValues(secrets, () => null),
   );
   const wrangler = merged({ ...shared, vars, name: `${shared.name}-${name}` }, own);
+  requireLocation(secrets.TROIKA_LOCATION, secretsFile);
+  requireLocation(
+    locationIn(wrangler),
+    locationIn(own) === undefined ? project.wranglerFile : file,
+  );
   const given = [...Object.keys(wrangler.vars ?? {}), ...bindingsIn(wrangler)];
   const missing = neededBy(config, project).filter(
     (each) => !secrets[each] && !given.includes(each),

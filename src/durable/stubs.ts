@@ -2,6 +2,7 @@ import { gateForUser } from "../gate/user-rates.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type Services, serviceName } from "../tenant/services.ts";
 import type { GateObject } from "./gate.ts";
+import { locationHintOf } from "./location.ts";
 import type { TaskStub } from "./task.ts";
 import type { TenantObject } from "./tenant.ts";
 
@@ -21,7 +22,8 @@ type Remote<T> = {
 
 function stubOf<T>(env: Env, binding: string, name: string): Remote<T> {
   // An object is placed near its first caller, and some providers refuse some regions.
-  const locationHint = env.TROIKA_LOCATION as DurableObjectLocationHint | undefined;
+  // A wrong hint is left out, so that tasks under way go on while the routes report it.
+  const locationHint = locationHintOf(env.TROIKA_LOCATION);
   const namespace = env[binding] as DurableObjectNamespace;
   return namespace.getByName(name, { locationHint }) as unknown as Remote<T>;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { missingBinding } from "../config/extensions.ts";
 import type { Deployment } from "../durable/deployment.ts";
+import { locationProblem } from "../durable/location.ts";
 import { BINDINGS } from "../durable/stubs.ts";
 import type { Env } from "../harness/run-context.ts";
 import { refuse } from "../task/access.ts";
@@ -96,6 +97,8 @@ function requireSetUp({ configs, bundled }: Deployment, env: Env): void {
   const own = Object.values(BINDINGS).find((name) => !env[name]);
   if (own)
     reject("unavailable", `The Durable Object binding ${own} is missing from wrangler.toml.`);
+  const misplaced = locationProblem(env.TROIKA_LOCATION);
+  if (misplaced) reject("unavailable", `TROIKA_LOCATION: ${misplaced}`);
   const missing = missingBinding(configs.extensions, env);
   if (missing) reject("unavailable", missing);
 }

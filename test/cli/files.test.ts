@@ -108,3 +108,29 @@ test.for([
     err: expect.stringMatching(message),
   });
 });
+
+test.for([
+  ["wrangler.json", "eu", "", /^wrangler.json:1:\d+: TROIKA_LOCATION: "eu" is not .* weur, eeur/],
+  [
+    "a tenant's file",
+    "weur",
+    "wrangler:\n  vars: { TROIKA_LOCATION: eu }",
+    /^tenants.a.yaml:2:11: /,
+  ],
+])("check names the hints for a wrong location in %s", async ([, location, tenant, message]) => {
+  const cwd = folder({
+    "wrangler.json": { main: "worker.ts", vars: { TROIKA_LOCATION: location } },
+    "tsconfig.json": { compilerOptions: { paths: { "troika-agents": [resolve("src/index.ts")] } } },
+    "troika.yaml": "system: Be brief.",
+    "tenants/a.yaml": tenant,
+    "worker.ts": `import { troika } from "troika-agents";
+      import config from "./troika.yaml";
+      export default troika({ config }).app;`,
+  });
+  for (const args of [["check"], ["deploy", "--all", "--dry-run"]]) {
+    expect(await troika(args, { cwd })).toMatchObject({
+      code: 1,
+      err: expect.stringMatching(message),
+    });
+  }
+});

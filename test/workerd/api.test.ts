@@ -30,6 +30,16 @@ test("until the admin key is set, /v1 names it, and /health answers", async () =
   expect(await statusOf(bare.admin, "GET", "/health")).toBe(200);
 });
 
+test("a location that is no hint is a 503 that names the hints", async () => {
+  const lost = await startWorker({ secrets: { TROIKA_ADMIN_KEY: "key", TROIKA_LOCATION: "eu" } });
+  onTestFinished(() => lost.close());
+  const { status, body } = await lost.admin.send("GET", "/health");
+  expect([status, body.error.message]).toEqual([
+    503,
+    expect.stringMatching(/^TROIKA_LOCATION.*weur/),
+  ]);
+});
+
 test("a missing, wrong or expired credential is 401, with the cause", async () => {
   const key = createHmac("sha256", ADMIN_KEY).update("tokens").digest();
   const expired = await new SignJWT({ role: "user" })
