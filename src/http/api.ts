@@ -2,6 +2,7 @@ import type { Context, Hono } from "hono";
 import type { z } from "zod";
 import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
+import { suggest } from "../expr/checker.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
@@ -43,6 +44,8 @@ export interface Route<Body, Query> {
   /** Where the body holds what a user wrote, which `redactInput` masks. */
   usersWords?(body: JsonObject, caller: Caller): ReturnType<Places>;
   query?: z.ZodType<Query> & z.ZodObject;
+  /** It gives a list, so it refuses a query parameter that it does not know, which may be a mistyped filter. */
+  isList?: true;
   status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType;
   /** The route may answer with server-sent events. */
@@ -88,6 +91,7 @@ async function serve<Body, Query>(
     const { redactInput } = (await deployment.current(c.env)).config;
     if (redactInput.length > 0) redactAt(spec.usersWords(written, caller), uploads, redactInput);
   }
+  if (spec.isList) requireKnown(Object.keys(c.req.query()), spec.query);
   const query = validated(spec.query, c.req.query(), "query");
   const body = validated(spec.body, written, "body");
   const given = { params: c.req.param(), body, source, uploads, query };
@@ -95,6 +99,17 @@ async function serve<Body, Query>(
   if (c.req.query("wait")) await requireUnrestricted();
   if (result instanceof Response) return result;
   return status === 204 || status === 101 ? c.body(null, status) : c.json(result, status);
+}
+
+/** A name that begins with `_` is let through, since clients add such a one to get past caches. */
+function requireKnown(names: string[], schema: z.ZodObject | undefined): void {
+  const known = Object.keys(schema?.shape ?? {});
+  const adviceFor = (name: string): string =>
+    known.length > 0 ? suggest(name, known) : " This route takes none.";
+  const issues = names
+    .filter((name) => !name.startsWith("_") && !known.includes(name))
+    .map((name) => ({ path: name, message: `unknown parameter.${adviceFor(name)}` }));
+  if (issues.length > 0) rejectIssues("The query is not valid.", issues);
 }
 
 function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, what: string): T {

@@ -67,6 +67,7 @@ export function agUiRoutes(app: App): void {
   route(app, {
     on: "GET /v1/ag-ui/{agent}/{threadId}/messages",
     summary: "Gets a thread's history as AG-UI messages",
+    isList: true,
     query: historyQuery,
     answer: historyAnswer(z.looseObject({ id: z.string(), role: z.string() })),
     async handle(request) {

@@ -73,6 +73,7 @@ export function aiSdkRoutes(app: App): void {
   route(app, {
     on: "GET /v1/ai-sdk/{agent}/{chatId}/messages",
     summary: "Gets a chat's history as UI messages",
+    isList: true,
     query: historyQuery,
     answer: historyAnswer(messageSchema),
     handle: async (request) =>

@@ -33,6 +33,7 @@ export function openAiRoutes(app: App): void {
   route(app, {
     on: "GET /v1/models",
     summary: "Lists the agents that the caller may start, as OpenAI lists models",
+    isList: true,
     answer: z.object({
       object: z.literal("list"),
       data: z.array(z.looseObject({ id: z.string() })),

@@ -32,6 +32,7 @@ export function agentRoutes(app: App): void {
   route(app, {
     on: "GET /v1/agents",
     summary: "Lists the agents and graphs that the caller may start",
+    isList: true,
     answer: z.object({ agents: z.array(cardSchema) }),
     async handle({ env, deployment, caller }) {
       const { config } = await deployment.current(env);

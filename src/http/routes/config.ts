@@ -86,6 +86,7 @@ export function configRoutes(app: App): void {
   route(app, {
     on: "GET /v1/config/versions",
     summary: "Lists the config's versions, newest first",
+    isList: true,
     role: "staff",
     query: z.object({
       limit: z.coerce.number().int().min(1).max(200).default(100),

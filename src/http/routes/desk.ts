@@ -13,6 +13,7 @@ export function deskRoutes(app: App): void {
     on: "GET /v1/inbox",
     summary:
       "Lists the tasks that need staff, longest waiting first, and then those that staff have",
+    isList: true,
     role: "staff",
     query: pageSchema.extend({
       takenBy: z.string().optional().describe("A member of staff's id, or * for anybody."),

@@ -33,6 +33,7 @@ export function journalRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks/{id}/events",
     summary: "Gets a task's events, or streams them with Accept: text/event-stream",
+    isList: true,
     query: z.object({ after: seqSchema.default(0) }),
     answer: z.object({
       events: z.array(
@@ -101,6 +102,7 @@ export function journalRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks/{id}/trace",
     summary: "Gets each turn's tree of runs",
+    isList: true,
     role: "staff",
     query: z.object({
       after: seqSchema.optional().describe("Leaves out the runs that had ended by this event."),

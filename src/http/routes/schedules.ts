@@ -8,6 +8,7 @@ export function scheduleRoutes(app: App): void {
   route(app, {
     on: "GET /v1/schedules",
     summary: "Lists the schedules, with their next and last runs",
+    isList: true,
     role: "staff",
     answer: z.object({
       schedules: z.array(

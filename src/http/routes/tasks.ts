@@ -69,6 +69,7 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks",
     summary: "Lists tasks, newest first",
+    isList: true,
     query: pageSchema.extend({
       status: z.enum(STATUSES).optional(),
       agent: z.string().optional(),
@@ -133,6 +134,7 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks/{id}/messages",
     summary: "Gets the conversation as its user saw it",
+    isList: true,
     query: z.object({
       limit: z.coerce
         .number()
@@ -177,6 +179,7 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "GET /v1/asks",
     summary: "Lists the open asks that the caller may answer",
+    isList: true,
     query: pageSchema,
     answer: z.object({
       asks: z.array(askSchema.extend({ taskId: z.string(), agent: z.string(), user: z.string() })),
