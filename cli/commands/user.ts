@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import type { Deleted } from "../../src/http/users/tasks.ts";
+import { eraseFully } from "../../src/http/users/erasure.ts";
 import { type Client, type Connection, connect, withConnection } from "../client.ts";
 import { EXIT, fail, note, orFail, print, printJson, write } from "../output.ts";
 
@@ -62,15 +62,18 @@ async function exportAll(client: Client, path: string): Promise<void> {
 
 async function erase(client: Client, path: string, { yes, json }: Options): Promise<void> {
   if (!yes) fail("This deletes their conversations and memory for good. Add --yes.");
-  let last: Deleted;
-  let deleted = 0;
-  do {
-    last = orFail(await client.request<Deleted>("DELETE", path));
-    deleted += last.deleted;
-  } while (last.more && last.unsettled.length === 0);
-  if (json) printJson({ ...last, deleted });
-  else print(`Tasks deleted: ${deleted}.`);
-  if (last.unsettled.length === 0) return;
-  note(`These have an unsettled write. Settle it, and erase again: ${last.unsettled.join(", ")}`);
+  const erased = orFail(
+    await eraseFully({
+      erase: () => client.request("DELETE", path),
+      waitFor: (taskId, wait) => client.request("GET", `tasks/${taskId}`, { query: { wait } }),
+    }),
+  );
+  if (json) printJson(erased);
+  else print(`Tasks deleted: ${erased.deleted}.`);
+  if (erased.unsettled.length === 0) return;
+  const ids = erased.unsettled.join(", ");
+  note(
+    `These have a write that is unsettled, or is being undone. Settle it, and erase again: ${ids}`,
+  );
   process.exitCode = EXIT.failed;
 }

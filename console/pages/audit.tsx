@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { withQuery } from "../api/client.ts";
 import type { AuditPage } from "../api/shapes.ts";
-import { shortId, userName } from "../format.ts";
+import { EntryRow } from "../audit/entry.tsx";
 import { useResource } from "../hooks/use-resource.ts";
 import { link, type PageProps } from "../shell/route.ts";
 import { Loaded } from "../ui/states.tsx";
@@ -34,26 +34,8 @@ function Audit({ query: { cursor } }: PageProps): VNode {
               </tr>
             </thead>
             <tbody>
-              {entries.map(({ at, by, action, taskId, user, ...details }, index) => (
-                <tr key={index}>
-                  <td class="quiet">
-                    <time title={at}>{new Date(at).toLocaleString()}</time>
-                  </td>
-                  <td>
-                    <bdi>{by === null ? "a timer" : userName(by)}</bdi>
-                  </td>
-                  <td>
-                    <p>
-                      <b>{action}</b> {Object.values(details).join(", ")}{" "}
-                      {user && (
-                        <a href={link("users", undefined, { id: user })}>
-                          <bdi>{userName(user)}</bdi>
-                        </a>
-                      )}
-                      {taskId && <a href={link("tasks", taskId)}>{shortId(taskId)}</a>}
-                    </p>
-                  </td>
-                </tr>
+              {entries.map((entry, index) => (
+                <EntryRow key={index} entry={entry} />
               ))}
             </tbody>
           </table>

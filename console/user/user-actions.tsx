@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { download, type Result, send, userPath } from "../api/client.ts";
-import { plural } from "../format.ts";
+import { plural, shortId } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
+import { link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Problem } from "../ui/states.tsx";
+import { erase } from "./erase.ts";
 
 const EFFECTS = {
   Block: "Every request of theirs is refused until you unblock them.",
@@ -15,16 +17,8 @@ const EFFECTS = {
 };
 type Verb = keyof typeof EFFECTS;
 
-async function erase(id: string): Promise<Result<unknown>> {
-  const result = await send<{ unsettled: string[]; more: boolean }>("DELETE", userPath(id));
-  if (!result.ok) return result;
-  const { unsettled, more } = result.value;
-  if (unsettled.length === 0) return more ? erase(id) : result;
-  return {
-    ok: false,
-    message: `A write is unsettled in ${plural(unsettled.length, "conversation")}. Settle it, and erase again.`,
-  };
-}
+/** The dialog links to this many of the conversations that an erasure has left. */
+const LINKS_SHOWN = 10;
 
 async function saveExport(id: string): Promise<Result<unknown>> {
   const result = await download(`${userPath(id)}/export`);
@@ -46,11 +40,22 @@ export function UserActions({
 }): VNode {
   const [asked, setAsked] = useState<Verb>();
   const [outcome, setOutcome] = useState("");
+  const [unsettled, setUnsettled] = useState<string[]>([]);
   const exporting = useAction();
 
+  async function eraseAll(): Promise<Result<unknown>> {
+    const result = await erase(id);
+    const left = result.ok ? result.value.unsettled : [];
+    setUnsettled(left);
+    if (left.length === 0) return result;
+    return {
+      ok: false,
+      message: `A write is unsettled, or is being undone, in ${plural(left.length, "conversation")}. Settle it, and erase again.`,
+    };
+  }
   async function perform(verb: Verb): Promise<Result<unknown>> {
     const result = await (verb === "Erase"
-      ? erase(id)
+      ? eraseAll()
       : send("POST", `${userPath(id)}/${verb.toLowerCase()}`));
     setOutcome(result.ok ? `${verb.replace(/e?$/, "ed")}.` : "");
     onChanged();
@@ -90,6 +95,16 @@ export function UserActions({
           onClose={() => setAsked(undefined)}
         >
           <p>{EFFECTS[asked]}</p>
+          {asked === "Erase" && unsettled.length > 0 && (
+            <p class="line">
+              Still stored:
+              {unsettled.slice(0, LINKS_SHOWN).map((taskId) => (
+                <a key={taskId} href={link("tasks", taskId)}>
+                  {shortId(taskId)}
+                </a>
+              ))}
+            </p>
+          )}
         </Confirm>
       )}
     </div>

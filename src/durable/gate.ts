@@ -49,6 +49,18 @@ export abstract class GateObject extends DurableObject<Env> {
     this.#tasks.forget(...request);
   }
 
+  skippedTasks(user: string): string[] {
+    return this.#tasks.skipped(user);
+  }
+
+  skipTasks(user: string, taskIds: string[]): void {
+    this.#tasks.skip(user, taskIds);
+  }
+
+  clearSkippedTasks(user: string): void {
+    this.#tasks.clearSkipped(user);
+  }
+
   override alarm(): Promise<void> {
     return this.#open(required(this.ctx.id.name, "the gate's name")).alarm();
   }

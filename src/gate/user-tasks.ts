@@ -53,6 +53,28 @@ export class UserTasks {
     );
   }
 
+  /** The tasks that a deletion of all the user's tasks has had to leave, while it has others to try. */
+  skipped(user: string): string[] {
+    const query = "SELECT taskId FROM ties WHERE user = ? AND tie = 'skipped'";
+    return this.#exec<{ taskId: string }>(query, digest(user)).map(({ taskId }) => taskId);
+  }
+
+  /** Adds to the skipped tasks. Those of a deletion that was given up are tidied away after a day. */
+  skip(user: string, taskIds: string[]): void {
+    const now = this.#clock.now();
+    this.#exec(
+      "INSERT OR IGNORE INTO ties SELECT ?, 'skipped', value, ?, ? FROM json_each(?)",
+      digest(user),
+      now,
+      now + DAY_MS,
+      JSON.stringify(taskIds),
+    );
+  }
+
+  clearSkipped(user: string): void {
+    this.#exec("DELETE FROM ties WHERE user = ? AND tie = 'skipped'", digest(user));
+  }
+
   forget(user: string, taskIds: string[]): void {
     const query = "DELETE FROM ties WHERE user = ? AND taskId IN (SELECT value FROM json_each(?))";
     this.#exec(query, digest(user), JSON.stringify(taskIds));

@@ -25,8 +25,29 @@ test("a user is blocked, exported and erased from their page, and the audit log 
   await page.getByRole("link", { name: "Audit" }).click();
   await expect
     .poll(() => page.getByRole("table").innerText())
-    .toMatch(/user\.erased\s+<kim>\?[\s\S]*user\.blocked/);
+    .toMatch(/user\.erased\s+<kim>\?[\s\S]*Exported the data of <kim>\?[\s\S]*user\.blocked/);
   expect(await accessibilityFaults(page)).toEqual([]);
+});
+
+test("the audit log says who acted for a user, and what a deploy overrode", async ({ page }) => {
+  const at = "2026-01-01T00:00:00.000Z";
+  const entries = [
+    { at, action: "memory.forgotten", by: "ann", actedBy: "sam", user: "ann" },
+    {
+      at,
+      action: "knowledge.changed",
+      by: "admin",
+      base: "help",
+      change: "removed",
+      document: "a",
+    },
+    { at, action: "config.changed", by: "deploy", overrode: ["system", "tools.pay.askWhen"] },
+  ];
+  await page.route("**/v1/audit", (route) => route.fulfill({ json: { entries, cursor: null } }));
+  await page.getByRole("link", { name: "Audit" }).click();
+  await page.getByRole("cell", { name: "sam acting for ann" }).waitFor();
+  await page.getByText("Removed the article a from help").waitFor();
+  await page.getByText("It overrode live changes to system, tools.pay.askWhen").waitFor();
 });
 
 test("a colleague's link signs them in as staff", async ({ page }) => {

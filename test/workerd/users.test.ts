@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { expect } from "vitest";
 import { test } from "../support/chats.ts";
 import { troikaFor } from "../support/cli.ts";
-import { call, clerk, never } from "../support/index.ts";
+import { call, clerk, never, status } from "../support/index.ts";
 
 const CARD = "4242 4242 4242 4242";
 const textFile = (text) => ({ name: "note.txt", type: "text/plain", data: btoa(text) });
@@ -48,6 +48,8 @@ test("a revoke and a block close sockets and streams, a colleague's too", async 
   expect(await stream.text()).not.toContain("turn.ended");
   expect((await admin.ok("GET", `/v1/tasks/${task.id}`)).status).toBe("running");
   await admin.ok("POST", `/v1/tasks/${task.id}/cancel?wait=5`);
+  // Other files share this Worker, and have a user of the same name.
+  await admin.ok("POST", "/v1/users/kim/unblock");
 });
 
 test("a card is masked in a chat's history, a text file and a comment", async ({
@@ -165,4 +167,46 @@ test("a block drops queued messages, and refuses a request that was already wait
   for (const grant of [{ user: ".." }, { user: "a", secrets: { A: "pässword" } }]) {
     expect((await admin.send("POST", "/v1/tokens", grant)).status).toBe(400);
   }
+});
+
+test("the command line erases a user with an unsettled write, whose task then remembers nothing", async ({
+  shop: { admin, world },
+}) => {
+  const main = world.model([call("pay"), call("remember", { fact: "Paid." }), "Done."]);
+  const pay = world.service(status(500), { effect: "write", approval: "none" });
+  await admin.configure(clerk(main, { pay }, { memory: "user", tools: ["pay", "remember"] }));
+  const task = await (await admin.as("una")).run("clerk");
+  const erase = () => troikaFor(admin)(["user", "una", "erase", "--yes"]);
+
+  expect(await erase()).toMatchObject({ code: 1, err: expect.stringContaining(task.id) });
+  expect((await admin.answer(task, "happened")).status).toBe("cancelled");
+  expect(await admin.ok("GET", "/v1/users/una/memory")).toEqual({ facts: [] });
+  expect(await erase()).toMatchObject({ code: 0, out: "Tasks deleted: 1.\n" });
+});
+
+test("the audit log has exports, forgotten facts and changed articles, and who acted for a user", async ({
+  shop: { admin, world },
+}) => {
+  const main = world.model([call("remember", { fact: "Likes tea." }), "Noted."]);
+  const knowledge = { notes: { description: "Notes." } };
+  await admin.configure({ ...clerk(main, {}, { memory: "user", tools: ["remember"] }), knowledge });
+  await (await admin.as("ida")).run("clerk");
+  const pat = await admin.as("pat", { role: "staff" });
+  const [fact] = (await pat.ok("GET", "/v1/users/ida/memory")).facts;
+
+  await pat.ok("DELETE", `/v1/users/ida/memory/${fact.id}`, undefined, { "troika-user": "ida" });
+  await (await admin.open("GET", "/v1/users/ida/export")).text();
+  const path = "/v1/knowledge/notes/documents";
+  await admin.ok("POST", path, { documents: [{ id: "a", title: "A", text: "Words." }] });
+  await admin.ok("DELETE", `${path}/a`);
+  expect((await admin.send("DELETE", `${path}/a`)).status).toBe(404);
+
+  const { entries } = await admin.ok("GET", "/v1/audit?limit=4");
+  const changed = { action: "knowledge.changed", by: "admin", base: "notes", document: "a" };
+  expect(entries.map(({ at, ...entry }) => entry)).toEqual([
+    { ...changed, change: "removed" },
+    { ...changed, change: "saved" },
+    { action: "user.exported", by: "admin", user: "ida" },
+    { action: "memory.forgotten", by: "ida", actedBy: "pat", user: "ida" },
+  ]);
 });

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { retrying, tenantOf } from "../../durable/stubs.ts";
+import { retrying } from "../../durable/stubs.ts";
 import { jsonValue } from "../../expr/schema.ts";
 import { isStaff } from "../../task/access.ts";
 import { staffSpeaker } from "../../task/commands/speaker.ts";
 import { type App, route } from "../api.ts";
+import { addToAudit } from "../audit.ts";
 import { grantSchema, mintToken } from "../auth.ts";
 import { taskIn } from "../tasks.ts";
 
@@ -16,9 +17,10 @@ export function accessRoutes(app: App): void {
     body: grantSchema,
     status: 201,
     answer: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
-    async handle({ env, caller, body }) {
-      const done = { action: "token.minted", by: caller.id, user: body.user, role: body.role };
-      return mintToken(env, body, await retrying(() => tenantOf(env).auditNow(done)));
+    async handle(request) {
+      const { user, role } = request.body;
+      const issuedAt = await addToAudit(request, "token.minted", { user, role });
+      return mintToken(request.env, request.body, issuedAt);
     },
   });
 

@@ -5,7 +5,8 @@ import { LONGEST_QUERY } from "../../harness/tool/knowledge.ts";
 import { documentSchema, listedSchema } from "../../tenant/knowledge/document.ts";
 import type { KnowledgeBase } from "../../tenant/knowledge/knowledge-base.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
-import { reject } from "../errors.ts";
+import { addToAudit } from "../audit.ts";
+import { reject, unlessRefused } from "../errors.ts";
 
 const limitSchema = z.coerce.number().int().min(1).max(1000).default(100);
 
@@ -14,6 +15,7 @@ export function knowledgeRoutes(app: App): void {
   route(app, {
     on: "GET /v1/knowledge",
     summary: "Lists the config's knowledge bases",
+    isList: true,
     role: "staff",
     answer: z.object({
       knowledge: z.array(
@@ -38,12 +40,19 @@ export function knowledgeRoutes(app: App): void {
     role: "admin",
     body: z.strictObject({ documents: z.array(documentSchema) }),
     answer: z.object({ passages: z.int().describe("How many the knowledge base now holds.") }),
-    handle: (request) => withBase(request, (base) => base.put(request.body.documents)),
+    async handle(request) {
+      const { documents } = request.body;
+      const held = unlessRefused(await withBase(request, (base) => base.put(documents)));
+      const only = documents.length === 1 ? documents[0]?.id : undefined;
+      if (documents.length > 0) await auditChange(request, "saved", only);
+      return held;
+    },
   });
 
   route(app, {
     on: "GET /v1/knowledge/{name}/documents",
     summary: "Lists documents, in the order of their ids",
+    isList: true,
     role: "staff",
     query: z.object({ limit: limitSchema, cursor: z.string().optional() }),
     answer: z.object({
@@ -69,7 +78,11 @@ export function knowledgeRoutes(app: App): void {
     summary: "Removes a document",
     role: "admin",
     status: 204,
-    handle: (request) => withBase(request, (base) => base.remove(request.params.id ?? "")),
+    async handle(request) {
+      const { id = "" } = request.params;
+      unlessRefused(await withBase(request, (base) => base.remove(id)));
+      await auditChange(request, "removed", id);
+    },
   });
 
   route(app, {
@@ -99,6 +112,7 @@ export function knowledgeRoutes(app: App): void {
   route(app, {
     on: "GET /v1/knowledge/{name}/misses",
     summary: "Lists the latest searches after which nothing was cited",
+    isList: true,
     role: "staff",
     query: z.object({ limit: limitSchema }),
     answer: z.object({
@@ -111,6 +125,15 @@ export function knowledgeRoutes(app: App): void {
       };
     },
   });
+}
+
+/** An entry names a document only if it is the only one, since a sync may send thousands. */
+function auditChange(
+  request: ApiRequest,
+  change: "saved" | "removed",
+  document?: string,
+): Promise<number> {
+  return addToAudit(request, "knowledge.changed", { base: request.params.name, change, document });
 }
 
 async function baseNameIn({ env, deployment, params: { name = "" } }: ApiRequest): Promise<string> {

@@ -3,6 +3,7 @@ import { retrying, serviceOf } from "../../durable/stubs.ts";
 import { type FactChange, type UserFact, userRecordOf } from "../../harness/context/user-facts.ts";
 import { isStaff, refuse } from "../../task/access.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
+import { addToAudit } from "../audit.ts";
 import { reject } from "../errors.ts";
 
 /** The routes for what agents remember of a user. They are for staff, and for that user. */
@@ -10,6 +11,7 @@ export function memoryRoutes(app: App): void {
   route(app, {
     on: "GET /v1/users/{id}/memory",
     summary: "Lists what is remembered of a user, oldest first",
+    isList: true,
     answer: z.object({
       facts: z.array(z.object({ id: z.string(), fact: z.string(), at: z.iso.datetime() })),
     }),
@@ -26,6 +28,8 @@ export function memoryRoutes(app: App): void {
       const found = (await factsOf(request)).find(({ id }) => id === request.params.factId);
       if (!found) return refuse("not_found", "There is no such fact.");
       await factsOf(request, { remove: found.id });
+      // A fact's id is a hash of its words, which could be guessed, so the entry leaves it out.
+      await addToAudit(request, "memory.forgotten", { user: userIn(request) });
     },
   });
 }

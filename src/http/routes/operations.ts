@@ -12,7 +12,7 @@ import { grantSchema } from "../auth.ts";
 import { reject } from "../errors.ts";
 import { inInput } from "../redaction.ts";
 import { arrivalOf, noteTask, randomId, requireAgent, waitSchema } from "../tasks.ts";
-import { deletedSchema, deleteTasksOf } from "../users/tasks.ts";
+import { deletedSchema, deleteTasksOf } from "../users/delete.ts";
 import { requireValid } from "./config.ts";
 
 const LONGEST_PERIOD_DAYS = 366;

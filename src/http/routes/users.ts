@@ -5,11 +5,12 @@ import { userRecordOf } from "../../harness/context/user-facts.ts";
 import { amountFrom, NO_AMOUNT } from "../../run/daily.ts";
 import { budgetOfUser } from "../../task/driver/daily.ts";
 import { type App, route } from "../api.ts";
+import { addToAudit } from "../audit.ts";
 import { reject } from "../errors.ts";
 import { pageSchema, requireUserRate } from "../tasks.ts";
+import { deletedSchema, deleteTasksOf } from "../users/delete.ts";
 import { exportOf } from "../users/export.ts";
 import { restrict } from "../users/restrict.ts";
-import { deletedSchema, deleteTasksOf } from "../users/tasks.ts";
 import { userIn } from "./memory.ts";
 
 const RESTRICTING = [
@@ -63,6 +64,7 @@ export function userRoutes(app: App): void {
       if (caller.role === "staff") reject("forbidden", "Only the admin, or the user, may do this.");
       const id = userIn(request);
       await requireUserRate(request);
+      await addToAudit(request, "user.exported", { user: id });
       return c.body(exportOf(env, id), 200, {
         "content-type": "application/x-ndjson",
         "content-disposition": 'attachment; filename="export.jsonl"',
@@ -83,7 +85,7 @@ export function userRoutes(app: App): void {
       } = request;
       await restrict(request, "erased");
       const deleted = await deleteTasksOf(id, request);
-      // This comes last, since a task could add to the memory until it was deleted.
+      // This comes last, since a task could add to the memory until it was deleted or cancelled.
       for (const isStaff of [false, true])
         await retrying(() => serviceOf(env, "user", userRecordOf(id, isStaff)).erase());
       return deleted;
@@ -93,6 +95,7 @@ export function userRoutes(app: App): void {
   route(app, {
     on: "GET /v1/audit",
     summary: "Lists who did what, newest first",
+    isList: true,
     role: "admin",
     query: pageSchema,
     answer: z.object({
@@ -100,6 +103,7 @@ export function userRoutes(app: App): void {
         z.looseObject({
           at: z.iso.datetime(),
           by: z.string().nullable(),
+          actedBy: z.string().optional().describe("Who acted for that user, with Troika-User."),
           action: z.string(),
           taskId: z.string().optional(),
         }),
