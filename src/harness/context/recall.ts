@@ -5,7 +5,7 @@ import { required } from "../../util/assert.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, digest, jsonBytes, textOf } from "../../util/text.ts";
-import { embed } from "../model/embed.ts";
+import { embed, usageOfFailure } from "../model/embed.ts";
 import { tokensOf, usageOf } from "../model/price.ts";
 import { estimateTokens } from "../model/prompt.ts";
 import { chooseModel } from "../model/route.ts";
@@ -88,7 +88,7 @@ function search(spec: RecallSpec, context: HarnessContext): Intent {
       return { ...about, ok: true, usage: cost(tokens || estimate), passages: io.keep(found) };
     } catch (thrown) {
       const error = clip(messageOf(thrown), LIMITS.quoteBytes);
-      return { ...about, ok: false, error, usage: { modelCalls: 1 }, passages: byWords() };
+      return { ...about, ok: false, error, usage: usageOfFailure(thrown), passages: byWords() };
     }
   }
   return {

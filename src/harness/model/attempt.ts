@@ -36,7 +36,7 @@ export async function attemptModel(
   const found = endpointOf(model, attempt.context, io.env);
   if (!found.ok) {
     const fault: Fault = { remedy: "switch", message: found.message };
-    return { ...about, ok: false, fault, usage: { modelCalls: 1 } };
+    return { ...about, ok: false, fault, usage: {} };
   }
 
   const endpoint = found.value;
@@ -49,7 +49,8 @@ export async function attemptModel(
 
   const output = Math.min(estimateTokens(draft.bytes), outputTokens);
   const tokens = draft.usage?.tokens ?? tokensOf({ input: attempt.inputTokens, output });
-  const usage = failure?.status ? { modelCalls: 1 } : usageOf(model, tokens);
+  const cost = failure?.status ? { modelCalls: 1 } : usageOf(model, tokens);
+  const usage = exchanged.mayHaveArrived ? cost : {};
   const charged = { ...about, usage, reported: draft.usage && io.keep(draft.usage.reported) };
   const shown = (spec.stream && spokenText(reply) !== "") || undefined;
   if (!failure) {

@@ -9,6 +9,7 @@ import type { Endpoint } from "./endpoint.ts";
 import { FileSplicer } from "./files.ts";
 import { prefixHashes } from "./measure.ts";
 import type { Prompt, Reply } from "./prompt.ts";
+import { Upload } from "./upload.ts";
 
 export interface Asking extends Omit<DraftOptions, "startsInThink"> {
   model: Pick<Model, "params" | "timeoutSeconds">;
@@ -32,6 +33,8 @@ export interface Exchange {
   draft: Draft;
   reply: Reply;
   thrown?: unknown;
+  /** If this is false, the provider certainly did not get the request. */
+  mayHaveArrived: boolean;
 }
 
 /** Sends one prompt through its endpoint's API, and gathers the reply. It does not throw. */
@@ -43,9 +46,12 @@ export async function exchange(asking: Asking, network: Network): Promise<Exchan
     !asking.isUnsigned && prefix === prefixAt(index);
   const splicer = new FileSplicer();
   const messages = forOwner(prompt.messages, endpoint, isSignedFor, (file) => splicer.stand(file));
-  const fetch = network.filePieces
-    ? splicer.wrap(network.fetch, network.filePieces)
-    : network.fetch;
+  const { filePieces } = network;
+  const upload = new Upload();
+  const fetch = upload.wrap(
+    network.fetch,
+    filePieces && ((body) => splicer.fill(body, filePieces)),
+  );
   const request = { ...prompt, messages, endpoint, params: model.params, outputTokens };
 
   const thrown = await watched(network, model.timeoutSeconds, async (watch) => {
@@ -55,5 +61,6 @@ export async function exchange(asking: Asking, network: Network): Promise<Exchan
       draft.add(event);
     }
   }).catch((cause: unknown) => cause);
-  return { draft, thrown, reply: draft.finish(endpoint.owner, () => prefixAt(messages.length)) };
+  const reply = draft.finish(endpoint.owner, () => prefixAt(messages.length));
+  return { draft, thrown, reply, mayHaveArrived: upload.mayHaveArrived };
 }

@@ -4,11 +4,10 @@ import { Buffer } from "node:buffer";
 import type { FileRecord } from "../../conversation/file.ts";
 import { unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { streamOf } from "../../util/stream.ts";
 import { paragraphs } from "../../util/text.ts";
 import type { Model } from "../config.ts";
-import type { Fetch } from "../run-context.ts";
 import type { Message, Prompt } from "./prompt.ts";
+import type { Content } from "./upload.ts";
 
 const base64Bytes = ({ bytes }: FileRecord): number => 4 * Math.ceil(bytes / 3);
 
@@ -63,22 +62,17 @@ export class FileSplicer {
     return { name: file.name, type: file.type, data };
   }
 
-  wrap(fetch: Fetch, piecesOf: (fileId: string) => Iterable<string>): Fetch {
-    if (this.#files.length === 0) return fetch;
-    return (input, init) => {
-      const parts = String(init?.body)
-        .split(this.#mark)
-        .map((text, index) => (index % 2 === 1 && this.#files[Number(text)]) || text);
-      const length = parts
-        .map((part) => (typeof part === "string" ? Buffer.byteLength(part) : base64Bytes(part)))
-        .reduce((sum, bytes) => sum + bytes);
-      const texts = parts
-        .values()
-        .flatMap((part) => (typeof part === "string" ? [part] : piecesOf(part.id)));
-      const headers = new Headers(init?.headers);
-      headers.set("content-length", String(length));
-      const streamed = { body: streamOf(texts.map((text) => Buffer.from(text))), duplex: "half" };
-      return fetch(input, { ...init, ...streamed, headers });
-    };
+  /** Gives a request's body with each file's data in the place of its mark. */
+  fill(body: string, piecesOf: (fileId: string) => Iterable<string>): Content {
+    const parts = body
+      .split(this.#mark)
+      .map((text, index) => (index % 2 === 1 && this.#files[Number(text)]) || text);
+    const bytes = parts
+      .map((part) => (typeof part === "string" ? Buffer.byteLength(part) : base64Bytes(part)))
+      .reduce((sum, each) => sum + each);
+    const pieces = parts
+      .values()
+      .flatMap((part) => (typeof part === "string" ? [part] : piecesOf(part.id)));
+    return { bytes, pieces };
   }
 }

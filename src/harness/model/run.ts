@@ -166,7 +166,7 @@ function retryDelayMs(
   }
   const isWaitedOut = remedy === "wait" && !hasFallback && model.retries > 0;
   if (isWaitedOut && last.at - throttledAt < LIMITS.throttledMs) {
-    // The wait grows fourfold, since each attempt counts against `modelCalls`.
+    // The wait grows fourfold, since each throttled attempt counts against `modelCalls`.
     return backoffMs(2 * failures - 1, last, LIMITS.throttledMs / 2);
   }
   return failures <= model.retries ? backoffMs(failures, last) : undefined;
