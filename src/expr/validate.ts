@@ -32,6 +32,33 @@ export function mismatch(
     : `the schema cannot be applied: ${result.message.split("\n", 1)[0]}`;
 }
 
+/** A schema that is ready to be walked, and to have values checked against any of its parts. */
+export interface Parts {
+  root: JsonObject;
+  targetOf(part: JsonObject): Json | undefined;
+  /** It gives no answer if that takes more than `visits` references. Lists may have repeats. */
+  fits(part: Json, value: Json, visits?: number): boolean | undefined;
+}
+
+/** Throws if the schema cannot be applied. */
+export function partsOf(schema: JsonObject): Parts {
+  const { whole, cheaper } = compiledOf(schema, schema);
+  const { schema: root, lookup } = cheaper?.withRepeatsAllowed ?? whole;
+  return {
+    root,
+    targetOf(part) {
+      // The library notes on each reference the address that it resolves to.
+      const address = part.__absolute_ref__ ?? part.__absolute_recursive_ref__ ?? part.$ref;
+      return typeof address === "string" ? (lookup[address] as Json) : undefined;
+    },
+    fits(part, value, visits = Infinity) {
+      if (!isObject(part)) return part === true;
+      const errors = errorsIn(value, { schema: part, lookup }, visits, true);
+      return errors && errors.length === 0;
+    },
+  };
+}
+
 function check(compiled: Compiled, value: Json): string | undefined {
   const { whole, references, cheaper } = compiled;
   const survey = references > 0 || cheaper ? surveyOf(value) : undefined;

@@ -2,6 +2,7 @@ import { withDefaultsOf } from "../../expr/defaults.ts";
 import { extend, holds, type Scope } from "../../expr/expression.ts";
 import { conditionsIn, firstBreach } from "../../expr/rule.ts";
 import { renderText } from "../../expr/template.ts";
+import { undeclaredKeys } from "../../expr/undeclared.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
@@ -43,7 +44,7 @@ export function authorise(
   if (listing) return { start: listing };
 
   const args = context.read(state.args);
-  const invalid = invalidArguments(args, tool, context);
+  const invalid = invalidArguments(args, tool, context, spec);
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "authorised";
 
@@ -125,11 +126,19 @@ function forkOf(
   return { of: id, repeats: !writes || read(writes).includes(fingerprintOf(tool, args)) };
 }
 
-function invalidArguments(args: Json, tool: Tool, context: HarnessContext): string | undefined {
+function invalidArguments(
+  args: Json,
+  tool: Tool,
+  context: HarnessContext,
+  spec?: ToolState["spec"],
+): string | undefined {
   if (!isObject(args)) return "They must be an object.";
   const own = "send" in tool.action ? tool.action.validate?.(args) : undefined;
   const parameters = parametersOf(tool, context);
-  return own ?? mismatch(parameters, args) ?? miscasedArgument(args, parameters);
+  const problem = own ?? mismatch(parameters, args) ?? miscasedArgument(args, parameters);
+  // Troika itself gives a `verify` or a fallback its arguments, of which it may need only some.
+  if (problem || spec?.verifying || spec?.after) return problem;
+  return undeclaredKeys(parameters, args);
 }
 
 /** Some services read `Amount` as `amount`, and would then act on a value that no rule has seen. */
