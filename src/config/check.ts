@@ -1,4 +1,5 @@
 import { type Checker, suggest, type Variables } from "../expr/checker.ts";
+import { unknownField } from "../expr/fields.ts";
 import { checkGraphs } from "../graph/check.ts";
 import { isAllowedHost } from "../harness/boundary.ts";
 import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../harness/check.ts";
@@ -6,6 +7,7 @@ import { offeredName } from "../harness/tool/mcp.ts";
 import { warnOfTypedKey } from "../harness/warnings.ts";
 import { checkAgents, checkPrices } from "../loop/check.ts";
 import { isObject, type Json } from "../util/json.ts";
+import { dataSchemaOf, WEBHOOK_EVENTS, type WebhookEvent } from "./event-fields.ts";
 import type { Extensions } from "./extensions.ts";
 import { checkSchedule } from "./schedule.ts";
 import type { Config } from "./schema.ts";
@@ -64,24 +66,41 @@ export function checkConfig(
 }
 
 const notAnEvent = (): string => "only type, timestamp and data are in scope here";
-const EVENT: Variables = {
-  type: true,
-  timestamp: true,
-  data: true,
-  user: notAnEvent,
-  task: notAnEvent,
-  now: notAnEvent,
-};
+
+function eventVariables(events: WebhookEvent[]): Variables {
+  const schema = dataSchemaOf(events);
+  return {
+    type: {
+      problemsIn: ({ comparedWith }) =>
+        comparedWith
+          .filter((name) => !WEBHOOK_EVENTS.includes(name))
+          .map((name) => `no event "${name}".${suggest(name, WEBHOOK_EVENTS)}`),
+    },
+    timestamp: true,
+    data: {
+      problemsIn({ steps }) {
+        const unknown = unknownField(schema, steps);
+        if (!unknown) return [];
+        const hint = suggest(unknown.name, unknown.known);
+        return [`none of this webhook's events has "data.${unknown.path}".${hint}`];
+      },
+    },
+    user: notAnEvent,
+    task: notAnEvent,
+    now: notAnEvent,
+  };
+}
 
 function checkWebhook(webhook: Config["webhooks"][number], config: Config, check: Checker): void {
-  const { url, secret, when, body } = webhook;
+  const { url, secret, events, when, body } = webhook;
   checkUrl(url, config, check.at("url"), ONLY_ENV);
   check.at("secret").template(secret, ONLY_ENV);
   warnOfTypedKey(secret, check.at("secret"));
   if (!secret && body === undefined)
     check.at("secret").report("is required, unless there is a body");
-  check.at("when").expression(when, EVENT);
-  check.at("body").template(body, EVENT);
+  const variables = eventVariables(events);
+  check.at("when").expression(when, variables);
+  check.at("body").template(body, variables);
 }
 
 function declaredNames(

@@ -4,6 +4,7 @@ import { dictionary, isObject, type Json, type JsonObject } from "../util/json.t
 import { LIMITS } from "../util/limits.ts";
 import { parseExpression } from "./expression.ts";
 import { compilePattern } from "./pattern.ts";
+import { type Read, readsOf } from "./reads.ts";
 import { referencesOf } from "./references.ts";
 import type { Rule } from "./rule.ts";
 import { mapSchema } from "./schema.ts";
@@ -46,11 +47,19 @@ export function suggest(name: string, known: readonly string[]): string {
   return known.length > 0 && known.length <= 20 ? ` Choose from: ${known.join(", ")}.` : "";
 }
 
+/** Checks what is read from a variable, within lists too, and what that is compared with. */
+export interface ReadCheck {
+  problemsIn(read: Read): (string | undefined)[];
+}
+
 /**
  * The variables that an expression may use. A function checks the fields that are read from its
  * variable and returns any problem, while `true` allows every field.
  */
-export type Variables = Record<string, ((fields: string[]) => string | undefined) | true>;
+export type Variables = Record<
+  string,
+  ((fields: string[]) => string | undefined) | ReadCheck | true
+>;
 
 export const onlyFields =
   (owner: string, known: string[]) =>
@@ -123,8 +132,13 @@ export class Checker {
     for (const [name = "", ...fields] of paths) {
       const judge = visible[name];
       if (!judge) this.report(`"${name}" is not in scope.${suggest(name, Object.keys(visible))}`);
-      else if (judge !== true) this.report(judge(fields));
+      else if (typeof judge === "function") this.report(judge(fields));
     }
+    const problems = readsOf(source).flatMap((read) => {
+      const judge = visible[read.variable];
+      return typeof judge === "object" ? judge.problemsIn(read) : [];
+    });
+    for (const problem of new Set(problems)) this.report(problem);
   }
 
   template(template: Json | undefined, variables: Variables = {}): void {

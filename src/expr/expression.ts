@@ -76,6 +76,26 @@ function renameMatches(node: ASTNode): void {
   operands(node).forEach(renameMatches);
 }
 
+const BINDING_MACROS = new Set(["all", "exists", "exists_one", "filter", "map", "bind"]);
+
+/** The variable that a macro binds, as `c` in `calls.exists(c, c.ok)`. */
+export function boundBy(node: ASTNode): string | undefined {
+  const variable = node.op === "rcall" && BINDING_MACROS.has(node.args[0]) && node.args[2][0];
+  return variable && variable.op === "id" ? variable.args : undefined;
+}
+
+// In CEL, `type` is a constant that would hide a variable such as a webhook's, so it is renamed to this.
+const TYPE_VARIABLE = "$type";
+
+/** The name that an identifier of a parsed expression was written with. */
+export const variableOf = (id: string): string => (id === TYPE_VARIABLE ? "type" : id);
+
+function renameType(node: ASTNode): void {
+  if (node.op === "id" && node.args === "type") Object.assign(node, { args: TYPE_VARIABLE });
+  const below = operands(node);
+  (boundBy(node) === "type" ? below.slice(0, 1) : below).forEach(renameType);
+}
+
 /**
  * Keeps an error's first line. The library's later lines draw the source, which does not fit in a
  * one-line message.
@@ -88,6 +108,7 @@ export const parseExpression: (source: string) => Result<ParseResult> = memo(200
     catching(() => {
       const parsed = cel.parse(source);
       renameMatches(parsed.ast);
+      renameType(parsed.ast);
       const checked = parsed.check();
       if (checked.error) throw checked.error;
       return parsed;
@@ -108,7 +129,8 @@ export function evaluate(source: string, scope: Scope): Result<Json> {
  * That is rare, and copying would read every lazy variable, so the scope is copied into maps only
  * after a refusal.
  */
-function run(expression: ParseResult, scope: Scope): unknown {
+function run(expression: ParseResult, given: Scope): unknown {
+  const scope = "type" in given ? extend(given, { [TYPE_VARIABLE]: given.type }) : given;
   try {
     return expression(scope);
   } catch (thrown) {

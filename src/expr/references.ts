@@ -1,6 +1,6 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { isObject } from "../util/json.ts";
-import { operands, parseExpression, type Scope } from "./expression.ts";
+import { boundBy, operands, parseExpression, type Scope, variableOf } from "./expression.ts";
 
 /** What an expression looks at, found without running it. */
 export interface References {
@@ -10,9 +10,8 @@ export interface References {
   permissions: string[];
 }
 
-const BINDING_MACROS = new Set(["all", "exists", "exists_one", "filter", "map", "bind"]);
 const BUILT_IN_NAMES =
-  "bool bytes cel double dyn google int list map null_type optional string type uint".split(" ");
+  "bool bytes cel double dyn google int list map null_type optional string uint".split(" ");
 
 export function referencesOf(source: string): References {
   const found: References = { paths: [], permissions: [] };
@@ -42,15 +41,14 @@ function collect(node: ASTNode, bound: string[], found: References): void {
   if (node.op === "in" && pathOf(node.args[1])?.join(".") === "user.permissions") {
     if (node.args[0].op === "value") found.permissions.push(String(node.args[0].args));
   }
-  const variable = node.op === "rcall" && BINDING_MACROS.has(node.args[0]) && node.args[2][0];
+  const variable = boundBy(node);
   operands(node).forEach((operand, index) => {
-    const isBound = index > 0 && variable && variable.op === "id";
-    collect(operand, isBound ? [...bound, variable.args] : bound, found);
+    collect(operand, index > 0 && variable ? [...bound, variable] : bound, found);
   });
 }
 
 function pathOf(node: ASTNode): string[] | undefined {
-  if (node.op === "id") return [node.args];
+  if (node.op === "id") return [variableOf(node.args)];
   if (node.op !== "." && node.op !== ".?" && node.op !== "[]") return undefined;
   const [owner, key] = node.args;
   const field = typeof key === "string" || key.op !== "value" ? key : key.args;

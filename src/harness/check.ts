@@ -1,10 +1,11 @@
-import { type Checker, onlyFields, USER_FIELDS, type Variables } from "../expr/checker.ts";
+import { type Checker, USER_FIELDS, type Variables } from "../expr/checker.ts";
 import { splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
 import { problemWithPath } from "./tool/grounding.ts";
 import { offeredName } from "./tool/mcp.ts";
+import { argumentsOf, taskWithCalls } from "./typos.ts";
 import { isFromEnv, PAST_ORIGIN } from "./url.ts";
 import { OWN_TOKEN } from "./user-secrets.ts";
 import { warnOfHeaders, warnOfHttp, warnOfTarget, warnOfTypedKey } from "./warnings.ts";
@@ -40,7 +41,6 @@ const withUserSecrets = ({ hosts }: HarnessConfig): Variables => ({
   },
 });
 
-const CALL: Variables = { args: true, task: onlyFields("task", ["id", "calls"]) };
 const SET_BY_TROIKA = ["model", "messages", "input", "tools", "stream"];
 const OUTPUT_CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 
@@ -66,11 +66,12 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
       check.at("routes", name, "baseline").name("arm", baseline, new Set(Object.keys(split)));
     }
   }
-  for (const [name, { http, ...settings }] of Object.entries(config.tools)) {
+  for (const [name, { http }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");
-    if (http) checkTarget(http, config, here, { ...ENV, args: true }, withUserSecrets(config));
-    if (http) warnOfHttp(http, settings, here);
-    here.at("body").template(http?.body, { ...ENV, args: true });
+    const variables = { ...ENV, args: argumentsOf(name, config) };
+    if (http) checkTarget(http, config, here, variables, withUserSecrets(config));
+    if (http) warnOfHttp(http, here);
+    here.at("body").template(http?.body, variables);
     if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
       here.at("body").report(`a ${http.method} request has no body`);
     }
@@ -122,12 +123,14 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   for (const [index, path] of tool.grounded?.entries() ?? []) {
     check.at("grounded", index).report(problemWithPath(path, tool.parameters));
   }
-  check.at("askWhen").expression(tool.askWhen, CALL);
-  check.at("approvalMessage").template(tool.approvalMessage, CALL);
-  check.at("require").rule(tool.require, CALL);
-  check.at("result").template(tool.result, { body: true, args: true });
-  check.at("show").template(tool.show, { args: true, result: true });
-  check.at("stub").template(tool.stub, { args: true });
+  const args = argumentsOf(name, config);
+  const call = { args, task: taskWithCalls(config, names) };
+  check.at("askWhen").expression(tool.askWhen, call);
+  check.at("approvalMessage").template(tool.approvalMessage, call);
+  check.at("require").rule(tool.require, call);
+  check.at("result").template(tool.result, { body: true, args });
+  check.at("show").template(tool.show, { args, result: true });
+  check.at("stub").template(tool.stub, { args });
   if (tool.askWhen && tool.approval === "none") {
     check.at("askWhen").report("does nothing without approval: staff or approval: user");
   }

@@ -1,11 +1,11 @@
 // What a config may say, though it is seldom what its writer wants.
 
-import { type Checker, suggest } from "../expr/checker.ts";
+import type { Checker } from "../expr/checker.ts";
 import { referencesOf } from "../expr/references.ts";
 import { expressionsIn, splitTemplate } from "../expr/template.ts";
-import { isObject, type Json } from "../util/json.ts";
+import type { Json } from "../util/json.ts";
 import type { Target } from "./boundary.ts";
-import type { Http, ToolSettings } from "./config.ts";
+import type { Http } from "./config.ts";
 import { SECRET_NAME } from "./secrets.ts";
 import { isValidJsonWithHoles, looksLikeJson } from "./tool/request-body.ts";
 
@@ -39,22 +39,12 @@ export function warnOfHeaders(headers: Record<string, string>, check: Checker): 
   }
 }
 
-export function warnOfHttp(http: Http, { parameters }: ToolSettings, check: Checker): void {
+export function warnOfHttp(http: Http, check: Checker): void {
   const parts = typeof http.body === "string" ? splitTemplate(http.body) : undefined;
   const [, type = "json"] = Object.entries(http.headers).find(isContentType) ?? [];
   const isMeantAsJson = parts?.ok && looksLikeJson(parts.value) && /\bjson/i.test(type);
   if (isMeantAsJson && !isValidJsonWithHoles(parts.value)) {
     check.at("body").warn("this begins like JSON and is sent as JSON, but it is not valid JSON");
-  }
-
-  // A mistyped argument would leave its query parameter out, with no error at any call.
-  if (!isObject(parameters?.properties)) return;
-  const known = Object.keys(parameters.properties);
-  for (const key of ["url", "query"] as const) {
-    for (const [root, name] of pathsIn(http[key] ?? null)) {
-      if (root !== "args" || name === undefined || known.includes(name)) continue;
-      check.at(key).warn(`the tool has no parameter "${name}".${suggest(name, known)}`);
-    }
   }
 }
 

@@ -1,6 +1,7 @@
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
+import { callsOf } from "../harness/typos.ts";
 import type { Agent, Guard, LoopConfig } from "./config.ts";
 import { FORGET } from "./user-memory.ts";
 
@@ -24,9 +25,10 @@ export function checkAgents(config: LoopConfig, names: Names, check: Checker): v
     here.at("followUp", "input").template(agent.followUp?.input);
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);
-    here.at("done", "require").rule(agent.done.require, { calls: true, output: true });
+    const calls = callsOf(config, names);
+    here.at("done", "require").rule(agent.done.require, { calls, output: true });
     if (typeof agent.done.enough === "string") {
-      here.at("done", "enough").expression(agent.done.enough, { calls: true, text: true });
+      here.at("done", "enough").expression(agent.done.enough, { calls, text: true });
     }
     if (agent.context.embedding && agent.context.strategy !== "recall") {
       here.at("context", "embedding").report("does nothing without strategy: recall");

@@ -54,8 +54,6 @@ describe("a request that is seldom what its writer wants", () => {
     [{ query: { token: "abcd1234" } }, "query.token", "like a key"],
     [{ headers: { session: "${user.claims.session}" } }, "headers.session", "staff can read"],
     [{ body: '{"status": "${args.status}",}' }, "body", "not valid JSON"],
-    [{ url: `${URL}?status=\${args.staus}` }, "url", 'Did you mean "status"?'],
-    [{ query: { status: "${args.staus}" } }, "query", 'Did you mean "status"?'],
   ])("%j is a warning", ([http, key, words], { rig }) => {
     expect(check(rig, http)).toEqual(found(`tools.find.http.${key}`, words));
   });
