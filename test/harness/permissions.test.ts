@@ -77,7 +77,7 @@ test.for([
 test.for([
   ["args.amount > 100", "done"],
   ["args.amount > 50", "waiting"],
-  ["args.missing > 50", "waiting"],
+  ["user.claims.missing > 50", "waiting"],
 ])("under askWhen %s the task is %s", async ([askWhen, status], { rig }) => {
   shop(rig, { askWhen });
   expect((await rig.run("clerk")).status).toBe(status);
