@@ -15,7 +15,7 @@ import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> {
-  /** The text of `troika.yaml`, or the same as an object. A deploy that changes it counts as a PUT. */
+  /** The text of `troika.yaml`, or the same as an object. A deploy applies what has changed in it. */
   config?: string | JsonObject | WrittenConfig;
   tools?: Record<string, CodeTool>;
   plugins?: Plugin[];

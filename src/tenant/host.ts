@@ -9,7 +9,7 @@ import type { Clock, Storage } from "../util/platform.ts";
 export interface TenantHost {
   storage: Storage;
   clock: Clock;
-  configs: Pick<Configs, "compile">;
+  configs: Pick<Configs, "compile" | "build">;
   /** The config in this deploy. It is absent under `wrangler dev` while the file has issues. */
   deployed: Document | undefined;
   task(id: string): Pick<Task, "nudge" | "expire" | "start">;

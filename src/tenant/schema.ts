@@ -60,6 +60,9 @@ const FORMATS = [
     // is found by its hash, whose first digits end the name of every version with that text.
     `INSERT INTO meta SELECT 'deployedText', text FROM configs WHERE version LIKE
       (SELECT '%-' || substr(hash, 1, 8) FROM deploys ORDER BY rowid DESC LIMIT 1) LIMIT 1`,
+    `INSERT INTO sources SELECT 'deployed', source FROM configs JOIN sources USING (version)
+      WHERE text = (SELECT value FROM meta WHERE key = 'deployedText')
+      ORDER BY by = 'deploy' DESC, number DESC LIMIT 1`,
   ],
 ];
 

@@ -33,8 +33,8 @@ export class Tenant {
     const { storage, clock, configs } = host;
     this.#host = host;
     migrateTenant(storage);
-    this.versions = new Versions(storage, clock, (version, by) => {
-      this.audit.addNow({ action: "config.changed", by, version });
+    this.versions = new Versions(storage, clock, configs, ({ by, version, overrode }) => {
+      this.audit.addNow({ action: "config.changed", by, version, overrode });
       this.schedules.update();
       this.#setAlarm();
     });

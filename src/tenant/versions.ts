@@ -1,13 +1,17 @@
-import type { Pinned } from "../config/configs.ts";
+import type { Configs, Pinned } from "../config/configs.ts";
 import type { Document } from "../config/document.ts";
 import { type Refusal, refuse } from "../task/access.ts";
+import { unlessEmpty } from "../util/json.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
+import { mergeDeploy } from "./deploy-merge.ts";
 
 export interface Change {
   by: string;
   /** The version that the caller takes to be current. */
   expected?: string;
+  /** The paths of the live changes that a deploy replaces. */
+  overrode?: string[];
 }
 
 export interface VersionEntry {
@@ -16,7 +20,25 @@ export interface VersionEntry {
   at: string;
   /** The version that a rollback brought back. */
   restores?: string;
+  /** The paths of the live changes that a deploy replaced. */
+  overrode?: string[];
 }
+
+type VersionRow = Pick<VersionEntry, "version" | "by"> & {
+  at: number;
+  restores: string | null;
+  overrode: string | null;
+};
+
+type OnChange = (made: Pick<VersionEntry, "version" | "by" | "overrode">) => void;
+
+/** Stands in a version's place for the last deployed file, which may never have been live as it is. */
+export const DEPLOYED = "deployed";
+
+const suffixOf = (text: string): string => `-${digest(text).slice(0, 8)}`;
+
+export const isVersionOf = (version: string, text: string): boolean =>
+  version.endsWith(suffixOf(text));
 
 const numberOf = (version: string): number => Number.parseInt(version, 10) || 0;
 
@@ -40,16 +62,18 @@ const ROLLOUT_MS = 60_000;
 export class Versions {
   readonly #storage: Storage;
   readonly #clock: Clock;
-  readonly #onChange: (version: string, by: string) => void;
+  readonly #configs: Pick<Configs, "build">;
+  readonly #onChange: OnChange;
 
-  constructor(storage: Storage, clock: Clock, onChange: (version: string, by: string) => void) {
+  constructor(storage: Storage, clock: Clock, configs: Pick<Configs, "build">, onChange: OnChange) {
+    this.#configs = configs;
     this.#onChange = onChange;
     this.#storage = storage;
     this.#clock = clock;
   }
 
   /**
-   * Makes a deploy's document current, unless it is the last deploy's, and returns whether it did.
+   * Merges a deploy's document into the config, unless it is the last deploy's, and returns whether it did.
    * Deploys carry no number, so they are ordered thus. A document that was never deployed is new. One
    * that was is from a rollback if its Worker began to serve well after the last deploy, and is
    * otherwise from a Worker that is about to be replaced.
@@ -64,10 +88,30 @@ export class Versions {
     if (last && isKnown && (last.hash === hash || servingSince < last.at + ROLLOUT_MS))
       return false;
     transaction(() => {
-      this.put(document, { by: "deploy" });
+      this.#merge(document);
       exec("INSERT OR REPLACE INTO deploys VALUES (?, ?)", hash, this.#clock.now());
     });
     return true;
+  }
+
+  #merge(file: Document): void {
+    const { exec } = this.#storage;
+    const [lastDeployed, live] = [this.#lastDeployed(), this.find()];
+    // Under `wrangler dev`, a PUT can come before any valid file has been deployed.
+    const { document, overrode } =
+      "text" in live
+        ? mergeDeploy({ lastDeployed: lastDeployed ?? { text: "{}" }, live, file }, this.#configs)
+        : { document: file, overrode: [] };
+    this.put(document, { by: "deploy", overrode: unlessEmpty(overrode) });
+    exec("INSERT OR REPLACE INTO meta VALUES ('deployedText', ?)", file.text);
+    exec("INSERT OR REPLACE INTO sources VALUES (?, ?)", DEPLOYED, file.source ?? null);
+  }
+
+  #lastDeployed(): Document | undefined {
+    const query =
+      "SELECT value AS text, source FROM meta LEFT JOIN sources ON version = ? WHERE key = 'deployedText'";
+    const [found] = this.#storage.exec<Document>(query, DEPLOYED);
+    return found && { text: found.text, source: found.source ?? undefined };
   }
 
   current(): Pinned {
@@ -80,17 +124,14 @@ export class Versions {
    */
   list(limit: number, before?: string): VersionEntry[] {
     const query =
-      "SELECT version, by, at, restores FROM configs WHERE number < ? ORDER BY number DESC LIMIT ?";
+      "SELECT version, by, at, restores, overrode FROM configs WHERE number < ? ORDER BY number DESC LIMIT ?";
     return this.#storage
-      .exec<VersionEntry & { at: number }>(
-        query,
-        before ? numberOf(before) : Number.MAX_SAFE_INTEGER,
-        limit,
-      )
+      .exec<VersionRow>(query, before ? numberOf(before) : Number.MAX_SAFE_INTEGER, limit)
       .map((row) => ({
         ...row,
         at: new Date(row.at).toISOString(),
         restores: row.restores ?? undefined,
+        overrode: row.overrode ? JSON.parse(row.overrode) : undefined,
       }));
   }
 
@@ -99,6 +140,8 @@ export class Versions {
    * earlier.
    */
   find(version = this.current().version, back = 0): (Pinned & Document) | Refusal {
+    const deployed = version === DEPLOYED && back === 0 && this.#lastDeployed();
+    if (deployed) return { version, ...deployed };
     const query =
       "SELECT version, text, source FROM configs LEFT JOIN sources USING (version) WHERE number = ?";
     const at = (number: number) => this.#storage.exec<Pinned & Document>(query, number)[0];
@@ -114,7 +157,7 @@ export class Versions {
    */
   put(
     { text, source }: Document,
-    { by, expected }: Change,
+    { by, expected, overrode }: Change,
     restores: string | null = null,
   ): Pinned | Refusal {
     const { exec } = this.#storage;
@@ -128,11 +171,15 @@ export class Versions {
     if (current.text === text && keepsSource) return current;
 
     const number = numberOf(current.version) + 1;
-    const version = `${number}-${digest(text).slice(0, 8)}`;
+    const version = `${number}${suffixOf(text)}`;
     const row = [number, version, text, by, this.#clock.now(), restores];
-    exec("INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?, NULL)", ...row);
+    exec(
+      "INSERT INTO configs VALUES (?, ?, ?, ?, ?, ?, ?)",
+      ...row,
+      overrode ? JSON.stringify(overrode) : null,
+    );
     if (source) exec("INSERT INTO sources VALUES (?, ?)", version, source);
-    this.#onChange(version, by);
+    this.#onChange({ version, by, overrode });
     return { version, text };
   }
 }

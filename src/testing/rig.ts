@@ -80,7 +80,10 @@ export class Rig extends World {
       task: this.#task,
       deployed: { text: "{}" },
       // The Tenant outlives a deploy here, so it must look up the configs at each use.
-      configs: { compile: (text: string) => this.configs.compile(text) },
+      configs: {
+        compile: (text: string) => this.configs.compile(text),
+        build: (written: Json) => this.configs.build(written),
+      },
     };
     const tenant = new FakeObject(
       this.clock,

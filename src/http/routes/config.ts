@@ -28,7 +28,10 @@ export function configRoutes(app: App): void {
   for (const path of ["/v1/config", "/v1/config/versions/{version}"] as const) {
     route(app, {
       on: `GET ${path}`,
-      summary: path === "/v1/config" ? "Gets the current config" : "Gets one version of the config",
+      summary:
+        path === "/v1/config"
+          ? "Gets the current config"
+          : 'Gets one version of the config. The version "deployed" is the last deployed file',
       role: "staff",
       query: yamlQuery,
       answer: documentSchema.extend({ yaml: z.string().optional() }),
@@ -98,6 +101,10 @@ export function configRoutes(app: App): void {
           by: z.string(),
           at: z.iso.datetime(),
           restores: z.string().optional(),
+          overrode: z
+            .array(z.string())
+            .optional()
+            .describe("The paths of the live changes that a deploy replaced."),
         }),
       ),
     }),

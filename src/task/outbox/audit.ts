@@ -10,7 +10,9 @@ import type { Sink } from "./sink.ts";
 export interface Action {
   action: string;
   by: string | null;
-  [detail: string]: string | null | undefined;
+  taskId?: string;
+  user?: string;
+  [detail: string]: string | string[] | null | undefined;
 }
 
 /** `key` orders the entries of one moment, and makes a second delivery change nothing. */
