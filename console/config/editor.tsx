@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { type Result, send } from "../api/client.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { useDraft } from "../hooks/use-draft.ts";
@@ -24,7 +24,13 @@ export function Editor({ current, mayChange, reload }: Props): VNode {
   const isEdited = yaml !== base.yaml;
   const isBehind = isNewer(current, base);
 
-  const findings = useFindings(yaml);
+  const found = useFindings(yaml);
+  // A stored config stays in force, so its issues are only warnings until it is to be saved again.
+  const findings = useMemo(
+    () =>
+      isEdited ? found : { ...found, issues: [], warnings: [...found.issues, ...found.warnings] },
+    [found, isEdited],
+  );
   const line = conflictLineIn(yaml);
   const conflict = { line, column: 1, path: "", message: "Keep one side of this conflict." };
   const issues = line > 0 ? [conflict] : findings.issues;
@@ -87,16 +93,21 @@ export function Editor({ current, mayChange, reload }: Props): VNode {
         handle={editor}
       />
       <div class="issues" role="log" aria-label="Issues">
-        {[...issues, ...findings.warnings].map((found, index) => (
+        {!isEdited && found.issues.length > 0 && found.yaml === yaml && (
+          <p class="warning">
+            This version stays in force. To save another, mend what is no longer valid in it.
+          </p>
+        )}
+        {[...issues, ...findings.warnings].map((each, index) => (
           <button
-            key={found.path + found.message}
+            key={each.path + each.message}
             type="button"
             class="plain"
             data-status={index < issues.length ? "failed" : "stopped"}
-            onClick={() => editor.current?.goTo(found)}
+            onClick={() => editor.current?.goTo(each)}
           >
-            Line {found.line}: {found.path && `${found.path}: `}
-            {found.message}
+            Line {each.line}: {each.path && `${each.path}: `}
+            {each.message}
           </button>
         ))}
       </div>

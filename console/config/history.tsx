@@ -47,7 +47,7 @@ function Versions({ current, before, onChoose }: PageProps): VNode {
     <>
       <Loaded resource={listing}>
         {({ versions }) =>
-          versions.map(({ version, by, at, restores }) => (
+          versions.map(({ version, by, at, restores, overrode }) => (
             <button
               key={version}
               type="button"
@@ -62,6 +62,7 @@ function Versions({ current, before, onChoose }: PageProps): VNode {
                 {by}, {ago(at)}
                 {restores && `, back to ${restores}`}
               </span>
+              {overrode && <span class="small overrode">Overrode {overrode.join(", ")}</span>}
             </button>
           ))
         }

@@ -123,3 +123,21 @@ test("a save that removes agents names them first, and the oldest version is wit
   }
   await page.locator("code", { hasText: /^1-/ }).waitFor();
 });
+
+test("the page names what a deploy overrode, and warns of a stored config's issues", async ({
+  page,
+}) => {
+  // No request can store either of these, so the page is given the answers that it would get.
+  const version = "2-0a1b2c3d";
+  const overrode = ["tools.refund.askWhen", "agents.clerk.instructions"];
+  const versions = [{ version, by: "deploy", at: new Date().toISOString(), overrode }];
+  await page.route("**/v1/config/versions?*", (route) => route.fulfill({ json: { versions } }));
+  await page.route("**/v1/config?yaml=true", (route) =>
+    route.fulfill({ json: { version, yaml: "sistem: Be brief.\n" } }),
+  );
+  await page.getByRole("link", { name: "Config" }).click();
+  await page.getByText(`Overrode ${overrode.join(", ")}`).waitFor();
+  await page.getByText("This version stays in force.").waitFor();
+  await page.locator(".cm-lintRange-warning").waitFor();
+  expect(await page.locator(".cm-lintRange-error").count()).toBe(0);
+});
