@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { chatCommand } from "./commands/chat.ts";
 import { checkCommand } from "./commands/check.ts";
+import { configCommand } from "./commands/config.ts";
 import { deployCommand } from "./commands/deploy.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { evalCommand } from "./commands/eval.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   traceCommand,
   evalCommand,
   deployCommand,
+  configCommand,
   doctorCommand,
   knowledgeCommand,
   userCommand,

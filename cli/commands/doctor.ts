@@ -1,42 +1,60 @@
 import type { Command } from "commander";
 import type { Caution } from "../../src/config/launch.ts";
+import type { UpgradeStep } from "../../src/config/upgrade-steps.ts";
+import type { Issue } from "../../src/expr/checker.ts";
 import type { Finding } from "../../src/harness/doctor/probes.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { positiveInteger } from "../options.ts";
 import { brief, EXIT, orFail, print, printJson, table } from "../output.ts";
+import { describeSteps, stepsToTake } from "../upgrade.ts";
 
 interface Options extends Connection {
   timeout?: number;
   json?: boolean;
 }
 
+/** A deployment that has yet to be upgraded gives only the first three. */
+interface Report {
+  ok: boolean;
+  findings: Finding[];
+  cautions: Caution[];
+  warnings?: Issue[];
+  upgradeSteps?: UpgradeStep[];
+}
+
 export function doctorCommand(program: Command): void {
   withConnection(program.command("doctor"))
     .description("try each model and MCP server of a deployment, and say what to change")
     .option("--timeout <seconds>", "how long one may stay silent (default: 10)", positiveInteger)
-    .option("--json", "print {ok, findings, cautions}")
+    .option("--json", "print {ok, findings, cautions, warnings, upgradeSteps}")
     .action(doctor);
 }
 
 async function doctor(options: Options): Promise<void> {
   const body = { timeoutSeconds: options.timeout };
-  const report = orFail(
-    await connect(options).request<{ ok: boolean; findings: Finding[]; cautions: Caution[] }>(
-      "POST",
-      "doctor",
-      {
-        body,
-      },
-    ),
-  );
+  const answer = orFail(await connect(options).request<Report>("POST", "doctor", { body }));
+  const report = { ...answer, upgradeSteps: stepsToTake(answer.upgradeSteps ?? []) };
   if (options.json) printJson(report);
-  else printFindings(report.findings);
-  if (!options.json && report.cautions.length > 0) {
-    print(
-      `\nBefore you launch:\n${table(report.cautions.map(({ setting, message }) => [`  ${setting}`, message]))}`,
-    );
-  }
+  else printReport(report);
   if (!report.ok) process.exitCode = EXIT.failed;
+}
+
+function printReport({ findings, cautions, warnings = [], upgradeSteps = [] }: Report): void {
+  printFindings(findings);
+  printSection(
+    "Warnings about the live config:",
+    warnings.map(({ path, message }) => [path, message]),
+  );
+  printSection(
+    "Before you launch:",
+    cautions.map(({ setting, message }) => [setting, message]),
+  );
+  if (upgradeSteps.length > 0) print(`\n${describeSteps(upgradeSteps)}`);
+}
+
+function printSection(title: string, rows: [setting: string, message: string][]): void {
+  if (rows.length === 0) return;
+  print(`\n${title}\n${table(rows.map(([setting, message]) => [`  ${setting}`, message]))}`);
 }
 
 function printFindings(findings: Finding[]): void {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
+import { LATEST_RELEASE } from "../../src/config/upgrade-steps.ts";
 import { isObject, type Json, type JsonObject } from "../../src/util/json.ts";
 import { readYaml } from "../files.ts";
 import { fail, print } from "../output.ts";
@@ -73,6 +74,8 @@ function completed(name: string): string {
   const { test = "no test specified" } = listed("scripts");
   if (String(test).includes("no test specified"))
     own.scripts = { ...listed("scripts"), test: "vitest run" };
+  // A config that this release writes needs no upgrade steps. One that was here already may.
+  if (!existsSync("troika.yaml")) own.troika ??= { upgradedTo: LATEST_RELEASE };
   const indent = /^[ \t]+(?=")/m.exec(found?.text ?? "")?.[0] ?? 2;
   return `${JSON.stringify(own, null, indent)}\n`;
 }

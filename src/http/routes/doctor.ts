@@ -1,7 +1,10 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { cautionsFor } from "../../config/launch.ts";
+import { upgradeStepsFor } from "../../config/upgrade-steps.ts";
 import { clock } from "../../durable/platform.ts";
+import { retrying, tenantOf } from "../../durable/stubs.ts";
+import type { Issue } from "../../expr/checker.ts";
 import {
   findingSchema,
   type Probing,
@@ -12,6 +15,8 @@ import {
 import { modelsBehind } from "../../harness/model/route.ts";
 import type { Fetch } from "../../harness/run-context.ts";
 import { secretNamesIn } from "../../harness/user-secrets.ts";
+import { DEPLOYED } from "../../tenant/versions.ts";
+import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
 
@@ -31,10 +36,31 @@ export function doctorRoutes(app: App): void {
       cautions: z
         .array(z.object({ setting: z.string(), message: z.string() }))
         .describe("What to think about before launch."),
+      warnings: z
+        .array(z.object({ path: z.string(), message: z.string() }))
+        .describe(
+          "Likely mistakes in the config, and what would be an issue if it were saved now.",
+        ),
+      upgradeSteps: z
+        .array(
+          z.object({
+            release: z.int(),
+            heading: z.string(),
+            settings: z.array(z.string()),
+            message: z.string(),
+          }),
+        )
+        .describe(
+          "The steps in CHANGELOG.md that this config needs, if it is from an earlier release.",
+        ),
     }),
 
     async handle({ env, deployment, caller, body }) {
-      const { config } = await deployment.current(env);
+      const { config, pinned } = await deployment.current(env);
+      const written: Json = JSON.parse(pinned.text);
+      const { issues, warnings } = deployment.configs.build(written);
+      const file = await retrying(() => tenantOf(env).findConfig(DEPLOYED));
+      const deployed: Json | undefined = "text" in file ? JSON.parse(file.text) : undefined;
       const send = deployment.fetchWith(env);
       const fetch: Fetch = (url, init) => send(url, { ...init, redirect: "manual" });
       const user = { id: caller.id, claims: {}, permissions: config.permissions };
@@ -62,7 +88,15 @@ export function doctorRoutes(app: App): void {
         ok: findings.every((finding) => finding.ok),
         findings,
         cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY)),
+        warnings: [...issues.map(asWarning), ...warnings],
+        upgradeSteps: upgradeStepsFor({ config, written, deployed }),
       };
     },
   });
 }
+
+/** A stored config stays in force, though a later release or new code may find fault with it. */
+const asWarning = ({ path, message }: Issue): Issue => ({
+  path,
+  message: `${message} (The config stays in force, but cannot be saved again until this is mended.)`,
+});

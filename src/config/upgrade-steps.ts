@@ -1,0 +1,160 @@
+// The steps in CHANGELOG.md that a config shows to be needed. To add one, add a row to STEPS.
+
+import { referencesOf } from "../expr/references.ts";
+import { expressionsIn } from "../expr/template.ts";
+import type { Http } from "../harness/config.ts";
+import type { Tool } from "../harness/tool/tool.ts";
+import { isObject, type Json, toJson } from "../util/json.ts";
+import { changedPaths, type Setting, settingAt } from "./changes.ts";
+import type { Config } from "./schema.ts";
+
+export interface UpgradeStep {
+  /** The number of the release that brought the change. The first release is 1. */
+  release: number;
+  /** Its heading in CHANGELOG.md. */
+  heading: string;
+  settings: string[];
+  message: string;
+}
+
+export interface Subject {
+  config: Config;
+  /** The config as it was written, with no defaults. */
+  written: Json;
+  /** The last deployed file, if `written` is a live config. */
+  deployed?: Json;
+}
+
+interface Row extends Pick<UpgradeStep, "release" | "heading"> {
+  /** The paths of the settings that are affected. */
+  find(subject: Subject): string[];
+  advice: string;
+}
+
+const STEPS: Row[] = [
+  {
+    release: 3,
+    heading: "Repeated writes",
+    find: ({ config }) =>
+      toolsWhere(
+        config,
+        (tool, name) =>
+          tool.effect !== "read" &&
+          "send" in tool.action &&
+          !Object.hasOwn(tool, "repeatable") &&
+          isOffered(name, config),
+      ),
+    advice:
+      "an agent's second call with the same arguments is now held back, so set repeatable: true where it is meant",
+  },
+  {
+    release: 3,
+    heading: "Undeclared arguments",
+    find: ({ config }) =>
+      Object.entries(config.tools)
+        .filter(([, { http, parameters }]) => http && passesAllOn(http) && isClosed(parameters))
+        .map(([name]) => `tools.${name}.parameters`),
+    advice:
+      "an argument that the schema does not list is now refused, so list all that the service needs, or set additionalProperties",
+  },
+  {
+    release: 3,
+    heading: "Confirming in words",
+    find: ({ written }) => (settingAt(written, "confirmWords") ? ["confirmWords"] : []),
+    advice:
+      "a message now approves if it is made only of these words, in any order, so check that none could be said without meaning yes",
+  },
+  {
+    release: 3,
+    heading: "Approvals expire",
+    find: ({ config }) =>
+      config.askTimeoutSeconds ? [] : toolsWhere(config, ({ approval }) => approval === "user"),
+    advice:
+      "a user's approval now expires after a day, so set askTimeoutSeconds if they need longer",
+  },
+  {
+    release: 3,
+    heading: "Deleting undoes first",
+    find: ({ config }) =>
+      Object.entries(config.graphs)
+        .filter(([, { nodes }]) => hasUndo(toJson(nodes)))
+        .map(([name]) => `graphs.${name}`),
+    advice:
+      "deleting a task or erasing its user now runs each undo first, so repeat the request while it answers 409 or lists the task as unsettled",
+  },
+  {
+    release: 3,
+    heading: "Notes and webhooks",
+    find: ({ config }) =>
+      config.webhooks.flatMap(({ events }: { events: string[] }, index) =>
+        events.includes("message.added") && !events.includes("note.added")
+          ? `webhooks.${index}.events`
+          : [],
+      ),
+    advice:
+      "message.added no longer gives staff's notes, so add note.added if the receiver needs them",
+  },
+  {
+    release: 3,
+    heading: "Deploys keep live changes",
+    find: ({ written, deployed }) => (deployed ? changedPaths(deployed, written) : []),
+    advice:
+      "the live config differs here from the last deployed file, and a deploy now keeps that, so run troika config pull",
+  },
+];
+
+/** A project that this release made needs none of the steps. */
+export const LATEST_RELEASE: number = Math.max(...STEPS.map(({ release }) => release));
+
+const MOST_NAMED = 8;
+
+export function upgradeStepsFor(subject: Subject): UpgradeStep[] {
+  return STEPS.flatMap(({ release, heading, find, advice }) => {
+    const settings = find(subject);
+    if (settings.length === 0) return [];
+    const more = settings.length > MOST_NAMED ? ` and ${settings.length - MOST_NAMED} more` : "";
+    const named = settings.slice(0, MOST_NAMED).join(", ") + more;
+    const message = `${named}: ${advice}. See "${heading}" in CHANGELOG.md.`;
+    return { release, heading, settings, message };
+  });
+}
+
+function toolsWhere(config: Config, holds: (tool: Tool, name: string) => boolean): string[] {
+  return Object.entries(config.catalog)
+    .filter(([name, tool]) => holds(tool, name))
+    .map(([name, { server }]) =>
+      server ? `mcp.${server.name}.tools.${server.tool}` : `tools.${name}`,
+    );
+}
+
+function isOffered(name: string, { agents, groups }: Config): boolean {
+  return Object.values(agents)
+    .flatMap(({ tools }) => tools)
+    .some((listed) => listed === name || groups[listed]?.tools.includes(name));
+}
+
+function passesAllOn({ method, url, query = {}, body = "${args}" }: Http): boolean {
+  const hasBody = method !== "GET" && method !== "HEAD";
+  return expressionsIn([url, query, hasBody ? body : null])
+    .flatMap((expression) => referencesOf(expression).paths)
+    .some((path) => path.join(".") === "args");
+}
+
+const OF_OTHER_KEYS = ["additionalProperties", "unevaluatedProperties", "patternProperties"];
+
+/** Whether a schema, at any depth, lists properties and says nothing of other keys. */
+function isClosed(schema: Setting): boolean {
+  if (Array.isArray(schema)) return schema.some(isClosed);
+  if (!isObject(schema)) return false;
+  const { properties, ...others } = schema;
+  const listed = isObject(properties) ? Object.values(properties) : [];
+  if (listed.length > 0 && !OF_OTHER_KEYS.some((key) => key in schema)) return true;
+  return [...listed, ...Object.values(others)].some(isClosed);
+}
+
+/** Nodes hold other nodes in ways that their types define, so every map within them is looked at. */
+function hasUndo(value: Json): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  const isUndone = typeof settingAt(settingAt(value, "undo"), "tool") === "string";
+  return isUndone || Object.values(value).some(hasUndo);
+}
