@@ -1,35 +1,51 @@
-// Whether a request has left depends on how far workerd reads its body ahead, which only workerd shows.
+// Whether a request has left depends on how far workerd reads its body ahead. Wrangler's test harness
+// sends requests on through Node, which hides that, so these tests use a workerd of their own.
 
+import { buildSync } from "esbuild";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { clerk } from "../../src/testing/index.ts";
-import { listen, startWorker } from "../support/server.ts";
+import { listen } from "../support/server.ts";
 
-let worker, world;
+const WORKER = `
+  import { Upload } from "./src/harness/model/upload.ts";
+  export default {
+    async fetch(request) {
+      const { url, body } = await request.json();
+      const upload = new Upload();
+      await upload.wrap((...sent) => fetch(...sent))(url, { method: "POST", body }).catch(() => {});
+      return Response.json(upload.mayHaveArrived);
+    },
+  };`;
+const SIZES = [20, 200_000];
+
+let miniflare, world;
 
 beforeAll(async () => {
-  [worker, world] = await Promise.all([startWorker(), listen()]);
+  const stdin = { contents: WORKER, resolveDir: "." };
+  const bundling = { stdin, bundle: true, format: "esm", external: ["node:*"], write: false };
+  const script = buildSync(bundling).outputFiles[0].text;
+  const options = { script, modules: true, compatibilityDate: "2026-12-01", cf: false };
+  miniflare = new Miniflare(convertV4MiniflareOptions({ ...options, handleStructuredLogs() {} }));
+  world = await listen();
 });
 afterAll(async () => {
-  await worker.close();
+  await miniflare.dispose();
   world.close();
 });
 
-async function usageWith(model) {
-  await worker.admin.configure(clerk(model));
-  const task = await worker.admin.run("clerk");
-  expect(task.reason.code).toBe("model");
-  return task.usage;
+async function mayHaveArrived(url, bytes) {
+  const body = JSON.stringify({ url, body: "x".repeat(bytes) });
+  return (await fetch(await miniflare.ready, { method: "POST", body })).json();
 }
 
-test("a refused connection costs nothing", async () => {
+test.for(SIZES)("%i bytes whose connection is refused have not arrived", async (bytes) => {
   const gone = await listen();
-  const model = gone.model(["Never."], { retries: 0 });
   gone.close();
-  expect(await usageWith(model)).toMatchObject({ modelCalls: 0, inputTokens: 0 });
+  expect(await mayHaveArrived(gone.origin, bytes)).toBe(false);
 });
 
-test("a provider that reads a request of known length, and hangs up, is charged", async () => {
-  const model = world.model([() => Promise.reject(new Error("Hang up."))], { retries: 0 });
-  expect((await usageWith(model)).inputTokens).toBeGreaterThan(0);
-  expect(model.requests[0].headers.get("content-length")).toMatch(/^\d+$/);
+test.for(SIZES)("%i bytes that a server read before it hung up may have", async (bytes) => {
+  const server = world.service(() => Promise.reject(new Error("Hang up.")));
+  expect(await mayHaveArrived(server.url, bytes)).toBe(true);
+  expect(server.calls[0].headers.get("content-length")).toBe(String(bytes));
 });
