@@ -26,6 +26,7 @@ const eventSchema = z.enum([
   "ask.answered",
   "ask.closed",
   "message.added",
+  "note.added",
   "message.rated",
   "task.takenOver",
   "task.released",
@@ -44,6 +45,12 @@ const dailySchema = budgetSchema
   .refine((limits) => Object.keys(limits).length > 0, "needs modelCalls, tokens or costUsd");
 
 export const CONFIRM = '${message} Reply "${word}" to confirm.';
+
+const CONFIRM_WORDS = [
+  ...["yes", "yes please", "yes thanks", "yeah", "yep", "ok", "okay", "sure"],
+  ...["go ahead", "please go ahead", "please do", "confirm", "confirmed", "/approve"],
+  ...["是", "是的", "好", "好的", "可以", "确认", "确定"],
+];
 
 const taskSchema = z.strictObject({
   limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
@@ -64,10 +71,7 @@ const taskSchema = z.strictObject({
     })
     .optional()
     .describe("Lets anybody chat, with no account, with the agents that have visitors: true."),
-  confirmWords: z
-    .array(z.string().min(1))
-    .min(1)
-    .default(["yes", "/approve", "yes please", "confirm", "是", "是的", "确认"]),
+  confirmWords: z.array(z.string().min(1)).min(1).default(CONFIRM_WORDS),
   publicUrl: httpUrl.optional().describe("Where services send their callbacks."),
   cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
   notices: z

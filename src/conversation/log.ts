@@ -40,6 +40,8 @@ export interface Logged<Added> {
 
 /** The messages that no edit or cancel has removed, in the order in which they were said. */
 export class MessageLog<Added extends { queued?: boolean; note?: boolean }> {
+  /** The messages that an edit or a cancel has removed. They are still stored, and so can be exported. */
+  readonly removed: Logged<Added>[] = [];
   #entries: Logged<Added>[] = [];
 
   get entries(): readonly Logged<Added>[] {
@@ -66,6 +68,7 @@ export class MessageLog<Added extends { queued?: boolean; note?: boolean }> {
   }
 
   #remove(isGone: (entry: Logged<Added>) => boolean): void {
+    for (const entry of this.#entries.filter(isGone)) this.removed.push(entry);
     this.#entries = this.#entries.filter((each) => !isGone(each));
   }
 }

@@ -41,6 +41,8 @@ export interface Message extends Speaker {
   answers?: string;
   /** The path of the run that asked this question, or that received this reply. */
   path?: string;
+  /** An approval was open, but something else had been said since, so the message decided nothing. */
+  isToStaff?: true;
   /** A chat client's own id for the message. */
   clientId?: string;
   /**

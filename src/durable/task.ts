@@ -63,7 +63,7 @@ export abstract class TaskObject extends DurableObject<Env> {
     return this.#task.disconnect(...request);
   }
 
-  expire(before: number): Promise<void> {
+  expire(before: number): ReturnType<Task["expire"]> {
     return this.#task.expire(before);
   }
 

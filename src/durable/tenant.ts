@@ -4,6 +4,7 @@ import type { Document } from "../config/document.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Amount } from "../run/daily.ts";
 import type { Caller, Refusal } from "../task/access.ts";
+import type { Terms } from "../task/host.ts";
 import type { Action, AuditEntry } from "../task/outbox/audit.ts";
 import type { Miss } from "../task/outbox/misses.ts";
 import type { Report } from "../task/views/report.ts";
@@ -11,7 +12,7 @@ import type { Tally } from "../task/views/tally.ts";
 import type { AuditLog, AuditPage } from "../tenant/audit-log.ts";
 import type { ShownMiss } from "../tenant/misses.ts";
 import type { Restriction, RestrictionFilter } from "../tenant/restrictions.ts";
-import type { Schedules, ShownSchedule, Terms } from "../tenant/schedules.ts";
+import type { Schedules, ShownSchedule } from "../tenant/schedules.ts";
 import type { Query } from "../tenant/selection.ts";
 import { openService, type Service } from "../tenant/services.ts";
 import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
@@ -88,8 +89,8 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.restrictions.of(user);
   }
 
-  termsFor(user: string): Terms {
-    return this.#tenant.termsFor(user);
+  termsFor(user: string, sender?: string): Terms {
+    return this.#tenant.termsFor(user, sender);
   }
 
   schedules(): ShownSchedule[] {

@@ -26,6 +26,9 @@ const SPARE_SHARE = 0.02;
 /** What has been held for longer than this may be a crashed task's, so nobody waits for it. */
 const AWAITED_MS = 2 * 60_000;
 
+/** The events of a turn that is refused take about this much, however short its message. */
+const LEAST_MESSAGE_BYTES = 2000;
+
 const SUM = "total(modelCalls) AS modelCalls, total(tokens) AS tokens, total(costUsd) AS costUsd";
 
 /**
@@ -42,6 +45,36 @@ export class DailyBudget {
     host.storage.exec(
       `CREATE TABLE IF NOT EXISTS holds (holder TEXT PRIMARY KEY, day, at, ${amount}) WITHOUT ROWID`,
     );
+    host.storage.exec("CREATE TABLE IF NOT EXISTS refusal (id INTEGER PRIMARY KEY, day, limits)");
+    if (host.id === "visitors") {
+      host.storage.exec("CREATE TABLE IF NOT EXISTS unpaid (task TEXT PRIMARY KEY, day, bytes, isNew) WITHOUT ROWID");
+    }
+  }
+
+  /** Whether a call has been refused today, under the limits that still hold. */
+  async isSpent(): Promise<boolean> {
+    const { storage, clock, current } = this.#host;
+    const limits = canonical(this.#limitsIn((await current()).config));
+    const query = "SELECT 1 FROM refusal WHERE day = ? AND limits = ?";
+    return storage.exec(query, dayOf(clock.now()), limits).length > 0;
+  }
+
+  /**
+   * Says whether a message may be stored though the budget is spent. Such messages cost their sender
+   * nothing, so only a few tasks may begin, and each task may take only a little.
+   */
+  async admitUnpaid(taskId: string, bytes: number, isNew: boolean): Promise<boolean> {
+    const { storage, clock } = this.#host;
+    const day = dayOf(clock.now());
+    storage.exec("DELETE FROM unpaid WHERE day < ?", day);
+    const [own] = storage.exec<{ bytes: number }>("SELECT bytes FROM unpaid WHERE task = ?", digest(taskId));
+    const [begun] = storage.exec<{ count: number }>("SELECT count(*) AS count FROM unpaid WHERE isNew");
+    const total = (own?.bytes ?? 0) + Math.max(bytes, LEAST_MESSAGE_BYTES);
+    const isFull = isNew && !own && (begun?.count ?? 0) >= LIMITS.unpaidTasks;
+    if (isFull || total > LIMITS.unpaidTaskBytes) return false;
+    const row = [digest(taskId), day, total, Number(isNew)];
+    storage.exec("INSERT INTO unpaid VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET bytes = excluded.bytes", ...row);
+    return true;
   }
 
   async take({ holder, day, used, next }: Claim): Promise<Allowance> {
@@ -54,7 +87,9 @@ export class DailyBudget {
     if (spent) {
       const query = `SELECT ${SUM} FROM holds WHERE day = ? AND at > ? AND holder != ?`;
       const [held = NO_AMOUNT] = storage.exec<Amount>(query, day, clock.now() - AWAITED_MS, holder);
-      return excessOf(plus(total, held, -1), limits) ? { spent } : { mustWait: true };
+      if (!excessOf(plus(total, held, -1), limits)) return { mustWait: true };
+      storage.exec("INSERT OR REPLACE INTO refusal VALUES (1, ?, ?)", day, canonical(limits));
+      return { spent };
     }
 
     const spare = amountFrom((measure) => {

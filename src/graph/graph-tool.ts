@@ -14,7 +14,7 @@ export const graphTool = (name: string, { description, input }: Graph): ToolSour
   },
   effect: "write",
   approval: "none",
-  action: delegatingTo("graph", name),
+  action: { ...delegatingTo("graph", name), isOneWrite: true },
 });
 
 /** A schema's references to its own parts must follow it to its new place. */

@@ -1,6 +1,8 @@
 import { extend, type Scope } from "../expr/expression.ts";
 import { render } from "../expr/template.ts";
 import { mismatch } from "../expr/validate.ts";
+import { maskedValueIn } from "../harness/redact.ts";
+import { writesIn } from "../harness/tool/call-log.ts";
 import { done, failed, isKind, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { isWithin } from "../run/tree.ts";
@@ -173,16 +175,19 @@ function noteUndo(state: NodeState, context: GraphContext): Intent | undefined {
     template,
     extend(scopeOf(state.spec, context), lazily({}, [["result", worked.end.output]], context)),
   );
-  const undo = input.ok
-    ? { tool, input: context.keep(input.value) }
-    : { tool, problem: clip(input.message, LIMITS.quoteBytes) };
+  const problem = input.ok ? maskedValueIn(input.value, true) : input.message;
+  const undo =
+    input.ok && !problem
+      ? { tool, input: context.keep(input.value) }
+      : { tool, problem: clip(required(problem, "a problem"), LIMITS.quoteBytes) };
   return { note: { type: "undo.noted", undo } };
 }
 
 /** Whether the node was open when its task was forked, and holds a write that the original made. */
-function isOriginals({ forkedAt }: NodeState, { memory, turn, path }: GraphContext): boolean {
+function isOriginals({ forkedAt }: NodeState, context: GraphContext): boolean {
+  const { memory, turn, path } = context;
   if (forkedAt === undefined) return false;
-  const within = memory.calls.writes.filter(
+  const within = writesIn(memory.calls, context).filter(
     (write) => write.turn === turn && isWithin(write.path, path),
   );
   return within.some(({ ok, seq, isInherited }) => ok && (seq < forkedAt || isInherited));
@@ -203,6 +208,7 @@ function withTimeout(
   const deadline = context.startedAt + timeoutSeconds * 1000;
   if (context.now < deadline) {
     if (!intent) return { deadline };
+    if ("ask" in intent) return { ask: { ...intent.ask, expiresAt: deadline } };
     return "until" in intent ? { until: Math.min(intent.until, deadline) } : intent;
   }
   if (intent && "end" in intent && intent.end.status !== "cancelled") return intent;

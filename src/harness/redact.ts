@@ -1,5 +1,5 @@
 import { compilePattern } from "../expr/pattern.ts";
-import { isObject, type Json } from "../util/json.ts";
+import { isObject, type Json, wordsIn } from "../util/json.ts";
 import type { Redaction } from "./config.ts";
 import { MASKS } from "./masks.ts";
 
@@ -62,4 +62,19 @@ function formsOf(secret: string): string[] {
 function maskPattern(text: string, source: string): string {
   const pattern = compilePattern(source);
   return pattern.ok ? pattern.value.matcher(text).replaceAll("[redacted]") : "[redacted]";
+}
+
+const MARK = /\[(?:secret|redacted|email|card|phone)\]/;
+
+/**
+ * Says why a write cannot have these arguments, if one of them is only the mark that a mask left. The
+ * service would get the mark in place of the id. With `anywhere`, a mark within a longer text counts too.
+ */
+export function maskedValueIn(args: Json, anywhere = false): string | undefined {
+  for (const text of wordsIn(args)) {
+    const [mark] = MARK.exec(text) ?? [];
+    if (mark && (anywhere || mark === text))
+      return `It would send ${mark}, which stands for a value that was masked.`;
+  }
+  return undefined;
 }

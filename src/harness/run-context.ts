@@ -5,10 +5,11 @@ import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
 import type { Said, Transcript } from "./context/transcript.ts";
 import type { FactChange, UserFact } from "./context/user-facts.ts";
-import type { CallLog } from "./tool/call-log.ts";
+import type { CallRecord } from "./tool/call-log.ts";
 import type { FoundDocument, Hit } from "./tool/knowledge.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
+import type { RepeatsMemory } from "./tool/repeats.ts";
 
 export type Env = Record<string, unknown>;
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -16,7 +17,9 @@ export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promi
 /** What a task remembers from run to run and from turn to turn. It is plain JSON. */
 export interface Memory {
   conversation: Transcript;
-  calls: CallLog;
+  /** Every call that has ended, oldest first. */
+  calls: CallRecord[];
+  repeats: RepeatsMemory;
   /** The open turn's questions to the user and their answers, each with the run that it belongs to. */
   dialogue: { path: string; entry: Said }[];
   /** What `remember` has pinned. */
@@ -41,6 +44,8 @@ export interface HarnessContext extends RunContext {
   isForkOrTrial: boolean;
   /** Names the object that holds what is remembered of the task's user. */
   userRecord: string;
+  /** When a visitor's token ends, after which nobody can be that user again. */
+  userEndsAt?: number;
   /** The secrets of whoever sent the turn's input. */
   sealedSecrets?: string;
   /** In a fork, the task that it copies. */
@@ -51,6 +56,8 @@ export interface Original {
   id: string;
   /** The fingerprints of the writes that it had made or sent when it was copied. */
   writes?: Ref<string[]>;
+  /** The latest of them for each tool, for an approver to read. */
+  latestWrites?: Ref<{ tool: string; args: string }[]>;
 }
 
 /** What an attempt may ask of the objects that outlive its task. */

@@ -31,11 +31,13 @@ export const seqSchema = z.coerce.number().int().nonnegative();
 
 export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
 
-/** Returns the stub of the task in the URL. A malformed id is refused here, and wakes no object. */
-export function taskIn({ env, params: { id = "" } }: ApiRequest): TaskStub {
+/** The id of the task in the URL. A malformed one is refused here, and wakes no object. */
+export function taskIdIn({ params: { id = "" } }: ApiRequest): string {
   if (!/^[0-9a-f]{32}$/.test(id)) throw new Refused(NO_TASK);
-  return taskOf(env, id);
+  return id;
 }
+
+export const taskIn = (request: ApiRequest): TaskStub => taskOf(request.env, taskIdIn(request));
 
 export const startable = (caller: Caller, config: Config): string[] =>
   Object.entries({ ...config.agents, ...config.graphs })

@@ -35,7 +35,7 @@ export function recordRound(progress: Progress, { ended, results }: Round, value
     const result = digest(canonical([call.tool, call.result, results[position]?.reason]));
     const pair = digest(canonical([values.read(call.args), result]));
     const times = (progress.pairs[pair] ?? 0) + 1;
-    broughtNews ||= !progress.results[result] || (call.isWrite && call.ok && times === 1);
+    broughtNews ||= !progress.results[result] || Boolean(call.isWrite && call.ok && times === 1);
     progress.pairs[pair] = times;
     progress.results[result] = true;
     if (times > progress.repeated.times) progress.repeated = { tool: call.tool, times };

@@ -11,7 +11,7 @@ import {
   type Transcript,
 } from "../harness/context/transcript.ts";
 import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
-import { describeWrites, withWrites } from "../harness/tool/call-log.ts";
+import { describeWrites, standingWrites, withWrites } from "../harness/tool/call-log.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
 import { type Event, isKind, type Outcome, outputOf } from "../run/events.ts";
 import type { ChildEnded, FoldContext, Signal } from "../run/kind.ts";
@@ -61,7 +61,7 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   if (!isSaidAlready) {
     entries.push({ role: "user", seq, content: input, files: isUsers ? goal.files : undefined });
   }
-  const writes = history && describeWrites(memory.calls.writes, context);
+  const writes = history && describeWrites(standingWrites(context), context);
   if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });
   return { ...transcript, goal: entries.at(-1)?.seq, facts: memory.facts.length };
 }
@@ -196,14 +196,13 @@ function foldRound(state: AgentState, ended: ChildEnded, context: Context): void
 }
 
 function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context: Context): void {
-  const { memory, seq } = context;
+  const { memory } = context;
   const { outcome, path } = ended;
   const latest = required(state.latest, "a round for the call");
   const position = required(spec.position, "the call's position in its round");
   const transcript = transcriptOf(state, context);
-  // The tool's run has just put the call at the end of one of the two lists.
-  const isWrite = memory.calls.writes.at(-1)?.seq === seq;
-  const record = required(memory.calls[isWrite ? "writes" : "reads"].at(-1), "the call's record");
+  // The tool's run has just put the call at the end of the log.
+  const record = required(memory.calls.at(-1), "the call's record");
 
   // A sub-agent may have written before it failed or was cancelled, and may have pinned facts.
   const result: CallResult = outcome.reason
@@ -216,9 +215,8 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
   }
   if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
 
-  const call = { ...record, isWrite };
-  state.calls.push(call);
-  latest.ended[position] = call;
+  state.calls.push(record);
+  latest.ended[position] = record;
   latest.results[position] = result;
   if (latest.results.includes(null)) return;
   recordStep(latest, transcript, context);

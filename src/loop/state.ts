@@ -63,7 +63,7 @@ export interface Round {
    * `results` and `ended` are indexed by the call's position, with null for a call that is open.
    */
   results: (CallResult | null)[];
-  ended: (AgentCall | null)[];
+  ended: (CallRecord | null)[];
   /** The reply was an answer, and a check rejected it. */
   rejected: boolean;
   /**
@@ -84,8 +84,6 @@ export interface SideAnswer {
   failure?: Reason;
 }
 
-export type AgentCall = CallRecord & { isWrite: boolean };
-
 export interface AgentState {
   spec: AgentSpec;
   /** The `seq` at which it started. Any entry that is older was copied from the conversation. */
@@ -98,7 +96,7 @@ export interface AgentState {
   /** The prompt has been compacted since the latest round, and may have lost earlier notices. */
   isCompacted: boolean;
   latest?: Round;
-  calls: AgentCall[];
+  calls: CallRecord[];
   /** The last text that the model wrote. */
   text: string;
   sideAnswers: SideAnswer[];

@@ -8,10 +8,11 @@ import {
   type Transcript,
 } from "../harness/context/transcript.ts";
 import type { Memory } from "../harness/run-context.ts";
+import type { CallRecord } from "../harness/tool/call-log.ts";
 import type { FoldContext } from "../run/kind.ts";
 import { isWithin } from "../run/tree.ts";
 import type { LoopContext } from "./config.ts";
-import type { AgentCall, Round } from "./state.ts";
+import type { Round } from "./state.ts";
 
 /** Opens the note that gives the outcomes of calls which the model has seen waiting. */
 const ENDED_LEAD =
@@ -59,7 +60,7 @@ export const checkedDialogue = ({ dialogue, unchecked }: Memory): Memory["dialog
  */
 export function recordOpenDialogue(
   round: Round,
-  endedCalls: AgentCall[],
+  endedCalls: CallRecord[],
   transcript: Transcript,
   context: FoldContext<LoopContext>,
 ): void {

@@ -138,10 +138,29 @@ function reachLimit(bounded: Run, reason: Reason, turn: TurnContext): Move {
   return openAsk(bounded, ask, turn);
 }
 
-function openAsk(run: Run, ask: Omit<Ask, "id">, { taskKey, seq }: TurnContext): Move {
+function openAsk(
+  run: Run,
+  asked: Omit<Ask, "id">,
+  { taskKey, seq, now, config }: TurnContext,
+): Move {
   const id = `${digest(`${taskKey} ${seq}`).slice(0, 12)}-${seq}`;
-  const message = clip(ask.message, LIMITS.messageBytes);
-  return { fact: { type: "ask.opened", ask: { id, ...ask, message } }, path: run.path };
+  const message = clip(asked.message, LIMITS.messageBytes);
+  const ask = { id, ...asked, message, expiresAt: expiryOf(asked, now, config) };
+  return { fact: { type: "ask.opened", ask }, path: run.path };
+}
+
+/** When an ask that opens at this time expires. One about a write in doubt or an undo never does. */
+export function expiryOf(
+  ask: Omit<Ask, "id">,
+  openedAt: number,
+  { askTimeoutSeconds }: TurnContext["config"],
+): number | undefined {
+  if (ask.kind === "outcome" || ask.kind === "undo") return undefined;
+  if (ask.expiresAt) return ask.expiresAt;
+  if (askTimeoutSeconds) return openedAt + askTimeoutSeconds * 1000;
+  return ask.kind === "approval" && ask.for === "user"
+    ? openedAt + LIMITS.userApprovalMs
+    : undefined;
 }
 
 /** Returns the `seq` of the event that opened an ask, so that a closed ask can still be found. */
@@ -160,18 +179,23 @@ interface Due {
   move(): Move;
 }
 
-const ON_EXPIRY = { approval: "reject", limit: "stop", question: "expire" };
+const ON_EXPIRY: Partial<Record<Ask["kind"], string>> = {
+  approval: "reject",
+  limit: "stop",
+  question: "expire",
+};
 
 function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined {
-  if (!ask || ask.kind === "outcome" || ask.kind === "undo" || !config.askTimeoutSeconds)
-    return undefined;
+  const at = ask && expiryOf(ask, ask.openedAt, config);
+  const decision = ask && ON_EXPIRY[ask.kind];
+  if (!at || !decision) return undefined;
   const fact: Fact = {
     type: "ask.answered",
     askId: ask.id,
-    decision: ON_EXPIRY[ask.kind],
+    decision,
     note: "Nobody answered in time.",
   };
-  return { at: ask.openedAt + config.askTimeoutSeconds * 1000, move: () => ({ fact, path }) };
+  return { at, move: () => ({ fact, path }) };
 }
 
 /** Finds when the run's attempt in flight will use up the first `seconds` limit over it. */

@@ -77,8 +77,15 @@ export interface Ask {
   data?: Ref;
   /** What the answer's `value` must match. */
   schema?: Ref<JsonObject>;
-  /** In a fork's approval: the task that it copies, and whether that one made the same call. */
-  fork?: { of: string; repeats: boolean };
+  /** The call would do again what the task has done, and `earlier` says what that was. */
+  repeats?: true;
+  earlier?: string;
+  /**
+   * In a fork's approval: the task that it copies, whether that one made the same call, and the
+   * arguments of its latest calls to this tool, as JSON.
+   */
+  fork?: { of: string; repeats: boolean; made?: string[] };
+  expiresAt?: number;
   reason?: Reason;
 }
 

@@ -1,9 +1,16 @@
 // A task is deleted in two steps. Its content goes at once, and leaves a tombstone. The alarm then hands
 // on what others must still get, and frees the storage.
 
+import { nodeAt } from "../graph/node.ts";
+import { userRecordOf } from "../harness/context/user-facts.ts";
 import { watched } from "../harness/transport.ts";
+import { isKind } from "../run/events.ts";
+import type { Run } from "../run/tree.ts";
+import { lineage } from "../run/tree.ts";
 import { backoffMs } from "../util/backoff.ts";
 import { LIMITS } from "../util/limits.ts";
+import { openAsks } from "./commands/answer.ts";
+import { dropQueued } from "./commands/steer.ts";
 import type { Host } from "./host.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Store } from "./journal/store.ts";
@@ -21,6 +28,45 @@ export interface Deletion {
 const UNSENT = "unsent ";
 const UNSENT_AUDIT = `${UNSENT}audit`;
 const UNSENT_WEBHOOK = `${UNSENT}webhook `;
+
+/**
+ * Cancels a turn that must undo its work before its task can go. Returns whether the deletion must wait,
+ * for that or for a write whose outcome is not known.
+ */
+export function windDown(journal: Journal, { by, dropsWebhooks: isErasure }: Deletion): boolean {
+  const { tree, state, config } = journal;
+  if (!tree) return false;
+  // A node notes its undo only as it ends, so one that is still open may have something to undo too.
+  const hasUndo = ({ spec }: Run): boolean =>
+    isKind(spec, "node") && Boolean(nodeAt(spec, config)?.undo);
+  const mustUndo =
+    state.memory.undos.length > 0 ||
+    tree.writing.values().some((run) => lineage(run).some(hasUndo));
+  if (!mustUndo && !tree.hasUnsettledWrite) return false;
+  if (!mustUndo && !isErasure) return true;
+  dropQueued(journal, 0);
+  if (!tree.root.stop || state.paused || !by) journal.append({ type: "task.cancelled", by });
+  return true;
+}
+
+/** Whether only the task's user could still move it. A trial's asks reach no Inbox, so nobody answers them. */
+export function isAbandoned(journal: Journal): boolean {
+  const { tree, state, status } = journal;
+  if (state.paused || state.takeover) return false;
+  const asks = openAsks(journal);
+  const waitsForUser =
+    asks.length > 0 && asks.every(({ ask }) => ask.for === "user" || state.trial);
+  return !tree || (status === "waiting" && waitsForUser);
+}
+
+/**
+ * A user's record deletes its own old facts, but sets its alarm only when it is used. Nothing lists these
+ * records, so one that predates `retentionDays` is found through the tasks that read it.
+ */
+export async function expireUserFacts({ state, host }: Journal): Promise<void> {
+  if (state.memory.userFacts)
+    await host.service("user", userRecordOf(state.user, state.byStaff)).facts();
+}
 
 export function leaveTombstone(journal: Journal, { dropsWebhooks, by }: Deletion): void {
   const { store, host, state } = journal;

@@ -19,12 +19,20 @@ export interface GatePort {
   release(ticket: string, isUnused?: boolean): Promise<void>;
 }
 
+/** What the Tenant knows that a turn which starts by itself needs. */
+export interface Terms {
+  config: Pinned;
+  isBlocked: boolean;
+  /** When the tokens of the user, or of whoever sent their input, were last revoked. It is 0 for never. */
+  revokedAt: number;
+}
+
 export interface TenantPort {
   report(report: Report): Promise<void>;
   count(tally: Tally): Promise<void>;
   addMisses(misses: Miss[]): Promise<void>;
   addToAudit(entries: AuditEntry[]): Promise<void>;
-  termsFor(user: string): Promise<{ config: Pinned; isBlocked: boolean }>;
+  termsFor(user: string, sender?: string): Promise<Terms>;
   forget(taskId: string): Promise<void>;
 }
 

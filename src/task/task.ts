@@ -17,7 +17,15 @@ import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
 import { recognise } from "./commands/once.ts";
-import { type Deletion, dropWebhooks, finishDeletion, leaveTombstone } from "./deletion.ts";
+import {
+  type Deletion,
+  dropWebhooks,
+  expireUserFacts,
+  finishDeletion,
+  isAbandoned,
+  leaveTombstone,
+  windDown,
+} from "./deletion.ts";
 import { CrashCounter } from "./driver/crashes.ts";
 import { Driver } from "./driver/driver.ts";
 import type { Grant } from "./driver/leases.ts";
@@ -31,6 +39,8 @@ import { isAtRest } from "./status.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { fileOf, type ShownFile } from "./views/messages.ts";
 import { QUERIES } from "./views/queries.ts";
+import type { Report } from "./views/report.ts";
+import { reportOf } from "./views/report.ts";
 import { Sockets, type Subscription } from "./views/sockets.ts";
 import { type Summary, summaryOf } from "./views/summary.ts";
 
@@ -60,7 +70,7 @@ export class Task {
       return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
     }
     const journal = create(this.#host, caller, start);
-    const refusal = COMMANDS.send(journal, caller, start);
+    const refusal = journal.onRequest(caller, () => COMMANDS.send(journal, caller, start));
     if (refusal) return refusal;
     this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);
@@ -70,7 +80,8 @@ export class Task {
   async chat(caller: Caller, request: ChatRequest): Promise<Reading | Refusal> {
     const driver = this.#store.exists ? this.#open(caller) : this.#newChat(caller, request);
     if (isRefusal(driver)) return driver;
-    const reading = takeChat(driver.journal, caller, request);
+    const { journal } = driver;
+    const reading = journal.onRequest(caller, () => takeChat(journal, caller, request));
     if (!isRefusal(reading)) this.#accept(driver);
     return reading;
   }
@@ -183,11 +194,11 @@ export class Task {
     const driver = this.#load();
     if (!driver && deletion.dropsWebhooks && this.#store.exists) dropWebhooks(this.#store);
     if (!driver) return NO_TASK;
-    const { tree, state } = driver.journal;
-    if (tree?.hasUnsettledWrite || (tree?.root.stop && state.memory.undos.length > 0)) {
+    if (windDown(driver.journal, deletion)) {
+      driver.accept();
       return refuse(
         "conflict",
-        "A write is unsettled, or is being undone. Wait for it, or answer its ask.",
+        "A write is unsettled, or is being undone. Ask again once that has ended, or answer its ask.",
       );
     }
     leaveTombstone(driver.journal, deletion);
@@ -207,12 +218,20 @@ export class Task {
     return !this.#store.meta("tombstone");
   }
 
-  /** Deletes the task if its last turn ended before that time. */
-  async expire(before: number): Promise<void> {
-    const journal = this.#load()?.journal;
-    if (!journal || journal.tree) return;
-    const { paused, takeover, updatedAt } = journal.state;
-    if (!paused && !takeover && updatedAt < before) await this.delete();
+  /**
+   * Deletes the task if nothing has happened in it since that time, and staff are not needed. If it is
+   * still stored afterwards, this gives its report, so that the Tenant never drops a task that exists.
+   */
+  async expire(before: number): Promise<Report | undefined> {
+    const driver = this.#load();
+    if (!driver) return undefined;
+    const { journal } = driver;
+    if (journal.state.updatedAt < before && isAbandoned(journal)) {
+      await expireUserFacts(journal);
+      // The user may have come back meanwhile.
+      if (journal.state.updatedAt < before) await this.delete();
+    }
+    return this.#store.meta("tombstone") ? undefined : reportOf(journal, driver.workAt);
   }
 
   async alarm(): Promise<void> {
@@ -224,6 +243,8 @@ export class Task {
     await counter.beginWork();
 
     const workAt = await this.#work(crashes, counter);
+    const { state, tree } = this.#driver?.journal ?? {};
+    if (state?.isExpired && !tree) await this.delete();
     this.#sockets.closeExpired(clock.now());
     const wakeAt = Math.min(workAt, this.#sockets.expiresAt);
     const tombstone = this.#store.meta("tombstone");
@@ -255,7 +276,10 @@ export class Task {
   #perform(name: keyof Commands, caller: Caller, request: unknown): unknown {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return driver;
-    const result = COMMANDS[name](driver.journal, caller, request as never);
+    const { journal } = driver;
+    const result = journal.onRequest(caller, () =>
+      COMMANDS[name](journal, caller, request as never),
+    );
     if (!isRefusal(result)) driver.accept();
     return result;
   }
@@ -281,7 +305,7 @@ export class Task {
   #load(): Driver | undefined {
     if (this.#driver?.journal.isClosed) this.#driver = undefined;
     if (!this.#driver && this.#store.exists && !this.#store.meta("tombstone")) {
-      migrate(this.#store);
+      migrate(this.#store, this.#host.clock.now());
       this.#keep(new Driver(Journal.load(this.#host)));
     }
     return this.#driver;

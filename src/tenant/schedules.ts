@@ -1,7 +1,7 @@
-import type { Pinned } from "../config/configs.ts";
 import { inputOf, type Schedule } from "../config/schedule.ts";
 import { watched } from "../harness/transport.ts";
 import { type Caller, isRefusal, type Refusal, refuse, SCHEDULE } from "../task/access.ts";
+import type { Terms } from "../task/host.ts";
 import type { Summary } from "../task/views/summary.ts";
 import { latestTick, tickAfter } from "../util/cron.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -24,12 +24,6 @@ type Row = {
   lastTask: string | null;
   problem: string | null;
 };
-
-/** What the Tenant knows that a new task needs. */
-export interface Terms {
-  config: Pinned;
-  isBlocked: boolean;
-}
 
 const RETRY_MS = 5000;
 

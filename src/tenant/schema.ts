@@ -63,6 +63,11 @@ const FORMATS = [
     `INSERT INTO sources SELECT 'deployed', source FROM configs JOIN sources USING (version)
       WHERE text = (SELECT value FROM meta WHERE key = 'deployedText')
       ORDER BY by = 'deploy' DESC, number DESC LIMIT 1`,
+    // The sweep visits these once. An open approval must begin its day, and a task that the sweep of
+    // format 2 took off the list, though it was still stored, is known by the turns that were counted.
+    "CREATE TABLE revisits (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    `INSERT INTO revisits SELECT id FROM tasks WHERE asks > 0
+      UNION SELECT taskId FROM counted WHERE taskId NOT IN (SELECT id FROM tasks)`,
   ],
 ];
 

@@ -1,3 +1,4 @@
+import type { Report } from "../task/views/report.ts";
 import { LIMITS } from "../util/limits.ts";
 import { DAY_MS } from "../util/time.ts";
 import type { TenantHost } from "./host.ts";
@@ -6,17 +7,30 @@ import type { TenantHost } from "./host.ts";
 const BATCH = 200;
 
 const OPEN = "status IN ('queued', 'running', 'waiting')";
-const ENDED = "status IN ('done', 'stopped', 'failed', 'cancelled')";
+const AT_REST = "status IN ('waiting', 'done', 'stopped', 'failed', 'cancelled')";
+
+/** What the sweep does with what a task says of itself. */
+export interface Listing {
+  report(report: Report): void;
+  forget(taskId: string): void;
+}
 
 /** The sweep wakes tasks whose alarm was lost, and deletes those that are past `retentionDays`. */
 export class Sweep {
   readonly #host: TenantHost;
   readonly #retentionDays: () => number | undefined;
   readonly #onArmed: () => void;
+  readonly #listing: Listing;
   #armedFor = 0;
 
   /** The Tenant's one alarm is shared, so `onArmed` sets it. */
-  constructor(host: TenantHost, retentionDays: () => number | undefined, onArmed: () => void) {
+  constructor(
+    host: TenantHost,
+    listing: Listing,
+    retentionDays: () => number | undefined,
+    onArmed: () => void,
+  ) {
+    this.#listing = listing;
     this.#onArmed = onArmed;
     this.#host = host;
     this.#retentionDays = retentionDays;
@@ -38,16 +52,46 @@ export class Sweep {
     this.#onArmed();
   }
 
+  /** Whether a migration has left tasks to be visited. */
+  get hasRevisits(): boolean {
+    return this.#host.storage.exec("SELECT 1 FROM revisits LIMIT 1").length > 0;
+  }
+
   async run(): Promise<void> {
     const { storage, clock } = this.#host;
-    const batches = [await this.#wakeOverdue(clock.now()), await this.#expire(clock.now())];
+    const batches = [
+      await this.#revisit(),
+      await this.#wakeOverdue(clock.now()),
+      await this.#expire(clock.now()),
+    ];
     const watches = this.#retentionDays() ? "1" : `${OPEN} AND due IS NOT NULL`;
     this.#armedFor = 0;
     if (batches.includes(BATCH)) {
       this.#armedFor = clock.now() + 1000;
-    } else if (storage.exec(`SELECT 1 FROM tasks WHERE ${watches} LIMIT 1`)[0]) {
+    } else if (
+      this.hasRevisits ||
+      storage.exec(`SELECT 1 FROM tasks WHERE ${watches} LIMIT 1`)[0]
+    ) {
       this.arm();
     }
+  }
+
+  /** Opens each task that a migration named, which migrates it, lists it and has it set its alarm. */
+  #revisit(): Promise<number> {
+    const { storage, task } = this.#host;
+    return this.#each("revisits", [], async (id) => {
+      await this.#expireOrList(id, 0);
+      await task(id).nudge();
+      storage.exec("DELETE FROM revisits WHERE id = ?", id);
+    });
+  }
+
+  /** Only the task knows whether it is still stored, so only its word takes it off the list. */
+  async #expireOrList(id: string, before: number): Promise<Report | undefined> {
+    const report = await this.#host.task(id).expire(before);
+    if (report) this.#listing.report(report);
+    else this.#listing.forget(id);
+    return report;
   }
 
   /**
@@ -56,7 +100,7 @@ export class Sweep {
    */
   #wakeOverdue(now: number): Promise<number> {
     const { storage, task } = this.#host;
-    return this.#each(`${OPEN} AND due < ?`, now - LIMITS.sweepMs, async (id) => {
+    return this.#each(`tasks WHERE ${OPEN} AND due < ?`, [now - LIMITS.sweepMs], async (id) => {
       const query = `UPDATE tasks SET due = ?1 + min((?1 - updated) / 2, ${DAY_MS}) WHERE id = ?2`;
       storage.exec(query, now, id);
       await task(id).nudge();
@@ -67,10 +111,18 @@ export class Sweep {
     const days = this.#retentionDays();
     if (!days) return 0;
     const cutoff = now - days * DAY_MS;
-    return this.#each(`${ENDED} AND created < ?1 AND updated < ?1`, cutoff, async (id) => {
-      await this.#host.task(id).expire(cutoff);
-      // If the task began a new turn and was not deleted, its next report lists it again.
-      this.#host.storage.exec("DELETE FROM tasks WHERE id = ? AND updated < ?", id, cutoff);
+    const old = `tasks WHERE ${AT_REST} AND place IS NULL AND created < ?1 AND updated < ?1`;
+    return this.#each(old, [cutoff], async (id) => {
+      const report = await this.#expireOrList(id, cutoff);
+      if (!report) return;
+      // A task that stays though it is old, as one that waits for a callback does, is asked again in a day.
+      const updatedAt = Date.parse(report.task.updatedAt);
+      const updated = updatedAt < cutoff ? cutoff + DAY_MS : updatedAt;
+      this.#host.storage.exec(
+        "UPDATE tasks SET updated = max(updated, ?) WHERE id = ?",
+        updated,
+        id,
+      );
     });
   }
 
@@ -79,13 +131,13 @@ export class Sweep {
    * be reached is left for the next sweep.
    */
   async #each(
-    condition: string,
-    time: number,
+    source: string,
+    values: number[],
     visit: (id: string) => Promise<void>,
   ): Promise<number> {
     const rows = this.#host.storage.exec<{ id: string }>(
-      `SELECT id FROM tasks WHERE ${condition} LIMIT ${BATCH}`,
-      time,
+      `SELECT id FROM ${source} LIMIT ${BATCH}`,
+      ...values,
     );
     const visits = await Promise.allSettled(rows.map(({ id }) => visit(id)));
     return visits.filter(({ status }) => status === "fulfilled").length;

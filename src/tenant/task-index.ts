@@ -27,7 +27,10 @@ export class TaskIndex {
     this.#storage = storage;
   }
 
-  /** Stores a task's report. Reports may come twice or late, so only a newer one replaces a row. */
+  /**
+   * Stores a task's report. Reports may come twice or late, so only a newer one replaces a row.
+   * A deleted chat may begin again under its id, and its reports are then newer whatever their `seq`.
+   */
   report(report: Report): void {
     const { task, due } = report;
     const { id, seq, status, agent, user, chat = null, traceId } = task;
@@ -35,10 +38,11 @@ export class TaskIndex {
     const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
       `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-        SET seq = excluded.seq, status = excluded.status, asks = excluded.asks,
+        SET seq = excluded.seq, created = excluded.created, traceId = excluded.traceId,
+          status = excluded.status, asks = excluded.asks,
           updated = excluded.updated, due = excluded.due, report = excluded.report,
           takenBy = excluded.takenBy, place = excluded.place, up = excluded.up, down = excluded.down
-        WHERE excluded.seq > seq`,
+        WHERE (excluded.created, excluded.seq) > (created, seq)`,
       id,
       seq,
       Date.parse(task.createdAt),

@@ -1,12 +1,13 @@
 import type { Pinned } from "../config/configs.ts";
 import type { Refusal } from "../task/access.ts";
+import type { Terms } from "../task/host.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
 import { AuditLog } from "./audit-log.ts";
 import type { TenantHost } from "./host.ts";
 import { Misses } from "./misses.ts";
 import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
-import { Schedules, type Terms } from "./schedules.ts";
+import { Schedules } from "./schedules.ts";
 import { migrateTenant } from "./schema.ts";
 import { Spending } from "./spending.ts";
 import { Stats } from "./stats.ts";
@@ -47,9 +48,11 @@ export class Tenant {
     this.spending = new Spending(storage, clock);
     this.#sweep = new Sweep(
       host,
+      { report: (report) => this.index.report(report), forget: (id) => this.forget(id) },
       () => configs.compile(this.versions.current().text).retentionDays,
       () => this.#setAlarm(),
     );
+    if (this.#sweep.hasRevisits) this.#sweep.arm();
     // An object starts on the latest code, so its own document is never that of an earlier deploy.
     if (host.deployed) this.takeDeployed({ document: host.deployed, servingSince: Infinity });
   }
@@ -90,8 +93,10 @@ export class Tenant {
     this.misses.forget(taskId);
   }
 
-  termsFor(user: string): Terms {
-    return { config: this.versions.current(), isBlocked: this.restrictions.of(user).isBlocked };
+  termsFor(user: string, sender = user): Terms {
+    const { isBlocked, revokedAt } = this.restrictions.of(user);
+    const latest = Math.max(revokedAt, this.restrictions.of(sender).revokedAt);
+    return { config: this.versions.current(), isBlocked, revokedAt: latest };
   }
 
   async alarm(): Promise<void> {

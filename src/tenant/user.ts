@@ -1,8 +1,11 @@
 import type { FactChange, UserFact } from "../harness/context/user-facts.ts";
 import { LIMITS } from "../util/limits.ts";
 import { digest } from "../util/text.ts";
-import { iso } from "../util/time.ts";
+import { DAY_MS, HOUR_MS, iso } from "../util/time.ts";
 import type { ServiceHost } from "./services.ts";
+
+/** A record looks at the config this often, since `retentionDays` may be set or shortened meanwhile. */
+const RECHECK_MS = 7 * DAY_MS;
 
 /** What is kept of one user beyond their tasks. Nothing is stored until there is something to keep. */
 export class UserRecord {
@@ -13,36 +16,72 @@ export class UserRecord {
   }
 
   /** Makes a change, if there is room for it, and gives the facts as they then are, oldest first. */
-  async facts({ add, remove, grounds = [] }: FactChange = {}): Promise<UserFact[]> {
+  async facts({ add, remove, grounds = [], until }: FactChange = {}): Promise<UserFact[]> {
     const { storage, clock } = this.#host;
-    const known = this.#facts();
-    const gone = known.find(({ id, fact }) => remove === id || remove === fact);
-    if (gone) storage.exec("DELETE FROM facts WHERE id = ?", gone.id);
-    if (add !== undefined && known.length < LIMITS.userFacts) {
-      storage.exec(
-        "CREATE TABLE IF NOT EXISTS facts (id TEXT UNIQUE, fact TEXT, at TEXT, grounds TEXT)",
-      );
-      storage.exec(
-        "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)",
-        digest(add),
-        add,
-        iso(clock.now()),
-        JSON.stringify(grounds),
-      );
+    const { retentionDays = Infinity } = (await this.#host.current()).config;
+    const now = clock.now();
+    const visitorEndsAt = Math.max(until ?? 0, this.#storedEnd() ?? 0) || Infinity;
+    const endOf = ({ at }: UserFact): number =>
+      Math.min(Date.parse(at) + retentionDays * DAY_MS, visitorEndsAt);
+
+    const stored = this.#facts();
+    for (const each of stored) {
+      const isGone = endOf(each) <= now || remove === each.id || remove === each.fact;
+      if (isGone) storage.exec("DELETE FROM facts WHERE id = ?", each.id);
     }
-    return this.#facts();
+    if (add !== undefined) this.#pin(add, grounds);
+    const facts = this.#facts();
+    if (facts.length === 0) {
+      if (stored.length > 0) await storage.wipe();
+      return facts;
+    }
+    if (visitorEndsAt < Infinity && visitorEndsAt !== this.#storedEnd()) {
+      storage.exec("CREATE TABLE IF NOT EXISTS visitor (id INTEGER PRIMARY KEY, endsAt INTEGER)");
+      storage.exec("INSERT OR REPLACE INTO visitor VALUES (1, ?)", visitorEndsAt);
+    }
+    storage.setAlarm(Math.min(now + RECHECK_MS, ...facts.map(endOf)));
+    return facts;
+  }
+
+  async alarm(): Promise<void> {
+    // The alarm is set first, so that the facts are looked at again if the config cannot be read now.
+    if (this.#facts().length > 0) this.#host.storage.setAlarm(this.#host.clock.now() + HOUR_MS);
+    await this.facts();
   }
 
   erase(): Promise<void> {
     return this.#host.storage.wipe();
   }
 
+  /** A fact that is pinned again keeps its place, and is kept for longer. */
+  #pin(fact: string, grounds: string[]): void {
+    const { storage, clock } = this.#host;
+    const others = this.#facts().filter((each) => each.fact !== fact);
+    if (others.length >= LIMITS.userFacts) return;
+    storage.exec(
+      "CREATE TABLE IF NOT EXISTS facts (id TEXT UNIQUE, fact TEXT, at TEXT, grounds TEXT)",
+    );
+    storage.exec(
+      "INSERT INTO facts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at",
+      digest(fact),
+      fact,
+      iso(clock.now()),
+      JSON.stringify(grounds),
+    );
+  }
+
+  #storedEnd(): number | undefined {
+    return this.#rowsOf<{ endsAt: number }>("visitor")[0]?.endsAt;
+  }
+
   #facts(): UserFact[] {
-    const { exec } = this.#host.storage;
-    const exists = exec("SELECT 1 FROM sqlite_master WHERE name = 'facts'").length > 0;
-    const rows = exists
-      ? exec<Record<keyof UserFact, string>>("SELECT * FROM facts ORDER BY rowid")
-      : [];
+    const rows = this.#rowsOf<Record<keyof UserFact, string>>("facts");
     return rows.map((row) => ({ ...row, grounds: JSON.parse(row.grounds) }));
+  }
+
+  #rowsOf<Row>(table: "facts" | "visitor"): Row[] {
+    const { exec } = this.#host.storage;
+    const exists = exec("SELECT 1 FROM sqlite_master WHERE name = ?", table).length > 0;
+    return exists ? exec<Row>(`SELECT * FROM ${table} ORDER BY rowid`) : [];
   }
 }

@@ -192,7 +192,7 @@ export class Rig extends World {
         report: reach((report) => this.tenant.report(report)),
         count: reach((tally) => this.tenant.count(tally)),
         addToAudit: reach((entries) => this.tenant.audit.add(entries)),
-        termsFor: reach((user) => this.tenant.termsFor(user)),
+        termsFor: (user, sender) => reach(() => this.tenant.termsFor(user, sender))(null),
         addMisses: reach((misses) => this.tenant.misses.add(misses)),
         forget: reach((id) => this.tenant.forget(id)),
       }),

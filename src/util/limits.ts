@@ -30,6 +30,10 @@ export const LIMITS = {
   passages: 100_000,
   /** Each message of a client's history may cost a call to a guard's model, so only the latest are kept. */
   guardedHistory: 40,
+  /** Once the visitors' budget is spent, so many more of their tasks may begin that day, for staff to see. */
+  unpaidTasks: 100,
+  /** From then on, each visitor's task may take so much more that day. */
+  unpaidTaskBytes: 64 * KIB,
   /** What is remembered of a user stands in each of their prompts. */
   userFacts: 100,
   userFactChars: 500,
@@ -123,8 +127,8 @@ export const LIMITS = {
    * by the minute.
    */
   throttledMs: 65 * SECOND,
-  /** `task.calls` shows this many of the latest reads. It shows every write. */
-  rememberedReads: 200,
+  /** An approval for a user ends after this long, so that a stray "yes" weeks later pays nothing. */
+  userApprovalMs: 24 * 60 * MINUTE,
   /** An agent meets a limit once this many of its answers have been rejected. */
   rejections: 3,
 

@@ -122,16 +122,12 @@ test("a map of writes under a never-twice rule makes each once", async ({ rig })
   expect(pay.calls.map(({ body }) => body.n).sort((a, b) => a - b)).toEqual(upTo(300));
 });
 
-test("task.calls is in order, with every write and the latest reads", async ({ rig }) => {
-  const calls = upTo(1.6 * LIMITS.rememberedReads).map((n) => ({
+test("task.calls is in order, and has every call however old", async ({ rig }) => {
+  const calls = upTo(320).map((n) => ({
     n,
     isWrite: rig.random() < 0.25,
   }));
-  const expected = calls.map(({ n }) => {
-    const earlier = calls.slice(0, n);
-    const reads = earlier.filter(({ isWrite }) => !isWrite).slice(-LIMITS.rememberedReads);
-    return earlier.filter((each) => each.isWrite || reads.includes(each)).map((each) => each.n);
-  });
+  const expected = calls.map(({ n }) => upTo(n));
   const require = "task.calls.map(c, c.args.n) == args.earlier";
   const tools = { find: rig.service({}, { require }), pay: rig.service({}, { ...WRITE, require }) };
   const graphs = flow({

@@ -91,8 +91,9 @@ function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {
   const { strings } = widget.settings;
   const [isSent, setIsSent] = useState(false);
   const isReady = useReadingTime();
+  const question = ask.message.slice(ask.earlier?.length).trim();
   // The default message quotes the arguments as JSON, which a card shows better.
-  const isOwnWords = !ask.message.startsWith(`Approve ${ask.tool} with {`);
+  const isOwnWords = !question.startsWith(`Approve ${ask.tool} with {`);
 
   async function decide(decision: string): Promise<void> {
     setIsSent(true);
@@ -100,7 +101,8 @@ function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {
   }
   return (
     <div class="approval">
-      <p>{isOwnWords ? ask.message : strings.allow}</p>
+      {ask.repeats && <p><b>{strings.repeats}</b></p>}
+      <p>{isOwnWords ? question : strings.allow}</p>
       {!isOwnWords && <CardView title={ask.tool} data={ask.args ?? {}} />}
       <fieldset disabled={isSent || !isReady}>
         <button type="button" class="primary" onClick={() => decide("approve")}>

@@ -18,8 +18,8 @@ import { watched } from "../transport.ts";
 /** `grounds` are the parts of the fact that were grounded when it was pinned. */
 export type UserFact = { id: string; fact: string; at: string; grounds?: string[] };
 
-/** `remove` is a fact or its id. Either change is safe to repeat. */
-export type FactChange = { add?: string; remove?: string; grounds?: string[] };
+/** `remove` is a fact or its id. Either change is safe to repeat. At `until`, all the facts go. */
+export type FactChange = { add?: string; remove?: string; grounds?: string[]; until?: number };
 
 export interface UserFactsSpec extends Spec {
   kind: "userFacts";
@@ -68,7 +68,9 @@ export const userFactsRun: Kind<
         change?.add && Object.values(context.config.catalog).some((tool) => tool.grounded);
       const parts = isChecked ? groundedPartsOf(change.add ?? "", io.grounds()) : undefined;
       const ask = (): Promise<UserFact[]> =>
-        io.service("user", context.userRecord).facts({ ...change, grounds: parts });
+        io
+          .service("user", context.userRecord)
+          .facts({ ...change, grounds: parts, until: context.userEndsAt });
       const found = await watched(io, LIMITS.deliveryMs / 1000, ask).catch(() => undefined);
       const facts = found && io.keep(found.map(({ fact }) => fact));
       const grounds = found?.flatMap((each) => each.grounds ?? []);

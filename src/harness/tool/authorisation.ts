@@ -7,15 +7,17 @@ import { mismatch } from "../../expr/validate.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Intent, User } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
-import { isObject, type Json, type JsonObject, type Result } from "../../util/json.ts";
+import { isObject, type Json, type JsonObject, type Result, unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
 import { clip } from "../../util/text.ts";
+import { maskedValueIn } from "../redact.ts";
 import type { HarnessContext, Original } from "../run-context.ts";
 import { fingerprintOf, logInScope } from "./call-log.ts";
 import { callsThatMatter } from "./call-match.ts";
 import type { GroundingSpec } from "./grounding.ts";
 import { listed, listingFor } from "./mcp.ts";
+import { repeatOf } from "./repeats.ts";
 import { type ToolState, writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
 
@@ -47,13 +49,21 @@ export function authorise(
   const invalid = invalidArguments(args, tool, context, spec);
   if (invalid) return refuse("schema", `The arguments are not valid. ${invalid}`);
   if (spec.verifying) return "authorised";
+  const masked = tool.effect === "read" ? undefined : maskedValueIn(args);
+  if (masked) return refuse("forbidden", `The call was not made. ${masked}`);
+
+  const isDue = context.first || !spec.inOrder;
+  const repeat = repeatOf(state, tool, context);
+  if (repeat && "waitsFor" in repeat)
+    return repeat.waitsFor === "write" ? { awaits: "writes" } : undefined;
+  // An earlier call of the round may yet write, and so change what becomes of this one.
+  if (repeat && "refusal" in repeat) return isDue ? { end: repeat.refusal } : undefined;
 
   const test = testOf(args, context);
   if (needsOutcomes(tool, test, context)) return { awaits: "writes" };
   const breach = firstBreach(tool.require, test);
-  const approver = approverOf(tool, test, context);
+  const approver = approverOf(tool, Boolean(repeat), test, context);
 
-  const isDue = context.first || !spec.inOrder;
   // An earlier call of the round may yet satisfy the rule.
   if (breach) return isDue ? refuse("forbidden", breach) : undefined;
   if (tool.grounded?.length) {
@@ -68,16 +78,23 @@ export function authorise(
     const problem = context.read(state.grounding);
     if (problem) return refuse("forbidden", problem);
   }
-  if (!approver || approver === state.approvedBy) return isDue ? "authorised" : undefined;
+  const isToldOfRepeat = !repeat || (state.repeatApprovedAt ?? 0) > repeat.seq;
+  const isApproved = !approver || (approver === state.approvedBy && isToldOfRepeat);
+  if (isApproved) return isDue ? "authorised" : undefined;
   const fork = context.original && forkOf(context.original, spec.tool, args, context);
-  const question = questionOf(spec.tool, tool, args, context);
   return {
     ask: {
       kind: "approval",
       for: approver,
-      message: fork?.repeats
-        ? `${question} This is a fork, and its original made this call.`
-        : question,
+      message: [
+        repeat?.earlier,
+        questionOf(spec.tool, tool, args, context),
+        fork && forkNoteOf(fork),
+      ]
+        .filter(Boolean)
+        .join(" "),
+      repeats: repeat && true,
+      earlier: repeat?.earlier,
       fork,
       decisions: ["approve", "reject"],
       tool: spec.tool,
@@ -117,13 +134,22 @@ export function problemWithEdit(
 }
 
 function forkOf(
-  { id, writes }: Original,
+  { id, writes, latestWrites }: Original,
   tool: string,
   args: Json,
   { read }: HarnessContext,
 ): Ask["fork"] {
+  const made = (latestWrites ? read(latestWrites) : []).filter((write) => write.tool === tool);
   // A fork from format 1 does not know what its original did, so its approver must assume the worst.
-  return { of: id, repeats: !writes || read(writes).includes(fingerprintOf(tool, args)) };
+  const repeats = !writes || read(writes).includes(fingerprintOf(tool, args));
+  return { of: id, repeats, made: unlessEmpty(made.map((write) => write.args)) };
+}
+
+function forkNoteOf({ repeats, made }: NonNullable<Ask["fork"]>): string | undefined {
+  if (repeats) return "This is a fork, and its original made this call.";
+  return (
+    made && `This is a fork, and its original called this tool with ${made.join(" and with ")}.`
+  );
 }
 
 function invalidArguments(
@@ -196,10 +222,16 @@ function needsOutcomes({ require, askWhen }: Tool, test: Test, context: HarnessC
   });
 }
 
-function approverOf(tool: Tool, test: Test, context: HarnessContext): Ask["for"] | undefined {
+function approverOf(
+  tool: Tool,
+  isRepeat: boolean,
+  test: Test,
+  context: HarnessContext,
+): Ask["for"] | undefined {
   const isRealWrite = tool.effect !== "read" && "send" in tool.action && !tool.stub;
   if (context.isForkOrTrial && isRealWrite) return "staff";
-  if (tool.approval === "none") return undefined;
+  if (tool.approval === "none") return isRepeat ? "user" : undefined;
+  if (isRepeat) return tool.approval;
   const needed = tool.askWhen ? test(tool.askWhen) : undefined;
   return needed?.ok && !needed.value ? undefined : tool.approval;
 }

@@ -4,7 +4,7 @@ import { isWithin, parentPath, ROOT } from "../../run/tree.ts";
 import { lazily, NOTHING, type Ref, type Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { canonical, type Json } from "../../util/json.ts";
-import { LIMITS } from "../../util/limits.ts";
+import { memoByObject } from "../../util/memo.ts";
 import { clip, digest, paragraphs, textOf } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
 import type { ToolState } from "./state.ts";
@@ -12,6 +12,12 @@ import type { ToolState } from "./state.ts";
 export interface CallRecord {
   tool: string;
   args: Ref;
+  /** The arguments as the caller gave them, if defaults or an edit by staff changed them. */
+  proposed?: Ref;
+  /** The call left the task, and may have changed something there. */
+  isWrite?: true;
+  /** A person refused to approve it. */
+  isDenied?: true;
   /** Staff changed the arguments when they approved. */
   isEdited?: true;
   isInherited?: true;
@@ -25,11 +31,8 @@ export interface CallRecord {
   path: string;
 }
 
-/** Every write that left the task, and the latest of all other calls. */
-export interface CallLog {
-  writes: CallRecord[];
-  reads: CallRecord[];
-}
+/** What it takes to read the log of calls. */
+export type CallsContext = Pick<HarnessContext, "memory" | "read">;
 
 export function recordCall(
   context: FoldContext<HarnessContext>,
@@ -37,14 +40,16 @@ export function recordCall(
   ended: Event<"run.ended">,
 ): void {
   const ok = ended.status === "done";
-  const { writes, reads } = context.memory.calls;
-  const log = (state.effect ?? "read") === "read" ? reads : writes;
-  log.push({
-    tool: state.spec.tool,
-    args: state.args,
+  const { args, spec } = state;
+  context.memory.calls.push({
+    tool: spec.tool,
+    args,
+    proposed: canonical(spec.input) === canonical(args) ? undefined : spec.input,
+    isWrite: (state.effect ?? "read") !== "read" || undefined,
+    isDenied: ended.reason?.code === "denied" || undefined,
     isEdited: state.isEdited || undefined,
     isInherited: state.isInherited,
-    undoes: state.spec.undoes,
+    undoes: spec.undoes,
     ok,
     result: ok ? ended.output : NOTHING,
     text: ok ? state.text : undefined,
@@ -52,8 +57,30 @@ export function recordCall(
     turn: ended.turn,
     path: required(ended.path, "the path of a call"),
   });
-  if (reads.length > LIMITS.rememberedReads) reads.shift();
 }
+
+/**
+ * Makes a view of the log of calls that is kept up to date. The log only grows, so each call is
+ * looked at once, however often the view is read.
+ */
+export function viewOfCalls<View>(
+  empty: () => View,
+  add: (view: View, call: CallRecord, values: Pick<Values, "read">) => unknown,
+): (calls: CallRecord[], values: Pick<Values, "read">) => View {
+  const known = memoByObject((_calls: CallRecord[]) => ({ view: empty(), seen: 0 }));
+  return (calls, values) => {
+    const entry = known(calls);
+    for (const call of calls.slice(entry.seen)) add(entry.view, call, values);
+    entry.seen = calls.length;
+    return entry.view;
+  };
+}
+
+/** The calls that left the task and may have changed something, oldest first. */
+export const writesIn = viewOfCalls(
+  (): CallRecord[] => [],
+  (writes, call) => call.isWrite && writes.push(call),
+);
 
 /** Equal for two calls that ask the same of the same tool. */
 export const fingerprintOf = (tool: string, args: Json): string => digest(canonical([tool, args]));
@@ -71,35 +98,37 @@ function callInScope(call: CallRecord, values: Pick<Values, "read">): object {
   return shown;
 }
 
-/** Writes that are older than every remembered read keep their places for good, so they are listed once. */
-const settled = new WeakMap<CallLog, object[]>();
-
 /** The whole log as expressions see it, oldest first. */
-export function logInScope(log: CallLog, values: Pick<Values, "read">): object[] {
-  const { writes, reads } = log;
-  const oldest = settled.get(log) ?? [];
-  settled.set(log, oldest);
-  const later = [...writes.slice(oldest.length), ...reads].sort((a, b) => a.seq - b.seq);
-  const firstRead = reads[0] ? later.indexOf(reads[0]) : later.length;
-  for (const write of later.slice(0, firstRead)) oldest.push(callInScope(write, values));
-  return oldest.concat(callsInScope(later.slice(firstRead), values));
-}
+export const logInScope = viewOfCalls(
+  (): object[] => [],
+  (shown, call, values) => shown.push(callInScope(call, values)),
+);
 
 const LISTED_WRITES = 50;
 
-/** Leaves out each undo, and whatever it took back. */
-function standing(writes: CallRecord[]): CallRecord[] {
-  const undone = new Set(writes.flatMap(({ turn, undoes }) => (undoes ? `${turn} ${undoes}` : [])));
-  const isUndone = (turn: number, path: string): boolean =>
-    path !== ROOT && (undone.has(`${turn} ${path}`) || isUndone(turn, parentPath(path)));
-  return undone.size === 0
-    ? writes
-    : writes.filter(({ turn, path, undoes }) => !undoes && !isUndone(turn, path));
+/** The visits to nodes that an undo has taken back, each as its turn and its path. */
+const undoneIn = viewOfCalls(
+  () => new Set<string>(),
+  (undone, { ok, turn, undoes }) => ok && undoes && undone.add(`${turn} ${undoes}`),
+);
+
+/** Whether a call is a write that succeeded, is no undo, and has not been taken back by one. */
+export function stands(call: CallRecord, context: CallsContext): boolean {
+  const undone = undoneIn(context.memory.calls, context);
+  const isUndone = (path: string): boolean =>
+    path !== ROOT && (undone.has(`${call.turn} ${path}`) || isUndone(parentPath(path)));
+  return Boolean(call.isWrite) && call.ok && !call.undoes && !isUndone(call.path);
 }
 
-/** Lists the writes that succeeded and still stand, so that whoever carries on does not make them again. */
-export function describeWrites(writes: CallRecord[], { read }: Pick<Values, "read">): string {
-  const made = standing(writes.filter((write) => write.ok));
+/** The writes that stand, of the calls that ended after a `seq`. */
+export function standingWrites(context: CallsContext, after = 0): CallRecord[] {
+  const writes = writesIn(context.memory.calls, context);
+  const first = 1 + writes.findLastIndex(({ seq }) => seq <= after);
+  return writes.slice(first).filter((write) => stands(write, context));
+}
+
+/** Lists writes that stand, so that whoever carries on does not make them again. */
+export function describeWrites(made: CallRecord[], { read }: Pick<Values, "read">): string {
   if (made.length === 0) return "";
   const brief = (ref: Ref): string => clip(textOf(read(ref)), 300);
   return [
@@ -117,7 +146,7 @@ export function withWrites(
   path: string,
   context: FoldContext<HarnessContext>,
 ): Reason {
-  const inside = context.memory.calls.writes.filter(
+  const inside = standingWrites(context).filter(
     (write) => write.turn === context.turn && isWithin(write.path, path),
   );
   const writes = describeWrites(inside, context);

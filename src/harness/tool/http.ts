@@ -10,6 +10,7 @@ import { TooLarge } from "../transport.ts";
 import { renderBody } from "./request-body.ts";
 import { readBody } from "./response-body.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
+import { isTurnedAway } from "./tool.ts";
 
 export const httpAction = (http: Http): Remote => ({
   secrets: memoByObject((env: Env) => secretsOf(env, http)),
@@ -70,6 +71,6 @@ async function failure(response: Response, { tool, io }: Sending): Promise<Verdi
     retryAfterMs: retryAfterMs(headers, io.clock.now()),
   };
   if (status === 429) return { verdict: "busy", ...found };
-  const isCertain = isRedirect ? tool.effect === "read" : status < 500;
+  const isCertain = isRedirect ? tool.effect === "read" : isTurnedAway(status);
   return { verdict: isCertain ? "refused" : "unknown", ...found };
 }

@@ -16,6 +16,7 @@ import type { Described } from "./mcp.ts";
 import { httpStatusOf, inSession, Unreachable, Unsendable } from "./mcp-session.ts";
 import { parseIfJson } from "./response-body.ts";
 import type { Remote, Verdict } from "./tool.ts";
+import { isTurnedAway } from "./tool.ts";
 
 /** JSON-RPC's codes for a request that was turned away before anything ran. */
 const NOT_RUN = [-32600, -32601, -32602];
@@ -42,7 +43,7 @@ export const mcpAction = (serverName: string, server: Server, name: string): Rem
       const status = httpStatusOf(thrown) ?? 0;
       if (status === 429) return { verdict: "busy", error };
       const code = (thrown as { code?: number }).code ?? 0;
-      if (!NOT_RUN.includes(code) && (status < 400 || status >= 500)) throw thrown;
+      if (!NOT_RUN.includes(code) && !isTurnedAway(status)) throw thrown;
       return { verdict: "refused", error };
     }
   },

@@ -1,4 +1,5 @@
 import type { Usage } from "../../run/budget.ts";
+import { seqOfAsk } from "../../run/decide.ts";
 import {
   type Answer,
   type Ask,
@@ -88,7 +89,10 @@ export type Phase =
 export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   spec: ToolSpec;
   args: Ref;
+  startSeq: number;
   approvedBy?: Ask["for"];
+  /** The `seq` of an approved ask which said that the call is a repeat. */
+  repeatApprovedAt?: number;
   /** Staff changed the arguments when they approved. */
   isEdited?: boolean;
   /** The task is a fork, and the call had its result already in the original. */
@@ -109,8 +113,9 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   grounding?: Ref<string>;
 }
 
-export const initTool = (spec: ToolSpec): ToolState => ({
+export const initTool = (spec: ToolSpec, { seq }: FoldContext): ToolState => ({
   spec,
+  startSeq: seq,
   args: spec.input,
   attempts: 0,
   phase: { is: "unsent" },
@@ -183,7 +188,12 @@ export function foldTool(
       break;
     case "forked":
       if (state.attempts === 0 || hasEffect(state)) {
-        Object.assign(state, { approvedBy: undefined, attempts: 0, phase: { is: "unsent" } });
+        Object.assign(state, {
+          approvedBy: undefined,
+          repeatApprovedAt: undefined,
+          attempts: 0,
+          phase: { is: "unsent" },
+        });
       }
       break;
   }
@@ -228,6 +238,7 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
   switch (answer.decision) {
     case "approve":
       state.approvedBy = ask.for;
+      if (ask.repeats) state.repeatApprovedAt = seqOfAsk(ask.id);
       state.args = answer.value ?? state.args;
       state.isEdited ||=
         answer.value !== undefined && canonical(answer.value) !== canonical(ask.args);

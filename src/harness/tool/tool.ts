@@ -106,6 +106,15 @@ export interface Inner {
   childInputs?(call: InnerCall, context: HarnessContext): ChildInputs;
   /** The call's result ends the calling agent, and becomes its answer. */
   final?: true;
+  /** The writes within a call count as one, so the same call again is a repeat. */
+  isOneWrite?: true;
   /** The call waits for a person. */
   asks?: true;
 }
+
+/** A proxy answers with these when it stops waiting, and the service behind it may still do the work. */
+const GAVE_UP_WAITING = [408, 460, 499];
+
+/** Whether an HTTP status says for certain that the request had no effect. */
+export const isTurnedAway = (status: number): boolean =>
+  status >= 400 && status < 500 && !GAVE_UP_WAITING.includes(status);

@@ -114,6 +114,7 @@ async function* run(
     }
     switch (part.type) {
       case "text":
+      case "warning":
         if (!messageId) yield { type: "TEXT_MESSAGE_START", messageId: part.id, role: "assistant" };
         messageId = part.id;
         yield { type: "TEXT_MESSAGE_CONTENT", messageId, delta: part.text };
@@ -175,7 +176,8 @@ const resultMessage = ({
 
 const agUiMessages = ({ role, parts }: PastMessage): object[] =>
   parts.flatMap((part): object | object[] => {
-    if (part.type === "text") return { id: part.id, role, content: part.text };
+    if (part.type === "text" || part.type === "warning")
+      return { id: part.id, role, content: part.text };
     if (part.type === "result") return resultMessage(part);
     if (part.type !== "call") return [];
     const called = { name: part.tool, arguments: JSON.stringify(part.args) };

@@ -127,7 +127,7 @@ async function* chunks(
   // step of its message.
   yield { type: "start-step" };
   for await (const part of parts) {
-    if (part.type === "text") {
+    if (part.type === "text" || part.type === "warning") {
       const { id, text: delta } = part;
       if (!openTexts.has(id)) {
         yield* closeTexts();
@@ -145,7 +145,10 @@ async function* chunks(
 
 const FAILED = "The call did not succeed.";
 
-function chunksFor(part: Exclude<ReplyPart, { type: "text" | "step" }>, prefix: string): object[] {
+function chunksFor(
+  part: Exclude<ReplyPart, { type: "text" | "warning" | "step" }>,
+  prefix: string,
+): object[] {
   switch (part.type) {
     case "call": {
       const { callId: toolCallId, tool: toolName, args: input } = part;
@@ -192,7 +195,8 @@ function uiMessage({ id, role, parts }: PastMessage, prefix: string): object {
   const update = (key: string, fields: object): unknown =>
     shown.set(key, { ...shown.get(key), ...fields });
   for (const part of parts) {
-    if (part.type === "text") update(part.id, { type: "text", text: part.text });
+    if (part.type === "text" || part.type === "warning")
+      update(part.id, { type: "text", text: part.text });
     if (part.type === "file") {
       update(part.id, {
         type: "file",

@@ -72,7 +72,10 @@ export class Chat {
   }
 
   async send(asked: Asked): Promise<Reading | Refusal> {
-    if (asked.said) await requireUserRate(this.#request, this.taskId);
+    if (asked.said) {
+ await requireUserRate(this.#request, this.taskId);
+ await requireRoomForVisitor(this.#request, this.taskId, asked);
+}
     const request = { ...asked, ...this.#start, ...arrivalOf(this.#request), id: this.taskId };
     const reading = await retrying(() => this.#task.chat(this.#request.caller, request));
     this.#request.uploads.release();

@@ -54,6 +54,7 @@ export function taskRoutes(app: App): void {
       const keyed = onceOf(request, body, files);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       await requireUserRate(request, id);
+      await requireRoomForVisitor(request, id, [body, files]);
       // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
       // safe.
       const once = { key: "start", hash: keyed?.hash ?? id };
@@ -126,6 +127,7 @@ export function taskRoutes(app: App): void {
       const { pinned } = await request.deployment.current(request.env);
       const { caller, body } = request;
       const files = request.uploads.read(body.files);
+      await requireRoomForVisitor(request, taskIdIn(request), [body, files]);
       const message = { ...body, files, config: pinned, once: onceOf(request, body, files) };
       return sendAndWait(request, (wait) => taskIn(request).change("send", caller, message, wait));
     },
@@ -143,6 +145,7 @@ export function taskRoutes(app: App): void {
         .optional()
         .describe("Gives only the newest so many."),
       before: z.string().optional().describe("Gives only those before the message with this id."),
+      replaced: z.stringbool().optional().describe("Adds those that an edit or a cancel removed."),
     }),
     answer: z.object({
       messages: z.array(messageSchema),
@@ -171,7 +174,8 @@ export function taskRoutes(app: App): void {
     async handle(request) {
       // A reply is a message by another route, and costs as much.
       if (request.body.decision === "reply") await requireUserRate(request);
-      const decision = { ...request.body, askId: request.params.askId ?? "" };
+      const { pinned: config } = await request.deployment.current(request.env);
+      const decision = { ...request.body, askId: request.params.askId ?? "", config };
       return taskIn(request).change("answer", request.caller, decision, request.query.wait);
     },
   });

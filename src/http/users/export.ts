@@ -38,7 +38,9 @@ async function* conversationOf(env: Env, caller: Caller, taskId: string): AsyncG
   const exported = new Set<string>();
   let before: string | undefined;
   do {
-    const page = await retrying(() => taskOf(env, taskId).query("messages", caller, { before }));
+    const page = await retrying(() =>
+      taskOf(env, taskId).query("messages", caller, { before, replaced: true }),
+    );
     if (isRefusal(page)) return;
     for (const message of page.messages) yield { record: "message", taskId, ...message };
     for (const file of page.messages.flatMap(({ files }) => files ?? [])) {

@@ -9,7 +9,7 @@ import {
 import type { Ask, Event } from "../../run/events.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
-import { usersAsks } from "../commands/answer.ts";
+import { askInTurn, usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
@@ -33,6 +33,8 @@ export type Part =
    * the ask that their next message answers.
    */
   | { type: "approval"; askId: string; callId: string; tool: string; args: Json; inWords?: string }
+  /** Says that the approval which follows is for a repeat. `inWords` says so too. */
+  | { type: "warning"; id: string; text: string }
   | { type: "step"; name: string; isOpen: boolean };
 
 /**
@@ -114,8 +116,10 @@ export class ReplyProjection {
         yield* this.#text(`text-${askId}`, ask.message);
         continue;
       }
+      if (ask.earlier) yield { type: "warning", id: `warning-${askId}`, text: ask.earlier };
       yield* this.#gatedCall(ask);
-      const inWords = ask === asks[0] ? confirmNotice(ask, this.#journal) : undefined;
+      const inWords =
+        ask === askInTurn(this.#journal)?.ask ? confirmNotice(ask, this.#journal) : undefined;
       yield { type: "approval", askId, callId, tool, args: values.read(ask.args), inWords };
     }
   }

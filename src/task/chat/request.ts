@@ -1,5 +1,6 @@
 import type { Upload } from "../../conversation/file.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
+import { standingWrites } from "../../harness/tool/call-log.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
@@ -62,7 +63,7 @@ export function takeChat(
   caller: Caller,
   request: ChatRequest,
 ): Reading | Refusal {
-  if (!request.said) return takeConsents(journal, caller, request.consents ?? []);
+  if (!request.said) return takeConsents(journal, caller, request);
   const index = new MessageIndex(journal);
   const earlier = inSamePlace(index, request.said);
   const sent = takeMessage(journal, caller, request, request.said, earlier);
@@ -91,6 +92,9 @@ function takeMessage(
 ): Sent | Refusal {
   const index = new MessageIndex(journal);
   if (earlier && isRepeat(said, earlier, journal)) return earlier;
+  const isRegenerate = earlier?.textHash === hashOf(said);
+  // A graph would make the same writes again, so its user gets the reply that it gave before.
+  if (isRegenerate && ranGraphThatWrote(earlier, journal)) return earlier;
   if (earlier && messageOf(earlier, journal).answers) {
     return refuse(
       "conflict",
@@ -105,11 +109,24 @@ function takeMessage(
   const { text: input, files, id, attempt = null } = said;
   const { follows, isWrapped } = earlier ?? linkToLatest(said, index, journal);
   const sending = { input, files, config: request.config, messageId: id, replaces: earlier?.seq };
-  const seq = addMessage(journal, caller, { ...sending, isWrapped: Boolean(isWrapped) });
+  const seq = addMessage(journal, caller, {
+    ...sending,
+    isRegenerate,
+    isWrapped: Boolean(isWrapped),
+  });
   if (isRefusal(seq)) return seq;
   const sent = { seq, id, follows, attempt, textHash: hashOf(said), isWrapped };
   index.add(sent, earlier);
   return sent;
+}
+
+function ranGraphThatWrote({ seq }: Sent, journal: Journal): boolean {
+  const { state, config, values } = journal;
+  if (!config.graphs[state.agent]) return false;
+  const turn = logOf(journal).findLast((logged) => logged.seq === seq)?.turn;
+  return standingWrites({ memory: state.memory, read: values.read }, seq).some(
+    (write) => write.turn === turn && !config.catalog[write.tool]?.repeatable,
+  );
 }
 
 export const hashOf = ({ text, files = [] }: Pick<Said, "text" | "files">): string =>
@@ -183,7 +200,11 @@ const usersApprovals = (journal: Journal): string[] =>
 /**
  * Applies a client's decisions on approvals. One on an ask that is closed or unknown is ignored.
  */
-function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Reading {
+function takeConsents(
+  journal: Journal,
+  caller: Caller,
+  { consents = [], config }: ChatRequest,
+): Reading | Refusal {
   const { store, state } = journal;
   const issued = consents.flatMap(({ askId }): Event<"ask.opened">[] => {
     const opened = store.event(seqOfAsk(askId) || 0);
@@ -194,7 +215,10 @@ function takeConsents(journal: Journal, caller: Caller, consents: Consent[]): Re
   const after = (firstClosing(journal, issued) ?? state.seq + 1) - 1;
   for (const { askId, approved, note } of consents) {
     if (!usersApprovals(journal).includes(askId)) continue;
-    answer(journal, caller, { askId, decision: approved ? "approve" : "reject", note });
+    const decision = approved ? "approve" : "reject";
+    const refusal = answer(journal, caller, { askId, decision, note, config });
+    // Once one decision has been appended the request cannot be refused, and the others stay open.
+    if (refusal && state.seq === journal.committedSeq) return refusal;
   }
   return { after, decided: issued.flatMap(({ ask }) => ask.callId ?? []) };
 }

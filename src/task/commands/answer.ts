@@ -1,16 +1,20 @@
+import type { Pinned } from "../../config/configs.ts";
 import { type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
+import { toolStateOf } from "../../harness/tool/state.ts";
 import { runContextOf } from "../../run/context.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Answer, Ask } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
 import type { Ref } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
 import { guardsOf } from "../guard.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { isConfirmation } from "./confirmation.ts";
 import { keepFiles } from "./files.ts";
 import type { Sending } from "./send.ts";
 import { speakerOnUsersSide, staffSpeaker } from "./speaker.ts";
@@ -20,6 +24,8 @@ export interface Decision {
   decision: string;
   value?: Json;
   note?: string;
+  /** The deployment's current config, which must still have the tool that is approved. */
+  config: Pinned;
 }
 
 const TAKES_VALUE = ["approve", "reply", "happened"];
@@ -32,7 +38,8 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   }
   if (!mayAnswer(caller, opened.ask)) return refuse("forbidden", "Only staff may answer this ask.");
   const run = journal.tree?.asking.get(askId);
-  if (!run || !isAsking(run)) return refuse("conflict", "This ask is closed.");
+  if (!run || !isAsking(run) || isOverdue(run, journal))
+    return refuse("conflict", "This ask is closed.");
 
   const { decisions } = run.ask;
   if (!decisions.includes(decision))
@@ -40,6 +47,8 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   if (value !== undefined && value !== null && !TAKES_VALUE.includes(decision)) {
     return invalid("value", `${decision} takes no value`);
   }
+  const withdrawn = decision === "approve" && refuseWithdrawnTool(journal, run, given.config);
+  if (withdrawn) return withdrawn;
   const isEdit = decision === "approve" && value !== undefined;
   if (isEdit && value !== null && !isStaff(caller)) {
     return refuse("forbidden", "Only staff may change the arguments.");
@@ -65,6 +74,23 @@ type Asking = Run & Required<Pick<Run, "ask">>;
 const isAsking = (run: Run): run is Asking =>
   run.ask !== undefined && (!run.stop || run.ask.kind === "outcome");
 
+/** An ask's expiry is recorded by an alarm, which may be late, and not at all during a pause. */
+const isOverdue = ({ ask }: Asking, journal: Pick<JournalReader, "now">): boolean =>
+  (ask.expiresAt ?? Infinity) <= journal.now();
+
+/**
+ * A turn keeps the config that it began with, but a tool may have been taken out since in order to stop
+ * its use. A trial has a config of its own, and an undo must be able to finish what was begun.
+ */
+function refuseWithdrawnTool(journal: Journal, run: Asking, config: Pinned): Refusal | undefined {
+  const { tool, undoes } = required(toolStateOf(run), "a call to approve").spec;
+  if (journal.state.trial || undoes || journal.compile(config).catalog[tool]) return undefined;
+  return refuse(
+    "conflict",
+    `The config no longer has the tool "${tool}", so this can only be rejected.`,
+  );
+}
+
 export const openAsks = ({ tree }: Pick<JournalReader, "tree">): Asking[] =>
   [...(tree?.asking.values() ?? [])].filter(isAsking);
 
@@ -72,7 +98,13 @@ export const openAsks = ({ tree }: Pick<JournalReader, "tree">): Asking[] =>
 export const usersAsks = (journal: Pick<JournalReader, "tree">): Asking[] =>
   openAsks(journal).filter(({ ask }) => ask.for === "user");
 
-/** Takes a message as the answer to the user's oldest ask. Returns the message's `seq`. */
+/** The ask that the user's next message answers. A question comes first, since only words can answer it. */
+export function askInTurn(journal: Pick<JournalReader, "tree" | "now">): Asking | undefined {
+  const open = usersAsks(journal).filter((run) => !isOverdue(run, journal));
+  return open.find(({ ask }) => ask.kind === "question") ?? open[0];
+}
+
+/** Takes a message as the answer to an ask of the user's. Returns the message's `seq`. */
 export function answerByMessage(
   journal: Journal,
   caller: Caller,
@@ -102,28 +134,32 @@ export function answerByMessage(
     return seq;
   }
 
+  const approvals = usersAsks(journal).filter(({ ask }) => ask.kind === "approval");
+  if (seqOfAsk(oldest.ask.id) < journal.state.toldSeq) {
+    // A "yes" may be meant for what was said since. A call whose ask is closed puts its question again.
+    const seq = addAnswer(journal, caller, oldest, said, {
+      clientId: messageId,
+      files,
+      isToStaff: true,
+    });
+    for (const { ask, path } of approvals)
+      journal.append({ type: "ask.closed", askId: ask.id }, { path });
+    return seq;
+  }
   const ownWords =
     isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
   if (isConfirmation(ownWords, journal.config.confirmWords)) {
+    const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
+    if (withdrawn) return withdrawn;
     const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId, files });
     recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });
     return seq;
   }
   const seq = addAnswer(journal, caller, oldest, said, asWords);
-  for (const run of usersAsks(journal).filter(({ ask }) => ask.kind === "approval")) {
+  for (const run of approvals) {
     recordAnswer(journal, caller, run, { decision: "reject", ...(run === oldest && spoken) });
   }
   return seq;
-}
-
-function isConfirmation(input: Json | undefined, words: string[]): boolean {
-  if (typeof input !== "string" || input.length > 200) return false;
-  const plain = (text: string): string =>
-    text
-      .trim()
-      .toLowerCase()
-      .replace(/[\p{P}\s]+$/u, "");
-  return plain(input) !== "" && words.map(plain).includes(plain(input));
 }
 
 /** An edit is judged before it is recorded, so that a slip does not use the approval up. */
@@ -155,7 +191,7 @@ function addAnswer(
     parts: partsFrom(words, keepFiles(journal, files)),
     answers: ask.id,
     // A word that only approves a call has no path, and reaches no model.
-    isGuarded: more.path === undefined ? undefined : isGuarded(speaker, journal),
+    isGuarded: more.path || more.isToStaff ? isGuarded(speaker, journal) : undefined,
     ...more,
   };
   return journal.append({ type: "message.added", message }).seq;

@@ -26,6 +26,7 @@ export function create(host: Host, caller: Caller, start: Omit<Start, "input">):
     id,
     agent,
     user: caller.id,
+    actedBy: caller.actedBy,
     byStaff: isStaff(caller) || undefined,
     traceId,
     origin,

@@ -5,6 +5,7 @@ import { type Message, partsFrom } from "../../conversation/message.ts";
 import { awaitsDecision } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
+import { canonical } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
 import type { Timer } from "../driver/timers.ts";
@@ -78,8 +79,8 @@ export function release(
   if (!takeover) return refuse("conflict", "Nobody has this task.");
   const kept = note?.trim() ? journal.values.keep(note) : undefined;
   journal.append({ type: "task.released", by: caller?.id, note: kept });
-  const input = asOneInput(takeover.unanswered, journal);
-  if (input) journal.append({ type: "input.received", ...input });
+  for (const input of asInputs(takeover.unanswered, journal))
+    journal.append({ type: "input.received", ...input });
   return undefined;
 }
 
@@ -89,22 +90,22 @@ export const releaseAfterSilence: Timer = {
   fire: (journal) => void release(journal, undefined),
 };
 
-function asOneInput(inputs: Input[], journal: Journal): Input | undefined {
+/** The messages become one input. A graph that cannot take them as one gets a turn for each. */
+function asInputs(inputs: Input[], journal: Journal): Input[] {
   const last = inputs.at(-1);
-  if (!last) return undefined;
+  if (!last) return [];
   const permissions = inputs.map((each) => each.permissions).reduce(commonPermissions);
   const pieces = inputs
     .flatMap(({ pieces, messageSeq, input }) => pieces ?? { messageSeq, input })
     .slice(-LIMITS.queuedMessages);
   const graph = journal.configAt(last.configVersion).graphs[journal.state.agent];
   const input = inputFrom(pieces, graph, journal.values) ?? last.input;
+  if (graph && pieces.length > 1 && canonical(input) === canonical(last.input)) {
+    return inputs.length > 1 ? inputs.flatMap((each) => asInputs([each], journal)) : inputs;
+  }
   // Each was listed for the guards as it was said, so their sum is not judged again.
   const isJudged = inputs.some((each) => each.isGuarded || each.pieces);
-  return {
-    ...last,
-    permissions,
-    input,
-    isGuarded: undefined,
-    pieces: isJudged ? pieces : undefined,
-  };
+  return [
+    { ...last, permissions, input, isGuarded: undefined, pieces: isJudged ? pieces : undefined },
+  ];
 }

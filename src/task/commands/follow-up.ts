@@ -27,21 +27,23 @@ export const followUp: Timer = {
   /** Days may have passed, so the Tenant is asked for today's config, and whether the user is blocked. */
   async fire(journal) {
     const { host, state } = journal;
+    const { by, actedBy = by, messageSeq } = required(state.current, "a turn to follow up");
     const terms = await watched(host, LIMITS.deliveryMs / 1000, () =>
-      host.tenant().termsFor(state.user),
+      host.tenant().termsFor(state.user, actedBy),
     ).catch(() => undefined);
     // The user may have spoken meanwhile.
     if ((followUp.dueAt(journal) ?? Infinity) > journal.now()) return;
     if (!terms) journal.append({ type: "followUp.postponed", until: journal.now() + RETRY_MS });
     else if (terms.isBlocked)
       journal.append({ type: "followUp.skipped", why: "The user is blocked." });
-    else begin(journal, terms.config);
+    else begin(journal, terms.config, terms.revokedAt >= (journal.event(messageSeq)?.at ?? 0));
   },
 };
 
-function begin(journal: Journal, config: Pinned): void {
+/** `isRevoked` says that the token which gave the last turn its permissions has been revoked since. */
+function begin(journal: Journal, config: Pinned, isRevoked: boolean): void {
   const { state, values } = journal;
-  const { permissions, by } = required(state.current, "a turn to follow up");
+  const { permissions, by, visitorEndsAt } = required(state.current, "a turn to follow up");
   const template = journal.compile(config).agents[state.agent]?.followUp?.input;
   const scope = { ...journal.contextAt(journal.now()).scope, now: new Date(journal.now()) };
   const cue = template ? renderText(template, scope) : error("The config no longer has it.");
@@ -54,7 +56,9 @@ function begin(journal: Journal, config: Pinned): void {
     author: "agent",
     messageSeq: state.seq + 1,
     by,
-    permissions,
+    permissions: isRevoked ? [] : permissions,
+    claims: isRevoked ? values.keep({}) : undefined,
+    visitorEndsAt,
     configVersion: config.version,
   });
 }

@@ -2,13 +2,15 @@ import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import { filesOf } from "../../conversation/message.ts";
 import { nodeAt } from "../../graph/node.ts";
-import { fingerprintOf } from "../../harness/tool/call-log.ts";
+import { fingerprintOf, writesIn } from "../../harness/tool/call-log.ts";
 import { writesUnderWay } from "../../harness/tool/state.ts";
 import type { Event, Fact, Spec } from "../../run/events.ts";
 import { isKind } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { canonical } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
 import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
 import type { Host } from "../host.ts";
 import { Journal } from "../journal/journal.ts";
@@ -39,8 +41,9 @@ export interface Copy {
   format?: number;
   events: Event[];
   texts: Map<string, string>;
-  fork: Omit<Fact<"task.forked">, "state" | "writes">;
+  fork: Omit<Fact<"task.forked">, "state" | "writes" | "latestWrites">;
   writes?: string[];
+  latestWrites?: { tool: string; args: string }[];
   state?: JsonObject;
 }
 
@@ -83,25 +86,46 @@ export function copyOf(
     permissions: commonPermissions(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
   };
-  return { format: FORMAT, events, texts, fork, writes: writesOf(journal), state: request.state };
+  return { format: FORMAT, events, texts, fork, ...writesOf(journal), state: request.state };
 }
 
-/** The fingerprints of the writes that a task has made, or may have. A fork counts its original's too. */
-function writesOf({ state, tree, values }: JournalReader): string[] {
-  const made = state.memory.calls.writes.filter((write) => write.ok);
+/** An approver is shown this many of the original's calls to a tool. */
+const SHOWN_WRITES = 3;
+
+/** The writes that a task has made, or may have. A fork counts its original's too. */
+function writesOf({ state, tree, values }: JournalReader): Pick<Copy, "writes" | "latestWrites"> {
+  const { read } = values;
+  const made = writesIn(state.memory.calls, values).filter((write) => write.ok);
   const sent = writesUnderWay(tree?.writing ?? []).map(({ spec, args }) => ({ ...spec, args }));
-  const own = [...made, ...sent].map(({ tool, args }) => fingerprintOf(tool, values.read(args)));
-  return [...new Set([...own, ...(state.originalWrites ? values.read(state.originalWrites) : [])])];
+  const own = [...made, ...sent];
+  const { writes, latestWrites } = state.original ?? {};
+  const fingerprints = own.map(({ tool, args }) => fingerprintOf(tool, read(args)));
+  const latestOf = <Write extends { tool: string }>(all: Write[]): Write[] =>
+    [...Map.groupBy(all, ({ tool }) => tool).values()].flatMap((same) => same.slice(-SHOWN_WRITES));
+  const shown = latestOf(own).map(({ tool, args }) => ({
+    tool,
+    args: clip(JSON.stringify(read(args)), 500),
+  }));
+  const all = [...(latestWrites ? read(latestWrites) : []), ...shown];
+  return {
+    writes: [...new Set([...fingerprints, ...(writes ? read(writes) : [])])],
+    latestWrites: latestOf([...new Map(all.map((write) => [canonical(write), write])).values()]),
+  };
 }
 
 export function adopt(host: Host, copy: Copy): Journal {
-  const { events, texts, fork, writes, state } = copy;
+  const { events, texts, fork, writes, latestWrites, state } = copy;
   const journal = Journal.create(host, () => createdIn({ event: () => events[0] }), texts);
   const inherited = copy.format ? events : events.map(eventUpgrader(journal.values));
   for (const event of inherited.slice(1)) journal.inherit(event);
   dropQueued(journal, 0);
   const { keep } = journal.values;
-  journal.append({ ...fork, writes: writes && keep(writes), state: state && keep(state) });
+  journal.append({
+    ...fork,
+    writes: writes && keep(writes),
+    latestWrites: latestWrites && keep(latestWrites),
+    state: state && keep(state),
+  });
   // An open approval names the original task's call. Closing it makes the fork's call ask again,
   // under its own id.
   for (const { ask, path } of openAsks(journal)) {

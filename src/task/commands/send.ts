@@ -15,13 +15,14 @@ import {
   type Refusal,
   refuse,
   SCHEDULE,
+  VISITOR,
 } from "../access.ts";
 import { guardsOf } from "../guard.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
 import { isStillSince } from "../journal/state.ts";
 import { logOf } from "../views/log.ts";
-import { answerByMessage, usersAsks } from "./answer.ts";
+import { answerByMessage, askInTurn } from "./answer.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
 import { noteTaken, type Once, recognise } from "./once.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
@@ -39,6 +40,8 @@ export interface Sending {
   messageId?: string;
   /** The `seq` of the message that this one edits. That message and all later ones are removed. */
   replaces?: number;
+  /** It has the same words and files as the message that it replaces. */
+  isRegenerate?: boolean;
   /** The client wraps what the user wrote in text of its own, which comes first. */
   isWrapped?: boolean;
 }
@@ -59,15 +62,17 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   const unfit = refuseUsersFiles(journal, caller, sending) ?? refuseFiles(journal, sending.files);
   if (unfit) return unfit;
   // What a user says to staff must not pass for an answer to the agent, such as a yes to a refund.
-  const [ask] = sending.replaces || state.takeover ? [] : usersAsks(journal);
+  const ask = sending.replaces || state.takeover ? undefined : askInTurn(journal);
   if (ask) return answerByMessage(journal, caller, ask, sending);
 
   const { config, permissions } = termsFor(journal, caller, sending);
   const refusal = refuseInput(journal, caller, sending, journal.compile(config));
   if (refusal) return refusal;
-  const willCutFrom = sending.replaces
-    ? makeWayForEdit(journal, caller, sending.replaces)
-    : undefined;
+  const replacesFrom = sending.replaces && enteredFrom(journal, sending.replaces);
+  const willCutFrom =
+    sending.replaces && makeWayForEdit(journal, caller, sending.replaces, replacesFrom);
+  // A queued message has yet to be heard, so the regenerate of one does say something new.
+  const isRegenerate = (replacesFrom && sending.isRegenerate) || undefined;
   const isBusy = Boolean(journal.tree) && !state.takeover;
   if (isBusy && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
 
@@ -101,6 +106,9 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     configVersion: config.version,
     messageId: sending.messageId,
     willCutFrom,
+    replacesFrom,
+    isRegenerate,
+    visitorEndsAt: caller.id.startsWith(VISITOR) ? caller.expiresAt : undefined,
   });
   return seq;
 }
@@ -162,18 +170,25 @@ function refuseInput(
   return { ...full, retryAfterSeconds: 10 };
 }
 
+/** The `seq` at which the first input from this message on entered the conversation, if any has. */
+const enteredFrom = (journal: Journal, messageSeq: number): number | undefined =>
+  logOf(journal).find(
+    ({ seq, enteredAt, message }) =>
+      seq >= messageSeq && enteredAt !== undefined && message.role === "user" && !message.answers,
+  )?.enteredAt;
+
 /**
  * Drops the queued messages that an edit replaces, and cancels the open turn if that is replaced too.
  * Returns the `seq` from which the conversation must be cut, if any of them had entered it. The cut
  * waits for the edit's own turn, since a write in flight must finish first.
  */
-function makeWayForEdit(journal: Journal, caller: Caller, replaces: number): number | undefined {
-  const entered = logOf(journal).find(
-    ({ seq, enteredAt, message }) =>
-      seq >= replaces && enteredAt !== undefined && message.role === "user" && !message.answers,
-  );
+function makeWayForEdit(
+  journal: Journal,
+  caller: Caller,
+  replaces: number,
+  cut: number | undefined,
+): number | undefined {
   dropQueued(journal, replaces);
-  const cut = entered?.enteredAt;
   // What staff have read and replied to must stand, so such an edit is only a new message.
   const { takeover, staffSeq = 0 } = journal.state;
   if (cut === undefined || takeover || cut < staffSeq) return undefined;

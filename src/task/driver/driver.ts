@@ -72,12 +72,12 @@ export class Driver implements Live {
         this.#commit();
         this.#attempts.launch();
         this.#permit.releaseIfAtRest();
-        const deliveryAt = this.#outbox.deliverDue(now, this.#workAt, slice);
+        const deliveryAt = this.#outbox.deliverDue(now, this.workAt, slice);
         if (this.#isOver(slice, now)) break;
         if (this.#attempts.size === 0) crashes.endWork();
         const { wakeAt } = this.#scheduler;
         await this.#wake.wait(Math.min(wakeAt, this.#admission.nextCheckAt, deliveryAt));
-        if (this.#workAt <= clock.now()) await crashes.beginWork();
+        if (this.workAt <= clock.now()) await crashes.beginWork();
       }
       this.journal.storeSnapshotIfDue();
       this.#permit.keepThrough(this.#turnMovesAt - clock.now(), this.#scheduler.awaitsLease);
@@ -88,7 +88,7 @@ export class Driver implements Live {
       await this.#admission.finish((holder) => this.#wantsLease(holder));
       this.#isInSlice = false;
     }
-    return this.journal.isClosed ? 0 : Math.min(this.#workAt, this.#outbox.dueAt);
+    return this.journal.isClosed ? 0 : Math.min(this.workAt, this.#outbox.dueAt);
   }
 
   /** Commits what a request has appended, and sees that it is acted on. */
@@ -104,7 +104,7 @@ export class Driver implements Live {
       this.#commit(() => storage.setAlarm(clock.now()));
       // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
       // lost.
-      this.#outbox.deliverDue(clock.now(), this.#workAt, new Slice(this.journal));
+      this.#outbox.deliverDue(clock.now(), this.workAt, new Slice(this.journal));
     }
   }
 
@@ -187,7 +187,7 @@ export class Driver implements Live {
   /** A slice stays for its deliveries, unless the turn waits for the next slice. They then go on in that. */
   #isOver(slice: Slice, now: number): boolean {
     if (this.#attempts.size > 0 || this.#admission.isAsking) return false;
-    return !this.#outbox.isBusy || (slice.isSpent(now) && this.#workAt <= now);
+    return !this.#outbox.isBusy || (slice.isSpent(now) && this.workAt <= now);
   }
 
   /** Decides a run's next move. If deciding throws, that is a bug, and the run fails with it. */
@@ -247,7 +247,7 @@ export class Driver implements Live {
   }
 
   /** When the task next has work: 0 for at once, or Infinity if only a request can give it any. */
-  get #workAt(): number {
+  get workAt(): number {
     return Math.min(this.#turnMovesAt, nextTimerAt(this.journal));
   }
 

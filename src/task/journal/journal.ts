@@ -5,6 +5,7 @@ import type { Ref, ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import type { Caller } from "../access.ts";
 import type { Host } from "../host.ts";
 import type { Status } from "../status.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
@@ -55,6 +56,7 @@ export class Journal extends Timeline implements JournalReader {
   #lastSnapshot = { seq: 0, chars: 0 };
   #blocks: Blocks = [];
   #isClosed = false;
+  #actedBy: string | undefined;
 
   private constructor(
     from: Event<"task.created"> | Snapshot,
@@ -171,9 +173,19 @@ export class Journal extends Timeline implements JournalReader {
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
     // The event is copied here, so that what is folded is exactly what a later load reads.
-    const event: Event = plainCopy({ ...place, ...where, ...fact });
+    const event: Event = plainCopy({ ...place, ...where, ...fact, actedBy: this.#actedBy });
     this.inherit(event);
     return event;
+  }
+
+  /** Carries out a caller's request. If staff make it for a user, each event that it appends names them. */
+  onRequest<Result>({ actedBy }: Caller, command: () => Result): Result {
+    this.#actedBy = actedBy;
+    try {
+      return command();
+    } finally {
+      this.#actedBy = undefined;
+    }
   }
 
   /** Has the next commit list the turn that has just ended. */

@@ -18,6 +18,7 @@ export interface Input {
   input: Ref;
   files?: FileRecord[];
   by: string;
+  actedBy?: string;
   permissions: Caller["permissions"];
   /** The claims of the task's user, if they sent it. */
   claims?: Ref<JsonObject>;
@@ -30,6 +31,12 @@ export interface Input {
   /** It is the config's cue to follow up, which the user never sees, and which has no message. */
   isFollowUp?: true;
   configVersion: string;
+  /** It is an edit or a regenerate of the message that entered the conversation at this `seq`. */
+  replacesFrom?: number;
+  /** It has the same words as the message that it replaces, and so says nothing new. */
+  isRegenerate?: true;
+  /** When the token of the visitor who sent it ends. */
+  visitorEndsAt?: number;
   /** A chat client's own name for the message. */
   messageId?: string;
   /** The `seq` of its message in the log. */
@@ -68,6 +75,10 @@ export interface Identity {
 }
 
 declare module "../../run/events.ts" {
+  interface Annotations {
+    /** The member of staff who made the request for the user, with `Troika-User`. */
+    actedBy?: string;
+  }
   interface Facts {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
     "task.created": Identity & { history?: Ref<EarlierMessage[]>; isGuarded?: true };
@@ -81,13 +92,15 @@ declare module "../../run/events.ts" {
     /** `previous` is the rating that this one replaces. */
     "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
     "input.dropped": { dropsFrom: number };
-    "task.cancelled": { by: string; keepsPause?: true };
+    /** `by` is absent if the task is past `retentionDays`. It is then deleted once its turn has ended. */
+    "task.cancelled": { by?: string; keepsPause?: true };
     "task.paused": { by: string };
     "task.resumed": { by: string };
     "task.forked": Pick<Identity, "id" | "traceId"> &
       Pick<Input, "by" | "permissions" | "configVersion"> & {
         from: string;
         writes?: Original["writes"];
+        latestWrites?: Original["latestWrites"];
         state?: Ref<JsonObject>;
       };
     "status.changed": { status: "queued" | "running" | "waiting" };
@@ -120,7 +133,7 @@ export interface TaskState extends Identity {
   createdAt: number;
   updatedAt: number;
   forkedFrom?: string;
-  originalWrites?: Original["writes"];
+  original?: Original;
   claims?: Ref<JsonObject>;
   /** What the open turn is doing. */
   activity: "queued" | "running" | "waiting";
@@ -143,6 +156,10 @@ export interface TaskState extends Identity {
   takeover?: Takeover;
   /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
   staffSeq?: number;
+  /** The `seq` at which anybody last spoke to the user, or a takeover began or ended. */
+  toldSeq: number;
+  /** Retention has cancelled its turn, so it is deleted as soon as that has been undone. */
+  isExpired?: boolean;
   silence: Silence;
   account: Account;
   memory: Memory;
@@ -164,7 +181,7 @@ export const titleFrom = (text: string): string =>
   [...text.slice(0, 2 * TITLE_CHARACTERS)].slice(0, TITLE_CHARACTERS).join("");
 
 export function initialState(created: Event<"task.created">, values: Values): TaskState {
-  const { type, seq, at, turn, history, isGuarded, ...identity } = created;
+  const { type, seq, at, turn, history, isGuarded, actedBy, ...identity } = created;
   const earlier = history ? values.read(history) : [];
   const conversation = transcriptOf(earlier, values);
   return {
@@ -180,12 +197,14 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
     ratings: {},
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
+    toldSeq: 0,
     silence: { since: at },
     account: openAccount(),
     memory: {
       dialogue: [],
       conversation,
-      calls: { writes: [], reads: [] },
+      calls: [],
+      repeats: { saidSeq: 0, replaced: [] },
       facts: [],
       sources: [],
       undos: [],

@@ -1,11 +1,12 @@
 import type { Event } from "../../run/events.ts";
 import { dropSearchIndex } from "../../search/search-index.ts";
+import { required } from "../../util/assert.ts";
 import type { Storage } from "../../util/platform.ts";
 import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
 import { packRows, unpackRow } from "./rows.ts";
 
 /** The version of these tables and of the events in them. A change needs a step in `migrations/`. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 const TABLES = [
   "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
@@ -111,6 +112,24 @@ export class Store {
   appendEvents(events: Event[]): void {
     for (const { seq, text } of packRows(events))
       this.storage.exec("INSERT INTO journal VALUES (?, ?)", seq, text);
+  }
+
+  /** Changes a stored event in place, which only a migration may do. */
+  amendEvent(seq: number, change: (event: Event) => void): void {
+    const query = "SELECT seq, events FROM journal WHERE seq >= ? ORDER BY seq LIMIT 1";
+    const row = required(
+      this.storage.exec<{ seq: number; events: string }>(query, seq)[0],
+      "a row",
+    );
+    const events = unpackRow(row.events);
+    change(
+      required(
+        events.find((event) => event.seq === seq),
+        "the event to amend",
+      ),
+    );
+    this.storage.exec("DELETE FROM journal WHERE seq = ?", row.seq);
+    this.appendEvents(events);
   }
 
   /** Reads a few rows at a time, so a long journal is never in memory at once. */

@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema.ts";
-import { filesOf } from "../../conversation/message.ts";
+import { filesOf, isStaffReply } from "../../conversation/message.ts";
 import { graphRun } from "../../graph/graph.ts";
 import { nodeRun } from "../../graph/node.ts";
 import { undoRun } from "../../graph/undo.ts";
@@ -8,6 +8,7 @@ import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts"
 import { modelRun } from "../../harness/model/run.ts";
 import { groundingRun } from "../../harness/tool/grounding.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
+import { noteReplaced } from "../../harness/tool/repeats.ts";
 import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
@@ -60,11 +61,32 @@ const KINDS: Record<string, Kind> = {
 export type TaskTurnContext = TurnContext &
   Pick<
     TaskContext,
-    "config" | "memory" | "isForkOrTrial" | "original" | "userRecord" | "sealedSecrets"
+    | "config"
+    | "memory"
+    | "isForkOrTrial"
+    | "original"
+    | "userRecord"
+    | "userEndsAt"
+    | "sealedSecrets"
   >;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
+
+/**
+ * Whether a person says something in this event that could ask for a write again. An input counts when it
+ * is taken up, and a word that only approves a call, which has no path, does not count at all.
+ */
+function saysSomethingNew(event: Event): boolean {
+  const { message } = event;
+  if (message)
+    return (
+      isStaffReply(message) ||
+      (message.role === "user" && Boolean(message.path || message.isToStaff))
+    );
+  if (event.type === "task.released") return event.note !== undefined;
+  return event.type === "ask.answered" && Boolean(event.by) && event.decision === "reply";
+}
 
 /** All that folding has made of a task's events up to some point, as JSON. */
 export interface Snapshot {
@@ -101,6 +123,7 @@ export class Timeline {
         const { type, seq, at, turn, message, willCutFrom, ...input } = event;
         if (willCutFrom) state.pendingCut = Math.min(willCutFrom, state.pendingCut ?? willCutFrom);
         state.queue.push(input);
+        state.isExpired = undefined;
         break;
       }
       case "turn.started":
@@ -127,6 +150,7 @@ export class Timeline {
         break;
       case "task.cancelled":
         state.paused &&= Boolean(event.keepsPause);
+        state.isExpired ||= !event.by;
         // A turn whose graph is undoing its work ends as it would have.
         if (!this.tree?.writing.values().some(({ path }) => isChildOfRoot(path)))
           this.tree?.stop(this.tree.root, CANCELLED);
@@ -146,7 +170,7 @@ export class Timeline {
 
   /** What the open turn's runs see at a moment, under a config. */
   context(config: Config, now: number): TaskTurnContext {
-    const { id, turn, seq, memory, current, claims, forkedFrom, originalWrites } = this.state;
+    const { id, turn, seq, memory, current, claims, forkedFrom, original } = this.state;
     const held = current?.permissions ?? [];
     const user = {
       id: this.state.user,
@@ -160,7 +184,8 @@ export class Timeline {
       config,
       memory,
       isForkOrTrial: isForkOrTrial(this.state),
-      original: forkedFrom ? { id: forkedFrom, writes: originalWrites } : undefined,
+      original,
+      userEndsAt: current?.visitorEndsAt,
       userRecord: userRecordOf(this.state.user, this.state.byStaff),
       sealedSecrets:
         current?.secrets && !forkedFrom ? this.values.read(current.secrets) : undefined,
@@ -188,7 +213,13 @@ export class Timeline {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
     foldUnchecked(event, this);
+    const isToUser = message?.role === "assistant" && !message.note;
+    if (isToUser || event.type === "task.takenOver" || event.type === "task.released")
+      state.toldSeq = seq;
+    if (saysSomethingNew(event)) state.memory.repeats.saidSeq = seq;
     if (!message) return;
+    // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
+    if (isStaffReply(message)) state.pendingCut = undefined;
     for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
     transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
   }
@@ -199,7 +230,11 @@ export class Timeline {
       turn.isAgents ??= event.run.kind === "agent";
     if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
-    else if (isWithin(path, this.state.agent)) turn.stillSince = undefined;
+    else if (isWithin(path, this.state.agent)) {
+      // A decision by staff has overtaken the edit of an answer, and what comes of it must stand.
+      if (turn.stillSince && !this.tree?.root.stop) this.state.pendingCut = undefined;
+      turn.stillSince = undefined;
+    }
   }
 
   /** Moves the first queued input into the conversation. */
@@ -208,6 +243,12 @@ export class Timeline {
     const input = required(state.queue.shift(), "a queued input to take");
     state.pendingCut = undefined;
     transcribeInput(input, event, state.memory, values);
+    const { repeats } = state.memory;
+    const replacesFrom = event.cutsFrom ?? input.replacesFrom;
+    if (!input.joinedAt && event.type === "turn.started") repeats.isReplacing = false;
+    if (replacesFrom !== undefined) noteReplaced(repeats, replacesFrom, event.seq);
+    if (!input.isRegenerate && !input.isFollowUp)
+      repeats.saidSeq = Math.max(repeats.saidSeq, input.messageSeq);
     if (input.isGuarded) addUncheckedInput(input, event, this);
     const { entries, compacted } = state.memory.conversation;
     const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
@@ -248,7 +289,8 @@ export class Timeline {
   }
 
   #fork(event: Event<"task.forked">): void {
-    const { id, traceId, from, writes, permissions, configVersion, at, state } = event;
+    const { id, traceId, from, writes, latestWrites, permissions, configVersion, at, state } =
+      event;
     const current = this.state.current && {
       ...this.state.current,
       permissions,
@@ -260,7 +302,7 @@ export class Timeline {
       traceId,
       current,
       forkedFrom: from,
-      originalWrites: writes,
+      original: { id: from, writes, latestWrites },
       createdAt: at,
       chat: undefined,
       paused: false,

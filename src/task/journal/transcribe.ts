@@ -11,7 +11,7 @@ import {
   type Transcript,
 } from "../../harness/context/transcript.ts";
 import type { Memory } from "../../harness/run-context.ts";
-import { describeWrites } from "../../harness/tool/call-log.ts";
+import { describeWrites, standingWrites } from "../../harness/tool/call-log.ts";
 import type { Event } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
 import { unlessEmpty } from "../../util/json.ts";
@@ -54,7 +54,7 @@ function cut(from: number, seq: number, memory: Memory, values: Values): void {
   memory.facts = memory.facts.filter((fact) => fact.seq < from);
   conversation.facts = Math.min(conversation.facts, memory.facts.length);
   const knownThrough = conversation.entries.at(-1)?.seq ?? conversation.compacted?.through ?? 0;
-  const hidden = memory.calls.writes.filter((write) => write.seq > knownThrough);
+  const hidden = standingWrites({ memory, read: values.read }, knownThrough);
   const writes = describeWrites(hidden, values);
   if (writes) conversation.entries.push({ role: "note", seq, content: values.keep(writes) });
 }
@@ -72,7 +72,12 @@ export function transcribeMessage(
 ): void {
   // An input is transcribed when it is taken up. A word that approves a call is left out, because
   // the call itself shows the approval.
-  if (message.note || message.isGuards || (message.role === "user" && !message.path)) return;
+  if (
+    message.note ||
+    message.isGuards ||
+    (message.role === "user" && !message.path && !message.isToStaff)
+  )
+    return;
   for (const content of textsOf(message)) {
     const role = message.role === "user" ? "user" : "answer";
     const entry = {
@@ -83,7 +88,8 @@ export function transcribeMessage(
       isStaffs: message.author === "staff" || undefined,
     } as const;
     if (message.path) memory.dialogue.push({ path: message.path, entry });
-    if (!isAgentsTurn || isStaffReply(message)) memory.conversation.entries.push({ ...entry });
+    if (!isAgentsTurn || isStaffReply(message) || message.isToStaff)
+      memory.conversation.entries.push({ ...entry });
   }
 }
 

@@ -43,6 +43,7 @@ export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
   const done: Action = {
     action: ACTIONS[event.type] ?? event.type,
     by: ("by" in event && event.by) || null,
+    actedBy: event.actedBy,
   };
   if (event.type === "ask.answered") {
     const opened = journal.event(seqOfAsk(event.askId));

@@ -21,9 +21,9 @@ export const misses: Sink<EndedTurn> = {
 
 function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader): boolean {
   const { knowledge } = journal.configAt(configVersion);
-  return journal.state.memory.calls.reads.some(
-    (call) => call.turn === turn && knowledge[call.tool],
-  );
+  const { calls } = journal.state.memory;
+  const own = calls.slice(1 + calls.findLastIndex((call) => call.turn < turn));
+  return own.some((call) => call.turn === turn && knowledge[call.tool]);
 }
 
 function missesIn(turn: EndedTurn, journal: JournalReader): Miss[] {

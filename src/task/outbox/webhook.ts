@@ -29,6 +29,10 @@ export interface Webhook {
   body: string;
 }
 
+/** A note has a type of its own, since a receiver of messages may pass them on to the customer. */
+const webhookTypeOf = (event: Event): string =>
+  event.message?.note ? "note.added" : shownTypeOf(event);
+
 /** Posts events to the config's webhooks, signed as the Standard Webhooks specification says. */
 export const webhook: Sink<Payload> = {
   attempts: LIMITS.deliveryAttempts,
@@ -43,7 +47,7 @@ export const webhook: Sink<Payload> = {
       return journal
         .configAt(configVersion)
         .webhooks.flatMap((hook, index) =>
-          hook.events.some((type) => type === shownTypeOf(event))
+          hook.events.some((type) => type === webhookTypeOf(event))
             ? { seq: event.seq, configVersion, index }
             : [],
         );
@@ -66,9 +70,10 @@ export function prepareWebhook(
   const hook = webhooks[index];
   const event = journal.event(seq);
   const shown = event && present(event, { role: "staff" }, journal);
-  if (!hook || !shown) return ok(undefined);
+  const type = hook?.events.find((each) => event && each === webhookTypeOf(event));
+  if (!hook || !shown || !type) return ok(undefined);
 
-  const { type, at: timestamp, ...fields } = shown;
+  const { type: _shownType, at: timestamp, ...fields } = shown;
   const { id: taskId, agent, user, chat, traceId } = state;
   const metadata = state.metadata && values.read(state.metadata);
   const data = { taskId, agent, user, chat, traceId, metadata, ...fields };

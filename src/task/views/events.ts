@@ -91,7 +91,8 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
     const run = expand(event.run, values);
     return run.kind === "node" ? { node: run.name, run } : { run };
   }
-  if (event.type === "message.rated") return showRating(event, values);
+  if (event.type === "message.rated")
+    return { ...showRating(event, values), actedBy: event.actedBy };
   const fields = expand({ ...fact, secrets: undefined, pieces: undefined }, values);
   if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
   if (event.type === "tool.returned") return { ...fields, result: undefined };

@@ -17,7 +17,7 @@ import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { excerpting } from "./excerpts.ts";
-import { type DatedMessage, logOf } from "./log.ts";
+import { type DatedMessage, logOf, wholeLogOf } from "./log.ts";
 
 export const messageSchema = z.object({
   role: z.enum(["user", "assistant"]),
@@ -29,6 +29,7 @@ export const messageSchema = z.object({
   name: z.string().optional().describe("A member of staff's name."),
   by: z.string().optional().describe("A member of staff's id. Only staff get it."),
   queued: z.literal(true).optional().describe("Its turn has not begun."),
+  replaced: z.literal(true).optional().describe("An edit, a regenerate or a cancel removed it."),
   note: z.literal(true).optional().describe("It is for staff, who alone get it."),
   files: z
     .array(z.object({ id: z.string(), name: z.string(), type: z.string(), bytes: z.int() }))
@@ -57,6 +58,8 @@ export interface MessagePage {
   limit?: number;
   /** The id of a message. Only older ones are given. */
   before?: string;
+  /** Also gives the messages that an edit, a regenerate or a cancel removed. */
+  replaced?: boolean;
 }
 
 /** A chat's earlier history is numbered up to 0, so that ids rise through the whole list. */
@@ -74,13 +77,13 @@ export const showFile = ({ id, name, type, bytes }: FileRecord): ShownFile => ({
   bytes,
 });
 
-/** A file of some message that stands, and that the caller may see. */
+/** A file of some message that the caller may see. */
 export function fileOf(
   journal: JournalReader,
   caller: Caller,
   fileId: string,
 ): ShownFile | Refusal {
-  const seen = logOf(journal).filter(({ message }) => maySee(caller, message));
+  const seen = wholeLogOf(journal).filter(({ message }) => maySee(caller, message));
   const file = seen.flatMap(({ message }) => filesOf(message)).findLast(({ id }) => id === fileId);
   return file ? showFile(file) : refuse("not_found", "There is no such file.");
 }
@@ -120,7 +123,7 @@ export function earlierMessagesOf(journal: JournalReader): EarlierMessage[] {
 export function messagesOf(
   journal: JournalReader,
   caller: Caller,
-  { limit = Infinity, before }: MessagePage = {},
+  { limit = Infinity, before, replaced = false }: MessagePage = {},
 ): { messages: ShownMessage[]; more: boolean } | Refusal {
   // `before` is compared as a number, so it still works if an edit has removed that message.
   const beforeSeq = before === undefined ? Infinity : seqOfMessage(before);
@@ -128,7 +131,7 @@ export function messagesOf(
 
   const messages: ShownMessage[] = [];
   let bytes = 0;
-  for (const message of newestFirst(journal, caller, beforeSeq)) {
+  for (const message of newestFirst(journal, caller, beforeSeq, replaced)) {
     bytes += jsonBytes(message);
     const isFull = messages.length >= limit || (bytes > LIMITS.pageBytes && messages.length > 0);
     if (isFull) return { messages: messages.reverse(), more: true };
@@ -141,11 +144,16 @@ function* newestFirst(
   journal: JournalReader,
   caller: Caller,
   before: number,
+  withReplaced: boolean,
 ): Generator<ShownMessage> {
-  for (const logged of logOf(journal).toReversed()) {
+  const log: ReturnType<typeof wholeLogOf> = withReplaced
+    ? wholeLogOf(journal)
+    : [...logOf(journal)];
+  for (const logged of log.reverse()) {
     if (logged.seq >= before || !maySee(caller, logged.message)) continue;
-    const queued = logged.enteredAt === undefined || undefined;
-    yield { ...showMessage(logged, caller, journal), queued };
+    const { enteredAt, replaced } = logged;
+    const queued = (enteredAt === undefined && !replaced) || undefined;
+    yield { ...showMessage(logged, caller, journal), queued, replaced };
   }
   const at = iso(createdIn(journal).at);
   for (const [back, { role, content }] of earlierMessagesOf(journal).toReversed().entries()) {

@@ -4,6 +4,7 @@ import { CONFIRM } from "../../config/schema.ts";
 import { extend, holds } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Ask } from "../../run/events.ts";
+import { paragraphs } from "../../util/text.ts";
 import { usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isAtRest } from "../status.ts";
@@ -21,7 +22,10 @@ export function waitingNotice(journal: JournalReader): string | undefined {
 }
 
 /** An approval in words, for a client that can show nothing but text. */
-export function confirmNotice({ tool = "", args, message }: Ask, journal: JournalReader): string {
+export function confirmNotice(
+  { tool = "", args, message, earlier }: Ask,
+  journal: JournalReader,
+): string {
   const { config, values } = journal;
   const [word] = config.confirmWords;
   const own = config.notices.confirm;
@@ -29,7 +33,8 @@ export function confirmNotice({ tool = "", args, message }: Ask, journal: Journa
   if (!isWorded && args !== undefined) {
     // The default message cuts long arguments short, and a user must see all that they approve.
     const json = JSON.stringify(values.read(args));
-    return `May I run ${tool} with this?\n\n\`\`\`json\n${json}\n\`\`\`\n\nReply "${word}" to confirm.`;
+    const question = `May I run ${tool} with this?\n\n\`\`\`json\n${json}\n\`\`\`\n\nReply "${word}" to confirm.`;
+    return paragraphs(earlier, question);
   }
   const scope = extend(journal.context(config, journal.now()).scope, { message, word });
   const text = [own, CONFIRM].map((each) => renderText(each, scope)).find((each) => each.ok);

@@ -29,13 +29,26 @@ export const askSchema = z.object({
   args: jsonValue.optional(),
   data: jsonValue.optional().describe("A question's input, or what a limited run has so far."),
   schema: jsonValue.optional().describe("What a reply, or edited arguments, must match."),
+  repeats: z.literal(true).optional().describe("The call would do again what the task has done."),
+  earlier: z
+    .string()
+    .optional()
+    .describe("For a repeat, the sentence of its message that says so."),
   fork: z
-    .object({ of: z.string(), repeats: z.boolean() })
+    .object({
+      of: z.string(),
+      repeats: z.boolean(),
+      made: z
+        .array(z.string())
+        .optional()
+        .describe("The arguments of its latest calls to this tool."),
+    })
     .optional()
     .describe("In a fork: the task that it copies, and whether that one already made this call."),
   handOff: z.literal(true).optional().describe("The question is that of the tool hand_off."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),
+  expiresAt: z.iso.datetime().optional(),
   excerpted: z
     .literal(true)
     .optional()
@@ -95,13 +108,14 @@ export function showAsk(
   ask: Ask & { openedAt?: number },
   { read }: Pick<Values, "read">,
 ): ShownAsk {
-  const { args, data, schema, openedAt, ...plain } = ask;
+  const { args, data, schema, openedAt, expiresAt, ...plain } = ask;
   return {
     ...plain,
     args: args === undefined ? undefined : read(args),
     data: data === undefined ? undefined : read(data),
     schema: schema && read(schema),
     openedAt: openedAt === undefined ? undefined : iso(openedAt),
+    expiresAt: expiresAt === undefined ? undefined : iso(expiresAt),
   };
 }
 
