@@ -23,6 +23,7 @@ export function AskCard({ ask, task, pager, children }: Props): VNode {
         <span class="quiet small grow">
           for {ask.for === "user" ? "the user" : "staff"}
           {ask.openedAt && <time title={ask.openedAt}>, {ago(ask.openedAt)}</time>}
+          {ask.expiresAt && <time>, until {new Date(ask.expiresAt).toLocaleString()}</time>}
         </span>
         {pager}
       </header>
@@ -47,7 +48,13 @@ function ForkWarning({ of, fork }: { of: string; fork: ShownAsk["fork"] }): VNod
     <p class="warning">
       No customer asks for this. It is a fork of <a href={link("tasks", of)}>task {shortId(of)}</a>.{" "}
       {fork?.repeats && <b>The original has already made this call.</b>}
-      {fork && !fork.repeats && "The original had not made this call when it was forked."}
+      {fork?.made && !fork.repeats && (
+        <b>The original has called this tool with {fork.made.join(" and with ")}.</b>
+      )}
+      {fork &&
+        !fork.made &&
+        !fork.repeats &&
+        "The original had not made this call when it was forked."}
     </p>
   );
 }

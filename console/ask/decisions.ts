@@ -26,8 +26,10 @@ const LABELS: Record<string, string> = {
 export const kindOf = (ask: ShownAsk): string => (ask.handOff ? "hand-off" : ask.kind);
 
 /** The default message of an approval quotes its arguments as JSON, which a card shows as fields. */
-export const questionOf = ({ kind, tool, message }: ShownAsk): string =>
-  kind === "approval" && message.startsWith(`Approve ${tool} with {`) ? `Allow ${tool}?` : message;
+export function questionOf({ kind, tool, message, earlier = "" }: ShownAsk): string {
+  const isDefault = message.slice(earlier.length).trimStart().startsWith(`Approve ${tool} with {`);
+  return kind === "approval" && isDefault ? `${earlier} Allow ${tool}?`.trimStart() : message;
+}
 
 const DEEDS: Record<string, string> = {
   approve: "approved",

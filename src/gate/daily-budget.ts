@@ -8,7 +8,10 @@ import {
   NO_AMOUNT,
   plus,
 } from "../run/daily.ts";
+import { canonical } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import { digest } from "../util/text.ts";
 import { dayOf } from "../util/time.ts";
 
 interface BudgetHost {
@@ -47,7 +50,9 @@ export class DailyBudget {
     );
     host.storage.exec("CREATE TABLE IF NOT EXISTS refusal (id INTEGER PRIMARY KEY, day, limits)");
     if (host.id === "visitors") {
-      host.storage.exec("CREATE TABLE IF NOT EXISTS unpaid (task TEXT PRIMARY KEY, day, bytes, isNew) WITHOUT ROWID");
+      host.storage.exec(
+        "CREATE TABLE IF NOT EXISTS unpaid (task TEXT PRIMARY KEY, day, bytes, isNew) WITHOUT ROWID",
+      );
     }
   }
 
@@ -67,13 +72,21 @@ export class DailyBudget {
     const { storage, clock } = this.#host;
     const day = dayOf(clock.now());
     storage.exec("DELETE FROM unpaid WHERE day < ?", day);
-    const [own] = storage.exec<{ bytes: number }>("SELECT bytes FROM unpaid WHERE task = ?", digest(taskId));
-    const [begun] = storage.exec<{ count: number }>("SELECT count(*) AS count FROM unpaid WHERE isNew");
+    const [own] = storage.exec<{ bytes: number }>(
+      "SELECT bytes FROM unpaid WHERE task = ?",
+      digest(taskId),
+    );
+    const [begun] = storage.exec<{ count: number }>(
+      "SELECT count(*) AS count FROM unpaid WHERE isNew",
+    );
     const total = (own?.bytes ?? 0) + Math.max(bytes, LEAST_MESSAGE_BYTES);
     const isFull = isNew && !own && (begun?.count ?? 0) >= LIMITS.unpaidTasks;
     if (isFull || total > LIMITS.unpaidTaskBytes) return false;
     const row = [digest(taskId), day, total, Number(isNew)];
-    storage.exec("INSERT INTO unpaid VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET bytes = excluded.bytes", ...row);
+    storage.exec(
+      "INSERT INTO unpaid VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET bytes = excluded.bytes",
+      ...row,
+    );
     return true;
   }
 

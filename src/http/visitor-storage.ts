@@ -1,3 +1,10 @@
+import { retrying, serviceOf, taskOf } from "../durable/stubs.ts";
+import { isRefusal, refuse, VISITOR } from "../task/access.ts";
+import { jsonBytes } from "../util/text.ts";
+import { DAY_MS } from "../util/time.ts";
+import type { ApiRequest } from "./api.ts";
+import { Refused } from "./errors.ts";
+
 /**
  * Refuses a visitor's message once their shared budget is spent and the little room that is kept for such
  * days is full. Anybody can become a visitor, so the budget must bound what they store too.

@@ -22,6 +22,8 @@ export interface Deletion {
   dropsWebhooks?: boolean;
   /** Who deletes it. Nobody does when its time is up. */
   by?: string;
+  /** Its time is up. Nobody will ask again, so it deletes itself once it has undone its work. */
+  isExpired?: true;
 }
 
 /** The names of the texts that hold what a deleted task has yet to send begin with this. */
@@ -33,7 +35,10 @@ const UNSENT_WEBHOOK = `${UNSENT}webhook `;
  * Cancels a turn that must undo its work before its task can go. Returns whether the deletion must wait,
  * for that or for a write whose outcome is not known.
  */
-export function windDown(journal: Journal, { by, dropsWebhooks: isErasure }: Deletion): boolean {
+export function windDown(
+  journal: Journal,
+  { by, isExpired, dropsWebhooks: isErasure }: Deletion,
+): boolean {
   const { tree, state, config } = journal;
   if (!tree) return false;
   // A node notes its undo only as it ends, so one that is still open may have something to undo too.
@@ -45,7 +50,8 @@ export function windDown(journal: Journal, { by, dropsWebhooks: isErasure }: Del
   if (!mustUndo && !tree.hasUnsettledWrite) return false;
   if (!mustUndo && !isErasure) return true;
   dropQueued(journal, 0);
-  if (!tree.root.stop || state.paused || !by) journal.append({ type: "task.cancelled", by });
+  if (!tree.root.stop || state.paused || isExpired)
+    journal.append({ type: "task.cancelled", by, isExpired });
   return true;
 }
 

@@ -229,7 +229,7 @@ export class Task {
     if (journal.state.updatedAt < before && isAbandoned(journal)) {
       await expireUserFacts(journal);
       // The user may have come back meanwhile.
-      if (journal.state.updatedAt < before) await this.delete();
+      if (journal.state.updatedAt < before) await this.delete({ isExpired: true });
     }
     return this.#store.meta("tombstone") ? undefined : reportOf(journal, driver.workAt);
   }

@@ -45,14 +45,14 @@ test("a config entry overrides a tool's settings, and with http replaces it", as
   expect((await rig.run("flow")).output).toBe("From HTTP.");
 });
 
-test("a tool that a deploy has removed is an error to the model", async ({ rig }) => {
+test("the call of a tool that a deploy has removed can only be rejected", async ({ rig }) => {
   rig.deploy({ tools: { pay: toolThat(() => "Paid.", { approval: "staff" }) } });
   const main = rig.model([call("pay"), "Sorry."]);
   const task = await rig.configure(clerk(main, {}, { tools: ["pay"] })).run("clerk");
   rig.deploy();
   rig.tasks = [];
-  expect((await task.answer("approve")).output).toBe("Sorry.");
-  expect(main.requests[1].results[0]).toContain("no longer exists");
+  const refusal = await task.try("answer", { askId: task.asks[0].id, decision: "approve" });
+  expect([refusal.status, (await task.answer("reject")).output]).toEqual([409, "Sorry."]);
 });
 
 test("a plugin reaches only the hosts that it declared", async ({ rig }) => {

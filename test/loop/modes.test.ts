@@ -9,7 +9,7 @@ function inMode(rig, mode, rounds, sides, agent = {}, answer = (_, n) => n) {
     const n = list.push(messages.at(isRound ? -1 : 0).content) - 1;
     return script[Math.min(n, script.length - 1)];
   });
-  const act = rig.service(answer, { effect: "write", approval: "none" });
+  const act = rig.service(answer, { effect: "write", approval: "none", repeatable: true });
   rig.configure(clerk(main, { act }, { mode, ...agent }));
   return { seen, act, main };
 }

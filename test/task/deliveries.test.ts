@@ -165,7 +165,7 @@ test("the end of a turn goes to that turn's webhooks, though the next has begun"
   const [first, second] = [receiver(rig), receiver(rig)];
   refundDesk(rig, hook(first, { events: ["turn.ended"] }));
   const task = await rig.run("clerk");
-  rig.configure({ ...clerk(rig.model(["Hello."])), ...hook(second) });
+  rig.configure({ ...clerk(rig.model(["Hello."]), { pay: rig.service({}) }), ...hook(second) });
   await task.say("Hi.");
   await task.answer("approve");
   expect(

@@ -8,7 +8,7 @@ function openChat(rig) {
     if (role === "tool") return "Refunded.";
     return content.startsWith("refund") ? call("refund") : `Heard ${content}.`;
   });
-  const refund = rig.service({}, { effect: "write", approval: "staff" });
+  const refund = rig.service({}, { effect: "write", approval: "staff", repeatable: true });
   rig.configure({ ...clerk(main, { refund }), notices: { waiting: "Wait." } });
   const task = rig.newTask();
   const start = { id: task.id, traceId: task.id, origin: "https://troika.test", agent: "clerk" };

@@ -76,7 +76,8 @@ test.for([
     const task = await rig.run("flow");
     const seq = await seqOf(task, "node.finished", "flow/price");
     const [ask] = (await task.fork({ seq, state: { price: { total } } })).asks;
-    expect(ask.fork).toEqual({ of: task.id, repeats });
+    expect(ask.fork).toEqual({ of: task.id, repeats, made: ['{"total":40}'] });
+    expect(ask.message.includes('called this tool with {"total":40}')).toBe(!repeats);
     expect(ask.message.includes("its original made this call")).toBe(repeats);
   },
 );

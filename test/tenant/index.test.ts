@@ -57,7 +57,7 @@ test("a Tenant in format 1 gets the indexes of a new one, and keeps its config a
   const { config } = restore(object, FORMAT_1);
   expect(formatOf(object)).toBe(1);
   const { index, versions } = object.instance;
-  expect([formatOf(object), indexesOf(object)]).toEqual([2, fresh]);
+  expect([formatOf(object), indexesOf(object)]).toEqual([3, fresh]);
   expect(versions.current().text).toBe(config);
   expect(index.tasks(ADMIN, { agent: "flow", limit: 9 }).tasks).toHaveLength(1);
 });

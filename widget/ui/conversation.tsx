@@ -101,7 +101,11 @@ function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {
   }
   return (
     <div class="approval">
-      {ask.repeats && <p><b>{strings.repeats}</b></p>}
+      {ask.repeats && (
+        <p>
+          <b>{strings.repeats}</b>
+        </p>
+      )}
       <p>{isOwnWords ? question : strings.allow}</p>
       {!isOwnWords && <CardView title={ask.tool} data={ask.args ?? {}} />}
       <fieldset disabled={isSent || !isReady}>

@@ -12,6 +12,7 @@ import type { CallRecord } from "./call-log.ts";
 import { describeWrites, fingerprintOf, standingWrites, stands, viewOfCalls } from "./call-log.ts";
 import type { ToolState } from "./state.ts";
 import { writesUnderWay } from "./state.ts";
+import type { Tool } from "./tool.ts";
 
 export interface RepeatsMemory {
   /** The `seq` of the latest thing that the user or staff said, of those in the conversation. */

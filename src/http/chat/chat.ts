@@ -12,6 +12,7 @@ import { digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import { arrivalOf, randomId, requireAgent, requireUserRate, streamFrom } from "../tasks.ts";
+import { requireRoomForVisitor } from "../visitor-storage.ts";
 
 export const idSchema = z.string().min(1).max(256);
 
@@ -73,9 +74,9 @@ export class Chat {
 
   async send(asked: Asked): Promise<Reading | Refusal> {
     if (asked.said) {
- await requireUserRate(this.#request, this.taskId);
- await requireRoomForVisitor(this.#request, this.taskId, asked);
-}
+      await requireUserRate(this.#request, this.taskId);
+      await requireRoomForVisitor(this.#request, this.taskId, asked);
+    }
     const request = { ...asked, ...this.#start, ...arrivalOf(this.#request), id: this.taskId };
     const reading = await retrying(() => this.#task.chat(this.#request.caller, request));
     this.#request.uploads.release();

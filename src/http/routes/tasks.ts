@@ -19,10 +19,12 @@ import {
   requireAgent,
   requireUserRate,
   sendAndWait,
+  taskIdIn,
   taskIn,
   waitSchema,
 } from "../tasks.ts";
 import { filesSchema, inFiles } from "../uploads.ts";
+import { requireRoomForVisitor } from "../visitor-storage.ts";
 
 const STEERING = {
   cancel: "Cancels the open turn, and drops queued messages",

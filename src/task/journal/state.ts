@@ -92,8 +92,8 @@ declare module "../../run/events.ts" {
     /** `previous` is the rating that this one replaces. */
     "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
     "input.dropped": { dropsFrom: number };
-    /** `by` is absent if the task is past `retentionDays`. It is then deleted once its turn has ended. */
-    "task.cancelled": { by?: string; keepsPause?: true };
+    /** With `isExpired`, retention cancels the turn, and the task is deleted once that has ended. */
+    "task.cancelled": { by?: string; keepsPause?: true; isExpired?: true };
     "task.paused": { by: string };
     "task.resumed": { by: string };
     "task.forked": Pick<Identity, "id" | "traceId"> &

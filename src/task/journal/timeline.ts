@@ -150,7 +150,7 @@ export class Timeline {
         break;
       case "task.cancelled":
         state.paused &&= Boolean(event.keepsPause);
-        state.isExpired ||= !event.by;
+        state.isExpired ||= event.isExpired;
         // A turn whose graph is undoing its work ends as it would have.
         if (!this.tree?.writing.values().some(({ path }) => isChildOfRoot(path)))
           this.tree?.stop(this.tree.root, CANCELLED);

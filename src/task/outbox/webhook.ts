@@ -3,6 +3,7 @@ import { holds } from "../../expr/expression.ts";
 import { render, renderText } from "../../expr/template.ts";
 import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
+import type { Event } from "../../run/events.ts";
 import { error, type JsonObject, ok, type Result, toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";

@@ -36,7 +36,10 @@ export class TruthfulStaff {
     return this.answered > before;
   }
 
-  #truthAbout(ask: ShownAsk, { sends, rig }: Engine): Omit<Decision, "askId" | "config"> | undefined {
+  #truthAbout(
+    ask: ShownAsk,
+    { sends, rig }: Engine,
+  ): Omit<Decision, "askId" | "config"> | undefined {
     const attempts = sends.filter(({ callId }) => callId === ask.callId);
     const last = attempts.at(-1);
     const isNew = last !== undefined && !this.#seenSends.has(last);
