@@ -22,7 +22,7 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, m
   ],
   "a task that rests sets no alarm for its retry": [
     "task/driver/driver.ts",
-    "Math.min(this.#workAt, this.#outbox.dueAt)",
+    "Math.min(this.workAt, this.#outbox.dueAt)",
     "this.#outbox.dueAt",
   ],
   "an edit loses the earlier messages that a compaction had summarised with it": [

@@ -49,12 +49,14 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
         staffTookPart(events, edit.from, edit.before),
     );
   });
-  // An edit of a message that was answered during a wait does not cancel the turn. If staff decide
-  // first, it is queued, and takes effect only when it is taken up. docs/limits.md lists this.
-  const whenTaken = edits.map((edit) => {
-    if (!events.some(({ seq, type }) => seq === edit.from && type === "input.taken")) return edit;
+  // An edit that is still queued replaces nothing once staff have replied, or once their decision has
+  // overtaken the answer that it was to replace.
+  const whenTaken = edits.flatMap((edit) => {
     const cut = events.find(({ seq, cutsFrom }) => seq > edit.before && cutsFrom <= edit.from);
-    return { from: edit.from, before: (cut?.seq ?? Infinity) - 1, after: cut?.seq ?? Infinity };
+    const isOfAnswer = events.some(({ seq, type }) => seq === edit.from && type === "input.taken");
+    const isOvertaken = isOfAnswer || staffTookPart(events, edit.before, Infinity);
+    if (!isOvertaken) return edit;
+    return cut ? { ...edit, after: cut.seq } : [];
   });
   const isReplaced = ({ seq }, by, moment) =>
     whenTaken.some((edit) => seq >= edit.from && seq <= edit.before && edit[moment] < by);

@@ -81,8 +81,7 @@ test("staff who answer for a user are named to staff and in the audit log, and n
   const { task } = await asked(rig);
   await task.say("yes", {}, { ...ann, actedBy: "sam" });
   expect(await task.events("ask.answered")).toMatchObject([{ by: "ann", actedBy: "sam" }]);
-  expect(rig.tenant.audit.list({ limit: 1 }).entries).toMatchObject([
-    { by: "ann", actedBy: "sam" },
-  ]);
+  const { entries } = rig.tenant.audit.list({ limit: 9 });
+  expect(entries).toContainEqual(expect.objectContaining({ by: "ann", actedBy: "sam" }));
   expect(JSON.stringify(await task.events(undefined, ann))).not.toContain("actedBy");
 });

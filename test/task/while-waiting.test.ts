@@ -143,3 +143,22 @@ test("a fork between an agent's suspension and its input is not left suspended",
   const fork = await task.fork({ seq });
   expect(await fork.answer("approve")).toMatchObject({ status: "done", output: "Refunded." });
 });
+
+test("an edit of an answer that a decision overtakes removes nothing", async ({ rig }) => {
+  const slow = () => rig.clock.sleep(1000).then(() => "Refunded.");
+  const { task } = await waiting(rig, ["Soon.", slow, "Noted."]);
+  await task.say("Any news?", {}, ann);
+  const { seq } = (await task.events("message.added")).at(-2);
+  await task.change("pause");
+  await task.try("send", { input: "Well?", replaces: seq }, ann);
+  await task.answer("approve");
+  await task.change("resume");
+  expect(await said(task)).toEqual([
+    "Refund me.",
+    "Any news?",
+    "Soon.",
+    "Well?",
+    "Refunded.",
+    "Noted.",
+  ]);
+});
