@@ -41,7 +41,7 @@ const STEPS: Row[] = [
         (tool, name) =>
           tool.effect !== "read" &&
           "send" in tool.action &&
-          !Object.hasOwn(tool, "repeatable") &&
+          tool.repeatable === undefined &&
           isOffered(name, config),
       ),
     advice:
