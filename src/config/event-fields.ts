@@ -14,12 +14,12 @@ const fields = (names: string, inner: JsonObject = {}): JsonObject => ({
 const reason = fields("code message");
 
 const ask = fields(
-  "id kind for message decisions tool callId args data schema handOff repeats openedAt expiresAt excerpted",
+  "id kind for message decisions tool callId args data schema handOff repeats earlier openedAt expiresAt excerpted",
   { fork: fields("of repeats"), reason },
 );
 
 const message = fields(
-  "id role content at turn author name by actedBy queued note rating comment",
+  "id role content at turn author name by actedBy queued note replaced rating comment",
   {
     files: { items: fields("id name type bytes") },
     cards: { items: fields("tool data") },
@@ -48,7 +48,7 @@ const OWN_FIELDS = {
   "message.rated": fields("messageId rating comment"),
   "task.takenOver": fields("by name releaseAfterSeconds"),
   "task.released": fields("by note"),
-} satisfies Record<WebhookEvent | "note.added", JsonObject>;
+} satisfies Record<WebhookEvent, JsonObject>;
 
 export const WEBHOOK_EVENTS: string[] = Object.keys(OWN_FIELDS);
 
