@@ -15,11 +15,11 @@ const reason = fields("code message");
 
 const ask = fields(
   "id kind for message decisions tool callId args data schema handOff repeats earlier openedAt expiresAt excerpted",
-  { fork: fields("of repeats"), reason },
+  { fork: fields("of repeats made"), reason },
 );
 
 const message = fields(
-  "id role content at turn author name by actedBy queued note replaced rating comment",
+  "id role content at turn author name by queued replaced note replaced rating comment",
   {
     files: { items: fields("id name type bytes") },
     cards: { items: fields("tool data") },

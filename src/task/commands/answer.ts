@@ -84,7 +84,10 @@ const isOverdue = ({ ask }: Asking, journal: Pick<JournalReader, "now">): boolea
  */
 function refuseWithdrawnTool(journal: Journal, run: Asking, config: Pinned): Refusal | undefined {
   const { tool, undoes } = required(toolStateOf(run), "a call to approve").spec;
-  if (journal.state.trial || undoes || journal.compile(config).catalog[tool]) return undefined;
+  const { catalog, tools } = journal.compile(config);
+  // A tool of the same name in code is another tool, if the turn would call a URL from its own config.
+  const isKept = journal.config.tools[tool]?.http ? tools[tool]?.http : catalog[tool];
+  if (journal.state.trial || undoes || isKept) return undefined;
   return refuse(
     "conflict",
     `The config no longer has the tool "${tool}", so this can only be rejected.`,
