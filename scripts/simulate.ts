@@ -7,7 +7,7 @@ import { simulate } from "../test/simulator/simulation.ts";
 
 const [first = 0, count = 1] = process.argv.slice(2, 4).map(Number);
 const mix = MIXES[process.argv[4] ?? "general"];
-assert.ok(mix, `The mixes are ${Object.keys(MIXES).join(" and ")}.`);
+assert.ok(mix && !mix.hasFeatures, "The mixes are general and chats.");
 const failed = new Set<number>();
 let seed = first;
 

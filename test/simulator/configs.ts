@@ -1,5 +1,7 @@
 import { randomGraphs } from "../support/graphs.ts";
 
+const CLERK_TOOLS = ["look", "pay", "put", "vault", "helper", "ask_user", "hand_off", "remember"];
+
 /** Returns a function that makes the next version of a config. Limits stay the same in all. */
 export function configMaker({ random, pick, between, maybe }, urls, mix) {
   const limit = (chance, settings) => maybe(chance * mix.limitsWeight, settings);
@@ -52,6 +54,11 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
         context: { maxTokens: 1200, strategy: pick(["window", "summary", "recall"]) },
       }),
     });
+    const guards = [
+      { rule: "size(text) < 99", reply: "Too long." },
+      { model: "backup", criteria: "Polite.", reply: "Be polite." },
+    ];
+    const feature = (settings) => (mix.hasFeatures ? maybe(0.5, settings) : {});
     const leaves = [
       { agent: "clerk", history: true },
       { agent: "clerk", history: true, stream: true },
@@ -64,7 +71,12 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
       })),
     ];
     const graphs = randomGraphs(random, leaves);
-    Object.assign(graphs.flow, { public: true, limits: bounds.graph, output: "Finished." });
+    Object.assign(graphs.flow, {
+      public: true,
+      limits: bounds.graph,
+      output: "Finished.",
+      ...feature({ guards }),
+    });
 
     return {
       limits: bounds.task,
@@ -73,6 +85,7 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
       ...maybe(0.15, { runningTasks: 1 }),
       webhooks,
       ...dailies,
+      ...(mix.hasFeatures && { knowledge: { help: { description: "Searches." } } }),
       models: { main: { ...model(), ...maybe(0.5, { fallback: "backup" }) }, backup: model() },
       tools: {
         look: tool("look", urls.read, { effect: "read", ...maybe(0.3, { fallback: "peek" }) }),
@@ -85,7 +98,7 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
         pay: write("pay", {
           require: "args.amount <= 90 && size(task.calls.filter(c, c.tool == 'pay' && c.ok)) < 2",
         }),
-        put: write("put", { effect: "idempotent" }),
+        put: write("put", { effect: "idempotent", ...feature({ grounded: ["amount"] }) }),
         vault: write("vault", {
           permissions: ["vault"],
           approval: "staff",
@@ -95,7 +108,12 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
         unlisted: write("unlisted"),
       },
       agents: {
-        clerk: agent(["look", "pay", "put", "vault", "helper", "ask_user", "hand_off", "remember"]),
+        clerk: {
+          ...agent([...CLERK_TOOLS, ...(mix.hasFeatures ? ["help"] : [])]),
+          ...feature({ guards }),
+          ...feature({ memory: "user" }),
+          ...feature({ followUp: { afterSeconds: 5, input: "Ask how it went." } }),
+        },
         helper: agent(["look", "pay"]),
       },
       graphs,

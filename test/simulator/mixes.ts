@@ -22,4 +22,14 @@ export const MIXES = {
     answerChance: 0.6,
     speechWeight: 8,
   },
+  // The promises know nothing of these features, so this mix serves only to compare two commits.
+  features: {
+    sessionKinds: ["task", "chat"],
+    agents: ["clerk", "clerk", "flow"],
+    limitsWeight: 0.5,
+    smallPromptChance: 0.3,
+    answerChance: 0.4,
+    speechWeight: 2,
+    hasFeatures: true,
+  },
 };

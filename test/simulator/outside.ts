@@ -114,7 +114,7 @@ export class Outside {
     }
     if (offered.length === 0)
       return JSON.stringify({ pass: chance(0.7), moves: ["a", "b"], scores: [1, 2] });
-    if (chance(this.#mix.answerChance)) return "Done.";
+    if (chance(this.#mix.answerChance)) return this.#mix.hasFeatures ? "Done [1]." : "Done.";
     const calls = Array.from({ length: pick([1, 1, 2, 3]) }, () => {
       const intent = ++this.#intents;
       const texts = Object.fromEntries(
@@ -124,7 +124,10 @@ export class Outside {
       const reason = name === "hand_off" ? { reason: FOR_STAFF } : {};
       return { id: "call_0", name, args: { intent, amount: between(1, 100), ...texts, ...reason } };
     });
-    return { calls };
+    if (!this.#mix.hasFeatures) return { calls };
+    const search = { name: "help", args: { query: "kettle" } };
+    const extra = pick([search, { name: "forget", args: { fact: "1" } }, calls[0]]);
+    return { calls: [...calls, extra] };
   }
 
   async #read() {

@@ -45,6 +45,7 @@ export class People {
     const say = () => this.#say(session);
     const edit = () => this.#edit(session);
     const speech = { task: [say, say], chat: [say, say, say, edit, edit] }[session.kind] ?? [];
+    if (mix.hasFeatures) speech.push(() => this.#rate(session));
     const talk = Array(mix.speechWeight).fill(speech).flat();
     return [...always, ...talk, ...(dice.chance(0.4) ? [rare] : [])];
   }
@@ -154,6 +155,12 @@ export class People {
     const reading = await persist(() => task.object.instance.chat(session.user, request));
     if (isRefusal(reading)) return reading;
     return { id: said.id, input: said.text, seq: reading.sent.seq, version: configs.length - 1 };
+  }
+
+  async #rate({ task, user: owner }) {
+    const { messages = [] } = await persist(() => task.query("messages"));
+    const rating = this.#simulation.dice.pick(["up", "down"]);
+    return persist(() => task.try("rate", { messageId: messages.at(-1)?.id ?? "", rating }, owner));
   }
 
   #actAsStaff(session) {

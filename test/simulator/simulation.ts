@@ -28,7 +28,7 @@ export async function simulate(seed, mix = MIXES.general) {
   return simulation;
 }
 
-class Simulation {
+export class Simulation {
   /** By version. */
   configs = [];
   people = new People(this);
