@@ -45,7 +45,8 @@ export class People {
     const say = () => this.#say(session);
     const edit = () => this.#edit(session);
     const speech = { task: [say, say], chat: [say, say, say, edit, edit] }[session.kind] ?? [];
-    if (mix.hasFeatures) speech.push(() => this.#rate(session));
+    const extras = [() => this.#rate(session), () => this.#actAsStaff(session)];
+    if (mix.hasFeatures) speech.push(...extras, extras[1]);
     const talk = Array(mix.speechWeight).fill(speech).flat();
     return [...always, ...talk, ...(dice.chance(0.4) ? [rare] : [])];
   }
