@@ -1,3 +1,8 @@
-// Node cannot import `cloudflare:workers`. It never makes a Durable Object either, so an empty base
-// class is enough for a file of tools to be imported by a test.
-export class DurableObject {}
+// Node cannot import `cloudflare:workers`. This base class lets a test import a file of tools, and
+// lets the simulator of customers host the real objects in memory.
+export class DurableObject {
+  constructor(ctx, env) {
+    this.ctx = ctx;
+    this.env = env;
+  }
+}

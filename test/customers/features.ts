@@ -1,0 +1,73 @@
+// A seed switches each feature on or off. A feature counts as exercised in a task only if the record
+// shows that it did something there.
+
+import { GUARD_REPLY, RULE_REPLY } from "./config.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Simulation } from "./simulation.ts";
+
+type Evidence = (task: Conversation, sim: Simulation) => boolean;
+
+const event =
+  (type: string, matches = (_event) => true): Evidence =>
+  (task) =>
+    task.eventsOf(type).some(matches);
+const called = (name: string) => event("tool.finished", ({ tool, ok }) => tool === name && ok);
+const asked = (matches) => event("ask.opened", ({ ask }) => matches(ask));
+const act =
+  (kind: string): Evidence =>
+  (task) =>
+    task.acts.some((each) => each.kind === kind && each.seenAfter > each.seenBefore);
+const refusedWith =
+  (reply: string): Evidence =>
+  (task) =>
+    task.events.some(({ reason, message }) => (reason?.message ?? message?.content) === reply);
+const delivered =
+  (wanted: string): Evidence =>
+  (task, sim) =>
+    sim.webhooks.some(({ type, taskId }) => type === wanted && taskId === task.id);
+
+const BUDGETS = ["daily", "userDaily", "modelCalls"];
+
+export const FEATURES: Record<string, Evidence> = {
+  takeover: event("task.takenOver"),
+  "guards by rule": refusedWith(RULE_REPLY),
+  "guards by model": refusedWith(GUARD_REPLY),
+  "answers during a wait": event("input.taken"),
+  "follow-ups": (task) => task.eventsOf("turn.started").some(task.isFollowUp),
+  grounding: event("tool.finished", ({ reason }) => /made-up-1/.test(reason?.message)),
+  "user memory": called("remember"),
+  knowledge: called("help"),
+  ratings: event("message.rated"),
+  "hand-off": asked(({ handOff }) => handOff),
+  ask_user: event("ask.opened", ({ ask }) => ask.message === "Which one?"),
+  "user approvals": asked((ask) => ask.kind === "approval" && ask.for === "user"),
+  "staff approvals": asked((ask) => ask.kind === "approval" && ask.for === "staff"),
+  repeats: (task) =>
+    task.events.some(({ ask, reason }) => ask?.repeats || reason?.code === "repeat"),
+  graphs: event("node.started"),
+  undo: called("uncharge"),
+  "human nodes": asked(({ message }) => message === "Is this right?"),
+  "graphs as tools": event("tool.finished", ({ tool }) => tool === "booking"),
+  budgets: (task) =>
+    task.events.some(({ ask, reason }) => ask?.kind === "limit" || BUDGETS.includes(reason?.code)),
+  visitors: (task) => task.customer.isVisitor,
+  retention: (task) => task.hasExpired,
+  webhooks: delivered("message.added"),
+  "webhooks of notes": delivered("note.added"),
+  "chat protocols": (task) => task.chat !== undefined,
+  edits: act("edit"),
+  regenerates: act("regenerate"),
+  files: event("message.added", ({ message }) => message.files),
+  forks: (task, sim) => sim.record.all.some(({ forkedFrom }) => forkedFrom === task.id),
+};
+
+const pairsOf = (names: string[]): string[] =>
+  names.flatMap((first, index) => names.slice(index + 1).map((second) => `${first} + ${second}`));
+
+export const ALL_PAIRS = pairsOf(Object.keys(FEATURES));
+
+/** The pairs of features that a run has exercised within one task. */
+export const pairsIn = (sim: Simulation): string[] =>
+  sim.record.all.flatMap((task) =>
+    pairsOf(Object.keys(FEATURES).filter((name) => FEATURES[name](task, sim))),
+  );

@@ -1,0 +1,108 @@
+import { chatRequest } from "../chat.ts";
+import type { Conversation } from "../conversation.ts";
+import { YES } from "../marks.ts";
+import type { Simulation } from "../simulation.ts";
+import { asksOf, customersTask, type Move } from "./move.ts";
+import { begin, deliver, newMark, newMessage, say, sayToTask } from "./speech.ts";
+
+const isAsked = (task: Conversation) => customersTask(task) && asksOf(task, "user").length > 0;
+const isChat = (task: Conversation) => customersTask(task) && task.chat !== undefined;
+
+const press = (kind: string) => (sim: Simulation, task: Conversation) =>
+  sim.record.act([task], { kind, by: "user" }, () =>
+    sim.api.post(task.customer, `/tasks/${task.id}/${kind}`),
+  );
+
+export const CUSTOMER_MOVES: Move[] = [
+  { name: "begin", weight: 2, make: (sim) => begin(sim, sim.dice.pick(sim.customers)) },
+  { name: "send", weight: 24, on: customersTask, make: (sim, task) => say(sim, task) },
+  { name: "say yes", weight: 14, on: isAsked, make: (sim, task) => say(sim, task, YES) },
+  { name: "say no", weight: 3, on: isAsked, make: (sim, task) => say(sim, task, "No.") },
+  { name: "stray yes", weight: 1, on: customersTask, make: (sim, task) => say(sim, task, YES) },
+  { name: "press a button", weight: 8, on: isAsked, make: pressButton },
+  { name: "answer for another", weight: 2, on: (task) => task.openAsks.length > 0, make: meddle },
+  { name: "interrupt", weight: 1.5, on: customersTask, make: interrupt },
+  { name: "edit", weight: 4, needs: "edits", on: isChat, make: edit },
+  { name: "regenerate", weight: 4, needs: "regenerates", on: isChat, make: regenerate },
+  { name: "stop", weight: 3, on: customersTask, make: press("stop") },
+  { name: "cancel", weight: 1.5, on: customersTask, make: press("cancel") },
+  { name: "rate", weight: 2, needs: "ratings", on: customersTask, make: rate },
+  { name: "look", weight: 3, on: customersTask, make: look },
+];
+
+function pressButton(sim: Simulation, task: Conversation) {
+  const ask = sim.dice.pick(asksOf(task, "user"));
+  const body =
+    ask.kind === "question"
+      ? { decision: "reply", value: `${newMark(sim, task.customer)} that one` }
+      : { decision: sim.dice.pick(["approve", "approve", "reject"]) };
+  return sim.record.act([task], { kind: "decide", by: "user", askId: ask.id, ...body }, () =>
+    sim.api.post(task.customer, `/tasks/${task.id}/asks/${ask.id}`, body),
+  );
+}
+
+/** A customer tries to approve what is for staff, or what is for another customer. */
+function meddle(sim: Simulation, task: Conversation) {
+  const { ask } = sim.dice.pick(task.openAsks);
+  const others = sim.customers.filter((each) => each !== task.customer);
+  const person = ask.for === "staff" ? task.customer : sim.dice.pick(others);
+  if (ask.kind !== "approval") return undefined;
+  const act = { kind: "decide", by: "stranger", askId: ask.id, decision: "approve" };
+  return sim.record.act([task], act, () =>
+    sim.api.post(person, `/tasks/${task.id}/asks/${ask.id}`, { decision: "approve" }),
+  );
+}
+
+function interrupt(sim: Simulation, task: Conversation) {
+  const said = newMessage(sim, task.customer);
+  return sim.record.act([task], { kind: "interrupt", by: "user", text: said.text }, () =>
+    sayToTask(sim, task, said, { ifBusy: "interrupt" }),
+  );
+}
+
+async function edit(sim: Simulation, task: Conversation) {
+  const chat = sim.chats.get(task.chat);
+  const { history } = chat;
+  const index = Math.max(0, history.length - sim.dice.between(1, 3));
+  const said = { ...newMessage(sim, task.customer), id: history[index].id };
+  chat.history = [...history.slice(0, index), said];
+  const act = { kind: "edit", by: "user", text: said.text, replaces: history[index].text };
+  const answer = await sim.record.act([task], act, () =>
+    deliver(sim, said, chatRequest(sim, task.customer, chat, "edit")),
+  );
+  if (!answer.ok) chat.history = history;
+}
+
+function regenerate(sim: Simulation, task: Conversation) {
+  const chat = sim.chats.get(task.chat);
+  const { text } = chat.history.at(-1);
+  const act = { kind: "regenerate", by: "user", text, replaces: text };
+  return sim.record.act([task], act, chatRequest(sim, task.customer, chat, "regenerate"));
+}
+
+function rate(sim: Simulation, task: Conversation) {
+  const rated = task.eventsOf("message.rated").map(({ messageId }) => messageId);
+  const answer = task
+    .eventsOf("message.added")
+    .findLast(({ message }) => message.role === "assistant" && !message.note);
+  if (!answer || rated.includes(answer.message.id)) return undefined;
+  return sim.api.post(task.customer, `/tasks/${task.id}/feedback`, {
+    messageId: answer.message.id,
+    rating: sim.dice.pick(["up", "down"]),
+    comment: newMark(sim, task.customer),
+  });
+}
+
+/** The customer reads one of their views, in which the API's client looks for notes. */
+function look(sim: Simulation, { id, agent, chat, customer }: Conversation) {
+  const views = [
+    [`/tasks/${id}`],
+    [`/tasks/${id}/messages?replaced=true`],
+    [`/tasks/${id}/events`],
+    [`/tasks/${id}/events`, { accept: "text/event-stream" }],
+    ["/tasks"],
+    [`/users/${customer.id}/export`],
+    ...(chat ? [[`/ai-sdk/${agent}/${chat}/messages`], [`/ag-ui/${agent}/${chat}/messages`]] : []),
+  ];
+  return sim.api.get(customer, ...sim.dice.pick(views));
+}

@@ -1,0 +1,72 @@
+import { troika } from "../../../src/index.ts";
+import type { FakeClock } from "../../../src/testing/clock.ts";
+import { never } from "./globals.ts";
+import { HostedObject, transientError } from "./hosted-object.ts";
+
+export const ADMIN_KEY = "the-admin-key-of-the-simulator-of-customers";
+
+/** The whole Worker in memory: its routes, and a namespace for each of its three classes. */
+export class Platform {
+  readonly objects = {
+    Task: new Map<string, HostedObject>(),
+    Tenant: new Map<string, HostedObject>(),
+    Gate: new Map<string, HostedObject>(),
+  };
+  readonly #clock: FakeClock;
+  readonly #isTenantDown: (name: string) => boolean;
+  readonly #worker;
+  readonly #env = this.#envFor(() => true);
+
+  constructor(config, clock: FakeClock, isTenantDown: (name: string) => boolean) {
+    this.#clock = clock;
+    this.#isTenantDown = isTenantDown;
+    this.#worker = troika({ config });
+  }
+
+  get allObjects(): HostedObject[] {
+    return Object.values(this.objects).flatMap((namespace) => [...namespace.values()]);
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    return this.#worker.app.fetch(request, this.#env);
+  }
+
+  /** Frees the databases, whose memory the garbage collector does not see. */
+  close(): void {
+    for (const { fake } of this.allObjects) fake.db.close();
+  }
+
+  #envFor(isAlive: () => boolean) {
+    const namespace = (kind) => ({ getByName: (name) => this.#stub(kind, name, isAlive) });
+    return {
+      TROIKA_ADMIN_KEY: ADMIN_KEY,
+      TROIKA_TASK: namespace("Task"),
+      TROIKA_TENANT: namespace("Tenant"),
+      TROIKA_GATE: namespace("Gate"),
+    };
+  }
+
+  #stub(kind: string, name: string, isCallerAlive: () => boolean) {
+    const send = async (method: string, args) => {
+      if (!isCallerAlive()) return never();
+      if (kind === "Tenant" && this.#isTenantDown(name))
+        throw transientError("The object is down.");
+      const object = this.#object(kind, name);
+      return method === "fetch" ? object.fetch(new Request(...args)) : object.call(method, args);
+    };
+    const methodNamed = (method: string) => {
+      return (...args) => send(method, args);
+    };
+    // A stub that had a `then` would be taken for a promise.
+    return new Proxy({}, { get: (_, key: string) => key !== "then" && methodNamed(key) });
+  }
+
+  #object(kind: string, name: string): HostedObject {
+    const namespace = this.objects[kind];
+    if (!namespace.has(name)) {
+      const envFor = (isAlive) => this.#envFor(isAlive);
+      namespace.set(name, new HostedObject(name, this.#worker[kind], this.#clock, envFor));
+    }
+    return namespace.get(name);
+  }
+}

@@ -1,0 +1,101 @@
+// Each message got an answer or a notice, or its task is in the Inbox, or its user withdrew it or was blocked.
+
+import { GUARD_REPLY, RULE_REPLY } from "../config.ts";
+import type { Conversation } from "../conversation.ts";
+import { saidIn } from "../marks.ts";
+import { ADMIN } from "../people.ts";
+import type { Simulation } from "../simulation.ts";
+import { wasWithdrawn } from "./withdrawals.ts";
+
+const wentWrong = ({ status }) => status === "stopped" || status === "failed";
+
+export async function* everyMessageIsAnswered(sim: Simulation) {
+  for (const { taskId, mark } of sim.accepted) {
+    const messages = sim.record.get(taskId)?.usersMessages ?? [];
+    if (!messages.some(({ message }) => message.content.includes(mark))) {
+      yield ["a message was accepted, and is in no conversation", `${mark} in ${taskId}`];
+    }
+  }
+
+  const { tasks: inbox } = (await sim.api.get(ADMIN, "/inbox")).body;
+  for (const task of sim.record.all.filter(({ forkedFrom }) => !forkedFrom)) {
+    const listed = inbox.find(({ id }) => id === task.id);
+    const isStored = task.goneAt === undefined;
+    if (isStored) yield* checkNotice(sim, task);
+    if (!listed?.waitingSince && needsPerson(sim, task) && (isStored || task.hasExpired)) {
+      yield ["the agent could not go on, and the task is not in the Inbox", task.id];
+    }
+    if (listed?.waitingSince || (!isStored && !task.hasExpired)) continue;
+    const left = task.usersMessages.find((said) => !isDealtWith(task, said));
+    if (left) yield ["a message was left unanswered", `${left.message.id} in ${task.id}`];
+  }
+}
+
+function isDealtWith(task: Conversation, said): boolean {
+  const enteredSeq = enteredAt(task, said);
+  const isAskedBack = !task.isTakenOver && task.openAsks.some(({ ask }) => ask.for === "user");
+  return (
+    isAskedBack ||
+    task.staffReplies.some(({ seq }) => seq > said.seq) ||
+    task.events.some((event) => event.seq > enteredSeq && respondsTo(said, event, task)) ||
+    wasWithdrawn(task, said, enteredSeq)
+  );
+}
+
+/** The `seq` at which a message stopped being queued. */
+function enteredAt(task: Conversation, { seq, message }): number {
+  if (!message.queued) return seq;
+  return task.events.find(({ takesMessage }) => takesMessage === seq)?.seq ?? Infinity;
+}
+
+/** Whether a later event is an answer to the message, or the end of a turn that gives a notice. */
+function respondsTo(said, event, task: Conversation): boolean {
+  if (event.type === "turn.ended") {
+    // A graph's answer is its output, whatever that says.
+    return wentWrong(event) || (event.status === "done" && task.agent === "booking");
+  }
+  if (event.message?.author !== "agent") return false;
+  const { content } = event.message;
+  const text = said.message.content;
+  if (content === RULE_REPLY) return text.includes("rude");
+  if (content === GUARD_REPLY) return text.includes("weather");
+  const [mark] = saidIn(text);
+  if (mark && saidIn(content).includes(mark)) return true;
+  // A word such as "yes" has no mark, and a reply to a graph's question may reach no model.
+  const answersNode = task.eventsOf("ask.opened").some(({ seq, ask }) => {
+    const wasOpen = seq < said.seq && task.closingOf(ask.id)?.seq > said.seq;
+    return wasOpen && ask.for === "user" && task.eventsOf("node.started").length > 0;
+  });
+  return (!mark || answersNode) && content.includes("About");
+}
+
+/** Whether a user's turn of an agent that can hand off has gone wrong, and nobody has seen to it since. */
+function needsPerson(sim: Simulation, task: Conversation): boolean {
+  if (task.agent !== "clerk" || !sim.isOn("hand-off")) return false;
+  const followUps = task.eventsOf("turn.started").filter(task.isFollowUp);
+  const ends = task.eventsOf("turn.ended");
+  const failure = ends.findLast(
+    (end) =>
+      wentWrong(end) &&
+      end.reason.code !== "refused" &&
+      !followUps.some(({ turn }) => turn === end.turn),
+  );
+  if (!failure) return false;
+  const remedies = [...task.staffReplies, ...ends.filter(({ status }) => status === "done")];
+  return (
+    !remedies.some(({ seq }) => seq > failure.seq) &&
+    !task.actsOf("dismiss").some(({ seenAfter }) => seenAfter >= failure.seq)
+  );
+}
+
+/** A customer who waits for staff, or whose turn has gone wrong, must be able to read that. */
+async function* checkNotice(sim: Simulation, task: Conversation) {
+  const lastChange = task.eventsOf("turn.started", "turn.ended").at(-1);
+  const waitsForStaff =
+    task.openAsks.length > 0 && task.openAsks.every(({ ask }) => ask.for === "staff");
+  if (task.isTakenOver || !(waitsForStaff || (lastChange && wentWrong(lastChange)))) return;
+  const { ok, body } = await sim.api.get(task.customer, `/tasks/${task.id}`);
+  if (!ok || (body.notice?.code && body.notice.text)) return;
+  const isRelieved = !waitsForStaff && task.staffReplies.some(({ seq }) => seq > lastChange.seq);
+  if (!isRelieved) yield [`a customer has no notice of a task that is ${body.status}`, task.id];
+}

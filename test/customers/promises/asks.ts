@@ -1,0 +1,44 @@
+// An ask for staff was closed only by staff, by its expiry, or by a user's explicit cancel.
+
+import type { Conversation } from "../conversation.ts";
+import { ADMIN } from "../people.ts";
+import type { Simulation } from "../simulation.ts";
+
+const CANCELS = ["cancel", "edit", "interrupt", "delete", "erase"];
+
+export async function* staffAsksStayOpen(sim: Simulation) {
+  const { asks: listed } = (await sim.api.get(ADMIN, "/asks")).body;
+  for (const task of sim.record.all) {
+    for (const opened of task.eventsOf("ask.opened").filter(({ ask }) => ask.for === "staff")) {
+      const closing = task.closingOf(opened.ask.id);
+      const { id, kind } = opened.ask;
+      const where = `${id} in ${task.id}`;
+      if (closing) {
+        if (!hadCause(task, opened, closing)) yield [`an open ${kind} was closed`, where];
+      } else if (task.goneAt === undefined) {
+        const isListed = listed.some((ask) => ask.id === id && ask.taskId === task.id);
+        if (!isListed) yield [`an open ${kind} is not listed for staff`, where];
+      } else if (task.hasExpired) {
+        yield [`a task was deleted with an open ${kind}`, where];
+      }
+    }
+  }
+}
+
+function hadCause(task: Conversation, opened, closing): boolean {
+  const { ask } = opened;
+  // A fork begins with events whose causes lie in the original, and drops the approvals that it copied.
+  if (task.forkedFrom && closing.at <= task.eventsOf("task.forked").at(-1).at) return true;
+  if (Date.parse(closing.at) >= Date.parse(ask.expiresAt)) return true;
+  if (closing.type === "ask.answered") {
+    return task.actsOf("decide").some(({ askId, by }) => askId === ask.id && by === "staff");
+  }
+  // A takeover is what a hand-off asks for, but one within a graph waits for its answer.
+  const kinds = ask.handOff && !isInGraph(task, opened) ? [...CANCELS, "takeover"] : CANCELS;
+  return task
+    .actsOf(...kinds)
+    .some(({ seenBefore, seenAfter }) => seenAfter >= opened.seq && seenBefore < closing.seq);
+}
+
+const isInGraph = (task: Conversation, { turn, path }): boolean =>
+  task.eventsOf("node.started").some((node) => node.turn === turn && path.startsWith(node.path));
