@@ -81,5 +81,5 @@ export class Conversation {
     return changes.findLast((event) => event.seq < seq)?.type === "task.takenOver";
   }
 
-  isFollowUp = ({ input }): boolean => input === FOLLOW_UP;
+  isFollowUp = ({ input }): boolean => input.includes(FOLLOW_UP);
 }

@@ -7,6 +7,7 @@ import { begin, deliver, newMark, newMessage, say, sayToTask } from "./speech.ts
 
 const isAsked = (task: Conversation) => customersTask(task) && asksOf(task, "user").length > 0;
 const isChat = (task: Conversation) => customersTask(task) && task.chat !== undefined;
+const isPlainTask = (task: Conversation) => customersTask(task) && task.chat === undefined;
 
 const press = (kind: string) => (sim: Simulation, task: Conversation) =>
   sim.record.act([task], { kind, by: "user" }, () =>
@@ -21,7 +22,7 @@ export const CUSTOMER_MOVES: Move[] = [
   { name: "stray yes", weight: 1, on: customersTask, make: (sim, task) => say(sim, task, YES) },
   { name: "press a button", weight: 8, on: isAsked, make: pressButton },
   { name: "answer for another", weight: 2, on: (task) => task.openAsks.length > 0, make: meddle },
-  { name: "interrupt", weight: 1.5, on: customersTask, make: interrupt },
+  { name: "interrupt", weight: 2.5, on: isPlainTask, make: interrupt },
   { name: "edit", weight: 4, needs: "edits", on: isChat, make: edit },
   { name: "regenerate", weight: 4, needs: "regenerates", on: isChat, make: regenerate },
   { name: "stop", weight: 3, on: customersTask, make: press("stop") },
@@ -64,6 +65,8 @@ async function edit(sim: Simulation, task: Conversation) {
   const chat = sim.chats.get(task.chat);
   const { history } = chat;
   const index = Math.max(0, history.length - sim.dice.between(1, 3));
+  // OpenAI's protocol has no way to edit a chat's first message.
+  if (index === 0 && chat.protocol === "OpenAI") return;
   const said = { ...newMessage(sim, task.customer), id: history[index].id };
   chat.history = [...history.slice(0, index), said];
   const act = { kind: "edit", by: "user", text: said.text, replaces: history[index].text };

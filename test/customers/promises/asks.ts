@@ -18,7 +18,8 @@ export async function* staffAsksStayOpen(sim: Simulation) {
       } else if (task.goneAt === undefined) {
         const isListed = listed.some((ask) => ask.id === id && ask.taskId === task.id);
         if (!isListed) yield [`an open ${kind} is not listed for staff`, where];
-      } else if (task.hasExpired) {
+      } else if (task.hasExpired && !wasDecided(task, id)) {
+        // A task that waited only for that answer may delete itself before its last events are read.
         yield [`a task was deleted with an open ${kind}`, where];
       }
     }
@@ -30,15 +31,16 @@ function hadCause(task: Conversation, opened, closing): boolean {
   // A fork begins with events whose causes lie in the original, and drops the approvals that it copied.
   if (task.forkedFrom && closing.at <= task.eventsOf("task.forked").at(-1).at) return true;
   if (Date.parse(closing.at) >= Date.parse(ask.expiresAt)) return true;
-  if (closing.type === "ask.answered") {
-    return task.actsOf("decide").some(({ askId, by }) => askId === ask.id && by === "staff");
-  }
+  if (closing.type === "ask.answered") return wasDecided(task, ask.id);
   // A takeover is what a hand-off asks for, but one within a graph waits for its answer.
   const kinds = ask.handOff && !isInGraph(task, opened) ? [...CANCELS, "takeover"] : CANCELS;
   return task
     .actsOf(...kinds)
     .some(({ seenBefore, seenAfter }) => seenAfter >= opened.seq && seenBefore < closing.seq);
 }
+
+const wasDecided = (task: Conversation, id: string): boolean =>
+  task.actsOf("decide").some(({ askId, by }) => askId === id && by === "staff");
 
 const isInGraph = (task: Conversation, { turn, path }): boolean =>
   task.eventsOf("node.started").some((node) => node.turn === turn && path.startsWith(node.path));
