@@ -4,6 +4,7 @@ import { type BuildFailure, build, type Message, type Plugin } from "esbuild";
 import { Configs } from "../src/config/configs.ts";
 import { extensionsOf } from "../src/config/extensions.ts";
 import type { Options } from "../src/durable/deployment.ts";
+import { FEATURES } from "../src/features/index.ts";
 import { type JsonObject, messageOf, toJson } from "../src/util/json.ts";
 import type { YamlFile } from "./files.ts";
 import { fail } from "./output.ts";
@@ -34,7 +35,7 @@ export async function findProject(): Promise<Project | undefined> {
     const imported = new Map<unknown, Project["config"]>();
     const main = resolve(root, rawConfig.main);
     const { options, exports } = await load(main, imported);
-    const configs = new Configs(extensionsOf(options.tools, options.plugins));
+    const configs = new Configs(extensionsOf(FEATURES, options));
     return {
       root,
       wrangler: rawConfig as JsonObject,

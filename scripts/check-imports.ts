@@ -1,4 +1,5 @@
-// Fails if a layer imports from one above it, if the engine imports from Cloudflare or Hono, or if
+// Fails if a layer imports from one above it, as when the engine imports a feature, if one feature
+// imports another, if the engine imports from Cloudflare or Hono, or if
 // files import each other's values in a cycle. The test rig needs Node, so no other layer may import it.
 
 import { globSync, readFileSync } from "node:fs";
@@ -12,6 +13,7 @@ const LAYERS = [
   "run",
   "search",
   "conversation",
+  "api",
   "harness",
   "loop",
   "graph",
@@ -19,14 +21,19 @@ const LAYERS = [
   "task",
   "gate",
   "tenant",
-  "testing",
   "durable",
   "http",
+  "features",
+  "testing",
   "index.ts",
 ];
 const PLATFORM = /^(cloudflare:|#durable-object|@cloudflare\/|hono|@hono\/)/;
 
 const layerOf = (file: string): number => LAYERS.indexOf(file.split(sep)[1] ?? "");
+
+/** The feature whose folder a file is in. Features meet only through the engine, so any one can be removed. */
+const featureOf = (file: string): string | undefined =>
+  /^src.features.([\w-]+)[\\/]/.exec(file)?.[1];
 
 /** What a file imports. A `declare module` counts as an import of types. */
 function importsOf(file: string): { target: string; isType: boolean }[] {
@@ -47,6 +54,7 @@ function mayImport(file: string, target: string): boolean {
     return !PLATFORM.test(target) || layerOf(file) >= LAYERS.indexOf("durable");
   }
   const isRig = layerOf(target) === LAYERS.indexOf("testing");
+  if (featureOf(file) && featureOf(target)) return featureOf(file) === featureOf(target);
   return isRig ? layerOf(file) === layerOf(target) : layerOf(target) <= layerOf(file);
 }
 

@@ -8,7 +8,7 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAtRest } from "../src/task/status.ts";
+import { isAtRest } from "../src/api/status.ts";
 import { call, clerk, flow, seeded } from "../src/testing/index.ts";
 import { wranglerDev } from "../test/support/dev.ts";
 import { client, listen } from "../test/support/server.ts";

@@ -3,6 +3,7 @@ import { Deployment, type Options } from "./durable/deployment.ts";
 import { GateObject } from "./durable/gate.ts";
 import { TaskObject } from "./durable/task.ts";
 import { TenantObject } from "./durable/tenant.ts";
+import { FEATURES } from "./features/index.ts";
 import type { Env } from "./harness/run-context.ts";
 import type { App } from "./http/api.ts";
 import { appOf } from "./http/app.ts";
@@ -33,7 +34,7 @@ export interface Troika {
 
 /** Makes a Worker and its three Durable Object classes. Throws if the config or a plugin is wrong. */
 export function troika<Bindings = Env>(options: Options<Bindings> = {}): Troika {
-  const deployment = new Deployment(options as Options);
+  const deployment = new Deployment(options as Options, FEATURES);
   const app = appOf(deployment);
   return {
     app,

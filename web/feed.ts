@@ -1,7 +1,7 @@
 import Socket from "partysocket/ws";
+import type { ShownAsk } from "../src/api/ask.ts";
 import type { ShownEvent } from "../src/task/views/events.ts";
 import type { LiveText } from "../src/task/views/feed.ts";
-import type { ShownAsk } from "../src/task/views/summary.ts";
 
 /** An ask with all its values whole, and the event that closed it, if one has. */
 export interface SeenAsk {

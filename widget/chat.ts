@@ -1,7 +1,7 @@
+import type { ShownMessage } from "../src/api/message.ts";
+import type { Summary } from "../src/api/task.ts";
 import { type LogChange, type Logged, MessageLog } from "../src/conversation/log.ts";
 import type { ShownEvent } from "../src/task/views/events.ts";
-import type { ShownMessage } from "../src/task/views/messages.ts";
-import type { Summary } from "../src/task/views/summary.ts";
 import { Feed } from "../web/feed.ts";
 import type { Client } from "./client.ts";
 

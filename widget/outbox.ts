@@ -1,4 +1,4 @@
-import type { Summary } from "../src/task/views/summary.ts";
+import type { Summary } from "../src/api/task.ts";
 import type { Client } from "./client.ts";
 import type { Saved, Unsent } from "./saved.ts";
 

@@ -1,4 +1,4 @@
-import type { Summary } from "../src/task/views/summary.ts";
+import type { Summary } from "../src/api/task.ts";
 import { type Attachment, attach } from "../web/attach.ts";
 import { Chat } from "./chat.ts";
 import { type Answer, Client } from "./client.ts";

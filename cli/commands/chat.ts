@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
+import type { ShownAsk } from "../../src/api/ask.ts";
+import { isAtRest } from "../../src/api/status.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { suggest } from "../../src/expr/checker.ts";
-import { isAtRest } from "../../src/task/status.ts";
-import type { ShownAsk, Summary } from "../../src/task/views/summary.ts";
 import { error, isObject, type Json, ok, parseJson, type Result } from "../../src/util/json.ts";
 import { textOf } from "../../src/util/text.ts";
 import { type Client, type Connection, connect, withConnection } from "../client.ts";

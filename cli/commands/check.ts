@@ -3,6 +3,7 @@ import { Configs } from "../../src/config/configs.ts";
 import { extensionsOf } from "../../src/config/extensions.ts";
 import { upgradeStepsFor } from "../../src/config/upgrade-steps.ts";
 import { suggest } from "../../src/expr/checker.ts";
+import { FEATURES } from "../../src/features/index.ts";
 import { mermaidOf } from "../../src/graph/picture.ts";
 import { requireLocations } from "../deploy/location.ts";
 import { readTenant, tenantNames } from "../deploy/tenant.ts";
@@ -28,7 +29,7 @@ export function checkCommand(program: Command): void {
 
 async function check(file: string | undefined, options: Options): Promise<void> {
   const project = await findProject();
-  const configs = project?.configs ?? new Configs(extensionsOf());
+  const configs = project?.configs ?? new Configs(extensionsOf(FEATURES));
   const yaml = file
     ? readYaml(file)
     : (project?.inlineConfig ?? readYaml(project?.config?.file ?? "troika.yaml"));

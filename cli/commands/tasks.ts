@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { STATUSES } from "../../src/task/status.ts";
-import type { Summary } from "../../src/task/views/summary.ts";
+import { STATUSES } from "../../src/api/status.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { positiveInteger } from "../options.ts";
 import { brief, fail, note, orFail, print, printJson, table } from "../output.ts";

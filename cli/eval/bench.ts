@@ -1,5 +1,5 @@
-import { isAtRest } from "../../src/task/status.ts";
-import type { Summary } from "../../src/task/views/summary.ts";
+import { isAtRest } from "../../src/api/status.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { error, type Json, type JsonObject, ok, type Result } from "../../src/util/json.ts";
 import type { Client } from "../client.ts";
 import { orFail } from "../output.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { STATUSES } from "../../src/api/status.ts";
 import { Checker, type Findings } from "../../src/expr/checker.ts";
 import { ruleSchema } from "../../src/expr/rule.ts";
 import { jsonObject, jsonValue } from "../../src/expr/schema.ts";
-import { toolSettingsSchema } from "../../src/harness/config.ts";
-import { STATUSES } from "../../src/task/status.ts";
+import { stubSchema } from "../../src/harness/config.ts";
 import { InvalidFile, placeIssues, readYaml, shapeOf } from "../files.ts";
 
 const texts = z.array(z.string());
@@ -53,7 +53,7 @@ const settingSchema = z
     user: z.string(),
     permissions: texts.or(z.literal("all")),
     claims: jsonObject,
-    stubs: z.record(z.string(), toolSettingsSchema.shape.stub.unwrap()),
+    stubs: z.record(z.string(), stubSchema),
   })
   .partial();
 

@@ -1,6 +1,6 @@
+import type { ShownMessage } from "../../src/api/message.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { literal } from "../../src/expr/template.ts";
-import type { ShownMessage } from "../../src/task/views/messages.ts";
-import type { Summary } from "../../src/task/views/summary.ts";
 import { ok, type Result } from "../../src/util/json.ts";
 import { textOf } from "../../src/util/text.ts";
 import { orFail } from "../output.ts";

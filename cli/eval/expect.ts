@@ -1,6 +1,6 @@
+import { isAtRest } from "../../src/api/status.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { breachOf } from "../../src/expr/rule.ts";
-import { isAtRest } from "../../src/task/status.ts";
-import type { Summary } from "../../src/task/views/summary.ts";
 import { canonical } from "../../src/util/json.ts";
 import { textOf } from "../../src/util/text.ts";
 import { brief } from "../output.ts";

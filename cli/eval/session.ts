@@ -1,4 +1,4 @@
-import type { Summary } from "../../src/task/views/summary.ts";
+import type { Summary } from "../../src/api/task.ts";
 import type { Json, JsonObject } from "../../src/util/json.ts";
 import { brief } from "../output.ts";
 import { atRest, type Bench, deadlineOf } from "./bench.ts";

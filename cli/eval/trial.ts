@@ -1,5 +1,5 @@
-import { isAtRest } from "../../src/task/status.ts";
-import type { Summary } from "../../src/task/views/summary.ts";
+import { isAtRest } from "../../src/api/status.ts";
+import type { Summary } from "../../src/api/task.ts";
 import type { JsonObject } from "../../src/util/json.ts";
 import type { Bench } from "./bench.ts";
 import type { Case, Customer, Turn } from "./cases.ts";

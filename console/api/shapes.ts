@@ -1,7 +1,9 @@
+import type { ShownAsk } from "../../src/api/ask.ts";
 import type { NodePicture } from "../../src/graph/picture.ts";
-import type { ShownAsk } from "../../src/task/views/summary.ts";
 import type { JsonObject } from "../../src/util/json.ts";
 
+export type { ShownMessage } from "../../src/api/message.ts";
+export type { Summary } from "../../src/api/task.ts";
 export type { Located } from "../../src/config/locate.ts";
 export type { UserFact } from "../../src/harness/context/user-facts.ts";
 export type { Prompt, Reply } from "../../src/harness/model/prompt.ts";
@@ -13,8 +15,6 @@ export type { Difference } from "../../src/task/views/difference.ts";
 export type { ShownEvent } from "../../src/task/views/events.ts";
 export type { LiveText } from "../../src/task/views/feed.ts";
 export type { RunPicture, ShownState } from "../../src/task/views/graphs.ts";
-export type { ShownMessage } from "../../src/task/views/messages.ts";
-export type { Summary } from "../../src/task/views/summary.ts";
 export type { Trace, TracedRun } from "../../src/task/views/trace.ts";
 export type { AuditPage } from "../../src/tenant/audit-log.ts";
 export type { Figures, Ranges } from "../../src/tenant/figures.ts";

@@ -1,4 +1,4 @@
-import { isAtRest } from "../../src/task/status.ts";
+import { isAtRest } from "../../src/api/status.ts";
 import type { Summary } from "./shapes.ts";
 
 export const isWorking = ({ status }: Summary): boolean => !isAtRest(status);

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { STATUSES } from "../../src/task/status.ts";
+import { STATUSES } from "../../src/api/status.ts";
 import type { AgentCard } from "../api/shapes.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link, type Route } from "../shell/route.ts";

@@ -33,8 +33,9 @@ export function checkConfig(
   };
   const names = declaredNames(keysAt, code, check);
   checkHarness(config, names, check);
-  checkAgents(config, names, check);
+  checkAgents(config, code.features, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
+  for (const feature of code.features) feature.checkConfig?.(config, names, check);
   const { limits, daily, userDaily, visitors } = config;
   const budgets = { limits, daily, userDaily, "visitors.daily": visitors?.daily };
   for (const [path, budget] of Object.entries(budgets)) {
@@ -141,7 +142,10 @@ function declaredNames(
   for (const name of routes.filter((each) => models.has(each))) {
     check.at("routes", name).report(`the name "${name}" is already taken by models.${name}`);
   }
-  const tools = [...codeTools, ...mcpTools, ...ownTools, ...claimAll("knowledge")];
+  const featureTools = code.features.flatMap(({ toolSection }) =>
+    toolSection ? claimAll(toolSection) : [],
+  );
+  const tools = [...codeTools, ...mcpTools, ...ownTools, ...featureTools, ...claimAll("knowledge")];
   return {
     models,
     modelsAndRoutes: new Set([...models, ...routes]),

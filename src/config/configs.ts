@@ -4,10 +4,12 @@ import { catalogOf } from "../harness/tool/catalog.ts";
 import { forget } from "../loop/builtins/remember.ts";
 import { subAgent } from "../loop/builtins/sub-agent.ts";
 import { FORGET } from "../loop/user-memory.ts";
+import { mergedOf } from "../run/feature.ts";
 import { isObject, type Json, mapValues } from "../util/json.ts";
 import { memo } from "../util/memo.ts";
 import { checkConfig } from "./check.ts";
 import type { Extensions } from "./extensions.ts";
+import { featureKeysOf } from "./hooks.ts";
 import { lintSource } from "./lint.ts";
 import { type Config, documentSchema } from "./schema.ts";
 import { parseLeniently } from "./shape.ts";
@@ -25,7 +27,7 @@ export class Configs {
 
   constructor(extensions: Extensions) {
     this.extensions = extensions;
-    this.schema = documentSchema(extensions.nodeTypes);
+    this.schema = documentSchema(extensions.nodeTypes, featureKeysOf(extensions.features));
   }
 
   /**
@@ -47,7 +49,7 @@ export class Configs {
       ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
       : written;
     const { value: settings, issues: faults } = parseLeniently(this.schema, document);
-    const { tools, nodeTypes, evaluators } = this.extensions;
+    const { tools, nodeTypes, evaluators, features } = this.extensions;
     const agents = mapValues(settings.agents, (agent, name) => subAgent(name, agent));
     const listed = new Set(
       Object.values({ ...settings.agents, ...settings.groups }).flatMap((each) => each.tools),
@@ -62,6 +64,7 @@ export class Configs {
       ...agents,
       ...Object.fromEntries(graphs),
       ...tools,
+      ...mergedOf(features, (feature) => feature.tools?.(settings)),
     });
     const config: Config = { ...settings, catalog, nodeTypes, evaluators, permissions: [] };
 

@@ -1,13 +1,17 @@
+import type { z } from "zod";
 import { NAME } from "../expr/checker.ts";
 import { COMMON_KEYS, type NodeTypes } from "../graph/config.ts";
 import { BUILT_IN_NODES } from "../graph/nodes/index.ts";
+import type { ToolSettings } from "../harness/config.ts";
 import { hostsSchema, toolSettingsSchema } from "../harness/config.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type CodeTool, codeAction, jsonSchemaOf } from "../harness/tool/code.ts";
 import type { ToolSource } from "../harness/tool/tool.ts";
 import { BUILT_IN_TOOLS } from "../loop/builtins/index.ts";
 import type { Evaluator } from "../loop/evaluator.ts";
+import type { Feature } from "../run/feature.ts";
 import { dictionary, mapValues } from "../util/json.ts";
+import { featureKeysOf } from "./hooks.ts";
 
 export interface Plugin {
   name: string;
@@ -30,6 +34,7 @@ export interface Extensions {
   nodeTypes: NodeTypes;
   evaluators: Record<string, Evaluator>;
   plugins: Plugin[];
+  features: readonly Feature[];
 }
 
 /**
@@ -37,15 +42,17 @@ export interface Extensions {
  * source, so that a bad deploy never starts.
  */
 export function extensionsOf(
-  tools: Record<string, CodeTool> = {},
-  plugins: Plugin[] = [],
+  features: readonly Feature[],
+  { tools = {}, plugins = [] }: { tools?: Record<string, CodeTool>; plugins?: Plugin[] } = {},
 ): Extensions {
   const all: Extensions = {
     tools: dictionary(BUILT_IN_TOOLS),
     nodeTypes: dictionary(BUILT_IN_NODES),
     evaluators: dictionary(),
     plugins,
+    features,
   };
+  const schema = toolSettingsSchema(featureKeysOf(features).tool);
   const owners = new Map<string, string>();
   const add = <T>(
     who: string,
@@ -64,12 +71,12 @@ export function extensionsOf(
     }
   };
 
-  add("troika({ tools })", "tool", all.tools, sourcesOf("troika({ tools })", tools));
+  add("troika({ tools })", "tool", all.tools, sourcesOf("troika({ tools })", tools, schema));
   const names = dictionary<Plugin>();
   for (const each of plugins) {
     const who = `Plugin "${each.name}"`;
     add(who, "plugin", names, { [each.name]: each });
-    add(who, "tool", all.tools, sourcesOf(who, each.tools ?? {}, each));
+    add(who, "tool", all.tools, sourcesOf(who, each.tools ?? {}, schema, each));
     add(who, "node type", all.nodeTypes, each.nodes ?? {});
     add(who, "evaluator", all.evaluators, each.evaluators ?? {});
     const [problem] = hostsSchema.optional().safeParse(each.hosts).error?.issues ?? [];
@@ -81,11 +88,12 @@ export function extensionsOf(
 const sourcesOf = (
   who: string,
   tools: Record<string, CodeTool>,
+  schema: z.ZodType<ToolSettings>,
   owner?: Plugin,
 ): Record<string, ToolSource> =>
   mapValues(tools, (definition, name) => {
     const { run, parameters, ...rest } = definition;
-    const settings = toolSettingsSchema.safeParse({
+    const settings = schema.safeParse({
       ...rest,
       parameters: jsonSchemaOf(parameters),
     });

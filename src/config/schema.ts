@@ -5,6 +5,7 @@ import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.
 import { harnessSchema, headersSchema } from "../harness/config.ts";
 import { loopSchema } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+import type { FeatureKeys } from "./hooks.ts";
 import { scheduleSchema } from "./schedule.ts";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
@@ -52,106 +53,109 @@ const CONFIRM_WORDS = [
   ...["是", "是的", "好", "好的", "可以", "确认", "确定"],
 ];
 
-const taskSchema = z.strictObject({
-  limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
-  onLimit: onLimitSchema.default("stop"),
-  runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
-  daily: dailySchema.optional().describe("What the whole tenant may spend in a UTC day."),
-  userDaily: dailySchema.optional().describe("What each user may spend in a UTC day."),
-  visitors: z
-    .strictObject({
-      daily: dailySchema.describe("What all visitors together may spend in a UTC day."),
-      perHour: z.int().positive().default(20).describe("New visitors from one address."),
-      ttlSeconds: z
-        .int()
-        .positive()
-        .max(10 * 365 * 86_400)
-        .default(2_592_000),
-      turnstileSecret: z.string().min(1).optional(),
-    })
-    .optional()
-    .describe("Lets anybody chat, with no account, with the agents that have visitors: true."),
-  confirmWords: z.array(z.string().min(1)).min(1).default(CONFIRM_WORDS),
-  publicUrl: httpUrl.optional().describe("Where services send their callbacks."),
-  cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
-  notices: z
-    .strictObject({
-      waiting: z.string().default("This needs a little longer. The reply will appear here."),
-      closed: z.string().default("Nobody is at the desk now. The reply will appear here."),
-      confirm: z.string().default(CONFIRM).describe("A template over message and word."),
-      stopped: z.string().default("I had to stop before I could finish."),
-      failed: z.string().default("Sorry, I could not do that."),
-    })
-    .prefault({})
-    .describe("What ends a chat's stream when its turn has no answer."),
-  desk: z
-    .strictObject({
-      open: z
-        .string()
-        .optional()
-        .describe("A condition on now. Outside it, notices.closed is given."),
-      releaseAfterSeconds: z
-        .number()
-        .positive()
-        .default(86_400)
-        .describe("A takeover ends after staff have been silent this long."),
-    })
-    .prefault({}),
-  retentionDays: z
-    .number()
-    .positive()
-    .optional()
-    .describe("A task at its end is deleted after this long."),
-  userRate: z
-    .strictObject({ perMinute: z.number().min(1).default(60) })
-    .prefault({})
-    .describe("Each user's starts and messages."),
-  schedules: named(scheduleSchema).prefault({}),
-  webhooks: z.array(webhookSchema).default([]),
-  traces: z
-    .strictObject({
-      url: z.string().describe("An OTLP/HTTP endpoint, with its /v1/traces."),
-      headers: headersSchema.default({}),
-      service: z.string().default("troika"),
-      content: z
-        .boolean()
-        .default(false)
-        .describe("Sends inputs, answers, arguments and results too."),
-    })
-    .optional(),
-  auth: z
-    .strictObject({
-      jwksUrl: httpUrl,
-      issuer: z.string().min(1),
-      audience: z.string().min(1).optional(),
-      authorizedParties: z
-        .array(z.string().min(1))
-        .min(1)
-        .optional()
-        .describe("The values that a token's azp may have."),
-      permissionsClaim: z.string().min(1).default("scope"),
-    })
-    .refine((auth) => auth.audience ?? auth.authorizedParties, {
-      path: ["audience"],
-      error: "is required, unless there are authorizedParties",
-    })
-    .optional()
-    .describe("Also accepts the tenant's own tokens, as users."),
-});
+const taskSchema = (keys: FeatureKeys) =>
+  z.strictObject({
+    limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
+    onLimit: onLimitSchema.default("stop"),
+    runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
+    daily: dailySchema.optional().describe("What the whole tenant may spend in a UTC day."),
+    userDaily: dailySchema.optional().describe("What each user may spend in a UTC day."),
+    visitors: z
+      .strictObject({
+        daily: dailySchema.describe("What all visitors together may spend in a UTC day."),
+        perHour: z.int().positive().default(20).describe("New visitors from one address."),
+        ttlSeconds: z
+          .int()
+          .positive()
+          .max(10 * 365 * 86_400)
+          .default(2_592_000),
+        turnstileSecret: z.string().min(1).optional(),
+      })
+      .optional()
+      .describe("Lets anybody chat, with no account, with the agents that have visitors: true."),
+    confirmWords: z.array(z.string().min(1)).min(1).default(CONFIRM_WORDS),
+    publicUrl: httpUrl.optional().describe("Where services send their callbacks."),
+    cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
+    notices: z
+      .strictObject({
+        waiting: z.string().default("This needs a little longer. The reply will appear here."),
+        closed: z.string().default("Nobody is at the desk now. The reply will appear here."),
+        confirm: z.string().default(CONFIRM).describe("A template over message and word."),
+        stopped: z.string().default("I had to stop before I could finish."),
+        failed: z.string().default("Sorry, I could not do that."),
+      })
+      .prefault({})
+      .describe("What ends a chat's stream when its turn has no answer."),
+    desk: z
+      .strictObject({
+        open: z
+          .string()
+          .optional()
+          .describe("A condition on now. Outside it, notices.closed is given."),
+        releaseAfterSeconds: z
+          .number()
+          .positive()
+          .default(86_400)
+          .describe("A takeover ends after staff have been silent this long."),
+        ...keys.desk,
+      })
+      .prefault({}),
+    retentionDays: z
+      .number()
+      .positive()
+      .optional()
+      .describe("A task at its end is deleted after this long."),
+    userRate: z
+      .strictObject({ perMinute: z.number().min(1).default(60) })
+      .prefault({})
+      .describe("Each user's starts and messages."),
+    schedules: named(scheduleSchema).prefault({}),
+    webhooks: z.array(webhookSchema).default([]),
+    traces: z
+      .strictObject({
+        url: z.string().describe("An OTLP/HTTP endpoint, with its /v1/traces."),
+        headers: headersSchema.default({}),
+        service: z.string().default("troika"),
+        content: z
+          .boolean()
+          .default(false)
+          .describe("Sends inputs, answers, arguments and results too."),
+      })
+      .optional(),
+    auth: z
+      .strictObject({
+        jwksUrl: httpUrl,
+        issuer: z.string().min(1),
+        audience: z.string().min(1).optional(),
+        authorizedParties: z
+          .array(z.string().min(1))
+          .min(1)
+          .optional()
+          .describe("The values that a token's azp may have."),
+        permissionsClaim: z.string().min(1).default("scope"),
+      })
+      .refine((auth) => auth.audience ?? auth.authorizedParties, {
+        path: ["audience"],
+        error: "is required, unless there are authorizedParties",
+      })
+      .optional()
+      .describe("Also accepts the tenant's own tokens, as users."),
+    ...keys.top,
+  });
 
 /** The whole document. Each layer brings its part. */
-export const documentSchema = (nodeTypes: NodeTypes) =>
+export const documentSchema = (nodeTypes: NodeTypes, keys: FeatureKeys) =>
   z.strictObject({
-    ...harnessSchema.shape,
-    ...loopSchema.shape,
-    ...graphsSchema(nodeTypes).shape,
-    ...taskSchema.shape,
+    ...harnessSchema(keys.tool).shape,
+    ...loopSchema(keys).shape,
+    ...graphsSchema(nodeTypes, keys.entrance).shape,
+    ...taskSchema(keys).shape,
   });
 
 export type Settings = z.infer<ReturnType<typeof documentSchema>>;
 
 /** A document with its defaults, joined with what code brings. */
-export interface Config extends GraphConfig, z.infer<typeof taskSchema> {
+export interface Config extends GraphConfig, z.infer<ReturnType<typeof taskSchema>> {
   /** Every permission that is mentioned anywhere. */
   permissions: string[];
 }

@@ -6,6 +6,7 @@ import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
+import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import { isNewer, type Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
@@ -28,6 +29,7 @@ export interface Options<Bindings = never> {
 /** What the Worker and the objects of one isolate share: the code, and the current config. */
 export class Deployment {
   readonly options: Options;
+  readonly features: readonly Feature[];
   readonly configs: Configs;
   /** The bundled config. It can have issues only under `wrangler dev`. */
   readonly bundled: Result<Document>;
@@ -40,9 +42,10 @@ export class Deployment {
   #origin: string | undefined;
 
   /** Throws if the code or the config is wrong, so that the deploy fails and the old one stays. */
-  constructor(options: Options) {
+  constructor(options: Options, features: readonly Feature[]) {
+    this.features = features;
     this.options = options;
-    this.configs = new Configs(extensionsOf(options.tools, options.plugins));
+    this.configs = new Configs(extensionsOf(features, options));
     this.bundled = readDocument(options.config ?? {}, this.configs);
     if (this.bundled.ok) return;
     // Wrangler writes this value into the bundle. Its dev server exits if a Worker throws as it

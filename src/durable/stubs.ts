@@ -1,6 +1,8 @@
 import { gateForUser } from "../gate/user-rates.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type Services, serviceName } from "../tenant/services.ts";
+import type { Remote } from "../util/remote.ts";
+import { standIn } from "../util/remote.ts";
 import type { GateObject } from "./gate.ts";
 import { locationHintOf } from "./location.ts";
 import type { TaskStub } from "./task.ts";
@@ -12,14 +14,6 @@ export const BINDINGS = { task: "TROIKA_TASK", tenant: "TROIKA_TENANT", gate: "T
 export const TENANT = "tenant";
 
 /** Cloudflare's own stub types cannot follow recursive JSON, and lose generic methods. */
-type Remote<T> = {
-  [K in keyof T]: T[K] extends (...args: never[]) => Promise<unknown>
-    ? T[K]
-    : T[K] extends (...args: infer Args) => infer Value
-      ? (...args: Args) => Promise<Value>
-      : never;
-};
-
 function stubOf<T>(env: Env, binding: string, name: string): Remote<T> {
   // An object is placed near its first caller, and some providers refuse some regions.
   // A wrong hint is left out, so that tasks under way go on while the routes report it.
@@ -43,12 +37,9 @@ export function serviceOf<Kind extends keyof Services>(
   id?: string,
 ): Services[Kind] {
   const name = serviceName(kind, id);
-  return new Proxy({} as Services[Kind], {
-    get:
-      (_target, method: string) =>
-      (...args: unknown[]) =>
-        stubOf<TenantObject>(env, BINDINGS.tenant, name).serve(name, method, args),
-  });
+  return standIn((method, args) =>
+    stubOf<TenantObject>(env, BINDINGS.tenant, name).serve(name, method, args),
+  );
 }
 
 const RETRY_DELAYS_MS = [50, 250, 1000];

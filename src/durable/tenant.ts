@@ -19,6 +19,7 @@ import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
 import type { TaskIndex } from "../tenant/task-index.ts";
 import { Tenant } from "../tenant/tenant.ts";
 import type { Change, Offer, VersionEntry, Versions } from "../tenant/versions.ts";
+import { invoke } from "../util/remote.ts";
 import type { Deployment } from "./deployment.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
 import { TENANT, taskOf } from "./stubs.ts";
@@ -126,9 +127,12 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#tenant.stats.query(query);
   }
 
-  serve(name: string, method: string, args: unknown[]): Promise<unknown> {
-    const service = this.#open(name);
-    return Reflect.apply(Reflect.get(service, method), service, args);
+  callPart(feature: string, method: string, args: unknown[]): unknown {
+    return this.#tenant.callPart(feature, method, args);
+  }
+
+  serve(name: string, method: string, args: unknown[]): unknown {
+    return invoke(this.#open(name), method, args);
   }
 
   override async alarm(): Promise<void> {
@@ -138,10 +142,14 @@ export abstract class TenantObject extends DurableObject<Env> {
 
   #open(name: string): Service {
     const { ctx, env, deployment } = this;
-    this.#service ??= openService(name, {
-      ...basicHostOf(ctx, env, deployment),
-      current: () => deployment.current(env),
-    });
+    this.#service ??= openService(
+      name,
+      {
+        ...basicHostOf(ctx, env, deployment),
+        current: () => deployment.current(env),
+      },
+      deployment.features,
+    );
     return this.#service;
   }
 
@@ -151,6 +159,7 @@ export abstract class TenantObject extends DurableObject<Env> {
       storage: storageOf(this.ctx),
       clock,
       configs,
+      features: this.deployment.features,
       deployed: bundled.ok ? bundled.value : undefined,
       task: (id) => taskOf(this.env, id),
     });

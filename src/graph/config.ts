@@ -2,6 +2,7 @@ import { z } from "zod";
 import { named, nameSchema } from "../expr/checker.ts";
 import { jsonObject, jsonValue } from "../expr/schema.ts";
 import { entranceSchema, type LoopConfig, type LoopContext } from "../loop/config.ts";
+import type { EntranceKeys } from "../loop/hooks.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
 import { type JsonObject, mapValues } from "../util/json.ts";
 import type { Exit, NodeType } from "./node-type.ts";
@@ -48,12 +49,12 @@ function nodeSchema(types: NodeTypes): z.ZodType<Node> {
   return inner;
 }
 
-export const graphsSchema = (types: NodeTypes) =>
+export const graphsSchema = (types: NodeTypes, keys: EntranceKeys) =>
   z.strictObject({
     graphs: named(
       z.strictObject({
         description: z.string().optional(),
-        ...entranceSchema.shape,
+        ...entranceSchema(keys).shape,
         input: jsonObject.optional().describe("The JSON Schema of the input."),
         output: jsonValue.optional().describe("A template. The default is the last result."),
         limits: budgetSchema.prefault({}),

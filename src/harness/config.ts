@@ -3,6 +3,7 @@ import { named, nameSchema } from "../expr/checker.ts";
 import { ruleSchema } from "../expr/rule.ts";
 import { jsonObject, jsonValue } from "../expr/schema.ts";
 import { LIMITS } from "../util/limits.ts";
+import type { ToolKeys } from "./hooks.ts";
 import { API_NAMES } from "./model/apis/index.ts";
 import type { Tool } from "./tool/tool.ts";
 
@@ -77,47 +78,51 @@ const routeSchema = z.strictObject({
     .describe("The model that statistics compare the others with. The default is the first."),
 });
 
-/** Defaults are applied later, since a config entry may only override a tool written in code. */
-export const toolSettingsSchema = z
-  .strictObject({
-    description: z.string(),
-    parameters: jsonObject,
-    effect: z.enum(["read", "idempotent", "write"]),
-    approval: z.enum(["staff", "user", "none"]),
-    askWhen: z.string(),
-    repeatable: z
-      .boolean()
-      .describe("The same write may be made again in one task, with no approval for the repeat."),
-    approvalMessage: z
-      .string()
-      .describe("What an approver is asked. A template over args and task.calls."),
-    require: ruleSchema,
-    grounded: z
-      .array(z.string().regex(/^[^.]+(\.[^.]+)*$/, "a path such as items.id"))
-      .describe("The arguments whose values must have come from a person or a trusted result."),
-    untrusted: z
-      .boolean()
-      .describe("Outsiders may have written its results, so those ground nothing."),
-    permissions: z.array(z.string()),
-    timeoutSeconds: attemptSeconds,
-    retries,
-    verify: z.string(),
-    fallback: z.string(),
-    callback: z.boolean(),
-    callbackSeconds: z.number().positive(),
-    result: jsonValue,
-    show: jsonValue.describe(
-      "The card that a user sees of a call. A template over args and result.",
-    ),
-    rate: rateSchema,
-    stub: z
-      .union([z.strictObject({ result: jsonValue }), z.strictObject({ error: z.string() })], {
-        error: "must be { result } or { error }",
-      })
-      .describe("Answers in the tool's place. A template over args."),
+export const stubSchema = z
+  .union([z.strictObject({ result: jsonValue }), z.strictObject({ error: z.string() })], {
+    error: "must be { result } or { error }",
   })
-  .partial();
-export type ToolSettings = z.infer<typeof toolSettingsSchema>;
+  .describe("Answers in the tool's place. A template over args.");
+
+/** Defaults are applied later, since a config entry may only override a tool written in code. */
+export const toolSettingsSchema = (keys: ToolKeys) =>
+  z
+    .strictObject({
+      description: z.string(),
+      parameters: jsonObject,
+      effect: z.enum(["read", "idempotent", "write"]),
+      approval: z.enum(["staff", "user", "none"]),
+      askWhen: z.string(),
+      repeatable: z
+        .boolean()
+        .describe("The same write may be made again in one task, with no approval for the repeat."),
+      approvalMessage: z
+        .string()
+        .describe("What an approver is asked. A template over args and task.calls."),
+      require: ruleSchema,
+      grounded: z
+        .array(z.string().regex(/^[^.]+(\.[^.]+)*$/, "a path such as items.id"))
+        .describe("The arguments whose values must have come from a person or a trusted result."),
+      untrusted: z
+        .boolean()
+        .describe("Outsiders may have written its results, so those ground nothing."),
+      permissions: z.array(z.string()),
+      timeoutSeconds: attemptSeconds,
+      retries,
+      verify: z.string(),
+      fallback: z.string(),
+      callback: z.boolean(),
+      callbackSeconds: z.number().positive(),
+      result: jsonValue,
+      show: jsonValue.describe(
+        "The card that a user sees of a call. A template over args and result.",
+      ),
+      rate: rateSchema,
+      stub: stubSchema,
+      ...keys,
+    })
+    .partial();
+export type ToolSettings = z.infer<ReturnType<typeof toolSettingsSchema>>;
 
 const httpSchema = z.strictObject({
   method: z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]).default("POST"),
@@ -138,12 +143,16 @@ const knowledgeSchema = z.strictObject({
 });
 export type Knowledge = z.infer<typeof knowledgeSchema>;
 
-const serverSchema = z.strictObject({
-  url: z.string(),
-  headers: headersSchema.default({}),
-  tools: z.record(z.string(), toolSettingsSchema.omit({ callback: true, callbackSeconds: true })),
-});
-export type Server = z.infer<typeof serverSchema>;
+const serverSchema = (keys: ToolKeys) =>
+  z.strictObject({
+    url: z.string(),
+    headers: headersSchema.default({}),
+    tools: z.record(
+      z.string(),
+      toolSettingsSchema(keys).omit({ callback: true, callbackSeconds: true }),
+    ),
+  });
+export type Server = z.infer<ReturnType<typeof serverSchema>>;
 
 const redactionSchema = z.union(
   [z.enum(["email", "card", "phone"]), z.strictObject({ pattern: z.string().min(1) })],
@@ -155,22 +164,26 @@ export const hostsSchema = z.array(
   z.string().regex(/^(\*\.)?[^\s/*@]+$/, "a host such as shop.example or *.shop.example"),
 );
 
-export const harnessSchema = z.strictObject({
-  system: z.string().optional().describe("Opens every agent's system message."),
-  redact: z.array(redactionSchema).default([]),
-  redactInput: z.array(redactionSchema).default([]).describe("What is masked in users' messages."),
-  hosts: hostsSchema.optional(),
-  askTimeoutSeconds: z.number().positive().optional(),
-  models: named(modelSchema).prefault({}),
-  routes: named(routeSchema).prefault({}),
-  tools: named(toolSettingsSchema.extend({ http: httpSchema.optional() })).prefault({}),
-  groups: named(z.strictObject({ description: z.string(), tools: z.array(nameSchema) })).prefault(
-    {},
-  ),
-  mcp: named(serverSchema).prefault({}),
-  knowledge: named(knowledgeSchema).prefault({}),
-});
-export type HarnessSettings = z.infer<typeof harnessSchema>;
+export const harnessSchema = (keys: ToolKeys) =>
+  z.strictObject({
+    system: z.string().optional().describe("Opens every agent's system message."),
+    redact: z.array(redactionSchema).default([]),
+    redactInput: z
+      .array(redactionSchema)
+      .default([])
+      .describe("What is masked in users' messages."),
+    hosts: hostsSchema.optional(),
+    askTimeoutSeconds: z.number().positive().optional(),
+    models: named(modelSchema).prefault({}),
+    routes: named(routeSchema).prefault({}),
+    tools: named(toolSettingsSchema(keys).extend({ http: httpSchema.optional() })).prefault({}),
+    groups: named(z.strictObject({ description: z.string(), tools: z.array(nameSchema) })).prefault(
+      {},
+    ),
+    mcp: named(serverSchema(keys)).prefault({}),
+    knowledge: named(knowledgeSchema).prefault({}),
+  });
+export type HarnessSettings = z.infer<ReturnType<typeof harnessSchema>>;
 
 export interface HarnessConfig extends HarnessSettings {
   /** Everything that can be called, by name, wherever it was defined. */

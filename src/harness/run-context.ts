@@ -61,13 +61,13 @@ export interface Original {
 }
 
 /** What an attempt may ask of the objects that outlive its task. */
-export interface HarnessServices {
+export interface FeatureServices {
   knowledge: { search(query: string, limit: number): Promise<Hit[]> };
   user: { facts(change?: FactChange): Promise<UserFact[]> };
 }
 
 export interface HarnessIo extends Io {
-  service<Kind extends keyof HarnessServices>(kind: Kind, id: string): HarnessServices[Kind];
+  service<Kind extends keyof FeatureServices>(kind: Kind, id: string): FeatureServices[Kind];
   /**
    * This `fetch` adds the trace header and follows no redirect. It does not check allowed hosts.
    */

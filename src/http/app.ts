@@ -85,6 +85,7 @@ export function appOf(deployment: Deployment): App {
     handle: async () => ({ ok: true }),
   });
   for (const add of ROUTES) add(app);
+  for (const feature of deployment.features) feature.routes?.(app);
   app.get("/openapi.json", async (c) => {
     const { openApiDocument } = await import("./openapi.ts");
     return c.json(openApiDocument(routesOf(app), prefixOf(c)));

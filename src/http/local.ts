@@ -1,7 +1,7 @@
+import type { ShownMessage } from "../api/message.ts";
+import type { Summary } from "../api/task.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal } from "../task/access.ts";
-import type { ShownMessage } from "../task/views/messages.ts";
-import type { Summary } from "../task/views/summary.ts";
 import type { Json, JsonObject } from "../util/json.ts";
 import type { App } from "./api.ts";
 import { ADMIN, grantSchema } from "./auth.ts";

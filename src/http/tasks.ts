@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
 import type { Upload } from "../conversation/file.ts";
 import { retrying, taskOf, usersGateOf } from "../durable/stubs.ts";
@@ -9,7 +10,6 @@ import { type Caller, isStaff, mayStart, NO_TASK, type Refusal } from "../task/a
 import { hashOf } from "../task/chat/request.ts";
 import type { Start } from "../task/commands/create.ts";
 import type { Sending } from "../task/commands/send.ts";
-import type { Summary } from "../task/views/summary.ts";
 import { canonical } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";

@@ -3,6 +3,7 @@ import type { ModelSpec } from "../harness/model/run.ts";
 import { OVERFLOW } from "../harness/model/run.ts";
 import { listingFor } from "../harness/tool/mcp.ts";
 import { failed } from "../run/events.ts";
+import { firstOf } from "../run/feature.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { NOTHING, type Ref } from "../run/values.ts";
 import { brake } from "./brakes.ts";
@@ -34,6 +35,7 @@ function round(loop: Loop): Intent | undefined {
       brake(loop) ??
       prepare(loop) ??
       readUserFacts(loop) ??
+      firstOf(context.features, (feature) => feature.agent?.prepare?.(loop)) ??
       checkEnough(loop) ??
       MODES[loop.agent.mode].think?.(loop) ??
       makeRoom(loop) ??
@@ -60,7 +62,11 @@ function isRoundOver(loop: Loop): boolean {
 
 export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
   init: initAgent,
-  fold: foldAgent,
+
+  fold(state, signal, context) {
+    foldAgent(state, signal, context);
+    for (const { agent } of context.features) agent?.fold?.(state, signal, context);
+  },
 
   next(state, context) {
     const loop = loopOf(state, context);

@@ -2,14 +2,22 @@ import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
 import { callsOf } from "../harness/typos.ts";
+import type { Feature } from "../run/feature.ts";
 import type { Agent, Guard, LoopConfig } from "./config.ts";
+import { impliedToolsOf } from "./hooks.ts";
 import { FORGET } from "./user-memory.ts";
 
-export function checkAgents(config: LoopConfig, names: Names, check: Checker): void {
+export function checkAgents(
+  config: LoopConfig,
+  features: readonly Feature[],
+  names: Names,
+  check: Checker,
+): void {
   for (const [name, agent] of Object.entries(config.agents)) {
     const here = check.at("agents", name);
     for (const [path, model] of modelsNamedBy(agent)) checkModelName(here.at(path), model, names);
     for (const [index, tool] of agent.tools.entries()) {
+      if (impliedToolsOf(agent, features).includes(tool)) continue;
       if (tool === FORGET && agent.memory === "user") continue;
       here.at("tools", index).name("tool", tool, names.callable);
     }

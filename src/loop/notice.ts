@@ -21,6 +21,7 @@ export const noticeOf = memoByObject((loop: Loop): string => {
     ...warnings(loop),
     MODES[loop.agent.mode].guidance?.(loop),
     userFactsNotice(loop),
+    ...loop.context.features.map((feature) => feature.agent?.notice?.(loop)),
     recallNotice(loop),
   );
   return text && `${LEAD}\n${text}`;

@@ -65,6 +65,7 @@ export function windowOf(loop: Loop, notice?: string): Window {
     instructions: paragraphs(
       instructions.ok && instructions.value,
       userFactsText(loop, boundBytes),
+      ...context.features.map((feature) => feature.agent?.instructions?.(loop, boundBytes)),
     ),
     facts: context.memory.facts.map(({ text }) => text),
     tools: agent.explain ? offers.map(withWhy) : offers,

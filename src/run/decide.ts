@@ -4,6 +4,7 @@ import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
 import { budgetsOver, runContextOf } from "./context.ts";
 import type { Ask, Fact, Outcome, Reason } from "./events.ts";
 import { CANCELLED } from "./events.ts";
+import { firstOf } from "./feature.ts";
 import type { Attempt, Intent, RunContext, TurnContext } from "./kind.ts";
 import { childPath, lineage, ROOT, type Run } from "./tree.ts";
 import { NOTHING, type Ref } from "./values.ts";
@@ -23,7 +24,7 @@ export interface Rest {
   wakeAt?: number;
 }
 
-const IDLE: Rest = { awaits: "event" };
+export const IDLE: Rest = { awaits: "event" };
 
 /**
  * Decides one run's next move. It is pure: the driver acts on the move, and replay compares it with
@@ -31,6 +32,11 @@ const IDLE: Rest = { awaits: "event" };
  */
 export function decide(run: Run, turn: TurnContext): Move {
   if (lineage(run).some((each) => isHeld(each, turn))) return IDLE;
+  const move = ownMove(run, turn);
+  return firstOf(turn.features, (feature) => feature.overrule?.(run, move, turn)) ?? move;
+}
+
+function ownMove(run: Run, turn: TurnContext): Move {
   if (turn.isTakenOver && run.ask?.kind === "question" && !run.stop) return giveWay(run, turn);
   const context = runContextOf(run, turn);
   const intent =

@@ -14,6 +14,7 @@ import type {
   Spec,
   Stop,
 } from "./events.ts";
+import type { Feature } from "./feature.ts";
 import type { Ref, Values } from "./values.ts";
 
 /** A kind of run. Its state is whatever `fold` has made of the run's events. */
@@ -33,7 +34,7 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
   /** Returns the limits that hold for this run and all its descendants. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
   /** Says whether a child and its descendants must make no move for now. One that is being stopped still does. */
-  holdsBack?(child: Spec, context: Pick<V, "memory">): boolean;
+  holdsBack?(child: Spec, context: Pick<V, "features" | "memory">): boolean;
   /**
    * Says what the run must still do before it ends with this outcome. It is asked once the run has no attempt,
    * ask or child, whether the run chose to end or was stopped.
@@ -142,6 +143,7 @@ export interface User {
 /** What is the same for every run of a turn, at one moment. */
 export interface TurnContext extends Values {
   config: { askTimeoutSeconds?: number };
+  features: readonly Feature[];
   /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
   memory: object;
   taskId: string;
@@ -167,7 +169,7 @@ export interface TurnContext extends Values {
 
 export type FoldContext<V extends RunContext = RunContext> = Pick<
   V,
-  "memory" | "turn" | "seq" | keyof Values
+  "features" | "memory" | "turn" | "seq" | keyof Values
 >;
 
 export interface RunContext extends TurnContext {

@@ -1,7 +1,9 @@
 import type { Configs, Pinned } from "../config/configs.ts";
-import type { Env, Fetch, HarnessServices } from "../harness/run-context.ts";
+import type { Env, FeatureServices, Fetch } from "../harness/run-context.ts";
 import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import type { Remote } from "../util/remote.ts";
+import { standIn } from "../util/remote.ts";
 import type { AuditEntry } from "./outbox/audit.ts";
 import type { Miss } from "./outbox/misses.ts";
 import type { Webhook } from "./outbox/webhook.ts";
@@ -34,10 +36,17 @@ export interface TenantPort {
   addToAudit(entries: AuditEntry[]): Promise<void>;
   termsFor(user: string, sender?: string): Promise<Terms>;
   forget(taskId: string): Promise<void>;
+  callPart(feature: string, method: string, args: unknown[]): Promise<unknown>;
 }
 
+/** Reaches the part of the Tenant that a feature keeps. */
+export const tenantPartOf = <Part>(
+  tenant: Pick<TenantPort, "callPart">,
+  feature: string,
+): Remote<Part> => standIn((method, args) => tenant.callPart(feature, method, args));
+
 /** What a task asks of each kind of service: a further object that holds what outlives a task. */
-export interface ServicePorts extends HarnessServices {
+export interface ServicePorts extends FeatureServices {
   webhooks: { adopt(webhook: Webhook): Promise<void> };
   budget: {
     take(claim: Claim): Promise<Allowance>;

@@ -1,3 +1,6 @@
+import { isAtRest } from "../api/status.ts";
+import type { Summary } from "../api/task.ts";
+import { mergedOf } from "../run/feature.ts";
 import { ROOT } from "../run/tree.ts";
 import { LIMITS } from "../util/limits.ts";
 import {
@@ -12,6 +15,7 @@ import {
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
+import type { Commands } from "./commands/commands.ts";
 import { COMMANDS } from "./commands/commands.ts";
 import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
@@ -35,16 +39,14 @@ import { migrate } from "./journal/migrations/index.ts";
 import { fileName } from "./journal/names.ts";
 import { isStaffOnly } from "./journal/state.ts";
 import { Store } from "./journal/store.ts";
-import { isAtRest } from "./status.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { fileOf, type ShownFile } from "./views/messages.ts";
 import { QUERIES } from "./views/queries.ts";
 import type { Report } from "./views/report.ts";
 import { reportOf } from "./views/report.ts";
 import { Sockets, type Subscription } from "./views/sockets.ts";
-import { type Summary, summaryOf } from "./views/summary.ts";
+import { summaryOf } from "./views/summary.ts";
 
-type Commands = typeof COMMANDS;
 type Queries = typeof QUERIES;
 
 /** One task, as its object hosts it. It is loaded at first use, and writes nothing until asked to. */
@@ -228,6 +230,7 @@ export class Task {
     const { journal } = driver;
     if (journal.state.updatedAt < before && isAbandoned(journal)) {
       await expireUserFacts(journal);
+      for (const feature of journal.features) await feature.beforeExpiry?.(journal);
       // The user may have come back meanwhile.
       if (journal.state.updatedAt < before) await this.delete({ isExpired: true });
     }
@@ -277,8 +280,12 @@ export class Task {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return driver;
     const { journal } = driver;
+    const commands = {
+      ...mergedOf(journal.features, (feature) => feature.commands),
+      ...COMMANDS,
+    } as Commands;
     const result = journal.onRequest(caller, () =>
-      COMMANDS[name](journal, caller, request as never),
+      commands[name](journal, caller, request as never),
     );
     if (!isRefusal(result)) driver.accept();
     return result;

@@ -1,5 +1,6 @@
 import type { Configs } from "../config/configs.ts";
 import type { Document } from "../config/document.ts";
+import type { Feature } from "../run/feature.ts";
 import type { Task } from "../task/task.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 
@@ -8,6 +9,7 @@ import type { Clock, Storage } from "../util/platform.ts";
  */
 export interface TenantHost {
   storage: Storage;
+  features: readonly Feature[];
   clock: Clock;
   configs: Pick<Configs, "compile" | "build">;
   /** The config in this deploy. It is absent under `wrangler dev` while the file has issues. */

@@ -1,8 +1,8 @@
+import type { Summary } from "../api/task.ts";
 import { inputOf, type Schedule } from "../config/schedule.ts";
 import { watched } from "../harness/transport.ts";
 import { type Caller, isRefusal, type Refusal, refuse, SCHEDULE } from "../task/access.ts";
 import type { Terms } from "../task/host.ts";
-import type { Summary } from "../task/views/summary.ts";
 import { latestTick, tickAfter } from "../util/cron.ts";
 import { LIMITS } from "../util/limits.ts";
 import { digest } from "../util/text.ts";

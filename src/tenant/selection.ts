@@ -1,7 +1,8 @@
 // Turns a request for a list of tasks into SQL that reads about one page of one index.
 
+import type { Status } from "../api/status.ts";
+import { STATUSES } from "../api/status.ts";
 import { type Caller, isStaff } from "../task/access.ts";
-import { STATUSES, type Status } from "../task/status.ts";
 import type { SqlValue } from "../util/platform.ts";
 
 export interface Query {

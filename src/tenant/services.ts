@@ -1,7 +1,11 @@
 import type { Pinned } from "../config/configs.ts";
 import type { Config } from "../config/schema.ts";
 import { DailyBudget } from "../gate/daily-budget.ts";
+import type { FeatureServices } from "../harness/run-context.ts";
+import type { Feature } from "../run/feature.ts";
+import { mergedOf } from "../run/feature.ts";
 import type { Host } from "../task/host.ts";
+import { required } from "../util/assert.ts";
 import { KnowledgeBase } from "./knowledge/knowledge-base.ts";
 import { UnsentWebhooks } from "./unsent-webhooks.ts";
 import { UserRecord } from "./user.ts";
@@ -25,13 +29,23 @@ export const SERVICES = {
   user: UserRecord,
 };
 
-export type Services = { [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]> };
+export type Services = {
+  [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]>;
+} & FeatureServices;
 export type Service = object & { alarm?(): Promise<void> };
 
 export const serviceName = (kind: keyof Services, id = ""): string => `${kind} ${id}`;
 
-export function openService(name: string, host: Omit<ServiceHost, "id">): Service {
+export function openService(
+  name: string,
+  host: Omit<ServiceHost, "id">,
+  features: readonly Feature[],
+): Service {
   const space = name.indexOf(" ");
-  const kind = name.slice(0, space) as keyof Services;
-  return new SERVICES[kind]({ ...host, id: name.slice(space + 1) });
+  const kinds: Feature["services"] = {
+    ...SERVICES,
+    ...mergedOf(features, ({ services }) => services),
+  };
+  const Kind = required(kinds[name.slice(0, space)], "a known kind of service");
+  return new Kind({ ...host, id: name.slice(space + 1) });
 }

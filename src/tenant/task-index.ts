@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
+import type { ShownAsk } from "../api/ask.ts";
+import type { Summary } from "../api/task.ts";
 import { type Caller, isStaff, mayAnswer } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
-import type { ShownAsk, Summary } from "../task/views/summary.ts";
 import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { Storage } from "../util/platform.ts";

@@ -3,7 +3,10 @@ import type { Refusal } from "../task/access.ts";
 import type { Terms } from "../task/host.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
+import { required } from "../util/assert.ts";
+import { invoke } from "../util/remote.ts";
 import { AuditLog } from "./audit-log.ts";
+import type { TenantPart } from "./hooks.ts";
 import type { TenantHost } from "./host.ts";
 import { Misses } from "./misses.ts";
 import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
@@ -29,6 +32,7 @@ export class Tenant {
   readonly schedules: Schedules;
   readonly #host: TenantHost;
   readonly #sweep: Sweep;
+  readonly #parts: Map<string, TenantPart | undefined>;
 
   constructor(host: TenantHost) {
     const { storage, clock, configs } = host;
@@ -40,6 +44,9 @@ export class Tenant {
       this.#setAlarm();
     });
     this.schedules = new Schedules(host, (user) => this.termsFor(user));
+    this.#parts = new Map(
+      host.features.map(({ name, tenantPart }) => [name, tenantPart?.(storage)]),
+    );
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
     this.misses = new Misses(storage);
@@ -91,6 +98,15 @@ export class Tenant {
     this.index.forget(taskId);
     this.stats.forget(taskId);
     this.misses.forget(taskId);
+    for (const part of this.#parts.values()) part?.forget(taskId);
+  }
+
+  callPart(feature: string, method: string, args: unknown[]): unknown {
+    return invoke(
+      required(this.#parts.get(feature), "a feature's part of the Tenant"),
+      method,
+      args,
+    );
   }
 
   termsFor(user: string, sender = user): Terms {

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { Configs, type Pinned } from "../config/configs.ts";
+import type { Plugin } from "../config/extensions.ts";
 import { extensionsOf } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
+import { FEATURES } from "../features/index.ts";
 import { Gate } from "../gate/gate.ts";
 import { loadOpenAi } from "../harness/model/apis/openai-client.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
+import type { CodeTool } from "../harness/tool/code.ts";
 import { loadMcp } from "../harness/tool/mcp-session.ts";
 import { isRefusal } from "../task/access.ts";
 import type { Start } from "../task/commands/create.ts";
@@ -29,8 +32,8 @@ await Promise.all([loadOpenAi(), loadMcp()]);
 
 /** A deploy brings this code along with the config. */
 export interface RigCode {
-  tools?: Parameters<typeof extensionsOf>[0];
-  plugins?: Parameters<typeof extensionsOf>[1];
+  tools?: Record<string, CodeTool>;
+  plugins?: Plugin[];
 }
 
 export interface RigOptions extends RigCode {
@@ -47,7 +50,7 @@ export interface RigOptions extends RigCode {
 /** Stands in for any object, to a caller that has crashed. */
 const UNREACHABLE = new Proxy({}, { get: () => never }) as never;
 
-const plainConfigs = new Configs(extensionsOf());
+const plainConfigs = new Configs(extensionsOf(FEATURES));
 
 /** A rig is a whole deployment in memory: the production engine, on a fake clock, store and network. */
 export class Rig extends World {
@@ -78,6 +81,7 @@ export class Rig extends World {
     this.deploy({ tools, plugins });
     const host = {
       task: this.#task,
+      features: FEATURES,
       deployed: { text: "{}" },
       // The Tenant outlives a deploy here, so it must look up the configs at each use.
       configs: {
@@ -98,7 +102,8 @@ export class Rig extends World {
 
   /** Deploys new code, which restarts every task's object. */
   deploy({ tools, plugins }: RigCode = {}): void {
-    this.configs = tools || plugins ? new Configs(extensionsOf(tools, plugins)) : plainConfigs;
+    this.configs =
+      tools || plugins ? new Configs(extensionsOf(FEATURES, { tools, plugins })) : plainConfigs;
     for (const task of this.tasks) task.object.crash();
   }
 
@@ -194,6 +199,7 @@ export class Rig extends World {
         addToAudit: reach((entries) => this.tenant.audit.add(entries)),
         termsFor: (user, sender) => reach(() => this.tenant.termsFor(user, sender))(null),
         addMisses: reach((misses) => this.tenant.misses.add(misses)),
+        callPart: (...call) => reach(() => this.tenant.callPart(...overWire(call)))(null),
         forget: reach((id) => this.tenant.forget(id)),
       }),
       gate: (name) => (isAlive() ? this.gateObject(name).instance : UNREACHABLE),
@@ -207,7 +213,11 @@ export class Rig extends World {
     const object =
       this.services.get(name) ??
       new FakeObject(this.clock, (...parts) =>
-        openService(name, { ...this.#host(...parts), current: async () => this.#current() }),
+        openService(
+          name,
+          { ...this.#host(...parts), current: async () => this.#current() },
+          FEATURES,
+        ),
       );
     this.services.set(name, object);
     return object as FakeObject<Services[Kind]>;

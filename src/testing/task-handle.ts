@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
+import { isAtRest } from "../api/status.ts";
+import type { Summary } from "../api/task.ts";
 import { isRefusal, type Refusal } from "../task/access.ts";
 import type { Decision } from "../task/commands/answer.ts";
 import type { Callback } from "../task/commands/callback.ts";
-import type { COMMANDS } from "../task/commands/commands.ts";
+import type { Commands } from "../task/commands/commands.ts";
 import type { ForkRequest } from "../task/commands/fork.ts";
 import type { Sending } from "../task/commands/send.ts";
-import { isAtRest } from "../task/status.ts";
 import type { Task } from "../task/task.ts";
 import type { ShownEvent } from "../task/views/events.ts";
 import type { Frame } from "../task/views/feed.ts";
 import type { QUERIES } from "../task/views/queries.ts";
 import type { Socket } from "../task/views/sockets.ts";
-import type { Summary } from "../task/views/summary.ts";
 import type { Json } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import { ADMIN } from "./callers.ts";
@@ -19,7 +19,6 @@ import type { FakeObject } from "./object.ts";
 import { accepted, overWire } from "./results.ts";
 import type { Rig } from "./rig.ts";
 
-type Commands = typeof COMMANDS;
 type Queries = typeof QUERIES;
 type ChangeRequest<Name extends keyof Commands> = Parameters<Commands[Name]>[2];
 type QueryResult<Name extends keyof Queries> = ReturnType<Queries[Name]> | Refusal;

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { Configs } from "../../src/config/configs.ts";
 import { extensionsOf } from "../../src/config/extensions.ts";
+import { FEATURES } from "../../src/features/index.ts";
 import { Tenant } from "../../src/tenant/tenant.ts";
 import { FakeClock, FakeObject } from "../../src/testing/index.ts";
 
-const configs = new Configs(extensionsOf());
+const configs = new Configs(extensionsOf(FEATURES));
 const [FIRST, EDITED, SECOND] = ["1", "2", "3"].map((system) => JSON.stringify({ system }));
 
 /** Returns a way to deploy a file to one Tenant, which gives its versions. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isAtRest } from "../../src/task/status.ts";
+import { isAtRest } from "../../src/api/status.ts";
 import { ADMIN, Rig } from "../../src/testing/index.ts";
 import { configMaker } from "./configs.ts";
 import { dice } from "./dice.ts";

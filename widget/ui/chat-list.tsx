@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Summary } from "../../src/task/views/summary.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { catching } from "../../src/util/json.ts";
 import type { Answer } from "../client.ts";
 import type { Widget } from "../widget.ts";

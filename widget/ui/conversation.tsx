@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ShownAsk, Summary } from "../../src/task/views/summary.ts";
+import type { ShownAsk } from "../../src/api/ask.ts";
+import type { Summary } from "../../src/api/task.ts";
 import { blobOf } from "../../web/attach.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { useReadingTime } from "../../web/use-reading-time.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ShownMessage } from "../../src/task/views/messages.ts";
+import type { ShownMessage } from "../../src/api/message.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { Sources } from "../../web/sources.tsx";
 import type { Chat } from "../chat.ts";

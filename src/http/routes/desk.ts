@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { messageSchema } from "../../api/message.ts";
+import { summarySchema } from "../../api/task.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
-import { messageSchema } from "../../task/views/messages.ts";
-import { summarySchema } from "../../task/views/summary.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
 import { onceOf, pageSchema, taskIn, waitSchema } from "../tasks.ts";

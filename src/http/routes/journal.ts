@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { summarySchema } from "../../api/task.ts";
 import type { Pinned } from "../../config/configs.ts";
 import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../expr/schema.ts";
 import { createdIn } from "../../task/journal/reader.ts";
-import { summarySchema } from "../../task/views/summary.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import {

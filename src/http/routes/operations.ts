@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { summarySchema } from "../../api/task.ts";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
-import { summarySchema } from "../../task/views/summary.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
 import { isTimeZone } from "../../util/cron.ts";
 import { digest } from "../../util/text.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { summarySchema } from "../../api/task.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
-import { summarySchema } from "../../task/views/summary.ts";
 import { type App, route } from "../api.ts";
 import { randomId } from "../tasks.ts";
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { askSchema } from "../../api/ask.ts";
+import { messageSchema } from "../../api/message.ts";
+import { STATUSES } from "../../api/status.ts";
+import { summarySchema } from "../../api/task.ts";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { isStaff } from "../../task/access.ts";
-import { STATUSES } from "../../task/status.ts";
-import { messageSchema } from "../../task/views/messages.ts";
-import { askSchema, summarySchema } from "../../task/views/summary.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";

@@ -1,9 +1,9 @@
+import { isAtRest } from "../../api/status.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { isAtRest } from "../status.ts";
 import { logOf } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
 import { filePartsOf, type Part, ReplyProjection } from "./projection.ts";

@@ -1,9 +1,10 @@
+import type { Status } from "../../api/status.ts";
+import { isAtRest } from "../../api/status.ts";
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
-import { isAtRest, type Status } from "../status.ts";
 import { type Live, updates } from "../views/feed.ts";
 import type { Sent } from "./message-index.ts";
 import { type Part, ReplyProjection } from "./projection.ts";

@@ -1,3 +1,4 @@
+import { isAtRest } from "../../api/status.ts";
 import type { Upload } from "../../conversation/file.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
 import { standingWrites } from "../../harness/tool/call-log.ts";
@@ -11,7 +12,6 @@ import type { Start } from "../commands/create.ts";
 import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { isAtRest } from "../status.ts";
 import { logOf } from "../views/log.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";

@@ -17,3 +17,8 @@ export const COMMANDS = {
   release,
   rate,
 };
+
+type EngineCommands = typeof COMMANDS;
+
+/** Features add their own. */
+export interface Commands extends EngineCommands {}

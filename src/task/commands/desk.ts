@@ -1,5 +1,6 @@
 // What staff do in somebody's conversation: take it over, reply in it, and hand it back.
 
+import type { ShownMessage } from "../../api/message.ts";
 import type { Upload } from "../../conversation/file.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { awaitsDecision } from "../../run/decide.ts";
@@ -12,7 +13,7 @@ import type { Timer } from "../driver/timers.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Input } from "../journal/state.ts";
 import { inputFrom } from "../turn.ts";
-import { type ShownMessage, showMessage } from "../views/messages.ts";
+import { showMessage } from "../views/messages.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
 import { type Once, performOnce } from "./once.ts";
 import { staffSpeaker } from "./speaker.ts";

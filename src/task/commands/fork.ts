@@ -57,7 +57,7 @@ export function copyOf(
   const { state } = journal;
   if (request.seq > state.seq) return refuse("invalid", `The last event is ${state.seq}.`);
   const created = createdIn(journal);
-  const timeline = new Timeline(created, valuesIn(journal));
+  const timeline = new Timeline(created, valuesIn(journal), journal.features);
   const events: Event[] = [created];
   let size = 0;
   for (const event of journal.events(1)) {

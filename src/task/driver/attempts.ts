@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import type { HarnessIo } from "../../harness/run-context.ts";
 import type { Usage } from "../../run/budget.ts";
 import type { Event, Fact } from "../../run/events.ts";
+import { mergedOf } from "../../run/feature.ts";
 import type { Attempt } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
 import { searchIndexIn } from "../../search/search-index.ts";
@@ -115,6 +116,7 @@ export class Attempts {
     const traceparent = `00-${state.traceId}-${spanIdOf(state.id, state.turn, run.path)}-01`;
     return {
       ...journal.values,
+      ...mergedOf(journal.features, (feature) => feature.io?.(journal)),
       signal,
       clock: host.clock,
       random: host.random,

@@ -1,10 +1,10 @@
+import { isAtRest } from "../../api/status.ts";
 import { decide, type Move } from "../../run/decide.ts";
 import type { Event, Fact, Reason } from "../../run/events.ts";
 import { deciderOf, ROOT, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import type { Journal } from "../journal/journal.ts";
 import { Outbox } from "../outbox/outbox.ts";
-import { isAtRest } from "../status.ts";
 import type { Live } from "../views/feed.ts";
 import { Admission, type Line } from "./admission.ts";
 import { Attempts } from "./attempts.ts";

@@ -1,6 +1,6 @@
+import { isAtRest } from "../../api/status.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Journal } from "../journal/journal.ts";
-import { isAtRest } from "../status.ts";
 import type { Leases } from "./leases.ts";
 
 /**

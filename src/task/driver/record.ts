@@ -16,6 +16,7 @@ export function record(journal: Journal, fact: Fact, place: Place): Event {
       { at: event.at },
     );
   if (endsTurn(event)) journal.closeTurn();
+  for (const feature of journal.features) feature.react?.(event, journal);
   return event;
 }
 

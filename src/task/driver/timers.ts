@@ -10,12 +10,19 @@ export interface Timer {
   fire(journal: Journal): void | Promise<void>;
 }
 
-const TIMERS: Timer[] = [releaseAfterSilence, followUp];
+const timersOf = ({ features }: Journal): Timer[] => [
+  releaseAfterSilence,
+  followUp,
+  ...features.flatMap(({ timer }) => timer ?? []),
+];
 
 export const nextTimerAt = (journal: Journal): number =>
-  TIMERS.reduce((first, timer) => Math.min(first, timer.dueAt(journal) ?? Infinity), Infinity);
+  timersOf(journal).reduce(
+    (first, timer) => Math.min(first, timer.dueAt(journal) ?? Infinity),
+    Infinity,
+  );
 
 export async function fireDueTimers(journal: Journal): Promise<void> {
-  for (const timer of TIMERS)
+  for (const timer of timersOf(journal))
     if ((timer.dueAt(journal) ?? Infinity) <= journal.now()) await timer.fire(journal);
 }

@@ -1,3 +1,4 @@
+import type { Status } from "../../api/status.ts";
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event, Fact } from "../../run/events.ts";
@@ -7,7 +8,6 @@ import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
 import type { Host } from "../host.ts";
-import type { Status } from "../status.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
@@ -64,7 +64,7 @@ export class Journal extends Timeline implements JournalReader {
     store: Store,
     host: Host,
   ) {
-    super(from, values);
+    super(from, values, host.configs.extensions.features);
     this.store = store;
     this.host = host;
     this.#values = values;
@@ -168,12 +168,16 @@ export class Journal extends Timeline implements JournalReader {
     return this.context(this.config, now);
   }
 
-  append(fact: Fact, where: Place = {}): Event {
+  append(given: Fact, where: Place = {}): Event {
     const { state } = this;
+    const fact = this.features.reduce(
+      (each, feature) => feature.amend?.(each, this) ?? each,
+      given,
+    );
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
     // The event is copied here, so that what is folded is exactly what a later load reads.
-    const event: Event = plainCopy({ ...place, ...where, ...fact, actedBy: this.#actedBy });
+    const event: Event = plainCopy({ ...place, ...where, actedBy: this.#actedBy, ...fact });
     this.inherit(event);
     return event;
   }

@@ -1,9 +1,10 @@
+import type { Status } from "../../api/status.ts";
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event } from "../../run/events.ts";
+import type { Feature } from "../../run/feature.ts";
 import type { Tree } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
-import type { Status } from "../status.ts";
 import type { TaskState } from "./state.ts";
 import type { TaskTurnContext } from "./timeline.ts";
 
@@ -11,6 +12,7 @@ import type { TaskTurnContext } from "./timeline.ts";
 export interface JournalReader {
   readonly state: Readonly<TaskState>;
   readonly status: Status;
+  readonly features: readonly Feature[];
   /**
    * The `seq` of the last stored event. `committedStatus` is the status at that event, and is
    * absent before the first commit.

@@ -1,12 +1,14 @@
+import type { Status } from "../../api/status.ts";
 import type { FileRecord } from "../../conversation/file.ts";
 import type { EarlierMessage, Speaker } from "../../conversation/message.ts";
 import type { Memory, Original } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
 import type { Event, Outcome } from "../../run/events.ts";
+import type { Feature } from "../../run/feature.ts";
+import { mergedOf } from "../../run/feature.ts";
 import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
-import type { Status } from "../status.ts";
 import type { Silence } from "./silence.ts";
 import type { Speech } from "./speech.ts";
 import type { Takeover } from "./takeover.ts";
@@ -180,7 +182,11 @@ const TITLE_CHARACTERS = 80;
 export const titleFrom = (text: string): string =>
   [...text.slice(0, 2 * TITLE_CHARACTERS)].slice(0, TITLE_CHARACTERS).join("");
 
-export function initialState(created: Event<"task.created">, values: Values): TaskState {
+export function initialState(
+  created: Event<"task.created">,
+  values: Values,
+  features: readonly Feature[],
+): TaskState {
   const { type, seq, at, turn, history, isGuarded, actedBy, ...identity } = created;
   const earlier = history ? values.read(history) : [];
   const conversation = transcriptOf(earlier, values);
@@ -212,7 +218,8 @@ export function initialState(created: Event<"task.created">, values: Values): Ta
       unchecked: isGuarded ? uncheckedIn(conversation) : [],
       listings: {},
       outputCaps: {},
-    },
+      ...mergedOf(features, (feature) => feature.initial?.(created, conversation)),
+    } as Memory,
   };
 }
 

@@ -12,6 +12,8 @@ import { noteReplaced } from "../../harness/tool/repeats.ts";
 import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
+import type { Feature } from "../../run/feature.ts";
+import { mergedOf } from "../../run/feature.ts";
 import type { Kind, TurnContext } from "../../run/kind.ts";
 import {
   isChildOfRoot,
@@ -58,6 +60,8 @@ const KINDS: Record<string, Kind> = {
   undo: undoRun,
 };
 
+const TAKES_INPUT: Event["type"][] = ["turn.started", "input.taken", "input.joined"];
+
 export type TaskTurnContext = TurnContext &
   Pick<
     TaskContext,
@@ -98,17 +102,30 @@ export interface Snapshot {
 export class Timeline {
   readonly state: TaskState;
   readonly values: Values;
+  readonly features: readonly Feature[];
   /** The open turn's runs. */
   tree: Tree | undefined;
 
   /** Begins at a task's first event, or at a snapshot. */
-  constructor(from: Event<"task.created"> | Snapshot, { keep, read, find }: Values) {
+  constructor(
+    from: Event<"task.created"> | Snapshot,
+    { keep, read, find }: Values,
+    features: readonly Feature[],
+  ) {
+    this.features = features;
     this.values = { keep, read, find };
-    this.state = "type" in from ? initialState(from, this.values) : from.state;
+    this.state = "type" in from ? initialState(from, this.values, features) : from.state;
     if ("tree" in from && from.tree) this.#openTree(from.tree);
   }
 
   fold(event: Event): void {
+    const [next] = this.state.queue;
+    this.#foldOwn(event);
+    const taken = TAKES_INPUT.includes(event.type) ? next : undefined;
+    for (const feature of this.features) feature.fold?.(event, this, taken);
+  }
+
+  #foldOwn(event: Event): void {
     const { state } = this;
     state.seq = event.seq;
     state.updatedAt = event.at;
@@ -182,6 +199,7 @@ export class Timeline {
     return {
       ...this.values,
       config,
+      features: this.features,
       memory,
       isForkOrTrial: isForkOrTrial(this.state),
       original,
@@ -279,13 +297,19 @@ export class Timeline {
     const { state } = this;
     const context = {
       ...this.values,
+      features: this.features,
       memory: state.memory,
       turn: state.turn,
       get seq(): number {
         return state.seq;
       },
     };
-    this.tree = new Tree(KINDS, context, state.account, from);
+    this.tree = new Tree(
+      { ...KINDS, ...mergedOf(this.features, ({ kinds }) => kinds) },
+      context,
+      state.account,
+      from,
+    );
   }
 
   #fork(event: Event<"task.forked">): void {

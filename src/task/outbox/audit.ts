@@ -1,5 +1,6 @@
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
+import { firstOf } from "../../run/feature.ts";
 import { required } from "../../util/assert.ts";
 import { digest } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
@@ -28,20 +29,23 @@ const ACTIONS: Partial<Record<Event["type"], string>> = {
   "task.released": "release",
 };
 
+const actionOf = (type: Event["type"], { features }: JournalReader): string | undefined =>
+  ACTIONS[type] ?? firstOf(features, ({ audited }) => audited?.[type]);
+
 /** Adds decisions and takeovers to the Tenant's audit log. A payload is the `seq` of an event. */
 export const audit: Sink<number> = {
   // A fork begins with a copy of its original's events, which are in the log already.
-  payloadsIn: ({ events }) =>
+  payloadsIn: ({ events }, journal) =>
     events
       .slice(events.findLastIndex(({ type }) => type === "task.forked") + 1)
-      .flatMap(({ type, seq }) => (ACTIONS[type] ? seq : [])),
+      .flatMap(({ type, seq }) => (actionOf(type, journal) ? seq : [])),
   deliver: (seq, { journal, host }) => host.tenant().addToAudit([auditEntryAt(seq, journal)]),
 };
 
 export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
   const event = required(journal.event(seq), "an audited event");
   const done: Action = {
-    action: ACTIONS[event.type] ?? event.type,
+    action: actionOf(event.type, journal) ?? event.type,
     by: ("by" in event && event.by) || null,
     actedBy: event.actedBy,
   };

@@ -1,4 +1,6 @@
 import { watched } from "../../harness/transport.ts";
+import type { Feature } from "../../run/feature.ts";
+import { mergedOf } from "../../run/feature.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { logUndelivered } from "../driver/log.ts";
@@ -13,25 +15,21 @@ import type { Sink } from "./sink.ts";
 import { ratings, report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
-const SINKS: Record<string, Sink> = {
+const sinksOf = (features: readonly Feature[]): Record<string, Sink> => ({
   report,
   stats,
   ratings,
   misses,
+  ...mergedOf(features, ({ sinks }) => sinks),
   audit,
   webhook,
   otlp,
   sessions,
-};
+});
 
 /** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. */
 type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };
 type Item = Row & { receiver: string };
-
-const itemOf = (row: Row): Item => ({
-  ...row,
-  receiver: `${row.sink} ${SINKS[row.sink]?.receiverOf?.(JSON.parse(row.payload))}`,
-});
 
 const keyOf = ({ sink, payload }: Item): string => `${sink} ${payload}`;
 
@@ -41,6 +39,7 @@ const keyOf = ({ sink, payload }: Item): string => `${sink} ${payload}`;
  */
 export class Outbox {
   readonly #journal: Journal;
+  readonly #sinks: Record<string, Sink>;
   readonly #onBack: () => void;
   /** The receivers that are being sent something. Each gets one item at a time, and delays no other. */
   readonly #out = new Set<string>();
@@ -51,8 +50,11 @@ export class Outbox {
     const query = "SELECT * FROM outbox ORDER BY seq";
     const stored = journal.committedStatus ? journal.store.storage.exec<Row>(query) : [];
     this.#journal = journal;
+    this.#sinks = sinksOf(journal.features);
     this.#onBack = onBack;
-    this.#items = new Map(stored.map(itemOf).map((item) => [keyOf(item), item]));
+    this.#items = new Map(
+      stored.map((row) => this.#itemOf(row)).map((item) => [keyOf(item), item]),
+    );
   }
 
   get isBusy(): boolean {
@@ -68,9 +70,11 @@ export class Outbox {
    */
   add(commit: Commit): void {
     const { seq } = this.#journal.state;
-    for (const [sink, { payloadsIn }] of Object.entries(SINKS)) {
+    for (const [sink, { payloadsIn }] of Object.entries(this.#sinks)) {
       for (const payload of payloadsIn(commit, this.#journal)) {
-        this.#put(itemOf({ sink, payload: JSON.stringify(payload), seq, due: 0, attempts: 0 }));
+        this.#put(
+          this.#itemOf({ sink, payload: JSON.stringify(payload), seq, due: 0, attempts: 0 }),
+        );
       }
     }
   }
@@ -95,7 +99,12 @@ export class Outbox {
     this.#out.add(item.receiver);
     const payload = JSON.parse(item.payload);
     const failure = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
-      await SINKS[item.sink]?.deliver(payload, { journal, host: journal.host, workAt, ...watch });
+      await this.#sinks[item.sink]?.deliver(payload, {
+        journal,
+        host: journal.host,
+        workAt,
+        ...watch,
+      });
     }).catch((thrown: unknown) => ({ thrown }));
     this.#back.push(() => this.#settle(item, failure ?? undefined));
     this.#out.delete(item.receiver);
@@ -105,7 +114,7 @@ export class Outbox {
   #settle(item: Item, failure: { thrown: unknown } | undefined): void {
     const { host, isClosed } = this.#journal;
     const attempts = item.attempts + 1;
-    const most = SINKS[item.sink]?.attempts ?? Infinity;
+    const most = this.#sinks[item.sink]?.attempts ?? Infinity;
     const due = failure && retryTime(failure.thrown, { made: attempts, most }, host);
     if (failure) {
       const error = messageOf(failure.thrown);
@@ -115,6 +124,11 @@ export class Outbox {
     if (isClosed || isReplaced) return;
     if (due === undefined) this.#remove(item);
     else this.#put({ ...item, attempts, due });
+  }
+
+  #itemOf(row: Row): Item {
+    const receiver = this.#sinks[row.sink]?.receiverOf?.(JSON.parse(row.payload));
+    return { ...row, receiver: `${row.sink} ${receiver}` };
   }
 
   #remove(item: Item): void {

@@ -1,6 +1,7 @@
 import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import type { EndedTurn } from "../journal/journal.ts";
+import type { JournalReader } from "../journal/reader.ts";
 import { tallyOfRating } from "../views/rating-tally.ts";
 import { reportOf } from "../views/report.ts";
 import { tallyOf } from "../views/tally.ts";
@@ -8,12 +9,15 @@ import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
 const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined|message\.rated)/;
 
-const changesListing = ({ type, message }: Event): boolean =>
-  LISTED_CHANGES.test(type) || Boolean(message && isStaffReply(message));
+const changesListing = ({ type, message }: Event, { features }: JournalReader): boolean =>
+  LISTED_CHANGES.test(type) ||
+  features.some(({ listed }) => listed?.includes(type)) ||
+  Boolean(message && isStaffReply(message));
 
 /** Keeps the task's line in the Tenant's index up to date. */
 export const report: Sink<null> = {
-  payloadsIn: ({ status, events }) => (status || events.some(changesListing) ? [null] : []),
+  payloadsIn: ({ status, events }, journal) =>
+    status || events.some((event) => changesListing(event, journal)) ? [null] : [],
   deliver: (_payload, { journal, host, workAt }) => host.tenant().report(reportOf(journal, workAt)),
 };
 

@@ -1,14 +1,16 @@
+import type { ShownMessage } from "../../api/message.ts";
 import type { LogChange } from "../../conversation/log.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
+import { firstOf } from "../../run/feature.ts";
 import { type Ref, storedId, type Values } from "../../run/values.ts";
 import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { excerpting } from "./excerpts.ts";
-import { idOfMessage, maySee, type ShownMessage, showMessage } from "./messages.ts";
+import { idOfMessage, maySee, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */
@@ -31,15 +33,19 @@ export function present(
   if (message && !maySee(caller, message)) return undefined;
   const place = { seq, at: new Date(at).toISOString(), type: shownTypeOf(event), turn };
   const change = logChangeOf(event, caller, journal);
+  const own = firstOf(journal.features, ({ views }) =>
+    views?.event?.(event, caller, journal.values),
+  );
   if (isStaff(caller)) {
     return {
       ...place,
       path: path || undefined,
-      ...forStaff(event, excerpting(journal.values)),
+      ...(own ?? forStaff(event, excerpting(journal.values))),
+      actedBy: event.actedBy,
       ...change,
     };
   }
-  const fields = forUser(event, journal);
+  const fields = own ?? forUser(event, journal);
   return (fields || change) && { ...place, ...fields, ...change };
 }
 

@@ -1,9 +1,9 @@
+import { isAtRest } from "../../api/status.ts";
 import type { Event } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Notifier } from "../../util/notifier.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { isAtRest } from "../status.ts";
 import { present, type ShownEvent, shownText } from "./events.ts";
 
 /** Text in flight. `call` is the `seq` of the `model.started` that it belongs to. */

@@ -1,7 +1,6 @@
-import { z } from "zod";
+import type { ShownMessage } from "../../api/message.ts";
 import type { FileRecord } from "../../conversation/file.ts";
 import {
-  AUTHORS,
   cardsOf,
   contentOf,
   type EarlierMessage,
@@ -9,7 +8,7 @@ import {
   type Message,
   sourcesOf,
 } from "../../conversation/message.ts";
-import { jsonValue } from "../../expr/schema.ts";
+import { mergedOf } from "../../run/feature.ts";
 import { unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
@@ -18,41 +17,6 @@ import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { excerpting } from "./excerpts.ts";
 import { type DatedMessage, logOf, wholeLogOf } from "./log.ts";
-
-export const messageSchema = z.object({
-  role: z.enum(["user", "assistant"]),
-  content: z.string(),
-  id: z.string(),
-  at: z.iso.datetime(),
-  turn: z.int().describe("For a queued message, the turn that was open when it came."),
-  author: z.enum(AUTHORS),
-  name: z.string().optional().describe("A member of staff's name."),
-  by: z.string().optional().describe("A member of staff's id. Only staff get it."),
-  queued: z.literal(true).optional().describe("Its turn has not begun."),
-  replaced: z.literal(true).optional().describe("An edit, a regenerate or a cancel removed it."),
-  note: z.literal(true).optional().describe("It is for staff, who alone get it."),
-  files: z
-    .array(z.object({ id: z.string(), name: z.string(), type: z.string(), bytes: z.int() }))
-    .optional(),
-  cards: z
-    .array(z.object({ tool: z.string(), data: jsonValue }))
-    .optional()
-    .describe("What each tool's show made of the calls before this message."),
-  rating: z.enum(["up", "down"]).optional(),
-  comment: z.string().optional().describe("What the user said with their rating."),
-  sources: z
-    .array(
-      z.object({
-        source: z.int(),
-        document: z.string(),
-        title: z.string(),
-        url: z.string().optional(),
-      }),
-    )
-    .optional()
-    .describe("The documents that its text cites, as in [1]."),
-});
-export type ShownMessage = z.infer<typeof messageSchema>;
 
 export interface MessagePage {
   limit?: number;
@@ -95,8 +59,9 @@ export const maySee = (caller: Pick<Caller, "role">, { note }: Message): boolean
 export function showMessage(
   { seq, turn, message }: { seq: number; turn: number; message: DatedMessage },
   caller: Pick<Caller, "role">,
-  { values, state }: Pick<JournalReader, "values" | "state">,
+  journal: JournalReader,
 ): ShownMessage {
+  const { values, state, features } = journal;
   const { role, author, name, by, queued, note, at } = message;
   const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
@@ -109,6 +74,7 @@ export function showMessage(
     sources: unlessEmpty(sourcesOf(message)),
     rating,
     comment: comment && values.read(comment),
+    ...mergedOf(features, ({ views }) => views?.message?.(seq, journal)),
   };
   return { id: idOfMessage(seq), at: iso(at), turn, ...who, content, queued, note, ...beside };
 }

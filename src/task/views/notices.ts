@@ -1,5 +1,6 @@
 // The config's own words to a user, for the moments at which the agent has none.
 
+import { isAtRest } from "../../api/status.ts";
 import { CONFIRM } from "../../config/schema.ts";
 import { extend, holds } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
@@ -7,7 +8,6 @@ import type { Ask } from "../../run/events.ts";
 import { paragraphs } from "../../util/text.ts";
 import { usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { isAtRest } from "../status.ts";
 
 /** What to tell a user whose turn waits for somebody else. There is nothing to say once staff have the task. */
 export function waitingNotice(journal: JournalReader): string | undefined {

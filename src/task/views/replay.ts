@@ -14,7 +14,7 @@ import { type Difference, differenceInTool, differenceOf } from "./difference.ts
 
 /** Yields each event with the task as it stood just before that event. It stores nothing. */
 export function* walk(journal: JournalReader): Generator<[Event, Timeline]> {
-  const timeline = new Timeline(createdIn(journal), valuesIn(journal));
+  const timeline = new Timeline(createdIn(journal), valuesIn(journal), journal.features);
   for (const event of journal.events(1)) {
     yield [event, timeline];
     timeline.fold(event);

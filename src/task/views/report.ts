@@ -1,10 +1,11 @@
+import { isAtRest } from "../../api/status.ts";
+import type { Summary } from "../../api/task.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isStaffOnly } from "../journal/state.ts";
-import { isAtRest } from "../status.ts";
 import { preview } from "./excerpts.ts";
-import { type Summary, showOutput, showReason, summaryOf } from "./summary.ts";
+import { showOutput, showReason, summaryOf } from "./summary.ts";
 
 /** What the Tenant lists of a task. */
 export interface Report {

@@ -1,7 +1,8 @@
-import { z } from "zod";
-import { jsonObject, jsonValue } from "../../expr/schema.ts";
+import type { ShownAsk } from "../../api/ask.ts";
+import type { Summary } from "../../api/task.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
 import type { Ask, Outcome, Reason } from "../../run/events.ts";
+import { mergedOf } from "../../run/feature.ts";
 import type { Values } from "../../run/values.ts";
 import { bytesOf, NOTHING } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
@@ -12,97 +13,8 @@ import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import type { Takeover } from "../journal/takeover.ts";
-import { STATUSES } from "../status.ts";
 import { excerpting } from "./excerpts.ts";
 import { waitingNotice } from "./notices.ts";
-
-const reasonSchema = z.object({ code: z.string(), message: z.string() });
-
-export const askSchema = z.object({
-  id: z.string(),
-  kind: z.enum(["approval", "question", "limit", "outcome", "undo"]),
-  for: z.enum(["staff", "user"]),
-  message: z.string(),
-  decisions: z.array(z.string()),
-  tool: z.string().optional(),
-  callId: z.string().optional(),
-  args: jsonValue.optional(),
-  data: jsonValue.optional().describe("A question's input, or what a limited run has so far."),
-  schema: jsonValue.optional().describe("What a reply, or edited arguments, must match."),
-  repeats: z.literal(true).optional().describe("The call would do again what the task has done."),
-  earlier: z
-    .string()
-    .optional()
-    .describe("For a repeat, the sentence of its message that says so."),
-  fork: z
-    .object({
-      of: z.string(),
-      repeats: z.boolean(),
-      made: z
-        .array(z.string())
-        .optional()
-        .describe("The arguments of its latest calls to this tool."),
-    })
-    .optional()
-    .describe("In a fork: the task that it copies, and whether that one already made this call."),
-  handOff: z.literal(true).optional().describe("The question is that of the tool hand_off."),
-  reason: reasonSchema.optional(),
-  openedAt: z.iso.datetime().optional(),
-  expiresAt: z.iso.datetime().optional(),
-  excerpted: z
-    .literal(true)
-    .optional()
-    .describe("A large value is only its beginning, as text. The ask.opened event has it whole."),
-});
-export type ShownAsk = z.infer<typeof askSchema>;
-
-const usageSchema = z.object({
-  modelCalls: z.int(),
-  toolCalls: z.int(),
-  inputTokens: z.int(),
-  cachedTokens: z.int().describe("The input tokens that were read from a cache."),
-  outputTokens: z.int(),
-  costUsd: z.number(),
-});
-
-const takeoverSchema = z
-  .object({ by: z.string(), name: z.string(), since: z.iso.datetime(), unanswered: z.boolean() })
-  .partial();
-
-export const summarySchema = z
-  .object({
-    id: z.string(),
-    traceId: z.string(),
-    agent: z.string(),
-    user: z.string(),
-    chat: z.string().optional(),
-    forkedFrom: z.string().optional(),
-    trial: z.literal(true).optional(),
-    metadata: jsonObject.optional(),
-    title: z.string().describe("The first 80 characters of its first message."),
-    turn: z.int(),
-    status: z.enum(STATUSES),
-    output: jsonValue,
-    reason: reasonSchema.nullable(),
-    asks: z.array(askSchema),
-    takeover: takeoverSchema.nullable().describe("Who has the task. A user gets only the name."),
-    waitingSince: z.iso
-      .datetime()
-      .optional()
-      .describe("Since when staff are needed. Only they get it."),
-    notice: z.string().optional().describe("What to tell a user who can only wait."),
-    ratings: z
-      .object({ up: z.int(), down: z.int() })
-      .optional()
-      .describe("How many messages its user has rated each way, if any."),
-    usage: usageSchema,
-    configVersion: z.string(),
-    seq: z.int().describe("Of its latest event."),
-    createdAt: z.iso.datetime(),
-    updatedAt: z.iso.datetime(),
-  })
-  .meta({ id: "Task" });
-export type Summary = z.infer<typeof summarySchema>;
 
 export function showAsk(
   ask: Ask & { openedAt?: number },
@@ -227,5 +139,6 @@ export function summaryOf(
     seq,
     createdAt: iso(state.createdAt),
     updatedAt: iso(state.updatedAt),
+    ...mergedOf(journal.features, ({ views }) => views?.task?.(journal, caller)),
   };
 }

@@ -1,5 +1,5 @@
 import { inspect, isDeepStrictEqual } from "node:util";
-import { isAtRest } from "../../task/status.ts";
+import { isAtRest } from "../../api/status.ts";
 import { messageOf } from "../../util/json.ts";
 import { deploymentOn, type TestDeployment } from "./deployment.ts";
 import { Engine, type Hooks, Stuck } from "./engine.ts";

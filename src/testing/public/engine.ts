@@ -1,6 +1,7 @@
+import { isAtRest } from "../../api/status.ts";
 import { extensionsOf } from "../../config/extensions.ts";
 import type { Config } from "../../config/schema.ts";
-import { isAtRest } from "../../task/status.ts";
+import { FEATURES } from "../../features/index.ts";
 import { messageOf } from "../../util/json.ts";
 import { Rig } from "../rig.ts";
 import { LONGEST_WAIT_MS, type TaskHandle } from "../task-handle.ts";
@@ -48,14 +49,11 @@ export class Engine {
         task.object.onWrite = () => this.#isInRequest || hooks.onWrite?.(task, this);
       },
     });
-    this.rig.configs = new WatchedConfigs(
-      extensionsOf(setup.tools, setup.plugins),
-      (send, answer) => {
-        this.sends.push(send);
-        this.lastActivity = `${send.name} was called`;
-        return clock.waitFor(answer);
-      },
-    );
+    this.rig.configs = new WatchedConfigs(extensionsOf(FEATURES, setup), (send, answer) => {
+      this.sends.push(send);
+      this.lastActivity = `${send.name} was called`;
+      return clock.waitFor(answer);
+    });
     this.models = new ScriptedModels(this.rig, setup.model, setup.models);
     this.rig.configure(this.models.install(documentOf(setup, this.rig.configs)));
     this.config = this.rig.configs.compile(this.rig.tenant.versions.current().text);

@@ -1,8 +1,8 @@
+import type { ShownAsk } from "../../api/ask.ts";
 import { cleanResult } from "../../harness/tool/attempt.ts";
 import { NOTHING } from "../../run/values.ts";
 import { isRefusal } from "../../task/access.ts";
 import type { Decision } from "../../task/commands/answer.ts";
-import type { ShownAsk } from "../../task/views/summary.ts";
 import type { Json } from "../../util/json.ts";
 import { accepted } from "../results.ts";
 import type { Engine } from "./engine.ts";

@@ -1,0 +1,15 @@
+import type { Config } from "../config/schema.ts";
+import type { Env } from "../harness/run-context.ts";
+import type { App } from "./api.ts";
+
+declare module "../run/feature.ts" {
+  interface Feature {
+    routes?(app: App): void;
+    /** The lines that it adds to a user's export, for what it keeps outside their tasks. */
+    exportUser?(env: Env, user: string): Promise<object[]>;
+    /** Deletes what it keeps of a user outside their tasks. */
+    eraseUser?(env: Env, user: string): Promise<void>;
+    /** The models that it asks for embeddings, which the doctor must not ask for an answer. */
+    embeddingModelsOf?(config: Config): string[];
+  }
+}

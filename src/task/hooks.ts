@@ -1,0 +1,68 @@
+import type { ShownMessage } from "../api/message.ts";
+import type { Summary } from "../api/task.ts";
+import type { Config } from "../config/schema.ts";
+import type { Transcript } from "../harness/context/transcript.ts";
+import type { HarnessIo, Memory } from "../harness/run-context.ts";
+import type { Event, Fact, Spec } from "../run/events.ts";
+import type { Ref, Values } from "../run/values.ts";
+import type { Caller } from "./access.ts";
+import type { Timer } from "./driver/timers.ts";
+import type { Journal } from "./journal/journal.ts";
+import type { JournalReader } from "./journal/reader.ts";
+import type { Input } from "./journal/state.ts";
+import type { Timeline } from "./journal/timeline.ts";
+import type { Sink } from "./outbox/sink.ts";
+
+/** A request that changes a task. It appends events, or refuses and appends none. */
+type Command = (journal: Journal, caller: Caller, request: never) => unknown;
+
+type Viewer = Pick<Caller, "role">;
+
+/** The fields that a feature adds to what the API gives. Each view is built for one caller. */
+export interface Views {
+  task?(journal: JournalReader, viewer: Viewer): Partial<Summary>;
+  message?(seq: number, journal: Pick<JournalReader, "state" | "values">): Partial<ShownMessage>;
+  /** All that a caller sees of one of its events. By default staff see every field, and users nothing. */
+  event?(event: Event, viewer: Viewer, values: Pick<Values, "read">): object | undefined;
+}
+
+declare module "../run/feature.ts" {
+  interface Feature {
+    /** Its part of a new task's memory, as plain JSON. It adds those fields to `Memory`. */
+    initial?(created: Event<"task.created">, conversation: Transcript): Partial<Memory>;
+    /**
+     * Applies an event, after the engine has. Like `Kind.fold`, it does no I/O and reads no config. `taken` is
+     * the input that entered the conversation at this event, if one did.
+     */
+    fold?(event: Event, task: Timeline, taken: Input | undefined): void;
+    /** Changes the event that is about to begin a task. */
+    amendCreation?(
+      created: Event<"task.created">,
+      config: Config,
+      values: Values,
+    ): Event<"task.created">;
+    /** Changes a fact that is about to be appended. This is how a fold learns what the config says. */
+    amend?(fact: Fact, journal: Journal): Fact | undefined;
+    /** Appends what follows from an event of some run, in the same commit. */
+    react?(event: Event, journal: Journal): void;
+    /** A run that must look at what the user has said before any other run of the turn moves. */
+    screen?(memory: Memory, agent: string): Spec | undefined;
+    /** Whether a regenerate of this message must run nothing, and give the same reply again. */
+    keepsReply?(messageSeq: number, journal: JournalReader): boolean;
+    /** What a person said in one of its events that is no message, and that can be the source of a value. */
+    saidIn?(event: Event): Ref | undefined;
+    /** What it adds to the means of every attempt. */
+    io?(journal: Journal): Partial<HarnessIo>;
+    /** Runs before retention deletes a task. */
+    beforeExpiry?(journal: Journal): Promise<void>;
+    /** It adds their types to `Commands`. */
+    commands?: Record<string, Command>;
+    timer?: Timer;
+    sinks?: Record<string, Sink>;
+    views?: Views;
+    /** The types of its events after which the Tenant's list of tasks must be brought up to date. */
+    listed?: Event["type"][];
+    /** The action under which the audit log has each of these types of event. */
+    audited?: Partial<Record<Event["type"], string>>;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Storage } from "../util/platform.ts";
+import type { Service, ServiceHost } from "./services.ts";
+
+/** Something that a feature keeps in the Tenant's own tables, which `schema.ts` creates. */
+export interface TenantPart {
+  /** Drops all that it has of a task which has been deleted. */
+  forget(taskId: string): void;
+}
+
+declare module "../run/feature.ts" {
+  interface Feature {
+    /** Its kinds of service. It adds their types to `FeatureServices`. */
+    services?: Record<string, new (host: ServiceHost) => Service>;
+    /** Its part of the Tenant, which `tenantPartOf` reaches by the feature's name. */
+    tenantPart?(storage: Storage): TenantPart;
+  }
+}
