@@ -1,4 +1,5 @@
 import type { Feature } from "../run/feature.ts";
+import { followUps } from "./follow-ups/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [];
+export const FEATURES: readonly Feature[] = [followUps];

@@ -30,7 +30,7 @@ export function checkAgents(
       here.at("memory").report(`needs the name "${FORGET}" for its own tool. Rename yours.`);
     }
     checkGuards(agent.guards, names, here.at("guards"));
-    here.at("followUp", "input").template(agent.followUp?.input);
+
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);
     const calls = callsOf(config, names);

@@ -62,19 +62,7 @@ const agentSchema = (keys: LoopKeys) =>
       .enum(["task", "user"])
       .default("task")
       .describe("With user, what it remembers is kept for that user's later tasks."),
-    followUp: z
-      .strictObject({
-        afterSeconds: z
-          .number()
-          .positive()
-          .max(366 * 86_400),
-        input: z
-          .string()
-          .min(1)
-          .describe("A template. It is for the model, and the user never sees it."),
-      })
-      .optional()
-      .describe("Starts one more turn when the user has been silent for this long."),
+
     explain: z.boolean().default(false),
     done: z
       .strictObject({

@@ -1,5 +1,4 @@
 import { releaseAfterSilence } from "../commands/desk.ts";
-import { followUp } from "../commands/follow-up.ts";
 import type { Journal } from "../journal/journal.ts";
 
 /** Something that a task does by itself at a set time, whether or not a turn is open. */
@@ -12,7 +11,6 @@ export interface Timer {
 
 const timersOf = ({ features }: Journal): Timer[] => [
   releaseAfterSilence,
-  followUp,
   ...features.flatMap(({ timer }) => timer ?? []),
 ];
 

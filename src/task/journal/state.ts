@@ -9,7 +9,6 @@ import { mergedOf } from "../../run/feature.ts";
 import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
-import type { Silence } from "./silence.ts";
 import type { Speech } from "./speech.ts";
 import type { Takeover } from "./takeover.ts";
 import { transcriptOf } from "./transcribe.ts";
@@ -162,7 +161,7 @@ export interface TaskState extends Identity {
   toldSeq: number;
   /** Retention has cancelled its turn, so it is deleted as soon as that has been undone. */
   isExpired?: boolean;
-  silence: Silence;
+
   account: Account;
   memory: Memory;
 }
@@ -204,7 +203,7 @@ export function initialState(
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
     toldSeq: 0,
-    silence: { since: at },
+
     account: openAccount(),
     memory: {
       dialogue: [],

@@ -29,7 +29,6 @@ import { textOf } from "../../util/text.ts";
 import { guardRun } from "../guard.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
-import { foldSilence } from "./silence.ts";
 import { foldSpeech } from "./speech.ts";
 import type { Turn } from "./state.ts";
 import {
@@ -225,7 +224,7 @@ export class Timeline {
     const { state } = this;
     const { message, dropsFrom, seq } = event;
     foldSpeech(state.speech, event);
-    foldSilence(state.silence, event);
+
     foldTakeover(state, event, this.values);
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);

@@ -19,6 +19,12 @@ declare module "../../run/events.ts" {
   }
 }
 
+declare module "../../harness/run-context.ts" {
+  interface Memory {
+    silence: Silence;
+  }
+}
+
 export function foldSilence(silence: Silence, event: Event): void {
   const { type, message, path, at } = event;
   const isSaid = message !== undefined && !message.note;

@@ -1,13 +1,13 @@
 import type { Pinned } from "../../config/configs.ts";
 import { renderText } from "../../expr/template.ts";
 import { watched } from "../../harness/transport.ts";
+import { SCHEDULE } from "../../task/access.ts";
+import type { Timer } from "../../task/driver/timers.ts";
+import type { Journal } from "../../task/journal/journal.ts";
+import { isForkOrTrial } from "../../task/journal/state.ts";
 import { required } from "../../util/assert.ts";
 import { error } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { SCHEDULE } from "../access.ts";
-import type { Timer } from "../driver/timers.ts";
-import type { Journal } from "../journal/journal.ts";
-import { isForkOrTrial } from "../journal/state.ts";
 
 const RETRY_MS = 60_000;
 
@@ -16,7 +16,8 @@ const LEAD = "[Note to the assistant. The user has not written since, and will n
 
 export const followUp: Timer = {
   dueAt({ state, config }) {
-    const { outcome, silence, takeover, paused, queue, aside, user } = state;
+    const { outcome, takeover, paused, queue, aside, user } = state;
+    const { silence } = state.memory;
     const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
     if (!settings || silence.isSpent || takeover || paused || queue.length > 0) return undefined;
     // Nobody would read it in any of these.
