@@ -1,5 +1,6 @@
 import type { Feature } from "../run/feature.ts";
 import { followUps } from "./follow-ups/index.ts";
+import { ratings } from "./ratings/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [followUps];
+export const FEATURES: readonly Feature[] = [followUps, ratings];

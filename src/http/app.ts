@@ -17,9 +17,9 @@ import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
 import { configRoutes } from "./routes/config.ts";
 import { consoleRoutes } from "./routes/console.ts";
-import { customerRoutes } from "./routes/customers.ts";
 import { deskRoutes } from "./routes/desk.ts";
 import { doctorRoutes } from "./routes/doctor.ts";
+import { fileRoutes } from "./routes/files.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { memoryRoutes } from "./routes/memory.ts";
@@ -36,7 +36,7 @@ const ROUTES = [
   journalRoutes,
   socketRoutes,
   deskRoutes,
-  customerRoutes,
+  fileRoutes,
   agentRoutes,
   configRoutes,
   operationRoutes,

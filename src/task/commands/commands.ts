@@ -1,6 +1,5 @@
 import { answer } from "./answer.ts";
 import { release, reply, takeOver } from "./desk.ts";
-import { rate } from "./rate.ts";
 import { send } from "./send.ts";
 import { cancel, clearQueue, pause, resume } from "./steer.ts";
 
@@ -15,7 +14,6 @@ export const COMMANDS = {
   takeOver,
   reply,
   release,
-  rate,
 };
 
 type EngineCommands = typeof COMMANDS;

@@ -49,11 +49,6 @@ export interface Input {
 
 export type Piece = Pick<Input, "messageSeq" | "input">;
 
-export interface Rating {
-  rating: "up" | "down";
-  comment?: Ref<string>;
-}
-
 export interface Identity {
   id: string;
   agent: string;
@@ -90,8 +85,7 @@ declare module "../../run/events.ts" {
     };
     /** An input is answered within the open turn, whose agent waits for staff. */
     "input.taken": Facts["turn.started"];
-    /** `previous` is the rating that this one replaces. */
-    "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
+
     "input.dropped": { dropsFrom: number };
     /** With `isExpired`, retention cancels the turn, and the task is deleted once that has ended. */
     "task.cancelled": { by?: string; keepsPause?: true; isExpired?: true };
@@ -147,8 +141,7 @@ export interface TaskState extends Identity {
   speech: Speech;
   /** The size of each stored file, by its id. */
   files: Record<string, number>;
-  /** What the user thinks of each message that they have rated, by its `seq`. */
-  ratings: Record<number, Rating>;
+
   /** The beginning of its first message. */
   title: string;
   queue: Input[];
@@ -199,7 +192,7 @@ export function initialState(
     turn,
     speech: { cards: [] },
     files: {},
-    ratings: {},
+
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
     toldSeq: 0,

@@ -128,7 +128,7 @@ export class Timeline {
     const { state } = this;
     state.seq = event.seq;
     state.updatedAt = event.at;
-    // A message by itself, or its rating, gives a waiting turn nothing to do.
+    // What only concerns a message gives a waiting turn nothing to do.
     if (state.activity === "waiting" && !event.type.startsWith("message."))
       state.activity = "running";
     this.tree?.fold(event);
@@ -154,9 +154,7 @@ export class Timeline {
       case "task.takenOver":
         for (const run of this.tree?.asking.values() ?? []) this.tree?.touched.add(run);
         break;
-      case "message.rated":
-        state.ratings[event.messageSeq] = { rating: event.rating, comment: event.comment };
-        break;
+
       case "status.changed":
         state.activity = event.status;
         break;

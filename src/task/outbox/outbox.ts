@@ -12,13 +12,12 @@ import { otlp } from "./otlp.ts";
 import { retryTime } from "./post.ts";
 import { sessions } from "./sessions.ts";
 import type { Sink } from "./sink.ts";
-import { ratings, report, stats } from "./tenant.ts";
+import { report, stats } from "./tenant.ts";
 import { webhook } from "./webhook.ts";
 
 const sinksOf = (features: readonly Feature[]): Record<string, Sink> => ({
   report,
   stats,
-  ratings,
   misses,
   ...mergedOf(features, ({ sinks }) => sinks),
   audit,

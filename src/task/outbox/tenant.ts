@@ -2,12 +2,11 @@ import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import type { EndedTurn } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { tallyOfRating } from "../views/rating-tally.ts";
 import { reportOf } from "../views/report.ts";
 import { tallyOf } from "../views/tally.ts";
 import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
-const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined|message\.rated)/;
+const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined)/;
 
 const changesListing = ({ type, message }: Event, { features }: JournalReader): boolean =>
   LISTED_CHANGES.test(type) ||
@@ -26,11 +25,4 @@ export const stats: Sink<EndedTurn> = {
   payloadsIn: ({ turns }, journal) => (isRealWork(journal) ? turns : []),
   deliver: (turn, { journal, host }) =>
     host.tenant().count(tallyOf(eventsOf(turn, journal), turn.configVersion, journal)),
-};
-
-/** Adds each rating to the Tenant's statistics. A payload is the `seq` of its event. */
-export const ratings: Sink<number> = {
-  payloadsIn: ({ events }, journal) =>
-    events.flatMap(({ type, seq }) => (type === "message.rated" && isRealWork(journal) ? seq : [])),
-  deliver: (seq, { journal, host }) => host.tenant().count(tallyOfRating(seq, journal)),
 };

@@ -10,7 +10,7 @@ import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { excerpting } from "./excerpts.ts";
-import { idOfMessage, maySee, showMessage } from "./messages.ts";
+import { maySee, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
 /** An event as the API gives it. */
@@ -85,11 +85,6 @@ export function shownTypeOf(event: Event): string {
 const cardIn = ({ card }: Event, { read }: Pick<Values, "read">): Json | undefined =>
   card && read(card.data);
 
-const showRating = (
-  { messageSeq, rating, comment }: Event<"message.rated">,
-  { read }: Pick<Values, "read">,
-): object => ({ messageId: idOfMessage(messageSeq), rating, comment: comment && read(comment) });
-
 function forStaff(event: Event, values: Pick<Values, "read">): object {
   const { seq, at, turn, type, path, decided, ...fact } = event;
   if (event.type === "ask.opened") return { ask: showAsk(event.ask, values) };
@@ -97,8 +92,7 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
     const run = expand(event.run, values);
     return run.kind === "node" ? { node: run.name, run } : { run };
   }
-  if (event.type === "message.rated")
-    return { ...showRating(event, values), actedBy: event.actedBy };
+
   const fields = expand({ ...fact, secrets: undefined, pieces: undefined }, values);
   if (event.type === "model.finished") return { ...fields, text: shownText(event, values) };
   if (event.type === "tool.returned") return { ...fields, result: undefined };
@@ -128,8 +122,7 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
         : { input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
       return { status: event.status };
-    case "message.rated":
-      return showRating(event, values);
+
     case "task.takenOver":
       return { name: event.name };
     case "task.released":

@@ -61,19 +61,18 @@ export function showMessage(
   caller: Pick<Caller, "role">,
   journal: JournalReader,
 ): ShownMessage {
-  const { values, state, features } = journal;
+  const { values, features } = journal;
   const { role, author, name, by, queued, note, at } = message;
   const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
-  const { rating, comment } = state.ratings[seq] ?? {};
+
   const beside = {
     files: unlessEmpty(filesOf(message).map(showFile)),
     cards: unlessEmpty(
       cardsOf(message).map(({ tool, data }) => ({ tool, data: values.read(data) })),
     ),
     sources: unlessEmpty(sourcesOf(message)),
-    rating,
-    comment: comment && values.read(comment),
+
     ...mergedOf(features, ({ views }) => views?.message?.(seq, journal)),
   };
   return { id: idOfMessage(seq), at: iso(at), turn, ...who, content, queued, note, ...beside };

@@ -71,12 +71,6 @@ function waitingSince(journal: JournalReader): string | undefined {
   return since < Infinity ? iso(since) : undefined;
 }
 
-function ratingsIn({ ratings }: JournalReader["state"]): Summary["ratings"] {
-  const all = Object.values(ratings);
-  const up = all.filter(({ rating }) => rating === "up").length;
-  return all.length > 0 ? { up, down: all.length - up } : undefined;
-}
-
 /** How much room a task's asks have: `whole` for those shown in full, and `excerpts` for the next. */
 export interface AskRoom {
   whole: number;
@@ -133,7 +127,7 @@ export function summaryOf(
     takeover: showTakeover(state.takeover, caller),
     waitingSince: isStaff(caller) ? waitingSince(journal) : undefined,
     notice: waitingNotice(journal),
-    ratings: ratingsIn(state),
+
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",
     seq,

@@ -1,9 +1,21 @@
-import { type Caller, type Refusal, refuse } from "../access.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { Rating } from "../journal/state.ts";
-import { logOf } from "../views/log.ts";
-import { seqOfMessage } from "../views/messages.ts";
-import { speakerOnUsersSide } from "./speaker.ts";
+import type { Ref } from "../../run/values.ts";
+import { type Caller, type Refusal, refuse } from "../../task/access.ts";
+import { speakerOnUsersSide } from "../../task/commands/speaker.ts";
+import type { Journal } from "../../task/journal/journal.ts";
+import { logOf } from "../../task/views/log.ts";
+import { seqOfMessage } from "../../task/views/messages.ts";
+
+export interface Rating {
+  rating: "up" | "down";
+  comment?: Ref<string>;
+}
+
+declare module "../../run/events.ts" {
+  interface Facts {
+    /** `previous` is the rating that this one replaces. */
+    "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
+  }
+}
 
 export interface Feedback {
   messageId: string;
@@ -22,7 +34,7 @@ export function rate(journal: Journal, caller: Caller, feedback: Feedback): Refu
   if (message.author === "user") return refuse("invalid", "A user cannot rate their own message.");
 
   const comment = feedback.comment?.trim() ? values.keep(feedback.comment) : undefined;
-  const previous = state.ratings[messageSeq]?.rating;
+  const previous = state.memory.ratings[messageSeq]?.rating;
   journal.append({ type: "message.rated", messageSeq, rating: feedback.rating, comment, previous });
   return undefined;
 }

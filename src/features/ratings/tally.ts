@@ -1,13 +1,22 @@
 import assert from "node:assert/strict";
 import type { Event } from "../../run/events.ts";
+import type { JournalReader } from "../../task/journal/reader.ts";
+import type { Sink } from "../../task/outbox/sink.ts";
+import { isRealWork } from "../../task/outbox/sink.ts";
+import { ModelTally } from "../../task/views/model-tally.ts";
+import { walk } from "../../task/views/replay.ts";
+import { type Counts, noCounts, type Tally } from "../../task/views/tally.ts";
 import { mapValues } from "../../util/json.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import { ModelTally } from "./model-tally.ts";
-import { walk } from "./replay.ts";
-import { type Counts, noCounts, type Tally } from "./tally.ts";
+
+/** Adds each rating to the Tenant's statistics. A payload is the `seq` of its event. */
+export const ratingsSink: Sink<number> = {
+  payloadsIn: ({ events }, journal) =>
+    events.flatMap(({ type, seq }) => (type === "message.rated" && isRealWork(journal) ? seq : [])),
+  deliver: (seq, { journal, host }) => host.tenant().count(tallyOfRating(seq, journal)),
+};
 
 /** What a rating changes in the statistics. It counts in the hour, config and models of its message. */
-export function tallyOfRating(seq: number, journal: JournalReader): Tally {
+function tallyOfRating(seq: number, journal: JournalReader): Tally {
   const rated = journal.event(seq);
   assert.ok(rated?.type === "message.rated");
   const counts = noCounts();

@@ -1,0 +1,52 @@
+import type { Feature } from "../../run/feature.ts";
+import { idOfMessage } from "../../task/views/messages.ts";
+import type { Rating } from "./rate.ts";
+import { rate } from "./rate.ts";
+import { ratingRoutes } from "./routes.ts";
+import { ratingsSink } from "./tally.ts";
+
+declare module "../../harness/run-context.ts" {
+  interface Memory {
+    /** What the user thinks of each message that they have rated, by its `seq`. */
+    ratings: Record<number, Rating>;
+  }
+}
+
+declare module "../../task/commands/commands.ts" {
+  interface Commands {
+    rate: typeof rate;
+  }
+}
+
+export const ratings: Feature = {
+  name: "ratings",
+  commands: { rate },
+  routes: ratingRoutes,
+  sinks: { ratings: ratingsSink },
+  listed: ["message.rated"],
+  initial: () => ({ ratings: {} }),
+
+  fold(event, { state }) {
+    if (event.type !== "message.rated") return;
+    state.memory.ratings[event.messageSeq] = { rating: event.rating, comment: event.comment };
+  },
+
+  views: {
+    task({ state }) {
+      const all = Object.values(state.memory.ratings);
+      const up = all.filter(({ rating }) => rating === "up").length;
+      return { ratings: all.length > 0 ? { up, down: all.length - up } : undefined };
+    },
+
+    message(seq, { state, values }) {
+      const { rating, comment } = state.memory.ratings[seq] ?? {};
+      return { rating, comment: comment && values.read(comment) };
+    },
+
+    event(event, _viewer, { read }) {
+      if (event.type !== "message.rated") return undefined;
+      const { messageSeq, rating, comment } = event;
+      return { messageId: idOfMessage(messageSeq), rating, comment: comment && read(comment) };
+    },
+  },
+};
