@@ -1,6 +1,7 @@
 import type { Feature } from "../run/feature.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { ratings } from "./ratings/index.ts";
+import { repeats } from "./repeats/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [followUps, ratings];
+export const FEATURES: readonly Feature[] = [followUps, ratings, repeats];

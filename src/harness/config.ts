@@ -93,9 +93,7 @@ export const toolSettingsSchema = (keys: ToolKeys) =>
       effect: z.enum(["read", "idempotent", "write"]),
       approval: z.enum(["staff", "user", "none"]),
       askWhen: z.string(),
-      repeatable: z
-        .boolean()
-        .describe("The same write may be made again in one task, with no approval for the repeat."),
+
       approvalMessage: z
         .string()
         .describe("What an approver is asked. A template over args and task.calls."),

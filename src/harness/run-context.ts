@@ -9,7 +9,6 @@ import type { CallRecord } from "./tool/call-log.ts";
 import type { FoundDocument, Hit } from "./tool/knowledge.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
-import type { RepeatsMemory } from "./tool/repeats.ts";
 
 export type Env = Record<string, unknown>;
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -19,7 +18,7 @@ export interface Memory {
   conversation: Transcript;
   /** Every call that has ended, oldest first. */
   calls: CallRecord[];
-  repeats: RepeatsMemory;
+
   /** The open turn's questions to the user and their answers, each with the run that it belongs to. */
   dialogue: { path: string; entry: Said }[];
   /** What `remember` has pinned. */

@@ -1,10 +1,10 @@
 import { NAME, suggest } from "../expr/checker.ts";
 import { READ_RESULT } from "../harness/context/excerpt.ts";
 import type { ReplyCall } from "../harness/model/prompt.ts";
-import { missingPermission } from "../harness/tool/authorisation.ts";
 import { callable } from "../harness/tool/catalog.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
 import type { Tool } from "../harness/tool/tool.ts";
+import { missingPermission } from "../harness/tool/tool.ts";
 import { done } from "../run/events.ts";
 import type { Intent } from "../run/kind.ts";
 import { required } from "../util/assert.ts";

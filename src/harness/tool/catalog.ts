@@ -3,14 +3,14 @@ import { dictionary, mapValues } from "../../util/json.ts";
 import type { HarnessSettings } from "../config.ts";
 import type { ToolOffer } from "../model/prompt.ts";
 import type { HarnessContext } from "../run-context.ts";
-import { missingPermission, parametersOf } from "./authorisation.ts";
 import { httpAction } from "./http.ts";
 import { knowledgeTool } from "./knowledge.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
 import { offerableSchema } from "./offer.ts";
+import { parametersOf } from "./parameters.ts";
 import { stubAction } from "./stub.ts";
-import { type Tool, type ToolSource, withDefaults } from "./tool.ts";
+import { missingPermission, type Tool, type ToolSource, withDefaults } from "./tool.ts";
 
 /** Joins the tools that code brings with those that the config defines or overrides. */
 export function catalogOf(

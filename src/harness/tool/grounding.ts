@@ -2,12 +2,13 @@
 // `task/driver/grounds.ts` says which places count.
 
 import { suggest } from "../../expr/checker.ts";
-import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
+import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
-import { clip } from "../../util/text.ts";
+import { clip, textOf } from "../../util/text.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
+import type { CallCheck } from "./checks.ts";
 
 /** `input` holds the arguments. */
 export interface GroundingSpec extends Spec {
@@ -26,6 +27,25 @@ declare module "../../run/events.ts" {
     grounding: { spec: GroundingSpec; input: undefined; output: string };
   }
 }
+
+export const groundingCheck: CallCheck = {
+  next({ tool, state }, context) {
+    if (!tool.grounded?.length) return "pass";
+    const checked = state.checks.grounding;
+    // Defaults come from the config, and edits from staff, so only what the caller wrote is checked.
+    const spec: GroundingSpec = {
+      kind: "grounding",
+      name: "grounding",
+      input: state.spec.input,
+      paths: tool.grounded,
+    };
+    if (!checked) return { start: spec };
+    const problem = checked.reason
+      ? "Its arguments could not be checked."
+      : textOf(context.read(checked.output));
+    return problem ? { end: failed("forbidden", problem) } : "pass";
+  },
+};
 
 /** The check reads an index, so it is an attempt, and the journal keeps what it found. */
 export const groundingRun: Kind<

@@ -1,5 +1,4 @@
 import type { Usage } from "../../run/budget.ts";
-import { seqOfAsk } from "../../run/decide.ts";
 import {
   type Answer,
   type Ask,
@@ -7,7 +6,6 @@ import {
   done,
   failed,
   type Outcome,
-  outputOf,
   type Spec,
 } from "../../run/events.ts";
 import type { FoldContext, Signal } from "../../run/kind.ts";
@@ -90,9 +88,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   spec: ToolSpec;
   args: Ref;
   startSeq: number;
-  approvedBy?: Ask["for"];
-  /** The `seq` of an approved ask which said that the call is a repeat. */
-  repeatApprovedAt?: number;
+  /** The approvals that it has been given. */
+  approved: Ask[];
   /** Staff changed the arguments when they approved. */
   isEdited?: boolean;
   /** The task is a fork, and the call had its result already in the original. */
@@ -109,13 +106,15 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   verification?: Ref;
   /** What the tool said in words beside its result. */
   text?: Ref;
-  /** What the check of its `grounded` arguments found wrong, which is empty if nothing was. */
-  grounding?: Ref<string>;
+  /** How the children that its checks started have ended, by their kind. */
+  checks: Record<string, Outcome>;
 }
 
 export const initTool = (spec: ToolSpec, { seq }: FoldContext): ToolState => ({
   spec,
   startSeq: seq,
+  approved: [],
+  checks: {},
   args: spec.input,
   attempts: 0,
   phase: { is: "unsent" },
@@ -172,10 +171,9 @@ export function foldTool(
       foldAnswer(state, signal.ask, signal.answer, context);
       break;
     case "child.ended":
-      if (signal.spec.kind === "listing") break;
-      if (signal.spec.kind === "grounding")
-        state.grounding =
-          outputOf(signal, "grounding") ?? context.keep("Its arguments could not be checked.");
+      // Before an attempt, a child is a check unless it is a fallback or finds out what happened.
+      if (state.phase.is !== "out" && signal.spec.kind !== "tool")
+        state.checks[signal.spec.kind] = signal.outcome;
       else if (state.doubt) state.verification = signal.outcome.output;
       else state.child = signal.outcome;
       break;
@@ -189,8 +187,7 @@ export function foldTool(
     case "forked":
       if (state.attempts === 0 || hasEffect(state)) {
         Object.assign(state, {
-          approvedBy: undefined,
-          repeatApprovedAt: undefined,
+          approved: [],
           attempts: 0,
           phase: { is: "unsent" },
         });
@@ -237,8 +234,7 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
   const because = note ? ` They said: ${note}` : "";
   switch (answer.decision) {
     case "approve":
-      state.approvedBy = ask.for;
-      if (ask.repeats) state.repeatApprovedAt = seqOfAsk(ask.id);
+      state.approved.push(ask);
       state.args = answer.value ?? state.args;
       state.isEdited ||=
         answer.value !== undefined && canonical(answer.value) !== canonical(ask.args);

@@ -1,6 +1,6 @@
 import type { Usage } from "../../run/budget.ts";
 import type { Answer, Outcome } from "../../run/events.ts";
-import type { ChildInputs, Intent } from "../../run/kind.ts";
+import type { ChildInputs, Intent, User } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
@@ -118,3 +118,6 @@ const GAVE_UP_WAITING = [408, 460, 499];
 /** Whether an HTTP status says for certain that the request had no effect. */
 export const isTurnedAway = (status: number): boolean =>
   status >= 400 && status < 500 && !GAVE_UP_WAITING.includes(status);
+
+export const missingPermission = (tool: Tool, user: User): string | undefined =>
+  tool.permissions.find((permission) => !user.permissions.includes(permission));

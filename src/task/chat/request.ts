@@ -1,7 +1,6 @@
 import { isAtRest } from "../../api/status.ts";
 import type { Upload } from "../../conversation/file.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
-import { standingWrites } from "../../harness/tool/call-log.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
@@ -93,8 +92,9 @@ function takeMessage(
   const index = new MessageIndex(journal);
   if (earlier && isRepeat(said, earlier, journal)) return earlier;
   const isRegenerate = earlier?.textHash === hashOf(said);
-  // A graph would make the same writes again, so its user gets the reply that it gave before.
-  if (isRegenerate && ranGraphThatWrote(earlier, journal)) return earlier;
+  const keepsReply = (sent: Sent): boolean =>
+    journal.features.some((feature) => feature.keepsReply?.(sent.seq, journal));
+  if (isRegenerate && keepsReply(earlier)) return earlier;
   if (earlier && messageOf(earlier, journal).answers) {
     return refuse(
       "conflict",
@@ -118,15 +118,6 @@ function takeMessage(
   const sent = { seq, id, follows, attempt, textHash: hashOf(said), isWrapped };
   index.add(sent, earlier);
   return sent;
-}
-
-function ranGraphThatWrote({ seq }: Sent, journal: Journal): boolean {
-  const { state, config, values } = journal;
-  if (!config.graphs[state.agent]) return false;
-  const turn = logOf(journal).findLast((logged) => logged.seq === seq)?.turn;
-  return standingWrites({ memory: state.memory, read: values.read }, seq).some(
-    (write) => write.turn === turn && !config.catalog[write.tool]?.repeatable,
-  );
 }
 
 export const hashOf = ({ text, files = [] }: Pick<Said, "text" | "files">): string =>

@@ -202,7 +202,7 @@ export function initialState(
       dialogue: [],
       conversation,
       calls: [],
-      repeats: { saidSeq: 0, replaced: [] },
+
       facts: [],
       sources: [],
       undos: [],

@@ -8,7 +8,6 @@ import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts"
 import { modelRun } from "../../harness/model/run.ts";
 import { groundingRun } from "../../harness/tool/grounding.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
-import { noteReplaced } from "../../harness/tool/repeats.ts";
 import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
 import { CANCELLED, type Event } from "../../run/events.ts";
@@ -75,21 +74,6 @@ export type TaskTurnContext = TurnContext &
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
-
-/**
- * Whether a person says something in this event that could ask for a write again. An input counts when it
- * is taken up, and a word that only approves a call, which has no path, does not count at all.
- */
-function saysSomethingNew(event: Event): boolean {
-  const { message } = event;
-  if (message)
-    return (
-      isStaffReply(message) ||
-      (message.role === "user" && Boolean(message.path || message.isToStaff))
-    );
-  if (event.type === "task.released") return event.note !== undefined;
-  return event.type === "ask.answered" && Boolean(event.by) && event.decision === "reply";
-}
 
 /** All that folding has made of a task's events up to some point, as JSON. */
 export interface Snapshot {
@@ -231,7 +215,7 @@ export class Timeline {
     const isToUser = message?.role === "assistant" && !message.note;
     if (isToUser || event.type === "task.takenOver" || event.type === "task.released")
       state.toldSeq = seq;
-    if (saysSomethingNew(event)) state.memory.repeats.saidSeq = seq;
+
     if (!message) return;
     // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
     if (isStaffReply(message)) state.pendingCut = undefined;
@@ -258,12 +242,7 @@ export class Timeline {
     const input = required(state.queue.shift(), "a queued input to take");
     state.pendingCut = undefined;
     transcribeInput(input, event, state.memory, values);
-    const { repeats } = state.memory;
-    const replacesFrom = event.cutsFrom ?? input.replacesFrom;
-    if (!input.joinedAt && event.type === "turn.started") repeats.isReplacing = false;
-    if (replacesFrom !== undefined) noteReplaced(repeats, replacesFrom, event.seq);
-    if (!input.isRegenerate && !input.isFollowUp)
-      repeats.saidSeq = Math.max(repeats.saidSeq, input.messageSeq);
+
     if (input.isGuarded) addUncheckedInput(input, event, this);
     const { entries, compacted } = state.memory.conversation;
     const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);

@@ -1,58 +1,52 @@
 // An idempotency key keeps one call from taking effect twice. This file keeps a second call from doing
 // the same thing again, as when a model repeats itself or a user regenerates a reply.
 
-import type { Outcome } from "../../run/events.ts";
+import type { HarnessContext } from "../../harness/run-context.ts";
+import { approverOf } from "../../harness/tool/approval.ts";
+import type { CallRecord } from "../../harness/tool/call-log.ts";
+import {
+  describeWrites,
+  fingerprintOf,
+  standingWrites,
+  stands,
+  viewOfCalls,
+} from "../../harness/tool/call-log.ts";
+import type { Call, CallCheck, Demand, Opinion } from "../../harness/tool/checks.ts";
+import { writesUnderWay } from "../../harness/tool/state.ts";
+import { seqOfAsk } from "../../run/decide.ts";
 import { failed } from "../../run/events.ts";
 import { isWithin } from "../../run/tree.ts";
 import type { Ref, Values } from "../../run/values.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, textOf } from "../../util/text.ts";
-import type { HarnessContext } from "../run-context.ts";
-import type { CallRecord } from "./call-log.ts";
-import { describeWrites, fingerprintOf, standingWrites, stands, viewOfCalls } from "./call-log.ts";
-import type { ToolState } from "./state.ts";
-import { writesUnderWay } from "./state.ts";
-import type { Tool } from "./tool.ts";
 
-export interface RepeatsMemory {
-  /** The `seq` of the latest thing that the user or staff said, of those in the conversation. */
-  saidSeq: number;
-  /** The stretches of the journal that edits and regenerates have replaced, oldest first. */
-  replaced: { from: number; to: number }[];
-  /** The open turn takes the place of the last of them. */
-  isReplacing?: boolean;
-}
+/** The call needs an approval that tells of the earlier one, which ended at `seq`. */
+type Earlier = { sentence: string; seq: number };
 
-/** Notes that an edit or a regenerate, which is taken up at `to`, replaces everything from `from` on. */
-export function noteReplaced(memory: RepeatsMemory, from: number, to: number): void {
-  // To replace an edit is also to replace whatever that edit replaced.
-  const swallowed = memory.replaced.filter((each) => each.to >= from);
-  const start = Math.min(from, ...swallowed.map((each) => each.from));
-  memory.replaced = [...memory.replaced.filter((each) => each.to < from), { from: start, to }];
-  memory.isReplacing = true;
-}
+export const repeatCheck: CallCheck = {
+  // A rule would refuse many a repeat too, but the model must hear that its call has been made.
+  isEarly: true,
 
-export type Repeat =
-  /** The same call is under way or is being asked about, and its outcome decides. */
-  | { waitsFor: "write" | "ask" }
-  /** The call must not be sent, and this is what its caller is told. */
-  | { refusal: Outcome }
-  /** The call needs an approval that tells of the earlier one, which ended at `seq`. */
-  | { earlier: string; seq: number };
-
-/** Says whether a call would do again what the task has done, and what must then become of it. */
-export function repeatOf(
-  state: ToolState,
-  tool: Tool,
-  context: HarnessContext,
-): Repeat | undefined {
-  const { spec } = state;
-  const mayRepeat = tool.effect !== "read" && ("send" in tool.action || tool.action.isOneWrite);
-  if (!mayRepeat || tool.repeatable || spec.undoes) return undefined;
-  // A graph's author chose its nodes, so only a model's call can be a repeat by its arguments.
-  const isModels = spec.position !== undefined;
-  return (isModels ? sameCallOf(state, context) : undefined) ?? replacedCallOf(spec.tool, context);
-}
+  next(call, context) {
+    const { tool, state } = call;
+    const { spec } = state;
+    const mayRepeat = tool.effect !== "read" && ("send" in tool.action || tool.action.isOneWrite);
+    if (!mayRepeat || tool.repeatable || spec.undoes) return "pass";
+    // A graph's author chose its nodes, so only a model's call can be a repeat by its arguments.
+    const isModelCall = spec.position !== undefined;
+    const found =
+      (isModelCall ? sameCallOf(call, context) : undefined) ?? replacedCallOf(spec.tool, context);
+    if (!found) return "pass";
+    if (typeof found === "string" || !("sentence" in found)) return found;
+    const needs: Demand = {
+      for: approverOf(tool, context) ?? "user",
+      lead: found.sentence,
+      fields: { repeats: true, earlier: found.sentence },
+      isMetBy: ({ id, repeats }) => Boolean(repeats) && seqOfAsk(id) > found.seq,
+    };
+    return { needs };
+  },
+};
 
 const fingerprintsOf = (
   tool: string,
@@ -75,7 +69,13 @@ const callsByArguments = viewOfCalls(
   },
 );
 
-function sameCallOf(state: ToolState, context: HarnessContext): Repeat | undefined {
+function sameCallOf(
+  { state, isDue }: Call,
+  context: HarnessContext,
+): Earlier | Opinion | undefined {
+  // An earlier call of the round may yet write, and so change what becomes of this one.
+  const refuse = (code: string, message: string): Opinion =>
+    isDue ? { end: failed(code, message) } : "wait";
   const { tool, input } = state.spec;
   const own = fingerprintsOf(tool, [state.args, input], context);
   const isSame = (...forms: (Ref | undefined)[]): boolean =>
@@ -83,11 +83,11 @@ function sameCallOf(state: ToolState, context: HarnessContext): Repeat | undefin
   const isUnsettled = writesUnderWay(context.writing).some(
     ({ spec, args }) => spec.tool === tool && isSame(args, spec.input),
   );
-  if (isUnsettled) return { waitsFor: "write" };
+  if (isUnsettled) return { awaits: "writes" };
   // Two equal calls of one reply would otherwise put the same question twice.
   const isAsked = (): boolean =>
     context.asking.values().some(({ ask }) => ask?.tool === tool && isSame(ask.args));
-  if (!context.first && isAsked()) return { waitsFor: "ask" };
+  if (!context.first && isAsked()) return "wait";
 
   const index = callsByArguments(
     callsByTool(context.memory.calls, context).get(tool) ?? [],
@@ -95,22 +95,20 @@ function sameCallOf(state: ToolState, context: HarnessContext): Repeat | undefin
   );
   const same = own.flatMap((key) => index.get(key) ?? []).sort((a, b) => a.seq - b.seq);
   if (same.some(({ isDenied, seq }) => isDenied && seq > state.startSeq)) {
-    return {
-      refusal: failed("denied", "The same call was not approved, so this one was not made."),
-    };
+    return refuse("denied", "The same call was not approved, so this one was not made.");
   }
   const earlier = same.findLast((call) => writesOf(call, context).length > 0);
   if (!earlier) return undefined;
   const isNewlyWanted =
     context.memory.repeats.saidSeq > earlier.seq || standingWrites(context, earlier.seq).length > 0;
   if (isNewlyWanted) {
-    return { earlier: "This has already been done, and would be done again.", seq: earlier.seq };
+    return { sentence: "This has already been done, and would be done again.", seq: earlier.seq };
   }
   const result = earlier.ok
     ? `It gave: ${clip(textOf(context.read(earlier.result)), LIMITS.quoteBytes)}`
     : describeWrites(writesOf(earlier, context), context);
   const told = `This call was not sent, because the same one has already been made. ${result}`;
-  return { refusal: failed("repeat", told) };
+  return refuse("repeat", told);
 }
 
 /** What stands of a call: the call itself or, if it ran a graph, the writes within that. */
@@ -124,7 +122,7 @@ function writesOf(call: CallRecord, context: HarnessContext): CallRecord[] {
 }
 
 /** A turn that replaces another may word the same payment differently, so any call of that tool counts. */
-function replacedCallOf(tool: string, context: HarnessContext): Repeat | undefined {
+function replacedCallOf(tool: string, context: HarnessContext): Earlier | undefined {
   const { replaced, isReplacing } = context.memory.repeats;
   const stretch = isReplacing ? replaced.at(-1) : undefined;
   const hidden =
@@ -135,7 +133,7 @@ function replacedCallOf(tool: string, context: HarnessContext): Repeat | undefin
   if (!hidden) return undefined;
   const args = clip(JSON.stringify(context.read(hidden.args)), LIMITS.quoteBytes);
   return {
-    earlier: `This has already been done with ${args}, which still stands.`,
+    sentence: `This has already been done with ${args}, which still stands.`,
     seq: hidden.seq,
   };
 }
