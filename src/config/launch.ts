@@ -39,7 +39,7 @@ export function cautionsFor(config: Config, adminKey: string): Caution[] {
       "send" in tool.action &&
       tool.approval === "none" &&
       !tool.require &&
-      !tool.grounded;
+      !("grounded" in tool);
     found.push(
       [tool.stub, `tools.${name}.stub`, "A stub answers in this tool's place."],
       [

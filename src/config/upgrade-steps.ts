@@ -4,6 +4,7 @@ import { referencesOf } from "../expr/references.ts";
 import { expressionsIn } from "../expr/template.ts";
 import type { Http } from "../harness/config.ts";
 import type { Tool } from "../harness/tool/tool.ts";
+import { pathOfTool } from "../harness/tool/tool.ts";
 import { isObject, type Json, toJson } from "../util/json.ts";
 import { changedPaths, type Setting, settingAt } from "./changes.ts";
 import type { Config } from "./schema.ts";
@@ -122,9 +123,7 @@ export function upgradeStepsFor(subject: Subject): UpgradeStep[] {
 function toolsWhere(config: Config, holds: (tool: Tool, name: string) => boolean): string[] {
   return Object.entries(config.catalog)
     .filter(([name, tool]) => holds(tool, name))
-    .map(([name, { server }]) =>
-      server ? `mcp.${server.name}.tools.${server.tool}` : `tools.${name}`,
-    );
+    .map(([name, tool]) => pathOfTool(name, tool).join("."));
 }
 
 function isOffered(name: string, { agents, groups }: Config): boolean {

@@ -1,7 +1,8 @@
 import type { Feature } from "../run/feature.ts";
 import { followUps } from "./follow-ups/index.ts";
+import { grounding } from "./grounding/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [followUps, ratings, repeats];
+export const FEATURES: readonly Feature[] = [followUps, ratings, repeats, grounding];

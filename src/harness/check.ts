@@ -3,7 +3,6 @@ import { splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
-import { problemWithPath } from "./tool/grounding.ts";
 import { offeredName } from "./tool/mcp.ts";
 import { argumentsOf, taskWithCalls } from "./typos.ts";
 import { isFromEnv, PAST_ORIGIN } from "./url.ts";
@@ -120,9 +119,7 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   if (!tool) return;
   check.permissions(tool.permissions);
   check.at("parameters").schema(tool.parameters);
-  for (const [index, path] of tool.grounded?.entries() ?? []) {
-    check.at("grounded", index).report(problemWithPath(path, tool.parameters));
-  }
+
   const args = argumentsOf(name, config);
   const call = { args, task: taskWithCalls(config, names) };
   check.at("askWhen").expression(tool.askWhen, call);

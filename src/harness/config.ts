@@ -98,9 +98,7 @@ export const toolSettingsSchema = (keys: ToolKeys) =>
         .string()
         .describe("What an approver is asked. A template over args and task.calls."),
       require: ruleSchema,
-      grounded: z
-        .array(z.string().regex(/^[^.]+(\.[^.]+)*$/, "a path such as items.id"))
-        .describe("The arguments whose values must have come from a person or a trusted result."),
+
       untrusted: z
         .boolean()
         .describe("Outsiders may have written its results, so those ground nothing."),

@@ -74,8 +74,8 @@ export interface HarnessIo extends Io {
   /** Bindings and secrets. */
   env: Env;
   searchIndex: SearchIndex;
-  /** Returns a test of whether a value has appeared in the task so far, in a place that grounds it. */
-  grounds(): (value: string) => boolean;
+  /** Gives a test of whether a value has a source in the task so far, where some feature keeps track of that. */
+  grounds?(): ((value: string) => boolean) | undefined;
   /** The content of one of the task's files, as pieces of base64. */
   filePieces(fileId: string): Iterable<string>;
   /** The turn's open sessions with MCP servers. */

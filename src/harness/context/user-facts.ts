@@ -12,7 +12,6 @@ import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
 import { digest } from "../../util/text.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
-import { groundedPartsOf } from "../tool/grounding.ts";
 import { watched } from "../transport.ts";
 
 /** `grounds` are the parts of the fact that were grounded when it was pinned. */
@@ -64,9 +63,8 @@ export const userFactsRun: Kind<
     // A fork may begin in the middle of such a run, and must change nothing.
     const change = spec.change && !context.isForkOrTrial ? context.read(spec.change) : undefined;
     async function perform(io: HarnessIo) {
-      const isChecked =
-        change?.add && Object.values(context.config.catalog).some((tool) => tool.grounded);
-      const parts = isChecked ? groundedPartsOf(change.add ?? "", io.grounds()) : undefined;
+      const isGrounded = change?.add ? io.grounds?.() : undefined;
+      const parts = isGrounded && groundedPartsOf(change?.add ?? "", isGrounded);
       const ask = (): Promise<UserFact[]> =>
         io
           .service("user", context.userRecord)
@@ -85,3 +83,21 @@ export const userFactsRun: Kind<
     return { attempt: { started: { type: "memory.started" }, perform } };
   },
 };
+
+/** The longest stretches of a text that are grounded, each of which stands whole in it. */
+function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
+  const placesOf = (pattern: RegExp): number[] =>
+    Array.from(text.matchAll(pattern), ({ index }) => index);
+  const ends = placesOf(/(?<=\S)(?![\w-])/gu);
+  const parts: string[] = [];
+  let reached = 0;
+  for (const start of placesOf(/(?<![\w-])\S/gu)) {
+    const further = ends.filter((end) => end > Math.max(start, reached));
+    const beyond = further.findIndex((end) => !isGrounded(text.slice(start, end)));
+    const end = further[(beyond < 0 ? further.length : beyond) - 1];
+    if (end === undefined) continue;
+    parts.push(text.slice(start, end));
+    reached = end;
+  }
+  return parts;
+}

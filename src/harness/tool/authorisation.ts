@@ -12,7 +12,6 @@ import { maskedValueIn } from "../redact.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { approvalCheck, askFor } from "./approval.ts";
 import type { Call, CallCheck, Demand } from "./checks.ts";
-import { groundingCheck } from "./grounding.ts";
 import { listingFor } from "./mcp.ts";
 import { parametersOf } from "./parameters.ts";
 import { needsOutcomes, rulesCheck, testOf } from "./rules.ts";
@@ -63,7 +62,6 @@ const checksOf = memoByObject((features: readonly Feature[]): CallCheck[] => {
   return [
     ...added.filter(({ isEarly }) => isEarly),
     rulesCheck,
-    groundingCheck,
     ...added.filter(({ isEarly }) => !isEarly),
     approvalCheck,
   ];

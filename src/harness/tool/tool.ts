@@ -121,3 +121,7 @@ export const isTurnedAway = (status: number): boolean =>
 
 export const missingPermission = (tool: Tool, user: User): string | undefined =>
   tool.permissions.find((permission) => !user.permissions.includes(permission));
+
+/** Where a tool's settings stand in the config. */
+export const pathOfTool = (name: string, { server }: Tool): string[] =>
+  server ? ["mcp", server.name, "tools", server.tool] : ["tools", name];

@@ -12,7 +12,6 @@ import { digest } from "../../util/text.ts";
 import type { Journal } from "../journal/journal.ts";
 import { fileName } from "../journal/names.ts";
 import { sessionsOf } from "../journal/sessions.ts";
-import { groundsOf } from "./grounds.ts";
 import { logBug, logCall } from "./log.ts";
 import { record } from "./record.ts";
 
@@ -123,7 +122,7 @@ export class Attempts {
       env: host.env,
       service: (kind, id) => host.service(kind, id),
       searchIndex: searchIndexIn(host.storage),
-      grounds: () => groundsOf(journal),
+
       filePieces: (id) => journal.store.texts.pieces(fileName(id)),
       sessions: sessionsOf(journal.store, state.turn),
       outputTokens: run.attempt?.reserved.outputTokens ?? 0,

@@ -1,5 +1,4 @@
 import type { Event } from "../../run/events.ts";
-import { dropSearchIndex } from "../../search/search-index.ts";
 import { required } from "../../util/assert.ts";
 import type { Storage } from "../../util/platform.ts";
 import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
@@ -25,7 +24,8 @@ const OPTIONAL_TABLES = {
 };
 type OptionalTable = keyof typeof OPTIONAL_TABLES;
 
-interface Meta {
+/** Features may add keys. */
+export interface Meta {
   format: number;
   /** Signs this task's callback URLs. */
   secret: string;
@@ -37,8 +37,6 @@ interface Meta {
   leases: string;
   /** The key and hash of the first request that had a key, as JSON. Most tasks get no second. */
   firstRequest: string;
-  /** The last event whose texts are in the index of grounds. */
-  groundsSeq: number;
 }
 
 /** A lease that the task waits for, or keeps while it sleeps. */
@@ -102,10 +100,12 @@ export class Store {
   /** Drops all that the task said and did, but for the texts whose names begin with `spared`. */
   leaveTombstone(taskId: string, spared: string): void {
     for (const table of ["journal", "outbox"]) this.storage.exec(`DELETE FROM ${table}`);
-    for (const table in OPTIONAL_TABLES) this.storage.exec(`DROP TABLE IF EXISTS ${table}`);
     this.storage.exec("DELETE FROM texts WHERE name NOT LIKE ?", `${spared}%`);
-    dropSearchIndex(this.storage);
-    this.storage.exec("DROP TABLE IF EXISTS literals");
+    // Any other table was made on demand, as an index is. A virtual table takes its helpers with it.
+    const others = `SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '_*'
+      AND name NOT IN ('meta', 'journal', 'texts', 'outbox') ORDER BY sql LIKE 'CREATE VIRTUAL%' DESC`;
+    for (const { name } of this.storage.exec<{ name: string }>(others))
+      this.storage.exec(`DROP TABLE IF EXISTS "${name}"`);
     this.setMeta("tombstone", taskId);
   }
 

@@ -6,7 +6,6 @@ import { undoRun } from "../../graph/undo.ts";
 import { recallRun } from "../../harness/context/recall.ts";
 import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts";
 import { modelRun } from "../../harness/model/run.ts";
-import { groundingRun } from "../../harness/tool/grounding.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
 import { toolRun } from "../../harness/tool/run.ts";
 import { agentRun } from "../../loop/agent.ts";
@@ -53,7 +52,7 @@ const KINDS: Record<string, Kind> = {
   listing: listingRun,
   recall: recallRun,
   userFacts: userFactsRun,
-  grounding: groundingRun,
+
   guard: guardRun,
   undo: undoRun,
 };

@@ -1,4 +1,4 @@
-import type { Storage } from "../util/platform.ts";
+import type { Storage } from "../../util/platform.ts";
 
 /** A long text is stored in pieces that overlap, so a value of up to `OVERLAP` characters lies whole in one. */
 const PIECE = 8000;

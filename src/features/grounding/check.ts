@@ -1,14 +1,15 @@
 // A tool's `grounded` arguments must have come from somewhere other than the model. This file checks a call, and
-// `task/driver/grounds.ts` says which places count.
+// `sources.ts` says which places count.
 
 import { suggest } from "../../expr/checker.ts";
+import type { HarnessContext, HarnessIo } from "../../harness/run-context.ts";
+import type { CallCheck } from "../../harness/tool/checks.ts";
 import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { clip, textOf } from "../../util/text.ts";
-import type { HarnessContext, HarnessIo } from "../run-context.ts";
-import type { CallCheck } from "./checks.ts";
 
 /** `input` holds the arguments. */
 export interface GroundingSpec extends Spec {
@@ -63,7 +64,11 @@ export const groundingRun: Kind<
     if (problem !== undefined) return { end: done(context.keep(problem)) };
     if (context.occupied) return undefined;
     async function perform(io: HarnessIo) {
-      const found = problemWith(io.read(spec.input), spec.paths, io.grounds());
+      const found = problemWith(
+        io.read(spec.input),
+        spec.paths,
+        required(io.grounds?.(), "the sources of a task that checks them"),
+      );
       return { type: "grounding.finished", ok: !found, problem: found, usage: {} } as const;
     }
     return { attempt: { started: { type: "grounding.started" }, perform } };
@@ -117,22 +122,4 @@ export function problemWithPath(
     schema = properties[key];
   }
   return undefined;
-}
-
-/** The longest stretches of a text that are grounded, each of which stands whole in it. */
-export function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
-  const placesOf = (pattern: RegExp): number[] =>
-    Array.from(text.matchAll(pattern), ({ index }) => index);
-  const ends = placesOf(/(?<=\S)(?![\w-])/gu);
-  const parts: string[] = [];
-  let reached = 0;
-  for (const start of placesOf(/(?<![\w-])\S/gu)) {
-    const further = ends.filter((end) => end > Math.max(start, reached));
-    const beyond = further.findIndex((end) => !isGrounded(text.slice(start, end)));
-    const end = further[(beyond < 0 ? further.length : beyond) - 1];
-    if (end === undefined) continue;
-    parts.push(text.slice(start, end));
-    reached = end;
-  }
-  return parts;
 }

@@ -5,13 +5,20 @@ import { filesOf, textsOf } from "../../conversation/message.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
-import { hasWhole, joinTexts, LiteralIndex } from "../../search/literal-index.ts";
+import type { Journal } from "../../task/journal/journal.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import { memo } from "../../util/memo.ts";
-import type { Journal } from "../journal/journal.ts";
+import { hasWhole, joinTexts, LiteralIndex } from "./literal-index.ts";
 
 /** A text's origin is the `seq` of its message, or of an event that names its call. Instructions have none. */
 const INSTRUCTIONS = 0;
+
+declare module "../../task/journal/store.ts" {
+  interface Meta {
+    /** The last event whose texts are in the index. */
+    groundsSeq: number;
+  }
+}
 
 export function groundsOf(journal: Journal): (value: string) => boolean {
   const index = updatedIndex(journal);
@@ -71,7 +78,7 @@ function updatedIndex(journal: Journal): LiteralIndex {
 }
 
 /** What a person said in an event, or what the config said in a person's place. */
-function saidIn(event: Event, { values }: Journal): Json[] {
+function saidIn(event: Event, { values, features }: Journal): Json[] {
   const read = (...refs: (Ref | undefined)[]): Json[] =>
     refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref)]));
   const { message } = event;
@@ -80,7 +87,7 @@ function saidIn(event: Event, { values }: Journal): Json[] {
   }
   switch (event.type) {
     case "input.received":
-      return event.isFollowUp ? read(event.input) : [];
+      return event.author === "agent" ? read(event.input) : [];
     case "ask.answered":
       // A user's reply has a message of its own.
       return event.by
@@ -91,7 +98,7 @@ function saidIn(event: Event, { values }: Journal): Json[] {
     case "memory.finished":
       return read(event.grounds);
     default:
-      return [];
+      return read(...features.map((feature) => feature.saidIn?.(event)));
   }
 }
 
