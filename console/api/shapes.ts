@@ -5,7 +5,7 @@ import type { JsonObject } from "../../src/util/json.ts";
 export type { ShownMessage } from "../../src/api/message.ts";
 export type { Summary } from "../../src/api/task.ts";
 export type { Located } from "../../src/config/locate.ts";
-export type { UserFact } from "../../src/harness/context/user-facts.ts";
+export type { UserFact } from "../../src/features/user-memory/run.ts";
 export type { Prompt, Reply } from "../../src/harness/model/prompt.ts";
 export type { Hit } from "../../src/harness/tool/knowledge.ts";
 export type { Left, Usage } from "../../src/run/budget.ts";

@@ -1,9 +1,7 @@
 import { Checker, type Findings, type Issue } from "../expr/checker.ts";
 import { graphTool } from "../graph/graph-tool.ts";
 import { catalogOf } from "../harness/tool/catalog.ts";
-import { forget } from "../loop/builtins/remember.ts";
 import { subAgent } from "../loop/builtins/sub-agent.ts";
-import { FORGET } from "../loop/user-memory.ts";
 import { mergedOf } from "../run/feature.ts";
 import { isObject, type Json, mapValues } from "../util/json.ts";
 import { memo } from "../util/memo.ts";
@@ -57,10 +55,8 @@ export class Configs {
     const graphs = Object.entries(settings.graphs).flatMap(([name, graph]) =>
       listed.has(name) ? [[name, graphTool(name, graph)]] : [],
     );
-    // A config with no user memory is free to use this name for something of its own.
-    const hasMemory = Object.values(settings.agents).some(({ memory }) => memory === "user");
+
     const catalog = catalogOf(settings, {
-      ...(hasMemory && { [FORGET]: forget }),
       ...agents,
       ...Object.fromEntries(graphs),
       ...tools,

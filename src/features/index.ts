@@ -3,6 +3,7 @@ import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
+import { userMemory } from "./user-memory/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [followUps, ratings, repeats, grounding];
+export const FEATURES: readonly Feature[] = [followUps, ratings, repeats, grounding, userMemory];

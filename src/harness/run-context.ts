@@ -4,7 +4,6 @@ import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
 import type { Said, Transcript } from "./context/transcript.ts";
-import type { FactChange, UserFact } from "./context/user-facts.ts";
 import type { CallRecord } from "./tool/call-log.ts";
 import type { FoundDocument, Hit } from "./tool/knowledge.ts";
 import type { Listing } from "./tool/mcp.ts";
@@ -23,8 +22,7 @@ export interface Memory {
   dialogue: { path: string; entry: Said }[];
   /** What `remember` has pinned. */
   facts: { seq: number; path: string; text: string }[];
-  /** What was last known of the user's memory, if some agent has read it. */
-  userFacts?: Ref<string[]>;
+
   sources: FoundDocument[];
   /** What the user has said that the guards have yet to pass. While there is any, no other run moves. */
   unchecked: Unchecked[];
@@ -41,10 +39,7 @@ export interface HarnessContext extends RunContext {
   memory: Memory;
   /** The task is a fork or a trial, so staff must approve each of its real writes. */
   isForkOrTrial: boolean;
-  /** Names the object that holds what is remembered of the task's user. */
-  userRecord: string;
-  /** When a visitor's token ends, after which nobody can be that user again. */
-  userEndsAt?: number;
+
   /** The secrets of whoever sent the turn's input. */
   sealedSecrets?: string;
   /** In a fork, the task that it copies. */
@@ -62,7 +57,6 @@ export interface Original {
 /** What an attempt may ask of the objects that outlive its task. */
 export interface FeatureServices {
   knowledge: { search(query: string, limit: number): Promise<Hit[]> };
-  user: { facts(change?: FactChange): Promise<UserFact[]> };
 }
 
 export interface HarnessIo extends Io {

@@ -22,7 +22,6 @@ import { doctorRoutes } from "./routes/doctor.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { journalRoutes } from "./routes/journal.ts";
 import { knowledgeRoutes } from "./routes/knowledge.ts";
-import { memoryRoutes } from "./routes/memory.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { scheduleRoutes } from "./routes/schedules.ts";
 import { socketRoutes } from "./routes/sockets.ts";
@@ -48,7 +47,6 @@ const ROUTES = [
   consoleRoutes,
   widgetRoutes,
   knowledgeRoutes,
-  memoryRoutes,
   userRoutes,
   scheduleRoutes,
 ];

@@ -17,7 +17,6 @@ import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
 import { sideQueryPrompt } from "./side-query.ts";
 import { type AgentSpec, type AgentState, type Loop, ROUND, transcriptOf } from "./state.ts";
-import { readUserFacts } from "./user-memory.ts";
 
 /**
  * One round, in the order in which it happens. Each step returns what the agent wants next, or
@@ -34,7 +33,6 @@ function round(loop: Loop): Intent | undefined {
       afterModelFailure(loop) ??
       brake(loop) ??
       prepare(loop) ??
-      readUserFacts(loop) ??
       firstOf(context.features, (feature) => feature.agent?.prepare?.(loop)) ??
       checkEnough(loop) ??
       MODES[loop.agent.mode].think?.(loop) ??

@@ -12,14 +12,10 @@ import { LIMITS } from "../util/limits.ts";
 import { clip } from "../util/text.ts";
 import { impliedToolsOf } from "./hooks.ts";
 import type { Loop } from "./state.ts";
-import { FORGET } from "./user-memory.ts";
 
 /** The tools that the agent is offered now. */
 export function toolsOf({ agent, spec, transcript, context }: Loop): Map<string, Tool> {
-  const listed =
-    agent.memory === "user"
-      ? [...agent.tools, FORGET]
-      : [...agent.tools, ...impliedToolsOf(agent, context.features)];
+  const listed = [...agent.tools, ...impliedToolsOf(agent, context.features)];
   const tools = callable(listed, transcript.called, context).map((name): [string, Tool] => [
     name,
     required(context.config.catalog[name], "a callable tool"),

@@ -5,7 +5,6 @@ import { callsOf } from "../harness/typos.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Agent, Guard, LoopConfig } from "./config.ts";
 import { impliedToolsOf } from "./hooks.ts";
-import { FORGET } from "./user-memory.ts";
 
 export function checkAgents(
   config: LoopConfig,
@@ -18,7 +17,7 @@ export function checkAgents(
     for (const [path, model] of modelsNamedBy(agent)) checkModelName(here.at(path), model, names);
     for (const [index, tool] of agent.tools.entries()) {
       if (impliedToolsOf(agent, features).includes(tool)) continue;
-      if (tool === FORGET && agent.memory === "user") continue;
+
       here.at("tools", index).name("tool", tool, names.callable);
     }
     for (const [index, evaluator] of agent.done.evaluators.entries()) {
@@ -26,9 +25,7 @@ export function checkAgents(
         .at("done", "evaluators", index)
         .name("evaluator", evaluator, new Set(Object.keys(config.evaluators)));
     }
-    if (agent.memory === "user" && names.callable.has(FORGET)) {
-      here.at("memory").report(`needs the name "${FORGET}" for its own tool. Rename yours.`);
-    }
+
     checkGuards(agent.guards, names, here.at("guards"));
 
     here.at("instructions").template(agent.instructions);

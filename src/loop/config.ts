@@ -58,10 +58,6 @@ const agentSchema = (keys: LoopKeys) =>
       .enum(["queue", "answer"])
       .default("queue")
       .describe("What becomes of a user's message while a call waits for staff."),
-    memory: z
-      .enum(["task", "user"])
-      .default("task")
-      .describe("With user, what it remembers is kept for that user's later tasks."),
 
     explain: z.boolean().default(false),
     done: z

@@ -22,7 +22,6 @@ import { noProgress, recordRound } from "./brakes.ts";
 import type { LoopContext } from "./config.ts";
 import { type AgentSpec, type AgentState, ROUND, transcriptOf } from "./state.ts";
 import { checkedDialogue, recordOpenDialogue, recordStep, recordWaitingStep } from "./steps.ts";
-import { foldUserFacts } from "./user-memory.ts";
 
 type Context = FoldContext<LoopContext>;
 
@@ -150,7 +149,7 @@ function foldCompaction(
     compact(conversation, shared, facts.length, context);
   }
   compact(transcript, event, facts.length, context);
-  transcript.userFacts &&= context.memory.userFacts;
+
   state.isCompacted = true;
   state.sideAnswers = state.sideAnswers.filter(
     ({ purpose }) => purpose !== "summary" && purpose !== "merge",
@@ -162,9 +161,6 @@ function foldChild(state: AgentState, ended: ChildEnded, context: Context): void
   const round = state.rounds;
   if (isKind(spec, "tool")) {
     foldCall(state, spec, ended, context);
-  } else if (isKind(spec, "userFacts")) {
-    state.hasReadUserFacts = true;
-    foldUserFacts(transcriptOf(state, context), context);
   } else if (isKind(spec, "recall")) {
     state.recalled = { round, passages: outputOf(ended, "recall") ?? context.keep([]) };
   } else if (spec.name === ROUND && isKind(spec, "model")) {

@@ -4,7 +4,6 @@ import { paragraphs, textOf } from "../util/text.ts";
 import { roundsLeft, warnings } from "./brakes.ts";
 import { MODES } from "./modes/index.ts";
 import type { Loop } from "./state.ts";
-import { userFactsNotice } from "./user-memory.ts";
 
 /** Opens every notice, so that a model takes it neither for a result nor for words to pass on. */
 const LEAD = "[Note to the assistant. Do not repeat it to the user.]";
@@ -20,7 +19,7 @@ export const noticeOf = memoByObject((loop: Loop): string => {
     budgetNotice(loop),
     ...warnings(loop),
     MODES[loop.agent.mode].guidance?.(loop),
-    userFactsNotice(loop),
+
     ...loop.context.features.map((feature) => feature.agent?.notice?.(loop)),
     recallNotice(loop),
   );

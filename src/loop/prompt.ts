@@ -9,7 +9,6 @@ import { LIMITS } from "../util/limits.ts";
 import { paragraphs } from "../util/text.ts";
 import { toolsOf } from "./calls.ts";
 import type { Loop } from "./state.ts";
-import { userFactsText } from "./user-memory.ts";
 
 export const CONTEXT_BYTES_PER_TOKEN = 4;
 /** This share of the prompt's room is kept free for recalled passages. */
@@ -64,7 +63,7 @@ export function windowOf(loop: Loop, notice?: string): Window {
     boundBytes,
     instructions: paragraphs(
       instructions.ok && instructions.value,
-      userFactsText(loop, boundBytes),
+
       ...context.features.map((feature) => feature.agent?.instructions?.(loop, boundBytes)),
     ),
     facts: context.memory.facts.map(({ text }) => text),

@@ -103,7 +103,7 @@ export interface AgentState {
   progress: Progress;
   rejections: number;
   hasEnough: boolean;
-  hasReadUserFacts?: true;
+
   recalled?: { round: number; passages: Ref<string[]> };
   /** Why the last request for a round failed. */
   failure?: Reason;

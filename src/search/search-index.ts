@@ -16,12 +16,6 @@ const TABLES = [
   "TABLE IF NOT EXISTS batches (batch TEXT PRIMARY KEY) WITHOUT ROWID",
 ];
 
-export function dropSearchIndex(storage: Storage): void {
-  for (const table of ["passages", "vectors", "batches"]) {
-    storage.exec(`DROP TABLE IF EXISTS ${table}`);
-  }
-}
-
 /**
  * Opens the index that `recall` searches. Its tables are made on first use, since most tasks never
  * need them.

@@ -2,7 +2,6 @@
 // on what others must still get, and frees the storage.
 
 import { nodeAt } from "../graph/node.ts";
-import { userRecordOf } from "../harness/context/user-facts.ts";
 import { watched } from "../harness/transport.ts";
 import { isKind } from "../run/events.ts";
 import type { Run } from "../run/tree.ts";
@@ -63,15 +62,6 @@ export function isAbandoned(journal: Journal): boolean {
   const waitsForUser =
     asks.length > 0 && asks.every(({ ask }) => ask.for === "user" || state.trial);
   return !tree || (status === "waiting" && waitsForUser);
-}
-
-/**
- * A user's record deletes its own old facts, but sets its alarm only when it is used. Nothing lists these
- * records, so one that predates `retentionDays` is found through the tasks that read it.
- */
-export async function expireUserFacts({ state, host }: Journal): Promise<void> {
-  if (state.memory.userFacts)
-    await host.service("user", userRecordOf(state.user, state.byStaff)).facts();
 }
 
 export function leaveTombstone(journal: Journal, { dropsWebhooks, by }: Deletion): void {

@@ -50,7 +50,7 @@ declare module "../run/feature.ts" {
     /** Whether a regenerate of this message must run nothing, and give the same reply again. */
     keepsReply?(messageSeq: number, journal: JournalReader): boolean;
     /** What a person said in one of its events that is no message, and that can be the source of a value. */
-    saidIn?(event: Event): Ref | undefined;
+    saidIn?(event: Event): Ref<unknown> | undefined;
     /** What it adds to the means of every attempt. */
     io?(journal: Journal): Partial<HarnessIo>;
     /** Runs before retention deletes a task. */

@@ -24,7 +24,6 @@ import { recognise } from "./commands/once.ts";
 import {
   type Deletion,
   dropWebhooks,
-  expireUserFacts,
   finishDeletion,
   isAbandoned,
   leaveTombstone,
@@ -229,7 +228,6 @@ export class Task {
     if (!driver) return undefined;
     const { journal } = driver;
     if (journal.state.updatedAt < before && isAbandoned(journal)) {
-      await expireUserFacts(journal);
       for (const feature of journal.features) await feature.beforeExpiry?.(journal);
       // The user may have come back meanwhile.
       if (journal.state.updatedAt < before) await this.delete({ isExpired: true });

@@ -8,7 +8,6 @@ import type { Host } from "../task/host.ts";
 import { required } from "../util/assert.ts";
 import { KnowledgeBase } from "./knowledge/knowledge-base.ts";
 import { UnsentWebhooks } from "./unsent-webhooks.ts";
-import { UserRecord } from "./user.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
@@ -26,7 +25,6 @@ export const SERVICES = {
   webhooks: UnsentWebhooks,
   budget: DailyBudget,
   knowledge: KnowledgeBase,
-  user: UserRecord,
 };
 
 export type Services = {

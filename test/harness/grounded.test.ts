@@ -1,5 +1,5 @@
 import { hasWhole } from "../../src/features/grounding/literal-index.ts";
-import { groundedPartsOf } from "../../src/harness/tool/grounding.ts";
+import { groundedPartsOf } from "../../src/features/user-memory/run.ts";
 import { call, clerk, expect, flow, test, user } from "../support/index.ts";
 
 const ann = user("ann");

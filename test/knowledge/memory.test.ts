@@ -1,4 +1,4 @@
-import { userRecordOf } from "../../src/harness/context/user-facts.ts";
+import { userRecordOf } from "../../src/features/user-memory/run.ts";
 import { LIMITS } from "../../src/util/limits.ts";
 import { call, clerk, expect, staff, test, user } from "../support/index.ts";
 

@@ -1,4 +1,4 @@
-import { userRecordOf } from "../../src/harness/context/user-facts.ts";
+import { userRecordOf } from "../../src/features/user-memory/run.ts";
 import { DAY_MS } from "../../src/util/time.ts";
 import { ADMIN, call, clerk, expect, flow, staff, test, user } from "../support/index.ts";
 

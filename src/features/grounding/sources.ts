@@ -79,8 +79,8 @@ function updatedIndex(journal: Journal): LiteralIndex {
 
 /** What a person said in an event, or what the config said in a person's place. */
 function saidIn(event: Event, { values, features }: Journal): Json[] {
-  const read = (...refs: (Ref | undefined)[]): Json[] =>
-    refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref)]));
+  const read = (...refs: (Ref<unknown> | undefined)[]): Json[] =>
+    refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref) as Json]));
   const { message } = event;
   if (message && message.author !== "agent" && !message.note) {
     return read(...textsOf(message), ...filesOf(message).map(({ text }) => text));
@@ -95,8 +95,7 @@ function saidIn(event: Event, { values, features }: Journal): Json[] {
         : [];
     case "task.released":
       return read(event.note);
-    case "memory.finished":
-      return read(event.grounds);
+
     default:
       return read(...features.map((feature) => feature.saidIn?.(event)));
   }

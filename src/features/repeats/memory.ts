@@ -56,7 +56,7 @@ function saysSomethingNew(event: Event, features: readonly Feature[]): boolean {
     );
   if (event.type === "ask.answered") return Boolean(event.by) && event.decision === "reply";
   return (
-    features.some(({ saidIn }) => saidIn?.(event) !== undefined) ||
+    ("by" in event && features.some(({ saidIn }) => saidIn?.(event) !== undefined)) ||
     (event.type === "task.released" && event.note !== undefined)
   );
 }

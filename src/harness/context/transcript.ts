@@ -82,8 +82,7 @@ export interface Transcript {
   digestBytes: number;
   /** How many of the task's pinned facts the system message shows. */
   facts: number;
-  /** What the system message shows of the user's memory. It too changes as seldom as it can. */
-  userFacts?: Ref<string[]>;
+
   /** The tools that have been called with success. Calling a group makes its tools available. */
   called: string[];
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { restrictionNow } from "../../durable/restriction-cache.ts";
 import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
-import { userRecordOf } from "../../harness/context/user-facts.ts";
 import { amountFrom, NO_AMOUNT } from "../../run/daily.ts";
 import { budgetOfUser } from "../../task/driver/daily.ts";
 import { type App, route } from "../api.ts";
@@ -11,7 +10,7 @@ import { pageSchema, requireUserRate } from "../tasks.ts";
 import { deletedSchema, deleteTasksOf } from "../users/delete.ts";
 import { exportOf } from "../users/export.ts";
 import { restrict } from "../users/restrict.ts";
-import { userIn } from "./memory.ts";
+import { userIn } from "../users/tasks.ts";
 
 const RESTRICTING = [
   ["revoke", "revoked", "Ends every token that has been issued to a user so far"],
@@ -60,12 +59,12 @@ export function userRoutes(app: App): void {
     summary:
       "Gives a user's conversations, files, ratings and memory as JSON Lines, to the admin or to them",
     async handle(request) {
-      const { c, env, caller } = request;
+      const { c, caller } = request;
       if (caller.role === "staff") reject("forbidden", "Only the admin, or the user, may do this.");
       const id = userIn(request);
       await requireUserRate(request);
       await addToAudit(request, "user.exported", { user: id });
-      return c.body(exportOf(env, id), 200, {
+      return c.body(exportOf(request, id), 200, {
         "content-type": "application/x-ndjson",
         "content-disposition": 'attachment; filename="export.jsonl"',
         "cache-control": "no-store",
@@ -86,8 +85,7 @@ export function userRoutes(app: App): void {
       await restrict(request, "erased");
       const deleted = await deleteTasksOf(id, request);
       // This comes last, since a task could add to the memory until it was deleted or cancelled.
-      for (const isStaff of [false, true])
-        await retrying(() => serviceOf(env, "user", userRecordOf(id, isStaff)).erase());
+      for (const feature of request.deployment.features) await feature.eraseUser?.(env, id);
       return deleted;
     },
   });

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import { retrying, serviceOf, taskOf } from "../../durable/stubs.ts";
-import { userRecordOf } from "../../harness/context/user-facts.ts";
+import { retrying, taskOf } from "../../durable/stubs.ts";
 import type { Env } from "../../harness/run-context.ts";
 import { type Caller, isRefusal } from "../../task/access.ts";
+import type { ApiRequest } from "../api.ts";
 import { streamFrom } from "../tasks.ts";
 import { taskIdsOf } from "./tasks.ts";
 
@@ -10,8 +10,8 @@ import { taskIdsOf } from "./tasks.ts";
  * All that a user can see of what is kept about them, as JSON Lines. It is read as that user, whoever asks,
  * so it can be handed to them. The last line shows that it is whole.
  */
-export function exportOf(env: Env, id: string): ReadableStream<Uint8Array> {
-  const records = recordsOf(env, { id, role: "user", permissions: [], claims: {} });
+export function exportOf(request: ApiRequest, id: string): ReadableStream<Uint8Array> {
+  const records = recordsOf(request, { id, role: "user", permissions: [], claims: {} });
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await records.next();
@@ -21,10 +21,10 @@ export function exportOf(env: Env, id: string): ReadableStream<Uint8Array> {
   });
 }
 
-async function* recordsOf(env: Env, user: Caller): AsyncGenerator<object> {
+async function* recordsOf({ env, deployment }: ApiRequest, user: Caller): AsyncGenerator<object> {
   yield { record: "user", id: user.id };
-  const facts = await retrying(() => serviceOf(env, "user", userRecordOf(user.id)).facts());
-  for (const fact of facts) yield { record: "fact", ...fact };
+  for (const feature of deployment.features)
+    yield* (await feature.exportUser?.(env, user.id)) ?? [];
   for await (const taskId of taskIdsOf(env, user.id)) yield* conversationOf(env, user, taskId);
   yield { record: "end" };
 }

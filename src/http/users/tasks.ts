@@ -1,7 +1,10 @@
 import { retrying, tenantOf, usersGateOf } from "../../durable/stubs.ts";
 import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
 import type { Env } from "../../harness/run-context.ts";
+import { isStaff } from "../../task/access.ts";
+import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
+import { reject } from "../errors.ts";
 
 export const TASKS_AT_ONCE = 50;
 
@@ -28,4 +31,10 @@ export async function latestTasksOf(
     if (!skipped.has(id) && ids.push(id) > TASKS_PER_REQUEST) break;
   }
   return { ids: ids.slice(0, TASKS_PER_REQUEST), more: ids.length > TASKS_PER_REQUEST };
+}
+
+/** The user in the URL, if the caller is staff or is that user. */
+export function userIn({ caller, params: { id = "" } }: ApiRequest): string {
+  if (!isStaff(caller) && caller.id !== id) reject("not_found", "There is no such user.");
+  return id;
 }

@@ -113,9 +113,9 @@ export class Attempts {
     const journal = this.#journal;
     const { host, state } = journal;
     const traceparent = `00-${state.traceId}-${spanIdOf(state.id, state.turn, run.path)}-01`;
-    return {
+    const own: Partial<HarnessIo> = {
       ...journal.values,
-      ...mergedOf(journal.features, (feature) => feature.io?.(journal)),
+
       signal,
       clock: host.clock,
       random: host.random,
@@ -143,5 +143,9 @@ export class Attempts {
         return `${base}/callbacks/${state.id}/${callId}/${signatureOf(journal, callId)}`;
       },
     };
+    return {
+      ...own,
+      ...mergedOf(journal.features, (feature) => feature.io?.(journal)),
+    } as HarnessIo;
   }
 }

@@ -4,7 +4,6 @@ import { graphRun } from "../../graph/graph.ts";
 import { nodeRun } from "../../graph/node.ts";
 import { undoRun } from "../../graph/undo.ts";
 import { recallRun } from "../../harness/context/recall.ts";
-import { userFactsRun, userRecordOf } from "../../harness/context/user-facts.ts";
 import { modelRun } from "../../harness/model/run.ts";
 import { listingRun } from "../../harness/tool/mcp.ts";
 import { toolRun } from "../../harness/tool/run.ts";
@@ -51,7 +50,6 @@ const KINDS: Record<string, Kind> = {
   tool: toolRun,
   listing: listingRun,
   recall: recallRun,
-  userFacts: userFactsRun,
 
   guard: guardRun,
   undo: undoRun,
@@ -60,16 +58,7 @@ const KINDS: Record<string, Kind> = {
 const TAKES_INPUT: Event["type"][] = ["turn.started", "input.taken", "input.joined"];
 
 export type TaskTurnContext = TurnContext &
-  Pick<
-    TaskContext,
-    | "config"
-    | "memory"
-    | "isForkOrTrial"
-    | "original"
-    | "userRecord"
-    | "userEndsAt"
-    | "sealedSecrets"
-  >;
+  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original" | "sealedSecrets">;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -183,8 +172,7 @@ export class Timeline {
       memory,
       isForkOrTrial: isForkOrTrial(this.state),
       original,
-      userEndsAt: current?.visitorEndsAt,
-      userRecord: userRecordOf(this.state.user, this.state.byStaff),
+
       sealedSecrets:
         current?.secrets && !forkedFrom ? this.values.read(current.secrets) : undefined,
       taskId: id,

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { retrying, serviceOf } from "../../durable/stubs.ts";
-import { type FactChange, type UserFact, userRecordOf } from "../../harness/context/user-facts.ts";
+import { type ApiRequest, type App, route } from "../../http/api.ts";
+import { addToAudit } from "../../http/audit.ts";
+import { userIn } from "../../http/users/tasks.ts";
 import { isStaff, refuse } from "../../task/access.ts";
-import { type ApiRequest, type App, route } from "../api.ts";
-import { addToAudit } from "../audit.ts";
-import { reject } from "../errors.ts";
+import type { FactChange, UserFact } from "./run.ts";
+import { userRecordOf } from "./run.ts";
 
 /** The routes for what agents remember of a user. They are for staff, and for that user. */
 export function memoryRoutes(app: App): void {
@@ -32,12 +33,6 @@ export function memoryRoutes(app: App): void {
       await addToAudit(request, "memory.forgotten", { user: userIn(request) });
     },
   });
-}
-
-/** The user in the URL, if the caller is staff or is that user. */
-export function userIn({ caller, params: { id = "" } }: ApiRequest): string {
-  if (!isStaff(caller) && caller.id !== id) reject("not_found", "There is no such user.");
-  return id;
 }
 
 function factsOf(request: ApiRequest, change?: FactChange): Promise<UserFact[]> {

@@ -1,3 +1,5 @@
+import type { HarnessContext, HarnessIo } from "../../harness/run-context.ts";
+import { watched } from "../../harness/transport.ts";
 import {
   type CallEnd,
   type CallStart,
@@ -11,8 +13,6 @@ import type { Ref } from "../../run/values.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
 import { digest } from "../../util/text.ts";
-import type { HarnessContext, HarnessIo } from "../run-context.ts";
-import { watched } from "../transport.ts";
 
 /** `grounds` are the parts of the fact that were grounded when it was pinned. */
 export type UserFact = { id: string; fact: string; at: string; grounds?: string[] };
@@ -32,6 +32,17 @@ declare module "../../run/events.ts" {
   }
   interface Kinds {
     userFacts: { spec: UserFactsSpec; input: undefined; output: string[] };
+  }
+}
+
+declare module "../../harness/run-context.ts" {
+  interface Memory {
+    /** What was last known of the user's memory, if some agent has read it. */
+    userFacts?: Ref<string[]>;
+  }
+  interface HarnessIo {
+    /** Changes what is remembered of the task's user, and gives it as it then is. */
+    userFacts(change: FactChange): Promise<UserFact[]>;
   }
 }
 
@@ -65,10 +76,7 @@ export const userFactsRun: Kind<
     async function perform(io: HarnessIo) {
       const isGrounded = change?.add ? io.grounds?.() : undefined;
       const parts = isGrounded && groundedPartsOf(change?.add ?? "", isGrounded);
-      const ask = (): Promise<UserFact[]> =>
-        io
-          .service("user", context.userRecord)
-          .facts({ ...change, grounds: parts, until: context.userEndsAt });
+      const ask = (): Promise<UserFact[]> => io.userFacts({ ...change, grounds: parts });
       const found = await watched(io, LIMITS.deliveryMs / 1000, ask).catch(() => undefined);
       const facts = found && io.keep(found.map(({ fact }) => fact));
       const grounds = found?.flatMap((each) => each.grounds ?? []);
@@ -85,7 +93,7 @@ export const userFactsRun: Kind<
 };
 
 /** The longest stretches of a text that are grounded, each of which stands whole in it. */
-function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
+export function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
   const placesOf = (pattern: RegExp): number[] =>
     Array.from(text.matchAll(pattern), ({ index }) => index);
   const ends = placesOf(/(?<=\S)(?![\w-])/gu);

@@ -1,8 +1,8 @@
-import type { FactChange, UserFact } from "../harness/context/user-facts.ts";
-import { LIMITS } from "../util/limits.ts";
-import { digest } from "../util/text.ts";
-import { DAY_MS, HOUR_MS, iso } from "../util/time.ts";
-import type { ServiceHost } from "./services.ts";
+import type { ServiceHost } from "../../tenant/services.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
+import { DAY_MS, HOUR_MS, iso } from "../../util/time.ts";
+import type { FactChange, UserFact } from "./run.ts";
 
 /** A record looks at the config this often, since `retentionDays` may be set or shortened meanwhile. */
 const RECHECK_MS = 7 * DAY_MS;
