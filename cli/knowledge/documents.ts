@@ -4,7 +4,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, extname, join, sep } from "node:path";
 import { decodeText, parseYaml } from "../../src/config/read.ts";
 import { parseShape } from "../../src/config/shape.ts";
-import { type Document, documentSchema } from "../../src/tenant/knowledge/document.ts";
+import type { Document } from "../../src/features/knowledge/document.ts";
+import { documentSchema } from "../../src/features/knowledge/document.ts";
 import { error, isObject, messageOf, ok, type Result } from "../../src/util/json.ts";
 import { fail, orFail } from "../output.ts";
 
@@ -85,7 +86,7 @@ function markdown(bytes: Uint8Array): Content {
 }
 
 async function html(bytes: Uint8Array): Promise<Content> {
-  const { titleOf } = await import("../../src/search/html.ts");
+  const { titleOf } = await import("../../src/features/knowledge/html.ts");
   const text = textOf(bytes);
   return { text, format: "html", title: titleOf(text) };
 }

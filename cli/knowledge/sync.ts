@@ -1,5 +1,6 @@
-import { type Document, hashOfDocument } from "../../src/tenant/knowledge/document.ts";
-import type { DocumentPage } from "../../src/tenant/knowledge/knowledge-base.ts";
+import type { Document } from "../../src/features/knowledge/document.ts";
+import { hashOfDocument } from "../../src/features/knowledge/document.ts";
+import type { DocumentPage } from "../../src/features/knowledge/knowledge-base.ts";
 import { LIMITS } from "../../src/util/limits.ts";
 import { jsonBytes } from "../../src/util/text.ts";
 import type { Client } from "../client.ts";

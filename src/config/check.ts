@@ -145,7 +145,7 @@ function declaredNames(
   const featureTools = code.features.flatMap(({ toolSection }) =>
     toolSection ? claimAll(toolSection) : [],
   );
-  const tools = [...codeTools, ...mcpTools, ...ownTools, ...featureTools, ...claimAll("knowledge")];
+  const tools = [...codeTools, ...mcpTools, ...ownTools, ...featureTools];
   return {
     models,
     modelsAndRoutes: new Set([...models, ...routes]),

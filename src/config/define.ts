@@ -3,6 +3,7 @@
 import type { z } from "zod";
 import type { commonSchema } from "../graph/config.ts";
 import type { Json } from "../util/json.ts";
+import type { TopKeys } from "./hooks.ts";
 import type { documentSchema } from "./schema.ts";
 
 /** A plugin declares the keys of its node types here, by augmenting `troika-agents`. */
@@ -33,7 +34,7 @@ type Entry<Section extends keyof Document> =
   NonNullable<Document[Section]> extends Record<string, infer Each> ? Each : never;
 
 /** Narrows the keys that name a model, at any depth, from any string to the given names. */
-type Naming<Settings, Key, Name> = Settings extends object
+export type Naming<Settings, Key, Name> = Settings extends object
   ? {
       [Each in keyof Settings]: Each extends Key
         ? Name
@@ -43,9 +44,15 @@ type Naming<Settings, Key, Name> = Settings extends object
     }
   : Settings;
 
+/** The sections that features add, with the models that their entries name. */
+// biome-ignore lint/suspicious/noEmptyInterface: features fill it in
+// biome-ignore lint/correctness/noUnusedVariables: the features' own declarations use it
+export interface WrittenSections<Model extends string> {}
+
 /** A config as it is written. `Model` and `Route` are the names under `models` and `routes`. */
 export interface WrittenConfig<Model extends string = string, Route extends string = string>
-  extends Omit<Document, "models" | "routes" | "knowledge" | "agents" | "graphs"> {
+  extends Omit<Document, "models" | "routes" | "agents" | "graphs" | keyof TopKeys>,
+    WrittenSections<Model> {
   models?: Record<Model, Naming<Entry<"models">, "fallback", NoInfer<Model | Route>>>;
   routes?: Record<
     Route,
@@ -54,7 +61,7 @@ export interface WrittenConfig<Model extends string = string, Route extends stri
       baseline?: NoInfer<Model>;
     }
   >;
-  knowledge?: Record<string, Naming<Entry<"knowledge">, "embedding", NoInfer<Model>>>;
+
   agents?: Record<string, Naming<Entry<"agents">, "model" | "embedding", NoInfer<Model | Route>>>;
   graphs?: Record<
     string,

@@ -6,11 +6,9 @@ import type { Amount } from "../run/daily.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import type { Terms } from "../task/host.ts";
 import type { Action, AuditEntry } from "../task/outbox/audit.ts";
-import type { Miss } from "../task/outbox/misses.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
 import type { AuditLog, AuditPage } from "../tenant/audit-log.ts";
-import type { ShownMiss } from "../tenant/misses.ts";
 import type { Restriction, RestrictionFilter } from "../tenant/restrictions.ts";
 import type { Schedules, ShownSchedule } from "../tenant/schedules.ts";
 import type { Query } from "../tenant/selection.ts";
@@ -56,14 +54,6 @@ export abstract class TenantObject extends DurableObject<Env> {
 
   count(tally: Tally): void {
     this.#tenant.count(tally);
-  }
-
-  addMisses(misses: Miss[]): void {
-    this.#tenant.misses.add(misses);
-  }
-
-  misses(base: string, limit: number): ShownMiss[] {
-    return this.#tenant.misses.list(base, limit);
   }
 
   forget(...taskIds: string[]): void {

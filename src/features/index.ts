@@ -1,9 +1,17 @@
 import type { Feature } from "../run/feature.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
+import { knowledge } from "./knowledge/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
 import { userMemory } from "./user-memory/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
-export const FEATURES: readonly Feature[] = [followUps, ratings, repeats, grounding, userMemory];
+export const FEATURES: readonly Feature[] = [
+  followUps,
+  ratings,
+  repeats,
+  grounding,
+  userMemory,
+  knowledge,
+];

@@ -84,9 +84,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
       checkTool(offeredName(server, name), config, names, check.at("mcp", server, "tools", name));
     }
   }
-  for (const [name, { embedding }] of Object.entries(config.knowledge)) {
-    if (embedding) check.at("knowledge", name, "embedding").name("model", embedding, names.models);
-  }
+
   for (const [name, group] of Object.entries(config.groups)) {
     for (const [index, tool] of group.tools.entries()) {
       check.at("groups", name, "tools", index).name("tool", tool, names.toolsAndAgents);

@@ -131,14 +131,6 @@ const httpSchema = z.strictObject({
 });
 export type Http = z.infer<typeof httpSchema>;
 
-const knowledgeSchema = z.strictObject({
-  description: z.string().describe("Tells a model what it can find here."),
-  embedding: z.string().optional().describe("A model. Without it, the search is by words alone."),
-  results: z.int().min(1).max(50).default(5),
-  permissions: z.array(z.string()).default([]),
-});
-export type Knowledge = z.infer<typeof knowledgeSchema>;
-
 const serverSchema = (keys: ToolKeys) =>
   z.strictObject({
     url: z.string(),
@@ -177,7 +169,6 @@ export const harnessSchema = (keys: ToolKeys) =>
       {},
     ),
     mcp: named(serverSchema(keys)).prefault({}),
-    knowledge: named(knowledgeSchema).prefault({}),
   });
 export type HarnessSettings = z.infer<ReturnType<typeof harnessSchema>>;
 

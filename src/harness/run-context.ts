@@ -5,7 +5,6 @@ import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
 import type { Said, Transcript } from "./context/transcript.ts";
 import type { CallRecord } from "./tool/call-log.ts";
-import type { FoundDocument, Hit } from "./tool/knowledge.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
 
@@ -23,7 +22,6 @@ export interface Memory {
   /** What `remember` has pinned. */
   facts: { seq: number; path: string; text: string }[];
 
-  sources: FoundDocument[];
   /** What the user has said that the guards have yet to pass. While there is any, no other run moves. */
   unchecked: Unchecked[];
   /** The messages that they have refused, by their `seq`. */
@@ -55,9 +53,8 @@ export interface Original {
 }
 
 /** What an attempt may ask of the objects that outlive its task. */
-export interface FeatureServices {
-  knowledge: { search(query: string, limit: number): Promise<Hit[]> };
-}
+// biome-ignore lint/suspicious/noEmptyInterface: features fill it in
+export interface FeatureServices {}
 
 export interface HarnessIo extends Io {
   service<Kind extends keyof FeatureServices>(kind: Kind, id: string): FeatureServices[Kind];

@@ -21,7 +21,6 @@ import { deskRoutes } from "./routes/desk.ts";
 import { doctorRoutes } from "./routes/doctor.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { journalRoutes } from "./routes/journal.ts";
-import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { operationRoutes } from "./routes/operations.ts";
 import { scheduleRoutes } from "./routes/schedules.ts";
 import { socketRoutes } from "./routes/sockets.ts";
@@ -46,7 +45,6 @@ const ROUTES = [
   agUiRoutes,
   consoleRoutes,
   widgetRoutes,
-  knowledgeRoutes,
   userRoutes,
   scheduleRoutes,
 ];

@@ -5,7 +5,6 @@ import type { Clock, Storage } from "../util/platform.ts";
 import type { Remote } from "../util/remote.ts";
 import { standIn } from "../util/remote.ts";
 import type { AuditEntry } from "./outbox/audit.ts";
-import type { Miss } from "./outbox/misses.ts";
 import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
 import type { Socket } from "./views/sockets.ts";
@@ -32,7 +31,7 @@ export interface Terms {
 export interface TenantPort {
   report(report: Report): Promise<void>;
   count(tally: Tally): Promise<void>;
-  addMisses(misses: Miss[]): Promise<void>;
+
   addToAudit(entries: AuditEntry[]): Promise<void>;
   termsFor(user: string, sender?: string): Promise<Terms>;
   forget(taskId: string): Promise<void>;

@@ -6,7 +6,6 @@ import type { Feature } from "../run/feature.ts";
 import { mergedOf } from "../run/feature.ts";
 import type { Host } from "../task/host.ts";
 import { required } from "../util/assert.ts";
-import { KnowledgeBase } from "./knowledge/knowledge-base.ts";
 import { UnsentWebhooks } from "./unsent-webhooks.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
@@ -24,7 +23,6 @@ export interface ServiceHost
 export const SERVICES = {
   webhooks: UnsentWebhooks,
   budget: DailyBudget,
-  knowledge: KnowledgeBase,
 };
 
 export type Services = {

@@ -8,7 +8,6 @@ import { invoke } from "../util/remote.ts";
 import { AuditLog } from "./audit-log.ts";
 import type { TenantPart } from "./hooks.ts";
 import type { TenantHost } from "./host.ts";
-import { Misses } from "./misses.ts";
 import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
 import { Schedules } from "./schedules.ts";
 import { migrateTenant } from "./schema.ts";
@@ -25,7 +24,7 @@ export class Tenant {
   readonly versions: Versions;
   readonly index: TaskIndex;
   readonly stats: Stats;
-  readonly misses: Misses;
+
   readonly audit: AuditLog;
   readonly restrictions: Restrictions;
   readonly spending: Spending;
@@ -49,7 +48,7 @@ export class Tenant {
     );
     this.index = new TaskIndex(storage);
     this.stats = new Stats(storage);
-    this.misses = new Misses(storage);
+
     this.audit = new AuditLog(storage, clock);
     this.restrictions = new Restrictions(storage);
     this.spending = new Spending(storage, clock);
@@ -97,7 +96,7 @@ export class Tenant {
   forget(taskId: string): void {
     this.index.forget(taskId);
     this.stats.forget(taskId);
-    this.misses.forget(taskId);
+
     for (const part of this.#parts.values()) part?.forget(taskId);
   }
 

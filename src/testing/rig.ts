@@ -198,7 +198,7 @@ export class Rig extends World {
         count: reach((tally) => this.tenant.count(tally)),
         addToAudit: reach((entries) => this.tenant.audit.add(entries)),
         termsFor: (user, sender) => reach(() => this.tenant.termsFor(user, sender))(null),
-        addMisses: reach((misses) => this.tenant.misses.add(misses)),
+
         callPart: (...call) => reach(() => this.tenant.callPart(...overWire(call)))(null),
         forget: reach((id) => this.tenant.forget(id)),
       }),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { passagesOf } from "../../src/search/passages.ts";
+import { passagesOf } from "../../src/features/knowledge/passages.ts";
 
 test("a passage lies under one heading, and begins with those above it", async () => {
   const text =

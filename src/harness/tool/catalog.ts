@@ -4,7 +4,6 @@ import type { HarnessSettings } from "../config.ts";
 import type { ToolOffer } from "../model/prompt.ts";
 import type { HarnessContext } from "../run-context.ts";
 import { httpAction } from "./http.ts";
-import { knowledgeTool } from "./knowledge.ts";
 import { listed, offeredName } from "./mcp.ts";
 import { mcpAction } from "./mcp-client.ts";
 import { offerableSchema } from "./offer.ts";
@@ -19,7 +18,7 @@ export function catalogOf(
 ): Record<string, Tool> {
   const sources = dictionary(
     mapValues(settings.groups, groupTool),
-    mapValues(settings.knowledge, knowledgeTool),
+
     fromCode,
   );
   for (const [name, server] of Object.entries(settings.mcp)) {

@@ -141,8 +141,7 @@ export function foldTool(
     if (!state.spec.verifying && signal.callId) recordCall(context, state, signal);
     return;
   }
-  if (signal.type === "sources.found")
-    context.memory.sources.push(...context.read(signal.documents));
+
   if (signal.type === "forked" && state.phase.is === "settled") state.isInherited = true;
   // The first result settles the call, so any later one, such as a late callback, is ignored.
   if (state.phase.is === "settled") return;

@@ -68,9 +68,9 @@ export function doctorRoutes(app: App): void {
       const probing: Probing = { context: { config, scope }, io: { fetch, clock, env }, ...body };
 
       const embedders = [
-        ...Object.values(config.agents).map(({ context }) => context),
-        ...Object.values(config.knowledge),
-      ].flatMap(({ embedding }) => (embedding ? modelsBehind(embedding, config) : []));
+        ...Object.values(config.agents).flatMap(({ context }) => context.embedding ?? []),
+        ...deployment.features.flatMap((feature) => feature.embeddingModelsOf?.(config) ?? []),
+      ].flatMap((model) => modelsBehind(model, config));
       // A server that needs a user's own secret cannot be tried without a user.
       const servers = Object.entries(config.mcp).filter(
         ([, { headers }]) => secretNamesIn(headers).length === 0,

@@ -204,7 +204,7 @@ export function initialState(
       calls: [],
 
       facts: [],
-      sources: [],
+
       undos: [],
       refused: [],
       unchecked: isGuarded ? uncheckedIn(conversation) : [],

@@ -7,7 +7,6 @@ import { logUndelivered } from "../driver/log.ts";
 import type { Slice } from "../driver/slice.ts";
 import type { Commit, Journal } from "../journal/journal.ts";
 import { audit } from "./audit.ts";
-import { misses } from "./misses.ts";
 import { otlp } from "./otlp.ts";
 import { retryTime } from "./post.ts";
 import { sessions } from "./sessions.ts";
@@ -18,7 +17,6 @@ import { webhook } from "./webhook.ts";
 const sinksOf = (features: readonly Feature[]): Record<string, Sink> => ({
   report,
   stats,
-  misses,
   ...mergedOf(features, ({ sinks }) => sinks),
   audit,
   webhook,

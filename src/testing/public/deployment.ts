@@ -1,7 +1,7 @@
 import { suggest } from "../../expr/checker.ts";
+import { documentSchema } from "../../features/knowledge/document.ts";
 import { seal } from "../../harness/user-secrets.ts";
 import { type Caller, mayStart } from "../../task/access.ts";
-import { documentSchema } from "../../tenant/knowledge/document.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { accepted } from "../results.ts";
 import { Engine } from "./engine.ts";

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
 import { suggest } from "../../expr/checker.ts";
-import { LONGEST_QUERY } from "../../harness/tool/knowledge.ts";
-import { documentSchema, listedSchema } from "../../tenant/knowledge/document.ts";
-import type { KnowledgeBase } from "../../tenant/knowledge/knowledge-base.ts";
-import { type ApiRequest, type App, route } from "../api.ts";
-import { addToAudit } from "../audit.ts";
-import { reject, unlessRefused } from "../errors.ts";
+import { type ApiRequest, type App, route } from "../../http/api.ts";
+import { addToAudit } from "../../http/audit.ts";
+import { reject, unlessRefused } from "../../http/errors.ts";
+import { documentSchema, listedSchema } from "./document.ts";
+import type { KnowledgeBase } from "./knowledge-base.ts";
+import { missesIn } from "./misses.ts";
+import { LONGEST_QUERY } from "./tool.ts";
 
 const limitSchema = z.coerce.number().int().min(1).max(1000).default(100);
 
@@ -121,7 +122,9 @@ export function knowledgeRoutes(app: App): void {
     async handle(request) {
       const name = await baseNameIn(request);
       return {
-        misses: await retrying(() => tenantOf(request.env).misses(name, request.query.limit)),
+        misses: await retrying(() =>
+          missesIn(tenantOf(request.env)).list(name, request.query.limit),
+        ),
       };
     },
   });

@@ -1,6 +1,9 @@
-import type { Miss } from "../task/outbox/misses.ts";
-import type { Storage } from "../util/platform.ts";
-import { iso } from "../util/time.ts";
+import type { TenantPort } from "../../task/host.ts";
+import { tenantPartOf } from "../../task/host.ts";
+import type { Storage } from "../../util/platform.ts";
+import type { Remote } from "../../util/remote.ts";
+import { iso } from "../../util/time.ts";
+import type { Miss } from "./miss-sink.ts";
 
 const KEPT = 1000;
 
@@ -37,3 +40,6 @@ export class Misses {
     this.#exec("DELETE FROM misses WHERE taskId = ?", taskId);
   }
 }
+
+export const missesIn = (tenant: Pick<TenantPort, "callPart">): Remote<Misses> =>
+  tenantPartOf<Misses>(tenant, "knowledge");

@@ -1,11 +1,11 @@
 import type { Model } from "../../harness/config.ts";
 import { embed } from "../../harness/model/embed.ts";
 import { endpointOf, type Surroundings } from "../../harness/model/endpoint.ts";
+import type { ServiceHost } from "../../tenant/services.ts";
 import { backoffMs } from "../../util/backoff.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, digest, head } from "../../util/text.ts";
-import type { ServiceHost } from "../services.ts";
 import type { KnowledgeStore } from "./store.ts";
 
 /** A batch is halved after each failure, since some providers take only a few texts at once. */

@@ -1,12 +1,12 @@
-import type { Hit } from "../../harness/tool/knowledge.ts";
 import { fuse } from "../../search/fuse.ts";
-import { passagesOf } from "../../search/passages.ts";
 import { type Refusal, refuse } from "../../task/access.ts";
+import type { ServiceHost } from "../../tenant/services.ts";
 import { LIMITS } from "../../util/limits.ts";
-import type { ServiceHost } from "../services.ts";
 import type { Document, Listed } from "./document.ts";
 import { Embedder } from "./embedder.ts";
+import { passagesOf } from "./passages.ts";
 import { KnowledgeStore } from "./store.ts";
+import type { Hit } from "./tool.ts";
 
 export interface DocumentPage {
   documents: Listed[];

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { FORMATS } from "../../search/passages.ts";
 import { digest } from "../../util/text.ts";
+import { FORMATS } from "./passages.ts";
 
 const wellFormed = z.string().overwrite((text) => text.toWellFormed());
 

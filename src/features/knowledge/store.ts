@@ -1,10 +1,11 @@
-import type { Hit } from "../../harness/tool/knowledge.ts";
 import type { Scores } from "../../search/fuse.ts";
 import { indexedFormOf, quotedTermsOf } from "../../search/terms.ts";
-import { VectorIndex } from "../../search/vector-index.ts";
 import type { Storage } from "../../util/platform.ts";
 import { digest } from "../../util/text.ts";
-import { type Document, hashOfDocument, type Listed } from "./document.ts";
+import type { Document, Listed } from "./document.ts";
+import { hashOfDocument } from "./document.ts";
+import type { Hit } from "./tool.ts";
+import { VectorIndex } from "./vector-index.ts";
 
 const SCHEMA = [
   "TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",

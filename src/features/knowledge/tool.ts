@@ -1,14 +1,14 @@
 import type { Source } from "../../conversation/message.ts";
+import { tokensOf, usageOf } from "../../harness/model/price.ts";
+import { estimateTokens } from "../../harness/model/prompt.ts";
+import type { HarnessContext } from "../../harness/run-context.ts";
+import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done } from "../../run/events.ts";
 import type { Intent } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
 import { toJson } from "../../util/json.ts";
 import { jsonBytes } from "../../util/text.ts";
-import type { Knowledge } from "../config.ts";
-import { tokensOf, usageOf } from "../model/price.ts";
-import { estimateTokens } from "../model/prompt.ts";
-import type { HarnessContext } from "../run-context.ts";
-import type { ToolSource } from "./tool.ts";
+import type { Knowledge } from "./config.ts";
 
 /** A passage that a search has found. */
 export type Hit = { document: string; title: string; url?: string; text: string };

@@ -1,6 +1,6 @@
-import type { Storage } from "../util/platform.ts";
-import type { Scores } from "./fuse.ts";
-import { cosine, signScorer, signsOf } from "./vectors.ts";
+import type { Scores } from "../../search/fuse.ts";
+import { cosine, signScorer, signsOf } from "../../search/vectors.ts";
+import type { Storage } from "../../util/platform.ts";
 
 /** The signs of this many neighbouring ids are one row, so that a search reads few rows. */
 const BLOCK = 256;

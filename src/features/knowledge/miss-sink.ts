@@ -1,8 +1,9 @@
+import type { EndedTurn } from "../../task/journal/journal.ts";
+import type { JournalReader } from "../../task/journal/reader.ts";
+import { eventsOf, isRealWork, type Sink } from "../../task/outbox/sink.ts";
 import { isObject } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
-import type { EndedTurn } from "../journal/journal.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import { eventsOf, isRealWork, type Sink } from "./sink.ts";
+import { missesIn } from "./misses.ts";
 
 /** A search of a knowledge base after which its turn cited nothing. */
 export type Miss = { taskId: string; seq: number; base: string; query: string; at: number };
@@ -10,12 +11,12 @@ export type Miss = { taskId: string; seq: number; base: string; query: string; a
 const QUERY_BYTES = 500;
 const MISSES_PER_TURN = 10;
 
-export const misses: Sink<EndedTurn> = {
+export const missSink: Sink<EndedTurn> = {
   payloadsIn: ({ turns }, journal) =>
     turns.filter((turn) => isRealWork(journal) && hasSearched(turn, journal)),
   async deliver(turn, { journal, host }) {
-    const found = missesIn(turn, journal);
-    if (found.length > 0) await host.tenant().addMisses(found);
+    const found = missesOfTurn(turn, journal);
+    if (found.length > 0) await missesIn(host.tenant()).add(found);
   },
 };
 
@@ -26,7 +27,7 @@ function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader)
   return own.some((call) => call.turn === turn && knowledge[call.tool]);
 }
 
-function missesIn(turn: EndedTurn, journal: JournalReader): Miss[] {
+function missesOfTurn(turn: EndedTurn, journal: JournalReader): Miss[] {
   const { knowledge } = journal.configAt(turn.configVersion);
   let found = new Map<string, Miss>();
   for (const event of eventsOf(turn, journal)) {

@@ -1,6 +1,6 @@
 // Cuts a document into passages that can each be read alone.
 
-import { lazy } from "../util/lazy.ts";
+import { lazy } from "../../util/lazy.ts";
 
 export const FORMATS = ["markdown", "html", "text"] as const;
 export type Format = (typeof FORMATS)[number];

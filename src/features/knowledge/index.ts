@@ -1,0 +1,77 @@
+import type { z } from "zod";
+import { contentOf } from "../../conversation/message.ts";
+import { named } from "../../expr/checker.ts";
+import type { Feature } from "../../run/feature.ts";
+import { mapValues } from "../../util/json.ts";
+import { knowledgeSchema } from "./config.ts";
+import { KnowledgeBase } from "./knowledge-base.ts";
+import { missSink } from "./miss-sink.ts";
+import { Misses } from "./misses.ts";
+import { knowledgeRoutes } from "./routes.ts";
+import type { FoundDocument } from "./tool.ts";
+import { knowledgeTool, sourcesCitedIn } from "./tool.ts";
+
+const topKeys = { knowledge: named(knowledgeSchema).prefault({}) };
+type Keys = typeof topKeys;
+
+declare module "../../config/hooks.ts" {
+  interface TopKeys extends Keys {}
+}
+
+declare module "../../config/define.ts" {
+  interface WrittenSections<Model extends string> {
+    knowledge?: Record<
+      string,
+      Naming<z.input<typeof knowledgeSchema>, "embedding", NoInfer<Model>>
+    >;
+  }
+}
+
+declare module "../../harness/run-context.ts" {
+  interface Memory {
+    sources: FoundDocument[];
+  }
+  interface FeatureServices {
+    knowledge: KnowledgeBase;
+  }
+}
+
+export const knowledge: Feature = {
+  name: "knowledge",
+  keys: { top: topKeys },
+  toolSection: "knowledge",
+  tools: (settings) => mapValues(settings.knowledge, knowledgeTool),
+  services: { knowledge: KnowledgeBase },
+  routes: knowledgeRoutes,
+  sinks: { misses: missSink },
+  tenantPart: (storage) => new Misses(storage),
+  embeddingModelsOf: (config) =>
+    Object.values(config.knowledge).flatMap(({ embedding }) => embedding ?? []),
+
+  checkConfig(config, names, check) {
+    for (const [name, { embedding }] of Object.entries(config.knowledge)) {
+      if (embedding)
+        check.at("knowledge", name, "embedding").name("model", embedding, names.models);
+    }
+  },
+
+  initial: () => ({ sources: [] }),
+
+  fold(event, { state, values }) {
+    if (event.type === "sources.found") state.memory.sources.push(...values.read(event.documents));
+  },
+
+  // Each message of an agent's gets the documents that it cites.
+  amend(fact, { state, values }) {
+    const { sources } = state.memory;
+    if (fact.type !== "message.added" || fact.message.author !== "agent" || sources.length === 0)
+      return undefined;
+    const { message } = fact;
+    const cited = sourcesCitedIn(contentOf(message, values), sources);
+    const parts = [
+      ...message.parts,
+      ...cited.map((each) => ({ type: "source" as const, ...each })),
+    ];
+    return { ...fact, message: { ...message, parts } };
+  },
+};
