@@ -4,8 +4,8 @@ import type { JsonObject } from "../../src/util/json.ts";
 
 export type { ShownMessage } from "../../src/api/message.ts";
 export type { Summary } from "../../src/api/task.ts";
-export type { Document } from "../../src/config/document.ts";
 export type { Located } from "../../src/config/locate.ts";
+export type { Document } from "../../src/features/knowledge/document.ts";
 export type { DocumentPage } from "../../src/features/knowledge/knowledge-base.ts";
 export type { ShownMiss } from "../../src/features/knowledge/misses.ts";
 export type { Hit } from "../../src/features/knowledge/tool.ts";

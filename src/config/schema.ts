@@ -92,11 +92,7 @@ const taskSchema = (keys: FeatureKeys) =>
           .string()
           .optional()
           .describe("A condition on now. Outside it, notices.closed is given."),
-        releaseAfterSeconds: z
-          .number()
-          .positive()
-          .default(86_400)
-          .describe("A takeover ends after staff have been silent this long."),
+
         ...keys.desk,
       })
       .prefault({}),

@@ -4,10 +4,12 @@ import { grounding } from "./grounding/index.ts";
 import { knowledge } from "./knowledge/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
+import { takeover } from "./takeover/index.ts";
 import { userMemory } from "./user-memory/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
 export const FEATURES: readonly Feature[] = [
+  takeover,
   followUps,
   ratings,
   repeats,

@@ -3,10 +3,9 @@ import { clip, digest } from "../util/text.ts";
 import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
 import { budgetsOver, runContextOf } from "./context.ts";
 import type { Ask, Fact, Outcome, Reason } from "./events.ts";
-import { CANCELLED } from "./events.ts";
 import { firstOf } from "./feature.ts";
 import type { Attempt, Intent, RunContext, TurnContext } from "./kind.ts";
-import { childPath, lineage, ROOT, type Run } from "./tree.ts";
+import { childPath, lineage, type Run } from "./tree.ts";
 import { NOTHING, type Ref } from "./values.ts";
 
 export type Move =
@@ -37,7 +36,6 @@ export function decide(run: Run, turn: TurnContext): Move {
 }
 
 function ownMove(run: Run, turn: TurnContext): Move {
-  if (turn.isTakenOver && run.ask?.kind === "question" && !run.stop) return giveWay(run, turn);
   const context = runContextOf(run, turn);
   const intent =
     run.stop && !run.kind.effect?.(run.state)
@@ -62,10 +60,7 @@ function moveFor(intent: Intent, run: Run, context: RunContext): Move {
     const path = childPath(run, intent.start.name);
     return { fact: { type: "run.started", run: intent.start }, path };
   }
-  if ("ask" in intent) {
-    const isBarred = context.isTakenOver && intent.ask.kind === "question";
-    return isBarred ? giveWay(run, context) : openAsk(run, intent.ask, context);
-  }
+  if ("ask" in intent) return openAsk(run, intent.ask, context);
   if ("end" in intent) return end(run, intent.end, context);
   if ("limit" in intent) return reachLimit(run, intent.limit, context);
   if ("awaits" in intent) return intent;
@@ -93,19 +88,6 @@ function end(run: Run, outcome: Outcome, context: RunContext): Move {
   const about = { kind: spec.kind, name: spec.name, callId: run.kind.callId?.(context) };
   return { fact: { type: "run.ended", ...about, ...outcome }, path };
 }
-
-/**
- * Cancels a turn that has a question while staff have its task. If a call of the turn waits for a
- * decision, which must stay open, only the run with the question is cancelled.
- */
-function giveWay(run: Run, turn: TurnContext): Move {
-  const path = awaitsDecision(turn.asking) ? run.path : ROOT;
-  return { fact: { type: "run.stopping", ...CANCELLED }, path };
-}
-
-/** Whether some call waits to be approved, to have its outcome settled, or to be tried again as an undo. */
-export const awaitsDecision = (asking: TurnContext["asking"]): boolean =>
-  asking.values().some(({ ask }) => isAboutCall(ask));
 
 export const isAboutCall = (ask: Ask | undefined): boolean =>
   ask?.kind === "approval" || ask?.kind === "outcome" || ask?.kind === "undo";

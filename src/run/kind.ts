@@ -156,8 +156,7 @@ export interface TurnContext extends Values {
   writing: Iterable<{ spec: Spec; state: unknown }>;
   /** The runs of the turn that have an open ask. */
   asking: ReadonlyMap<string, { ask?: Ask }>;
-  /** Staff have taken the conversation over, so the turn may put no question to anybody. */
-  isTakenOver: boolean;
+
   turn: number;
   user: User;
   /** What every expression sees. */

@@ -91,4 +91,6 @@ export const refuse = (
 export const isRefusal = (value: unknown): value is Refusal =>
   typeof value === "object" && value !== null && "error" in value && "status" in value;
 
+export const SIDE_CALL = refuse("conflict", "A side call has no conversation.");
+
 export const NO_TASK = refuse("not_found", "There is no such task.");

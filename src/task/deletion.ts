@@ -9,8 +9,8 @@ import { lineage } from "../run/tree.ts";
 import { backoffMs } from "../util/backoff.ts";
 import { LIMITS } from "../util/limits.ts";
 import { openAsks } from "./commands/answer.ts";
-import { dropQueued } from "./commands/steer.ts";
 import type { Host } from "./host.ts";
+import { dropQueued } from "./intake.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Store } from "./journal/store.ts";
 import { auditEntryAt, auditEntryOf } from "./outbox/audit.ts";
@@ -57,7 +57,7 @@ export function windDown(
 /** Whether only the task's user could still move it. A trial's asks reach no Inbox, so nobody answers them. */
 export function isAbandoned(journal: Journal): boolean {
   const { tree, state, status } = journal;
-  if (state.paused || state.takeover) return false;
+  if (state.paused || state.isHeld) return false;
   const asks = openAsks(journal);
   const waitsForUser =
     asks.length > 0 && asks.every(({ ask }) => ask.for === "user" || state.trial);

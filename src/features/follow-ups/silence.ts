@@ -8,6 +8,8 @@ export interface Silence {
   /** This silence has had its follow-up, or is to have none. Only the user can begin another. */
   isSpent?: boolean;
   retryAt?: number;
+  /** Staff had the conversation at the last event. */
+  isHeld?: boolean;
 }
 
 declare module "../../run/events.ts" {
@@ -25,11 +27,12 @@ declare module "../../harness/run-context.ts" {
   }
 }
 
-export function foldSilence(silence: Silence, event: Event): void {
+export function foldSilence(silence: Silence, event: Event, isHeld: boolean): void {
   const { type, message, path, at } = event;
+  const isHandedBack = silence.isHeld && !isHeld;
+  silence.isHeld = isHeld;
   const isSaid = message !== undefined && !message.note;
-  if (isSaid || type === "task.released" || (type === "run.ended" && path === ROOT))
-    silence.since = at;
+  if (isSaid || isHandedBack || (type === "run.ended" && path === ROOT)) silence.since = at;
   if (message?.author === "user") silence.isSpent = false;
   if (type === "followUp.skipped" || (type === "input.received" && event.isFollowUp))
     silence.isSpent = true;

@@ -93,8 +93,6 @@ function saidIn(event: Event, { values, features }: Journal): Json[] {
       return event.by
         ? [...(event.author === "user" ? [] : read(event.value)), event.note ?? null]
         : [];
-    case "task.released":
-      return read(event.note);
 
     default:
       return read(...features.map((feature) => feature.saidIn?.(event)));

@@ -55,8 +55,5 @@ function saysSomethingNew(event: Event, features: readonly Feature[]): boolean {
       (message.role === "user" && Boolean(message.path || message.isToStaff))
     );
   if (event.type === "ask.answered") return Boolean(event.by) && event.decision === "reply";
-  return (
-    ("by" in event && features.some(({ saidIn }) => saidIn?.(event) !== undefined)) ||
-    (event.type === "task.released" && event.note !== undefined)
-  );
+  return "by" in event && features.some(({ saidIn }) => saidIn?.(event) !== undefined);
 }

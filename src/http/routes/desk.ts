@@ -2,9 +2,8 @@ import { z } from "zod";
 import { messageSchema } from "../../api/message.ts";
 import { summarySchema } from "../../api/task.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
-import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
-import { onceOf, pageSchema, taskIn, waitSchema } from "../tasks.ts";
+import { onceOf, pageSchema, taskIn } from "../tasks.ts";
 import { filesSchema, inFiles } from "../uploads.ts";
 
 /** The routes by which staff take part in a conversation. */
@@ -26,23 +25,6 @@ export function deskRoutes(app: App): void {
       waiting: z.int().describe("Those of them that need staff now."),
     }),
     handle: ({ env, caller, query }) => retrying(() => tenantOf(env).inbox(caller, query)),
-  });
-
-  route(app, {
-    on: "POST /v1/tasks/{id}/takeover",
-    summary: "Takes a conversation over, so that its user's messages start no turn",
-    role: "staff",
-    body: z
-      .strictObject({ force: z.boolean().optional().describe("Takes it from a colleague.") })
-      .prefault({}),
-    query: waitSchema,
-    answer: summarySchema,
-    async handle(request) {
-      const { deployment, env, caller, body, query } = request;
-      const { releaseAfterSeconds } = (await deployment.current(env)).config.desk;
-      const asked = { ...body, releaseAfterSeconds };
-      return retrying(() => taskIn(request).change("takeOver", caller, asked, query.wait));
-    },
   });
 
   route(app, {
@@ -68,20 +50,5 @@ export function deskRoutes(app: App): void {
       const once = onceOf(request, ["reply", body], files);
       return taskIn(request).perform("reply", caller, { ...body, files, once });
     },
-  });
-
-  route(app, {
-    on: "POST /v1/tasks/{id}/release",
-    summary: "Hands a conversation back to its agent, which answers whatever is unanswered",
-    role: "staff",
-    body: z
-      .strictObject({
-        note: z.string().max(LIMITS.messageBytes).optional().describe("For the model alone."),
-      })
-      .prefault({}),
-    query: waitSchema,
-    answer: summarySchema,
-    handle: (request) =>
-      taskIn(request).change("release", request.caller, request.body, request.query.wait),
   });
 }

@@ -101,7 +101,7 @@ function takeMessage(
       "That message answered a question, and cannot be changed. Send a new one.",
     );
   }
-  const mustDecide = request.needsConsents && !earlier && !journal.state.takeover;
+  const mustDecide = request.needsConsents && !earlier && !journal.state.isHeld;
   if (mustDecide && usersApprovals(journal).length > 0) {
     return refuse("conflict", "An approval is open. Decide on it first.");
   }

@@ -65,7 +65,7 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   return undefined;
 }
 
-type Asking = Run & Required<Pick<Run, "ask">>;
+export type Asking = Run & Required<Pick<Run, "ask">>;
 
 /**
  * Whether the run's ask can be answered. A run that is being stopped is about to close its ask,

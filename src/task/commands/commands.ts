@@ -1,5 +1,5 @@
 import { answer } from "./answer.ts";
-import { release, reply, takeOver } from "./desk.ts";
+import { reply } from "./reply.ts";
 import { send } from "./send.ts";
 import { cancel, clearQueue, pause, resume } from "./steer.ts";
 
@@ -11,9 +11,7 @@ export const COMMANDS = {
   clearQueue,
   pause,
   resume,
-  takeOver,
   reply,
-  release,
 };
 
 type EngineCommands = typeof COMMANDS;

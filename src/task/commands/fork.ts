@@ -13,6 +13,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
 import { type Caller, commonPermissions, type Refusal, refuse } from "../access.ts";
 import type { Host } from "../host.ts";
+import { dropQueued } from "../intake.ts";
 import { Journal } from "../journal/journal.ts";
 import { eventUpgrader } from "../journal/migrations/format-2.ts";
 import { configName, fileName, valueName, valuesIn } from "../journal/names.ts";
@@ -21,7 +22,6 @@ import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
 import { problemWithChange } from "../views/graphs.ts";
 import { openAsks } from "./answer.ts";
-import { dropQueued } from "./steer.ts";
 
 export interface ForkRequest {
   seq: number;

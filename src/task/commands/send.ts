@@ -18,15 +18,16 @@ import {
   VISITOR,
 } from "../access.ts";
 import { guardsOf } from "../guard.ts";
+import { askAnsweredBy, dropQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
-import { isStillSince } from "../journal/state.ts";
 import { logOf } from "../views/log.ts";
-import { answerByMessage, askInTurn } from "./answer.ts";
+import { isStillSince } from "../while-waiting.ts";
+import { answerByMessage } from "./answer.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
 import { noteTaken, type Once, recognise } from "./once.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
-import { cancelTurn, dropQueued } from "./steer.ts";
+import { cancelTurn } from "./steer.ts";
 
 /** A message on its way to a task. */
 export interface Sending {
@@ -61,8 +62,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   const { state, values } = journal;
   const unfit = refuseUsersFiles(journal, caller, sending) ?? refuseFiles(journal, sending.files);
   if (unfit) return unfit;
-  // What a user says to staff must not pass for an answer to the agent, such as a yes to a refund.
-  const ask = sending.replaces || state.takeover ? undefined : askInTurn(journal);
+  const ask = askAnsweredBy(sending, journal);
   if (ask) return answerByMessage(journal, caller, ask, sending);
 
   const { config, permissions } = termsFor(journal, caller, sending);
@@ -73,7 +73,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     sending.replaces && makeWayForEdit(journal, caller, sending.replaces, replacesFrom);
   // A queued message has yet to be heard, so the regenerate of one does say something new.
   const isRegenerate = (replacesFrom && sending.isRegenerate) || undefined;
-  const isBusy = Boolean(journal.tree) && !state.takeover;
+  const isBusy = Boolean(journal.tree) && !state.isHeld;
   if (isBusy && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
 
   const input = values.keep(sending.input);
@@ -83,7 +83,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     role: "user",
     ...speaker,
     parts: partsFrom(input, files),
-    queued: isBusy || (state.paused && !state.takeover) || undefined,
+    queued: isBusy || (state.paused && !state.isHeld) || undefined,
     clientId: sending.messageId,
   };
   const { seq } = journal.append({ type: "message.added", message });
@@ -163,7 +163,7 @@ function refuseInput(
       { path: "input", message: problem },
     ]);
   }
-  if (tree && !state.takeover && ifBusy === "reject")
+  if (tree && !state.isHeld && ifBusy === "reject")
     return refuse("conflict", "A turn is still open.");
   if (state.queue.length < LIMITS.queuedMessages) return undefined;
   const full = refuse("rate_limited", `${LIMITS.queuedMessages} messages are already queued.`);
@@ -190,8 +190,8 @@ function makeWayForEdit(
 ): number | undefined {
   dropQueued(journal, replaces);
   // What staff have read and replied to must stand, so such an edit is only a new message.
-  const { takeover, staffSeq = 0 } = journal.state;
-  if (cut === undefined || takeover || cut < staffSeq) return undefined;
+  const { isHeld, staffSeq = 0 } = journal.state;
+  if (cut === undefined || isHeld || cut < staffSeq) return undefined;
   if (!journal.tree) return cut;
   // Where only answers given during a wait are replaced, the call that waits is left as it is.
   const [, answering] = journal.tree.root.children;

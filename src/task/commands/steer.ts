@@ -1,4 +1,5 @@
 import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
+import { dropQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 
 /** Cancels the open turn, and drops every queued message. */
@@ -15,13 +16,6 @@ export function cancelTurn(journal: Journal, caller: Caller): void {
   const keepsPause = (paused && !isStaff(caller)) || undefined;
   if (journal.tree || (paused && !keepsPause)) {
     journal.append({ type: "task.cancelled", by: caller.id, keepsPause });
-  }
-}
-
-/** Drops the queued messages from a `seq` on, if there are any. */
-export function dropQueued(journal: Journal, dropsFrom: number): void {
-  if (journal.state.queue.some(({ messageSeq }) => messageSeq >= dropsFrom)) {
-    journal.append({ type: "input.dropped", dropsFrom });
   }
 }
 

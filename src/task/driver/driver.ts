@@ -3,6 +3,7 @@ import { decide, type Move } from "../../run/decide.ts";
 import type { Event, Fact, Reason } from "../../run/events.ts";
 import { deciderOf, ROOT, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
+import { takeQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import type { Live } from "../views/feed.ts";
@@ -12,7 +13,6 @@ import type { CrashCounter } from "./crashes.ts";
 import type { Grant, Leases } from "./leases.ts";
 import { logBug, logStatus } from "./log.ts";
 import { type Permit, TASK_GATE } from "./permit.ts";
-import { takeInputWhileWaiting, takeQueued } from "./queue.ts";
 import { record } from "./record.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
@@ -135,7 +135,7 @@ export class Driver implements Live {
       if (!this.#mayMove(tree, slice)) break;
       const run = this.#scheduler.take(tree, this.#attempts.hasRoom && slice.mayCall(now));
       if (run) this.#make(this.#decide(run, now), run, tree, slice, now);
-      else if (this.#goesOn || !takeInputWhileWaiting(journal, now)) break;
+      else if (this.#goesOn || !takeQueued(journal, now, true)) break;
       takeQueued(journal, now);
     }
     if (!this.#goesOn && !isAtRest(journal.status)) {

@@ -1,4 +1,3 @@
-import { releaseAfterSilence } from "../commands/desk.ts";
 import type { Journal } from "../journal/journal.ts";
 
 /** Something that a task does by itself at a set time, whether or not a turn is open. */
@@ -9,10 +8,7 @@ export interface Timer {
   fire(journal: Journal): void | Promise<void>;
 }
 
-const timersOf = ({ features }: Journal): Timer[] => [
-  releaseAfterSilence,
-  ...features.flatMap(({ timer }) => timer ?? []),
-];
+const timersOf = ({ features }: Journal): Timer[] => features.flatMap(({ timer }) => timer ?? []);
 
 export const nextTimerAt = (journal: Journal): number =>
   timersOf(journal).reduce(

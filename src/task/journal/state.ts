@@ -10,7 +10,6 @@ import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Speech } from "./speech.ts";
-import type { Takeover } from "./takeover.ts";
 import { transcriptOf } from "./transcribe.ts";
 import { uncheckedIn } from "./unchecked.ts";
 
@@ -83,6 +82,8 @@ declare module "../../run/events.ts" {
       takesMessage?: number;
       cutsFrom?: number;
     };
+    /** An input enters the conversation while that is held, and starts no turn. */
+    "input.joined": { takesMessage?: number; cutsFrom?: number };
     /** An input is answered within the open turn, whose agent waits for staff. */
     "input.taken": Facts["turn.started"];
 
@@ -115,13 +116,6 @@ export interface Turn extends Input {
   takenSeq?: number;
 }
 
-/**
- * Whether the turn's agent has been suspended since before this `seq`, so that nothing but answers
- * to the user has happened since.
- */
-export const isStillSince = (seq: number, { current }: TaskState): boolean =>
-  (current?.stillSince ?? Infinity) < seq;
-
 /** The part of a task that outlives a turn. It is plain JSON, and is what the snapshot stores. */
 export interface TaskState extends Identity {
   seq: number;
@@ -147,7 +141,11 @@ export interface TaskState extends Identity {
   queue: Input[];
   /** An edit has been accepted, so the next input that is taken up cuts the conversation from here. */
   pendingCut?: number;
-  takeover?: Takeover;
+  /** Somebody other than the agent has the conversation, so the user's messages start no turn. */
+  isHeld: boolean;
+  /** The inputs that are in the conversation with no answer and no turn at work on them, and since when. */
+  held: Input[];
+  heldSince?: number;
   /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
   staffSeq?: number;
   /** The `seq` at which anybody last spoke to the user, or a takeover began or ended. */
@@ -196,6 +194,8 @@ export function initialState(
     title: titleFrom(earlier[0]?.content ?? ""),
     queue: [],
     toldSeq: 0,
+    isHeld: false,
+    held: [],
 
     account: openAccount(),
     memory: {
@@ -215,8 +215,8 @@ export function initialState(
   };
 }
 
-export function statusOf({ outcome, paused, activity, queue, takeover }: TaskState): Status {
+export function statusOf({ outcome, paused, activity, queue, isHeld }: TaskState): Status {
   if (paused) return "paused";
   if (!outcome || queue.length > 0) return activity;
-  return takeover ? "waiting" : outcome.status;
+  return isHeld ? "waiting" : outcome.status;
 }

@@ -22,6 +22,7 @@ import {
 } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { textOf } from "../../util/text.ts";
 import { guardRun } from "../guard.ts";
 import { sideCallRun } from "../side-call.ts";
@@ -36,7 +37,6 @@ import {
   taskKeyOf,
   titleFrom,
 } from "./state.ts";
-import { addUnanswered, foldTakeover } from "./takeover.ts";
 import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
 import { addUncheckedInput, foldUnchecked } from "./unchecked.ts";
 
@@ -120,12 +120,10 @@ export class Timeline {
       case "input.joined": {
         const input = this.#takeInput(event);
         const joined = { ...input, joinedAt: input.joinedAt ?? event.seq };
-        addUnanswered(required(state.takeover, "a takeover"), joined, event.at);
+        state.held = [...state.held, joined].slice(-LIMITS.queuedMessages);
+        state.heldSince ??= event.at;
         break;
       }
-      case "task.takenOver":
-        for (const run of this.tree?.asking.values() ?? []) this.tree?.touched.add(run);
-        break;
 
       case "status.changed":
         state.activity = event.status;
@@ -179,7 +177,7 @@ export class Timeline {
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],
       asking: this.tree?.asking ?? new Map(),
-      isTakenOver: this.state.takeover !== undefined,
+
       turn,
       user,
       scope,
@@ -194,18 +192,22 @@ export class Timeline {
     const { message, dropsFrom, seq } = event;
     foldSpeech(state.speech, event);
 
-    foldTakeover(state, event, this.values);
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
     foldUnchecked(event, this);
-    const isToUser = message?.role === "assistant" && !message.note;
-    if (isToUser || event.type === "task.takenOver" || event.type === "task.released")
-      state.toldSeq = seq;
+    if (message?.role === "assistant" && !message.note) state.toldSeq = seq;
 
     if (!message) return;
-    // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
-    if (isStaffReply(message)) state.pendingCut = undefined;
+    if (isStaffReply(message)) {
+      // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
+      Object.assign(state, {
+        staffSeq: seq,
+        pendingCut: undefined,
+        held: [],
+        heldSince: undefined,
+      });
+    }
     for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
     transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
   }
@@ -294,7 +296,9 @@ export class Timeline {
       chat: undefined,
       paused: false,
       pendingCut: undefined,
-      takeover: undefined,
+      isHeld: false,
+      held: [],
+      heldSince: undefined,
       activity: "running",
     };
     Object.assign(this.state, changes);

@@ -25,8 +25,6 @@ export interface AuditEntry {
 
 const ACTIONS: Partial<Record<Event["type"], string>> = {
   "ask.answered": "ask.answered",
-  "task.takenOver": "takeover",
-  "task.released": "release",
 };
 
 const actionOf = (type: Event["type"], { features }: JournalReader): string | undefined =>

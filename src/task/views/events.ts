@@ -123,9 +123,6 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
     case "status.changed":
       return { status: event.status };
 
-    case "task.takenOver":
-      return { name: event.name };
-    case "task.released":
     case "model.started":
       return {};
     case "model.finished":

@@ -12,8 +12,7 @@ import type { JournalReader } from "../journal/reader.ts";
 /** What to tell a user whose turn waits for somebody else. There is nothing to say once staff have the task. */
 export function waitingNotice(journal: JournalReader): string | undefined {
   const { tree, status, state, config } = journal;
-  if (!tree || !isAtRest(status) || state.takeover || usersAsks(journal).length > 0)
-    return undefined;
+  if (!tree || !isAtRest(status) || state.isHeld || usersAsks(journal).length > 0) return undefined;
   const { desk, notices } = config;
   if (desk.open === undefined) return notices.waiting;
   const { scope } = journal.context(config, journal.now());

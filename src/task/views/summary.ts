@@ -12,7 +12,6 @@ import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import type { Takeover } from "../journal/takeover.ts";
 import { excerpting } from "./excerpts.ts";
 import { waitingNotice } from "./notices.ts";
 
@@ -54,20 +53,10 @@ export function showOutput({ state, values }: JournalReader, caller: Pick<Caller
   return speech.shown ? spokenText(values.read(speech.shown)) : null;
 }
 
-function showTakeover(
-  takeover: Takeover | undefined,
-  caller: Pick<Caller, "role">,
-): Summary["takeover"] {
-  if (!takeover) return null;
-  const { by, name, since, unanswered } = takeover;
-  if (!isStaff(caller)) return { name };
-  return { by, name, since: iso(since), unanswered: unanswered.length > 0 };
-}
-
 function waitingSince(journal: JournalReader): string | undefined {
   const oldest = openAsks(journal).find(({ ask }) => ask.for === "staff");
-  const unansweredSince = journal.state.takeover?.unansweredSince;
-  const since = Math.min(oldest?.ask.openedAt ?? Infinity, unansweredSince ?? Infinity);
+
+  const since = Math.min(oldest?.ask.openedAt ?? Infinity, journal.state.heldSince ?? Infinity);
   return since < Infinity ? iso(since) : undefined;
 }
 
@@ -120,11 +109,11 @@ export function summaryOf(
     metadata: metadata && values.read(metadata),
     title: state.title,
     turn,
-    status: state.takeover && !state.paused ? "waiting" : status,
+    status: state.isHeld && !state.paused ? "waiting" : status,
     output: showOutput(journal, caller),
     reason: showReason(outcome, caller),
     asks: showAsks(journal, caller, askRoom),
-    takeover: showTakeover(state.takeover, caller),
+    takeover: null,
     waitingSince: isStaff(caller) ? waitingSince(journal) : undefined,
     notice: waitingNotice(journal),
 
