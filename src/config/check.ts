@@ -40,10 +40,8 @@ export function checkConfig(
   const budgets = { limits, daily, userDaily, "visitors.daily": visitors?.daily };
   for (const [path, budget] of Object.entries(budgets)) {
     if (!budget?.costUsd) continue;
-    const guards = Object.values({ ...config.agents, ...config.graphs }).flatMap(
-      (each) => each.guards,
-    );
-    checkPrices(config, Object.keys(config.agents), check.at(path, "costUsd"), guards);
+    const others = code.features.flatMap((feature) => feature.modelsOf?.(config) ?? []);
+    checkPrices(config, Object.keys(config.agents), check.at(path, "costUsd"), others);
   }
   check.at("visitors", "turnstileSecret").template(visitors?.turnstileSecret, ONLY_ENV);
   warnOfTypedKey(visitors?.turnstileSecret, check.at("visitors", "turnstileSecret"));

@@ -50,24 +50,9 @@ export interface Message extends Speaker {
    * recorded, and this id keeps it from being sent twice.
    */
   streamId?: string;
-  /** It is an answer that the guards must pass before it is worked on. */
-  isGuarded?: true;
-  /** It is a guard's reply to a message that failed. No model is given either. */
-  isGuards?: true;
-}
 
-/** Something that a user has said, and that the guards have yet to judge. */
-export interface Unchecked {
-  /** The `seq` of its message, or of the answer whose note it is. `seq` is that of its entry in the transcript. */
-  id: number;
-  seq: number;
-  words: Ref;
-  files?: FileRecord[];
-  /** What the user was last told, without which a short reply may make no sense. */
-  after?: Ref;
-  /** The turn that would work on it, if any, and whether that only answers it while a call waits. */
-  turn?: number;
-  isDuringWait?: boolean;
+  /** It tells the user why a message of theirs was refused. No model is given either. */
+  isGuards?: true;
 }
 
 /** A message of the history that a chat client brought with it when its chat began. */

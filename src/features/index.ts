@@ -1,6 +1,7 @@
 import type { Feature } from "../run/feature.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
+import { guards } from "./guards/index.ts";
 import { knowledge } from "./knowledge/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
@@ -10,6 +11,7 @@ import { userMemory } from "./user-memory/index.ts";
 /** Every feature, in the order in which the engine asks them. */
 export const FEATURES: readonly Feature[] = [
   takeover,
+  guards,
   followUps,
   ratings,
   repeats,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import type { Names } from "../harness/check.ts";
-import { checkGuards, checkPrices, toolsListedBy } from "../loop/check.ts";
+import { checkPrices, toolsListedBy } from "../loop/check.ts";
 import { LIMITS } from "../util/limits.ts";
 import { checkFlow, lackIn, variablesAt } from "./check-flow.ts";
 import {
@@ -97,7 +97,7 @@ function checkGraph(
   check: Checker,
 ): void {
   check.at("input").schema(graph.input);
-  checkGuards(graph.guards, names, check.at("guards"));
+
   check.at("start").name("node", graph.start, new Set(declared));
   const targets = new Set([...declared, END]);
   const isWhole = declared.length === Object.keys(graph.nodes).length && graph.start in graph.nodes;

@@ -1,4 +1,3 @@
-import type { Unchecked } from "../conversation/message.ts";
 import type { Io, RunContext } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
@@ -22,9 +21,7 @@ export interface Memory {
   /** What `remember` has pinned. */
   facts: { seq: number; path: string; text: string }[];
 
-  /** What the user has said that the guards have yet to pass. While there is any, no other run moves. */
-  unchecked: Unchecked[];
-  /** The messages that they have refused, by their `seq`. */
+  /** The messages that no agent may be given, by their `seq`. */
   refused: number[];
   /** What each MCP server last offered. */
   listings: Record<string, Listing>;

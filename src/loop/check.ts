@@ -3,7 +3,7 @@ import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
 import { callsOf } from "../harness/typos.ts";
 import type { Feature } from "../run/feature.ts";
-import type { Agent, Guard, LoopConfig } from "./config.ts";
+import type { Agent, LoopConfig } from "./config.ts";
 import { impliedToolsOf } from "./hooks.ts";
 
 export function checkAgents(
@@ -26,8 +26,6 @@ export function checkAgents(
         .name("evaluator", evaluator, new Set(Object.keys(config.evaluators)));
     }
 
-    checkGuards(agent.guards, names, here.at("guards"));
-
     here.at("instructions").template(agent.instructions);
     here.at("output").schema(agent.output);
     const calls = callsOf(config, names);
@@ -43,13 +41,6 @@ export function checkAgents(
   for (const cycle of cyclesIn(Object.keys(config.agents), (name) => subAgents(config, name))) {
     const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Take one out of the list.`;
     check.at("agents", cycle.at(-2) ?? "", "tools").report(message);
-  }
-}
-
-export function checkGuards(guards: Guard[], names: Names, check: Checker): void {
-  for (const [index, { rule, model }] of guards.entries()) {
-    check.at(index, "rule").expression(rule, { text: true });
-    checkModelName(check.at(index, "model"), model, names);
   }
 }
 
@@ -72,18 +63,18 @@ export const toolsListedBy = (
 const subAgents = (config: LoopConfig, agent: string): string[] =>
   toolsListedBy(config, agent).filter((name) => config.agents[name]);
 
-/** Reports each model of these agents that has no price, since a limit in dollars needs prices. */
+/** Reports each model of these agents, or among `others`, that has no price, since a limit in dollars needs prices. */
 export function checkPrices(
   config: LoopConfig,
   agents: string[],
   check: Checker,
-  guards: Guard[] = [],
+  others: string[] = [],
 ): void {
   const unpriced = [...reachable(agents, (name) => subAgents(config, name))]
     .flatMap((name) => config.agents[name] ?? [])
     .flatMap(modelsNamedBy)
     .map(([, model]) => model)
-    .concat(guards.flatMap(({ model }) => model ?? []))
+    .concat(others)
     .flatMap((model) => modelsBehind(model, config))
     .filter((model) => !config.models[model]?.price);
   for (const model of new Set(unpriced)) {

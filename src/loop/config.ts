@@ -13,29 +13,13 @@ export const DEFAULT_CONTEXT_TOKENS = 24_000;
 
 const opinionSchema = z.strictObject({ model: z.string(), criteria: z.string() });
 
-const guardSchema = z
-  .strictObject({
-    rule: z.string().optional().describe("A condition on text."),
-    model: z.string().optional(),
-    criteria: z.string().optional().describe("What the model must find true of the message."),
-    reply: z.string().min(1).describe("What the user is told if it fails."),
-  })
-  .refine(
-    ({ rule, model, criteria }) => (rule === undefined ? model && criteria : !model && !criteria),
-    "needs either a rule, or a model and criteria",
-  );
-export type Guard = z.infer<typeof guardSchema>;
-
 /** Who may start an agent or a graph, and with what. */
 export const entranceSchema = (keys: EntranceKeys) =>
   z.object({
     public: z.boolean().default(false),
     visitors: z.boolean().default(false).describe("Visitors, who have no account, may start it."),
     files: z.boolean().default(false).describe("Users may send it files."),
-    guards: z
-      .array(guardSchema)
-      .default([])
-      .describe("Each message of a user's must pass these, in order."),
+
     ...keys,
   });
 export type Entrance = z.infer<ReturnType<typeof entranceSchema>>;

@@ -21,7 +21,7 @@ import { canonical } from "../util/json.ts";
 import { noProgress, recordRound } from "./brakes.ts";
 import type { LoopContext } from "./config.ts";
 import { type AgentSpec, type AgentState, ROUND, transcriptOf } from "./state.ts";
-import { checkedDialogue, recordOpenDialogue, recordStep, recordWaitingStep } from "./steps.ts";
+import { recordOpenDialogue, recordStep, recordWaitingStep } from "./steps.ts";
 
 type Context = FoldContext<LoopContext>;
 
@@ -224,7 +224,7 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
  * the user's words.
  */
 function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
-  const within = checkedDialogue(memory).filter((said) => isWithin(said.path, path));
+  const within = memory.dialogue.filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>

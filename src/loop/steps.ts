@@ -7,7 +7,6 @@ import {
   resultValue,
   type Transcript,
 } from "../harness/context/transcript.ts";
-import type { Memory } from "../harness/run-context.ts";
 import type { CallRecord } from "../harness/tool/call-log.ts";
 import type { FoldContext } from "../run/kind.ts";
 import { isWithin } from "../run/tree.ts";
@@ -48,13 +47,6 @@ export function recordWaitingStep(
 }
 
 /**
- * What was asked and answered within this turn's calls. What the guards have yet to judge is left
- * out, because a call that is cancelled may end before they have judged an answer.
- */
-export const checkedDialogue = ({ dialogue, unchecked }: Memory): Memory["dialogue"] =>
-  dialogue.filter(({ entry }) => !unchecked.some(({ seq }) => seq === entry.seq));
-
-/**
  * Records what has been asked and answered within the calls that still wait. A call brings that
  * with its result, which is too late for an answer that is given during the wait.
  */
@@ -64,7 +56,7 @@ export function recordOpenDialogue(
   transcript: Transcript,
   context: FoldContext<LoopContext>,
 ): void {
-  const news = checkedDialogue(context.memory)
+  const news = context.memory.dialogue
     .filter(({ entry }) => entry.seq > (round.dialogueShownThrough ?? 0))
     .filter(({ path }) => !endedCalls.some((call) => isWithin(path, call.path)))
     .map(({ entry }) => entry);

@@ -45,7 +45,7 @@ declare module "../run/feature.ts" {
     amend?(fact: Fact, journal: Journal): Fact | undefined;
     /** Appends what follows from an event of some run, in the same commit. */
     react?(event: Event, journal: Journal): void;
-    /** A run that must look at what the user has said before any other run of the turn moves. */
+    /** The screen that must run before anything else in the turn moves, as `screen.ts` explains. */
     screen?(memory: Memory, agent: string): Spec | undefined;
     /** Whether a regenerate of this message must run nothing, and give the same reply again. */
     keepsReply?(messageSeq: number, journal: JournalReader): boolean;

@@ -90,9 +90,6 @@ function asInputs(inputs: Input[], journal: Journal): Input[] {
   if (graph && pieces.length > 1 && canonical(input) === canonical(last.input)) {
     return inputs.length > 1 ? inputs.flatMap((each) => asInputs([each], journal)) : inputs;
   }
-  // Each was listed for the guards as it was said, so their sum is not judged again.
-  const isJudged = inputs.some((each) => each.isGuarded || each.pieces);
-  return [
-    { ...last, permissions, input, isGuarded: undefined, pieces: isJudged ? pieces : undefined },
-  ];
+  const isJudged = inputs.some((each) => "isGuarded" in each || each.pieces);
+  return [{ ...last, permissions, input, pieces: isJudged ? pieces : undefined }];
 }

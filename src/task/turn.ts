@@ -9,8 +9,8 @@ import { CANCELLED, failed, type Outcome, type Spec } from "../run/events.ts";
 import type { Intent, Kind } from "../run/kind.ts";
 import { NOTHING, type Ref, type Values } from "../run/values.ts";
 import { LIMITS } from "../util/limits.ts";
-import type { GuardSpec } from "./guard.ts";
 import type { Piece } from "./journal/state.ts";
+import { isScreen, screenFor } from "./screen.ts";
 
 export interface TaskContext extends HarnessContext {
   config: Config;
@@ -31,7 +31,7 @@ interface State {
   outcome?: Outcome;
   /** A message that has been taken up while the agent waits for staff, and is yet to be answered. */
   unanswered?: Ref;
-  isGuarding?: boolean;
+  isScreening?: boolean;
 }
 
 const INTERRUPTED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
@@ -43,8 +43,8 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   fold(state, signal) {
     if (signal.type === "input.taken") {
       state.unanswered = signal.input;
-    } else if ("spec" in signal && signal.spec.kind === "guard") {
-      state.isGuarding = signal.type === "child.started";
+    } else if ("spec" in signal && isScreen(signal.spec)) {
+      state.isScreening = signal.type === "child.started";
       if (signal.type === "child.ended" && signal.outcome.status === "failed")
         state.outcome ??= signal.outcome;
     } else if (signal.type === "child.started") {
@@ -55,13 +55,12 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
     }
   },
 
-  next({ spec, child, outcome, unanswered, isGuarding }, context) {
-    const isUnchecked = context.memory.unchecked.length > 0;
-    const guard: GuardSpec = { kind: "guard", name: ":guards", agent: spec.name };
+  next({ spec, child, outcome, unanswered, isScreening }, context) {
+    const screen = screenFor(spec.name, context.features, context.memory);
     if (!child && !outcome) {
       // Such an input cannot be put together until it is known which of its pieces pass.
-      if (spec.pieces && (isUnchecked || isGuarding))
-        return isGuarding ? undefined : { start: guard };
+      if (spec.pieces && isScreening) return undefined;
+      if (spec.pieces && screen) return { start: screen };
       return start(spec, context);
     }
     // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
@@ -70,14 +69,15 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };
     }
-    if (!outcome && !isGuarding && isUnchecked) return { start: guard };
+    if (!outcome && !isScreening && screen) return { start: screen };
     if (outcome?.status !== "failed" || outcome.reason.code === "refused") {
       return outcome && { end: outcome };
     }
     return { end: { ...outcome, reason: withWrites(outcome.reason, spec.name, context) } };
   },
 
-  holdsBack: (child, { memory }) => memory.unchecked.length > 0 && child.kind !== "guard",
+  holdsBack: (child, { features, memory }) =>
+    !isScreen(child) && Boolean(screenFor(child.name, features, memory)),
   bounds: (_state, { config }) => config,
   partial: ({ outcome }) => outcome?.output ?? NOTHING,
 };

@@ -1,5 +1,5 @@
 import type { Pinned } from "../../config/configs.ts";
-import { type Message, partsFrom, type Speaker } from "../../conversation/message.ts";
+import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
@@ -11,7 +11,6 @@ import type { Ref } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { type Json, parseJson } from "../../util/json.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
-import { guardsOf } from "../guard.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isConfirmation } from "./confirmation.ts";
@@ -179,7 +178,7 @@ function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): s
   return mismatch(ask.schema && values.read(ask.schema), value);
 }
 
-/** Puts an answer that was given in words into the log, and returns its `seq`. */
+/** Puts an answer in words into the log, and returns its `seq`. One with no path only approves, and reaches no model. */
 function addAnswer(
   journal: Journal,
   caller: Caller,
@@ -193,8 +192,7 @@ function addAnswer(
     ...speaker,
     parts: partsFrom(words, keepFiles(journal, files)),
     answers: ask.id,
-    // A word that only approves a call has no path, and reaches no model.
-    isGuarded: more.path || more.isToStaff ? isGuarded(speaker, journal) : undefined,
+
     ...more,
   };
   return journal.append({ type: "message.added", message }).seq;
@@ -215,14 +213,10 @@ function recordAnswer(
       ...given,
       ...speaker,
       by: caller.id,
-      isGuarded: given.note ? isGuarded(speaker, journal) : undefined,
     },
     { path },
   );
 }
-
-const isGuarded = ({ author }: Speaker, { state, config }: Journal): true | undefined =>
-  (author === "user" && guardsOf(state, config).length > 0) || undefined;
 
 const invalid = (path: string, message: string): Refusal =>
   refuse("invalid", `The answer is not valid. ${path}: ${message}`, [{ path, message }]);

@@ -1,8 +1,8 @@
 import type { EarlierMessage } from "../../conversation/message.ts";
+import type { Event } from "../../run/events.ts";
+import type { Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { LIMITS } from "../../util/limits.ts";
 import { type Caller, isStaff } from "../access.ts";
-import { guardsOf } from "../guard.ts";
 import type { Host } from "../host.ts";
 import { Journal } from "../journal/journal.ts";
 import type { Identity } from "../journal/state.ts";
@@ -16,9 +16,10 @@ export interface Start extends Sending, Omit<Identity, "metadata" | "user" | "by
 /** A task with no input yet. Nothing of it is stored before its first commit. */
 export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
   const { id, agent, traceId, origin, parentSpan, chat, aside, trial, metadata, history } = start;
-  const guards = history?.length ? guardsOf(start, host.configs.compile(start.config.text)) : [];
-  const kept = guards.length > 0 ? history?.slice(-LIMITS.guardedHistory) : history;
-  return Journal.create(host, ({ keep }) => ({
+
+  const { configs } = host;
+  const config = configs.compile(start.config.text);
+  const plain = ({ keep }: Values): Event<"task.created"> => ({
     seq: 1,
     at: host.clock.now(),
     type: "task.created",
@@ -35,7 +36,12 @@ export function create(host: Host, caller: Caller, start: Omit<Start, "input">):
     aside,
     trial,
     metadata: metadata && keep(metadata),
-    history: kept?.length ? keep(kept) : undefined,
-    isGuarded: guards.length > 0 || undefined,
-  }));
+    history: history?.length ? keep(history) : undefined,
+  });
+  return Journal.create(host, (values) =>
+    configs.extensions.features.reduce(
+      (created, feature) => feature.amendCreation?.(created, config, values) ?? created,
+      plain(values),
+    ),
+  );
 }

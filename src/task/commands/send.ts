@@ -14,10 +14,8 @@ import {
   mayStart,
   type Refusal,
   refuse,
-  SCHEDULE,
   VISITOR,
 } from "../access.ts";
-import { guardsOf } from "../guard.ts";
 import { askAnsweredBy, dropQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
@@ -98,11 +96,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     permissions,
     claims: caller.id === state.user ? values.keep(caller.claims) : undefined,
     secrets: caller.secrets ? values.keep(caller.secrets) : undefined,
-    isGuarded:
-      (speaker.author === "user" &&
-        !caller.id.startsWith(SCHEDULE) &&
-        guardsOf(state, journal.compile(config)).length > 0) ||
-      undefined,
+
     configVersion: config.version,
     messageId: sending.messageId,
     willCutFrom,

@@ -69,9 +69,6 @@ export function messageToUser(event: Event, speech: Speech, values: Values): Mes
   if (event.type === "ask.opened" && event.ask.kind === "question" && event.ask.for === "user") {
     return say(values.keep(event.ask.message), { streamId: event.ask.id, path: event.path });
   }
-  if (event.type === "guard.judged" && event.reply && event.refuses) {
-    return say(values.keep(event.reply), { streamId: `${event.seq}`, isGuards: true });
-  }
 
   const isAnswer =
     event.type === "run.ended" && event.status === "done" && isChildOfRoot(event.path);

@@ -11,7 +11,6 @@ import type { JsonObject } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import type { Speech } from "./speech.ts";
 import { transcriptOf } from "./transcribe.ts";
-import { uncheckedIn } from "./unchecked.ts";
 
 /** An input, with all that its turn will run under. */
 export interface Input {
@@ -24,9 +23,8 @@ export interface Input {
   claims?: Ref<JsonObject>;
   /** The sender's secrets, sealed. No view may have them. */
   secrets?: Ref<string>;
-  /** The guards must pass it before it is worked on. */
-  isGuarded?: true;
-  /** It stands for these messages, which were said to staff, and of which the guards may yet refuse some. */
+
+  /** It stands for these messages, which were held, and of which some may yet be refused. */
   pieces?: Piece[];
   /** It is the config's cue to follow up, which the user never sees, and which has no message. */
   isFollowUp?: true;
@@ -76,7 +74,7 @@ declare module "../../run/events.ts" {
   }
   interface Facts {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
-    "task.created": Identity & { history?: Ref<EarlierMessage[]>; isGuarded?: true };
+    "task.created": Identity & { history?: Ref<EarlierMessage[]> };
     "input.received": Input & { willCutFrom?: number };
     "turn.started": Pick<Input, "input" | "messageId" | "isFollowUp"> & {
       takesMessage?: number;
@@ -177,7 +175,7 @@ export function initialState(
   values: Values,
   features: readonly Feature[],
 ): TaskState {
-  const { type, seq, at, turn, history, isGuarded, actedBy, ...identity } = created;
+  const { type, seq, at, turn, history, actedBy, ...identity } = created;
   const earlier = history ? values.read(history) : [];
   const conversation = transcriptOf(earlier, values);
   return {
@@ -207,7 +205,7 @@ export function initialState(
 
       undos: [],
       refused: [],
-      unchecked: isGuarded ? uncheckedIn(conversation) : [],
+
       listings: {},
       outputCaps: {},
       ...mergedOf(features, (feature) => feature.initial?.(created, conversation)),

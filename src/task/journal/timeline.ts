@@ -24,7 +24,7 @@ import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { textOf } from "../../util/text.ts";
-import { guardRun } from "../guard.ts";
+import { isScreen, screenFor } from "../screen.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { foldSpeech } from "./speech.ts";
@@ -38,7 +38,6 @@ import {
   titleFrom,
 } from "./state.ts";
 import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
-import { addUncheckedInput, foldUnchecked } from "./unchecked.ts";
 
 const KINDS: Record<string, Kind> = {
   turn: turnRun,
@@ -51,7 +50,6 @@ const KINDS: Record<string, Kind> = {
   listing: listingRun,
   recall: recallRun,
 
-  guard: guardRun,
   undo: undoRun,
 };
 
@@ -144,7 +142,7 @@ export class Timeline {
         break;
     }
     if (!endsTurn(event)) return;
-    if (state.current?.isAgents === false && state.memory.unchecked.length === 0)
+    if (state.current?.isAgents === false && !screenFor(state.agent, this.features, state.memory))
       trimGraphTranscript(state.memory, this.values);
     state.outcome = outcomeOf(event);
     state.memory.undos = [];
@@ -195,7 +193,7 @@ export class Timeline {
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
     }
-    foldUnchecked(event, this);
+
     if (message?.role === "assistant" && !message.note) state.toldSeq = seq;
 
     if (!message) return;
@@ -214,7 +212,7 @@ export class Timeline {
 
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
   #foldTurn(turn: Turn, event: Event, path: string): void {
-    if (event.type === "run.started" && isChildOfRoot(path) && event.run.kind !== "guard")
+    if (event.type === "run.started" && isChildOfRoot(path) && !isScreen(event.run))
       turn.isAgents ??= event.run.kind === "agent";
     if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
@@ -232,7 +230,6 @@ export class Timeline {
     state.pendingCut = undefined;
     transcribeInput(input, event, state.memory, values);
 
-    if (input.isGuarded) addUncheckedInput(input, event, this);
     const { entries, compacted } = state.memory.conversation;
     const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
     if (!isFirst) return input;

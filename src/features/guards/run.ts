@@ -1,17 +1,16 @@
-import type { Config } from "../config/schema.ts";
-import type { Unchecked } from "../conversation/message.ts";
-import { extend, holds } from "../expr/expression.ts";
-import { type Prompt, question } from "../harness/model/prompt.ts";
-import type { ModelSpec } from "../harness/model/run.ts";
-import type { Guard } from "../loop/config.ts";
-import { verdictIn } from "../loop/side-query.ts";
-import { done, outputOf, type Spec } from "../run/events.ts";
-import type { Intent, Kind } from "../run/kind.ts";
-import { NOTHING } from "../run/values.ts";
-import { required } from "../util/assert.ts";
-import { LIMITS } from "../util/limits.ts";
-import { clip, paragraphs, textOf } from "../util/text.ts";
-import type { TaskContext } from "./turn.ts";
+import { extend, holds } from "../../expr/expression.ts";
+import { type Prompt, question } from "../../harness/model/prompt.ts";
+import type { ModelSpec } from "../../harness/model/run.ts";
+import { verdictIn } from "../../loop/side-query.ts";
+import { done, outputOf, type Spec } from "../../run/events.ts";
+import type { Intent, Kind } from "../../run/kind.ts";
+import { NOTHING } from "../../run/values.ts";
+import type { TaskContext } from "../../task/turn.ts";
+import { required } from "../../util/assert.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, paragraphs, textOf } from "../../util/text.ts";
+import { guardsOf } from "./config.ts";
+import type { Unchecked } from "./unchecked.ts";
 
 /** `agent` names the agent or graph whose guards these are. */
 export interface GuardSpec extends Spec {
@@ -19,14 +18,10 @@ export interface GuardSpec extends Spec {
   agent: string;
 }
 
-declare module "../run/events.ts" {
+declare module "../../run/events.ts" {
   interface Facts {
     /** `reply` is that of the guard which it failed. With `refuses` the user is told it, and otherwise their words are only dropped. */
     "guard.judged": { id: number; reply?: string; refuses?: true };
-  }
-  interface Answer {
-    /** The guards must pass its note. */
-    isGuarded?: true;
   }
 }
 
@@ -35,12 +30,6 @@ interface State {
   /** What models have said of the things that are being judged, by the name of each model's run. It is null while one is asked. */
   verdicts: Record<string, boolean | null>;
 }
-
-/** A side call has no guards, since it reaches no agent. */
-export const guardsOf = (
-  { agent, aside }: { agent: string; aside?: true },
-  config: Config,
-): Guard[] => (!aside && (config.agents[agent] ?? config.graphs[agent])?.guards) || [];
 
 const runNameOf = ({ id }: Unchecked, guard: number): string => `${id}:${guard}`;
 
