@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Hit } from "../../src/features/knowledge/tool.ts";
+import type { Hit } from "../../src/features/knowledge/document.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { pathOfBase, type SyncOptions, sync } from "../knowledge/sync.ts";
 import { positiveInteger } from "../options.ts";

@@ -1,6 +1,5 @@
-import type { Document } from "../../src/features/knowledge/document.ts";
+import type { Document, DocumentPage } from "../../src/features/knowledge/document.ts";
 import { hashOfDocument } from "../../src/features/knowledge/document.ts";
-import type { DocumentPage } from "../../src/features/knowledge/knowledge-base.ts";
 import { LIMITS } from "../../src/util/limits.ts";
 import { jsonBytes } from "../../src/util/text.ts";
 import type { Client } from "../client.ts";

@@ -8,6 +8,7 @@ import type { Caller, Refusal, Role } from "../task/access.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
 import { readBody, type Source } from "./body.ts";
 import { reject, unlessRefused } from "./errors.ts";
+import type {} from "./hooks.ts";
 import { redactAt } from "./redaction.ts";
 import { type Places, Uploads } from "./uploads.ts";
 

@@ -3,6 +3,7 @@ import type { Document } from "../config/document.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Task } from "../task/task.ts";
 import type { Clock, Storage } from "../util/platform.ts";
+import type {} from "./hooks.ts";
 
 /**
  * The Tenant reaches the outside world only through its host, so tests can supply one in memory.

@@ -30,3 +30,14 @@ export type Listed = z.infer<typeof listedSchema>;
 
 export const hashOfDocument = ({ id, title, text, url, format }: Document): string =>
   digest(JSON.stringify([id, title, text, url, format]));
+
+export interface DocumentPage {
+  documents: Listed[];
+  cursor: string | null;
+  passages: number;
+  pending: number;
+  embeddingError?: string;
+}
+
+/** A passage that a search has found. */
+export type Hit = { document: string; title: string; url?: string; text: string };

@@ -2,19 +2,10 @@ import { fuse } from "../../search/fuse.ts";
 import { type Refusal, refuse } from "../../task/access.ts";
 import type { ServiceHost } from "../../tenant/services.ts";
 import { LIMITS } from "../../util/limits.ts";
-import type { Document, Listed } from "./document.ts";
+import type { Document, DocumentPage, Hit, Listed } from "./document.ts";
 import { Embedder } from "./embedder.ts";
 import { passagesOf } from "./passages.ts";
 import { KnowledgeStore } from "./store.ts";
-import type { Hit } from "./tool.ts";
-
-export interface DocumentPage {
-  documents: Listed[];
-  cursor: string | null;
-  passages: number;
-  pending: number;
-  embeddingError?: string;
-}
 
 /** This many of the best matches by words are weighed against those by meaning. */
 const CANDIDATES = 100;

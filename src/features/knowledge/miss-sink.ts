@@ -3,10 +3,8 @@ import type { JournalReader } from "../../task/journal/reader.ts";
 import { eventsOf, isRealWork, type Sink } from "../../task/outbox/sink.ts";
 import { isObject } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
+import type { Miss } from "./misses.ts";
 import { missesIn } from "./misses.ts";
-
-/** A search of a knowledge base after which its turn cited nothing. */
-export type Miss = { taskId: string; seq: number; base: string; query: string; at: number };
 
 const QUERY_BYTES = 500;
 const MISSES_PER_TURN = 10;

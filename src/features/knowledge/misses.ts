@@ -3,7 +3,9 @@ import { tenantPartOf } from "../../task/host.ts";
 import type { Storage } from "../../util/platform.ts";
 import type { Remote } from "../../util/remote.ts";
 import { iso } from "../../util/time.ts";
-import type { Miss } from "./miss-sink.ts";
+
+/** A search of a knowledge base after which its turn cited nothing. */
+export type Miss = { taskId: string; seq: number; base: string; query: string; at: number };
 
 const KEPT = 1000;
 

@@ -2,9 +2,8 @@ import type { Scores } from "../../search/fuse.ts";
 import { indexedFormOf, quotedTermsOf } from "../../search/terms.ts";
 import type { Storage } from "../../util/platform.ts";
 import { digest } from "../../util/text.ts";
-import type { Document, Listed } from "./document.ts";
+import type { Document, Hit, Listed } from "./document.ts";
 import { hashOfDocument } from "./document.ts";
-import type { Hit } from "./tool.ts";
 import { VectorIndex } from "./vector-index.ts";
 
 const SCHEMA = [

@@ -9,9 +9,7 @@ import type { Ref } from "../../run/values.ts";
 import { toJson } from "../../util/json.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Knowledge } from "./config.ts";
-
-/** A passage that a search has found. */
-export type Hit = { document: string; title: string; url?: string; text: string };
+import type { Hit } from "./document.ts";
 
 /** A document that some search of the task has found. Its number is its place in the task's list. */
 export type FoundDocument = Omit<Source, "source"> & { base: string };

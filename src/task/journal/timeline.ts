@@ -24,6 +24,7 @@ import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { textOf } from "../../util/text.ts";
+import type {} from "../hooks.ts";
 import { isScreen, screenFor } from "../screen.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
