@@ -16,6 +16,12 @@ const takeoverSchema = z
   .object({ by: z.string(), name: z.string(), since: z.iso.datetime(), unanswered: z.boolean() })
   .partial();
 
+const noticeSchema = z.object({
+  code: z.enum(["waiting", "closed", "stopped", "failed", "daily", "refused"]),
+  text: z.string(),
+});
+export type Notice = z.infer<typeof noticeSchema>;
+
 export const summarySchema = z
   .object({
     id: z.string(),
@@ -37,7 +43,7 @@ export const summarySchema = z
       .datetime()
       .optional()
       .describe("Since when staff are needed. Only they get it."),
-    notice: z.string().optional().describe("What to tell a user who can only wait."),
+    notice: noticeSchema.optional().describe("What to tell a user who has no answer."),
     ratings: z
       .object({ up: z.int(), down: z.int() })
       .optional()

@@ -30,13 +30,13 @@ const message = fields(
 const OF_EVERY_EVENT = fields("taskId agent user chat traceId metadata seq turn path actedBy");
 
 const OWN_FIELDS = {
-  "turn.started": fields("input messageId isFollowUp takesMessage cutsFrom"),
+  "turn.started": fields("input messageId isFollowUp configVersion takesMessage cutsFrom"),
   "turn.ended": fields("status output", { reason }),
   "node.started": fields("node run"),
   "node.finished": fields("node status output", { reason }),
   "model.started": fields("model promptHash reserved"),
   "model.finished": fields(
-    "model call ok reply text shown fault usage reported retryAfterMs jitter",
+    "model call ok reply text shown fault isAborted usage reported retryAfterMs jitter",
   ),
   "tool.started": fields("tool callId args effect reserved usage"),
   "tool.finished": fields("tool callId ok result card", { reason }),

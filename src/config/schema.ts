@@ -45,6 +45,16 @@ const dailySchema = budgetSchema
   .pick({ modelCalls: true, tokens: true, costUsd: true })
   .refine((limits) => Object.keys(limits).length > 0, "needs modelCalls, tokens or costUsd");
 
+/** Troika's own words, for a config that has none. */
+export const NOTICES = {
+  waiting: "This needs a little longer. The reply will appear here.",
+  closed: "Nobody is at the desk now. The reply will appear here.",
+  stopped: "I had to stop before I could finish.",
+  failed: "Sorry, I could not do that.",
+  daily: "I have reached my limit for today, and can answer again tomorrow.",
+  inbox: "A person will reply here.",
+};
+
 export const CONFIRM = '${message} Reply "${word}" to confirm.';
 
 const CONFIRM_WORDS = [
@@ -78,14 +88,19 @@ const taskSchema = (keys: FeatureKeys) =>
     cors: z.array(origin).default([]).describe("The origins that may call from a browser."),
     notices: z
       .strictObject({
-        waiting: z.string().default("This needs a little longer. The reply will appear here."),
-        closed: z.string().default("Nobody is at the desk now. The reply will appear here."),
+        waiting: z.string().default(NOTICES.waiting),
+        closed: z.string().default(NOTICES.closed),
         confirm: z.string().default(CONFIRM).describe("A template over message and word."),
-        stopped: z.string().default("I had to stop before I could finish."),
-        failed: z.string().default("Sorry, I could not do that."),
+        stopped: z.string().default(NOTICES.stopped),
+        failed: z.string().default(NOTICES.failed),
+        daily: z.string().optional().describe("A budget for the day is spent."),
+        inbox: z
+          .string()
+          .optional()
+          .describe("Follows stopped, failed or daily if the task has joined the Inbox."),
       })
       .prefault({})
-      .describe("What ends a chat's stream when its turn has no answer."),
+      .describe("What a user is told while they have no answer."),
     desk: z
       .strictObject({
         open: z

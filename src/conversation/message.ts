@@ -52,7 +52,7 @@ export interface Message extends Speaker {
   streamId?: string;
 
   /** It tells the user why a message of theirs was refused. No model is given either. */
-  isGuards?: true;
+  isRefusal?: true;
 }
 
 /** A message of the history that a chat client brought with it when its chat began. */

@@ -1,4 +1,5 @@
 import type { Feature } from "../run/feature.ts";
+import { escalation } from "./escalation/index.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
 import { guards } from "./guards/index.ts";
@@ -12,6 +13,7 @@ import { userMemory } from "./user-memory/index.ts";
 export const FEATURES: readonly Feature[] = [
   takeover,
   guards,
+  escalation,
   followUps,
   ratings,
   repeats,

@@ -129,11 +129,6 @@ export class DailyBudget {
     });
   }
 
-  /** What has been spent today, or is held. */
-  async today(): Promise<Amount> {
-    return this.#taken(dayOf(this.#host.clock.now()));
-  }
-
   #limitsIn({ daily, userDaily, visitors }: Config): Partial<Amount> {
     const { id } = this.#host;
     if (id.startsWith("user")) return userDaily ?? {};

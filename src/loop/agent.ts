@@ -72,12 +72,8 @@ export const agentRun: Kind<AgentSpec, AgentState, LoopContext> = {
     return { end: failed("internal", `The config has no agent "${state.spec.name}".`) };
   },
 
-  bounds({ spec }, { config }) {
-    const { limits = {}, onLimit } = config.agents[spec.name] ?? {};
-    // A read-only agent stops at a limit, because an ask about its answer would hold up the call
-    // that staff are deciding on.
-    return { limits, onLimit: spec.readsOnly ? "stop" : onLimit };
-  },
+  bounds: ({ spec }, { config }) => config.agents[spec.name] ?? { limits: {} },
+  isBeside: ({ spec }) => Boolean(spec.readsOnly),
 
   /**
    * A stopped agent's output is its last text or, if it wrote none, the results of its last calls.

@@ -25,7 +25,11 @@ export function toolsOf({ agent, spec, transcript, context }: Loop): Map<string,
 
 /** Whether a call to the tool changes nothing, and waits for nobody. */
 const isPlainRead = ({ effect, approval, callback, action }: Tool): boolean =>
-  effect === "read" && approval === "none" && !callback && !("asks" in action);
+  effect === "read" &&
+  approval === "none" &&
+  !callback &&
+  !("asks" in action) &&
+  !("remembers" in action);
 
 const isFinal = (tool: Tool | undefined): boolean => Boolean(tool && "final" in tool.action);
 

@@ -10,7 +10,13 @@ export function budgetsOver(run: Run, turn: TurnContext): RunBudget[] {
   const budgets: RunBudget[] = [];
   for (const each of budgetedLineage(run)) {
     const bounds = each.kind.bounds?.(each.state, turn);
-    if (bounds) budgets.push({ ...bounds, account: each.account, run: each });
+    if (bounds)
+      budgets.push({
+        limits: bounds.limits,
+        onLimit: bounds.onLimit,
+        account: each.account,
+        run: each,
+      });
   }
   return budgets;
 }

@@ -1,3 +1,4 @@
+import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clip, digest } from "../util/text.ts";
 import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
@@ -19,7 +20,9 @@ export interface Rest {
    * What the run waits for. Only at a `timer` does work resume by itself. A run that awaits
    * `budget` is asked again when a call ends.
    */
-  awaits: "event" | "timer" | "budget" | "writes";
+  awaits: "event" | "timer" | "budget" | "writes" | "end";
+  /** The path of the run whose end it awaits. */
+  of?: string;
   wakeAt?: number;
 }
 
@@ -102,7 +105,16 @@ function withinBudget(
   const admission = admit(budgetsOver(run, turn), need, turn.now);
   if ("share" in admission) return go(admission.share);
   if ("wait" in admission) return { awaits: "budget" };
-  return reachLimit(admission.over.run, admission.reason, turn);
+  return reachLimit(stoppedFor(run, admission.over.run, turn), admission.reason, turn);
+}
+
+/** The run that must stop when `run` meets the limit of `bounded`. */
+export function stoppedFor(run: Run, bounded: Run, turn: TurnContext): Run {
+  const isBeside = (each: Run): boolean => Boolean(each.kind.isBeside?.(each.state, turn));
+  return required(
+    lineage(run).find((each) => each === bounded || isBeside(each)),
+    "a run with that limit",
+  );
 }
 
 /**
@@ -112,7 +124,7 @@ function withinBudget(
 function reachLimit(bounded: Run, reason: Reason, turn: TurnContext): Move {
   if (bounded.ask || bounded.stop) return IDLE;
   const onLimit = budgetsOver(bounded, turn).find((budget) => budget.onLimit)?.onLimit;
-  if (onLimit !== "ask") {
+  if (onLimit !== "ask" || bounded.kind.isBeside?.(bounded.state, turn)) {
     return { fact: { type: "run.stopping", status: "stopped", reason }, path: bounded.path };
   }
   const ask: Omit<Ask, "id"> = {
@@ -194,7 +206,8 @@ function overtime(run: Run, turn: TurnContext): Due | undefined {
     const { seconds } = leftOf([budget], turn.now);
     if (seconds === undefined || budget.run.ask || budget.run.stop) continue;
     const at = turn.now + Math.ceil(seconds * 1000);
-    const move = (): Move => reachLimit(budget.run, exhausted("seconds", budget), turn);
+    const move = (): Move =>
+      reachLimit(stoppedFor(run, budget.run, turn), exhausted("seconds", budget), turn);
     if (!first || at < first.at) first = { at, move };
   }
   return first;

@@ -77,6 +77,8 @@ export interface Ask {
   data?: Ref;
   /** What the answer's `value` must match. */
   schema?: Ref<JsonObject>;
+  /** The question is that of the tool `hand_off`. */
+  handOff?: true;
   /** The call would do again what the task has done, and `earlier` says what that was. */
   repeats?: true;
   earlier?: string;

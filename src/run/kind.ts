@@ -15,6 +15,7 @@ import type {
   Stop,
 } from "./events.ts";
 import type { Feature } from "./feature.ts";
+import type { Run } from "./tree.ts";
 import type { Ref, Values } from "./values.ts";
 
 /** A kind of run. Its state is whatever `fold` has made of the run's events. */
@@ -40,6 +41,11 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
    * ask or child, whether the run chose to end or was stopped.
    */
   beforeEnd?(state: State, outcome: Outcome, context: V): Intent | undefined;
+  /**
+   * Says whether the run works beside a turn that must outlast it. A limit that it meets, even the whole
+   * task's, then stops only this run.
+   */
+  isBeside?(state: State, context: Pick<V, "memory" | "turn" | "asking">): boolean;
   /** No budget above such a run bounds it, or is charged for it. */
   isUnbudgeted?: true;
   /** Returns the run's output so far, which it ends with if it is stopped. */
@@ -104,7 +110,9 @@ export type Intent =
   /** The run waits for something from outside, and is asked again at this time if nothing comes. */
   | { deadline: number }
   /** The run is asked again once one of the runs in `TurnContext.writing` has ended. */
-  | { awaits: "writes" };
+  | { awaits: "writes" }
+  /** The run is asked again once the run at this path has ended. */
+  | { awaits: "end"; of: string };
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
 export interface Attempt {
@@ -153,9 +161,10 @@ export interface TurnContext extends Values {
    */
   taskKey: string;
   /** The runs of the turn that have begun a side effect, and not yet ended. */
-  writing: Iterable<{ spec: Spec; state: unknown }>;
-  /** The runs of the turn that have an open ask. */
-  asking: ReadonlyMap<string, { ask?: Ask }>;
+  writing: Iterable<Run>;
+  /** The open runs of the turn by their paths, and those of them that have an open ask. */
+  runs: ReadonlyMap<string, Run>;
+  asking: ReadonlyMap<string, Run>;
 
   turn: number;
   user: User;

@@ -15,9 +15,10 @@ export interface Run {
   readonly children: Set<Run>;
   /** How many children of each name it has started. */
   readonly visits: Map<string, number>;
-  readonly startedAt: number;
+  startedAt: number;
   readonly account: Account;
-  ask?: Ask & { openedAt: number };
+  /** With `isClaimed`, an answer has been given and waits to be checked, so nobody can give another. */
+  ask?: Ask & { openedAt: number; isClaimed?: boolean };
   attempt?: { seq: number; at: number; reserved: Partial<Usage> };
   stop?: Stop;
   isSuspended?: boolean;
@@ -132,9 +133,12 @@ export class Tree {
     this.#lastAt = event.at;
   }
 
-  /** Tells every open run that it now belongs to a fork. */
-  fork(state: Ref<JsonObject> | undefined): void {
+  /** Tells every open run that it now belongs to a fork, in which its clock and its ask's start anew. */
+  fork(state: Ref<JsonObject> | undefined, at: number): void {
     for (const run of this.runs.values()) {
+      run.startedAt = at;
+      if (run.ask?.expiresAt) run.ask.expiresAt += at - run.ask.openedAt;
+      if (run.ask) run.ask.openedAt = at;
       this.#tell(run, { type: "forked", state: run.parent === this.root ? state : undefined });
     }
   }

@@ -10,11 +10,12 @@ import { backoffMs } from "../util/backoff.ts";
 import { LIMITS } from "../util/limits.ts";
 import { openAsks } from "./commands/answer.ts";
 import type { Host } from "./host.ts";
-import { dropQueued } from "./intake.ts";
+import { withdraw } from "./intake.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Store } from "./journal/store.ts";
 import { auditEntryAt, auditEntryOf } from "./outbox/audit.ts";
 import { prepareWebhook } from "./outbox/webhook.ts";
+import { waitingSince } from "./views/inbox.ts";
 
 export interface Deletion {
   /** The task's user is being erased, so nothing more of theirs may be sent. */
@@ -48,7 +49,7 @@ export function windDown(
     tree.writing.values().some((run) => lineage(run).some(hasUndo));
   if (!mustUndo && !tree.hasUnsettledWrite) return false;
   if (!mustUndo && !isErasure) return true;
-  dropQueued(journal, 0);
+  withdraw(journal);
   if (!tree.root.stop || state.paused || isExpired)
     journal.append({ type: "task.cancelled", by, isExpired });
   return true;
@@ -57,7 +58,7 @@ export function windDown(
 /** Whether only the task's user could still move it. A trial's asks reach no Inbox, so nobody answers them. */
 export function isAbandoned(journal: Journal): boolean {
   const { tree, state, status } = journal;
-  if (state.paused || state.isHeld) return false;
+  if (state.paused || state.isHeld || (waitingSince(journal) && !state.trial)) return false;
   const asks = openAsks(journal);
   const waitsForUser =
     asks.length > 0 && asks.every(({ ask }) => ask.for === "user" || state.trial);

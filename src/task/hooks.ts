@@ -1,5 +1,5 @@
 import type { ShownMessage } from "../api/message.ts";
-import type { Summary } from "../api/task.ts";
+import type { Notice, Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
 import type { Transcript } from "../harness/context/transcript.ts";
 import type { HarnessIo, Memory } from "../harness/run-context.ts";
@@ -51,6 +51,10 @@ declare module "../run/feature.ts" {
     keepsReply?(messageSeq: number, journal: JournalReader): boolean;
     /** What a person said in one of its events that is no message, and that can be the source of a value. */
     saidIn?(event: Event): Ref<unknown> | undefined;
+    /** Since when it has needed staff to look at the task, if it does. */
+    needsStaffSince?(memory: Memory): number | undefined;
+    /** What to tell a user whose turn waits, in place of the usual notice. */
+    notice?(journal: JournalReader): Notice | undefined;
     /** What it adds to the means of every attempt. */
     io?(journal: Journal): Partial<HarnessIo>;
     /** Runs before retention deletes a task. */

@@ -55,7 +55,10 @@ export function takeQueued(journal: Journal, at: number, isIdle = false): boolea
       journal.append({ type: "input.joined", ...entry }, { at });
       break;
     case "starts a turn":
-      journal.append({ type: "turn.started", ...taking }, { at });
+      journal.append(
+        { type: "turn.started", ...taking, configVersion: input.configVersion },
+        { at },
+      );
       break;
     case "is answered during the wait":
       answerWhileWaiting(journal, taking, at);
@@ -68,6 +71,14 @@ export function takeQueued(journal: Journal, at: number, isIdle = false): boolea
 /** Gives the inputs that were held back to the agent. */
 export function queueAgain(journal: Journal, held: Input[]): void {
   for (const input of asInputs(held, journal)) journal.append({ type: "input.received", ...input });
+}
+
+/** Gives up every input that no turn is at work on, as a cancel or a block does. */
+export function withdraw(journal: Journal): void {
+  const { held, queue } = journal.state;
+  if ([...held, ...queue].some(({ joinedAt }) => joinedAt))
+    journal.append({ type: "input.withdrawn" });
+  dropQueued(journal, 0);
 }
 
 /** Drops the queued messages from a `seq` on, if there are any. */
@@ -90,6 +101,7 @@ function asInputs(inputs: Input[], journal: Journal): Input[] {
   if (graph && pieces.length > 1 && canonical(input) === canonical(last.input)) {
     return inputs.length > 1 ? inputs.flatMap((each) => asInputs([each], journal)) : inputs;
   }
-  const isJudged = inputs.some((each) => "isGuarded" in each || each.pieces);
-  return [{ ...last, permissions, input, pieces: isJudged ? pieces : undefined }];
+
+  const joinedAt = inputs[0]?.joinedAt;
+  return [{ ...last, permissions, input, joinedAt, pieces }];
 }

@@ -20,7 +20,8 @@ import { COMMANDS } from "./commands/commands.ts";
 import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
-import { recognise } from "./commands/once.ts";
+import type { Once } from "./commands/once.ts";
+import { noteTaken, recognise } from "./commands/once.ts";
 import {
   type Deletion,
   dropWebhooks,
@@ -45,6 +46,7 @@ import type { Report } from "./views/report.ts";
 import { reportOf } from "./views/report.ts";
 import { Sockets, type Subscription } from "./views/sockets.ts";
 import { summaryOf } from "./views/summary.ts";
+import { answeringRunOf } from "./while-waiting.ts";
 
 type Queries = typeof QUERIES;
 
@@ -63,13 +65,7 @@ export class Task {
 
   /** Starts the task. If this is a repeat of the request that started it, it returns the task. */
   async start(caller: Caller, start: Start, waitSeconds = 0): Promise<Summary | Refusal> {
-    if (this.#store.exists) {
-      const driver = this.#open(caller);
-      if (isRefusal(driver)) return refuse("conflict", "This task is being deleted. Try again.");
-      const seen = recognise(driver.journal, caller, start.once);
-      if (seen === "new") return refuse("conflict", "This task has already been started.");
-      return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
-    }
+    if (this.#store.exists) return this.#repeatStart(caller, start.once, waitSeconds);
     const journal = create(this.#host, caller, start);
     const refusal = journal.onRequest(caller, () => COMMANDS.send(journal, caller, start));
     if (refusal) return refusal;
@@ -88,8 +84,11 @@ export class Task {
   }
 
   /** Becomes a fork of another task. */
-  adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
-    this.#accept(new Driver(adopt(this.#host, copy)));
+  async adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
+    if (this.#store.exists) return this.#repeatStart(caller, copy.once, waitSeconds);
+    const journal = adopt(this.#host, copy);
+    noteTaken(journal, caller, copy.once);
+    this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);
   }
 
@@ -269,7 +268,9 @@ export class Task {
         code: "crashLoop",
         message: `Its object crashed ${crashes} times in a row.`,
       };
-      journal.append({ type: "run.stopping", status: "failed", reason }, { path: ROOT });
+      // While an agent answers beside a wait, nothing else is at work, and the wait must outlast it.
+      const path = answeringRunOf(journal.tree)?.path ?? ROOT;
+      journal.append({ type: "run.stopping", status: "failed", reason }, { path });
     }
     return driver.runSlice(counter);
   }
@@ -287,6 +288,19 @@ export class Task {
     );
     if (!isRefusal(result)) driver.accept();
     return result;
+  }
+
+  /** Answers a request that would begin the task, when it has begun already. */
+  async #repeatStart(
+    caller: Caller,
+    once: Once | undefined,
+    waitSeconds: number,
+  ): Promise<Summary | Refusal> {
+    const driver = this.#open(caller);
+    if (isRefusal(driver)) return refuse("conflict", "This task is being deleted. Try again.");
+    const seen = recognise(driver.journal, caller, once);
+    if (seen === "new") return refuse("conflict", "This task has already been started.");
+    return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
   }
 
   #newChat(caller: Caller, { history, ...request }: ChatRequest): Driver | Refusal {

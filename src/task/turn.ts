@@ -45,8 +45,6 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
       state.unanswered = signal.input;
     } else if ("spec" in signal && isScreen(signal.spec)) {
       state.isScreening = signal.type === "child.started";
-      if (signal.type === "child.ended" && signal.outcome.status === "failed")
-        state.outcome ??= signal.outcome;
     } else if (signal.type === "child.started") {
       state.child ??= signal.spec;
       state.unanswered = undefined;

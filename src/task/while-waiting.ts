@@ -4,7 +4,9 @@
 
 import { isAboutCall } from "../run/decide.ts";
 import type { Facts } from "../run/events.ts";
-import { ROOT } from "../run/tree.ts";
+import { CANCELLED, isKind } from "../run/events.ts";
+import type { Run } from "../run/tree.ts";
+import { ROOT, type Tree } from "../run/tree.ts";
 import { required } from "../util/assert.ts";
 import { holdsAll } from "./access.ts";
 import type { Journal } from "./journal/journal.ts";
@@ -38,6 +40,19 @@ export function answerWhileWaiting(
     { path: required(agent, "the agent that waits").path, at },
   );
   journal.append({ type: "input.taken", ...taking }, { path: ROOT, at });
+}
+
+/** The agent that answers beside the one that waits, if one does. */
+export const answeringRunOf = (tree: Pick<Tree, "runs"> | undefined): Run | undefined =>
+  tree?.runs
+    .get(ROOT)
+    ?.children.values()
+    .find(({ spec }) => isKind(spec, "agent") && spec.readsOnly);
+
+/** Ends that agent's answer, and leaves the call waiting. */
+export function stopAnswering(journal: Journal): void {
+  const run = answeringRunOf(journal.tree);
+  if (run && !run.stop) journal.append({ type: "run.stopping", ...CANCELLED }, { path: run.path });
 }
 
 /**

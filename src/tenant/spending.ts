@@ -1,10 +1,9 @@
-import { type Amount, amountOf, NO_AMOUNT, plus } from "../run/daily.ts";
-import type { Tally } from "../task/views/tally.ts";
+import { type Amount, excessOf, NO_AMOUNT, plus } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
 import { dayOf } from "../util/time.ts";
 
-/** What each user's turns that ended today have used. It is for display: a `DailyBudget` enforces. */
+/** What each user's tasks have used today, as their reports tell it. */
 export class Spending {
   readonly #exec: Storage["exec"];
   readonly #clock: Clock;
@@ -14,10 +13,10 @@ export class Spending {
     this.#clock = clock;
   }
 
-  add({ userHash, endedAt, cell }: Tally): void {
-    const day = dayOf(this.#clock.now());
-    if (!userHash || dayOf(endedAt) !== day || cell.all.modelCalls === 0) return;
-    const sum = plus(this.#of(userHash), amountOf(cell.all));
+  add(user: string, spent: Amount): void {
+    if (!excessOf(spent, NO_AMOUNT)) return;
+    const [day, userHash] = [dayOf(this.#clock.now()), digest(user)];
+    const sum = plus(this.#of(userHash), spent);
     this.#exec("DELETE FROM spending WHERE day < ?", day);
     this.#exec(
       "INSERT OR REPLACE INTO spending VALUES (?, ?, ?, ?, ?)",

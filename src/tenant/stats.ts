@@ -47,13 +47,12 @@ export class Stats {
   }
 
   /**
-   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped,
-   * and the result says whether it was new.
+   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped.
    */
-  count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): boolean {
+  count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): void {
     const { exec, transaction } = this.#storage;
     const key = [floorTo(endedAt, HOUR_MS), agent, configVersion];
-    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND turn = ?", taskId, turn)[0]) return false;
+    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND turn = ?", taskId, turn)[0]) return;
     const [row] = exec<Row>(
       "SELECT * FROM cells WHERE (hour, agent, configVersion) = (?, ?, ?)",
       ...key,
@@ -64,7 +63,6 @@ export class Stats {
       exec("INSERT INTO counted VALUES (?, ?)", taskId, turn);
       exec("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)", ...key, JSON.stringify(sum));
     });
-    return true;
   }
 
   forget(taskId: string): void {

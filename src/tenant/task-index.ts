@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { ShownAsk } from "../api/ask.ts";
 import type { Summary } from "../api/task.ts";
+import type { Amount } from "../run/daily.ts";
+import { amountFrom, amountOf } from "../run/daily.ts";
 import { type Caller, isStaff, mayAnswer } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import { required } from "../util/assert.ts";
@@ -31,10 +33,17 @@ export class TaskIndex {
   /**
    * Stores a task's report. Reports may come twice or late, so only a newer one replaces a row.
    * A deleted chat may begin again under its id, and its reports are then newer whatever their `seq`.
+   * Returns what the task has spent since its last report.
    */
-  report(report: Report): void {
+  report(report: Report): Amount {
     const { task, due } = report;
     const { id, seq, status, agent, user, chat = null, traceId } = task;
+    const [known] = this.#storage.exec<{ usage: string }>(
+      "SELECT report ->> '$.task.usage' AS usage FROM tasks WHERE id = ? AND created >= ?",
+      id,
+      Date.parse(task.createdAt),
+    );
+    const [before, now] = [amountOf(JSON.parse(known?.usage ?? "{}")), amountOf(task.usage)];
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
     const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
@@ -62,6 +71,7 @@ export class TaskIndex {
       task.ratings?.up ?? 0,
       task.ratings?.down ?? 0,
     );
+    return amountFrom((measure) => Math.max(0, now[measure] - before[measure]));
   }
 
   forget(taskId: string): void {

@@ -75,12 +75,15 @@ export class Tenant {
   }
 
   report(report: Report): void {
-    this.index.report(report);
+    this.#host.storage.transaction(() => {
+      const spent = this.index.report(report);
+      if (report.forUser) this.spending.add(report.task.user, spent);
+    });
     this.#sweep.arm();
   }
 
   count(tally: Tally): void {
-    if (this.stats.count(tally)) this.spending.add(tally);
+    this.stats.count(tally);
   }
 
   /** A token's time of issue comes from the audit log too, so no two clocks are ever compared. */

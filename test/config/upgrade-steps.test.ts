@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { Configs } from "../../src/config/configs.ts";
 import { extensionsOf } from "../../src/config/extensions.ts";
 import { upgradeStepsFor } from "../../src/config/upgrade-steps.ts";
+import { FEATURES } from "../../src/features/index.ts";
 
-const configs = new Configs(extensionsOf());
+const configs = new Configs(extensionsOf(FEATURES));
 
 function stepsOf(written, deployed?) {
   const { config } = configs.build(written);

@@ -13,7 +13,8 @@ function deployment() {
   let deployed: string;
   const tenant = new FakeObject(
     new FakeClock(),
-    (storage, clock) => new Tenant({ storage, clock, configs, deployed: { text: deployed } }),
+    (storage, clock) =>
+      new Tenant({ storage, clock, configs, features: FEATURES, deployed: { text: deployed } }),
   );
   return (file) => {
     deployed = file;

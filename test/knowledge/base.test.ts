@@ -119,16 +119,16 @@ test("a document keeps its number, and a message lists only what a search gave",
     { source: 2, document: "returns", title: "returns", url: "/returns" },
     { source: 1, document: "hours", title: "hours" },
   ]);
-  expect(rig.tenant.misses.list("help", 10)).toEqual([]);
+  expect(rig.tenant.callPart("knowledge", "list", ["help", 10])).toEqual([]);
 });
 
 test("a search after which nothing is cited is listed until its task goes", async ({ rig }) => {
   open(rig, [call("help", { query: "gift wrap" }), "I do not know."]);
   const task = await rig.run("clerk", "Do you wrap?", user("ann"));
-  expect(rig.tenant.misses.list("help", 10)).toMatchObject([
+  expect(rig.tenant.callPart("knowledge", "list", ["help", 10])).toMatchObject([
     { query: "gift wrap", taskId: task.id },
   ]);
   await task.object.instance.delete();
   await rig.clock.flush();
-  expect(rig.tenant.misses.list("help", 10)).toEqual([]);
+  expect(rig.tenant.callPart("knowledge", "list", ["help", 10])).toEqual([]);
 });

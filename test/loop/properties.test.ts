@@ -90,7 +90,11 @@ async function play(
 async function expectStablePrefixes({ task, main }) {
   const requests = main.requests.values();
   let before;
+  let wasSqueezed = false;
   for (const { type, path } of await task.events()) {
+    // An entry that was squeezed below the least room gets that room back in the next turn.
+    if (type === "turn.started" && wasSqueezed) before = undefined;
+    wasSqueezed = type === "context.squeezed" || (wasSqueezed && type !== "turn.started");
     if (path === "clerk" && type.startsWith("context.")) before = undefined;
     const request = type === "model.started" && requests.next().value;
     // What a sub-agent pins is put into its caller's system message.

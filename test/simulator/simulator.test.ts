@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { FEATURES } from "../../src/features/index.ts";
 import { Journal } from "../../src/task/journal/journal.ts";
 import { walk } from "../../src/task/views/replay.ts";
 import { BUGS } from "./bugs.ts";
@@ -58,6 +59,7 @@ test("every run's state is plain JSON, which shares nothing with the task's", as
   for (let seed = 0; seed < 15; seed++) {
     for (const { task } of (await simulate(seed)).sessions) {
       const journal = Journal.load({
+        configs: { extensions: { features: FEATURES } },
         storage: { exec: (query, ...values) => task.object.db.prepare(query).all(...values) },
       });
       // Two timelines fold the same events. The second has its states copied through JSON at each.

@@ -38,7 +38,7 @@ test.for(globSync("test/stored/format-*/support-desk.json"))(
     const found = [await help.search("nine", 1), await help.search("undo", 1)];
     expect(found.flat().map(({ document }) => document)).toEqual(["hours", "returns"]);
     const budget = Object.keys(stored.services).find((name) => name.startsWith("budget"));
-    expect((await service(budget).instance.today()).modelCalls).toBeGreaterThan(5);
+    expect(service(budget).db.prepare("SELECT * FROM days").get().modelCalls).toBeGreaterThan(5);
     expect(rig.tenant.termsFor("bob").isBlocked).toBe(true);
     expect(rig.tenant.audit.list({ limit: 99 }).entries).toContainEqual(
       expect.objectContaining({ action: "takeover", by: "sam" }),

@@ -3,7 +3,8 @@ import { DAY_MS } from "../../src/util/time.ts";
 import { call, clerk, expect, never, staff, test, user } from "../support/index.ts";
 
 const ann = user("ann");
-const today = (rig, id = "tenant") => rig.serviceObject("budget", id).instance.today();
+const today = (rig, id = "tenant") =>
+  rig.serviceObject("budget", id).db.prepare("SELECT * FROM days ORDER BY day DESC").get();
 
 test("a user's budget stops them without asking, spares others, and is whole again the next day", async ({
   rig,

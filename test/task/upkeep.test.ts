@@ -1,3 +1,4 @@
+import { FEATURES } from "../../src/features/index.ts";
 import { UserRates } from "../../src/gate/user-rates.ts";
 import { Tenant } from "../../src/tenant/tenant.ts";
 import { FakeObject } from "../../src/testing/index.ts";
@@ -55,6 +56,7 @@ test("a deploy that sets retentionDays arms the sweep, though no task reports", 
 
   const host = {
     configs: rig.configs,
+    features: FEATURES,
     task: () => task.object.instance,
     deployed: { text: JSON.stringify({ ...config, retentionDays: 1 }) },
   };

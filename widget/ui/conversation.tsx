@@ -85,7 +85,7 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
 
 function noticeOf({ status, reason, notice }: Summary, strings: Strings): string | undefined {
   if (reason?.code === "refused") return reason.message;
-  return status === "stopped" || status === "failed" ? strings[status] : notice;
+  return status === "stopped" || status === "failed" ? strings[status] : notice?.text;
 }
 
 function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {

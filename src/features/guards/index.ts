@@ -1,14 +1,14 @@
 import { z } from "zod";
-import type { Message } from "../../conversation/message.ts";
-import { partsFrom } from "../../conversation/message.ts";
 import { checkModelName } from "../../harness/check.ts";
 import type { Entrance } from "../../loop/config.ts";
 import type { Feature } from "../../run/feature.ts";
 import { guardSchema } from "./config.ts";
+import { foldGuards } from "./fold.ts";
+import { followThrough } from "./follow-through.ts";
 import { markHistory, markWords } from "./marks.ts";
 import type { GuardSpec } from "./run.ts";
 import { guardRun } from "./run.ts";
-import { foldUnchecked, uncheckedIn } from "./unchecked.ts";
+import { uncheckedIn } from "./state.ts";
 
 const entranceKeys = {
   guards: z
@@ -29,27 +29,19 @@ export const guards: Feature = {
   amendCreation: markHistory,
   amend: markWords,
   initial: ({ isGuarded }, conversation) => ({
-    unchecked: isGuarded ? uncheckedIn(conversation) : [],
+    guards: { unchecked: isGuarded ? uncheckedIn(conversation) : [], deferred: [], withheld: [] },
   }),
-  fold: foldUnchecked,
+  fold: foldGuards,
+  react: followThrough,
+  listed: ["answer.withheld", "guard.deferred"],
 
-  screen({ unchecked }, agent) {
+  screen({ guards: { unchecked } }, agent) {
     const spec: GuardSpec = { kind: "guard", name: ":guards", agent };
     return unchecked.length > 0 ? spec : undefined;
   },
 
-  react(event, journal) {
-    if (event.type !== "guard.judged" || !event.reply || !event.refuses) return;
-    const parts = partsFrom(journal.values.keep(event.reply), [], journal.state.speech.cards);
-    const message: Message = {
-      role: "assistant",
-      author: "agent",
-      parts,
-      streamId: `${event.seq}`,
-      isGuards: true,
-    };
-    journal.append({ type: "message.added", message }, { at: event.at });
-  },
+  notice: ({ state, config }) =>
+    state.memory.guards.isDown ? { code: "failed", text: config.notices.failed } : undefined,
 
   modelsOf: ({ agents, graphs }) =>
     Object.values({ ...agents, ...graphs }).flatMap((each) =>

@@ -6,6 +6,7 @@ import type { Values } from "../../run/values.ts";
 import { SCHEDULE } from "../../task/access.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { LIMITS } from "../../util/limits.ts";
+import type { Guard } from "./config.ts";
 import { guardsOf } from "./config.ts";
 
 interface Guarded {
@@ -14,7 +15,6 @@ interface Guarded {
 
 declare module "../../run/events.ts" {
   interface Annotations extends Guarded {}
-  interface Answer extends Guarded {}
 }
 
 declare module "../../conversation/message.ts" {
@@ -36,25 +36,42 @@ export function markHistory(
   return { ...created, history, isGuarded: true };
 }
 
+/** Marks what a user says, and holds back whatever it would cause before it has been checked. */
 export function markWords(fact: Fact, journal: Journal): Fact | undefined {
-  const isGuarded = (author: string | undefined, config: Config): true | undefined =>
-    (author === "user" && guardsOf(journal.state, config).length > 0) || undefined;
-  if (fact.type === "input.received") {
-    // An input that was held has been listed for the guards already.
-    const isExempt = fact.joinedAt || fact.by.startsWith(SCHEDULE);
-    return {
-      ...fact,
-      isGuarded: isExempt
-        ? undefined
-        : isGuarded(fact.author, journal.configAt(fact.configVersion)),
-    };
+  const { state } = journal;
+  const guardsFor = (author: string | undefined, config = journal.config): Guard[] =>
+    author === "user" ? guardsOf(state, config) : [];
+
+  switch (fact.type) {
+    case "input.received": {
+      // An input that was held has been listed for the guards already.
+      const isExempt = fact.joinedAt || fact.by.startsWith(SCHEDULE);
+      const guards = isExempt ? [] : guardsFor(fact.author, journal.configAt(fact.configVersion));
+      return { ...fact, isGuarded: guards.length > 0 || undefined };
+    }
+    case "turn.started":
+    case "input.taken": {
+      const { takesMessage, cutsFrom, ...rest } = fact;
+      const isGuardedEdit = cutsFrom !== undefined && state.queue[0]?.isGuarded;
+      const marked = { ...rest, edit: { takesMessage, cutsFrom } };
+      return isGuardedEdit ? marked : undefined;
+    }
+    case "message.added": {
+      const { message } = fact;
+      const guards = message.answers ? guardsFor(message.author) : [];
+      // A rule is about what an agent is given, which a word that only approves is not.
+      const isChecked = guards.some(({ model }) => model || message.path || message.isToStaff);
+      return isChecked ? { ...fact, message: { ...message, isGuarded: true } } : undefined;
+    }
+    case "ask.answered": {
+      const { unchecked, withheld } = state.memory.guards;
+      const hasPassed = withheld.some(({ answer }) => answer.askId === fact.askId);
+      if (hasPassed || guardsFor(fact.author).length === 0) return undefined;
+      const cameInWords = (unchecked.at(-1)?.id ?? 0) > journal.committedSeq;
+      const answer = { ...fact, actedBy: journal.actedBy };
+      return fact.note || cameInWords ? { type: "answer.withheld", answer } : undefined;
+    }
+    default:
+      return undefined;
   }
-  if (fact.type === "ask.answered" && fact.note)
-    return { ...fact, isGuarded: isGuarded(fact.author, journal.config) };
-  if (fact.type !== "message.added" || !(fact.message.path || fact.message.isToStaff))
-    return undefined;
-  return {
-    ...fact,
-    message: { ...fact.message, isGuarded: isGuarded(fact.message.author, journal.config) },
-  };
 }

@@ -1,7 +1,9 @@
 import { extend, holds } from "../../expr/expression.ts";
 import { type Prompt, question } from "../../harness/model/prompt.ts";
 import type { ModelSpec } from "../../harness/model/run.ts";
+import { OVERFLOW } from "../../harness/model/run.ts";
 import { verdictIn } from "../../loop/side-query.ts";
+import type { Reason } from "../../run/events.ts";
 import { done, outputOf, type Spec } from "../../run/events.ts";
 import type { Intent, Kind } from "../../run/kind.ts";
 import { NOTHING } from "../../run/values.ts";
@@ -10,7 +12,8 @@ import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip, paragraphs, textOf } from "../../util/text.ts";
 import { guardsOf } from "./config.ts";
-import type { Unchecked } from "./unchecked.ts";
+import type { Unchecked } from "./state.ts";
+import { roleIn } from "./state.ts";
 
 /** `agent` names the agent or graph whose guards these are. */
 export interface GuardSpec extends Spec {
@@ -18,17 +21,10 @@ export interface GuardSpec extends Spec {
   agent: string;
 }
 
-declare module "../../run/events.ts" {
-  interface Facts {
-    /** `reply` is that of the guard which it failed. With `refuses` the user is told it, and otherwise their words are only dropped. */
-    "guard.judged": { id: number; reply?: string; refuses?: true };
-  }
-}
-
 interface State {
   agent: string;
-  /** What models have said of the things that are being judged, by the name of each model's run. It is null while one is asked. */
-  verdicts: Record<string, boolean | null>;
+  /** What models have said of the things that are being judged, by the name of each model's run. It is null while one is asked, and a reason if the model gave no answer. */
+  verdicts: Record<string, boolean | null | Reason>;
 }
 
 const runNameOf = ({ id }: Unchecked, guard: number): string => `${id}:${guard}`;
@@ -40,12 +36,15 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
   fold(state, signal, { read }) {
     if (signal.type === "child.started") state.verdicts[signal.spec.name] = null;
     if (signal.type !== "child.ended") return;
-    const reply = signal.outcome.status === "done" && outputOf(signal, "model");
-    state.verdicts[signal.spec.name] = reply ? verdictIn(read(reply).text).pass : false;
+    const { reason } = signal.outcome;
+    const reply = reason ? undefined : outputOf(signal, "model");
+    const passes = reply ? verdictIn(read(reply).text).pass : false;
+    // A message that is too long for the model could never be checked, so it fails.
+    state.verdicts[signal.spec.name] = reason && reason.code !== OVERFLOW ? reason : passes;
   },
 
   next(state, context) {
-    const { unchecked } = context.memory;
+    const { unchecked } = context.memory.guards;
     if (unchecked.length === 0) return { end: done(NOTHING) };
     for (const said of unchecked.slice(-LIMITS.concurrentCalls).reverse()) {
       const intent = judge(said, state, context);
@@ -54,11 +53,15 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
     return undefined;
   },
 
+  // Only a turn that waits for its own input has nothing to lose by stopping.
+  isBeside: (_state, { memory, turn }) =>
+    !memory.guards.unchecked.some((said) => ["input", "piece"].includes(roleIn(turn, said) ?? "")),
+
   childInputs: (state, context) => ({
     model({ name }) {
       const [id, index = 0] = name.split(":").map(Number);
       const said = required(
-        context.memory.unchecked.findLast((each) => each.id === id),
+        context.memory.guards.unchecked.findLast((each) => each.id === id),
         "what a guard is asked about",
       );
       return promptFor(said, guardsOf(state, context.config)[index]?.criteria ?? "", context);
@@ -69,18 +72,26 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
 /** Takes one thing that was said through the guards, as far as it can go without waiting for a model. */
 function judge(said: Unchecked, state: State, context: TaskContext): Intent | undefined {
   const judged = { type: "guard.judged", id: said.id } as const;
+  const role = roleIn(context.turn, said);
+  const isTold = said.wasDeferred || (role && role !== "piece");
   for (const [index, { rule, model, reply }] of guardsOf(state, context.config).entries()) {
     const name = runNameOf(said, index);
     const passes = model
       ? state.verdicts[name]
-      : textsOf(said, context).every((text) => keepsTo(rule, text, context));
+      : role === "approval" || textsOf(said, context).every((text) => keepsTo(rule, text, context));
     if (passes === null) return undefined;
     if (passes === undefined && model) {
       const spec: ModelSpec = { kind: "model", name, model };
       return { start: spec };
     }
-    if (!passes)
-      return { note: { ...judged, reply, refuses: said.turn === context.turn || undefined } };
+    if (typeof passes === "object") {
+      const reason = {
+        code: "model",
+        message: `A guard could not check the message. ${passes.message}`,
+      };
+      return { note: { type: "guard.deferred", id: said.id, reason } };
+    }
+    if (!passes) return { note: { ...judged, reply, refuses: isTold ? true : undefined } };
   }
   return { note: judged };
 }

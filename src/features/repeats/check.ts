@@ -12,7 +12,7 @@ import {
   viewOfCalls,
 } from "../../harness/tool/call-log.ts";
 import type { Call, CallCheck, Demand, Opinion } from "../../harness/tool/checks.ts";
-import { writesUnderWay } from "../../harness/tool/state.ts";
+import { toolStateOf } from "../../harness/tool/state.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import { failed } from "../../run/events.ts";
 import { isWithin } from "../../run/tree.ts";
@@ -70,7 +70,7 @@ const callsByArguments = viewOfCalls(
 );
 
 function sameCallOf(
-  { state, isDue }: Call,
+  { state, isDue, tool: called }: Call,
   context: HarnessContext,
 ): Earlier | Opinion | undefined {
   // An earlier call of the round may yet write, and so change what becomes of this one.
@@ -80,14 +80,15 @@ function sameCallOf(
   const own = fingerprintsOf(tool, [state.args, input], context);
   const isSame = (...forms: (Ref | undefined)[]): boolean =>
     fingerprintsOf(tool, forms, context).some((each) => own.includes(each));
-  const isUnsettled = writesUnderWay(context.writing).some(
-    ({ spec, args }) => spec.tool === tool && isSame(args, spec.input),
-  );
-  if (isUnsettled) return { awaits: "writes" };
-  // Two equal calls of one reply would otherwise put the same question twice.
-  const isAsked = (): boolean =>
-    context.asking.values().some(({ ask }) => ask?.tool === tool && isSame(ask.args));
-  if (!context.first && isAsked()) return "wait";
+  // A graph that is at work is not among the writes under way, and a call that is being asked about has not begun.
+  const { runs, asking, writing } = context;
+  const busy = "send" in called.action ? [...writing, ...asking.values()] : runs.values();
+  for (const run of busy) {
+    const other = toolStateOf(run);
+    const isUnsettled = other?.spec.tool === tool && (other.attempts > 0 || run.ask);
+    if (isUnsettled && run.path !== context.path && isSame(other.args, other.spec.input))
+      return { awaits: "end", of: run.path };
+  }
 
   const index = callsByArguments(
     callsByTool(context.memory.calls, context).get(tool) ?? [],
@@ -123,13 +124,11 @@ function writesOf(call: CallRecord, context: HarnessContext): CallRecord[] {
 
 /** A turn that replaces another may word the same payment differently, so any call of that tool counts. */
 function replacedCallOf(tool: string, context: HarnessContext): Earlier | undefined {
-  const { replaced, isReplacing } = context.memory.repeats;
-  const stretch = isReplacing ? replaced.at(-1) : undefined;
-  const hidden =
-    stretch &&
-    standingWrites(context, stretch.from).findLast(
-      (write) => write.tool === tool && write.seq < stretch.to,
-    );
+  const { replaced, replacingSince = Infinity } = context.memory.repeats;
+  const hidden = replaced
+    .filter(({ to }) => to >= replacingSince)
+    .flatMap(({ from, to }) => standingWrites(context, from).filter(({ seq }) => seq < to))
+    .findLast((write) => write.tool === tool);
   if (!hidden) return undefined;
   const args = clip(JSON.stringify(context.read(hidden.args)), LIMITS.quoteBytes);
   return {

@@ -9,8 +9,8 @@ export interface RepeatsMemory {
   saidSeq: number;
   /** The stretches of the journal that edits and regenerates have replaced, oldest first. */
   replaced: { from: number; to: number }[];
-  /** The open turn takes the place of the last of them. */
-  isReplacing?: boolean;
+  /** The open turn takes the place of those that were replaced from this `seq` on. */
+  replacingSince?: number;
 }
 
 /** Notes that an edit or a regenerate, which is taken up at `to`, replaces everything from `from` on. */
@@ -19,7 +19,7 @@ function noteReplaced(memory: RepeatsMemory, from: number, to: number): void {
   const swallowed = memory.replaced.filter((each) => each.to >= from);
   const start = Math.min(from, ...swallowed.map((each) => each.from));
   memory.replaced = [...memory.replaced.filter((each) => each.to < from), { from: start, to }];
-  memory.isReplacing = true;
+  memory.replacingSince ??= to;
 }
 
 declare module "../../harness/run-context.ts" {
@@ -37,7 +37,7 @@ export function foldRepeats(
   if (saysSomethingNew(event, features)) memory.saidSeq = event.seq;
   if (!taken) return;
   const replacesFrom = event.cutsFrom ?? taken.replacesFrom;
-  if (!taken.joinedAt && event.type === "turn.started") memory.isReplacing = false;
+  if (!taken.joinedAt && event.type === "turn.started") memory.replacingSince = undefined;
   if (replacesFrom !== undefined) noteReplaced(memory, replacesFrom, event.seq);
   const isNew = !taken.isRegenerate && taken.author !== "agent";
   if (isNew) memory.saidSeq = Math.max(memory.saidSeq, taken.messageSeq);

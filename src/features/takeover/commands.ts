@@ -1,13 +1,17 @@
 // What staff do to take a conversation over, and to hand it back.
 
+import { CANCELLED } from "../../run/events.ts";
+import { ROOT } from "../../run/tree.ts";
 import { type Caller, type Refusal, refuse, SIDE_CALL } from "../../task/access.ts";
+import { usersAsks } from "../../task/commands/answer.ts";
 import { staffSpeaker } from "../../task/commands/speaker.ts";
-import { cancelTurn } from "../../task/commands/steer.ts";
 import type { Timer } from "../../task/driver/timers.ts";
 import { queueAgain } from "../../task/intake.ts";
 import type { Journal } from "../../task/journal/journal.ts";
-import { awaitsDecision } from "./silence.ts";
+import { stopAnswering } from "../../task/while-waiting.ts";
+import { mustStayOpen } from "./moves.ts";
 
+/** Gives the conversation to the caller. An agent's turn is cut short, unless that would lose something. */
 export function takeOver(
   journal: Journal,
   caller: Caller,
@@ -21,13 +25,20 @@ export function takeOver(
     const colleague = takeover.name ?? takeover.by;
     return refuse("conflict", `${colleague} has this task. Send force to take it from them.`);
   }
-  const isLeftOpen = tree && (awaitsDecision(tree.asking) || tree.root.stop);
-  if (!takeover && !isLeftOpen) cancelTurn(journal, caller);
   const { name } = staffSpeaker(caller);
   journal.append({ type: "task.takenOver", by: caller.id, name, releaseAfterSeconds });
+  if (takeover || !tree || tree.root.stop) return undefined;
+
+  if (state.agent in journal.config.graphs || mustStayOpen(tree)) {
+    stopAnswering(journal);
+  } else {
+    if (state.paused) journal.append({ type: "task.resumed", by: caller.id });
+    journal.append({ type: "run.stopping", ...CANCELLED }, { path: ROOT });
+  }
   return undefined;
 }
 
+/** Hands the conversation back. A suspended graph goes on, and the agent is given what staff have not answered. */
 export function release(
   journal: Journal,
   caller: Caller | undefined,
@@ -38,6 +49,10 @@ export function release(
   const kept = note?.trim() ? journal.values.keep(note) : undefined;
   journal.append({ type: "task.released", by: caller?.id, note: kept });
   queueAgain(journal, held);
+  // Those inputs would wait in silence behind a graph's question. A run whose ask is closed puts it again.
+  for (const { ask, path } of held.length > 0 ? usersAsks(journal) : []) {
+    if (ask.kind === "question") journal.append({ type: "ask.closed", askId: ask.id }, { path });
+  }
   return undefined;
 }
 

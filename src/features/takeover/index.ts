@@ -3,8 +3,8 @@ import type { Feature } from "../../run/feature.ts";
 import { isStaff } from "../../task/access.ts";
 import { iso } from "../../util/time.ts";
 import { release, releaseAfterSilence, takeOver } from "./commands.ts";
+import { restrain } from "./moves.ts";
 import { takeoverRoutes } from "./routes.ts";
-import { keepSilent } from "./silence.ts";
 import { foldTakeover } from "./state.ts";
 
 const deskKeys = {
@@ -34,7 +34,7 @@ export const takeover: Feature = {
   commands: { takeOver, release },
   timer: releaseAfterSilence,
   fold: foldTakeover,
-  overrule: keepSilent,
+  overrule: restrain,
   audited: { "task.takenOver": "takeover", "task.released": "release" },
   saidIn: (event) => (event.type === "task.released" ? event.note : undefined),
 

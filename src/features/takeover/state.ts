@@ -1,6 +1,13 @@
+import { isStaffReply } from "../../conversation/message.ts";
+import type { Transcript } from "../../harness/context/transcript.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
+import type { Input } from "../../task/journal/state.ts";
+import { hold } from "../../task/journal/state.ts";
 import type { Timeline } from "../../task/journal/timeline.ts";
+import { answeringRunOf } from "../../task/while-waiting.ts";
+import { required } from "../../util/assert.ts";
+import { plainCopy } from "../../util/json.ts";
 
 export interface Takeover {
   by: string;
@@ -14,6 +21,8 @@ export interface Takeover {
 declare module "../../harness/run-context.ts" {
   interface Memory {
     takeover?: Takeover;
+    /** The user has spoken since staff last replied. */
+    awaitsReply?: boolean;
   }
 }
 
@@ -27,30 +36,76 @@ declare module "../../run/events.ts" {
 
 const NOTE_LEAD = "[Note to the assistant from staff. The user has not seen it.]";
 
-export function foldTakeover(event: Event, { state, tree, values }: Timeline): void {
+export function foldTakeover(event: Event, task: Timeline, taken: Input | undefined): void {
+  const { state, tree } = task;
   const { memory } = state;
   const { at, seq, message } = event;
-  if (event.type === "task.takenOver") {
-    const { by, name, releaseAfterSeconds } = event;
-    memory.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
-    state.isHeld = true;
-    state.toldSeq = seq;
-    for (const run of tree?.asking.values() ?? []) tree?.touched.add(run);
-  } else if (event.type === "task.released") {
-    memory.takeover = undefined;
-    Object.assign(state, {
-      isHeld: false,
-      held: [],
-      heldSince: undefined,
-      staffSeq: seq,
-      toldSeq: seq,
-    });
-    if (!event.note) return;
-    const content = values.keep(`${NOTE_LEAD}\n${values.read(event.note)}`);
-    memory.conversation.entries.push({ role: "note", seq, content });
-  } else if (event.type === "task.forked") {
-    memory.takeover = undefined;
-  } else if (message?.author === "staff" || ("author" in event && event.author === "staff")) {
-    if (memory.takeover) memory.takeover.activeAt = at;
+  if (message?.role === "user" || (message && isStaffReply(message)))
+    memory.awaitsReply = message.role === "user";
+  const isByStaff = message?.author === "staff" || ("author" in event && event.author === "staff");
+  if (isByStaff && memory.takeover) memory.takeover.activeAt = at;
+
+  switch (event.type) {
+    case "task.takenOver": {
+      const { by, name, releaseAfterSeconds } = event;
+      memory.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
+      Object.assign(state, { isHeld: true, toldSeq: seq });
+      tree?.touchAll(tree.root);
+      break;
+    }
+    case "run.stopping":
+      if (memory.takeover && event.status === "cancelled") holdWhatWasCutShort(event, task);
+      break;
+    case "task.released":
+      memory.takeover = undefined;
+      // `release` queues the held inputs again, right after this event.
+      Object.assign(state, {
+        isHeld: false,
+        held: [],
+        heldSince: undefined,
+        staffSeq: seq,
+        toldSeq: seq,
+      });
+      tree?.touchAll(tree.root);
+      if (event.note) addNote(event.note, seq, task);
+      break;
+    case "turn.started":
+      if (taken?.joinedAt) endWithUsersWords(memory.conversation, seq);
+      break;
+    case "task.forked":
+      memory.takeover = undefined;
+      break;
   }
+}
+
+/** The message that a stopped turn, or a stopped answer during a wait, was working on has had no answer. */
+function holdWhatWasCutShort({ path }: Event, { state, tree }: Timeline): void {
+  const turn = required(state.current, "a turn to cut short");
+  const input = path === answeringRunOf(tree)?.path ? turn.taken : turn.own;
+  // A follow-up's cue is nobody's message.
+  if (input && input.author !== "agent" && state.memory.awaitsReply)
+    hold(state, input, turn.startedAt);
+}
+
+function addNote(note: Ref<string>, seq: number, { state, values }: Timeline): void {
+  const content = values.keep(`${NOTE_LEAD}\n${values.read(note)}`);
+  state.memory.conversation.entries.push({ role: "note", seq, content });
+}
+
+/**
+ * A model answers whatever comes last in its prompt. So staff's note moves before the messages that wait
+ * for an answer or, if the agent had begun to work on them, the last of them is said again.
+ */
+function endWithUsersWords({ entries }: Transcript, seq: number): void {
+  const from = 1 + entries.findLastIndex(({ role }) => role === "assistant" || role === "answer");
+  const tail = entries.splice(from);
+  const words = tail.filter(({ role }) => role === "user");
+  const notes = tail.filter(({ role }) => role !== "user");
+  const last = entries.findLast(({ role }) => role === "user");
+  // Entries must stay in the order of their `seq`, by which an edit and a compaction find their place.
+  entries.push(
+    ...notes.map((note) => ({ ...note, seq: Math.min(note.seq, words[0]?.seq ?? seq) })),
+    ...words,
+  );
+  if (words.length === 0 && last) entries.push(plainCopy({ ...last, seq, notice: undefined }));
 }

@@ -49,6 +49,7 @@ export const forget: ToolSource = {
   parameters: oneText("fact"),
   effect: "read",
   action: {
+    remembers: true,
     next({ args, child }, context) {
       const fact = String(args.fact);
       if (child) return { end: child.reason ? child : done(context.keep({ forgotten: fact })) };

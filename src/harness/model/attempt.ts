@@ -68,6 +68,7 @@ export async function attemptModel(
     ...charged,
     ...(io.signal.aborted && shown && { reply: io.keep(said), shown }),
     ok: false,
+    isAborted: io.signal.aborted || undefined,
     fault: { ...fault, message: clip(redactText(message, endpoint.secrets), LIMITS.quoteBytes) },
     retryAfterMs,
     jitter: io.random(),

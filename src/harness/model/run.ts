@@ -21,6 +21,8 @@ export interface ModelFinished extends RetryHint {
   /** After a cancel, this is the part of the reply that was shown. */
   reply?: Ref<Reply>;
   fault?: Fault;
+  /** Troika ended the attempt, as for a cancel, so its fault is not the model's. */
+  isAborted?: true;
   /** The reply's text was streamed to the user, and is not withdrawn. */
   shown?: true;
   /** The provider's own account of the usage. Absent where `usage` is an estimate. */

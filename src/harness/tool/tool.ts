@@ -108,6 +108,8 @@ export interface Inner {
   final?: true;
   /** The writes within a call count as one, so the same call again is a repeat. */
   isOneWrite?: true;
+  /** The call changes what later turns are told. */
+  remembers?: true;
   /** The call waits for a person. */
   asks?: true;
 }

@@ -5,14 +5,17 @@ import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../expr/schema.ts";
 import { createdIn } from "../../task/journal/reader.ts";
+import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import {
   arrivalOf,
   noteTask,
+  onceOf,
   randomId,
   seqSchema,
   streamFrom,
+  taskIdIn,
   taskIn,
   waitSchema,
 } from "../tasks.ts";
@@ -151,7 +154,8 @@ export function journalRoutes(app: App): void {
     answer: summarySchema,
     async handle(request) {
       const { caller, body } = request;
-      const id = randomId();
+      const once = onceOf(request, [taskIdIn(request), body]);
+      const id = once ? digest(JSON.stringify(["fork", caller.id, once.key])) : randomId();
       const fork = {
         ...body,
         id,
@@ -160,7 +164,7 @@ export function journalRoutes(app: App): void {
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
       await noteTask(request.env, createdIn({ event: () => copy.events[0] }).user, id);
-      return taskOf(request.env, id).adopt(caller, copy, request.query.wait);
+      return taskOf(request.env, id).adopt(caller, { ...copy, once }, request.query.wait);
     },
   });
 }

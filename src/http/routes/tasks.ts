@@ -28,6 +28,7 @@ import { filesSchema, inFiles } from "../uploads.ts";
 import { requireRoomForVisitor } from "../visitor-storage.ts";
 
 const STEERING = {
+  stop: "Ends the work in hand, and drops no message. A call that waits for staff keeps waiting",
   cancel: "Cancels the open turn, and drops queued messages",
   pause: "Lets calls in flight finish, and starts no more (staff)",
   resume: "Carries on after a pause (staff)",
@@ -195,7 +196,7 @@ export function taskRoutes(app: App): void {
     handle: ({ env, caller, query }) => retrying(() => tenantOf(env).asks(caller, query)),
   });
 
-  for (const name of ["cancel", "pause", "resume"] as const) {
+  for (const name of ["cancel", "pause", "resume", "stop"] as const) {
     route(app, {
       on: `POST /v1/tasks/{id}/${name}`,
       summary: STEERING[name],

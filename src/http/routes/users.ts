@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { restrictionNow } from "../../durable/restriction-cache.ts";
-import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
-import { amountFrom, NO_AMOUNT } from "../../run/daily.ts";
-import { budgetOfUser } from "../../task/driver/daily.ts";
+import { retrying, tenantOf } from "../../durable/stubs.ts";
 import { type App, route } from "../api.ts";
 import { addToAudit } from "../audit.ts";
 import { reject } from "../errors.ts";
@@ -29,18 +27,12 @@ export function userRoutes(app: App): void {
       blocked: z.boolean(),
       today: z.object({ modelCalls: z.number(), tokens: z.number(), costUsd: z.number() }),
     }),
-    async handle({ env, deployment, params: { id = "" } }) {
-      const { userDaily } = (await deployment.current(env)).config;
-      const [{ isBlocked }, ended, budgeted] = await Promise.all([
+    async handle({ env, params: { id = "" } }) {
+      const [{ isBlocked }, today] = await Promise.all([
         restrictionNow(env, id),
         retrying(() => tenantOf(env).spentToday(id)),
-        userDaily ? retrying(() => serviceOf(env, "budget", budgetOfUser(id)).today()) : NO_AMOUNT,
       ]);
-      return {
-        id,
-        blocked: isBlocked,
-        today: amountFrom((measure) => Math.max(ended[measure], budgeted[measure])),
-      };
+      return { id, blocked: isBlocked, today };
     },
   });
 

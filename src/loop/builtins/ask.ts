@@ -29,7 +29,16 @@ export const handOff: ToolSource = {
       const caller = callingAgent(context);
       const schema = caller?.agent.output && context.keep(caller.agent.output);
       const message = String(call.args.reason);
-      return { ask: { ...QUESTION, for: "staff", message, data: caller?.spec.input, schema } };
+      return {
+        ask: {
+          ...QUESTION,
+          for: "staff",
+          handOff: true,
+          message,
+          data: caller?.spec.input,
+          schema,
+        },
+      };
     },
   },
 };

@@ -12,6 +12,7 @@ export const remember: ToolSource & { action: Inner } = {
   parameters: oneText("fact"),
   effect: "read",
   action: {
+    remembers: true,
     next(call, context) {
       const fact = String(call.args.fact);
       const caller = callingAgent(context);

@@ -14,7 +14,7 @@ import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import type { LiveText } from "../views/feed.ts";
-import { confirmNotice, waitingNotice } from "../views/notices.ts";
+import { confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
 export type Part =
@@ -86,7 +86,7 @@ export class ReplyProjection {
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
       this.#hasSpoken = true;
-      this.#isRefused = Boolean(message.isGuards);
+      this.#isRefused = Boolean(message.isRefusal);
       const id = `text-${message.streamId ?? event.seq}`;
       yield* this.#text(id, contentOf(message, this.#journal.values));
       yield* filePartsOf(message, this.#journal);
@@ -94,11 +94,11 @@ export class ReplyProjection {
     }
     if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
-    if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
-    if (event.reason.code === "refused" && this.#isRefused) return;
-    if (event.reason.code === "refused")
-      yield* this.#text(`text-${event.seq}`, event.reason.message);
-    yield* this.#text(`notice-${event.seq}`, this.#journal.config.notices[event.status]);
+    const notice = endsTurn(event) ? endNotice(event, this.#journal) : undefined;
+    if (!notice || (notice.code === "refused" && this.#isRefused)) return;
+    if (notice.code !== "refused") return yield* this.#text(`notice-${event.seq}`, notice.text);
+    yield* this.#text(`text-${event.seq}`, notice.text);
+    yield* this.#text(`notice-${event.seq}`, this.#journal.config.notices.failed);
   }
 
   /**
@@ -109,7 +109,7 @@ export class ReplyProjection {
     const { state, values } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);
     const isAnswered = this.#isDuringWait && this.#hasSpoken;
-    if (!isAnswered) yield* this.#text(`notice-${state.seq}`, waitingNotice(this.#journal) ?? "");
+    if (!isAnswered) yield* this.#text(`notice-${state.seq}`, noticeOf(this.#journal)?.text ?? "");
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
       if (!ask.args) {

@@ -12,6 +12,7 @@ import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { logOf } from "../views/log.ts";
+import { answeringRunOf } from "../while-waiting.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
 
@@ -154,8 +155,8 @@ function isRepeat(said: Said, earlier: Sent, journal: Journal): boolean {
  */
 function hasHadReply(sent: Sent, journal: Journal): boolean {
   const { queue, current } = journal.state;
-  const runs = journal.tree?.root.children.size;
-  const underWay = runs === undefined ? [] : [current?.messageSeq, runs > 1 && current?.takenSeq];
+  const beside = answeringRunOf(journal.tree) && current?.taken;
+  const underWay = journal.tree ? [current?.messageSeq, beside?.messageSeq] : [];
   const open = [...underWay, ...queue.map(({ messageSeq }) => messageSeq)];
   return !messageOf(sent, journal).answers && !open.includes(sent.seq);
 }

@@ -71,7 +71,7 @@ export type Asking = Run & Required<Pick<Run, "ask">>;
  * unless the ask is about a write whose outcome is unknown.
  */
 const isAsking = (run: Run): run is Asking =>
-  run.ask !== undefined && (!run.stop || run.ask.kind === "outcome");
+  run.ask !== undefined && !run.ask.isClaimed && (!run.stop || run.ask.kind === "outcome");
 
 /** An ask's expiry is recorded by an alarm, which may be late, and not at all during a pause. */
 const isOverdue = ({ ask }: Asking, journal: Pick<JournalReader, "now">): boolean =>
@@ -150,7 +150,8 @@ export function answerByMessage(
   }
   const ownWords =
     isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
-  if (isConfirmation(ownWords, journal.config.confirmWords)) {
+  // A file may hold a condition, and the model would never see it.
+  if (!files && isConfirmation(ownWords, journal.config.confirmWords)) {
     const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
     if (withdrawn) return withdrawn;
     const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId, files });

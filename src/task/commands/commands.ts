@@ -1,13 +1,14 @@
 import { answer } from "./answer.ts";
 import { reply } from "./reply.ts";
 import { send } from "./send.ts";
-import { cancel, clearQueue, pause, resume } from "./steer.ts";
+import { cancel, clearQueue, pause, resume, stop } from "./steer.ts";
 
 /** What a request may do to a task. Each command appends events, or refuses and appends none. */
 export const COMMANDS = {
   send,
   answer,
   cancel,
+  stop,
   clearQueue,
   pause,
   resume,

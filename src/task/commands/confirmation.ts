@@ -5,6 +5,9 @@ const LONGEST_CONFIRMATION = 200;
 /** The Greek question mark is among these, though it looks like a semicolon. */
 const QUESTION_MARK = /[?？﹖¿؟⁇⁈⁉‽❓❔\u037E]/u;
 
+/** A face such as :( is only punctuation, and yet it takes a yes back. */
+const FROWN = /[:;]'?-?[([/\\|]/;
+
 /** Text in one case and width, with one space wherever it had punctuation or white space. */
 const plain = (text: string): string =>
   text
@@ -17,7 +20,7 @@ const plain = (text: string): string =>
 export function isConfirmation(message: Json | undefined, confirmWords: string[]): boolean {
   if (typeof message !== "string" || message.length > LONGEST_CONFIRMATION) return false;
   const text = plain(message);
-  if (text === "" || QUESTION_MARK.test(message)) return false;
+  if (text === "" || QUESTION_MARK.test(message) || FROWN.test(message)) return false;
   const words = confirmWords.map(plain).filter(Boolean);
   // These are the places up to which the text is known to be confirming words. A loop over a set also
   // visits what is added to it meanwhile.

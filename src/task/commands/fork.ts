@@ -22,6 +22,7 @@ import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
 import { problemWithChange } from "../views/graphs.ts";
 import { openAsks } from "./answer.ts";
+import type { Once } from "./once.ts";
 
 export interface ForkRequest {
   seq: number;
@@ -45,6 +46,7 @@ export interface Copy {
   writes?: string[];
   latestWrites?: { tool: string; args: string }[];
   state?: JsonObject;
+  once?: Once;
 }
 
 const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");

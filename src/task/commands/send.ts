@@ -3,7 +3,6 @@ import type { Config } from "../../config/schema.ts";
 import type { Upload } from "../../conversation/file.ts";
 import { type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
-import { CANCELLED } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -20,7 +19,7 @@ import { askAnsweredBy, dropQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
 import { logOf } from "../views/log.ts";
-import { isStillSince } from "../while-waiting.ts";
+import { isStillSince, stopAnswering } from "../while-waiting.ts";
 import { answerByMessage } from "./answer.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
 import { noteTaken, type Once, recognise } from "./once.ts";
@@ -188,9 +187,7 @@ function makeWayForEdit(
   if (cut === undefined || isHeld || cut < staffSeq) return undefined;
   if (!journal.tree) return cut;
   // Where only answers given during a wait are replaced, the call that waits is left as it is.
-  const [, answering] = journal.tree.root.children;
-  if (!isStillSince(cut, journal.state)) cancelTurn(journal, caller);
-  else if (answering)
-    journal.append({ type: "run.stopping", ...CANCELLED }, { path: answering.path });
+  if (isStillSince(cut, journal.state)) stopAnswering(journal);
+  else cancelTurn(journal, caller);
   return cut;
 }

@@ -1,11 +1,22 @@
 import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
-import { dropQueued } from "../intake.ts";
+import { withdraw } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
+import { stopAnswering } from "../while-waiting.ts";
+import { openAsks } from "./answer.ts";
 
-/** Cancels the open turn, and drops every queued message. */
+/** Cancels the open turn, and drops every message that is queued or held. */
 export function cancel(journal: Journal, caller: Caller): undefined {
-  dropQueued(journal, 0);
+  withdraw(journal);
   cancelTurn(journal, caller);
+}
+
+/** Ends the work in hand, as a Stop button does. It drops no message, and withdraws nothing that staff have before them. */
+export function stop(journal: Journal, caller: Caller): undefined {
+  const { tree, state } = journal;
+  if (!tree) return;
+  const needsStaff = state.isHeld || openAsks(journal).some(({ ask }) => ask.for === "staff");
+  if (needsStaff) stopAnswering(journal);
+  else cancelTurn(journal, caller);
 }
 
 /**
@@ -19,9 +30,9 @@ export function cancelTurn(journal: Journal, caller: Caller): void {
   }
 }
 
-/** Drops every queued message, and lets the open turn finish. */
+/** Drops every message that is queued or held, and lets the open turn finish. */
 export const clearQueue = (journal: Journal, _caller: Caller, _request?: undefined): undefined =>
-  void dropQueued(journal, 0);
+  void withdraw(journal);
 
 const STAFF_ONLY = refuse("forbidden", "Only staff may pause or resume a task.");
 

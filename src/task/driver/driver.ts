@@ -1,7 +1,7 @@
 import { isAtRest } from "../../api/status.ts";
-import { decide, type Move } from "../../run/decide.ts";
+import { decide, type Move, stoppedFor } from "../../run/decide.ts";
 import type { Event, Fact, Reason } from "../../run/events.ts";
-import { deciderOf, ROOT, type Run, type Tree } from "../../run/tree.ts";
+import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import { takeQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -160,7 +160,7 @@ export class Driver implements Live {
       this.#scheduler.markReady(run);
     } else {
       const obstacle = this.#admission.admit(run.path, move.attempt.gate, move.reserved);
-      if (obstacle) this.#holdBack(run, obstacle);
+      if (obstacle) this.#holdBack(run, obstacle, tree);
       else {
         const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
         this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
@@ -169,12 +169,13 @@ export class Driver implements Live {
     }
   }
 
-  #holdBack(run: Run, obstacle: Line | Reason): void {
+  #holdBack(run: Run, obstacle: Line | Reason, tree: Tree): void {
     if ("isOpen" in obstacle) {
       this.#scheduler.enqueue(run, obstacle.name, { ...obstacle, isForLease: true });
     } else {
       const stopping: Fact = { type: "run.stopping", status: "stopped", reason: obstacle };
-      this.journal.append(stopping, { path: ROOT });
+      const { path } = stoppedFor(run, tree.root, this.journal.contextAt(this.journal.now()));
+      this.journal.append(stopping, { path });
     }
   }
 

@@ -39,6 +39,8 @@ export class Scheduler {
   rest(run: Run, rest: Rest, tree: Tree): void {
     if (rest.wakeAt !== undefined) this.#timers.set(run, { ...rest, wakeAt: rest.wakeAt });
     if (rest.awaits === "budget") this.#held.add(run);
+    const { of: awaited } = rest;
+    if (awaited) this.enqueue(run, `end ${awaited}`, { isOpen: () => !tree.runs.has(awaited) });
     if (rest.awaits !== "writes") return;
     // A run that must wait again joins a new queue, and so does not close the old one on those behind it.
     const writing = new Set(tree.writing);

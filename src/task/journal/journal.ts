@@ -56,7 +56,8 @@ export class Journal extends Timeline implements JournalReader {
   #lastSnapshot = { seq: 0, chars: 0 };
   #blocks: Blocks = [];
   #isClosed = false;
-  #actedBy: string | undefined;
+  /** The member of staff who makes the request in hand for the user, if one does. */
+  actedBy: string | undefined;
 
   private constructor(
     from: Event<"task.created"> | Snapshot,
@@ -177,18 +178,18 @@ export class Journal extends Timeline implements JournalReader {
     const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
     const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
     // The event is copied here, so that what is folded is exactly what a later load reads.
-    const event: Event = plainCopy({ ...place, ...where, actedBy: this.#actedBy, ...fact });
+    const event: Event = plainCopy({ ...place, ...where, actedBy: this.actedBy, ...fact });
     this.inherit(event);
     return event;
   }
 
   /** Carries out a caller's request. If staff make it for a user, each event that it appends names them. */
   onRequest<Result>({ actedBy }: Caller, command: () => Result): Result {
-    this.#actedBy = actedBy;
+    this.actedBy = actedBy;
     try {
       return command();
     } finally {
-      this.#actedBy = undefined;
+      this.actedBy = undefined;
     }
   }
 

@@ -37,7 +37,7 @@ export interface Speech {
 
 export function foldSpeech(speech: Speech, event: Event): void {
   const { message } = event;
-  if (message?.role === "assistant" && !message.note && !message.isGuards)
+  if (message?.role === "assistant" && !message.note && !message.isRefusal)
     [speech.last] = textsOf(message);
   if (event.card) speech.cards = [...speech.cards, event.card].slice(-LIMITS.messageCards);
   if (event.type === "turn.started" || event.message?.streamId) speech.cards = [];

@@ -8,6 +8,8 @@ import type { Feature } from "../../run/feature.ts";
 import { mergedOf } from "../../run/feature.ts";
 import type { Ref, Values } from "../../run/values.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { textOf } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
 import type { Speech } from "./speech.ts";
 import { transcriptOf } from "./transcribe.ts";
@@ -40,7 +42,7 @@ export interface Input {
   /** The `seq` of its message in the log. */
   messageSeq: number;
   author: Speaker["author"];
-  /** The `seq` at which it entered the conversation, if it did so while staff had the task. */
+  /** The `seq` at which it entered the conversation, once it has. */
   joinedAt?: number;
 }
 
@@ -77,15 +79,18 @@ declare module "../../run/events.ts" {
     "task.created": Identity & { history?: Ref<EarlierMessage[]> };
     "input.received": Input & { willCutFrom?: number };
     "turn.started": Pick<Input, "input" | "messageId" | "isFollowUp"> & {
+      configVersion: string;
       takesMessage?: number;
       cutsFrom?: number;
     };
     /** An input enters the conversation while that is held, and starts no turn. */
     "input.joined": { takesMessage?: number; cutsFrom?: number };
     /** An input is answered within the open turn, whose agent waits for staff. */
-    "input.taken": Facts["turn.started"];
+    "input.taken": Omit<Facts["turn.started"], "configVersion">;
 
     "input.dropped": { dropsFrom: number };
+    /** The inputs that were held will get no turn. Staff can still read their messages. */
+    "input.withdrawn": object;
     /** With `isExpired`, retention cancels the turn, and the task is deleted once that has ended. */
     "task.cancelled": { by?: string; keepsPause?: true; isExpired?: true };
     "task.paused": { by: string };
@@ -102,6 +107,8 @@ declare module "../../run/events.ts" {
 }
 
 export interface Turn extends Input {
+  /** The input as it was taken up, in case the turn is cut short and another must answer it. */
+  own: Input;
   startedAt: number;
   firstSeq: number;
   /** The turn is run by an agent, and not by a graph. */
@@ -110,8 +117,8 @@ export interface Turn extends Input {
    * The `seq` at which the turn's agent was first suspended. It is cleared when that agent moves.
    */
   stillSince?: number;
-  /** The `seq` of the last message that the turn took up while it waited for staff. */
-  takenSeq?: number;
+  /** The last input that the turn took up while it waited for staff. */
+  taken?: Input;
 }
 
 /** The part of a task that outlives a turn. It is plain JSON, and is what the snapshot stores. */
@@ -128,8 +135,8 @@ export interface TaskState extends Identity {
   turn: number;
   /** The open turn, or else the last. */
   current?: Turn;
-  /** How the last turn ended. It is absent while a turn is open. */
-  outcome?: Outcome;
+  /** How the last turn ended, and at which event. It is absent while a turn is open. */
+  outcome?: Outcome & { seq: number };
   speech: Speech;
   /** The size of each stored file, by its id. */
   files: Record<string, number>;
@@ -217,4 +224,24 @@ export function statusOf({ outcome, paused, activity, queue, isHeld }: TaskState
   if (paused) return "paused";
   if (!outcome || queue.length > 0) return activity;
   return isHeld ? "waiting" : outcome.status;
+}
+
+/** A task is named after its first message, so an edit of that one renames it. */
+export function retitle(
+  state: TaskState,
+  { input, files }: Input,
+  event: Event,
+  values: Values,
+): void {
+  const { entries, compacted } = state.memory.conversation;
+  if (compacted || entries.some(({ seq }) => seq !== event.seq)) return;
+  state.title = titleFrom(textOf(values.read(input)) || (files?.[0]?.name ?? ""));
+}
+
+/** Keeps an input that is in the conversation until staff reply, or the agent is given it again. */
+export function hold(state: TaskState, input: Input, since: number): void {
+  const others = state.held.filter(({ messageSeq }) => messageSeq !== input.messageSeq);
+  const inOrder = [...others, input].sort((a, b) => a.messageSeq - b.messageSeq);
+  state.held = inOrder.slice(-LIMITS.queuedMessages);
+  state.heldSince = Math.min(since, state.heldSince ?? since);
 }

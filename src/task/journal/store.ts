@@ -115,18 +115,14 @@ export class Store {
   }
 
   /** Changes a stored event in place, which only a migration may do. */
-  amendEvent(seq: number, change: (event: Event) => void): void {
+  amendEvent(seq: number, fields: object): void {
     const query = "SELECT seq, events FROM journal WHERE seq >= ? ORDER BY seq LIMIT 1";
     const row = required(
       this.storage.exec<{ seq: number; events: string }>(query, seq)[0],
       "a row",
     );
-    const events = unpackRow(row.events);
-    change(
-      required(
-        events.find((event) => event.seq === seq),
-        "the event to amend",
-      ),
+    const events = unpackRow(row.events).map((event) =>
+      event.seq === seq ? { ...event, ...fields } : event,
     );
     this.storage.exec("DELETE FROM journal WHERE seq = ?", row.seq);
     this.appendEvents(events);

@@ -22,8 +22,6 @@ import {
 } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
-import { LIMITS } from "../../util/limits.ts";
-import { textOf } from "../../util/text.ts";
 import type {} from "../hooks.ts";
 import { isScreen, screenFor } from "../screen.ts";
 import { sideCallRun } from "../side-call.ts";
@@ -31,14 +29,20 @@ import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
 import { foldSpeech } from "./speech.ts";
 import type { Turn } from "./state.ts";
 import {
+  hold,
   type Input,
   initialState,
   isForkOrTrial,
+  retitle,
   type TaskState,
   taskKeyOf,
-  titleFrom,
 } from "./state.ts";
-import { transcribeInput, transcribeMessage, trimGraphTranscript } from "./transcribe.ts";
+import {
+  transcribeInput,
+  transcribeMessage,
+  trimGraphTranscript,
+  untranscribe,
+} from "./transcribe.ts";
 
 const KINDS: Record<string, Kind> = {
   turn: turnRun,
@@ -61,6 +65,11 @@ export type TaskTurnContext = TurnContext &
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
+
+const entered = (input: Input, { seq }: Event): Input => ({
+  ...input,
+  joinedAt: input.joinedAt ?? seq,
+});
 
 /** All that folding has made of a task's events up to some point, as JSON. */
 export interface Snapshot {
@@ -110,19 +119,18 @@ export class Timeline {
         const { type, seq, at, turn, message, willCutFrom, ...input } = event;
         if (willCutFrom) state.pendingCut = Math.min(willCutFrom, state.pendingCut ?? willCutFrom);
         state.queue.push(input);
-        state.isExpired = undefined;
         break;
       }
       case "turn.started":
         this.#startTurn(event);
         break;
-      case "input.joined": {
-        const input = this.#takeInput(event);
-        const joined = { ...input, joinedAt: input.joinedAt ?? event.seq };
-        state.held = [...state.held, joined].slice(-LIMITS.queuedMessages);
-        state.heldSince ??= event.at;
+      case "input.joined":
+        hold(state, entered(this.#takeInput(event), event), event.at);
         break;
-      }
+      case "input.withdrawn":
+        untranscribe([...state.held, ...state.queue], state.memory);
+        Object.assign(state, { held: [], heldSince: undefined });
+        break;
 
       case "status.changed":
         state.activity = event.status;
@@ -145,7 +153,7 @@ export class Timeline {
     if (!endsTurn(event)) return;
     if (state.current?.isAgents === false && !screenFor(state.agent, this.features, state.memory))
       trimGraphTranscript(state.memory, this.values);
-    state.outcome = outcomeOf(event);
+    state.outcome = { ...outcomeOf(event), seq: event.seq };
     state.memory.undos = [];
     state.activity = "running";
     this.tree = undefined;
@@ -175,6 +183,7 @@ export class Timeline {
       taskId: id,
       taskKey: taskKeyOf(this.state),
       writing: this.tree?.writing ?? [],
+      runs: this.tree?.runs ?? new Map(),
       asking: this.tree?.asking ?? new Map(),
 
       turn,
@@ -198,6 +207,7 @@ export class Timeline {
     if (message?.role === "assistant" && !message.note) state.toldSeq = seq;
 
     if (!message) return;
+    state.isExpired = undefined;
     if (isStaffReply(message)) {
       // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
       Object.assign(state, {
@@ -215,7 +225,7 @@ export class Timeline {
   #foldTurn(turn: Turn, event: Event, path: string): void {
     if (event.type === "run.started" && isChildOfRoot(path) && !isScreen(event.run))
       turn.isAgents ??= event.run.kind === "agent";
-    if (event.type === "input.taken") turn.takenSeq = this.#takeInput(event).messageSeq;
+    if (event.type === "input.taken") turn.taken = entered(this.#takeInput(event), event);
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
     else if (isWithin(path, this.state.agent)) {
       // A decision by staff has overtaken the edit of an answer, and what comes of it must stand.
@@ -230,11 +240,8 @@ export class Timeline {
     const input = required(state.queue.shift(), "a queued input to take");
     state.pendingCut = undefined;
     transcribeInput(input, event, state.memory, values);
+    retitle(state, input, event, values);
 
-    const { entries, compacted } = state.memory.conversation;
-    const isFirst = !compacted && entries.every(({ seq }) => seq === event.seq);
-    if (!isFirst) return input;
-    state.title = titleFrom(textOf(values.read(input.input)) || (input.files?.[0]?.name ?? ""));
     return input;
   }
 
@@ -243,7 +250,7 @@ export class Timeline {
     const { at, seq, turn, input } = event;
     const next = this.#takeInput(event);
     state.turn = turn;
-    state.current = { ...next, startedAt: at, firstSeq: seq };
+    state.current = { ...next, own: entered(next, event), startedAt: at, firstSeq: seq };
     state.claims = next.claims ?? state.claims;
     state.outcome = undefined;
     const spec: TurnSpec = {
@@ -301,6 +308,6 @@ export class Timeline {
     };
     Object.assign(this.state, changes);
     this.state.memory.undos = [];
-    this.tree?.fork(state);
+    this.tree?.fork(state, at);
   }
 }

@@ -44,6 +44,15 @@ export function transcribeInput(input: Input, event: Event, memory: Memory, valu
   memory.dialogue = [];
 }
 
+/** Takes withdrawn inputs out of the transcript, unless the agent has begun to work on them. */
+export function untranscribe(inputs: Input[], { conversation }: Memory): void {
+  const first = Math.min(...inputs.map(({ joinedAt = Infinity }) => joinedAt));
+  const lastStep = conversation.entries.findLast(({ role }) => role === "assistant")?.seq ?? 0;
+  conversation.entries = conversation.entries.filter(
+    ({ role, seq }) => role !== "user" || seq < first || seq < lastStep,
+  );
+}
+
 /**
  * Cuts the conversation back for an edit. Writes that were made in the removed part cannot be
  * undone, so the model is told of them in a note.
@@ -74,7 +83,7 @@ export function transcribeMessage(
   // the call itself shows the approval.
   if (
     message.note ||
-    message.isGuards ||
+    message.isRefusal ||
     (message.role === "user" && !message.path && !message.isToStaff)
   )
     return;

@@ -38,7 +38,7 @@ export class ModelTally {
     if (!("usage" in event && "model" in event && event.model)) return;
     const own = this.#of(event.model);
     addUsage(own, event.usage);
-    if (event.type !== "model.finished") return;
+    if (event.type !== "model.finished" || event.isAborted) return;
     if (event.fault) own.modelFailures++;
     else if (!this.#config.models[event.model]?.price) own.unpricedCalls++;
   }

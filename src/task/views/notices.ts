@@ -1,23 +1,55 @@
 // The config's own words to a user, for the moments at which the agent has none.
 
 import { isAtRest } from "../../api/status.ts";
-import { CONFIRM } from "../../config/schema.ts";
+import type { Notice } from "../../api/task.ts";
+import { CONFIRM, NOTICES } from "../../config/schema.ts";
 import { extend, holds } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
-import type { Ask } from "../../run/events.ts";
+import type { Ask, Outcome } from "../../run/events.ts";
+import { firstOf } from "../../run/feature.ts";
 import { paragraphs } from "../../util/text.ts";
 import { usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { waitingSince } from "./inbox.ts";
 
-/** What to tell a user whose turn waits for somebody else. There is nothing to say once staff have the task. */
-export function waitingNotice(journal: JournalReader): string | undefined {
-  const { tree, status, state, config } = journal;
-  if (!tree || !isAtRest(status) || state.isHeld || usersAsks(journal).length > 0) return undefined;
-  const { desk, notices } = config;
-  if (desk.open === undefined) return notices.waiting;
+/** What to tell a user who has no answer. There is nothing to say while staff have the task, or once they have replied. */
+export function noticeOf(journal: JournalReader): Notice | undefined {
+  const { state, status, tree, features } = journal;
+  const { outcome, current, isHeld, queue, staffSeq = 0 } = state;
+  if (!isAtRest(status) || isHeld) return undefined;
+  if (tree || queue.length > 0) {
+    return firstOf(features, (feature) => feature.notice?.(journal)) ?? waitingNotice(journal);
+  }
+  // Nobody asked for a follow-up, so nobody need be told that it failed.
+  const isOwed = outcome && outcome.seq > staffSeq && current?.author !== "agent";
+  return isOwed ? endNotice(outcome, journal) : undefined;
+}
+
+function waitingNotice(journal: JournalReader): Notice | undefined {
+  if (usersAsks(journal).length > 0) return undefined;
+  const { config } = journal;
   const { scope } = journal.context(config, journal.now());
-  const isOpen = holds(desk.open, extend(scope, { now: new Date(journal.now()) }));
-  return isOpen.ok && !isOpen.value ? notices.closed : notices.waiting;
+  const isOpen = holds(config.desk.open ?? "true", extend(scope, { now: new Date(journal.now()) }));
+  const code = isOpen.ok && !isOpen.value ? "closed" : "waiting";
+  return { code, text: config.notices[code] };
+}
+
+/** What a user is told of a turn that ended at `seq`, if it was stopped or has failed. */
+export function endNotice(
+  { status, reason, seq }: Outcome & { seq: number },
+  journal: JournalReader,
+): Notice | undefined {
+  if (status !== "stopped" && status !== "failed") return undefined;
+  if (reason.code === "refused") return { code: "refused", text: reason.message };
+  const { notices } = journal.config;
+  const code = reason.code === "daily" || reason.code === "userDaily" ? "daily" : status;
+  // A tenant's own words may be in another language, so none of ours take their place or follow them.
+  const daily =
+    notices.daily ?? (notices.stopped === NOTICES.stopped ? NOTICES.daily : notices.stopped);
+  const text = code === "daily" ? daily : notices[code];
+  const inbox = notices.inbox ?? (text === NOTICES[code] && NOTICES.inbox);
+  const isInInbox = seq === journal.state.outcome?.seq && waitingSince(journal);
+  return { code, text: isInInbox && inbox ? `${text} ${inbox}` : text };
 }
 
 /** An approval in words, for a client that can show nothing but text. */

@@ -43,13 +43,13 @@ function factOf(move: Move | undefined, path: string | undefined): object | unde
 
 /**
  * Gives a fact in the form in which replay compares it. The reserved cost is left out, since a new
- * price changes that but not what the call does. So is the time at which an ask expires.
+ * price changes that but not what the call does. So are the fields of an ask that only describe it.
  */
 const essence = (fact: { type?: string; reserved?: object; ask?: object } | undefined): string =>
   canonical({
     ...fact,
     reserved: { ...fact?.reserved, costUsd: undefined },
-    ask: { ...fact?.ask, expiresAt: undefined },
+    ask: { ...fact?.ask, expiresAt: undefined, handOff: undefined },
   });
 
 export function replay(

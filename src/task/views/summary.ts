@@ -13,13 +13,14 @@ import { type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { excerpting } from "./excerpts.ts";
-import { waitingNotice } from "./notices.ts";
+import { waitingSince } from "./inbox.ts";
+import { noticeOf } from "./notices.ts";
 
 export function showAsk(
-  ask: Ask & { openedAt?: number },
+  ask: Ask & { openedAt?: number; isClaimed?: boolean },
   { read }: Pick<Values, "read">,
 ): ShownAsk {
-  const { args, data, schema, openedAt, expiresAt, ...plain } = ask;
+  const { args, data, schema, openedAt, expiresAt, isClaimed, ...plain } = ask;
   return {
     ...plain,
     args: args === undefined ? undefined : read(args),
@@ -53,13 +54,6 @@ export function showOutput({ state, values }: JournalReader, caller: Pick<Caller
   return speech.shown ? spokenText(values.read(speech.shown)) : null;
 }
 
-function waitingSince(journal: JournalReader): string | undefined {
-  const oldest = openAsks(journal).find(({ ask }) => ask.for === "staff");
-
-  const since = Math.min(oldest?.ask.openedAt ?? Infinity, journal.state.heldSince ?? Infinity);
-  return since < Infinity ? iso(since) : undefined;
-}
-
 /** How much room a task's asks have: `whole` for those shown in full, and `excerpts` for the next. */
 export interface AskRoom {
   whole: number;
@@ -72,9 +66,7 @@ function showAsks(journal: JournalReader, caller: Pick<Caller, "role">, room: As
   const asks: ShownAsk[] = [];
   let { whole, excerpts } = room;
   for (const run of openAsks(journal).filter(({ ask }) => mayAnswer(caller, ask))) {
-    const { kind, name } = run.spec;
-    const isHandOff = run.ask.kind === "question" && kind === "tool" && name === "hand_off";
-    const ask = { ...run.ask, handOff: isHandOff || undefined };
+    const { ask } = run;
     const sizes = [ask.args, ask.data, ask.schema].map((ref) => bytesOf(ref ?? NOTHING));
     const bytes = sizes.reduce((sum, size) => sum + size, jsonBytes(ask));
     if (bytes <= whole) {
@@ -98,6 +90,7 @@ export function summaryOf(
 ): Summary {
   const { state, status, values } = journal;
   const { id, traceId, agent, user, chat, forkedFrom, trial, metadata, turn, seq, outcome } = state;
+  const since = isStaff(caller) ? waitingSince(journal) : undefined;
   return {
     id,
     traceId,
@@ -114,8 +107,8 @@ export function summaryOf(
     reason: showReason(outcome, caller),
     asks: showAsks(journal, caller, askRoom),
     takeover: null,
-    waitingSince: isStaff(caller) ? waitingSince(journal) : undefined,
-    notice: waitingNotice(journal),
+    waitingSince: since === undefined ? undefined : iso(since),
+    notice: noticeOf(journal),
 
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",

@@ -2,7 +2,6 @@ import { ROUND } from "../../loop/state.ts";
 import { addUsage, noUsage, type Usage } from "../../run/budget.ts";
 import type { Event } from "../../run/events.ts";
 import { mapValues } from "../../util/json.ts";
-import { digest } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { ModelTally, type ModelTroubles, noTroubles } from "./model-tally.ts";
@@ -41,8 +40,6 @@ export interface Tally {
   agent: string;
   configVersion: string;
   cell: Cell;
-  /** Says whose spending for the day it adds to. */
-  userHash?: string;
 }
 
 /** Each step of the scale is this many times the last, so a percentile is right to within 5%. */
@@ -130,7 +127,6 @@ export function tallyOf(
     agent: journal.state.agent,
     configVersion,
     cell,
-    userHash: journal.state.byStaff ? undefined : digest(journal.state.user),
   };
 }
 

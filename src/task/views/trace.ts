@@ -1,3 +1,4 @@
+import type { Config } from "../../config/schema.ts";
 import { addUsage, type Left, noUsage, type Usage } from "../../run/budget.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event, Reason, Spec } from "../../run/events.ts";
@@ -82,13 +83,21 @@ export function traceEvents(
   /** The task's own limits count all its turns, and so does going on past them. */
   let continuedByTask: TracedRun["continued"];
 
+  let config = journal.config;
+
   for (const event of events) {
     const { path = ROOT, seq } = event;
+    if (event.type === "turn.started" || event.type === "task.forked")
+      config = journal.configAt(event.configVersion);
+    // A fork's runs go on long after they began in the original, and that time was not theirs.
+    for (const run of event.type === "task.forked" ? open.values() : []) {
+      Object.assign(run, { startedAt: iso(event.at), durationMs: journal.now() - event.at });
+    }
     const spec = specStartedBy(event, journal);
     if (spec && seq > after && (count++ >= limit || bytes > maxBytes)) next ??= seq - 1;
     if (next !== undefined && open.size === 0) break;
     if (spec && next === undefined) {
-      const begun = begin(spec, event, journal);
+      const begun = begin(spec, event, config, journal);
       if (path === ROOT) begun.continued = continuedByTask;
       siblingsAt(path).push(begun);
       open.set(path, begun);
@@ -158,11 +167,12 @@ function specStartedBy(event: Event, { state }: JournalReader): Spec | undefined
 function begin(
   spec: Spec & { why?: string; of?: string },
   event: Event,
+  config: Config,
   journal: JournalReader,
 ): TracedRun {
   const { kind, name, why } = spec;
   const { seq, at, turn, path = ROOT } = event;
-  const { config } = journal;
+
   return {
     path,
     kind,

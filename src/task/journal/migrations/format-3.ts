@@ -1,44 +1,52 @@
-// From format 3 on, an approval for a user expires. One that is open at the upgrade gets its day from
-// then, since its user may have been told of it long before.
+// Format 3 says more in some events, so that no view need work it out:
+// - An approval for a user expires. One that is open at the upgrade gets its day from then, since its
+//   user may have been told of it long before.
+// - A hand-off's ask says that it is one, and a turn names its config.
+// - A guard's reply is marked `isRefusal`.
 
 import type { Event } from "../../../run/events.ts";
-import { required } from "../../../util/assert.ts";
 import { LIMITS } from "../../../util/limits.ts";
 import { configName, SNAPSHOT } from "../names.ts";
 import type { Store } from "../store.ts";
 
 export function toFormat3(store: Store, now: number): void {
-  const open = new Map<string, number>();
-  let configVersion = "";
-  const queuedVersions = new Map<number, string>();
-  for (const event of store.events()) {
-    if (event.type === "input.received") queuedVersions.set(event.messageSeq, event.configVersion);
-    if (event.type === "turn.started" || event.type === "task.forked") {
-      configVersion = versionOf(event, queuedVersions);
-    }
-    if (event.type === "ask.opened" && event.ask.kind === "approval" && event.ask.for === "user") {
-      open.set(event.ask.id, event.seq);
-    }
-    if ("askId" in event) open.delete(event.askId);
-  }
-  if (open.size === 0) return;
-  if (JSON.parse(store.text(configName(configVersion)) ?? "{}").askTimeoutSeconds) return;
-  for (const seq of open.values()) {
-    store.amendEvent(seq, (event) => {
-      if (event.type === "ask.opened") event.ask.expiresAt = now + LIMITS.userApprovalMs;
-    });
-  }
-  store.texts.delete(SNAPSHOT);
-}
+  const changes = new Map<number, object>();
+  const openApprovals = new Map<string, Event<"ask.opened">>();
+  const queued = new Map<number, string>();
+  let [latestVersion, configVersion] = ["", ""];
+  const handOffs = new Set<string | undefined>();
 
-/** The config that a turn runs under. A follow-up or a release takes no message, and has the latest input's. */
-function versionOf(
-  event: Event<"turn.started" | "task.forked">,
-  inputs: Map<number, string>,
-): string {
-  if (event.type === "task.forked") return event.configVersion;
-  return required(
-    inputs.get(event.takesMessage ?? 0) ?? [...inputs.values()].at(-1),
-    "the turn's input",
-  );
+  for (const event of store.events()) {
+    const { seq, message } = event;
+    if (event.type === "input.received") {
+      latestVersion = event.configVersion;
+      queued.set(event.messageSeq, latestVersion);
+    } else if (event.type === "turn.started") {
+      // A follow-up or a release takes no message, and its input is the latest.
+      configVersion = queued.get(event.takesMessage ?? 0) ?? latestVersion;
+      changes.set(seq, { configVersion });
+    } else if (event.type === "task.forked") {
+      configVersion = event.configVersion;
+    } else if (event.type === "tool.started" && event.tool === "hand_off") {
+      handOffs.add(event.path);
+    } else if (event.type === "ask.opened") {
+      const { ask } = event;
+      if (ask.kind === "approval" && ask.for === "user") openApprovals.set(ask.id, event);
+      if (handOffs.delete(event.path)) changes.set(seq, { ask: { ...ask, handOff: true } });
+    } else if ("askId" in event) {
+      openApprovals.delete(event.askId);
+    } else if (message && "isGuards" in message) {
+      changes.set(seq, { message: { ...message, isGuards: undefined, isRefusal: true } });
+    }
+  }
+
+  const { askTimeoutSeconds } = JSON.parse(store.text(configName(configVersion)) ?? "{}");
+  for (const { seq, at, ask } of openApprovals.values()) {
+    const expiresAt = askTimeoutSeconds
+      ? at + askTimeoutSeconds * 1000
+      : now + LIMITS.userApprovalMs;
+    changes.set(seq, { ask: { ...ask, expiresAt } });
+  }
+  for (const [seq, fields] of changes) store.amendEvent(seq, fields);
+  store.texts.delete(SNAPSHOT);
 }

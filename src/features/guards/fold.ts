@@ -1,0 +1,199 @@
+import type { Message } from "../../conversation/message.ts";
+import { filesOf, textsOf } from "../../conversation/message.ts";
+import type { Entry, Said } from "../../harness/context/transcript.ts";
+import type { Event } from "../../run/events.ts";
+import { CANCELLED } from "../../run/events.ts";
+import type { Tree } from "../../run/tree.ts";
+import { NOTHING } from "../../run/values.ts";
+import type { Input } from "../../task/journal/state.ts";
+import { retitle } from "../../task/journal/state.ts";
+import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
+import { transcribeInput } from "../../task/journal/transcribe.ts";
+import { answeringRunOf } from "../../task/while-waiting.ts";
+import { required } from "../../util/assert.ts";
+import { canonical, unlessEmpty } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import type { Unchecked } from "./state.ts";
+import { roleIn } from "./state.ts";
+
+export function foldGuards(event: Event, task: Timeline, taken: Input | undefined): void {
+  const { guards } = task.state.memory;
+  if (event.message?.role === "user" || event.type === "ask.answered" || endsTurn(event))
+    guards.isDown = false;
+  if (taken) foldInput(taken, event, task);
+  if (event.message?.isGuarded) foldAnswerInWords(event.message, event, task);
+  if (endsTurn(event)) guards.withheld = [];
+
+  switch (event.type) {
+    case "answer.withheld":
+      foldWithheld(event, task);
+      break;
+    case "ask.answered":
+      guards.withheld = guards.withheld.filter(({ answer }) => answer.askId !== event.askId);
+      break;
+    case "guard.judged":
+      foldJudgement(event, task);
+      break;
+    case "guard.deferred":
+      foldDeferral(event, task);
+      break;
+    case "input.entered":
+      foldEdit(event, task);
+      break;
+  }
+}
+
+function add(said: Unchecked, { state, tree }: Timeline): void {
+  state.memory.guards.unchecked.push({ after: state.speech.last, ...said });
+  tree?.touched.add(tree.root);
+}
+
+function foldInput(input: Input, event: Event, task: Timeline): void {
+  const { guards } = task.state.memory;
+  const { seq, turn, type, edit, cutsFrom = Infinity } = event;
+  const { messageSeq: id, input: words, files, pieces = [] } = input;
+  const as = type === "turn.started" ? "input" : "duringWait";
+  const awaited = type === "input.joined" ? undefined : ({ turn, as } as const);
+  if (awaited) restoreDeferred(seq, task);
+  if (edit) guards.edit = { ...edit, input, opensTurn: as === "input" };
+  if (input.isGuarded) {
+    guards.unchecked = guards.unchecked.filter((each) => each.seq < cutsFrom);
+    add({ id, seq, words, files, awaited }, task);
+  }
+  for (const said of type === "turn.started" ? guards.unchecked : []) {
+    if (pieces.some(({ messageSeq }) => messageSeq === said.id))
+      said.awaited = { turn, as: "piece" };
+  }
+}
+
+/** Puts what could not be checked back into the transcript, just before the input that enters at `inputSeq`. */
+function restoreDeferred(inputSeq: number, task: Timeline): void {
+  const { guards, conversation } = task.state.memory;
+  const { entries } = conversation;
+  const seq = inputSeq - 1;
+  for (const { id, entry } of guards.deferred.splice(0).sort((a, b) => a.id - b.id)) {
+    entries.splice(1 + entries.findLastIndex((each) => each.seq <= seq), 0, { ...entry, seq });
+    add({ id, seq, words: entry.content, files: entry.files, wasDeferred: true }, task);
+  }
+}
+
+function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timeline): void {
+  const { state, tree, values } = task;
+  const [words = NOTHING] = textsOf(message);
+  const said = { id: seq, seq, words, files: unlessEmpty(filesOf(message)) };
+  if (message.path || message.isToStaff) {
+    const dialogue = message.path ? state.memory.dialogue.pop() : undefined;
+    add({ ...said, awaited: { turn, as: "answer" }, dialogue }, task);
+  } else {
+    // An approval is no message of the agent's, and yet it is what this word replies to.
+    const question = tree?.asking.get(message.answers ?? "")?.ask?.message;
+    add({ ...said, awaited: { turn, as: "approval" }, after: values.keep(question ?? "") }, task);
+  }
+}
+
+function foldWithheld({ seq, turn, path, answer }: Event<"answer.withheld">, task: Timeline): void {
+  const { guards } = task.state.memory;
+  if (answer.note)
+    add(
+      { id: seq, seq, words: task.values.keep(answer.note), awaited: { turn, as: "answer" } },
+      task,
+    );
+  const after = required(guards.unchecked.at(-1), "words to wait for").id;
+  guards.withheld.push({ after, path: required(path, "the path of an ask"), answer });
+  claim(answer.askId, true, task);
+}
+
+function claim(askId: string, isClaimed: boolean, { tree }: Timeline): void {
+  const ask = tree?.asking.get(askId)?.ask;
+  if (ask) ask.isClaimed = isClaimed;
+}
+
+function takeUnchecked(id: number, { state, tree }: Timeline): Unchecked | undefined {
+  const { guards } = state.memory;
+  const said = guards.unchecked.findLast((each) => each.id === id);
+  guards.unchecked = guards.unchecked.filter((each) => each !== said);
+  if (guards.unchecked.length === 0) tree?.touchAll(tree.root);
+  return said;
+}
+
+/** Takes words out of the transcript, and opens again the asks that they would have answered. Returns their entry. */
+function remove(said: Unchecked, task: Timeline): Said {
+  const { guards, conversation } = task.state.memory;
+  for (const { after, answer } of guards.withheld)
+    if (after === said.id) claim(answer.askId, false, task);
+  guards.withheld = guards.withheld.filter(({ after }) => after !== said.id);
+
+  // A message that staff handed back may have been said again at the end.
+  const isOwn = (entry: Entry): entry is Said =>
+    entry.role !== "assistant" &&
+    entry.role !== "note" &&
+    entry.seq >= said.seq &&
+    canonical(entry.content) === canonical(said.words);
+  const own = conversation.entries.filter(isOwn);
+  const isAgain = (entry: Said): boolean => said.awaited?.as === "piece" && entry === own.at(-1);
+  const gone: Entry[] = own.filter((entry) => entry.seq === said.seq || isAgain(entry));
+  conversation.entries = conversation.entries.filter((entry) => !gone.includes(entry));
+  return { role: own[0]?.role ?? "user", seq: said.seq, content: said.words, files: said.files };
+}
+
+function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timeline): void {
+  const {
+    state: { memory },
+    tree,
+  } = task;
+  const said = takeUnchecked(id, task);
+  if (!said) return;
+  const role = roleIn(turn, said);
+  if (reply === undefined) {
+    if (!said.dialogue || !role) return;
+    memory.dialogue = [...memory.dialogue, said.dialogue].sort((a, b) => a.entry.seq - b.entry.seq);
+    return;
+  }
+  memory.refused.push(id);
+  remove(said, task);
+  if (!tree || !role || role === "piece") return;
+  // What waits for staff must outlast a refusal.
+  const needsStaff =
+    task.state.isHeld || tree.asking.values().some(({ ask }) => ask?.for === "staff");
+  if (role === "duringWait") cancelAnswer(tree);
+  else if (role === "input" || !needsStaff)
+    tree.stop(tree.root, { status: "failed", reason: { code: "refused", message: reply } });
+}
+
+function foldDeferral({ id, turn, reason }: Event<"guard.deferred">, task: Timeline): void {
+  const {
+    state: {
+      memory: { guards },
+    },
+    tree,
+  } = task;
+  const said = required(takeUnchecked(id, task), "words to defer");
+  const role = roleIn(turn, said);
+  guards.deferred = [...guards.deferred, { id, entry: remove(said, task) }].slice(
+    -LIMITS.queuedMessages,
+  );
+  if (!tree || !role) return;
+  // A turn that waits for its own input has done nothing yet, so nothing is undone when it fails.
+  if (role === "input" || role === "piece") {
+    tree.stop(tree.root, { status: "failed", reason });
+    return;
+  }
+  if (role === "duringWait") cancelAnswer(tree);
+  guards.isDown = true;
+}
+
+function cancelAnswer(tree: Tree): void {
+  const answering = answeringRunOf(tree);
+  if (answering) tree.stop(answering, CANCELLED);
+}
+
+function foldEdit(event: Event<"input.entered">, { state, values }: Timeline): void {
+  const { guards, conversation } = state.memory;
+  const { input, opensTurn } = required(guards.edit, "an edit that waits");
+  guards.edit = undefined;
+  const { cutsFrom } = event;
+  if (cutsFrom === undefined) return;
+  transcribeInput(input, event, state.memory, values);
+  retitle(state, input, event, values);
+  if (opensTurn) conversation.goal = event.seq;
+}

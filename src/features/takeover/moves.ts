@@ -1,0 +1,58 @@
+// What the runs of an open turn may still do while staff have the conversation.
+
+import type { HarnessContext } from "../../harness/run-context.ts";
+import { toolStateOf } from "../../harness/tool/state.ts";
+import type { Move } from "../../run/decide.ts";
+import { IDLE } from "../../run/decide.ts";
+import type { Fact } from "../../run/events.ts";
+import { CANCELLED } from "../../run/events.ts";
+import type { TurnContext } from "../../run/kind.ts";
+import type { Run } from "../../run/tree.ts";
+import { lineage, ROOT } from "../../run/tree.ts";
+
+const isGraph = ({ spec }: Run): boolean => spec.kind === "graph";
+
+/**
+ * Whether cancelling the turn would lose something. A graph would undo its work, and an ask would close
+ * that is about a call or is for staff. A hand-off loses nothing, since the takeover is what it asked for.
+ */
+export const mustStayOpen = ({ runs, asking }: Pick<TurnContext, "runs" | "asking">): boolean =>
+  asking.values().some(({ ask }) => ask?.kind !== "question") || runs.values().some(isGraph);
+
+export function restrain(run: Run, move: Move, context: HarnessContext): Move | undefined {
+  if (!context.memory.takeover || run.stop) return undefined;
+  if (lineage(run).some(isGraph)) return isSuspended(run, move) ? IDLE : undefined;
+
+  // An agent may finish the turn that staff have approved, but may put no question to anybody.
+  const opened = "fact" in move && move.fact.type === "ask.opened" ? move.fact.ask : undefined;
+  if ((run.ask ?? opened)?.kind !== "question") return undefined;
+  const path = mustStayOpen(context) ? run.path : ROOT;
+  return { fact: { type: "run.stopping", ...CANCELLED }, path };
+}
+
+/** These only wind up what a run had begun. */
+const CLOSING: Fact["type"][] = [
+  "run.ended",
+  "undo.noted",
+  "ask.closed",
+  "ask.answered",
+  "children.stopping",
+];
+
+/** A graph begins nothing until the release, and does not end either, since that would speak or undo. */
+function isSuspended(run: Run, move: Move): boolean {
+  if (isCommitted(run)) return false;
+  if (isGraph(run)) return true;
+  if ("fact" in move) return !CLOSING.includes(move.fact.type);
+  return "attempt" in move || ("awaits" in move && move.awaits === "timer");
+}
+
+/** Whether the run is part of something that must be finished: an undo, or a write that was sent or approved. */
+function isCommitted(run: Run): boolean {
+  if (lineage(run).some(({ kind, state }) => kind.effect?.(state))) return true;
+  const isCall = (each: Run): boolean => each.spec.kind === "tool";
+  const nearest = lineage(run).find(
+    (each) => isCall(each) || isGraph(each) || each.spec.kind === "agent",
+  );
+  return Boolean(nearest && toolStateOf(nearest)?.approved.length);
+}
