@@ -7,6 +7,8 @@ import { ADMIN } from "../people.ts";
 import type { Simulation } from "../simulation.ts";
 import { wasWithdrawn } from "./withdrawals.ts";
 
+const REFUSED_WORDS = { [RULE_REPLY]: "rude", [GUARD_REPLY]: "weather" };
+
 const wentWrong = ({ status }) => status === "stopped" || status === "failed";
 
 export async function* everyMessageIsAnswered(sim: Simulation) {
@@ -20,6 +22,7 @@ export async function* everyMessageIsAnswered(sim: Simulation) {
   const { tasks: inbox } = (await sim.api.get(ADMIN, "/inbox")).body;
   for (const task of sim.record.all.filter(({ forkedFrom }) => !forkedFrom)) {
     const listed = inbox.find(({ id }) => id === task.id);
+    yield* checkRefusals(task);
     const isStored = task.goneAt === undefined;
     if (isStored) yield* checkNotice(sim, task);
     if (!listed?.waitingSince && needsPerson(sim, task) && (isStored || task.hasExpired)) {
@@ -28,6 +31,20 @@ export async function* everyMessageIsAnswered(sim: Simulation) {
     if (listed?.waitingSince || (!isStored && !task.hasExpired)) continue;
     const left = task.usersMessages.find((said) => !isDealtWith(task, said));
     if (left) yield ["a message was left unanswered", `${left.message.id} in ${task.id}`];
+  }
+}
+
+/** A guard's reply is no answer to a message that the guard had no reason to refuse. */
+function* checkRefusals(task: Conversation) {
+  const messages = task.eventsOf("message.added").map(({ message }) => message);
+  for (const [reply, word] of Object.entries(REFUSED_WORDS)) {
+    let deserved = 0;
+    for (const { id, author, content } of messages) {
+      if (author === "user" && content.includes(word)) deserved++;
+      if (content === reply && --deserved < 0) {
+        yield ["a guard's reply was given without cause", `${id} in ${task.id}`];
+      }
+    }
   }
 }
 
@@ -57,8 +74,7 @@ function respondsTo(said, event, task: Conversation): boolean {
   if (event.message?.author !== "agent") return false;
   const { content } = event.message;
   const text = said.message.content;
-  if (content === RULE_REPLY) return text.includes("rude");
-  if (content === GUARD_REPLY) return text.includes("weather");
+  if (content in REFUSED_WORDS) return text.includes(REFUSED_WORDS[content]);
   const [mark] = saidIn(text);
   if (mark && saidIn(content).includes(mark)) return true;
   // A word such as "yes" has no mark, and a reply to a graph's question may reach no model.
