@@ -1,7 +1,7 @@
 // Writes what the package ships to dist/: the library, its test kit, their types, the command line and the schema.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import "./build-console.mjs";
 
@@ -34,6 +34,13 @@ execFileSync(
   ["node_modules/typescript/bin/tsc", "-p", "scripts/tsconfig.types.json"],
   { stdio: "inherit" },
 );
+
+// No exported type names a feature, so the keys that features add to the config's type must be imported.
+const entry = "dist/types/index.d.ts";
+const imports = readdirSync("src/features", { recursive: true })
+  .filter((file) => file.endsWith("/index.ts"))
+  .map((file) => `import "./features/${file}";\n`);
+writeFileSync(entry, imports.join("") + readFileSync(entry, "utf8"));
 
 // An install from git runs this on the installer's Node, which may not read TypeScript.
 await build({ ...shared, entryPoints: ["scripts/schema.ts"], outfile: "dist/schema.mjs" });

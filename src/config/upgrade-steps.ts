@@ -102,6 +102,27 @@ const STEPS: Row[] = [
     advice:
       "the live config differs here from the last deployed file, and a deploy now keeps that, so run troika config pull",
   },
+  {
+    release: 3,
+    heading: "Takeovers",
+    find: ({ config }) =>
+      Object.entries(config.graphs)
+        .filter(([, graph]) => graph.public)
+        .map(([name]) => `graphs.${name}`),
+    advice: "a takeover now suspends a graph, so cancel the task as well if you mean to end it",
+  },
+  {
+    release: 3,
+    heading: "Notices",
+    find: ({ config, written }) =>
+      config.notices.inbox
+        ? []
+        : ["stopped", "failed"]
+            .map((code) => `notices.${code}`)
+            .filter((path) => path.split(".").reduce<Setting>(settingAt, written)),
+    advice:
+      "a task whose agent cannot go on now joins the Inbox, so set notices.inbox to say that a person will reply",
+  },
 ];
 
 /** A project that this release made needs none of the steps. */

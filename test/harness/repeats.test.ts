@@ -1,3 +1,4 @@
+import { chatWith } from "../support/chat-client.ts";
 import { call, clerk, expect, flow, staff, status, test, user } from "../support/index.ts";
 
 const ann = user("ann");
@@ -9,28 +10,6 @@ function shop(rig, script, settings = WRITE, more = {}) {
   const [main, refund] = [rig.model(script), receipts(rig, settings)];
   rig.configure(clerk(main, { refund, ...more }));
   return { main, refund };
-}
-
-/** Sends as a chat client does. A known id under a new attempt is an edit or a regenerate. */
-function chatWith(rig, agent) {
-  const task = rig.newTask();
-  const start = {
-    id: task.id,
-    traceId: task.id,
-    origin: "https://troika.test",
-    agent,
-    history: [],
-  };
-  let attempts = 0;
-  async function send(id, text) {
-    const said = { id, text, attempt: `${attempts++}` };
-    const config = rig.tenant.versions.current();
-    const reading = await task.object.instance.chat(ann, { ...start, config, said });
-    await task.rest();
-    const frames = await Array.fromAsync(task.object.instance.reply(ann, reading));
-    return frames.flatMap(({ data }) => data.text ?? []).join(" ");
-  }
-  return { task, send };
 }
 
 test("a write that the model repeats is sent once, and the model gets the first result", async ({
@@ -173,4 +152,20 @@ test("the mark of a masked value is sent by neither a write nor an undo", async 
   const task = await rig.configure({ redact: ["card"], tools: { pay, back }, graphs }).run("flow");
   expect(task.asks).toMatchObject([{ kind: "undo", message: expect.stringContaining("masked") }]);
   expect(back.calls).toEqual([]);
+});
+
+test("agents that call one graph side by side pay once", async ({ rig }) => {
+  const main = rig.model(({ results }) =>
+    results.length ? "Paid." : call("paying", { input: "A1" }),
+  );
+  const pay = receipts(rig);
+  const both = { agent: "clerk" };
+  rig.configure({
+    ...clerk(main, { pay }, { tools: ["paying"] }),
+    graphs: {
+      ...flow({ fan: { parallel: { one: both, two: both } } }),
+      paying: { ...flow({ pay: { tool: "pay", input: {} } }).flow, description: "Pays." },
+    },
+  });
+  expect([(await rig.run("flow", "Pay.", ann)).status, pay.calls.length]).toEqual(["done", 1]);
 });

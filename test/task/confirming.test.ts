@@ -22,6 +22,7 @@ test("a message confirms only if it is nothing but confirming words", ({ rig }) 
     "please",
     "not ok",
     "yes 👎",
+    "ok :(",
     "!",
     "是不是",
   ];
@@ -84,4 +85,14 @@ test("staff who answer for a user are named to staff and in the audit log, and n
   const { entries } = rig.tenant.audit.list({ limit: 9 });
   expect(entries).toContainEqual(expect.objectContaining({ by: "ann", actedBy: "sam" }));
   expect(JSON.stringify(await task.events(undefined, ann))).not.toContain("actedBy");
+});
+
+test("a yes that comes with a file approves nothing", async ({ rig }) => {
+  const main = rig.model([call("pay"), "Let me look."]);
+  const pay = rig.service({}, { effect: "write", approval: "user" });
+  rig.configure(clerk(main, { pay }, { files: true }));
+  const task = await rig.run("clerk", "Pay.", ann);
+  const file = { id: "f", name: "a.txt", type: "text/plain", bytes: 2, tokens: 0, text: "No" };
+  await task.say("ok", { files: [{ ...file, data: btoa("No") }] }, ann);
+  expect([task.output, pay.calls]).toEqual(["Let me look.", []]);
 });
