@@ -165,7 +165,8 @@ function work(
 function noteUndo(state: NodeState, context: GraphContext): Intent | undefined {
   const node = nodeAt(state.spec, context.config);
   const type = node?.undo && typeOf(node, context.config);
-  if (!node?.undo || !type || state.hasNotedUndo || isOriginals(state, context)) return undefined;
+  if (!node?.undo || !type || state.hasNotedUndo || wasDoneByOriginal(state, context))
+    return undefined;
   if (context.stopping && state.ended.length === 0) return undefined;
   const worked = work(state, node, type, context);
   if (!worked || !("end" in worked) || worked.end.status !== "done") return undefined;
@@ -184,7 +185,7 @@ function noteUndo(state: NodeState, context: GraphContext): Intent | undefined {
 }
 
 /** Whether the node was open when its task was forked, and holds a write that the original made. */
-function isOriginals({ forkedAt }: NodeState, context: GraphContext): boolean {
+function wasDoneByOriginal({ forkedAt }: NodeState, context: GraphContext): boolean {
   const { memory, turn, path } = context;
   if (forkedAt === undefined) return false;
   const within = writesIn(memory.calls, context).filter(

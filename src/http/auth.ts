@@ -146,8 +146,8 @@ function actingAs(caller: Caller, headers: Headers): Caller {
  */
 async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
   const header = catching(() => decodeProtectedHeader(token));
-  const isTenants = header.ok && header.value.alg !== "HS256";
-  const config = isTenants ? (await deployment.current(env)).config : undefined;
+  const usesTenantKeys = header.ok && header.value.alg !== "HS256";
+  const config = usesTenantKeys ? (await deployment.current(env)).config : undefined;
   try {
     if (config?.auth) {
       const claims = await verifyTenantToken(token, config.auth, deployment.fetchWith(env));

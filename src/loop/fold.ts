@@ -55,10 +55,15 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   const isSaidAlready = last?.role === "user" && canonical(last.content) === canonical(input);
   // An agent that is given the user's message as it came gets the files that came with it.
   const goal = goalOf(memory.conversation);
-  const isUsers =
+  const isUserInput =
     goal?.role === "user" && goal.files && canonical(goal.content) === canonical(input);
   if (!isSaidAlready) {
-    entries.push({ role: "user", seq, content: input, files: isUsers ? goal.files : undefined });
+    entries.push({
+      role: "user",
+      seq,
+      content: input,
+      files: isUserInput ? goal.files : undefined,
+    });
   }
   const writes = history && describeWrites(standingWrites(context), context);
   if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });

@@ -105,10 +105,10 @@ const asFiller = (message: Message): Rendered => ({
 
 /** Some providers demand that the user speaks first, and that the two sides take turns. */
 function fillerBetween(previous: Message | undefined, { role }: Entry): Message | undefined {
-  const isUsers = role === "user" || role === "note";
-  if (!previous) return isUsers ? undefined : LEFT_OUT;
-  if (previous.role === "assistant") return isUsers ? undefined : GO_ON;
-  return isUsers ? NO_REPLY : undefined;
+  const isUserRole = role === "user" || role === "note";
+  if (!previous) return isUserRole ? undefined : LEFT_OUT;
+  if (previous.role === "assistant") return isUserRole ? undefined : GO_ON;
+  return isUserRole ? NO_REPLY : undefined;
 }
 
 /** Lists the first `count` pinned facts or, if they do not all fit, the newest of those. */

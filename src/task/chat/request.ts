@@ -200,9 +200,9 @@ function takeConsents(
   const { store, state } = journal;
   const issued = consents.flatMap(({ askId }): Event<"ask.opened">[] => {
     const opened = store.event(seqOfAsk(askId) || 0);
-    const isTheirs =
+    const isOpenToCaller =
       opened?.type === "ask.opened" && opened.ask.id === askId && opened.ask.for === "user";
-    return isTheirs ? [opened] : [];
+    return isOpenToCaller ? [opened] : [];
   });
   const after = (firstClosing(journal, issued) ?? state.seq + 1) - 1;
   for (const { askId, approved, note } of consents) {

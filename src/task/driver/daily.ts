@@ -112,10 +112,10 @@ export class DailyHolds {
 
   #budgets(): string[] {
     const { config, state } = this.#journal;
-    const isUsers = !isStaffOnly(state) && state.current?.author !== "staff";
+    const isForUser = !isStaffOnly(state) && state.current?.author !== "staff";
     return [
-      isUsers && config.userDaily && budgetOfUser(state.user),
-      isUsers && state.user.startsWith(VISITOR) && "visitors",
+      isForUser && config.userDaily && budgetOfUser(state.user),
+      isForUser && state.user.startsWith(VISITOR) && "visitors",
       // A fork or a trial may run under a config that lacks the tenant's budget.
       (config.daily || isForkOrTrial(state)) && "tenant",
     ].filter((budget) => typeof budget === "string");

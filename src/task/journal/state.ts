@@ -112,7 +112,7 @@ export interface Turn extends Input {
   startedAt: number;
   firstSeq: number;
   /** The turn is run by an agent, and not by a graph. */
-  isAgents?: boolean;
+  isRunByAgent?: boolean;
   /**
    * The `seq` at which the turn's agent was first suspended. It is cleared when that agent moves.
    */

@@ -151,7 +151,10 @@ export class Timeline {
         break;
     }
     if (!endsTurn(event)) return;
-    if (state.current?.isAgents === false && !screenFor(state.agent, this.features, state.memory))
+    if (
+      state.current?.isRunByAgent === false &&
+      !screenFor(state.agent, this.features, state.memory)
+    )
       trimGraphTranscript(state.memory, this.values);
     state.outcome = { ...outcomeOf(event), seq: event.seq };
     state.memory.undos = [];
@@ -218,13 +221,13 @@ export class Timeline {
       });
     }
     for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
-    transcribeMessage(message, seq, Boolean(state.current?.isAgents), state.memory);
+    transcribeMessage(message, seq, Boolean(state.current?.isRunByAgent), state.memory);
   }
 
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
   #foldTurn(turn: Turn, event: Event, path: string): void {
     if (event.type === "run.started" && isChildOfRoot(path) && !isScreen(event.run))
-      turn.isAgents ??= event.run.kind === "agent";
+      turn.isRunByAgent ??= event.run.kind === "agent";
     if (event.type === "input.taken") turn.taken = entered(this.#takeInput(event), event);
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
     else if (isWithin(path, this.state.agent)) {

@@ -35,7 +35,7 @@ export const chat: ModelApi = {
       for (const piece of readDelta(delta, fields, calls)) yield piece;
     }
     if (Object.keys(fields).length > 0) {
-      yield { type: "native", fields, isBound: fields.reasoning_details?.some(isClaudes) };
+      yield { type: "native", fields, isBound: fields.reasoning_details?.some(isFromClaude) };
     }
     if (reason) yield { type: "end", ending: endingOf(reason), reason };
   },
@@ -102,7 +102,7 @@ function reasoningFor({ native }: WireReply, { reasoning }: Dialect, inThisTurn:
   // that is no longer tied to the prompt that it was signed with.
   const isSendable = (detail: JsonObject): boolean => {
     const isUnsigned = detail.type === "reasoning.text" && !detail.signature;
-    if (isClaudes(detail)) return !isUnsigned && native?.prefix !== undefined;
+    if (isFromClaude(detail)) return !isUnsigned && native?.prefix !== undefined;
     return !isUnsigned || !String(detail.format).includes("gemini");
   };
   return {
@@ -112,7 +112,7 @@ function reasoningFor({ native }: WireReply, { reasoning }: Dialect, inThisTurn:
   };
 }
 
-const isClaudes = ({ format }: JsonObject): boolean => String(format).includes("anthropic");
+const isFromClaude = ({ format }: JsonObject): boolean => String(format).includes("anthropic");
 
 type Chunk = Loose<{ choices: Choice[]; usage: Usage; error: JsonObject }>;
 

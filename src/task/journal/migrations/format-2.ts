@@ -109,10 +109,10 @@ export function eventUpgrader(values: Values): (event: OldEvent) => Event {
 
   function additionsToAnswer(event: Event<"ask.answered">): object {
     const { askId, by, decision, messageId: clientId } = event;
-    const isUsers = asks.get(askId)?.for === "user";
+    const isForUser = asks.get(askId)?.for === "user";
     asks.delete(askId);
     if (by === undefined) return {};
-    if (!isUsers) return { author: "staff" };
+    if (!isForUser) return { author: "staff" };
     const speaker = speakerOf(by);
     const words = event.said ?? (decision === "reply" ? event.value : undefined);
     if (words === undefined) return { author: speaker.author };
