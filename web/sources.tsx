@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { Source } from "../src/conversation/message.ts";
+import type { Citation } from "../src/conversation/message.ts";
 
 /** The documents that a message cites. The API takes no address that could run a script. */
-export function Sources({ sources, label }: { sources: Source[]; label: string }): VNode {
+export function Sources({ sources, label }: { sources: Citation[]; label: string }): VNode {
   return (
     <ul class="sources" aria-label={label}>
       {sources.map(({ source, title, document, url }) => (

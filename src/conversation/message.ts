@@ -14,14 +14,14 @@ export interface Speaker {
 }
 
 /** One piece of a message. An input that is not text is kept as its JSON. */
-export type Part =
+export type MessagePart =
   | { type: "text"; value: Ref }
   | { type: "file"; file: FileRecord }
   | ({ type: "card" } & Card)
-  | ({ type: "source" } & Source);
+  | ({ type: "source" } & Citation);
 
 /** A document that a message cites, by the number that stands in its text. */
-export type Source = { source: number; document: string; title: string; url?: string };
+export type Citation = { source: number; document: string; title: string; url?: string };
 
 /** What a tool's `show` made of a call, for the user to see. */
 export interface Card {
@@ -32,7 +32,7 @@ export interface Card {
 export interface Message extends Speaker {
   /** The side of the conversation that the message is on. Staff may speak on either side. */
   role: "user" | "assistant";
-  parts: Part[];
+  parts: MessagePart[];
   /** The message arrived while the task was busy or paused, and had to wait for its turn. */
   queued?: true;
   /** Staff wrote it for each other. Neither the user nor a model is ever given it. */
@@ -58,10 +58,14 @@ export interface Message extends Speaker {
 /** A message of the history that a chat client brought with it when its chat began. */
 export type EarlierMessage = { role: Message["role"]; content: string };
 
-export const partsFrom = (value: Ref, files: FileRecord[] = [], cards: Card[] = []): Part[] => [
+export const partsFrom = (
+  value: Ref,
+  files: FileRecord[] = [],
+  cards: Card[] = [],
+): MessagePart[] => [
   { type: "text", value },
-  ...files.map((file): Part => ({ type: "file", file })),
-  ...cards.map((card): Part => ({ type: "card", ...card })),
+  ...files.map((file): MessagePart => ({ type: "file", file })),
+  ...cards.map((card): MessagePart => ({ type: "card", ...card })),
 ];
 
 export const textsOf = ({ parts }: Message): Ref[] =>
@@ -72,7 +76,7 @@ export const filesOf = ({ parts }: Message): FileRecord[] =>
 
 export const cardsOf = ({ parts }: Message): Card[] => parts.filter((part) => part.type === "card");
 
-export const sourcesOf = ({ parts }: Message): Source[] =>
+export const sourcesOf = ({ parts }: Message): Citation[] =>
   parts.filter((part) => part.type === "source").map(({ type, ...source }) => source);
 
 export const contentOf = (message: Message, { read }: Pick<Values, "read">): string =>

@@ -3,7 +3,7 @@ import { memo } from "../util/memo.ts";
 import { textOf } from "../util/text.ts";
 import { evaluate, type Scope } from "./expression.ts";
 
-export type Part = { text: string } | { expression: string };
+export type TemplatePart = { text: string } | { expression: string };
 
 /** Fills a template. Values are put in as they are, and never read as templates themselves. */
 export function render(template: Json, scope: Scope): Result<Json> {
@@ -41,24 +41,27 @@ export function renderText(template: string, scope: Scope): Result<string> {
   return ok(text);
 }
 
-export const splitTemplate: (template: string) => Result<Part[]> = memo(2000, (template) => {
-  const parts: Part[] = [];
-  let from = 0;
-  for (let open = template.indexOf("${"); open >= 0; open = template.indexOf("${", from)) {
-    if (open > from && template[open - 1] === "$") {
-      parts.push({ text: `${template.slice(from, open)}{` });
-      from = open + 2;
-      continue;
+export const splitTemplate: (template: string) => Result<TemplatePart[]> = memo(
+  2000,
+  (template) => {
+    const parts: TemplatePart[] = [];
+    let from = 0;
+    for (let open = template.indexOf("${"); open >= 0; open = template.indexOf("${", from)) {
+      if (open > from && template[open - 1] === "$") {
+        parts.push({ text: `${template.slice(from, open)}{` });
+        from = open + 2;
+        continue;
+      }
+      const close = closingBrace(template, open + 2);
+      if (close < 0) return error('a "${" is never closed; write "$${" for a literal one');
+      if (open > from) parts.push({ text: template.slice(from, open) });
+      parts.push({ expression: template.slice(open + 2, close) });
+      from = close + 1;
     }
-    const close = closingBrace(template, open + 2);
-    if (close < 0) return error('a "${" is never closed; write "$${" for a literal one');
-    if (open > from) parts.push({ text: template.slice(from, open) });
-    parts.push({ expression: template.slice(open + 2, close) });
-    from = close + 1;
-  }
-  if (from < template.length) parts.push({ text: template.slice(from) });
-  return ok(parts);
-});
+    if (from < template.length) parts.push({ text: template.slice(from) });
+    return ok(parts);
+  },
+);
 
 /** An expression may hold braces of its own, in maps and in strings. */
 function closingBrace(template: string, from: number): number {

@@ -2,7 +2,7 @@ import type { Io, RunContext } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { HarnessConfig } from "./config.ts";
-import type { Said, Transcript } from "./context/transcript.ts";
+import type { SpokenEntry, Transcript } from "./context/transcript.ts";
 import type { CallRecord } from "./tool/call-log.ts";
 import type { Listing } from "./tool/mcp.ts";
 import type { Sessions } from "./tool/mcp-session.ts";
@@ -17,7 +17,7 @@ export interface Memory {
   calls: CallRecord[];
 
   /** The open turn's questions to the user and their answers, each with the run that it belongs to. */
-  dialogue: { path: string; entry: Said }[];
+  dialogue: { path: string; entry: SpokenEntry }[];
   /** What `remember` has pinned. */
   facts: { seq: number; path: string; text: string }[];
 

@@ -2,7 +2,13 @@
 
 import { evaluate, type Scope } from "../expr/expression.ts";
 import { isAbsentArgument, referencesOf } from "../expr/references.ts";
-import { expressionsIn, isWholeValue, type Part, render, splitTemplate } from "../expr/template.ts";
+import {
+  expressionsIn,
+  isWholeValue,
+  render,
+  splitTemplate,
+  type TemplatePart,
+} from "../expr/template.ts";
 import { allOk, error, type Json, type JsonObject, ok, type Result } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
 
@@ -40,7 +46,7 @@ export function renderUrl(template: string, filling: Filling): Result<URL> {
 }
 
 /** Fills a query or a form that is written as `a=…&b=…`. */
-export function renderParameters(parts: Part[], filling: Filling): Result<string> {
+export function renderParameters(parts: TemplatePart[], filling: Filling): Result<string> {
   const parameters = allOk(splitAt("&", parts).map((each) => renderParameter(each, filling)));
   return parameters.ok ? ok(parameters.value.flat().join("&")) : parameters;
 }
@@ -108,10 +114,10 @@ export function sendableText(name: string, value: Json): Result<string> {
 }
 
 /** The parts of a template, in which text and expressions alternate, and text comes first. */
-function withEnvWrittenOut(template: string, scope: Scope): Result<Part[]> {
+function withEnvWrittenOut(template: string, scope: Scope): Result<TemplatePart[]> {
   const written = splitTemplate(template);
   if (!written.ok) return written;
-  const parts: Part[] = [];
+  const parts: TemplatePart[] = [];
   let text = "";
   for (const part of written.value) {
     if ("text" in part || isFromEnv(part.expression)) {
@@ -126,11 +132,12 @@ function withEnvWrittenOut(template: string, scope: Scope): Result<Part[]> {
   return ok([...parts, { text }]);
 }
 
-const textIn = (part: Part | undefined): string => (part && "text" in part ? part.text : "");
+const textIn = (part: TemplatePart | undefined): string =>
+  part && "text" in part ? part.text : "";
 
 /** Splits a template wherever its own text has the separator, into at most so many pieces. */
-function splitAt(separator: string, parts: Part[], most = Infinity): Part[][] {
-  const pieces: Part[][] = [[]];
+function splitAt(separator: string, parts: TemplatePart[], most = Infinity): TemplatePart[][] {
+  const pieces: TemplatePart[][] = [[]];
   for (const part of parts) {
     if ("expression" in part) pieces.at(-1)?.push(part);
     for (const [index, text] of "text" in part ? part.text.split(separator).entries() : []) {
@@ -143,7 +150,7 @@ function splitAt(separator: string, parts: Part[], most = Infinity): Part[][] {
 }
 
 /** A segment that vanished or climbed would name another resource, such as the whole collection. */
-function renderSegment(parts: Part[], scope: Scope): Result<string> {
+function renderSegment(parts: TemplatePart[], scope: Scope): Result<string> {
   const texts = allOk(parts.map((part) => encodePart(part, scope)));
   if (!texts.ok) return texts;
   const segment = texts.value.join("");
@@ -158,7 +165,7 @@ function renderSegment(parts: Part[], scope: Scope): Result<string> {
   return ok(segment);
 }
 
-function encodePart(part: Part, scope: Scope): Result<string> {
+function encodePart(part: TemplatePart, scope: Scope): Result<string> {
   if ("text" in part) return ok(part.text);
   const value = requiredValue(part.expression, scope);
   if (!value.ok) return value;
@@ -167,7 +174,7 @@ function encodePart(part: Part, scope: Scope): Result<string> {
 }
 
 /** One parameter as it was written, which may come out once, several times or not at all. */
-function renderParameter(parts: Part[], filling: Filling): Result<string[]> {
+function renderParameter(parts: TemplatePart[], filling: Filling): Result<string[]> {
   const [only, ...others] = parts.filter((part) => "expression" in part);
   if (!only || others.length > 0) {
     const texts = allOk(parts.map((part) => encodePart(part, filling.scope)));

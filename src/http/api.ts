@@ -6,7 +6,7 @@ import { suggest } from "../expr/checker.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Caller, Refusal, Role } from "../task/access.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
-import { readBody, type Source } from "./body.ts";
+import { type BodyText, readBody } from "./body.ts";
 import { reject, unlessRefused } from "./errors.ts";
 import type {} from "./hooks.ts";
 import { redactAt } from "./redaction.ts";
@@ -24,7 +24,7 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
   params: Record<string, string>;
   body: Body;
   /** The body as it was written. */
-  source?: Source;
+  source?: BodyText;
   uploads: Uploads;
   query: Query;
 }

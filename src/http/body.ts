@@ -6,7 +6,7 @@ import { LIMITS } from "../util/limits.ts";
 import { reject } from "./errors.ts";
 import type { Places, Uploads } from "./uploads.ts";
 
-export interface Source {
+export interface BodyText {
   text: string;
   isYaml: boolean;
 }
@@ -22,7 +22,7 @@ export async function readBody(
   c: Context,
   { yaml: mayBeYaml = false, files }: { yaml?: boolean; files?: Places },
   uploads: Uploads,
-): Promise<{ value?: Json; source?: Source }> {
+): Promise<{ value?: Json; source?: BodyText }> {
   const bytes = await readBytes(c, files && uploads);
   if (bytes.length === 0) return {};
 

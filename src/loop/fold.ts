@@ -6,7 +6,7 @@ import {
   emptyTranscript,
   goalOf,
   keepToBound,
-  type Said,
+  type SpokenEntry,
   shownEntries,
   type Transcript,
 } from "../harness/context/transcript.ts";
@@ -228,7 +228,11 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
  * Returns what was asked and answered during a call, or nothing if the call's outcome already gives
  * the user's words.
  */
-function dialogueDuring(path: string, outcome: Outcome, { memory }: Context): Said[] | undefined {
+function dialogueDuring(
+  path: string,
+  outcome: Outcome,
+  { memory }: Context,
+): SpokenEntry[] | undefined {
   const within = memory.dialogue.filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(

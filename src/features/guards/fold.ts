@@ -1,6 +1,6 @@
 import type { Message } from "../../conversation/message.ts";
 import { filesOf, textsOf } from "../../conversation/message.ts";
-import type { Entry, Said } from "../../harness/context/transcript.ts";
+import type { Entry, SpokenEntry } from "../../harness/context/transcript.ts";
 import type { Event } from "../../run/events.ts";
 import { CANCELLED } from "../../run/events.ts";
 import type { Tree } from "../../run/tree.ts";
@@ -117,20 +117,21 @@ function takeUnchecked(id: number, { state, tree }: Timeline): Unchecked | undef
 }
 
 /** Takes words out of the transcript, and opens again the asks that they would have answered. Returns their entry. */
-function remove(said: Unchecked, task: Timeline): Said {
+function remove(said: Unchecked, task: Timeline): SpokenEntry {
   const { guards, conversation } = task.state.memory;
   for (const { after, answer } of guards.withheld)
     if (after === said.id) claim(answer.askId, false, task);
   guards.withheld = guards.withheld.filter(({ after }) => after !== said.id);
 
   // A message that staff handed back may have been said again at the end.
-  const isOwn = (entry: Entry): entry is Said =>
+  const isOwn = (entry: Entry): entry is SpokenEntry =>
     entry.role !== "assistant" &&
     entry.role !== "note" &&
     entry.seq >= said.seq &&
     canonical(entry.content) === canonical(said.words);
   const own = conversation.entries.filter(isOwn);
-  const isAgain = (entry: Said): boolean => said.awaited?.as === "piece" && entry === own.at(-1);
+  const isAgain = (entry: SpokenEntry): boolean =>
+    said.awaited?.as === "piece" && entry === own.at(-1);
   const gone: Entry[] = own.filter((entry) => entry.seq === said.seq || isAgain(entry));
   conversation.entries = conversation.entries.filter((entry) => !gone.includes(entry));
   return { role: own[0]?.role ?? "user", seq: said.seq, content: said.words, files: said.files };

@@ -2,7 +2,7 @@
 
 import type { FileRecord } from "../../conversation/file.ts";
 import type { LogChange } from "../../conversation/log.ts";
-import type { Said, Transcript } from "../../harness/context/transcript.ts";
+import type { SpokenEntry, Transcript } from "../../harness/context/transcript.ts";
 import type { Memory } from "../../harness/run-context.ts";
 import type { Fact } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
@@ -33,7 +33,7 @@ export interface GuardsMemory {
   /** While there is any, no other run of the turn moves. */
   unchecked: Unchecked[];
   /** What could not be checked, because a guard's model was down. It is out of the transcript until the next turn. */
-  deferred: { id: number; entry: Said }[];
+  deferred: { id: number; entry: SpokenEntry }[];
   /** The answers that are recorded once the words with the id `after` have passed. */
   withheld: { after: number; path: string; answer: Fact<"ask.answered"> }[];
   /** An edit cuts the conversation back only once it has passed. */

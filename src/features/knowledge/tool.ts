@@ -1,4 +1,4 @@
-import type { Source } from "../../conversation/message.ts";
+import type { Citation } from "../../conversation/message.ts";
 import { tokensOf, usageOf } from "../../harness/model/price.ts";
 import { estimateTokens } from "../../harness/model/prompt.ts";
 import type { HarnessContext } from "../../harness/run-context.ts";
@@ -12,7 +12,7 @@ import type { Knowledge } from "./config.ts";
 import type { Hit } from "./document.ts";
 
 /** A document that some search of the task has found. Its number is its place in the task's list. */
-export type FoundDocument = Omit<Source, "source"> & { base: string };
+export type FoundDocument = Omit<Citation, "source"> & { base: string };
 
 declare module "../../run/events.ts" {
   interface Facts {
@@ -66,7 +66,7 @@ function numbered(base: string, hits: Hit[], { memory, keep }: HarnessContext): 
 }
 
 /** The documents that a text cites, as in `[1]` or `[1, 2]`, in the order of their first mention. */
-export function sourcesCitedIn(text: string, found: FoundDocument[]): Source[] {
+export function sourcesCitedIn(text: string, found: FoundDocument[]): Citation[] {
   const numbers = text
     .matchAll(/[[【]\^?(\d{1,6}(?: ?[,，] ?\d{1,6}){0,20})[\]】]/g)
     .flatMap(([, list = ""]) => list.split(/[,，]/).map(Number));

@@ -16,7 +16,7 @@ import {
   filesSentIn,
   partsOf,
   resultValue,
-  type Said,
+  type SpokenEntry,
   type Step,
 } from "./transcript.ts";
 
@@ -85,7 +85,7 @@ export function sizeOf(messages: Message[]): number {
   return jsonBytes(messages) + wrappings.length * 2 * WRAPPING_BYTES;
 }
 
-function saidMessage(said: Said, roomBytes: number, values: Values, fit: Fit): Message {
+function saidMessage(said: SpokenEntry, roomBytes: number, values: Values, fit: Fit): Message {
   const { role, isStaffs, files = [] } = said;
   const content = values.read(said.content);
   const share = files.length > 0 ? SHARES.said - SHARES.files : SHARES.said;

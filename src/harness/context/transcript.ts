@@ -37,14 +37,14 @@ export type CallResult = Outcome & {
    * The questions and answers that passed while the call ran. They are left out if the result
    * already says the same.
    */
-  dialogue?: Said[];
+  dialogue?: SpokenEntry[];
 };
 
 /**
  * A `user` entry is an input, and a `note` is Troika's own word to the model. An `answer` is on the
  * assistant's side but is no reply of this model's, as when a person or a graph gave it.
  */
-export interface Said extends Placed {
+export interface SpokenEntry extends Placed {
   role: "user" | "note" | "answer";
   content: Ref;
   files?: FileRecord[];
@@ -52,10 +52,10 @@ export interface Said extends Placed {
   isStaffs?: true;
 }
 
-export type Entry = Step | Said;
+export type Entry = Step | SpokenEntry;
 
 /** A summary stands for the entries from one `seq` through another. */
-export interface Summary {
+export interface HistorySummary {
   from: number;
   through: number;
   text: Ref;
@@ -73,7 +73,7 @@ export interface Transcript {
   /**
    * `summaries`, `identifiers` and `archives` are made from dropped entries, and are oldest first.
    */
-  summaries: Summary[];
+  summaries: HistorySummary[];
   identifiers: { through: number; words: Ref }[];
   archives: { through: number; entries: Ref<Entry[]> }[];
   /** The `seq` of the last entry that the latest compaction dropped, and the data to undo it. */
@@ -163,7 +163,7 @@ export function compact(
 function addToDigest(
   { summaries, identifiers, archives }: Transcript,
   compaction: Compaction,
-  range: Omit<Summary, "text">,
+  range: Omit<HistorySummary, "text">,
 ): void {
   const { through } = range;
   if (compaction.identifiers !== NOTHING)
@@ -220,17 +220,17 @@ export function resultValue(result: Step["results"][number], values: Pick<Values
   return result.dialogue || result.args ? { ...remarks, result: value } : value;
 }
 
-export const dialogueOf = (result: Step["results"][number]): Said[] =>
+export const dialogueOf = (result: Step["results"][number]): SpokenEntry[] =>
   (result !== "waiting" && result?.dialogue) || [];
 
-export const filesSentIn = (dialogue: Said[]): FileRecord[] | undefined =>
+export const filesSentIn = (dialogue: SpokenEntry[]): FileRecord[] | undefined =>
   unlessEmpty(dialogue.flatMap(({ files }) => files ?? []));
 
 /** What somebody said, with who said it. */
-export const lineOf = (said: Said, { read }: Pick<Values, "read">): string =>
+export const lineOf = (said: SpokenEntry, { read }: Pick<Values, "read">): string =>
   `${labelOf(said)}: ${textOf(read(said.content))}`;
 
-function labelOf({ role, isStaffs }: Said): string {
+function labelOf({ role, isStaffs }: SpokenEntry): string {
   if (isStaffs) return role === "user" ? "Staff, in the user's place" : "Staff";
   return { user: "User", note: "Note", answer: "Assistant" }[role];
 }

@@ -46,7 +46,7 @@ export async function attemptTool(
 }
 
 /** Where a result or an error came from. */
-export interface Source {
+export interface ResultOrigin {
   tool: Tool;
   args: Json;
   context: Pick<HarnessContext, "config" | "scope" | "keep" | "sealedSecrets">;
@@ -55,7 +55,7 @@ export interface Source {
   callbackUrl?: string;
 }
 
-export function cleanResult(body: Json, source: Source): Ref {
+export function cleanResult(body: Json, source: ResultOrigin): Ref {
   const { tool, args, context } = source;
   const kept =
     tool.result === undefined
@@ -67,12 +67,12 @@ export function cleanResult(body: Json, source: Source): Ref {
   return context.keep(masked(result, source));
 }
 
-export function cleanError({ error, detail }: Failure, source: Source): string {
+export function cleanError({ error, detail }: Failure, source: ResultOrigin): string {
   const parts = [error, detail ?? ""].map((part) => textOf(masked(part, source)));
   return clip(parts.join(" ").trim(), LIMITS.quoteBytes);
 }
 
-const masked = (value: Json, source: Source): Json =>
+const masked = (value: Json, source: ResultOrigin): Json =>
   redact(value, secretsOf(source), source.context.config.redact);
 
 const succeeded = (problem: string): Json => ({
@@ -81,7 +81,7 @@ const succeeded = (problem: string): Json => ({
 });
 
 /** A `verify` tool may echo the request of the write that it looks into, so those secrets count too. */
-function secretsOf({ tool, env, context, callbackUrl }: Source): string[] {
+function secretsOf({ tool, env, context, callbackUrl }: ResultOrigin): string[] {
   const { catalog } = context.config;
   const verified = Object.values(catalog).filter(
     ({ verify }) => verify && catalog[verify] === tool,

@@ -1,7 +1,7 @@
 // How a value goes into a request's body: escaped for the body's content type, or not at all.
 
 import { evaluate, type Scope } from "../../expr/expression.ts";
-import { isWholeValue, type Part, render, splitTemplate } from "../../expr/template.ts";
+import { isWholeValue, render, splitTemplate, type TemplatePart } from "../../expr/template.ts";
 import { error, isObject, type Json, ok, parseJson, type Result } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
 import { encodeFields, renderFields, renderParameters, sendableText } from "../url.ts";
@@ -26,14 +26,14 @@ export function renderBody(template: Json, type: string, scope: Scope): Result<s
 }
 
 /** Whether a body that is written as text is meant as JSON with holes. */
-export const looksLikeJson = ([first]: Part[]): boolean =>
+export const looksLikeJson = ([first]: TemplatePart[]): boolean =>
   Boolean(first && "text" in first && /^\s*[[{]/.test(first.text));
 
 /** A zero is valid both within a string and as a value, so it can stand in for any hole. */
-export const isValidJsonWithHoles = (parts: Part[]): boolean =>
+export const isValidJsonWithHoles = (parts: TemplatePart[]): boolean =>
   parseJson(parts.map((part) => ("text" in part ? part.text : "0")).join("")).ok;
 
-function renderWrittenOut(parts: Part[], type: string, scope: Scope): Result<string> {
+function renderWrittenOut(parts: TemplatePart[], type: string, scope: Scope): Result<string> {
   if (looksLikeJson(parts) && (JSON_TYPE.test(type) || isValidJsonWithHoles(parts))) {
     return fill(parts, scope, forJson);
   }
@@ -46,7 +46,7 @@ function renderWrittenOut(parts: Part[], type: string, scope: Scope): Result<str
 /** `before` is the template's own text up to the hole, which says what kind of place that is. */
 type Escape = (value: Json, hole: { name: string; before: string }) => Result<string>;
 
-function fill(parts: Part[], scope: Scope, escapeValue: Escape): Result<string> {
+function fill(parts: TemplatePart[], scope: Scope, escapeValue: Escape): Result<string> {
   let before = "";
   let body = "";
   for (const part of parts) {

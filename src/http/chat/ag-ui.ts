@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { isRefusal } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
-import type { Part } from "../../task/chat/projection.ts";
+import type { ChatPart } from "../../task/chat/projection.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
-import type { Consent, Said } from "../../task/chat/request.ts";
+import type { Consent, IncomingMessage } from "../../task/chat/request.ts";
 import { isObject } from "../../util/json.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
@@ -53,7 +53,7 @@ export function agUiRoutes(app: App): void {
       } = request;
       const chat = await Chat.open(request, agent, body.threadId);
       const consents = consentsIn(body);
-      const said = consents.length === 0 ? saidIn(request) : undefined;
+      const said = consents.length === 0 ? messageIn(request) : undefined;
       const history = textHistory(body.messages.slice(0, -1));
       const reading = await chat.send({ said, consents, history, needsConsents: true });
       const failure = (message: string): object => ({ type: "RUN_ERROR", message });
@@ -77,7 +77,10 @@ export function agUiRoutes(app: App): void {
   });
 }
 
-function saidIn({ body: { messages, runId }, uploads }: ApiRequest<Body>): Said | undefined {
+function messageIn({
+  body: { messages, runId },
+  uploads,
+}: ApiRequest<Body>): IncomingMessage | undefined {
   const last = messages.at(-1);
   if (last?.role !== "user") return undefined;
   return { id: last.id, ...newMessageIn(last, uploads), attempt: runId };
@@ -167,7 +170,7 @@ const resultMessage = ({
   callId,
   status,
   result,
-}: Extract<Part, { type: "result" }>): { id: string; [field: string]: string } => ({
+}: Extract<ChatPart, { type: "result" }>): { id: string; [field: string]: string } => ({
   id: `result-${callId}`,
   role: "tool",
   toolCallId: callId,

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Source } from "../../conversation/message.ts";
+import type { Citation } from "../../conversation/message.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
-import type { Part } from "../../task/chat/projection.ts";
+import type { ChatPart } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
-import { type Consent, hashOf, type Said } from "../../task/chat/request.ts";
+import { type Consent, hashOf, type IncomingMessage } from "../../task/chat/request.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
@@ -54,7 +54,7 @@ export function aiSdkRoutes(app: App): void {
       const asked =
         last.role === "assistant"
           ? { consents: consentsIn(last) }
-          : { said: saidIn(last, request) };
+          : { said: messageIn(last, request) };
       return respond(request, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
     },
   });
@@ -83,10 +83,10 @@ export function aiSdkRoutes(app: App): void {
   });
 }
 
-function saidIn(
+function messageIn(
   { id, role, parts }: UiMessage,
   { body: { trigger, messageId }, uploads }: ApiRequest<z.infer<typeof bodySchema>>,
-): Said {
+): IncomingMessage {
   const said = { id, ...newMessageIn({ role, content: parts }, uploads) };
   if (trigger === "regenerate-message") return { ...said, attempt: messageId ?? randomId() };
   return { ...said, attempt: messageId ? hashOf(said) : undefined };
@@ -173,14 +173,14 @@ function chunksFor(
   }
 }
 
-function sourcePart({ source, document, title, url }: Source): object {
+function sourcePart({ source, document, title, url }: Citation): object {
   const common = { sourceId: String(source), title };
   return url
     ? { type: "source-url", ...common, url }
     : { type: "source-document", ...common, mediaType: "text/plain", filename: document };
 }
 
-function outcomeOf({ status, result }: Extract<Part, { type: "result" }>): {
+function outcomeOf({ status, result }: Extract<ChatPart, { type: "result" }>): {
   state: string;
   [field: string]: unknown;
 } {

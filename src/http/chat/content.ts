@@ -3,7 +3,7 @@
 import { z } from "zod";
 import type { EarlierMessage } from "../../conversation/message.ts";
 import { type Refusal, refuse } from "../../task/access.ts";
-import type { Said } from "../../task/chat/request.ts";
+import type { IncomingMessage } from "../../task/chat/request.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { reject } from "../errors.ts";
 import { type GivenFile, listAt, type Places, type Uploads } from "../uploads.ts";
@@ -91,7 +91,7 @@ function refuseParts(message: ClientMessage): Refusal | undefined {
 export function newMessageIn(
   message: ClientMessage | undefined,
   uploads: Uploads,
-): Pick<Said, "text" | "files"> {
+): Pick<IncomingMessage, "text" | "files"> {
   if (message?.role !== "user") reject("invalid", "The last message must be the user's.");
   const refusal = refuseParts(message);
   if (refusal) reject("invalid", refusal.error.message);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Usage } from "../../run/budget.ts";
 import type { Refusal } from "../../task/access.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
-import type { Said } from "../../task/chat/request.ts";
+import type { IncomingMessage } from "../../task/chat/request.ts";
 import { digest } from "../../util/text.ts";
 import type { Hosted } from "../api.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
@@ -58,7 +58,7 @@ export function openAiRoutes(app: App): void {
       const { c, body } = request;
       const chat = await Chat.open(request, body.model, c.req.header("x-chat-id") || undefined);
       const history = textHistory(body.messages.slice(0, -1));
-      const reading = await chat.send({ said: saidIn(request), history, wantsLateText: true });
+      const reading = await chat.send({ said: messageIn(request), history, wantsLateText: true });
       const parts = chat.read(unlessRefused(reading));
       const head = {
         id: `chatcmpl-${randomId()}`,
@@ -101,7 +101,7 @@ export function openAiErrors(app: App): void {
 /**
  * This protocol has no message ids, so a message's id is a hash of all that the user has sent up to it.
  */
-function saidIn({ c, body: { messages }, uploads }: ApiRequest<Body>): Said {
+function messageIn({ c, body: { messages }, uploads }: ApiRequest<Body>): IncomingMessage {
   const { text: own, files } = newMessageIn(messages.at(-1), uploads);
   const users = messages.filter(({ role }) => role === "user");
   const texts = users.map(

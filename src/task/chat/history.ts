@@ -6,14 +6,14 @@ import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { logOf } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
-import { filePartsOf, type Part, ReplyProjection } from "./projection.ts";
+import { type ChatPart, filePartsOf, ReplyProjection } from "./projection.ts";
 import { replyIdOf, replyOpenedBy } from "./reply.ts";
 
 /** A message, under the id that it had when it was sent or streamed. */
 export interface PastMessage {
   id: string;
   role: "user" | "assistant";
-  parts: Part[];
+  parts: ChatPart[];
 }
 
 export interface HistoryPage {

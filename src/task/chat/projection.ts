@@ -1,9 +1,9 @@
 import type { FileRecord } from "../../conversation/file.ts";
 import {
+  type Citation,
   contentOf,
   filesOf,
   type Message,
-  type Source,
   sourcesOf,
 } from "../../conversation/message.ts";
 import type { Ask, Event } from "../../run/events.ts";
@@ -17,12 +17,12 @@ import type { LiveText } from "../views/feed.ts";
 import { confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
-export type Part =
+export type ChatPart =
   /** More of the text with this id. */
   | { type: "text"; id: string; text: string }
   /** A file of a message, and the path at which it is served. */
   | ({ type: "file"; url: string; mediaType: string } & Pick<FileRecord, "id" | "name">)
-  | ({ type: "source" } & Source)
+  | ({ type: "source" } & Citation)
   /** The text with this id came from an attempt that failed, so the client should discard it. */
   | { type: "void"; id: string }
   /** Announces a tool call. It comes once for each call, before its approval or its result. */
@@ -43,7 +43,7 @@ export type Part =
  */
 const ASK_USER = "ask_user";
 
-export const filePartsOf = (message: Message, { state }: JournalReader): Part[] =>
+export const filePartsOf = (message: Message, { state }: JournalReader): ChatPart[] =>
   filesOf(message).map(({ id, name, type: mediaType }) => {
     return { type: "file", id, name, mediaType, url: `/v1/tasks/${state.id}/files/${id}` };
   });
@@ -73,7 +73,7 @@ export class ReplyProjection {
     this.#theirs = new Set(decided);
   }
 
-  live(live: LiveText): Part {
+  live(live: LiveText): ChatPart {
     const id = `text-${live.call}`;
     this.#told.add(id);
     return live.type === "text.delta"
@@ -81,7 +81,7 @@ export class ReplyProjection {
       : { type: "void", id };
   }
 
-  *partsOf(event: Event): Generator<Part> {
+  *partsOf(event: Event): Generator<ChatPart> {
     const { message } = event;
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
@@ -105,7 +105,7 @@ export class ReplyProjection {
    * Gives the parts that end a reply whose turn is still open: the user's open asks, or else a
    * notice that the task is waiting.
    */
-  *pause(): Generator<Part> {
+  *pause(): Generator<ChatPart> {
     const { state, values } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);
     const isAnswered = this.#isDuringWait && this.#hasSpoken;
@@ -124,7 +124,7 @@ export class ReplyProjection {
     }
   }
 
-  *#work(event: Event): Generator<Part> {
+  *#work(event: Event): Generator<ChatPart> {
     const shown = present(event, this.#caller, this.#journal);
     if (shown?.type === "node.started" || shown?.type === "node.finished") {
       yield { type: "step", name: shown.path ?? "", isOpen: shown.type === "node.started" };
@@ -145,18 +145,18 @@ export class ReplyProjection {
     };
   }
 
-  *#gatedCall({ callId, tool = "", args }: Ask): Generator<Part> {
+  *#gatedCall({ callId, tool = "", args }: Ask): Generator<ChatPart> {
     if (!callId || !args) return;
     this.#theirs.add(callId);
     yield* this.#call(callId, tool, this.#journal.values.read(args));
   }
 
-  *#call(callId: string, tool: string, args: Json): Generator<Part> {
+  *#call(callId: string, tool: string, args: Json): Generator<ChatPart> {
     if (!this.#told.has(callId)) yield { type: "call", callId, tool, args };
     this.#told.add(callId);
   }
 
-  *#text(id: string, text: string): Generator<Part> {
+  *#text(id: string, text: string): Generator<ChatPart> {
     if (text && !this.#told.has(id)) yield { type: "text", id, text };
     this.#told.add(id);
   }

@@ -7,7 +7,7 @@ import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { type Live, updates } from "../views/feed.ts";
 import type { Sent } from "./message-index.ts";
-import { type Part, ReplyProjection } from "./projection.ts";
+import { type ChatPart, ReplyProjection } from "./projection.ts";
 
 /** Says which part of a journal makes up a reply. */
 export interface Reading {
@@ -25,7 +25,7 @@ export interface Reading {
 }
 
 /** A reply as it streams. `end` comes last. */
-export type ReplyPart = Part | { type: "end"; status: Status; usage: Usage };
+export type ReplyPart = ChatPart | { type: "end"; status: Status; usage: Usage };
 
 /**
  * The `seq` of the user's message whose reply begins at this event, if one does. A reply runs from

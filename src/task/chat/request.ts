@@ -17,7 +17,7 @@ import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
 
 /** A chat client's new message. */
-export interface Said {
+export interface IncomingMessage {
   text: string;
   files?: Upload[];
   /** The client's id for the message. A repeat, an edit and a regenerate all reuse it. */
@@ -45,7 +45,7 @@ export interface Consent {
 
 /** All that is taken from a chat client: a message, or decisions on approvals. */
 export interface ChatRequest extends Omit<Start, "input" | "history"> {
-  said?: Said;
+  said?: IncomingMessage;
   consents?: Consent[];
   /** The earlier messages with which a new chat begins, or the reason why they cannot be used. */
   history: Start["history"] | Refusal;
@@ -87,7 +87,7 @@ function takeMessage(
   journal: Journal,
   caller: Caller,
   request: ChatRequest,
-  said: Said,
+  said: IncomingMessage,
   earlier: Sent | undefined,
 ): Sent | Refusal {
   const index = new MessageIndex(journal);
@@ -121,7 +121,7 @@ function takeMessage(
   return sent;
 }
 
-export const hashOf = ({ text, files = [] }: Pick<Said, "text" | "files">): string =>
+export const hashOf = ({ text, files = [] }: Pick<IncomingMessage, "text" | "files">): string =>
   digest(text + files.map(({ id }) => id).join(""));
 
 const messageOf = ({ seq }: Sent, journal: JournalReader): Message =>
@@ -130,7 +130,7 @@ const messageOf = ({ seq }: Sent, journal: JournalReader): Message =>
 /** The message that this one repeats, edits or regenerates, if there is one. */
 function inSamePlace(
   index: MessageIndex,
-  { id, follows, attempt, isAlone }: Said,
+  { id, follows, attempt, isAlone }: IncomingMessage,
 ): Sent | undefined {
   if (!isAlone) return index.withId(id) ?? (follows ? index.following(follows) : undefined);
   const latest = index.latest();
@@ -141,7 +141,7 @@ function inSamePlace(
   return mayRegenerate || latest.attempt === (attempt ?? null) ? latest : undefined;
 }
 
-function isRepeat(said: Said, earlier: Sent, journal: Journal): boolean {
+function isRepeat(said: IncomingMessage, earlier: Sent, journal: Journal): boolean {
   if (said.id !== earlier.id) return false;
   if (said.attempt === undefined || said.attempt === earlier.attempt) return true;
   // A client that retries after losing its stream looks like one that regenerates, so the same text
@@ -167,7 +167,7 @@ function hasHadReply(sent: Sent, journal: Journal): boolean {
  * A client that sends only its last few messages shows no such link, and so can make no edit.
  */
 function linkToLatest(
-  { follows, previous }: Said,
+  { follows, previous }: IncomingMessage,
   index: MessageIndex,
   journal: JournalReader,
 ): Pick<Sent, "follows" | "isWrapped"> {
