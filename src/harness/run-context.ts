@@ -19,7 +19,7 @@ export interface Memory {
   /** The open turn's questions to the user and their answers, each with the run that it belongs to. */
   dialogue: { path: string; entry: SpokenEntry }[];
   /** What `remember` has pinned. */
-  facts: { seq: number; path: string; text: string }[];
+  pins: { seq: number; path: string; text: string }[];
 
   /** The messages that no agent may be given, by their `seq`. */
   refused: number[];

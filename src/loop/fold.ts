@@ -67,7 +67,7 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   }
   const writes = history && describeWrites(standingWrites(context), context);
   if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });
-  return { ...transcript, goal: entries.at(-1)?.seq, facts: memory.facts.length };
+  return { ...transcript, goal: entries.at(-1)?.seq, pins: memory.pins.length };
 }
 
 export function foldAgent(state: AgentState, signal: Signal, context: Context): void {
@@ -145,15 +145,15 @@ function foldCompaction(
   event: Event<"context.compacted">,
   context: Context,
 ): void {
-  const { conversation, facts } = context.memory;
+  const { conversation, pins } = context.memory;
   const transcript = transcriptOf(state, context);
   const copied = transcript.entries.slice(0, event.drop).filter(({ seq }) => seq < state.startSeq);
   // An agent that runs beside this one may have compacted the conversation first.
   if (event.isShared && copied[0]?.seq === conversation.entries[0]?.seq) {
     const shared = { ...event, drop: copied.length, boundBytes: undefined };
-    compact(conversation, shared, facts.length, context);
+    compact(conversation, shared, pins.length, context);
   }
-  compact(transcript, event, facts.length, context);
+  compact(transcript, event, pins.length, context);
 
   state.isCompacted = true;
   state.sideAnswers = state.sideAnswers.filter(
@@ -205,14 +205,14 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
   // The tool's run has just put the call at the end of the log.
   const record = required(memory.calls.at(-1), "the call's record");
 
-  // A sub-agent may have written before it failed or was cancelled, and may have pinned facts.
+  // A sub-agent may have written before it failed or was cancelled, and may have added pins.
   const result: CallResult = outcome.reason
     ? { ...outcome, reason: withWrites(outcome.reason, path, context) }
     : { ...outcome, text: record.text };
   if (record.isEdited) result.args = record.args;
   result.dialogue = dialogueDuring(path, outcome, context);
-  if (memory.facts.some((fact) => fact.seq > state.startSeq && fact.path.startsWith(`${path}/`))) {
-    transcript.facts = memory.facts.length;
+  if (memory.pins.some((pin) => pin.seq > state.startSeq && pin.path.startsWith(`${path}/`))) {
+    transcript.pins = memory.pins.length;
   }
   if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
 

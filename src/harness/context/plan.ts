@@ -30,7 +30,7 @@ export function planCompaction(window: Window): Plan | "fits" | "impossible" {
   const room = roomOf(window);
   if (room <= 0) return "impossible";
   const digestNow = jsonBytes(digestText(window));
-  if (roomBeside(window, shownEntries(transcript), transcript.facts) >= digestNow) return "fits";
+  if (roomBeside(window, shownEntries(transcript), transcript.pins) >= digestNow) return "fits";
 
   const { least, most, withGoal } = DIGEST_SHARES;
   const goal = goalOf(transcript);
@@ -59,7 +59,7 @@ export function planCompaction(window: Window): Plan | "fits" | "impossible" {
 
 /** The room that a compaction would leave for the digest. */
 function roomAfter(window: Window, { drop, boundBytes }: Omit<Plan, "digestBytes">): number {
-  const { transcript, facts, spare } = window;
+  const { transcript, pins, spare } = window;
   const goal = goalOf(transcript);
   const kept = transcript.entries.slice(drop);
   const shown = !goal || kept.includes(goal) ? kept : [goal, ...kept];
@@ -69,7 +69,7 @@ function roomAfter(window: Window, { drop, boundBytes }: Omit<Plan, "digestBytes
         boundBytes: Math.min(boundBytes, entry.boundBytes ?? boundBytes),
       }))
     : shown;
-  return roomBeside(window, shrunk, facts.length) - roomOf(window) * spare;
+  return roomBeside(window, shrunk, pins.length) - roomOf(window) * spare;
 }
 
 function firstToKeep(window: Window, room: number): number {

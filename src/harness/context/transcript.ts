@@ -78,10 +78,10 @@ export interface Transcript {
   archives: { through: number; entries: Ref<Entry[]> }[];
   /** The `seq` of the last entry that the latest compaction dropped, and the data to undo it. */
   compacted?: { through: number; undo: Ref<Undo> };
-  /** The room for summaries and identifiers. It changes only at a compaction, as does `facts`. */
+  /** The room for summaries and identifiers. It changes only at a compaction, as does `pins`. */
   digestBytes: number;
-  /** How many of the task's pinned facts the system message shows. */
-  facts: number;
+  /** How many of the task's pins the system message shows. */
+  pins: number;
 
   /** The tools that have been called with success. Calling a group makes its tools available. */
   called: string[];
@@ -118,13 +118,13 @@ export const SUMMARY_LAYERS = 3;
 /** This is far more batches than any prompt has room for. */
 const IDENTIFIER_BATCHES = 200;
 
-export const emptyTranscript = (facts = 0): Transcript => ({
+export const emptyTranscript = (pins = 0): Transcript => ({
   entries: [],
   summaries: [],
   identifiers: [],
   archives: [],
   digestBytes: 0,
-  facts,
+  pins,
   called: [],
 });
 
@@ -138,7 +138,7 @@ export const goalOf = (transcript: Transcript): Entry | undefined =>
 export function compact(
   transcript: Transcript,
   compaction: Compaction,
-  facts: number,
+  pins: number,
   { keep }: Pick<Values, "keep">,
 ): void {
   const goal = goalOf(transcript);
@@ -156,7 +156,7 @@ export function compact(
   }
   transcript.opening = goal && transcript.entries.includes(goal) ? undefined : goal;
   transcript.digestBytes = compaction.digestBytes;
-  transcript.facts = facts;
+  transcript.pins = pins;
   if (compaction.boundBytes) keepToBound(transcript, compaction.boundBytes);
 }
 

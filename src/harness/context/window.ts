@@ -10,7 +10,7 @@ import { type Entry, shownEntries, type Transcript } from "./transcript.ts";
 export interface Window {
   boundBytes: number;
   instructions: string;
-  facts: string[];
+  pins: string[];
   tools: ToolOffer[];
   /**
    * The `read_result` tool, which is offered too once the prompt shows some value as an excerpt.
@@ -26,8 +26,8 @@ export interface Window {
   values: Values;
 }
 
-/** Pinned facts may take this share of the prompt's bound. */
-export const FACTS_SHARE = 0.25;
+/** Pins may take this share of the prompt's bound. */
+export const PINS_SHARE = 0.25;
 /** A notice may take this share of the room, which is the bound less the instructions and tools. */
 const NOTICE_SHARE = 0.2;
 /**
@@ -57,7 +57,7 @@ export function promptOf(window: Window): Prompt {
   return {
     system: paragraphs(
       window.instructions,
-      factsText(window, transcript.facts, shownEntries(transcript)),
+      pinsText(window, transcript.pins, shownEntries(transcript)),
       digestText(window),
     ),
     messages: rendered.flatMap((each) => each.messages),
@@ -74,11 +74,11 @@ export function render(entry: Entry, window: Window, room: number, notice?: stri
   return renderEntry(entry, ownRoom, text && clip(text, ownRoom * NOTICE_SHARE), values);
 }
 
-/** The room that is left for the digest beside these entries and this many facts. */
-export function roomBeside(window: Window, entries: Entry[], facts: number): number {
+/** The room that is left for the digest beside these entries and this many pins. */
+export function roomBeside(window: Window, entries: Entry[], pins: number): number {
   const room = roomOf(window);
   const bytes = renderAll(window, entries, room).reduce((sum, each) => sum + each.bytes, 0);
-  return room - bytes - jsonBytes(factsText(window, facts, entries));
+  return room - bytes - jsonBytes(pinsText(window, pins, entries));
 }
 
 /** Renders the entries, and puts between them the filler messages that strict providers need. */
@@ -111,14 +111,14 @@ function fillerBetween(previous: Message | undefined, { role }: Entry): Message 
   return isUserRole ? NO_REPLY : undefined;
 }
 
-/** Lists the first `count` pinned facts or, if they do not all fit, the newest of those. */
-function factsText({ facts, boundBytes }: Window, count: number, [first]: Entry[]): string {
-  // The facts keep to the bound that the first entry was sent under, so that the prompt's beginning
+/** Lists the first `count` pins or, if they do not all fit, the newest of those. */
+function pinsText({ pins, boundBytes }: Window, count: number, [first]: Entry[]): string {
+  // The pins keep to the bound that the first entry was sent under, so that the prompt's beginning
   // does not change and the provider's cache still hits.
-  let left = Math.min(boundBytes, first?.boundBytes ?? Infinity) * FACTS_SHARE;
+  let left = Math.min(boundBytes, first?.boundBytes ?? Infinity) * PINS_SHARE;
   let lines = "";
-  for (const fact of facts.slice(0, count).reverse()) {
-    const line = lines ? `\n- ${fact}` : clip(`\n- ${fact}`, left);
+  for (const pin of pins.slice(0, count).reverse()) {
+    const line = lines ? `\n- ${pin}` : clip(`\n- ${pin}`, left);
     left -= jsonBytes(line) - '""'.length;
     if (left < 0) break;
     lines = line + lines;

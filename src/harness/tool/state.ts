@@ -177,9 +177,9 @@ export function foldTool(
       else state.child = signal.outcome;
       break;
     case "fact.pinned":
-      context.memory.facts.push({
+      context.memory.pins.push({
         seq: signal.seq,
-        path: required(signal.path, "the path of a pinned fact"),
+        path: required(signal.path, "the path of a pin"),
         text: signal.fact,
       });
       break;

@@ -1,4 +1,4 @@
-import { FACTS_SHARE } from "../../harness/context/window.ts";
+import { PINS_SHARE } from "../../harness/context/window.ts";
 import type { Inner, ToolSource } from "../../harness/tool/tool.ts";
 import { done, failed } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -17,13 +17,13 @@ export const remember: ToolSource & { action: Inner } = {
       const fact = String(call.args.fact);
       const caller = callingAgent(context);
 
-      const facts = context.memory.facts.map(({ text }) => text);
-      if (facts.includes(fact)) return { end: done(context.keep({ remembered: fact })) };
+      const pins = context.memory.pins.map(({ text }) => text);
+      if (pins.includes(fact)) return { end: done(context.keep({ remembered: fact })) };
       const bound = caller
         ? boundOf(caller, caller.agent.model)
         : DEFAULT_CONTEXT_TOKENS * CONTEXT_BYTES_PER_TOKEN;
-      const bytes = jsonBytes([...facts, fact].map((each) => `\n- ${each}`).join(""));
-      if (bytes > bound * FACTS_SHARE || jsonBytes(fact) > LIMITS.messageBytes) {
+      const bytes = jsonBytes([...pins, fact].map((each) => `\n- ${each}`).join(""));
+      if (bytes > bound * PINS_SHARE || jsonBytes(fact) > LIMITS.messageBytes) {
         return { end: failed("tool", "There is no room for this fact, so it was not pinned.") };
       }
       return { note: { type: "fact.pinned", fact } };

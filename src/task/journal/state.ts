@@ -208,7 +208,7 @@ export function initialState(
       conversation,
       calls: [],
 
-      facts: [],
+      pins: [],
 
       undos: [],
       refused: [],

@@ -60,8 +60,8 @@ export function untranscribe(inputs: Input[], { conversation }: Memory): void {
 function cut(from: number, seq: number, memory: Memory, values: Values): void {
   const { conversation } = memory;
   rewind(conversation, from, values);
-  memory.facts = memory.facts.filter((fact) => fact.seq < from);
-  conversation.facts = Math.min(conversation.facts, memory.facts.length);
+  memory.pins = memory.pins.filter((pin) => pin.seq < from);
+  conversation.pins = Math.min(conversation.pins, memory.pins.length);
   const knownThrough = conversation.entries.at(-1)?.seq ?? conversation.compacted?.through ?? 0;
   const hidden = standingWrites({ memory, read: values.read }, knownThrough);
   const writes = describeWrites(hidden, values);
@@ -107,11 +107,11 @@ export function transcribeMessage(
  */
 const GRAPH_ENTRIES = { most: 200, kept: 100, identifierBytes: 4000 };
 
-export function trimGraphTranscript({ conversation, facts }: Memory, values: Values): void {
+export function trimGraphTranscript({ conversation, pins }: Memory, values: Values): void {
   const { entries } = conversation;
   if (entries.length <= GRAPH_ENTRIES.most) return;
   const drop = entries.length - GRAPH_ENTRIES.kept;
   const digestBytes = Math.max(GRAPH_ENTRIES.identifierBytes, conversation.digestBytes);
   const identifiers = identifiersOf(entries.slice(0, drop), GRAPH_ENTRIES.identifierBytes, values);
-  compact(conversation, { drop, digestBytes, identifiers }, facts.length, values);
+  compact(conversation, { drop, digestBytes, identifiers }, pins.length, values);
 }
