@@ -22,7 +22,7 @@ export interface LogChange<Added = Message> {
 
 declare module "../run/events.ts" {
   interface Annotations extends LogChange {}
-  interface Facts {
+  interface EventMap {
     "message.added": { message: Message };
   }
 }

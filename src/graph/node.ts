@@ -15,7 +15,7 @@ import { type GraphConfig, type GraphContext, type Node, typeOf } from "./config
 import type { NodeType, Visit } from "./node-type.ts";
 
 declare module "../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "node.prepared": { input: Ref };
   }
   interface Kinds {

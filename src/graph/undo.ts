@@ -19,7 +19,7 @@ export type PendingUndo = UndoCall & { of: string; seq: number };
 export type UndoSpec = Spec & PendingUndo & { kind: "undo" };
 
 declare module "../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "undo.noted": { undo: UndoCall };
     /** The graph begins to undo its work, and will then end with this outcome. */
     "graph.unwinding": Outcome;

@@ -12,7 +12,7 @@ import type { Progress } from "./brakes.ts";
 import type { Agent, LoopContext } from "./config.ts";
 
 declare module "../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "answer.rejected": { by: string; reason: string };
     "agent.hadEnough": object;
     /** The provider found the prompt too long, so the agent goes on under a lower bound. */

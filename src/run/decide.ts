@@ -3,14 +3,14 @@ import { LIMITS } from "../util/limits.ts";
 import { clip, digest } from "../util/text.ts";
 import { admit, exhausted, leftOf, type Need, type Usage } from "./budget.ts";
 import { budgetsOver, runContextOf } from "./context.ts";
-import type { Ask, Fact, Outcome, Reason } from "./events.ts";
+import type { Ask, EventBody, Outcome, Reason } from "./events.ts";
 import { firstOf } from "./feature.ts";
 import type { Attempt, Intent, RunContext, TurnContext } from "./kind.ts";
 import { childPath, lineage, type Run } from "./tree.ts";
 import { NOTHING, type Ref } from "./values.ts";
 
 export type Move =
-  | { fact: Fact; path: string }
+  | { record: EventBody; path: string }
   | { attempt: Attempt; reserved: Partial<Usage> }
   | { abort: true }
   | Rest;
@@ -61,7 +61,7 @@ const isHeld = ({ spec, parent, stop, isSuspended }: Run, turn: TurnContext): bo
 function moveFor(intent: Intent, run: Run, context: RunContext): Move {
   if ("start" in intent) {
     const path = childPath(run, intent.start.name);
-    return { fact: { type: "run.started", run: intent.start }, path };
+    return { record: { type: "run.started", run: intent.start }, path };
   }
   if ("ask" in intent) return openAsk(run, intent.ask, context);
   if ("end" in intent) return end(run, intent.end, context);
@@ -70,7 +70,7 @@ function moveFor(intent: Intent, run: Run, context: RunContext): Move {
   if ("until" in intent) return { awaits: "timer", wakeAt: intent.until };
   if ("deadline" in intent) return { awaits: "event", wakeAt: intent.deadline };
   if ("note" in intent) {
-    return withinBudget(run, intent.need, context, () => ({ fact: intent.note, path: run.path }));
+    return withinBudget(run, intent.need, context, () => ({ record: intent.note, path: run.path }));
   }
   return withinBudget(run, intent.attempt.need, context, (reserved) => ({
     attempt: intent.attempt,
@@ -80,16 +80,16 @@ function moveFor(intent: Intent, run: Run, context: RunContext): Move {
 
 function end(run: Run, outcome: Outcome, context: RunContext): Move {
   const { path, spec } = run;
-  if (run.ask) return { fact: { type: "ask.closed", askId: run.ask.id }, path };
+  if (run.ask) return { record: { type: "ask.closed", askId: run.ask.id }, path };
   if (run.attempt) return { abort: true };
   if (run.children.size > 0) {
     const allStopping = run.children.values().every((child) => child.stop);
-    return allStopping ? IDLE : { fact: { type: "children.stopping" }, path };
+    return allStopping ? IDLE : { record: { type: "children.stopping" }, path };
   }
   const last = run.kind.beforeEnd?.(run.state, outcome, context);
   if (last) return moveFor(last, run, context);
   const about = { kind: spec.kind, name: spec.name, callId: run.kind.callId?.(context) };
-  return { fact: { type: "run.ended", ...about, ...outcome }, path };
+  return { record: { type: "run.ended", ...about, ...outcome }, path };
 }
 
 export const isAboutCall = (ask: Ask | undefined): boolean =>
@@ -125,7 +125,7 @@ function reachLimit(bounded: Run, reason: Reason, turn: TurnContext): Move {
   if (bounded.ask || bounded.stop) return IDLE;
   const onLimit = budgetsOver(bounded, turn).find((budget) => budget.onLimit)?.onLimit;
   if (onLimit !== "ask" || bounded.kind.isBeside?.(bounded.state, turn)) {
-    return { fact: { type: "run.stopping", status: "stopped", reason }, path: bounded.path };
+    return { record: { type: "run.stopping", status: "stopped", reason }, path: bounded.path };
   }
   const ask: Omit<Ask, "id"> = {
     kind: "limit",
@@ -146,7 +146,7 @@ function openAsk(
   const id = `${digest(`${taskKey} ${seq}`).slice(0, 12)}-${seq}`;
   const message = clip(asked.message, LIMITS.messageBytes);
   const ask = { id, ...asked, message, expiresAt: expiryOf(asked, now, config) };
-  return { fact: { type: "ask.opened", ask }, path: run.path };
+  return { record: { type: "ask.opened", ask }, path: run.path };
 }
 
 /** When an ask that opens at this time expires. One about a write in doubt or an undo never does. */
@@ -189,13 +189,13 @@ function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined
   const at = ask && expiryOf(ask, ask.openedAt, config);
   const decision = ask && ON_EXPIRY[ask.kind];
   if (!at || !decision) return undefined;
-  const fact: Fact = {
+  const body: EventBody = {
     type: "ask.answered",
     askId: ask.id,
     decision,
     note: "Nobody answered in time.",
   };
-  return { at, move: () => ({ fact, path }) };
+  return { at, move: () => ({ record: body, path }) };
 }
 
 /** Finds when the run's attempt in flight will use up the first `seconds` limit over it. */

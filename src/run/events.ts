@@ -123,7 +123,7 @@ export interface CallEnd {
 }
 
 /** What each type of event carries. Every layer adds the types that it writes. */
-export interface Facts {
+export interface EventMap {
   "run.started": { run: Spec };
   "run.ended": Outcome & { kind: string; name: string; callId?: string };
   "run.stopping": Stop;
@@ -136,16 +136,17 @@ export interface Facts {
   "ask.closed": { askId: string };
 }
 
-export type Fact<Type extends keyof Facts = keyof Facts> = {
-  [T in Type]: { type: T } & Facts[T];
+/** What an event says, before the journal gives it a place. */
+export type EventBody<Type extends keyof EventMap = keyof EventMap> = {
+  [T in Type]: { type: T } & EventMap[T];
 }[Type];
 
 /** Fields that any event may carry, whatever its type. The layers above add them. */
 // biome-ignore lint/suspicious/noEmptyInterface: the layers above fill it in
 export interface Annotations {}
 
-/** A fact with its place in the journal. The turn's root run has the empty string as its path. */
-export type Event<Type extends keyof Facts = keyof Facts> = Fact<Type> &
+/** An event's body with its place in the journal. The turn's root run has the empty string as its path. */
+export type Event<Type extends keyof EventMap = keyof EventMap> = EventBody<Type> &
   Annotations & {
     seq: number;
     at: number;

@@ -6,7 +6,7 @@ import type {
   Answer,
   Ask,
   Event,
-  Fact,
+  EventBody,
   KindName,
   Kinds,
   Outcome,
@@ -98,8 +98,8 @@ export type Signal =
 export type Intent =
   | { start: Spec }
   | { ask: Omit<Ask, "id"> }
-  /** Records a fact that the run has decided on. With `need`, the budget must allow it first. */
-  | { note: Fact; need?: Need }
+  /** Records an event that the run has decided on. With `need`, the budget must allow it first. */
+  | { note: EventBody; need?: Need }
   /** Ends the run. Its open ask is closed, its attempt aborted and its children stopped first. */
   | { end: Outcome }
   /** The run has reached a limit of its own, and stops or asks as its bounds say. */
@@ -116,8 +116,8 @@ export type Intent =
 
 /** One attempt to reach the outside world: the only I/O that a run has. */
 export interface Attempt {
-  /** This fact is recorded, with the attempt's reservation, before anything is sent. */
-  started: Unstamped<Fact>;
+  /** This event is recorded, with the attempt's reservation, before anything is sent. */
+  started: Unstamped<EventBody>;
   /** What the attempt needs from the budget. It is absent if no budget applies to the attempt. */
   need?: Need;
   /** The gate whose lease the attempt must hold. */
@@ -125,12 +125,12 @@ export interface Attempt {
   /** The prompt that is sent. `started` has only its hash, so replay reads the prompt from here. */
   prompt?: unknown;
   /**
-   * Does the I/O. It must return every failure as a fact, and end soon after `io.signal` aborts.
+   * Does the I/O. It must return every failure as an event, and end soon after `io.signal` aborts.
    */
-  perform(io: Io): Promise<Unstamped<Fact>>;
+  perform(io: Io): Promise<Unstamped<EventBody>>;
 }
 
-/** A fact less the fields that the driver fills in. */
+/** An event's body, less the fields that the driver fills in. */
 export type Unstamped<F> = F extends unknown ? Omit<F, "reserved" | "call"> : never;
 
 export interface Io extends Values {

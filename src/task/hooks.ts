@@ -3,7 +3,7 @@ import type { Notice, Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
 import type { Transcript } from "../harness/context/transcript.ts";
 import type { HarnessIo, Memory } from "../harness/run-context.ts";
-import type { Event, Fact, Spec } from "../run/events.ts";
+import type { Event, EventBody, Spec } from "../run/events.ts";
 import type { Ref, Values } from "../run/values.ts";
 import type { Caller } from "./access.ts";
 import type { Timer } from "./driver/timers.ts";
@@ -41,8 +41,8 @@ declare module "../run/feature.ts" {
       config: Config,
       values: Values,
     ): Event<"task.created">;
-    /** Changes a fact that is about to be appended. This is how a fold learns what the config says. */
-    amend?(fact: Fact, journal: Journal): Fact | undefined;
+    /** Changes an event that is about to be appended. This is how a fold learns what the config says. */
+    amend?(body: EventBody, journal: Journal): EventBody | undefined;
     /** Appends what follows from an event of some run, in the same commit. */
     react?(event: Event, journal: Journal): void;
     /** The screen that must run before anything else in the turn moves, as `screen.ts` explains. */

@@ -3,7 +3,7 @@
 // transcript (`loop/steps.ts`) to take part, so it is in the engine and is not a feature.
 
 import { isAboutCall } from "../run/decide.ts";
-import type { Facts } from "../run/events.ts";
+import type { EventMap } from "../run/events.ts";
 import { CANCELLED, isKind } from "../run/events.ts";
 import type { Run } from "../run/tree.ts";
 import { ROOT, type Tree } from "../run/tree.ts";
@@ -31,7 +31,7 @@ export function mayAnswerWhileWaiting(input: Input, { state, tree, config }: Jou
 /** Suspends the turn's agent, and takes the input up. The turn then starts the agent that answers it. */
 export function answerWhileWaiting(
   journal: Journal,
-  taking: Facts["input.taken"],
+  taking: EventMap["input.taken"],
   at: number,
 ): void {
   const [agent] = required(journal.tree, "an open turn").root.children;

@@ -12,7 +12,7 @@ import { isStaffOnly } from "../../task/journal/state.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /** The agent could not go on, so the task joins the Inbox. */
     "task.escalated": object;
     "task.dismissed": { by: string };

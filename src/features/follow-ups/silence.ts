@@ -13,7 +13,7 @@ export interface Silence {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /** The user is blocked, or the current config has no follow-up that can be used. */
     "followUp.skipped": { why: string };
     /** The Tenant could not be asked. */

@@ -19,7 +19,7 @@ export interface GroundingSpec extends Spec {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "grounding.started": CallStart;
     /** `problem` is what the model is told, and is empty if every value is grounded. */
     "grounding.finished": CallEnd & { ok: boolean; problem: string };

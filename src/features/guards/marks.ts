@@ -1,7 +1,7 @@
 // A fold cannot read the config, so whatever the guards must check is marked as it is appended.
 
 import type { Config } from "../../config/schema.ts";
-import type { Event, Fact } from "../../run/events.ts";
+import type { Event, EventBody } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
 import { SCHEDULE } from "../../task/access.ts";
 import type { Journal } from "../../task/journal/journal.ts";
@@ -37,39 +37,39 @@ export function markHistory(
 }
 
 /** Marks what a user says, and holds back whatever it would cause before it has been checked. */
-export function markWords(fact: Fact, journal: Journal): Fact | undefined {
+export function markWords(body: EventBody, journal: Journal): EventBody | undefined {
   const { state } = journal;
   const guardsFor = (author: string | undefined, config = journal.config): Guard[] =>
     author === "user" ? guardsOf(state, config) : [];
 
-  switch (fact.type) {
+  switch (body.type) {
     case "input.received": {
       // An input that was held has been listed for the guards already.
-      const isExempt = fact.joinedAt || fact.by.startsWith(SCHEDULE);
-      const guards = isExempt ? [] : guardsFor(fact.author, journal.configAt(fact.configVersion));
-      return { ...fact, isGuarded: guards.length > 0 || undefined };
+      const isExempt = body.joinedAt || body.by.startsWith(SCHEDULE);
+      const guards = isExempt ? [] : guardsFor(body.author, journal.configAt(body.configVersion));
+      return { ...body, isGuarded: guards.length > 0 || undefined };
     }
     case "turn.started":
     case "input.taken": {
-      const { takesMessage, cutsFrom, ...rest } = fact;
+      const { takesMessage, cutsFrom, ...rest } = body;
       const isGuardedEdit = cutsFrom !== undefined && state.queue[0]?.isGuarded;
       const marked = { ...rest, edit: { takesMessage, cutsFrom } };
       return isGuardedEdit ? marked : undefined;
     }
     case "message.added": {
-      const { message } = fact;
+      const { message } = body;
       const guards = message.answers ? guardsFor(message.author) : [];
       // A rule is about what an agent is given, which a word that only approves is not.
       const isChecked = guards.some(({ model }) => model || message.path || message.isToStaff);
-      return isChecked ? { ...fact, message: { ...message, isGuarded: true } } : undefined;
+      return isChecked ? { ...body, message: { ...message, isGuarded: true } } : undefined;
     }
     case "ask.answered": {
       const { unchecked, withheld } = state.memory.guards;
-      const hasPassed = withheld.some(({ answer }) => answer.askId === fact.askId);
-      if (hasPassed || guardsFor(fact.author).length === 0) return undefined;
+      const hasPassed = withheld.some(({ answer }) => answer.askId === body.askId);
+      if (hasPassed || guardsFor(body.author).length === 0) return undefined;
       const cameInWords = (unchecked.at(-1)?.id ?? 0) > journal.committedSeq;
-      const answer = { ...fact, actedBy: journal.actedBy };
-      return fact.note || cameInWords ? { type: "answer.withheld", answer } : undefined;
+      const answer = { ...body, actedBy: journal.actedBy };
+      return body.note || cameInWords ? { type: "answer.withheld", answer } : undefined;
     }
     default:
       return undefined;

@@ -4,7 +4,7 @@ import type { FileRecord } from "../../conversation/file.ts";
 import type { LogChange } from "../../conversation/log.ts";
 import type { SpokenEntry, Transcript } from "../../harness/context/transcript.ts";
 import type { Memory } from "../../harness/run-context.ts";
-import type { Fact } from "../../run/events.ts";
+import type { EventBody } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import type { Input } from "../../task/journal/state.ts";
 
@@ -35,7 +35,7 @@ export interface GuardsMemory {
   /** What could not be checked, because a guard's model was down. It is out of the transcript until the next turn. */
   deferred: { id: number; entry: SpokenEntry }[];
   /** The answers that are recorded once the words with the id `after` have passed. */
-  withheld: { after: number; path: string; answer: Fact<"ask.answered"> }[];
+  withheld: { after: number; path: string; answer: EventBody<"ask.answered"> }[];
   /** An edit cuts the conversation back only once it has passed. */
   edit?: Edit & { input: Input; opensTurn: boolean };
   /** The user's last message was deferred, and the turn still waits. */
@@ -51,11 +51,11 @@ declare module "../../harness/run-context.ts" {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /** `reply` is that of the guard which it failed. With `refuses` the user is told it, and otherwise their words are only dropped. */
     "guard.judged": { id: number; reply?: string; refuses?: true };
     "guard.deferred": { id: number; reason: Reason };
-    "answer.withheld": { answer: Fact<"ask.answered"> };
+    "answer.withheld": { answer: EventBody<"ask.answered"> };
     /** An edit enters the log of messages. It has `cutsFrom` if it has passed. */
     "input.entered": Edit;
   }

@@ -62,16 +62,16 @@ export const knowledge: Feature = {
   },
 
   // Each message of an agent's gets the documents that it cites.
-  amend(fact, { state, values }) {
+  amend(body, { state, values }) {
     const { sources } = state.memory;
-    if (fact.type !== "message.added" || fact.message.author !== "agent" || sources.length === 0)
+    if (body.type !== "message.added" || body.message.author !== "agent" || sources.length === 0)
       return undefined;
-    const { message } = fact;
+    const { message } = body;
     const cited = sourcesCitedIn(contentOf(message, values), sources);
     const parts = [
       ...message.parts,
       ...cited.map((each) => ({ type: "source" as const, ...each })),
     ];
-    return { ...fact, message: { ...message, parts } };
+    return { ...body, message: { ...message, parts } };
   },
 };

@@ -15,7 +15,7 @@ import type { Hit } from "./document.ts";
 export type FoundDocument = Omit<Citation, "source"> & { base: string };
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "sources.found": { documents: Ref<FoundDocument[]> };
   }
 }

@@ -11,7 +11,7 @@ export interface Rating {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /** `previous` is the rating that this one replaces. */
     "message.rated": Rating & { messageSeq: number; previous?: Rating["rating"] };
   }

@@ -4,7 +4,7 @@ import type { HarnessContext } from "../../harness/run-context.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Move } from "../../run/decide.ts";
 import { IDLE } from "../../run/decide.ts";
-import type { Fact } from "../../run/events.ts";
+import type { EventBody } from "../../run/events.ts";
 import { CANCELLED } from "../../run/events.ts";
 import type { TurnContext } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
@@ -24,14 +24,15 @@ export function restrain(run: Run, move: Move, context: HarnessContext): Move | 
   if (lineage(run).some(isGraph)) return isSuspended(run, move) ? IDLE : undefined;
 
   // An agent may finish the turn that staff have approved, but may put no question to anybody.
-  const opened = "fact" in move && move.fact.type === "ask.opened" ? move.fact.ask : undefined;
+  const opened =
+    "record" in move && move.record.type === "ask.opened" ? move.record.ask : undefined;
   if ((run.ask ?? opened)?.kind !== "question") return undefined;
   const path = mustStayOpen(context) ? run.path : ROOT;
-  return { fact: { type: "run.stopping", ...CANCELLED }, path };
+  return { record: { type: "run.stopping", ...CANCELLED }, path };
 }
 
 /** These only wind up what a run had begun. */
-const CLOSING: Fact["type"][] = [
+const CLOSING: EventBody["type"][] = [
   "run.ended",
   "undo.noted",
   "ask.closed",
@@ -43,7 +44,7 @@ const CLOSING: Fact["type"][] = [
 function isSuspended(run: Run, move: Move): boolean {
   if (isCommitted(run)) return false;
   if (isGraph(run)) return true;
-  if ("fact" in move) return !CLOSING.includes(move.fact.type);
+  if ("record" in move) return !CLOSING.includes(move.record.type);
   return "attempt" in move || ("awaits" in move && move.awaits === "timer");
 }
 

@@ -27,7 +27,7 @@ declare module "../../harness/run-context.ts" {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "task.takenOver": Pick<Takeover, "by" | "name" | "releaseAfterSeconds">;
     /** `by` is absent if staff were silent for too long. `note` is for the model alone. */
     "task.released": { by?: string; note?: Ref<string> };

@@ -26,7 +26,7 @@ export interface UserFactsSpec extends Spec {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "memory.started": CallStart;
     "memory.finished": CallEnd & { ok: boolean; facts?: Ref<string[]>; grounds?: Ref<string[]> };
   }

@@ -13,7 +13,7 @@ import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { type Entry, partsOf } from "./transcript.ts";
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "recall.started": CallStart & { model?: string };
     "recall.finished": CallEnd & {
       model?: string;

@@ -107,7 +107,7 @@ export interface Compaction {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /** `isShared` says that an agent with a copy of the conversation compacts the original too. */
     "context.compacted": Compaction & { isShared?: true };
   }

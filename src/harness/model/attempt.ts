@@ -1,4 +1,4 @@
-import type { Fact } from "../../run/events.ts";
+import type { EventBody } from "../../run/events.ts";
 import type { Unstamped } from "../../run/kind.ts";
 import type { RetryHint } from "../../util/backoff.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -30,7 +30,7 @@ interface Attempt {
 export async function attemptModel(
   attempt: Attempt,
   io: HarnessIo,
-): Promise<Unstamped<Fact<"model.finished">>> {
+): Promise<Unstamped<EventBody<"model.finished">>> {
   const { model, spec } = attempt;
   const about = { type: "model.finished", model: attempt.name } as const;
   const found = endpointOf(model, attempt.context, io.env);

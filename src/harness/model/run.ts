@@ -30,7 +30,7 @@ export interface ModelFinished extends RetryHint {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "model.started": CallStart & { model: string; promptHash: string };
     "model.finished": CallEnd & ModelFinished;
   }

@@ -20,7 +20,7 @@ export interface Listing {
 }
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     "mcp.started": CallStart & { server: string };
     "mcp.finished": CallEnd & {
       server: string;

@@ -26,7 +26,7 @@ export type Returned = RetryHint &
   );
 
 declare module "../../run/events.ts" {
-  interface Facts {
+  interface EventMap {
     /**
      * Each attempt begins with this event. A tool that works within the task reserves nothing, and
      * is charged at once.

@@ -4,7 +4,7 @@ import { filesOf } from "../../conversation/message.ts";
 import { nodeAt } from "../../graph/node.ts";
 import { fingerprintOf, writesIn } from "../../harness/tool/call-log.ts";
 import { writesUnderWay } from "../../harness/tool/state.ts";
-import type { Event, Fact, Spec } from "../../run/events.ts";
+import type { Event, EventBody, Spec } from "../../run/events.ts";
 import { isKind } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
 import type { JsonObject } from "../../util/json.ts";
@@ -42,7 +42,7 @@ export interface Copy {
   format?: number;
   events: Event[];
   texts: Map<string, string>;
-  fork: Omit<Fact<"task.forked">, "state" | "writes" | "latestWrites">;
+  fork: Omit<EventBody<"task.forked">, "state" | "writes" | "latestWrites">;
   writes?: string[];
   latestWrites?: { tool: string; args: string }[];
   state?: JsonObject;

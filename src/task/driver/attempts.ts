@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { HarnessIo } from "../../harness/run-context.ts";
 import type { Usage } from "../../run/budget.ts";
-import type { Event, Fact } from "../../run/events.ts";
+import type { Event, EventBody } from "../../run/events.ts";
 import { mergedOf } from "../../run/feature.ts";
 import type { Attempt } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
@@ -86,8 +86,10 @@ export class Attempts {
     const journal = this.#journal;
     let usage: Partial<Usage> | undefined;
     try {
-      const fact = await attempt.perform(this.#io(run, started, signal));
-      const ended = record(journal, { ...fact, call: started.seq } as Fact, { path: run.path });
+      const body = await attempt.perform(this.#io(run, started, signal));
+      const ended = record(journal, { ...body, call: started.seq } as EventBody, {
+        path: run.path,
+      });
       if ("usage" in ended) usage = ended.usage;
       logCall(journal, ended, started.at);
     } catch (thrown) {
@@ -105,8 +107,12 @@ export class Attempts {
    */
   #interrupt({ attempt, path }: Run): void {
     if (!attempt) return;
-    const fact: Fact = { type: "call.interrupted", call: attempt.seq, usage: attempt.reserved };
-    logCall(this.#journal, this.#journal.append(fact, { path }), attempt.at);
+    const body: EventBody = {
+      type: "call.interrupted",
+      call: attempt.seq,
+      usage: attempt.reserved,
+    };
+    logCall(this.#journal, this.#journal.append(body, { path }), attempt.at);
   }
 
   #io(run: Run, started: Event, signal: AbortSignal): HarnessIo {

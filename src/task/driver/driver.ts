@@ -1,6 +1,6 @@
 import { isAtRest } from "../../api/status.ts";
 import { decide, type Move, stoppedFor } from "../../run/decide.ts";
-import type { Event, Fact, Reason } from "../../run/events.ts";
+import type { Event, EventBody, Reason } from "../../run/events.ts";
 import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
 import { Notifier } from "../../util/notifier.ts";
 import { takeQueued } from "../intake.ts";
@@ -144,14 +144,14 @@ export class Driver implements Live {
   }
 
   #make(move: Move, run: Run, tree: Tree, slice: Slice, at: number): void {
-    const recordDecided = (fact: Fact, path: string): Event => {
-      const decided = deciderOf(fact.type, path) === run.path ? true : run.path;
-      return record(this.journal, fact, { path, at, decided });
+    const recordDecided = (body: EventBody, path: string): Event => {
+      const decided = deciderOf(body.type, path) === run.path ? true : run.path;
+      return record(this.journal, body, { path, at, decided });
     };
     if (!("attempt" in move) && !run.attempt) this.#leases.release(run.path);
 
-    if ("fact" in move) {
-      recordDecided(move.fact, move.path);
+    if ("record" in move) {
+      recordDecided(move.record, move.path);
     } else if ("abort" in move) {
       this.#attempts.abort(run);
     } else if ("awaits" in move) {
@@ -162,7 +162,7 @@ export class Driver implements Live {
       const obstacle = this.#admission.admit(run.path, move.attempt.gate, move.reserved);
       if (obstacle) this.#holdBack(run, obstacle, tree);
       else {
-        const started = { ...move.attempt.started, reserved: move.reserved } as Fact;
+        const started = { ...move.attempt.started, reserved: move.reserved } as EventBody;
         this.#attempts.add(run, move.attempt, recordDecided(started, run.path));
         slice.countCall();
       }
@@ -173,7 +173,7 @@ export class Driver implements Live {
     if ("isOpen" in obstacle) {
       this.#scheduler.enqueue(run, obstacle.name, { ...obstacle, isForLease: true });
     } else {
-      const stopping: Fact = { type: "run.stopping", status: "stopped", reason: obstacle };
+      const stopping: EventBody = { type: "run.stopping", status: "stopped", reason: obstacle };
       const { path } = stoppedFor(run, tree.root, this.journal.contextAt(this.journal.now()));
       this.journal.append(stopping, { path });
     }

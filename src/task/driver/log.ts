@@ -1,4 +1,4 @@
-import type { Event, Fact } from "../../run/events.ts";
+import type { Event, EventBody } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -54,8 +54,8 @@ export function logUndelivered(
   journal.host.log({ event: "undelivered", ...about(journal), ...delivery });
 }
 
-/** Logs where a bug was, and returns the fact that fails its run. Only staff see the message. */
-export function logBug(journal: Journal, run: Run, thrown: unknown): Fact<"run.stopping"> {
+/** Logs where a bug was, and returns the event that fails its run. Only staff see the message. */
+export function logBug(journal: Journal, run: Run, thrown: unknown): EventBody<"run.stopping"> {
   const stack = thrown instanceof Error ? thrown.stack?.match(/^ +at .*/gm) : undefined;
   journal.host.log({ event: "bug", ...about(journal), path: run.path, stack });
   const reason = { code: "internal", message: clip(messageOf(thrown), LIMITS.quoteBytes) };

@@ -1,7 +1,7 @@
 import type { Status } from "../../api/status.ts";
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Event, Fact } from "../../run/events.ts";
+import type { Event, EventBody } from "../../run/events.ts";
 import type { Ref, ValueStore, Values } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { plainCopy } from "../../util/json.ts";
@@ -169,16 +169,16 @@ export class Journal extends Timeline implements JournalReader {
     return this.context(this.config, now);
   }
 
-  append(given: Fact, where: Place = {}): Event {
+  append(given: EventBody, where: Place = {}): Event {
     const { state } = this;
-    const fact = this.features.reduce(
+    const body = this.features.reduce(
       (each, feature) => feature.amend?.(each, this) ?? each,
       given,
     );
-    const turn = state.turn + (fact.type === "turn.started" ? 1 : 0);
-    const place = { seq: state.seq + 1, at: this.host.clock.now(), type: fact.type, turn };
+    const turn = state.turn + (body.type === "turn.started" ? 1 : 0);
+    const place = { seq: state.seq + 1, at: this.host.clock.now(), type: body.type, turn };
     // The event is copied here, so that what is folded is exactly what a later load reads.
-    const event: Event = plainCopy({ ...place, ...where, actedBy: this.actedBy, ...fact });
+    const event: Event = plainCopy({ ...place, ...where, actedBy: this.actedBy, ...body });
     this.inherit(event);
     return event;
   }

@@ -74,7 +74,7 @@ declare module "../../run/events.ts" {
     /** The member of staff who made the request for the user, with `Troika-User`. */
     actedBy?: string;
   }
-  interface Facts {
+  interface EventMap {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
     "task.created": Identity & { history?: Ref<EarlierMessage[]> };
     "input.received": Input & { willCutFrom?: number };
@@ -86,7 +86,7 @@ declare module "../../run/events.ts" {
     /** An input enters the conversation while that is held, and starts no turn. */
     "input.joined": { takesMessage?: number; cutsFrom?: number };
     /** An input is answered within the open turn, whose agent waits for staff. */
-    "input.taken": Omit<Facts["turn.started"], "configVersion">;
+    "input.taken": Omit<EventMap["turn.started"], "configVersion">;
 
     "input.dropped": { dropsFrom: number };
     /** The inputs that were held will get no turn. Staff can still read their messages. */

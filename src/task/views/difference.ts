@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import type { Config } from "../../config/schema.ts";
 import type { Prompt } from "../../harness/model/prompt.ts";
-import type { Event, Fact } from "../../run/events.ts";
+import type { Event, EventBody } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
 import { canonical } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
@@ -28,14 +28,14 @@ export function differenceOf(
 ): Difference {
   const place = { seq: event.seq, path: event.path ?? "" };
   const was = describe(event, values);
-  const now = replayed ? describe(replayed as Fact, values) : "It waits.";
+  const now = replayed ? describe(replayed as EventBody, values) : "It waits.";
   if (was !== now) return { ...place, recorded: was, replayed: now };
   if (!prompts.replayed) {
-    const { seq, at, turn, decided, ...fact } = event;
+    const { seq, at, turn, decided, ...body } = event;
     const details = (each: object | undefined): string => clip(canonical(each), 1000);
     return {
       ...place,
-      recorded: `${was} ${details(fact)}`,
+      recorded: `${was} ${details(body)}`,
       replayed: `${now} ${details(replayed)}`,
     };
   }
@@ -78,30 +78,30 @@ export function differenceInTool(event: Event, was: Config, now: Config): Differ
   return { seq, path, recorded: sentence(before), replayed: sentence(after) };
 }
 
-function describe(fact: Fact, values: Values): string {
+function describe(body: EventBody, values: Values): string {
   const show = (fields: object, key: string): string =>
     clip(JSON.stringify(expand(fields, values)[key] ?? null), 500);
-  switch (fact.type) {
+  switch (body.type) {
     case "run.started":
-      return `It starts the ${fact.run.kind} "${fact.run.name}".`;
+      return `It starts the ${body.run.kind} "${body.run.name}".`;
     case "run.ended":
-      if (fact.reason)
-        return `It ends as ${fact.status} (${fact.reason.code}): ${fact.reason.message}`;
-      return `It ends with ${show(fact, "output")}.`;
+      if (body.reason)
+        return `It ends as ${body.status} (${body.reason.code}): ${body.reason.message}`;
+      return `It ends with ${show(body, "output")}.`;
     case "run.stopping":
-      return `It stops: ${fact.reason.message}`;
+      return `It stops: ${body.reason.message}`;
     case "ask.opened":
-      return `It opens an ask (${fact.ask.kind}) for ${fact.ask.for}: ${clip(fact.ask.message, 500)}`;
+      return `It opens an ask (${body.ask.kind}) for ${body.ask.for}: ${clip(body.ask.message, 500)}`;
     case "model.started":
-      return `It calls the model "${fact.model}".`;
+      return `It calls the model "${body.model}".`;
     case "tool.started":
-      return `It calls the tool "${fact.tool}" with ${show(fact, "args")}.`;
+      return `It calls the tool "${body.tool}" with ${show(body, "args")}.`;
     case "node.prepared":
-      return `Its input is ${show(fact, "input")}.`;
+      return `Its input is ${show(body, "input")}.`;
     case "answer.rejected":
-      return `It sends the answer back: ${fact.reason}`;
+      return `It sends the answer back: ${body.reason}`;
     default:
-      return `It records ${fact.type}.`;
+      return `It records ${body.type}.`;
   }
 }
 

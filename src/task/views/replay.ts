@@ -34,22 +34,22 @@ export const pinnedIn = (timeline: Timeline, journal: JournalReader): Config =>
   journal.configAt(timeline.state.current?.configVersion ?? "");
 
 /** A move as the event that it would be, less its place in the journal. */
-function factOf(move: Move | undefined, path: string | undefined): object | undefined {
-  if (move && "fact" in move) return { ...move.fact, path: move.path };
+function bodyOf(move: Move | undefined, path: string | undefined): object | undefined {
+  if (move && "record" in move) return { ...move.record, path: move.path };
   return move && "attempt" in move
     ? { ...move.attempt.started, reserved: move.reserved, path }
     : undefined;
 }
 
 /**
- * Gives a fact in the form in which replay compares it. The reserved cost is left out, since a new
+ * Gives an event in the form in which replay compares it. The reserved cost is left out, since a new
  * price changes that but not what the call does. So are the fields of an ask that only describe it.
  */
-const essence = (fact: { type?: string; reserved?: object; ask?: object } | undefined): string =>
+const essence = (body: { type?: string; reserved?: object; ask?: object } | undefined): string =>
   canonical({
-    ...fact,
-    reserved: { ...fact?.reserved, costUsd: undefined },
-    ask: { ...fact?.ask, expiresAt: undefined, handOff: undefined },
+    ...body,
+    reserved: { ...body?.reserved, costUsd: undefined },
+    ask: { ...body?.ask, expiresAt: undefined, handOff: undefined },
   });
 
 export function replay(
@@ -63,7 +63,7 @@ export function replay(
     const { seq, at, turn, decided, message, card, ...recorded } = event;
     const pinned = pinnedIn(timeline, journal);
     const move = moveAt(event, timeline, current ?? pinned);
-    const replayed = factOf(move, typeof decided === "string" ? decided : event.path);
+    const replayed = bodyOf(move, typeof decided === "string" ? decided : event.path);
     if (essence(replayed) === essence(recorded)) {
       const difference = current && differenceInTool(event, pinned, current);
       if (difference) return { same: false, difference };
@@ -71,7 +71,7 @@ export function replay(
     }
 
     const original = current && moveAt(event, timeline, pinned);
-    const isFaithful = essence(factOf(original, event.path)) === essence(recorded);
+    const isFaithful = essence(bodyOf(original, event.path)) === essence(recorded);
     const prompts = {
       recorded: isFaithful ? promptIn(original) : undefined,
       replayed: promptIn(move),
@@ -96,7 +96,7 @@ export function promptAt(
     const move = moveAt(event, timeline, pinnedIn(timeline, journal));
     const prompt = promptIn(move);
     if (!prompt) return refuse("conflict", "The engine would no longer make this call.");
-    return { ...prompt, exact: essence(factOf(move, event.path)).includes(event.promptHash) };
+    return { ...prompt, exact: essence(bodyOf(move, event.path)).includes(event.promptHash) };
   }
   return refuse("not_found", "That event does not start a model call.");
 }
