@@ -81,7 +81,7 @@ export const nodeRun: Kind<NodeSpec, NodeState, GraphContext> = {
         break;
       case "undo.noted":
         state.hasNotedUndo = true;
-        context.memory.undos.push({
+        context.shared.undos.push({
           ...signal.undo,
           of: required(signal.path, "a node's path"),
           seq: signal.seq,
@@ -186,9 +186,9 @@ function noteUndo(state: NodeState, context: GraphContext): Intent | undefined {
 
 /** Whether the node was open when its task was forked, and holds a write that the original made. */
 function wasDoneByOriginal({ forkedAt }: NodeState, context: GraphContext): boolean {
-  const { memory, turn, path } = context;
+  const { shared, turn, path } = context;
   if (forkedAt === undefined) return false;
-  const within = writesIn(memory.calls, context).filter(
+  const within = writesIn(shared.calls, context).filter(
     (write) => write.turn === turn && isWithin(write.path, path),
   );
   return within.some(({ ok, seq, isInherited }) => ok && (seq < forkedAt || isInherited));

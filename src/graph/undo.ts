@@ -1,4 +1,4 @@
-// A node that succeeds notes its `undo` in the task's memory. A graph that ends any way but `done` first runs those that
+// A node that succeeds notes its `undo` in the task's shared state. A graph that ends any way but `done` first runs those that
 // were noted within it, the last first. That takes in its finished subgraphs, since their paths lie within its own.
 
 import type { ToolSpec } from "../harness/tool/state.ts";
@@ -30,7 +30,7 @@ declare module "../run/events.ts" {
 }
 
 declare module "../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     /** What the open turn would have to undo, in the order in which it was done. */
     undos: PendingUndo[];
   }
@@ -38,7 +38,7 @@ declare module "../harness/run-context.ts" {
 
 /** The undo that a graph must run next. The graph began at `sinceSeq`, so nothing older can be its own. */
 export function nextUndo(
-  { memory: { undos }, path }: GraphContext,
+  { shared: { undos }, path }: GraphContext,
   sinceSeq: number,
 ): UndoSpec | undefined {
   const latest = undos.findLast(({ seq, of }) => seq < sinceSeq || of.startsWith(`${path}/`));
@@ -56,7 +56,7 @@ interface State {
 export const undoRun: Kind<UndoSpec, State, GraphContext> = {
   isUnbudgeted: true,
 
-  init(spec, { memory: { undos } }) {
+  init(spec, { shared: { undos } }) {
     undos.splice(
       undos.findLastIndex(({ seq }) => seq === spec.seq),
       1,

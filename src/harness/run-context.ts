@@ -10,8 +10,8 @@ import type { Sessions } from "./tool/mcp-session.ts";
 export type Env = Record<string, unknown>;
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-/** What a task remembers from run to run and from turn to turn. It is plain JSON. */
-export interface Memory {
+/** What all the runs of a task share, from turn to turn. It is plain JSON. */
+export interface SharedState {
   conversation: Transcript;
   /** Every call that has ended, oldest first. */
   calls: CallRecord[];
@@ -31,7 +31,7 @@ export interface Memory {
 
 export interface HarnessContext extends RunContext {
   config: HarnessConfig;
-  memory: Memory;
+  shared: SharedState;
   /** The task is a fork or a trial, so staff must approve each of its real writes. */
   isForkOrTrial: boolean;
 

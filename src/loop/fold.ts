@@ -48,13 +48,13 @@ export function initAgent(spec: AgentSpec, context: Context): AgentState {
  * conversation and the writes that came before.
  */
 function firstTranscript({ history, input }: AgentSpec, context: Context): Transcript {
-  const { memory, seq } = context;
-  const transcript = history ? structuredClone(memory.conversation) : emptyTranscript();
+  const { shared, seq } = context;
+  const transcript = history ? structuredClone(shared.conversation) : emptyTranscript();
   const { entries } = transcript;
   const last = entries.at(-1);
   const isSaidAlready = last?.role === "user" && canonical(last.content) === canonical(input);
   // An agent that is given the user's message as it came gets the files that came with it.
-  const goal = goalOf(memory.conversation);
+  const goal = goalOf(shared.conversation);
   const isUserInput =
     goal?.role === "user" && goal.files && canonical(goal.content) === canonical(input);
   if (!isSaidAlready) {
@@ -67,7 +67,7 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   }
   const writes = history && describeWrites(standingWrites(context), context);
   if (writes) entries.splice(-1, 0, { role: "note", seq, content: context.keep(writes) });
-  return { ...transcript, goal: entries.at(-1)?.seq, pins: memory.pins.length };
+  return { ...transcript, goal: entries.at(-1)?.seq, pins: shared.pins.length };
 }
 
 export function foldAgent(state: AgentState, signal: Signal, context: Context): void {
@@ -145,13 +145,13 @@ function foldCompaction(
   event: Event<"context.compacted">,
   context: Context,
 ): void {
-  const { conversation, pins } = context.memory;
+  const { conversation, pins } = context.shared;
   const transcript = transcriptOf(state, context);
   const copied = transcript.entries.slice(0, event.drop).filter(({ seq }) => seq < state.startSeq);
   // An agent that runs beside this one may have compacted the conversation first.
   if (event.isShared && copied[0]?.seq === conversation.entries[0]?.seq) {
-    const shared = { ...event, drop: copied.length, boundBytes: undefined };
-    compact(conversation, shared, pins.length, context);
+    const ofConversation = { ...event, drop: copied.length, boundBytes: undefined };
+    compact(conversation, ofConversation, pins.length, context);
   }
   compact(transcript, event, pins.length, context);
 
@@ -197,13 +197,13 @@ function foldRound(state: AgentState, ended: ChildEnded, context: Context): void
 }
 
 function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context: Context): void {
-  const { memory } = context;
+  const { shared } = context;
   const { outcome, path } = ended;
   const latest = required(state.latest, "a round for the call");
   const position = required(spec.position, "the call's position in its round");
   const transcript = transcriptOf(state, context);
   // The tool's run has just put the call at the end of the log.
-  const record = required(memory.calls.at(-1), "the call's record");
+  const record = required(shared.calls.at(-1), "the call's record");
 
   // A sub-agent may have written before it failed or was cancelled, and may have added pins.
   const result: CallResult = outcome.reason
@@ -211,8 +211,8 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
     : { ...outcome, text: record.text };
   if (record.isEdited) result.args = record.args;
   result.dialogue = dialogueDuring(path, outcome, context);
-  if (memory.pins.some((pin) => pin.seq > state.startSeq && pin.path.startsWith(`${path}/`))) {
-    transcript.pins = memory.pins.length;
+  if (shared.pins.some((pin) => pin.seq > state.startSeq && pin.path.startsWith(`${path}/`))) {
+    transcript.pins = shared.pins.length;
   }
   if (record.ok && !transcript.called.includes(record.tool)) transcript.called.push(record.tool);
 
@@ -231,9 +231,9 @@ function foldCall(state: AgentState, spec: ToolSpec, ended: ChildEnded, context:
 function dialogueDuring(
   path: string,
   outcome: Outcome,
-  { memory }: Context,
+  { shared }: Context,
 ): SpokenEntry[] | undefined {
-  const within = memory.dialogue.filter((said) => isWithin(said.path, path));
+  const within = shared.dialogue.filter((said) => isWithin(said.path, path));
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>

@@ -66,7 +66,7 @@ export function windowOf(loop: Loop, notice?: string): Window {
 
       ...context.features.map((feature) => feature.agent?.instructions?.(loop, boundBytes)),
     ),
-    pins: context.memory.pins.map(({ text }) => text),
+    pins: context.shared.pins.map(({ text }) => text),
     tools: agent.explain ? offers.map(withWhy) : offers,
     reader: needsReader ? offerOf(READ_RESULT, reader, context) : undefined,
     transcript: loop.transcript,

@@ -69,7 +69,7 @@ function briefOf(loop: Loop, maxBytes: number): string {
   const parts = [
     instructions.ok && instructions.value && `The assistant's instructions:\n${instructions.value}`,
     tools.length > 0 && `The assistant's tools:\n${tools.join("\n")}`,
-    context.memory.pins.map(({ text }) => `Pinned fact: ${text}`).join("\n"),
+    context.shared.pins.map(({ text }) => `Pinned fact: ${text}`).join("\n"),
     digestText({ transcript, values: context }),
   ].filter((part): part is string => Boolean(part));
   return paragraphs(...parts.map((part) => clip(part, maxBytes / parts.length - 4)));

@@ -122,7 +122,7 @@ export interface Loop extends Readonly<AgentState> {
 }
 
 export const transcriptOf = (state: AgentState, context: FoldContext<LoopContext>): Transcript =>
-  state.privateTranscript ?? context.memory.conversation;
+  state.privateTranscript ?? context.shared.conversation;
 
 /** Rejects the latest answer. The model is given the reason, and tries again. */
 export const sendBack = (by: string, reason: string): Intent => ({

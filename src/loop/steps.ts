@@ -56,7 +56,7 @@ export function recordOpenDialogue(
   transcript: Transcript,
   context: FoldContext<LoopContext>,
 ): void {
-  const news = context.memory.dialogue
+  const news = context.shared.dialogue
     .filter(({ entry }) => entry.seq > (round.dialogueShownThrough ?? 0))
     .filter(({ path }) => !endedCalls.some((call) => isWithin(path, call.path)))
     .map(({ entry }) => entry);

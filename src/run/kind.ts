@@ -23,11 +23,11 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
   init(spec: S, context: FoldContext<V>): State;
   /**
    * Applies one signal. It changes `state`, which must stay plain JSON, and may change the task's
-   * `memory`. It must do no I/O and read no config, and its cost must not grow with the history.
+   * `shared`. It must do no I/O and read no config, and its cost must not grow with the history.
    */
   fold(state: State, signal: Signal, context: FoldContext<V>): void;
   /**
-   * Says what the run wants now. It must change neither `state` nor `memory`, and is asked again
+   * Says what the run wants now. It must change neither `state` nor `shared`, and is asked again
    * after each signal.
    */
   next(state: State, context: V): Intent | undefined;
@@ -35,7 +35,7 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
   /** Returns the limits that hold for this run and all its descendants. */
   bounds?(state: State, context: Pick<V, "config">): Bounds;
   /** Says whether a child and its descendants must make no move for now. One that is being stopped still does. */
-  holdsBack?(child: Spec, context: Pick<V, "features" | "memory">): boolean;
+  holdsBack?(child: Spec, context: Pick<V, "features" | "shared">): boolean;
   /**
    * Says what the run must still do before it ends with this outcome. It is asked once the run has no attempt,
    * ask or child, whether the run chose to end or was stopped.
@@ -45,7 +45,7 @@ export interface Kind<S extends Spec = Spec, State = unknown, V extends RunConte
    * Says whether the run works beside a turn that must outlast it. A limit that it meets, even the whole
    * task's, then stops only this run.
    */
-  isBeside?(state: State, context: Pick<V, "memory" | "turn" | "asking">): boolean;
+  isBeside?(state: State, context: Pick<V, "shared" | "turn" | "asking">): boolean;
   /** No budget above such a run bounds it, or is charged for it. */
   isUnbudgeted?: true;
   /** Returns the run's output so far, which it ends with if it is stopped. */
@@ -153,7 +153,7 @@ export interface TurnContext extends Values {
   config: { askTimeoutSeconds?: number };
   features: readonly Feature[];
   /** What runs leave for later runs of the same task. Only `init` and `fold` change it. */
-  memory: object;
+  shared: object;
   taskId: string;
   /**
    * Identifies this task alone. `taskId` does not, since a deleted chat can begin again under the
@@ -177,7 +177,7 @@ export interface TurnContext extends Values {
 
 export type FoldContext<V extends RunContext = RunContext> = Pick<
   V,
-  "features" | "memory" | "turn" | "seq" | keyof Values
+  "features" | "shared" | "turn" | "seq" | keyof Values
 >;
 
 export interface RunContext extends TurnContext {

@@ -45,7 +45,7 @@ export function windDown(
   const hasUndo = ({ spec }: Run): boolean =>
     isKind(spec, "node") && Boolean(nodeAt(spec, config)?.undo);
   const mustUndo =
-    state.memory.undos.length > 0 ||
+    state.shared.undos.length > 0 ||
     tree.writing.values().some((run) => lineage(run).some(hasUndo));
   if (!mustUndo && !tree.hasUnsettledWrite) return false;
   if (!mustUndo && !isErasure) return true;

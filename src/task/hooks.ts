@@ -2,7 +2,7 @@ import type { ShownMessage } from "../api/message.ts";
 import type { Notice, Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
 import type { Transcript } from "../harness/context/transcript.ts";
-import type { HarnessIo, Memory } from "../harness/run-context.ts";
+import type { HarnessIo, SharedState } from "../harness/run-context.ts";
 import type { Event, EventBody, Spec } from "../run/events.ts";
 import type { Ref, Values } from "../run/values.ts";
 import type { Caller } from "./access.ts";
@@ -28,8 +28,8 @@ export interface Views {
 
 declare module "../run/feature.ts" {
   interface Feature {
-    /** Its part of a new task's memory, as plain JSON. It adds those fields to `Memory`. */
-    initial?(created: Event<"task.created">, conversation: Transcript): Partial<Memory>;
+    /** Its part of a new task's shared state, as plain JSON. It adds those fields to `SharedState`. */
+    initial?(created: Event<"task.created">, conversation: Transcript): Partial<SharedState>;
     /**
      * Applies an event, after the engine has. Like `Kind.fold`, it does no I/O and reads no config. `taken` is
      * the input that entered the conversation at this event, if one did.
@@ -46,13 +46,13 @@ declare module "../run/feature.ts" {
     /** Appends what follows from an event of some run, in the same commit. */
     react?(event: Event, journal: Journal): void;
     /** The screen that must run before anything else in the turn moves, as `screen.ts` explains. */
-    screen?(memory: Memory, agent: string): Spec | undefined;
+    screen?(shared: SharedState, agent: string): Spec | undefined;
     /** Whether a regenerate of this message must run nothing, and give the same reply again. */
     keepsReply?(messageSeq: number, journal: JournalReader): boolean;
     /** What a person said in one of its events that is no message, and that can be the source of a value. */
     saidIn?(event: Event): Ref<unknown> | undefined;
     /** Since when it has needed staff to look at the task, if it does. */
-    needsStaffSince?(memory: Memory): number | undefined;
+    needsStaffSince?(shared: SharedState): number | undefined;
     /** What to tell a user whose turn waits, in place of the usual notice. */
     notice?(journal: JournalReader): Notice | undefined;
     /** What it adds to the means of every attempt. */

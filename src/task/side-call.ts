@@ -68,10 +68,10 @@ const agentOf = (name: string, config: Config): Agent | undefined =>
   config.agents[name] ?? config.agents[agentsIn(name, config)[0] ?? name];
 
 /** As much of what the client sent as fits in so many bytes. */
-function newestMessages(maxBytes: number, { memory, read }: TaskContext): Message[] {
+function newestMessages(maxBytes: number, { shared, read }: TaskContext): Message[] {
   const messages: Message[] = [];
   let room = maxBytes;
-  for (const entry of memory.conversation.entries.toReversed()) {
+  for (const entry of shared.conversation.entries.toReversed()) {
     if (entry.role !== "user" && entry.role !== "answer") continue;
     const content = clip(textOf(read(entry.content)), room);
     if (!content) break;

@@ -54,7 +54,7 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   },
 
   next({ spec, child, outcome, unanswered, isScreening }, context) {
-    const screen = screenFor(spec.name, context.features, context.memory);
+    const screen = screenFor(spec.name, context.features, context.shared);
     if (!child && !outcome) {
       // Such an input cannot be put together until it is known which of its pieces pass.
       if (spec.pieces && isScreening) return undefined;
@@ -74,8 +74,8 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
     return { end: { ...outcome, reason: withWrites(outcome.reason, spec.name, context) } };
   },
 
-  holdsBack: (child, { features, memory }) =>
-    !isScreen(child) && Boolean(screenFor(child.name, features, memory)),
+  holdsBack: (child, { features, shared }) =>
+    !isScreen(child) && Boolean(screenFor(child.name, features, shared)),
   bounds: (_state, { config }) => config,
   partial: ({ outcome }) => outcome?.output ?? NOTHING,
 };
@@ -96,8 +96,8 @@ export function inputFrom(
 }
 
 function start({ name, input: whole, aside, pieces }: TurnSpec, context: TaskContext): Intent {
-  const { config, memory } = context;
-  const passed = pieces?.filter(({ messageSeq }) => !memory.refused.includes(messageSeq));
+  const { config, shared } = context;
+  const passed = pieces?.filter(({ messageSeq }) => !shared.refused.includes(messageSeq));
   const input = passed ? inputFrom(passed, config.graphs[name], context) : whole;
   if (input === undefined) return { end: { ...CANCELLED, output: NOTHING } };
   if (aside) return { start: { kind: "sideCall", name } };

@@ -20,7 +20,7 @@ declare module "../../run/events.ts" {
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     escalatedAt?: number;
   }
 }
@@ -32,7 +32,7 @@ declare module "../../task/commands/commands.ts" {
 }
 
 function dismiss(journal: Journal, caller: Caller): undefined {
-  if (journal.state.memory.escalatedAt) journal.append({ type: "task.dismissed", by: caller.id });
+  if (journal.state.shared.escalatedAt) journal.append({ type: "task.dismissed", by: caller.id });
 }
 
 /** A tenant who gives an agent `hand_off` has staff who expect to be asked. */
@@ -55,14 +55,14 @@ export const escalation: Feature = {
       journal.append({ type: "task.escalated" });
   },
 
-  fold(event, { state: { memory } }) {
+  fold(event, { state: { shared } }) {
     const { type, message, at } = event;
     // Whoever wrote while an approval was open may have been answering staff, who must then see it.
-    if (type === "task.escalated" || message?.isToStaff) memory.escalatedAt ??= at;
+    if (type === "task.escalated" || message?.isToStaff) shared.escalatedAt ??= at;
     const isAnswered =
       (message && isStaffReply(message)) || (endsTurn(event) && event.status === "done");
     if (isAnswered || type === "task.dismissed" || type === "task.forked")
-      memory.escalatedAt = undefined;
+      shared.escalatedAt = undefined;
   },
 
   routes: (app) =>

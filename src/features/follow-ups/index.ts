@@ -33,6 +33,6 @@ export const followUps: Feature = {
     }
   },
   initial: ({ at }) => ({ silence: { since: at } }),
-  fold: (event, { state }) => foldSilence(state.memory.silence, event, state.isHeld),
+  fold: (event, { state }) => foldSilence(state.shared.silence, event, state.isHeld),
   timer: followUp,
 };

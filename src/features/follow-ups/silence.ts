@@ -22,7 +22,7 @@ declare module "../../run/events.ts" {
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     silence: Silence;
   }
 }

@@ -17,7 +17,7 @@ const LEAD = "[Note to the assistant. The user has not written since, and will n
 export const followUp: Timer = {
   dueAt({ state, config }) {
     const { outcome, isHeld, paused, queue, aside, user } = state;
-    const { silence } = state.memory;
+    const { silence } = state.shared;
     const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
     if (!settings || silence.isSpent || isHeld || paused || queue.length > 0) return undefined;
     // Nobody would read it in any of these.

@@ -27,7 +27,7 @@ export function groundsOf(journal: Journal): (value: string) => boolean {
     const origin = Number(key);
     const event = origin > INSTRUCTIONS ? journal.event(origin) : undefined;
     if (event?.type !== "tool.started" && event?.type !== "tool.calledBack") {
-      return journal.state.memory.refused.includes(origin) ? undefined : "";
+      return journal.state.shared.refused.includes(origin) ? undefined : "";
     }
     const settings = journal.config.catalog[event.tool ?? ""];
     return settings && !settings.untrusted && event.args !== undefined

@@ -17,7 +17,7 @@ import type { Unchecked } from "./state.ts";
 import { roleIn } from "./state.ts";
 
 export function foldGuards(event: Event, task: Timeline, taken: Input | undefined): void {
-  const { guards } = task.state.memory;
+  const { guards } = task.state.shared;
   if (event.message?.role === "user" || event.type === "ask.answered" || endsTurn(event))
     guards.isDown = false;
   if (taken) foldInput(taken, event, task);
@@ -44,12 +44,12 @@ export function foldGuards(event: Event, task: Timeline, taken: Input | undefine
 }
 
 function add(said: Unchecked, { state, tree }: Timeline): void {
-  state.memory.guards.unchecked.push({ after: state.speech.last, ...said });
+  state.shared.guards.unchecked.push({ after: state.speech.last, ...said });
   tree?.touched.add(tree.root);
 }
 
 function foldInput(input: Input, event: Event, task: Timeline): void {
-  const { guards } = task.state.memory;
+  const { guards } = task.state.shared;
   const { seq, turn, type, edit, cutsFrom = Infinity } = event;
   const { messageSeq: id, input: words, files, pieces = [] } = input;
   const as = type === "turn.started" ? "input" : "duringWait";
@@ -68,7 +68,7 @@ function foldInput(input: Input, event: Event, task: Timeline): void {
 
 /** Puts what could not be checked back into the transcript, just before the input that enters at `inputSeq`. */
 function restoreDeferred(inputSeq: number, task: Timeline): void {
-  const { guards, conversation } = task.state.memory;
+  const { guards, conversation } = task.state.shared;
   const { entries } = conversation;
   const seq = inputSeq - 1;
   for (const { id, entry } of guards.deferred.splice(0).sort((a, b) => a.id - b.id)) {
@@ -82,7 +82,7 @@ function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timelin
   const [words = NOTHING] = textsOf(message);
   const said = { id: seq, seq, words, files: unlessEmpty(filesOf(message)) };
   if (message.path || message.isToStaff) {
-    const dialogue = message.path ? state.memory.dialogue.pop() : undefined;
+    const dialogue = message.path ? state.shared.dialogue.pop() : undefined;
     add({ ...said, awaited: { turn, as: "answer" }, dialogue }, task);
   } else {
     // An approval is no message of the agent's, and yet it is what this word replies to.
@@ -92,7 +92,7 @@ function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timelin
 }
 
 function foldWithheld({ seq, turn, path, answer }: Event<"answer.withheld">, task: Timeline): void {
-  const { guards } = task.state.memory;
+  const { guards } = task.state.shared;
   if (answer.note)
     add(
       { id: seq, seq, words: task.values.keep(answer.note), awaited: { turn, as: "answer" } },
@@ -109,7 +109,7 @@ function claim(askId: string, isClaimed: boolean, { tree }: Timeline): void {
 }
 
 function takeUnchecked(id: number, { state, tree }: Timeline): Unchecked | undefined {
-  const { guards } = state.memory;
+  const { guards } = state.shared;
   const said = guards.unchecked.findLast((each) => each.id === id);
   guards.unchecked = guards.unchecked.filter((each) => each !== said);
   if (guards.unchecked.length === 0) tree?.touchAll(tree.root);
@@ -118,7 +118,7 @@ function takeUnchecked(id: number, { state, tree }: Timeline): Unchecked | undef
 
 /** Takes words out of the transcript, and opens again the asks that they would have answered. Returns their entry. */
 function remove(said: Unchecked, task: Timeline): SpokenEntry {
-  const { guards, conversation } = task.state.memory;
+  const { guards, conversation } = task.state.shared;
   for (const { after, answer } of guards.withheld)
     if (after === said.id) claim(answer.askId, false, task);
   guards.withheld = guards.withheld.filter(({ after }) => after !== said.id);
@@ -139,7 +139,7 @@ function remove(said: Unchecked, task: Timeline): SpokenEntry {
 
 function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timeline): void {
   const {
-    state: { memory },
+    state: { shared },
     tree,
   } = task;
   const said = takeUnchecked(id, task);
@@ -147,10 +147,10 @@ function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timelin
   const role = roleIn(turn, said);
   if (reply === undefined) {
     if (!said.dialogue || !role) return;
-    memory.dialogue = [...memory.dialogue, said.dialogue].sort((a, b) => a.entry.seq - b.entry.seq);
+    shared.dialogue = [...shared.dialogue, said.dialogue].sort((a, b) => a.entry.seq - b.entry.seq);
     return;
   }
-  memory.refused.push(id);
+  shared.refused.push(id);
   remove(said, task);
   if (!tree || !role || role === "piece") return;
   // What waits for staff must outlast a refusal.
@@ -164,7 +164,7 @@ function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timelin
 function foldDeferral({ id, turn, reason }: Event<"guard.deferred">, task: Timeline): void {
   const {
     state: {
-      memory: { guards },
+      shared: { guards },
     },
     tree,
   } = task;
@@ -189,12 +189,12 @@ function cancelAnswer(tree: Tree): void {
 }
 
 function foldEdit(event: Event<"input.entered">, { state, values }: Timeline): void {
-  const { guards, conversation } = state.memory;
+  const { guards, conversation } = state.shared;
   const { input, opensTurn } = required(guards.edit, "an edit that waits");
   guards.edit = undefined;
   const { cutsFrom } = event;
   if (cutsFrom === undefined) return;
-  transcribeInput(input, event, state.memory, values);
+  transcribeInput(input, event, state.shared, values);
   retitle(state, input, event, values);
   if (opensTurn) conversation.goal = event.seq;
 }

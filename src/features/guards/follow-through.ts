@@ -11,7 +11,7 @@ export function followThrough(event: Event, journal: Journal): void {
   if (event.type !== "guard.judged" && event.type !== "guard.deferred" && !hasEnded) return;
 
   const { state, tree } = journal;
-  const { edit, withheld } = state.memory.guards;
+  const { edit, withheld } = state.shared.guards;
   const id = "id" in event ? event.id : undefined;
   const hasPassed = event.type === "guard.judged" && event.reply === undefined;
   if (edit && (hasEnded || id === edit.input.messageSeq)) {
@@ -44,6 +44,6 @@ export function followThrough(event: Event, journal: Journal): void {
 function deferRest({ reason }: Event<"run.ended">, journal: Journal): void {
   const { tree, state } = journal;
   if (!reason || !tree || tree.root.stop) return;
-  for (const { id } of state.memory.guards.unchecked)
+  for (const { id } of state.shared.guards.unchecked)
     journal.append({ type: "guard.deferred", id, reason });
 }

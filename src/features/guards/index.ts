@@ -41,7 +41,7 @@ export const guards: Feature = {
   },
 
   notice: ({ state, config }) =>
-    state.memory.guards.isDown ? { code: "failed", text: config.notices.failed } : undefined,
+    state.shared.guards.isDown ? { code: "failed", text: config.notices.failed } : undefined,
 
   modelsOf: ({ agents, graphs }) =>
     Object.values({ ...agents, ...graphs }).flatMap((each) =>

@@ -64,7 +64,7 @@ export function markWords(body: EventBody, journal: Journal): EventBody | undefi
       return isChecked ? { ...body, message: { ...message, isGuarded: true } } : undefined;
     }
     case "ask.answered": {
-      const { unchecked, withheld } = state.memory.guards;
+      const { unchecked, withheld } = state.shared.guards;
       const hasPassed = withheld.some(({ answer }) => answer.askId === body.askId);
       if (hasPassed || guardsFor(body.author).length === 0) return undefined;
       const cameInWords = (unchecked.at(-1)?.id ?? 0) > journal.committedSeq;

@@ -44,7 +44,7 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
   },
 
   next(state, context) {
-    const { unchecked } = context.memory.guards;
+    const { unchecked } = context.shared.guards;
     if (unchecked.length === 0) return { end: done(NOTHING) };
     for (const said of unchecked.slice(-LIMITS.concurrentCalls).reverse()) {
       const intent = judge(said, state, context);
@@ -54,14 +54,14 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
   },
 
   // Only a turn that waits for its own input has nothing to lose by stopping.
-  isBeside: (_state, { memory, turn }) =>
-    !memory.guards.unchecked.some((said) => ["input", "piece"].includes(roleIn(turn, said) ?? "")),
+  isBeside: (_state, { shared, turn }) =>
+    !shared.guards.unchecked.some((said) => ["input", "piece"].includes(roleIn(turn, said) ?? "")),
 
   childInputs: (state, context) => ({
     model({ name }) {
       const [id, index = 0] = name.split(":").map(Number);
       const said = required(
-        context.memory.guards.unchecked.findLast((each) => each.id === id),
+        context.shared.guards.unchecked.findLast((each) => each.id === id),
         "what a guard is asked about",
       );
       return promptFor(said, guardsOf(state, context.config)[index]?.criteria ?? "", context);

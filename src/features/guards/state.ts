@@ -3,7 +3,7 @@
 import type { FileRecord } from "../../conversation/file.ts";
 import type { LogChange } from "../../conversation/log.ts";
 import type { SpokenEntry, Transcript } from "../../harness/context/transcript.ts";
-import type { Memory } from "../../harness/run-context.ts";
+import type { SharedState } from "../../harness/run-context.ts";
 import type { EventBody } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import type { Input } from "../../task/journal/state.ts";
@@ -24,12 +24,12 @@ export interface Unchecked {
    */
   awaited?: { turn: number; as: "input" | "piece" | "duringWait" | "answer" | "approval" };
   /** An answer is kept out of the turn's dialogue meanwhile, since its call may be cancelled and end first. */
-  dialogue?: Memory["dialogue"][number];
+  dialogue?: SharedState["dialogue"][number];
   /** It could not be checked when it was said. */
   wasDeferred?: true;
 }
 
-export interface GuardsMemory {
+export interface GuardsState {
   /** While there is any, no other run of the turn moves. */
   unchecked: Unchecked[];
   /** What could not be checked, because a guard's model was down. It is out of the transcript until the next turn. */
@@ -45,8 +45,8 @@ export interface GuardsMemory {
 type Edit = Pick<LogChange, "takesMessage" | "cutsFrom">;
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
-    guards: GuardsMemory;
+  interface SharedState {
+    guards: GuardsState;
   }
 }
 

@@ -28,7 +28,7 @@ declare module "../../config/define.ts" {
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     sources: FoundDocument[];
   }
   interface FeatureServices {
@@ -58,12 +58,12 @@ export const knowledge: Feature = {
   initial: () => ({ sources: [] }),
 
   fold(event, { state, values }) {
-    if (event.type === "sources.found") state.memory.sources.push(...values.read(event.documents));
+    if (event.type === "sources.found") state.shared.sources.push(...values.read(event.documents));
   },
 
   // Each message of an agent's gets the documents that it cites.
   amend(body, { state, values }) {
-    const { sources } = state.memory;
+    const { sources } = state.shared;
     if (body.type !== "message.added" || body.message.author !== "agent" || sources.length === 0)
       return undefined;
     const { message } = body;

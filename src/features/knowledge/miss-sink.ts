@@ -20,7 +20,7 @@ export const missSink: Sink<EndedTurn> = {
 
 function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader): boolean {
   const { knowledge } = journal.configAt(configVersion);
-  const { calls } = journal.state.memory;
+  const { calls } = journal.state.shared;
   const own = calls.slice(1 + calls.findLastIndex((call) => call.turn < turn));
   return own.some((call) => call.turn === turn && knowledge[call.tool]);
 }

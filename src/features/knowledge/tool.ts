@@ -52,9 +52,9 @@ export function knowledgeTool(settings: Knowledge, base: string): ToolSource {
 }
 
 /** Numbers are given as each call ends, one at a time, so searches that run at once cannot clash. */
-function numbered(base: string, hits: Hit[], { memory, keep }: HarnessContext): Intent {
+function numbered(base: string, hits: Hit[], { shared, keep }: HarnessContext): Intent {
   const numberOf = ({ document }: Hit): number =>
-    1 + memory.sources.findIndex((each) => each.base === base && each.document === document);
+    1 + shared.sources.findIndex((each) => each.base === base && each.document === document);
   const unknown = hits.filter((hit) => numberOf(hit) === 0);
   if (unknown.length === 0) {
     return { end: done(keep(toJson(hits.map((hit) => ({ source: numberOf(hit), ...hit }))))) };

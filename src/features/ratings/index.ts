@@ -6,7 +6,7 @@ import { ratingRoutes } from "./routes.ts";
 import { ratingsSink } from "./tally.ts";
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     /** What the user thinks of each message that they have rated, by its `seq`. */
     ratings: Record<number, Rating>;
   }
@@ -28,18 +28,18 @@ export const ratings: Feature = {
 
   fold(event, { state }) {
     if (event.type !== "message.rated") return;
-    state.memory.ratings[event.messageSeq] = { rating: event.rating, comment: event.comment };
+    state.shared.ratings[event.messageSeq] = { rating: event.rating, comment: event.comment };
   },
 
   views: {
     task({ state }) {
-      const all = Object.values(state.memory.ratings);
+      const all = Object.values(state.shared.ratings);
       const up = all.filter(({ rating }) => rating === "up").length;
       return { ratings: all.length > 0 ? { up, down: all.length - up } : undefined };
     },
 
     message(seq, { state, values }) {
-      const { rating, comment } = state.memory.ratings[seq] ?? {};
+      const { rating, comment } = state.shared.ratings[seq] ?? {};
       return { rating, comment: comment && values.read(comment) };
     },
 

@@ -34,7 +34,7 @@ export function rate(journal: Journal, caller: Caller, feedback: Feedback): Refu
   if (message.author === "user") return refuse("invalid", "A user cannot rate their own message.");
 
   const comment = feedback.comment?.trim() ? values.keep(feedback.comment) : undefined;
-  const previous = state.memory.ratings[messageSeq]?.rating;
+  const previous = state.shared.ratings[messageSeq]?.rating;
   journal.append({ type: "message.rated", messageSeq, rating: feedback.rating, comment, previous });
   return undefined;
 }

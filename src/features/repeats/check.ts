@@ -91,7 +91,7 @@ function sameCallOf(
   }
 
   const index = callsByArguments(
-    callsByTool(context.memory.calls, context).get(tool) ?? [],
+    callsByTool(context.shared.calls, context).get(tool) ?? [],
     context,
   );
   const same = own.flatMap((key) => index.get(key) ?? []).sort((a, b) => a.seq - b.seq);
@@ -101,7 +101,7 @@ function sameCallOf(
   const earlier = same.findLast((call) => writesOf(call, context).length > 0);
   if (!earlier) return undefined;
   const isNewlyWanted =
-    context.memory.repeats.saidSeq > earlier.seq || standingWrites(context, earlier.seq).length > 0;
+    context.shared.repeats.saidSeq > earlier.seq || standingWrites(context, earlier.seq).length > 0;
   if (isNewlyWanted) {
     return { sentence: "This has already been done, and would be done again.", seq: earlier.seq };
   }
@@ -124,7 +124,7 @@ function writesOf(call: CallRecord, context: HarnessContext): CallRecord[] {
 
 /** A turn that replaces another may word the same payment differently, so any call of that tool counts. */
 function replacedCallOf(tool: string, context: HarnessContext): Earlier | undefined {
-  const { replaced, replacingSince = Infinity } = context.memory.repeats;
+  const { replaced, replacingSince = Infinity } = context.shared.repeats;
   const hidden = replaced
     .filter(({ to }) => to >= replacingSince)
     .flatMap(({ from, to }) => standingWrites(context, from).filter(({ seq }) => seq < to))

@@ -3,7 +3,7 @@ import { standingWrites } from "../../harness/tool/call-log.ts";
 import type { Feature } from "../../run/feature.ts";
 import { logOf } from "../../task/views/log.ts";
 import { repeatCheck } from "./check.ts";
-import { foldRepeats } from "./memory.ts";
+import { foldRepeats } from "./state.ts";
 
 const toolKeys = {
   repeatable: z
@@ -28,7 +28,7 @@ export const repeats: Feature = {
     const { state, config, values } = journal;
     if (!config.graphs[state.agent]) return false;
     const turn = logOf(journal).findLast(({ seq }) => seq === messageSeq)?.turn;
-    return standingWrites({ memory: state.memory, read: values.read }, messageSeq).some(
+    return standingWrites({ shared: state.shared, read: values.read }, messageSeq).some(
       (write) => write.turn === turn && !config.catalog[write.tool]?.repeatable,
     );
   },

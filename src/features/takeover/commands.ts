@@ -18,7 +18,7 @@ export function takeOver(
   { force, releaseAfterSeconds }: { force?: boolean; releaseAfterSeconds: number },
 ): Refusal | undefined {
   const { state, tree } = journal;
-  const { takeover } = state.memory;
+  const { takeover } = state.shared;
   if (state.aside) return SIDE_CALL;
   if (takeover?.by === caller.id) return undefined;
   if (takeover && !force) {
@@ -44,8 +44,8 @@ export function release(
   caller: Caller | undefined,
   { note }: { note?: string } = {},
 ): Refusal | undefined {
-  const { held, memory } = journal.state;
-  if (!memory.takeover) return refuse("conflict", "Nobody has this task.");
+  const { held, shared } = journal.state;
+  if (!shared.takeover) return refuse("conflict", "Nobody has this task.");
   const kept = note?.trim() ? journal.values.keep(note) : undefined;
   journal.append({ type: "task.released", by: caller?.id, note: kept });
   queueAgain(journal, held);
@@ -59,7 +59,7 @@ export function release(
 export const releaseAfterSilence: Timer = {
   dueAt: ({
     state: {
-      memory: { takeover },
+      shared: { takeover },
     },
   }) => takeover && takeover.activeAt + takeover.releaseAfterSeconds * 1000,
   fire: (journal) => void release(journal, undefined),

@@ -41,8 +41,8 @@ export const takeover: Feature = {
   // A user learns the name of whoever has their task, and nothing else of it.
   views: {
     task({ state }, viewer) {
-      if (!state.memory.takeover) return {};
-      const { by, name, since } = state.memory.takeover;
+      if (!state.shared.takeover) return {};
+      const { by, name, since } = state.shared.takeover;
       const unanswered = state.held.length > 0;
       return { takeover: isStaff(viewer) ? { by, name, since: iso(since), unanswered } : { name } };
     },

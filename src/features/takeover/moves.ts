@@ -20,7 +20,7 @@ export const mustStayOpen = ({ runs, asking }: Pick<TurnContext, "runs" | "askin
   asking.values().some(({ ask }) => ask?.kind !== "question") || runs.values().some(isGraph);
 
 export function restrain(run: Run, move: Move, context: HarnessContext): Move | undefined {
-  if (!context.memory.takeover || run.stop) return undefined;
+  if (!context.shared.takeover || run.stop) return undefined;
   if (lineage(run).some(isGraph)) return isSuspended(run, move) ? IDLE : undefined;
 
   // An agent may finish the turn that staff have approved, but may put no question to anybody.

@@ -19,7 +19,7 @@ export interface Takeover {
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     takeover?: Takeover;
     /** The user has spoken since staff last replied. */
     awaitsReply?: boolean;
@@ -38,26 +38,26 @@ const NOTE_LEAD = "[Note to the assistant from staff. The user has not seen it.]
 
 export function foldTakeover(event: Event, task: Timeline, taken: Input | undefined): void {
   const { state, tree } = task;
-  const { memory } = state;
+  const { shared } = state;
   const { at, seq, message } = event;
   if (message?.role === "user" || (message && isStaffReply(message)))
-    memory.awaitsReply = message.role === "user";
+    shared.awaitsReply = message.role === "user";
   const isByStaff = message?.author === "staff" || ("author" in event && event.author === "staff");
-  if (isByStaff && memory.takeover) memory.takeover.activeAt = at;
+  if (isByStaff && shared.takeover) shared.takeover.activeAt = at;
 
   switch (event.type) {
     case "task.takenOver": {
       const { by, name, releaseAfterSeconds } = event;
-      memory.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
+      shared.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
       Object.assign(state, { isHeld: true, toldSeq: seq });
       tree?.touchAll(tree.root);
       break;
     }
     case "run.stopping":
-      if (memory.takeover && event.status === "cancelled") holdWhatWasCutShort(event, task);
+      if (shared.takeover && event.status === "cancelled") holdWhatWasCutShort(event, task);
       break;
     case "task.released":
-      memory.takeover = undefined;
+      shared.takeover = undefined;
       // `release` queues the held inputs again, right after this event.
       Object.assign(state, {
         isHeld: false,
@@ -70,10 +70,10 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
       if (event.note) addNote(event.note, seq, task);
       break;
     case "turn.started":
-      if (taken?.joinedAt) endWithUsersWords(memory.conversation, seq);
+      if (taken?.joinedAt) endWithUsersWords(shared.conversation, seq);
       break;
     case "task.forked":
-      memory.takeover = undefined;
+      shared.takeover = undefined;
       break;
   }
 }
@@ -83,13 +83,13 @@ function holdWhatWasCutShort({ path }: Event, { state, tree }: Timeline): void {
   const turn = required(state.current, "a turn to cut short");
   const input = path === answeringRunOf(tree)?.path ? turn.taken : turn.own;
   // A follow-up's cue is nobody's message.
-  if (input && input.author !== "agent" && state.memory.awaitsReply)
+  if (input && input.author !== "agent" && state.shared.awaitsReply)
     hold(state, input, turn.startedAt);
 }
 
 function addNote(note: Ref<string>, seq: number, { state, values }: Timeline): void {
   const content = values.keep(`${NOTE_LEAD}\n${values.read(note)}`);
-  state.memory.conversation.entries.push({ role: "note", seq, content });
+  state.shared.conversation.entries.push({ role: "note", seq, content });
 }
 
 /**

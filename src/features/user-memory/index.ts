@@ -63,7 +63,7 @@ export const userMemory: Feature = {
   // A record deletes its own old facts, but sets its alarm only when it is used. Nothing lists the
   // records, so one that predates `retentionDays` is found through the tasks that read it.
   async beforeExpiry(journal) {
-    if (journal.state.memory.userFacts) await recordOf(journal).facts();
+    if (journal.state.shared.userFacts) await recordOf(journal).facts();
   },
 
   async exportUser(env, user) {

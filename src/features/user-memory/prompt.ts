@@ -43,7 +43,7 @@ export const agentHooks: AgentHooks = {
 
   fold(state, signal, context) {
     const transcript = transcriptOf(state, context);
-    if (signal.type === "context.compacted") transcript.userFacts &&= context.memory.userFacts;
+    if (signal.type === "context.compacted") transcript.userFacts &&= context.shared.userFacts;
     if (signal.type !== "child.ended" || !isKind(signal.spec, "userFacts")) return;
     state.hasReadUserFacts = true;
     foldUserFacts(transcript, context);
@@ -51,12 +51,12 @@ export const agentHooks: AgentHooks = {
 };
 
 /** A fact that has been removed leaves the system message at once, though that costs a cache's hit. */
-function foldUserFacts(transcript: Transcript, { memory, read }: FoldContext<LoopContext>): void {
-  if (!memory.userFacts) return;
-  const latest = read(memory.userFacts);
+function foldUserFacts(transcript: Transcript, { shared, read }: FoldContext<LoopContext>): void {
+  if (!shared.userFacts) return;
+  const latest = read(shared.userFacts);
   const isStale =
     !transcript.userFacts || read(transcript.userFacts).some((fact) => !latest.includes(fact));
-  if (isStale) transcript.userFacts = memory.userFacts;
+  if (isStale) transcript.userFacts = shared.userFacts;
 }
 
 /** EventMap are quoted, since they began as a user's words, and must not pass for instructions. */
@@ -77,7 +77,7 @@ function userFactsText({ agent, transcript, context }: Loop, boundBytes: number)
 }
 
 function userFactsNotice({ agent, rounds, transcript, context }: Loop): string | undefined {
-  const { userFacts } = context.memory;
+  const { userFacts } = context.shared;
   if (agent.memory !== "user" || rounds > 0 || !userFacts || !transcript.userFacts)
     return undefined;
   const inSystem = context.read(transcript.userFacts);

@@ -36,7 +36,7 @@ declare module "../../run/events.ts" {
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
+  interface SharedState {
     /** What was last known of the user's memory, if some agent has read it. */
     userFacts?: Ref<string[]>;
   }
@@ -62,10 +62,10 @@ export const userFactsRun: Kind<
 > = {
   init: (spec) => ({ spec }),
 
-  fold(state, signal, { memory }) {
+  fold(state, signal, { shared }) {
     if (signal.type !== "memory.finished") return;
     state.outcome = signal.facts ? done(signal.facts) : UNREACHED;
-    memory.userFacts = signal.facts ?? memory.userFacts;
+    shared.userFacts = signal.facts ?? shared.userFacts;
   },
 
   next({ spec, outcome }, context) {

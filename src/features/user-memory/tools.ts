@@ -26,8 +26,8 @@ function changing(change: FactChange, { keep }: HarnessContext): Intent {
   return { start: spec };
 }
 
-const isKnown = (fact: string, { memory, read }: HarnessContext): boolean =>
-  Boolean(memory.userFacts && read(memory.userFacts).includes(fact));
+const isKnown = (fact: string, { shared, read }: HarnessContext): boolean =>
+  Boolean(shared.userFacts && read(shared.userFacts).includes(fact));
 
 function keepForUser(fact: string, { child }: InnerCall, context: HarnessContext): Intent {
   if (fact.length > LIMITS.userFactChars) {

@@ -90,7 +90,7 @@ const untried = (): Omit<State, "spec" | "tried"> => ({
 export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
   init: (spec) => ({ spec, tried: [], ...untried() }),
 
-  fold(state, signal, { memory }) {
+  fold(state, signal, { shared }) {
     if (signal.type === "model.started") {
       if (state.tried.at(-1) === signal.model) {
         state.isUnsigned ||= state.last?.fault?.remedy === "unsign";
@@ -110,7 +110,7 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
       if (remedy === "enlarge") state.outgrown = Math.max(state.outgrown, state.outputTokens);
       // Later rounds begin with the cap that was enough, and do not pay to find it again.
       if (signal.ok && state.outgrown > 0)
-        memory.outputCaps[`models.${signal.model}`] = state.outputTokens;
+        shared.outputCaps[`models.${signal.model}`] = state.outputTokens;
     }
   },
 
@@ -196,7 +196,7 @@ function attemptOn(name: string, state: State, context: HarnessContext): Intent 
   const fileTokens = filesIn(prompt).reduce((sum, { tokens }) => sum + tokens, 0);
   const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2) + fileTokens;
 
-  const wanted = Math.max(outgrown * ENLARGEMENT, context.memory.outputCaps[`models.${name}`] ?? 0);
+  const wanted = Math.max(outgrown * ENLARGEMENT, context.shared.outputCaps[`models.${name}`] ?? 0);
   const usual = model.maxOutputTokens ?? LIMITS.outputTokens;
   const cap = Math.min(Math.max(usual, wanted), mostOutputTokens(model, inputTokens));
   const attempt = {

@@ -32,7 +32,7 @@ export interface CallRecord {
 }
 
 /** What it takes to read the log of calls. */
-export type CallsContext = Pick<HarnessContext, "memory" | "read">;
+export type CallsContext = Pick<HarnessContext, "shared" | "read">;
 
 export function recordCall(
   context: FoldContext<HarnessContext>,
@@ -41,7 +41,7 @@ export function recordCall(
 ): void {
   const ok = ended.status === "done";
   const { args, spec } = state;
-  context.memory.calls.push({
+  context.shared.calls.push({
     tool: spec.tool,
     args,
     proposed: canonical(spec.input) === canonical(args) ? undefined : spec.input,
@@ -114,7 +114,7 @@ const undoneIn = viewOfCalls(
 
 /** Whether a call is a write that succeeded, is no undo, and has not been taken back by one. */
 export function stands(call: CallRecord, context: CallsContext): boolean {
-  const undone = undoneIn(context.memory.calls, context);
+  const undone = undoneIn(context.shared.calls, context);
   const isUndone = (path: string): boolean =>
     path !== ROOT && (undone.has(`${call.turn} ${path}`) || isUndone(parentPath(path)));
   return Boolean(call.isWrite) && call.ok && !call.undoes && !isUndone(call.path);
@@ -122,7 +122,7 @@ export function stands(call: CallRecord, context: CallsContext): boolean {
 
 /** The writes that stand, of the calls that ended after a `seq`. */
 export function standingWrites(context: CallsContext, after = 0): CallRecord[] {
-  const writes = writesIn(context.memory.calls, context);
+  const writes = writesIn(context.shared.calls, context);
   const first = 1 + writes.findLastIndex(({ seq }) => seq <= after);
   return writes.slice(first).filter((write) => stands(write, context));
 }

@@ -42,7 +42,7 @@ export function offeredName(server: string, tool: string): string {
 }
 
 export function listed({ server }: Tool, context: HarnessContext): Described | undefined {
-  const listing = server && context.memory.listings[`mcp.${server.name}`];
+  const listing = server && context.shared.listings[`mcp.${server.name}`];
   const tools = listing && context.read(listing.tools);
   return server && tools && Object.hasOwn(tools, server.tool) ? tools[server.tool] : undefined;
 }
@@ -51,9 +51,9 @@ export function listed({ server }: Tool, context: HarnessContext): Described | u
  * Returns the listing run to start first, if one of these tools is on an MCP server whose tools
  * have not been listed in this turn.
  */
-export function listingFor(tools: Tool[], { memory, turn }: HarnessContext): Spec | undefined {
+export function listingFor(tools: Tool[], { shared, turn }: HarnessContext): Spec | undefined {
   const server = tools.find(
-    ({ server }) => server && memory.listings[`mcp.${server.name}`]?.turn !== turn,
+    ({ server }) => server && shared.listings[`mcp.${server.name}`]?.turn !== turn,
   )?.server;
   return server && { kind: "listing", name: server.name };
 }
@@ -62,12 +62,12 @@ export function listingFor(tools: Tool[], { memory, turn }: HarnessContext): Spe
 export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessContext> = {
   init: ({ name }) => ({ name, asked: false }),
 
-  fold(state, signal, { memory, turn }) {
+  fold(state, signal, { shared, turn }) {
     if (signal.type !== "mcp.finished") return;
     state.asked = true;
     const key = `mcp.${state.name}`;
-    const tools = signal.ok ? signal.tools : (memory.listings[key]?.tools ?? NOTHING);
-    memory.listings[key] = { turn, tools };
+    const tools = signal.ok ? signal.tools : (shared.listings[key]?.tools ?? NOTHING);
+    shared.listings[key] = { turn, tools };
   },
 
   next({ name, asked }, context) {

@@ -46,7 +46,7 @@ export function callScope(args: Json, context: HarnessContext, condition?: strin
         const known = { tool: write.spec.tool, args: context.read(write.args) };
         return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
       });
-      const all = logInScope(context.memory.calls, context).concat(open);
+      const all = logInScope(context.shared.calls, context).concat(open);
       return condition === undefined ? all : callsThatMatter(condition, args, all);
     },
   };

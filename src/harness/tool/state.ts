@@ -177,7 +177,7 @@ export function foldTool(
       else state.child = signal.outcome;
       break;
     case "fact.pinned":
-      context.memory.pins.push({
+      context.shared.pins.push({
         seq: signal.seq,
         path: required(signal.path, "the path of a pin"),
         text: signal.fact,

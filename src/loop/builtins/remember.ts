@@ -17,7 +17,7 @@ export const remember: ToolSource & { action: Inner } = {
       const fact = String(call.args.fact);
       const caller = callingAgent(context);
 
-      const pins = context.memory.pins.map(({ text }) => text);
+      const pins = context.shared.pins.map(({ text }) => text);
       if (pins.includes(fact)) return { end: done(context.keep({ remembered: fact })) };
       const bound = caller
         ? boundOf(caller, caller.agent.model)

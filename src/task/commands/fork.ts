@@ -97,7 +97,7 @@ const SHOWN_WRITES = 3;
 /** The writes that a task has made, or may have. A fork counts its original's too. */
 function writesOf({ state, tree, values }: JournalReader): Pick<Copy, "writes" | "latestWrites"> {
   const { read } = values;
-  const made = writesIn(state.memory.calls, values).filter((write) => write.ok);
+  const made = writesIn(state.shared.calls, values).filter((write) => write.ok);
   const sent = writesUnderWay(tree?.writing ?? []).map(({ spec, args }) => ({ ...spec, args }));
   const own = [...made, ...sent];
   const { writes, latestWrites } = state.original ?? {};

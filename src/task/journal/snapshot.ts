@@ -16,8 +16,8 @@ export type Blocks = Ref<CallRecord[]>[];
 
 /** Writes a snapshot out. `blocks` are those that are stored already, and new ones are added to it. */
 export function packSnapshot({ state, tree, values }: Timeline, blocks: Blocks): string {
-  const { memory } = state;
-  const { calls } = memory;
+  const { shared } = state;
+  const { calls } = shared;
   let from = blocks.length * BLOCK_CALLS;
   for (; from + BLOCK_CALLS <= calls.length; from += BLOCK_CALLS) {
     blocks.push(values.keep(calls.slice(from, from + BLOCK_CALLS)));
@@ -25,7 +25,7 @@ export function packSnapshot({ state, tree, values }: Timeline, blocks: Blocks):
 
   return JSON.stringify({
     shape: SHAPE,
-    state: { ...state, memory: { ...memory, calls: calls.slice(from) } },
+    state: { ...state, shared: { ...shared, calls: calls.slice(from) } },
     tree,
     blocks,
   });
@@ -37,7 +37,7 @@ export function unpackSnapshot(
 ): (Snapshot & { blocks: Blocks }) | undefined {
   const snapshot: Snapshot & { shape?: number; blocks: Blocks } = JSON.parse(text);
   if (snapshot.shape !== SHAPE) return undefined;
-  const { memory } = snapshot.state;
-  memory.calls = [...snapshot.blocks.flatMap(read), ...memory.calls];
+  const { shared } = snapshot.state;
+  shared.calls = [...snapshot.blocks.flatMap(read), ...shared.calls];
   return snapshot;
 }

@@ -1,7 +1,7 @@
 import type { Status } from "../../api/status.ts";
 import type { FileRecord } from "../../conversation/file.ts";
 import type { EarlierMessage, Speaker } from "../../conversation/message.ts";
-import type { Memory, Original } from "../../harness/run-context.ts";
+import type { Original, SharedState } from "../../harness/run-context.ts";
 import { type Account, openAccount } from "../../run/budget.ts";
 import type { Event, Outcome } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
@@ -159,7 +159,7 @@ export interface TaskState extends Identity {
   isExpired?: boolean;
 
   account: Account;
-  memory: Memory;
+  shared: SharedState;
 }
 
 export const taskKeyOf = ({ id, createdAt }: TaskState): string => `${id} ${createdAt}`;
@@ -203,7 +203,7 @@ export function initialState(
     held: [],
 
     account: openAccount(),
-    memory: {
+    shared: {
       dialogue: [],
       conversation,
       calls: [],
@@ -216,7 +216,7 @@ export function initialState(
       listings: {},
       outputCaps: {},
       ...mergedOf(features, (feature) => feature.initial?.(created, conversation)),
-    } as Memory,
+    } as SharedState,
   };
 }
 
@@ -233,7 +233,7 @@ export function retitle(
   event: Event,
   values: Values,
 ): void {
-  const { entries, compacted } = state.memory.conversation;
+  const { entries, compacted } = state.shared.conversation;
   if (compacted || entries.some(({ seq }) => seq !== event.seq)) return;
   state.title = titleFrom(textOf(values.read(input)) || (files?.[0]?.name ?? ""));
 }

@@ -61,7 +61,7 @@ const KINDS: Record<string, Kind> = {
 const TAKES_INPUT: Event["type"][] = ["turn.started", "input.taken", "input.joined"];
 
 export type TaskTurnContext = TurnContext &
-  Pick<TaskContext, "config" | "memory" | "isForkOrTrial" | "original" | "sealedSecrets">;
+  Pick<TaskContext, "config" | "shared" | "isForkOrTrial" | "original" | "sealedSecrets">;
 
 export const endsTurn = (event: Event): event is Event<"run.ended"> & { path: typeof ROOT } =>
   event.type === "run.ended" && event.path === ROOT;
@@ -128,7 +128,7 @@ export class Timeline {
         hold(state, entered(this.#takeInput(event), event), event.at);
         break;
       case "input.withdrawn":
-        untranscribe([...state.held, ...state.queue], state.memory);
+        untranscribe([...state.held, ...state.queue], state.shared);
         Object.assign(state, { held: [], heldSince: undefined });
         break;
 
@@ -153,18 +153,18 @@ export class Timeline {
     if (!endsTurn(event)) return;
     if (
       state.current?.isRunByAgent === false &&
-      !screenFor(state.agent, this.features, state.memory)
+      !screenFor(state.agent, this.features, state.shared)
     )
-      trimGraphTranscript(state.memory, this.values);
+      trimGraphTranscript(state.shared, this.values);
     state.outcome = { ...outcomeOf(event), seq: event.seq };
-    state.memory.undos = [];
+    state.shared.undos = [];
     state.activity = "running";
     this.tree = undefined;
   }
 
   /** What the open turn's runs see at a moment, under a config. */
   context(config: Config, now: number): TaskTurnContext {
-    const { id, turn, seq, memory, current, claims, forkedFrom, original } = this.state;
+    const { id, turn, seq, shared, current, claims, forkedFrom, original } = this.state;
     const held = current?.permissions ?? [];
     const user = {
       id: this.state.user,
@@ -177,7 +177,7 @@ export class Timeline {
       ...this.values,
       config,
       features: this.features,
-      memory,
+      shared,
       isForkOrTrial: isForkOrTrial(this.state),
       original,
 
@@ -221,7 +221,7 @@ export class Timeline {
       });
     }
     for (const { id, bytes } of filesOf(message)) state.files[id] = bytes;
-    transcribeMessage(message, seq, Boolean(state.current?.isRunByAgent), state.memory);
+    transcribeMessage(message, seq, Boolean(state.current?.isRunByAgent), state.shared);
   }
 
   /** Keeps track of who runs the open turn, and of the messages that it answers while it waits. */
@@ -242,7 +242,7 @@ export class Timeline {
     const { state, values } = this;
     const input = required(state.queue.shift(), "a queued input to take");
     state.pendingCut = undefined;
-    transcribeInput(input, event, state.memory, values);
+    transcribeInput(input, event, state.shared, values);
     retitle(state, input, event, values);
 
     return input;
@@ -271,7 +271,7 @@ export class Timeline {
     const context = {
       ...this.values,
       features: this.features,
-      memory: state.memory,
+      shared: state.shared,
       turn: state.turn,
       get seq(): number {
         return state.seq;
@@ -310,7 +310,7 @@ export class Timeline {
       activity: "running",
     };
     Object.assign(this.state, changes);
-    this.state.memory.undos = [];
+    this.state.shared.undos = [];
     this.tree?.fork(state, at);
   }
 }

@@ -10,7 +10,7 @@ import {
   rewind,
   type Transcript,
 } from "../../harness/context/transcript.ts";
-import type { Memory } from "../../harness/run-context.ts";
+import type { SharedState } from "../../harness/run-context.ts";
 import { describeWrites, standingWrites } from "../../harness/tool/call-log.ts";
 import type { Event } from "../../run/events.ts";
 import type { Values } from "../../run/values.ts";
@@ -33,19 +33,24 @@ export function transcriptOf(history: EarlierMessage[], values: Values): Transcr
 }
 
 /** An input enters the conversation, in place of whatever it is an edit of. */
-export function transcribeInput(input: Input, event: Event, memory: Memory, values: Values): void {
+export function transcribeInput(
+  input: Input,
+  event: Event,
+  shared: SharedState,
+  values: Values,
+): void {
   const { seq, cutsFrom } = event;
-  if (cutsFrom !== undefined) cut(cutsFrom, seq, memory, values);
+  if (cutsFrom !== undefined) cut(cutsFrom, seq, shared, values);
   const isStaffs = input.author === "staff" || undefined;
   const { joinedAt, input: content, files } = input;
-  if (!joinedAt) memory.conversation.entries.push({ role: "user", seq, content, files, isStaffs });
+  if (!joinedAt) shared.conversation.entries.push({ role: "user", seq, content, files, isStaffs });
   if (event.type !== "turn.started") return;
-  memory.conversation.goal = joinedAt ?? seq;
-  memory.dialogue = [];
+  shared.conversation.goal = joinedAt ?? seq;
+  shared.dialogue = [];
 }
 
 /** Takes withdrawn inputs out of the transcript, unless the agent has begun to work on them. */
-export function untranscribe(inputs: Input[], { conversation }: Memory): void {
+export function untranscribe(inputs: Input[], { conversation }: SharedState): void {
   const first = Math.min(...inputs.map(({ joinedAt = Infinity }) => joinedAt));
   const lastStep = conversation.entries.findLast(({ role }) => role === "assistant")?.seq ?? 0;
   conversation.entries = conversation.entries.filter(
@@ -57,13 +62,13 @@ export function untranscribe(inputs: Input[], { conversation }: Memory): void {
  * Cuts the conversation back for an edit. Writes that were made in the removed part cannot be
  * undone, so the model is told of them in a note.
  */
-function cut(from: number, seq: number, memory: Memory, values: Values): void {
-  const { conversation } = memory;
+function cut(from: number, seq: number, shared: SharedState, values: Values): void {
+  const { conversation } = shared;
   rewind(conversation, from, values);
-  memory.pins = memory.pins.filter((pin) => pin.seq < from);
-  conversation.pins = Math.min(conversation.pins, memory.pins.length);
+  shared.pins = shared.pins.filter((pin) => pin.seq < from);
+  conversation.pins = Math.min(conversation.pins, shared.pins.length);
   const knownThrough = conversation.entries.at(-1)?.seq ?? conversation.compacted?.through ?? 0;
-  const hidden = standingWrites({ memory, read: values.read }, knownThrough);
+  const hidden = standingWrites({ shared, read: values.read }, knownThrough);
   const writes = describeWrites(hidden, values);
   if (writes) conversation.entries.push({ role: "note", seq, content: values.keep(writes) });
 }
@@ -77,7 +82,7 @@ export function transcribeMessage(
   message: Message,
   seq: number,
   isAgentsTurn: boolean,
-  memory: Memory,
+  shared: SharedState,
 ): void {
   // An input is transcribed when it is taken up. A word that approves a call is left out, because
   // the call itself shows the approval.
@@ -96,9 +101,9 @@ export function transcribeMessage(
       files: unlessEmpty(filesOf(message)),
       isStaffs: message.author === "staff" || undefined,
     } as const;
-    if (message.path) memory.dialogue.push({ path: message.path, entry });
+    if (message.path) shared.dialogue.push({ path: message.path, entry });
     if (!isAgentsTurn || isStaffReply(message) || message.isToStaff)
-      memory.conversation.entries.push({ ...entry });
+      shared.conversation.entries.push({ ...entry });
   }
 }
 
@@ -107,7 +112,7 @@ export function transcribeMessage(
  */
 const GRAPH_ENTRIES = { most: 200, kept: 100, identifierBytes: 4000 };
 
-export function trimGraphTranscript({ conversation, pins }: Memory, values: Values): void {
+export function trimGraphTranscript({ conversation, pins }: SharedState, values: Values): void {
   const { entries } = conversation;
   if (entries.length <= GRAPH_ENTRIES.most) return;
   const drop = entries.length - GRAPH_ENTRIES.kept;

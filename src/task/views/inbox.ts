@@ -7,7 +7,7 @@ export function waitingSince(journal: JournalReader): number | undefined {
   const times = [
     openAsks(journal).find(({ ask }) => ask.for === "staff")?.ask.openedAt,
     state.heldSince,
-    ...features.map((feature) => feature.needsStaffSince?.(state.memory)),
+    ...features.map((feature) => feature.needsStaffSince?.(state.shared)),
   ].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
 }

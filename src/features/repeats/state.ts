@@ -4,7 +4,7 @@ import type { Feature } from "../../run/feature.ts";
 import type { Input } from "../../task/journal/state.ts";
 import type { Timeline } from "../../task/journal/timeline.ts";
 
-export interface RepeatsMemory {
+export interface RepeatsState {
   /** The `seq` of the latest thing that the user or staff said, of those in the conversation. */
   saidSeq: number;
   /** The stretches of the journal that edits and regenerates have replaced, oldest first. */
@@ -14,17 +14,17 @@ export interface RepeatsMemory {
 }
 
 /** Notes that an edit or a regenerate, which is taken up at `to`, replaces everything from `from` on. */
-function noteReplaced(memory: RepeatsMemory, from: number, to: number): void {
+function noteReplaced(own: RepeatsState, from: number, to: number): void {
   // To replace an edit is also to replace whatever that edit replaced.
-  const swallowed = memory.replaced.filter((each) => each.to >= from);
+  const swallowed = own.replaced.filter((each) => each.to >= from);
   const start = Math.min(from, ...swallowed.map((each) => each.from));
-  memory.replaced = [...memory.replaced.filter((each) => each.to < from), { from: start, to }];
-  memory.replacingSince ??= to;
+  own.replaced = [...own.replaced.filter((each) => each.to < from), { from: start, to }];
+  own.replacingSince ??= to;
 }
 
 declare module "../../harness/run-context.ts" {
-  interface Memory {
-    repeats: RepeatsMemory;
+  interface SharedState {
+    repeats: RepeatsState;
   }
 }
 
@@ -33,14 +33,14 @@ export function foldRepeats(
   { state, features }: Timeline,
   taken: Input | undefined,
 ): void {
-  const memory = state.memory.repeats;
-  if (saysSomethingNew(event, features)) memory.saidSeq = event.seq;
+  const own = state.shared.repeats;
+  if (saysSomethingNew(event, features)) own.saidSeq = event.seq;
   if (!taken) return;
   const replacesFrom = event.cutsFrom ?? taken.replacesFrom;
-  if (!taken.joinedAt && event.type === "turn.started") memory.replacingSince = undefined;
-  if (replacesFrom !== undefined) noteReplaced(memory, replacesFrom, event.seq);
+  if (!taken.joinedAt && event.type === "turn.started") own.replacingSince = undefined;
+  if (replacesFrom !== undefined) noteReplaced(own, replacesFrom, event.seq);
   const isNew = !taken.isRegenerate && taken.author !== "agent";
-  if (isNew) memory.saidSeq = Math.max(memory.saidSeq, taken.messageSeq);
+  if (isNew) own.saidSeq = Math.max(own.saidSeq, taken.messageSeq);
 }
 
 /**
