@@ -237,7 +237,7 @@ function dialogueDuring(
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>
-      entry.role === "user" && (at !== path || !isQuoted || entry.isStaffs || entry.files),
+      entry.role === "user" && (at !== path || !isQuoted || entry.isByStaff || entry.files),
   );
   return isNews ? within.map(({ entry }) => ({ ...entry })) : undefined;
 }

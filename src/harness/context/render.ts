@@ -86,13 +86,13 @@ export function sizeOf(messages: Message[]): number {
 }
 
 function saidMessage(said: SpokenEntry, roomBytes: number, values: Values, fit: Fit): Message {
-  const { role, isStaffs, files = [] } = said;
+  const { role, isByStaff, files = [] } = said;
   const content = values.read(said.content);
   const share = files.length > 0 ? SHARES.said - SHARES.files : SHARES.said;
   const words = content === "" && files.length > 0 ? "" : fit(content, roomBytes * share);
   const text = paragraphs(words, filesInWords(files, roomBytes, values, fit));
-  if (role === "answer") return assistantSaying(isStaffs ? `[Written by staff]\n${text}` : text);
-  return userSaying(isStaffs ? `[From staff, not from the user]\n${text}` : text, files);
+  if (role === "answer") return assistantSaying(isByStaff ? `[Written by staff]\n${text}` : text);
+  return userSaying(isByStaff ? `[From staff, not from the user]\n${text}` : text, files);
 }
 
 function userSaying(content: string, files: FileRecord[]): Message {

@@ -49,7 +49,7 @@ export interface SpokenEntry extends Placed {
   content: Ref;
   files?: FileRecord[];
   /** Staff wrote it, and the model is told so. */
-  isStaffs?: true;
+  isByStaff?: true;
 }
 
 export type Entry = Step | SpokenEntry;
@@ -230,8 +230,8 @@ export const filesSentIn = (dialogue: SpokenEntry[]): FileRecord[] | undefined =
 export const lineOf = (said: SpokenEntry, { read }: Pick<Values, "read">): string =>
   `${labelOf(said)}: ${textOf(read(said.content))}`;
 
-function labelOf({ role, isStaffs }: SpokenEntry): string {
-  if (isStaffs) return role === "user" ? "Staff, in the user's place" : "Staff";
+function labelOf({ role, isByStaff }: SpokenEntry): string {
+  if (isByStaff) return role === "user" ? "Staff, in the user's place" : "Staff";
   return { user: "User", note: "Note", answer: "Assistant" }[role];
 }
 

@@ -75,6 +75,6 @@ export function messageToUser(event: Event, speech: Speech, values: Values): Mes
   if (!isAnswer || event.output === NOTHING) return undefined;
   const { shown, staffReply } = speech;
   if (shown && values.read(shown).text === textOf(values.read(event.output))) return undefined;
-  const isStaffs = staffReply && canonical(staffReply.value) === canonical(event.output);
-  return say(event.output, { streamId: `${event.seq + 1}`, ...(isStaffs && staffReply.speaker) });
+  const isByStaff = staffReply && canonical(staffReply.value) === canonical(event.output);
+  return say(event.output, { streamId: `${event.seq + 1}`, ...(isByStaff && staffReply.speaker) });
 }

@@ -41,9 +41,9 @@ export function transcribeInput(
 ): void {
   const { seq, cutsFrom } = event;
   if (cutsFrom !== undefined) cut(cutsFrom, seq, shared, values);
-  const isStaffs = input.author === "staff" || undefined;
+  const isByStaff = input.author === "staff" || undefined;
   const { joinedAt, input: content, files } = input;
-  if (!joinedAt) shared.conversation.entries.push({ role: "user", seq, content, files, isStaffs });
+  if (!joinedAt) shared.conversation.entries.push({ role: "user", seq, content, files, isByStaff });
   if (event.type !== "turn.started") return;
   shared.conversation.goal = joinedAt ?? seq;
   shared.dialogue = [];
@@ -99,7 +99,7 @@ export function transcribeMessage(
       seq,
       content,
       files: unlessEmpty(filesOf(message)),
-      isStaffs: message.author === "staff" || undefined,
+      isByStaff: message.author === "staff" || undefined,
     } as const;
     if (message.path) shared.dialogue.push({ path: message.path, entry });
     if (!isAgentsTurn || isStaffReply(message) || message.isToStaff)

@@ -3,10 +3,13 @@
 //   user may have been told of it long before.
 // - A hand-off's ask says that it is one, and a turn names its config.
 // - A guard's reply is marked `isRefusal`.
+// It also renames two things:
+// - In an archive of compacted entries, `isStaffs` is now `isByStaff`.
 
 import type { Event } from "../../../run/events.ts";
+import type { Ref } from "../../../run/values.ts";
 import { LIMITS } from "../../../util/limits.ts";
-import { configName, SNAPSHOT } from "../names.ts";
+import { configName, SNAPSHOT, valueName, valuesIn } from "../names.ts";
 import type { Store } from "../store.ts";
 
 export function toFormat3(store: Store, now: number): void {
@@ -33,6 +36,9 @@ export function toFormat3(store: Store, now: number): void {
       const { ask } = event;
       if (ask.kind === "approval" && ask.for === "user") openApprovals.set(ask.id, event);
       if (handOffs.delete(event.path)) changes.set(seq, { ask: { ...ask, handOff: true } });
+    } else if (event.type === "context.compacted" && event.archive) {
+      const archive = upgradeArchive(event.archive, store);
+      if (archive) changes.set(seq, { archive });
     } else if ("askId" in event) {
       openApprovals.delete(event.askId);
     } else if (message && "isGuards" in message) {
@@ -49,4 +55,15 @@ export function toFormat3(store: Store, now: number): void {
   }
   for (const [seq, fields] of changes) store.amendEvent(seq, fields);
   store.texts.delete(SNAPSHOT);
+}
+
+/** Stores a new copy of an archive that has the old name. Keys keep their order, since replay compares hashes. */
+function upgradeArchive(archive: Ref<unknown>, store: Store): Ref<unknown> | undefined {
+  const values = valuesIn(store);
+  const old = JSON.stringify(values.read(archive));
+  const text = old.replaceAll(',"isStaffs":true', ',"isByStaff":true');
+  if (text === old) return undefined;
+  const upgraded = values.keep(JSON.parse(text));
+  for (const [id, value] of values.takeUnsaved()) store.texts.add(valueName(id), value);
+  return upgraded;
 }
