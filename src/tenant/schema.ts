@@ -68,6 +68,9 @@ const FORMATS = [
     "CREATE TABLE revisits (id TEXT PRIMARY KEY) WITHOUT ROWID",
     `INSERT INTO revisits SELECT id FROM tasks WHERE asks > 0
       UNION SELECT taskId FROM counted WHERE taskId NOT IN (SELECT id FROM tasks)`,
+    // A turn's key is its number. A rating used to be counted as a turn with a negative number.
+    "ALTER TABLE counted RENAME COLUMN turn TO key",
+    "UPDATE counted SET key = 'rating ' || -key WHERE key < 0",
   ],
 ];
 

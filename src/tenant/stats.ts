@@ -46,22 +46,20 @@ export class Stats {
     this.#storage = storage;
   }
 
-  /**
-   * Adds a turn to its hour. A tally may be delivered twice, so a turn that is known is skipped.
-   */
-  count({ taskId, turn, endedAt, agent, configVersion, cell }: Tally): void {
+  /** Adds a tally to its hour, unless it has been counted already. */
+  count({ taskId, key, endedAt, agent, configVersion, cell }: Tally): void {
     const { exec, transaction } = this.#storage;
-    const key = [floorTo(endedAt, HOUR_MS), agent, configVersion];
-    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND turn = ?", taskId, turn)[0]) return;
+    const place = [floorTo(endedAt, HOUR_MS), agent, configVersion];
+    if (exec("SELECT 1 FROM counted WHERE taskId = ? AND key = ?", taskId, key)[0]) return;
     const [row] = exec<Row>(
       "SELECT * FROM cells WHERE (hour, agent, configVersion) = (?, ?, ?)",
-      ...key,
+      ...place,
     );
     const sum: Cell = JSON.parse(row?.cell ?? "{}");
     addCounts(sum, cell);
     transaction(() => {
-      exec("INSERT INTO counted VALUES (?, ?)", taskId, turn);
-      exec("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)", ...key, JSON.stringify(sum));
+      exec("INSERT INTO counted VALUES (?, ?)", taskId, key);
+      exec("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)", ...place, JSON.stringify(sum));
     });
   }
 

@@ -39,6 +39,12 @@ function tallyOfRating(seq: number, journal: JournalReader): Tally {
   const route = mapValues(Object.fromEntries(models.arms), same);
   const cell = { all: counts, model: mapValues(models.byName, same), tool: {}, route };
   const { id: taskId, agent } = journal.state;
-  // The Tenant knows a repeat by its turn, so a rating takes a number that no turn has.
-  return { taskId, turn: -seq, endedAt: said?.at ?? rated.at, agent, configVersion, cell };
+  return {
+    taskId,
+    key: `rating ${seq}`,
+    endedAt: said?.at ?? rated.at,
+    agent,
+    configVersion,
+    cell,
+  };
 }

@@ -32,10 +32,11 @@ export type Counts = {
 /** The counts of some turns: in total, and broken down by each model, tool and arm of a route. */
 export type Cell = { all: Counts } & Record<"model" | "tool" | "route", Record<string, Counts>>;
 
-/** What one turn adds to the statistics. It has no text of a user's. */
+/** What one turn or one rating adds to the statistics. It has no text of a user's. */
 export interface Tally {
   taskId: string;
-  turn: number;
+  /** Tells it from the task's other tallies, so that one which is delivered twice counts once. */
+  key: string;
   endedAt: number;
   agent: string;
   configVersion: string;
@@ -122,7 +123,7 @@ export function tallyOf(
   };
   return {
     taskId: journal.state.id,
-    turn: last.turn,
+    key: `${last.turn}`,
     endedAt: last.at,
     agent: journal.state.agent,
     configVersion,
