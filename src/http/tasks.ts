@@ -69,7 +69,11 @@ export async function requireUserRate(
 export const noteTask = (env: Env, user: string, taskId: string): Promise<void> =>
   retrying(() => usersGateOf(env, user).addTask(user, "own", taskId));
 
-export function onceOf({ c }: ApiRequest, body: unknown, files?: Upload[]): Sending["once"] {
+export function idempotencyOf(
+  { c }: ApiRequest,
+  body: unknown,
+  files?: Upload[],
+): Sending["idempotency"] {
   const key = c.req.header("idempotency-key");
   return key ? { key: digest(key), hash: hashOf({ text: canonical(body), files }) } : undefined;
 }

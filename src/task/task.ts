@@ -20,8 +20,8 @@ import { COMMANDS } from "./commands/commands.ts";
 import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
-import type { Once } from "./commands/once.ts";
-import { noteTaken, recognise } from "./commands/once.ts";
+import type { Idempotency } from "./commands/idempotency.ts";
+import { noteTaken, recognise } from "./commands/idempotency.ts";
 import {
   type Deletion,
   dropWebhooks,
@@ -65,7 +65,7 @@ export class Task {
 
   /** Starts the task. If this is a repeat of the request that started it, it returns the task. */
   async start(caller: Caller, start: Start, waitSeconds = 0): Promise<Summary | Refusal> {
-    if (this.#store.exists) return this.#repeatStart(caller, start.once, waitSeconds);
+    if (this.#store.exists) return this.#repeatStart(caller, start.idempotency, waitSeconds);
     const journal = create(this.#host, caller, start);
     const refusal = journal.onRequest(caller, () => COMMANDS.send(journal, caller, start));
     if (refusal) return refusal;
@@ -85,9 +85,9 @@ export class Task {
 
   /** Becomes a fork of another task. */
   async adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
-    if (this.#store.exists) return this.#repeatStart(caller, copy.once, waitSeconds);
+    if (this.#store.exists) return this.#repeatStart(caller, copy.idempotency, waitSeconds);
     const journal = adopt(this.#host, copy);
-    noteTaken(journal, caller, copy.once);
+    noteTaken(journal, caller, copy.idempotency);
     this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);
   }
@@ -293,12 +293,12 @@ export class Task {
   /** Answers a request that would begin the task, when it has begun already. */
   async #repeatStart(
     caller: Caller,
-    once: Once | undefined,
+    idempotency: Idempotency | undefined,
     waitSeconds: number,
   ): Promise<Summary | Refusal> {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return refuse("conflict", "This task is being deleted. Try again.");
-    const seen = recognise(driver.journal, caller, once);
+    const seen = recognise(driver.journal, caller, idempotency);
     if (seen === "new") return refuse("conflict", "This task has already been started.");
     return seen === "repeat" ? this.get(caller, waitSeconds) : seen;
   }

@@ -157,7 +157,7 @@ export class Schedules {
       id,
       traceId: digest(id),
       origin: this.origin,
-      once: { key: "start", hash: id },
+      idempotency: { key: "start", hash: id },
     };
     return this.#host
       .task(id)

@@ -112,7 +112,11 @@ export class People {
     const { rig, configs } = this.#simulation;
     const input = this.#text();
     session.inputs.push({ input, version: configs.length - 1 });
-    return { input, config: rig.tenant.versions.current(), once: { key: input, hash: input } };
+    return {
+      input,
+      config: rig.tenant.versions.current(),
+      idempotency: { key: input, hash: input },
+    };
   }
 
   async #say(session) {

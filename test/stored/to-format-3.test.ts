@@ -4,6 +4,7 @@ import { ADMIN, call, clerk, expect, test, user } from "../support/index.ts";
 /** Makes the Tenant as format 2 stored it, so that its next start migrates it. */
 function downgradeTenant({ tenantObject }) {
   tenantObject.db.exec(`DROP TABLE revisits; ALTER TABLE configs DROP COLUMN overrode;
+    ALTER TABLE counted RENAME COLUMN key TO turn;
     DELETE FROM meta WHERE key = 'deployedText'; DELETE FROM sources WHERE version = 'deployed'; UPDATE meta SET value = 2 WHERE key = 'format'`);
   tenantObject.crash();
 }

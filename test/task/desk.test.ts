@@ -138,7 +138,10 @@ test("a reply in mid-turn reaches the next prompt, and a repeat of it adds nothi
   rig.configure(clerk(main, { look }));
   const task = await rig.start("clerk", "Go.", ANN);
   const send = () =>
-    task.object.instance.perform("reply", SAM, { text: "Hold on.", once: { key: "k", hash: "h" } });
+    task.object.instance.perform("reply", SAM, {
+      text: "Hold on.",
+      idempotency: { key: "k", hash: "h" },
+    });
   expect(await send()).toEqual(await send());
   expect(await said(await task.rest())).toEqual(["Go.", "Hold on.", "Found."]);
   expect(main.requests[1].prompt).toContain("Hold on.");

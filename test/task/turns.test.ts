@@ -49,19 +49,21 @@ test("an interruption aborts the read in flight, and a rejected message changes 
 test("a start or a message that is sent again makes one turn, even after a restart", async ({
   rig,
 }) => {
-  const once = { key: "start", hash: "a" };
+  const idempotency = { key: "start", hash: "a" };
   const ann = user("ann");
-  const task = await rig.configure(clerk(rig.model(["Hi."]))).run("clerk", "One", ann, { once });
-  const message = { input: "Two", once: { key: "message", hash: "b" } };
+  const task = await rig
+    .configure(clerk(rig.model(["Hi."])))
+    .run("clerk", "One", ann, { idempotency });
+  const message = { input: "Two", idempotency: { key: "message", hash: "b" } };
   await task.change("send", message, ann);
   task.object.crash();
 
-  expect(await task.object.instance.start(ann, { once })).toMatchObject({ id: task.id });
+  expect(await task.object.instance.start(ann, { idempotency })).toMatchObject({ id: task.id });
   await task.change("send", message, ann);
   expect(await inputs(task)).toEqual(["One", "Two"]);
   const refusals = [
-    await task.object.instance.start(ann, { once: { ...once, hash: "c" } }),
-    await task.try("send", { input: "Other", once: { key: "message", hash: "c" } }, ann),
+    await task.object.instance.start(ann, { idempotency: { ...idempotency, hash: "c" } }),
+    await task.try("send", { input: "Other", idempotency: { key: "message", hash: "c" } }, ann),
   ];
   expect(refusals).toMatchObject([{ status: 409 }, { status: 409 }]);
 });

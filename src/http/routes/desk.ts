@@ -3,7 +3,7 @@ import { messageSchema } from "../../api/message.ts";
 import { summarySchema } from "../../api/task.ts";
 import { retrying, tenantOf } from "../../durable/stubs.ts";
 import { type App, route } from "../api.ts";
-import { onceOf, pageSchema, taskIn } from "../tasks.ts";
+import { idempotencyOf, pageSchema, taskIn } from "../tasks.ts";
 import { filesSchema, inFiles } from "../uploads.ts";
 
 /** The routes by which staff take part in a conversation. */
@@ -47,8 +47,8 @@ export function deskRoutes(app: App): void {
     handle(request) {
       const { caller, body } = request;
       const files = request.uploads.read(body.files);
-      const once = onceOf(request, ["reply", body], files);
-      return taskIn(request).perform("reply", caller, { ...body, files, once });
+      const idempotency = idempotencyOf(request, ["reply", body], files);
+      return taskIn(request).perform("reply", caller, { ...body, files, idempotency });
     },
   });
 }

@@ -10,8 +10,8 @@ import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import {
   arrivalOf,
+  idempotencyOf,
   noteTask,
-  onceOf,
   randomId,
   seqSchema,
   streamFrom,
@@ -154,8 +154,10 @@ export function journalRoutes(app: App): void {
     answer: summarySchema,
     async handle(request) {
       const { caller, body } = request;
-      const once = onceOf(request, [taskIdIn(request), body]);
-      const id = once ? digest(JSON.stringify(["fork", caller.id, once.key])) : randomId();
+      const idempotency = idempotencyOf(request, [taskIdIn(request), body]);
+      const id = idempotency
+        ? digest(JSON.stringify(["fork", caller.id, idempotency.key]))
+        : randomId();
       const fork = {
         ...body,
         id,
@@ -164,7 +166,7 @@ export function journalRoutes(app: App): void {
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
       await noteTask(request.env, createdIn({ event: () => copy.events[0] }).user, id);
-      return taskOf(request.env, id).adopt(caller, { ...copy, once }, request.query.wait);
+      return taskOf(request.env, id).adopt(caller, { ...copy, idempotency }, request.query.wait);
     },
   });
 }

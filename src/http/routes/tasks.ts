@@ -13,8 +13,8 @@ import { reject } from "../errors.ts";
 import { inInput } from "../redaction.ts";
 import {
   arrivalOf,
+  idempotencyOf,
   lastKnownBaseUrl,
-  onceOf,
   pageSchema,
   randomId,
   requireAgent,
@@ -55,16 +55,16 @@ export function taskRoutes(app: App): void {
       const { pinned, config } = await request.deployment.current(env);
       requireAgent(body.agent, caller, config);
       const files = request.uploads.read(body.files);
-      const keyed = onceOf(request, body, files);
+      const keyed = idempotencyOf(request, body, files);
       const id = keyed ? digest(JSON.stringify(["start", caller.id, keyed.key])) : randomId();
       await requireUserRate(request, id);
       await requireRoomForVisitor(request, id, [body, files]);
       // If the caller sent no `Idempotency-Key`, the task's id serves as one, so our retries are
       // safe.
-      const once = { key: "start", hash: keyed?.hash ?? id };
+      const idempotency = { key: "start", hash: keyed?.hash ?? id };
       const arrival = arrivalOf(request);
       arrival.origin ||= await lastKnownBaseUrl(request, config);
-      const start = { ...body, ...arrival, id, files, once, config: pinned };
+      const start = { ...body, ...arrival, id, files, idempotency, config: pinned };
       return sendAndWait(request, (wait) =>
         retrying(() => taskOf(env, id).start(caller, start, wait)),
       );
@@ -132,7 +132,12 @@ export function taskRoutes(app: App): void {
       const { caller, body } = request;
       const files = request.uploads.read(body.files);
       await requireRoomForVisitor(request, taskIdIn(request), [body, files]);
-      const message = { ...body, files, config: pinned, once: onceOf(request, body, files) };
+      const message = {
+        ...body,
+        files,
+        config: pinned,
+        idempotency: idempotencyOf(request, body, files),
+      };
       return sendAndWait(request, (wait) => taskIn(request).change("send", caller, message, wait));
     },
   });

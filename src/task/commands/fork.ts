@@ -22,7 +22,7 @@ import { FORMAT } from "../journal/store.ts";
 import { Timeline } from "../journal/timeline.ts";
 import { problemWithChange } from "../views/graphs.ts";
 import { openAsks } from "./answer.ts";
-import type { Once } from "./once.ts";
+import type { Idempotency } from "./idempotency.ts";
 
 export interface ForkRequest {
   seq: number;
@@ -46,7 +46,7 @@ export interface Copy {
   writes?: string[];
   latestWrites?: { tool: string; args: string }[];
   state?: JsonObject;
-  once?: Once;
+  idempotency?: Idempotency;
 }
 
 const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");

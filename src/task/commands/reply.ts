@@ -9,22 +9,22 @@ import { SIDE_CALL } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import { showMessage } from "../views/messages.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
-import type { Once } from "./once.ts";
-import { performOnce } from "./once.ts";
+import type { Idempotency } from "./idempotency.ts";
+import { appendIdempotently } from "./idempotency.ts";
 import { staffSpeaker } from "./speaker.ts";
 
 export interface StaffReply {
   text: string;
   files?: Upload[];
   note?: boolean;
-  once?: Once;
+  idempotency?: Idempotency;
 }
 
 /** Staff say something to the user, or leave a note. Neither starts a turn. */
 export function reply(
   journal: Journal,
   caller: Caller,
-  { text, files, note, once }: StaffReply,
+  { text, files, note, idempotency }: StaffReply,
 ): ShownMessage | Refusal {
   if (journal.state.aside) return SIDE_CALL;
   const unfit = refuseFiles(journal, files);
@@ -38,7 +38,7 @@ export function reply(
     };
     return journal.append({ type: "message.added", message });
   }
-  const added = performOnce(journal, caller, once, add);
+  const added = appendIdempotently(journal, caller, idempotency, add);
   if (!("seq" in added)) return added;
   const said = { ...required(added.message, "the reply"), at: added.at };
   return showMessage({ ...added, message: said }, caller, journal);

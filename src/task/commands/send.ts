@@ -22,7 +22,7 @@ import { logOf } from "../views/log.ts";
 import { isStillSince, stopAnswering } from "../while-waiting.ts";
 import { answerByMessage } from "./answer.ts";
 import { keepFiles, refuseFiles } from "./files.ts";
-import { noteTaken, type Once, recognise } from "./once.ts";
+import { type Idempotency, noteTaken, recognise } from "./idempotency.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
 import { cancelTurn } from "./steer.ts";
 
@@ -33,7 +33,7 @@ export interface Sending {
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
-  once?: Once;
+  idempotency?: Idempotency;
   /** A chat client's own id for the message. */
   messageId?: string;
   /** The `seq` of the message that this one edits. That message and all later ones are removed. */
@@ -46,11 +46,11 @@ export interface Sending {
 
 /** Takes a message, unless this very request has been taken before. */
 export function send(journal: Journal, caller: Caller, sending: Sending): Refusal | undefined {
-  const seen = recognise(journal, caller, sending.once);
+  const seen = recognise(journal, caller, sending.idempotency);
   if (seen !== "new") return seen === "repeat" ? undefined : seen;
   const seq = addMessage(journal, caller, sending);
   if (isRefusal(seq)) return seq;
-  noteTaken(journal, caller, sending.once);
+  noteTaken(journal, caller, sending.idempotency);
   return undefined;
 }
 

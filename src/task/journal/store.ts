@@ -18,7 +18,7 @@ const TABLES = [
 
 /** Many tasks never need these tables, so each is made when it is first written. */
 const OPTIONAL_TABLES = {
-  requests: "(key TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID",
+  requests: "(key TEXT PRIMARY KEY, hash TEXT, seq INTEGER) WITHOUT ROWID",
   // This table is the `MessageIndex` of what chat clients have sent.
   sent: "(seq INTEGER PRIMARY KEY, id TEXT, follows TEXT, attempt TEXT, textHash TEXT, isWrapped INTEGER)",
 };
@@ -35,9 +35,12 @@ export interface Meta {
   tombstone: string;
   /** The JSON of each `StoredLease`. */
   leases: string;
-  /** The key and hash of the first request that had a key, as JSON. Most tasks get no second. */
+  /** The fields of the first `StoredRequest`, as a JSON list. Most tasks get no second. */
   firstRequest: string;
 }
+
+/** A request that had an idempotency key, and the event that it made, if a repeat needs that. */
+type StoredRequest = { key: string; hash: string; seq?: number | null };
 
 /** A lease that the task waits for, or keeps while it sleeps. */
 export interface StoredLease {
@@ -155,19 +158,19 @@ export class Store {
     return this.texts.get(name);
   }
 
-  requestHash(key: string): string | undefined {
-    const query = "SELECT hash FROM requests WHERE key = ?";
-    const [row] = this.has("requests") ? this.storage.exec<{ hash: string }>(query, key) : [];
-    const [firstKey, firstHash] = JSON.parse(this.meta("firstRequest") ?? "[]");
-    return firstKey === key ? firstHash : row?.hash;
+  request(key: string): StoredRequest | undefined {
+    const [firstKey, hash, seq] = JSON.parse(this.meta("firstRequest") ?? "[]");
+    if (firstKey === key) return { key, hash, seq };
+    const query = "SELECT * FROM requests WHERE key = ?";
+    return this.has("requests") ? this.storage.exec<StoredRequest>(query, key)[0] : undefined;
   }
 
-  addRequest(key: string, hash: string): void {
+  addRequest({ key, hash, seq = null }: StoredRequest): void {
     if (this.meta("firstRequest")) {
       this.make("requests");
-      this.storage.exec("INSERT INTO requests VALUES (?, ?)", key, hash);
+      this.storage.exec("INSERT INTO requests VALUES (?, ?, ?)", key, hash, seq);
     } else {
-      this.setMeta("firstRequest", JSON.stringify([key, hash]));
+      this.setMeta("firstRequest", JSON.stringify([key, hash, seq]));
     }
   }
 }

@@ -3,8 +3,9 @@
 //   user may have been told of it long before.
 // - A hand-off's ask says that it is one, and a turn names its config.
 // - A guard's reply is marked `isRefusal`.
-// It also renames two things:
+// It also changes how two things are stored:
 // - In an archive of compacted entries, `isStaffs` is now `isByStaff`.
+// - A request has a field for the `seq` of its event, which used to be the `hash` of a second request.
 
 import type { Event } from "../../../run/events.ts";
 import type { Ref } from "../../../run/values.ts";
@@ -54,7 +55,20 @@ export function toFormat3(store: Store, now: number): void {
     changes.set(seq, { ask: { ...ask, expiresAt } });
   }
   for (const [seq, fields] of changes) store.amendEvent(seq, fields);
+  upgradeRequests(store);
   store.texts.delete(SNAPSHOT);
+}
+
+function upgradeRequests(store: Store): void {
+  if (!store.has("requests")) return;
+  const { exec } = store.storage;
+  exec("ALTER TABLE requests ADD COLUMN seq INTEGER");
+  exec(`UPDATE requests SET seq =
+    (SELECT hash FROM requests AS other WHERE other.key = requests.key || ' seq')`);
+  const [key = null, hash] = JSON.parse(store.meta("firstRequest") ?? "[]");
+  const [ofFirst] = exec("SELECT hash FROM requests WHERE key = ? || ' seq'", key);
+  if (ofFirst) store.setMeta("firstRequest", JSON.stringify([key, hash, Number(ofFirst.hash)]));
+  exec("DELETE FROM requests WHERE key LIKE '% seq'");
 }
 
 /** Stores a new copy of an archive that has the old name. Keys keep their order, since replay compares hashes. */
