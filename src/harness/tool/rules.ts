@@ -24,27 +24,32 @@ export const rulesCheck: CallCheck = {
   },
 };
 
-const NOT_YET = "the outcome of a write that is under way is not known yet";
-
 /**
  * Reading a field with this descriptor throws. CEL ignores an error only where the value could not
  * change the result, so the error surfaces just when a rule depends on the field.
  */
-const UNKNOWN = {
+const unknownField = (onRead?: () => void): PropertyDescriptor => ({
   enumerable: true,
   get(): never {
-    throw new Error(NOT_YET);
+    onRead?.();
+    throw new Error("the outcome of a write that is under way is not known yet");
   },
-};
+});
 
 /** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
-export function callScope(args: Json, context: HarnessContext, condition?: string): Scope {
+export function callScope(
+  args: Json,
+  context: HarnessContext,
+  condition?: string,
+  onUnknown?: () => void,
+): Scope {
+  const unknown = unknownField(onUnknown);
   const task = {
     id: context.taskId,
     get calls(): object[] {
       const open = writesUnderWay(context.writing).map((write) => {
         const known = { tool: write.spec.tool, args: context.read(write.args) };
-        return Object.defineProperties(known, { ok: UNKNOWN, result: UNKNOWN });
+        return Object.defineProperties(known, { ok: unknown, result: unknown });
       });
       const all = logInScope(context.shared.calls, context).concat(open);
       return condition === undefined ? all : callsThatMatter(condition, args, all);
@@ -53,11 +58,19 @@ export function callScope(args: Json, context: HarnessContext, condition?: strin
   return extend(context.scope, { args, task });
 }
 
-type Test = (condition: string) => Result<boolean>;
+/** A condition is pending if it failed after it read the outcome of a write that is under way. */
+type Test = (condition: string) => Result<boolean> & { isPending: boolean };
 
 /** Evaluates conditions about a call. Each may search all earlier calls, so it is evaluated only once. */
 export function testOf(args: Json, context: HarnessContext): Test {
-  return memo(Infinity, (condition) => holds(condition, callScope(args, context, condition)));
+  return memo(Infinity, (condition) => {
+    let hasReadUnknown = false;
+    const scope = callScope(args, context, condition, () => {
+      hasReadUnknown = true;
+    });
+    const result = holds(condition, scope);
+    return { ...result, isPending: !result.ok && hasReadUnknown };
+  });
 }
 
 /** Whether one of the tool's conditions cannot be decided until some write has ended. */
@@ -67,8 +80,7 @@ export function needsOutcomes(
   context: HarnessContext,
 ): boolean {
   if (writesUnderWay(context.writing).length === 0) return false;
-  return [...conditionsIn(require), ...conditionsIn(askWhen)].some(({ rule }) => {
-    const result = test(rule);
-    return !result.ok && result.message.endsWith(NOT_YET);
-  });
+  return [...conditionsIn(require), ...conditionsIn(askWhen)].some(
+    ({ rule }) => test(rule).isPending,
+  );
 }
