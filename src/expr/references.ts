@@ -1,4 +1,5 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
+import { required } from "../util/assert.ts";
 import { isObject } from "../util/json.ts";
 import { boundBy, operands, parseExpression, type Scope, variableOf } from "./expression.ts";
 
@@ -35,7 +36,7 @@ export function isAbsentArgument(source: string, { args }: Scope): boolean {
 function collect(node: ASTNode, bound: string[], found: References): void {
   const path = pathOf(node);
   if (path) {
-    if (!bound.includes(path[0] ?? "")) found.paths.push(path);
+    if (!bound.includes(required(path[0], "a path's variable"))) found.paths.push(path);
     return;
   }
   if (node.op === "in" && pathOf(node.args[1])?.join(".") === "user.permissions") {

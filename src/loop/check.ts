@@ -3,6 +3,7 @@ import { checkModelName, type Names } from "../harness/check.ts";
 import { modelsBehind } from "../harness/model/route.ts";
 import { callsOf } from "../harness/typos.ts";
 import type { Feature } from "../run/feature.ts";
+import { required } from "../util/assert.ts";
 import type { Agent, LoopConfig } from "./config.ts";
 import { impliedToolsOf } from "./hooks.ts";
 
@@ -40,7 +41,9 @@ export function checkAgents(
   }
   for (const cycle of cyclesIn(Object.keys(config.agents), (name) => subAgents(config, name))) {
     const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Take one out of the list.`;
-    check.at("agents", cycle.at(-2) ?? "", "tools").report(message);
+    check
+      .at("agents", required(cycle.at(-2), "the agent that closes a cycle"), "tools")
+      .report(message);
   }
 }
 
