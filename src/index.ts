@@ -12,6 +12,7 @@ import { type Identity, localTasks, type Tasks } from "./http/local.ts";
 export { z } from "zod";
 export { defineConfig, type PluginNodeKeys, type WrittenConfig } from "./config/define.ts";
 export { type Plugin, plugin } from "./config/extensions.ts";
+export type { LiveText, ShownEvent } from "./features/events.ts";
 export { type NodeType, nodeType, usualInput, type Visit } from "./graph/node-type.ts";
 export { type CodeTool, PENDING, type ToolContext, ToolError, tool } from "./harness/tool/code.ts";
 export { type Identity, RequestError, type Tasks } from "./http/local.ts";

@@ -1,12 +1,13 @@
 import Socket from "partysocket/ws";
 import type { ShownAsk } from "../src/api/ask.ts";
-import type { ShownEvent } from "../src/task/views/events.ts";
-import type { LiveText } from "../src/task/views/feed.ts";
+import type { LiveText, ShownEvent } from "../src/features/events.ts";
+
+export type Closing = ShownEvent<"ask.answered" | "ask.closed">;
 
 /** An ask with all its values whole, and the event that closed it, if one has. */
 export interface SeenAsk {
   ask: ShownAsk;
-  closing?: ShownEvent;
+  closing?: Closing;
 }
 
 const RECONNECTING = { minReconnectionDelay: 300, maxReconnectionDelay: 5000, minUptime: 1000 };
@@ -113,12 +114,12 @@ export class Feed {
 
   #add(event: ShownEvent): void {
     this.events.push(event);
-    if (typeof event.call === "number") this.drafts.delete(event.call);
+    if ("call" in event) this.drafts.delete(event.call);
     if (event.type === "ask.opened") {
-      const ask = { ...(event.ask as ShownAsk), openedAt: event.at };
+      const ask = { ...event.ask, openedAt: event.at };
       this.asks.set(ask.id, { ask });
     } else if (event.type === "ask.answered" || event.type === "ask.closed") {
-      const seen = this.asks.get(String(event.askId));
+      const seen = this.asks.get(event.askId);
       if (seen) seen.closing = event;
     }
   }

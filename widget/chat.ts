@@ -1,7 +1,7 @@
 import type { ShownMessage } from "../src/api/message.ts";
 import type { Summary } from "../src/api/task.ts";
-import { type LogChange, type Logged, MessageLog } from "../src/conversation/log.ts";
-import type { ShownEvent } from "../src/task/views/events.ts";
+import { type Logged, MessageLog } from "../src/conversation/log.ts";
+import type { ShownEvent } from "../src/features/events.ts";
 import { Feed } from "../web/feed.ts";
 import type { Client } from "./client.ts";
 
@@ -75,9 +75,10 @@ export class Chat {
     this.#changed();
   }
 
-  #fold(event: ShownEvent & LogChange<ShownMessage>): void {
+  #fold(event: ShownEvent): void {
     this.#log.fold(event);
-    if (event.card) this.cards.push({ tool: String(event.tool), data: event.card as Card["data"] });
+    if (event.type === "tool.finished" && event.card)
+      this.cards.push({ tool: event.tool, data: event.card });
     if (event.type === "turn.started" || event.message?.cards) this.cards = [];
     if (event.type !== "message.rated") return;
     const rated = this.messages.find(({ message }) => message.id === event.messageId);

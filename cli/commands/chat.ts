@@ -135,13 +135,13 @@ class Chat {
         continue;
       }
       this.#seq = event.seq;
-      if (event.type === "model.finished" && typeof event.text === "string") {
+      if (event.type === "model.finished" && event.text !== undefined) {
         print(event.text.slice(live.length));
         [said, live] = [event.text, ""];
       }
       if (event.type === "tool.started") note(`· ${event.tool}`);
       if (event.type !== "turn.ended") continue;
-      const { status, output, reason } = event as unknown as Summary;
+      const { status, output, reason } = event;
       if (status !== "done") note(`The turn ended as ${status}. ${reason?.message ?? ""}`);
       else if (output !== said) print(textOf(output));
       process.exitCode = status === "done" ? 0 : EXIT.failed;

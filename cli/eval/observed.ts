@@ -1,6 +1,6 @@
+import type { ShownEvent } from "../../src/api/event.ts";
 import { ROUND } from "../../src/loop/state.ts";
 import { callsIn, type ShownCall } from "../../src/task/views/calls.ts";
-import type { ShownEvent } from "../../src/task/views/events.ts";
 import type { Client } from "../client.ts";
 import { orFail } from "../output.ts";
 
@@ -24,16 +24,16 @@ export async function eventsOf(client: Client, taskId: string, after = 0): Promi
 export function observe(events: ShownEvent[]): Observed {
   const seen: Omit<Observed, "calls"> = { path: [], rounds: 0, costUsd: 0 };
   for (const event of events) {
-    const { type, path = "" } = event;
-    if (type === "node.started" && path.split("/").length === 2) seen.path.push(String(event.node));
+    const depth = event.path?.split("/").length;
+    if (event.type === "node.started" && depth === 2) seen.path.push(event.node);
     if (
-      type === "run.ended" &&
+      event.type === "run.ended" &&
       event.kind === "model" &&
       event.name === ROUND &&
       event.status === "done"
     )
       seen.rounds++;
-    seen.costUsd += (event.usage as { costUsd?: number } | undefined)?.costUsd ?? 0;
+    if ("usage" in event) seen.costUsd += event.usage?.costUsd ?? 0;
   }
   return { ...seen, calls: callsIn(events) };
 }

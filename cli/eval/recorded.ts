@@ -1,40 +1,46 @@
+import { eventsOfType, type ShownEvent } from "../../src/api/event.ts";
 import { literal } from "../../src/expr/template.ts";
 import type { ShownCall } from "../../src/task/views/calls.ts";
-import type { ShownEvent } from "../../src/task/views/events.ts";
-import { canonical, type JsonObject } from "../../src/util/json.ts";
+import { required } from "../../src/util/assert.ts";
+import { canonical } from "../../src/util/json.ts";
 import { brief } from "../output.ts";
 import { observe } from "./observed.ts";
 
 /** A task's events as a case, which expects what the task did and stubs its tools with what they gave. */
 export function caseOf(events: ShownEvent[]): object {
-  const find = (type: string, among = events): ShownEvent | undefined =>
-    among.find((event) => event.type === type);
-  const { agent, user } = find("task.created") as ShownEvent;
-  const { input, permissions, claims } = find("input.received") as ShownEvent;
+  const { agent, user } = required(eventsOfType(events, "task.created")[0], "a task's first event");
+  const {
+    input = null,
+    permissions,
+    claims,
+  } = required(eventsOfType(events, "input.received")[0], "a task's first input");
   const remote = observe(events).calls.filter(({ isRemote }) => isRemote);
 
   const turns = [...Map.groupBy(events, ({ turn }) => turn)].flatMap(([turn, own]) => {
     if (turn === 0) return [];
     const { calls, path } = observe(own);
-    const ended = find("turn.ended", own);
-    const answers = own.flatMap(({ type, decision, value, note }) =>
-      type === "ask.answered" ? { decision, value, note } : [],
-    );
+    const [started] = eventsOfType(own, "turn.started");
+    const [ended] = eventsOfType(own, "turn.ended");
+    const answers = eventsOfType(own, "ask.answered").map(({ decision, value, note }) => ({
+      decision,
+      value,
+      note,
+    }));
     const expect = {
       status: ended?.status ?? "waiting",
       equals: ended?.status === "done" ? ended.output : undefined,
       tools: unlessEmpty(calls.map(({ tool }) => tool)),
       path: unlessEmpty(path),
     };
-    return { input: find("turn.started", own)?.input, answers: unlessEmpty(answers), expect };
+    return { input: started?.input, answers: unlessEmpty(answers), expect };
   });
 
   return {
     name: brief(input),
     agent,
     user: user === "admin" ? undefined : user,
-    permissions: unlessEmpty(permissions as string[]),
-    claims: unlessEmpty(claims as JsonObject | undefined),
+    permissions: unlessEmpty(permissions),
+    claims: unlessEmpty(claims),
     stubs: unlessEmpty(
       Object.fromEntries(
         [...Map.groupBy(remote, ({ tool }) => tool)].map(([tool, calls]) => [tool, stubOf(calls)]),
@@ -44,7 +50,7 @@ export function caseOf(events: ShownEvent[]): object {
   };
 }
 
-const unlessEmpty = <T extends object | undefined>(value: T): T | undefined =>
+const unlessEmpty = <T>(value: T): T | undefined =>
   Object.keys(value ?? {}).length > 0 ? value : undefined;
 
 /** Where a tool gave different results, its stub tells them apart by their arguments. */

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
-import type { ShownAsk, ShownEvent } from "../api/shapes.ts";
+import type { Closing } from "../../web/feed.ts";
+import type { ShownAsk } from "../api/shapes.ts";
 import { count } from "../format.ts";
 import { closingInWords, questionOf } from "./decisions.ts";
 
 interface Props {
   ask: ShownAsk;
-  closing: ShownEvent;
+  closing: Closing;
   /** What the reader had typed as an answer. */
   unsent?: string;
   /** How many other asks are open. */

@@ -1,4 +1,5 @@
-import type { ShownAsk, ShownEvent } from "../api/shapes.ts";
+import type { Closing } from "../../web/feed.ts";
+import type { ShownAsk } from "../api/shapes.ts";
 import { textOf } from "../format.ts";
 import { blankOf, takesJson } from "../ui/json-input.ts";
 
@@ -44,12 +45,12 @@ const DEEDS: Record<string, string> = {
 };
 
 /** Says who closed an ask, and how. */
-export function closingInWords(closing: ShownEvent, ask: ShownAsk | undefined): string {
-  const { type, by, name, decision, note, value } = closing;
+export function closingInWords(closing: Closing, ask: ShownAsk | undefined): string {
   const subject = ask?.tool ?? `the ${ask?.kind ?? "ask"}`;
-  if (type === "ask.closed") return "This was closed without an answer";
+  if (closing.type === "ask.closed") return "This was closed without an answer";
+  const { by, name, decision, note, value } = closing;
   if (!by) return `Nobody answered for ${subject} in time`;
-  const deed = DEEDS[String(decision)] ?? `chose “${decision}” for`;
+  const deed = DEEDS[decision] ?? `chose “${decision}” for`;
   const edited = decision === "approve" && value ? ", with changes" : "";
   return `${name ?? by} ${deed} ${subject}${edited}${note ? `: ${note}` : ""}`;
 }

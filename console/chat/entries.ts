@@ -1,6 +1,7 @@
-import { type LogChange, MessageLog } from "../../src/conversation/log.ts";
-import type { EarlierMessage } from "../../src/conversation/message.ts";
-import type { JsonObject, Reason, ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
+import { eventsOfType } from "../../src/api/event.ts";
+import { MessageLog } from "../../src/conversation/log.ts";
+import { isObject } from "../../src/util/json.ts";
+import type { ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
 import { closingInWords } from "../ask/decisions.ts";
 
 export interface ToolUse {
@@ -17,8 +18,8 @@ export type Entry = { seq: number } & (
 /** The task's log of messages, with the tools that were at work between them, and who decided what. */
 export function entriesOf(events: ShownEvent[]): Entry[] {
   const log = new MessageLog<ShownMessage>();
-  for (const event of events) log.fold(event as ShownEvent & LogChange<ShownMessage>);
-  const rated = events.filter(({ type }) => type === "message.rated");
+  for (const event of events) log.fold(event);
+  const rated = eventsOfType(events, "message.rated");
   const ratings = new Map(
     rated.map(({ messageId, rating, comment }) => [messageId, { rating, comment }]),
   );
@@ -26,7 +27,7 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
     ({ seq, message, enteredAt }): Entry => ({
       seq,
       kind: "message",
-      message: { ...message, ...(ratings.get(message.id) as Partial<ShownMessage>) },
+      message: { ...message, ...ratings.get(message.id) },
       isQueued: enteredAt === undefined,
     }),
   );
@@ -46,8 +47,8 @@ export const queuedIn = (events: ShownEvent[]): number =>
 
 /** The history that a chat client brought with it. One that is too large to show comes as text. */
 function earlierIn([created]: ShownEvent[]): Entry[] {
-  if (!Array.isArray(created?.history)) return [];
-  return created.history.map(({ role, content }: EarlierMessage) => {
+  if (created?.type !== "task.created" || !Array.isArray(created.history)) return [];
+  return created.history.map(({ role, content }) => {
     const author = role === "user" ? "user" : "agent";
     const message = { id: "", at: created.at, turn: 0, role, author, content } as const;
     return { seq: 0, kind: "message", message, isQueued: false };
@@ -57,39 +58,40 @@ function earlierIn([created]: ShownEvent[]): Entry[] {
 /** What happened beside the messages, less what happened in turns that an edit has replaced. */
 function activityIn(events: ShownEvent[]): Entry[] {
   let entries: Entry[] = [];
-  const uses = new Map<unknown, ToolUse>();
-  const asks = new Map<unknown, ShownAsk>();
+  const uses = new Map<string, ToolUse>();
+  const asks = new Map<string, ShownAsk>();
   let isTaken = false;
 
   for (const event of events) {
     const { seq, cutsFrom } = event;
     const add = (kind: "note" | "failure", text: string): number =>
       entries.push({ seq, kind, text });
-    if (typeof cutsFrom === "number") entries = entries.filter((entry) => entry.seq < cutsFrom);
+    if (cutsFrom !== undefined) entries = entries.filter((entry) => entry.seq < cutsFrom);
 
     switch (event.type) {
       case "tool.started": {
         if (uses.has(event.callId)) break;
         if (event.tool === "hand_off") {
-          add("note", `Handed off to staff: ${(event.args as JsonObject).reason}`);
+          add(
+            "note",
+            `Handed off to staff: ${isObject(event.args) ? event.args.reason : event.args}`,
+          );
           break;
         }
-        const use: ToolUse = { tool: String(event.tool), status: "open" };
+        const use: ToolUse = { tool: event.tool, status: "open" };
         uses.set(event.callId, use);
         entries.push({ seq, kind: "tools", uses: [use] });
         break;
       }
       case "tool.finished": {
         const use = uses.get(event.callId);
-        const isCancelled = (event.reason as Reason | undefined)?.code === "cancelled";
+        const isCancelled = event.reason?.code === "cancelled";
         if (use) use.status = event.ok ? "done" : (isCancelled && "cancelled") || "failed";
         break;
       }
-      case "ask.opened": {
-        const ask = event.ask as ShownAsk;
-        asks.set(ask.id, ask);
+      case "ask.opened":
+        asks.set(event.ask.id, event.ask);
         break;
-      }
       case "ask.answered": {
         const ask = asks.get(event.askId);
         const isMessage = "said" in event || (ask?.for === "user" && event.decision === "reply");
@@ -115,7 +117,7 @@ function activityIn(events: ShownEvent[]): Entry[] {
       case "turn.ended":
         // A takeover cancels the turn, and has its own line.
         if (event.status === "cancelled" && !isTaken) add("note", "Cancelled");
-        if (event.reason) add("failure", `It ${event.status}. ${(event.reason as Reason).message}`);
+        if (event.reason) add("failure", `It ${event.status}. ${event.reason.message}`);
         break;
     }
   }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Reply, ShownEvent, TracedRun } from "../api/shapes.ts";
+import type { Json, Reply, ShownEvent, TracedRun } from "../api/shapes.ts";
 import { count, dollars, duration } from "../format.ts";
 import { Status } from "../ui/status.tsx";
 import { Value } from "../ui/value.tsx";
@@ -15,9 +15,10 @@ export function RunDetails({ taskId, run, events }: Props): VNode {
   const { inputTokens, outputTokens, costUsd } = run.usage;
   // The trace cuts large values short, and the events have them whole.
   const ended = events.find(({ seq }) => seq === run.endSeq);
-  const output = ended?.result ?? ended?.output ?? run.output;
+  const output = (ended && outputIn(ended)) ?? run.output;
   const attempt = run.attempts.at(-1);
-  const args = events.find(({ seq }) => seq === attempt?.seq)?.args;
+  const started = events.find(({ seq }) => seq === attempt?.seq);
+  const args = started?.type === "tool.started" ? started.args : undefined;
   return (
     <>
       <dl class="facts">
@@ -63,6 +64,11 @@ export function RunDetails({ taskId, run, events }: Props): VNode {
       {run.kind === "model" && attempt && <PromptView taskId={taskId} seq={attempt.seq} />}
     </>
   );
+}
+
+function outputIn(ended: ShownEvent): Json | undefined {
+  if (ended.type === "tool.finished") return ended.result;
+  return "output" in ended ? ended.output : undefined;
 }
 
 function ModelReply({ reply }: { reply: Partial<Reply> }): VNode {

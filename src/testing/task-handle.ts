@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import type { ShownEvent } from "../api/event.ts";
 import { isAtRest } from "../api/status.ts";
 import type { Summary } from "../api/task.ts";
 import { isRefusal, type Refusal } from "../task/access.ts";
@@ -8,7 +9,6 @@ import type { Commands } from "../task/commands/commands.ts";
 import type { ForkRequest } from "../task/commands/fork.ts";
 import type { Sending } from "../task/commands/send.ts";
 import type { Task } from "../task/task.ts";
-import type { ShownEvent } from "../task/views/events.ts";
 import type { Frame } from "../task/views/feed.ts";
 import type { QUERIES } from "../task/views/queries.ts";
 import type { Socket } from "../task/views/sockets.ts";

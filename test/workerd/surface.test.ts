@@ -60,11 +60,14 @@ test("the exports", async () => {
     metafile: true,
   });
   const values = Object.values(metafile.outputs)[0].exports;
-  const types = [
-    ...readFileSync("src/index.ts", "utf8").matchAll(
-      /^export (?:interface|type \{) (\w+)|^export \{.*|^ {2}type \w+/gm,
-    ),
-  ].flatMap(([line, whole]) => whole ?? [...line.matchAll(/type (\w+)/g)].map(([, name]) => name));
+  const index = readFileSync("src/index.ts", "utf8");
+  const listed = [...index.matchAll(/^export type \{(.*)\}/gm)].flatMap(([, names]) =>
+    names.match(/\w+/g),
+  );
+  const named = [...index.matchAll(/^export interface (\w+)|^export \{.*|^ {2}type \w+/gm)].flatMap(
+    ([line, whole]) => whole ?? [...line.matchAll(/type (\w+)/g)].map(([, name]) => name),
+  );
+  const types = [...listed, ...named];
   const { exports, bin } = JSON.parse(readFileSync("package.json", "utf8"));
   await expectSurface({ values, types: types.sort(), exports, bin }, "exports");
 });

@@ -1,5 +1,4 @@
 import { summarySchema } from "../../api/task.ts";
-import { isStaffReply } from "../../conversation/message.ts";
 import { retrying } from "../../durable/stubs.ts";
 import { agentsIn } from "../../graph/check.ts";
 import { route } from "../../http/api.ts";
@@ -10,20 +9,7 @@ import type { Caller } from "../../task/access.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { isStaffOnly } from "../../task/journal/state.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
-
-declare module "../../run/events.ts" {
-  interface EventMap {
-    /** The agent could not go on, so the task joins the Inbox. */
-    "task.escalated": object;
-    "task.dismissed": { by: string };
-  }
-}
-
-declare module "../../harness/run-context.ts" {
-  interface SharedState {
-    escalatedAt?: number;
-  }
-}
+import { foldEscalation } from "./state.ts";
 
 declare module "../../task/commands/commands.ts" {
   interface Commands {
@@ -55,15 +41,7 @@ export const escalation: Feature = {
       journal.append({ type: "task.escalated" });
   },
 
-  fold(event, { state: { shared } }) {
-    const { type, message, at } = event;
-    // Whoever wrote while an approval was open may have been answering staff, who must then see it.
-    if (type === "task.escalated" || message?.isToStaff) shared.escalatedAt ??= at;
-    const isAnswered =
-      (message && isStaffReply(message)) || (endsTurn(event) && event.status === "done");
-    if (isAnswered || type === "task.dismissed" || type === "task.forked")
-      shared.escalatedAt = undefined;
-  },
+  fold: foldEscalation,
 
   routes: (app) =>
     route(app, {

@@ -4,30 +4,12 @@
 import { suggest } from "../../expr/checker.ts";
 import type { HarnessContext, HarnessIo } from "../../harness/run-context.ts";
 import type { CallCheck } from "../../harness/tool/checks.ts";
-import { type CallEnd, type CallStart, done, failed, type Spec } from "../../run/events.ts";
+import { done, failed } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
-import type { Ref } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { clip, textOf } from "../../util/text.ts";
-
-/** `input` holds the arguments. */
-export interface GroundingSpec extends Spec {
-  kind: "grounding";
-  input: Ref;
-  paths: string[];
-}
-
-declare module "../../run/events.ts" {
-  interface EventMap {
-    "grounding.started": CallStart;
-    /** `problem` is what the model is told, and is empty if every value is grounded. */
-    "grounding.finished": CallEnd & { ok: boolean; problem: string };
-  }
-  interface Kinds {
-    grounding: { spec: GroundingSpec; input: undefined; output: string };
-  }
-}
+import type { GroundingSpec } from "./events.ts";
 
 export const groundingCheck: CallCheck = {
   next({ tool, state }, context) {

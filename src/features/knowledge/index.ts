@@ -4,11 +4,11 @@ import { named } from "../../expr/checker.ts";
 import type { Feature } from "../../run/feature.ts";
 import { mapValues } from "../../util/json.ts";
 import { knowledgeSchema } from "./config.ts";
+import type { FoundDocument } from "./events.ts";
 import { KnowledgeBase } from "./knowledge-base.ts";
 import { missSink } from "./miss-sink.ts";
 import { Misses } from "./misses.ts";
 import { knowledgeRoutes } from "./routes.ts";
-import type { FoundDocument } from "./tool.ts";
 import { knowledgeTool, sourcesCitedIn } from "./tool.ts";
 
 const topKeys = { knowledge: named(knowledgeSchema).prefault({}) };

@@ -5,20 +5,11 @@ import type { HarnessContext } from "../../harness/run-context.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { done } from "../../run/events.ts";
 import type { Intent } from "../../run/kind.ts";
-import type { Ref } from "../../run/values.ts";
 import { toJson } from "../../util/json.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Knowledge } from "./config.ts";
 import type { Hit } from "./document.ts";
-
-/** A document that some search of the task has found. Its number is its place in the task's list. */
-export type FoundDocument = Omit<Citation, "source"> & { base: string };
-
-declare module "../../run/events.ts" {
-  interface EventMap {
-    "sources.found": { documents: Ref<FoundDocument[]> };
-  }
-}
+import type { FoundDocument } from "./events.ts";
 
 export const LONGEST_QUERY = 10_000;
 

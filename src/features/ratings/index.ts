@@ -1,16 +1,8 @@
 import type { Feature } from "../../run/feature.ts";
 import { idOfMessage } from "../../task/views/messages.ts";
-import type { Rating } from "./rate.ts";
 import { rate } from "./rate.ts";
 import { ratingRoutes } from "./routes.ts";
 import { ratingsSink } from "./tally.ts";
-
-declare module "../../harness/run-context.ts" {
-  interface SharedState {
-    /** What the user thinks of each message that they have rated, by its `seq`. */
-    ratings: Record<number, Rating>;
-  }
-}
 
 declare module "../../task/commands/commands.ts" {
   interface Commands {

@@ -10,6 +10,19 @@ export interface Rating {
   comment?: Ref<string>;
 }
 
+declare module "../../harness/run-context.ts" {
+  interface SharedState {
+    /** What the user thinks of each message that they have rated, by its `seq`. */
+    ratings: Record<number, Rating>;
+  }
+}
+
+declare module "../../api/event.ts" {
+  interface ShownEventMap {
+    "message.rated": { messageId: string; rating: Rating["rating"]; comment?: string };
+  }
+}
+
 declare module "../../run/events.ts" {
   interface EventMap {
     /** `previous` is the rating that this one replaces. */

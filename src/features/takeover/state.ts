@@ -1,3 +1,4 @@
+import type { SharedWithUsers } from "../../api/event.ts";
 import { isStaffReply } from "../../conversation/message.ts";
 import type { Transcript } from "../../harness/context/transcript.ts";
 import type { Event } from "../../run/events.ts";
@@ -31,6 +32,12 @@ declare module "../../run/events.ts" {
     "task.takenOver": Pick<Takeover, "by" | "name" | "releaseAfterSeconds">;
     /** `by` is absent if staff were silent for too long. `note` is for the model alone. */
     "task.released": { by?: string; note?: Ref<string> };
+  }
+}
+
+declare module "../../api/event.ts" {
+  interface ShownEventMap {
+    "task.takenOver": SharedWithUsers<"task.takenOver", "name">;
   }
 }
 

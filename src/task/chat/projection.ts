@@ -1,3 +1,4 @@
+import type { LiveText } from "../../api/event.ts";
 import type { FileRecord } from "../../conversation/file.ts";
 import {
   type Citation,
@@ -13,7 +14,6 @@ import { askInTurn, usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
-import type { LiveText } from "../views/feed.ts";
 import { confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
@@ -129,19 +129,20 @@ export class ReplyProjection {
     if (shown?.type === "node.started" || shown?.type === "node.finished") {
       yield { type: "step", name: shown.path ?? "", isOpen: shown.type === "node.started" };
     }
-    if (!shown?.type.startsWith("tool.") || shown.tool === ASK_USER) return;
-    const callId = String(shown.callId);
-    yield* this.#call(callId, String(shown.tool), (shown.args as Json) ?? {});
-    if (event.type !== "run.ended") return;
+    if (shown?.type !== "tool.started" && shown?.type !== "tool.finished") return;
+    const { callId, tool } = shown;
+    if (tool === ASK_USER) return;
+    yield* this.#call(callId, tool, (shown.type === "tool.started" && shown.args) || {});
+    if (shown.type !== "tool.finished" || event.type !== "run.ended") return;
+    const { ok, result, card } = shown;
     const failure =
       this.#theirs.has(callId) && event.reason?.code === "denied" ? "denied" : "failed";
     yield {
       type: "result",
       callId,
-      status: shown.ok ? "ok" : failure,
-      result: (shown.card === undefined
-        ? shown.result
-        : { ok: true, result: shown.result, card: shown.card }) as Json,
+      status: ok ? "ok" : failure,
+      result:
+        card === undefined ? result : { ok: true, ...(result !== undefined && { result }), card },
     };
   }
 

@@ -1,5 +1,5 @@
+import { eventsOfType, type ShownEvent } from "../../api/event.ts";
 import type { Json } from "../../util/json.ts";
-import type { ShownEvent } from "./events.ts";
 
 /** One call to a tool, with all its attempts. Until it has finished, `ok` is false and there is no `error`. */
 export interface ShownCall {
@@ -14,16 +14,15 @@ export interface ShownCall {
 
 /** Lists the calls that were made, in the order in which they began. One that was not allowed is left out. */
 export function callsIn(events: ShownEvent[]): ShownCall[] {
-  const calls = new Map<unknown, ShownCall>();
+  const calls = new Map<string, ShownCall>();
   for (const event of events) {
-    const { type, callId } = event;
-    if (type === "tool.started") {
-      const call = { tool: String(event.tool), args: event.args as Json };
-      calls.set(callId, { ...call, ok: false, result: null, isRemote: "reserved" in event });
+    if (event.type === "tool.started") {
+      const { callId, tool, args = null } = event;
+      calls.set(callId, { tool, args, ok: false, result: null, isRemote: "reserved" in event });
     }
-    if (type === "tool.finished") {
-      const error = errorIn(event);
-      Object.assign(calls.get(callId) ?? {}, { ok: event.ok, result: event.result, error });
+    if (event.type === "tool.finished") {
+      const { callId, ok, result, reason } = event;
+      Object.assign(calls.get(callId) ?? {}, { ok, result, error: reason?.message });
     }
   }
   return [...calls.values()];
@@ -31,13 +30,8 @@ export function callsIn(events: ShownEvent[]): ShownCall[] {
 
 /** Lists the calls that ended without ever being sent. */
 export function refusedCallsIn(events: ShownEvent[]): { tool: string; error?: string }[] {
-  const sent = new Set(
-    events.flatMap(({ type, callId }) => (type === "tool.started" ? callId : [])),
-  );
-  return events
-    .filter(({ type, callId }) => type === "tool.finished" && !sent.has(callId))
-    .map((event) => ({ tool: String(event.tool), error: errorIn(event) }));
+  const sent = new Set(eventsOfType(events, "tool.started").map(({ callId }) => callId));
+  return eventsOfType(events, "tool.finished")
+    .filter(({ callId }) => !sent.has(callId))
+    .map(({ tool, reason }) => ({ tool, error: reason?.message }));
 }
-
-const errorIn = ({ reason }: ShownEvent): string | undefined =>
-  (reason as { message: string } | undefined)?.message;

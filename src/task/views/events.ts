@@ -1,3 +1,4 @@
+import type { SharedWithUsers, ShownBody, ShownEvent, ShownType } from "../../api/event.ts";
 import type { ShownMessage } from "../../api/message.ts";
 import type { LogChange } from "../../conversation/log.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
@@ -13,15 +14,19 @@ import { excerpting } from "./excerpts.ts";
 import { maySee, showMessage } from "./messages.ts";
 import { showAsk, showReason } from "./summary.ts";
 
-/** An event as the API gives it. */
-export type ShownEvent = {
-  seq: number;
-  at: string;
-  type: string;
-  turn: number;
-  path?: string;
-  [field: string]: unknown;
-};
+declare module "../../api/event.ts" {
+  interface ShownEventMap {
+    /** A user does not get the `input` of a follow-up. */
+    "turn.started": SharedWithUsers<"turn.started">;
+    "input.taken": SharedWithUsers<"input.taken">;
+    /** A user gets these only for what they do to the messages. */
+    "input.received": SharedWithUsers<"input.received">;
+    "model.started": SharedWithUsers<"model.started">;
+    /** `text` is what the user was shown of the reply. */
+    "model.finished": SharedWithUsers<"model.finished", "call"> & { text?: string };
+    "tool.started": SharedWithUsers<"tool.started", "tool" | "callId">;
+  }
+}
 
 /** An event as this caller may see it, if they may. */
 export function present(
@@ -36,17 +41,13 @@ export function present(
   const own = firstOf(journal.features, ({ views }) =>
     views?.event?.(event, caller, journal.values),
   );
-  if (isStaff(caller)) {
-    return {
-      ...place,
-      path: path || undefined,
-      ...(own ?? forStaff(event, excerpting(journal.values))),
-      actedBy: event.actedBy,
-      ...change,
-    };
-  }
-  const fields = own ?? forUser(event, journal);
-  return (fields || change) && { ...place, ...fields, ...change };
+  const fields =
+    own ??
+    (isStaff(caller) ? forStaff(event, excerpting(journal.values)) : forUser(event, journal));
+  if (!fields && !change) return undefined;
+  const origin = isStaff(caller) && { path: path || undefined, actedBy: event.actedBy };
+  // Staff's fields are copied by name from any event, which the compiler cannot follow.
+  return { ...place, ...fields, ...origin, ...change } as ShownEvent;
 }
 
 /** What the event does to the log of messages, so that a client can keep its own copy up to date. */
@@ -74,12 +75,16 @@ export const expand = (fields: object, { read }: Pick<Values, "read">): Record<s
   );
 
 /** The ends of a turn, a node and a tool call have names of their own in the API. */
-export function shownTypeOf(event: Event): string {
+const ENDS: Record<string, ShownType> = {
+  turn: "turn.ended",
+  node: "node.finished",
+  tool: "tool.finished",
+};
+
+export function shownTypeOf(event: Event): ShownType {
   if (event.type === "run.started" && event.run.kind === "node") return "node.started";
   if (event.type !== "run.ended") return event.type;
-  return (
-    { turn: "turn.ended", node: "node.finished", tool: "tool.finished" }[event.kind] ?? event.type
-  );
+  return ENDS[event.kind] ?? event.type;
 }
 
 const cardIn = ({ card }: Event, { read }: Pick<Values, "read">): Json | undefined =>
@@ -112,31 +117,34 @@ function forStaff(event: Event, values: Pick<Values, "read">): object {
  * Gives a user's view of an event. It is built field by field, so that a new field stays hidden
  * until it is named here.
  */
-function forUser(event: Event, journal: JournalReader): object | undefined {
+function forUser(event: Event, journal: JournalReader): ShownBody | undefined {
   const values = excerpting(journal.values);
   switch (event.type) {
     case "turn.started":
     case "input.taken":
       return event.isFollowUp
-        ? {}
-        : { input: values.read(event.input), messageId: event.messageId };
+        ? { type: event.type }
+        : { type: event.type, input: values.read(event.input), messageId: event.messageId };
     case "status.changed":
-      return { status: event.status };
+      return { type: event.type, status: event.status };
 
     case "model.started":
-      return {};
+      return { type: event.type };
     case "model.finished":
-      return { call: event.call, text: shownText(event, values) };
+      return { type: event.type, call: event.call, text: shownText(event, values) };
     case "tool.started":
-      return { tool: event.tool, callId: event.callId };
+      return { type: event.type, tool: event.tool, callId: event.callId };
     case "ask.opened":
-      return event.ask.for === "user" ? { ask: showAsk(event.ask, values) } : undefined;
+      return event.ask.for === "user"
+        ? { type: event.type, ask: showAsk(event.ask, values) }
+        : undefined;
     case "ask.answered":
     case "ask.closed": {
       const opened = journal.event(seqOfAsk(event.askId));
       if (opened?.type !== "ask.opened" || opened.ask.for !== "user") return undefined;
-      if (event.type === "ask.closed") return { askId: event.askId };
+      if (event.type === "ask.closed") return { type: event.type, askId: event.askId };
       return {
+        type: event.type,
         askId: event.askId,
         decision: event.decision,
         by: event.author === "staff" ? undefined : event.by,
@@ -146,11 +154,17 @@ function forUser(event: Event, journal: JournalReader): object | undefined {
     }
     case "run.ended": {
       const { status, name: tool, callId } = event;
-      if (event.kind === "tool")
-        return { tool, callId, ok: status === "done", card: cardIn(event, values) };
+      if (event.kind === "tool" && callId)
+        return {
+          type: "tool.finished",
+          tool,
+          callId,
+          ok: status === "done",
+          card: cardIn(event, values),
+        };
       if (!endsTurn(event)) return undefined;
       const output = status === "done" ? values.read(event.output) : null;
-      return { status, output, reason: showReason(event, { role: "user" }) };
+      return { type: "turn.ended", status, output, reason: showReason(event, { role: "user" }) };
     }
     default:
       return undefined;

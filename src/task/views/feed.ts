@@ -1,14 +1,11 @@
+import type { LiveText, ShownEvent } from "../../api/event.ts";
 import { isAtRest } from "../../api/status.ts";
 import type { Event } from "../../run/events.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Notifier } from "../../util/notifier.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { present, type ShownEvent, shownText } from "./events.ts";
-
-/** Text in flight. `call` is the `seq` of the `model.started` that it belongs to. */
-export type LiveText =
-  { type: "text.delta"; text: string; call: number } | { type: "text.reset"; call: number };
+import { present, shownText } from "./events.ts";
 
 /** An update is a journal event, or a change to the text that is being streamed. */
 export type Update = { event: Event } | { live: LiveText };

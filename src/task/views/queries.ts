@@ -1,3 +1,4 @@
+import type { ShownEvent } from "../../api/event.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
@@ -5,7 +6,7 @@ import { historyOf } from "../chat/history.ts";
 import { activeReading } from "../chat/request.ts";
 import { copyOf } from "../commands/fork.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { present, type ShownEvent } from "./events.ts";
+import { present } from "./events.ts";
 import { graphAt, stateAt } from "./graphs.ts";
 import { messagesOf } from "./messages.ts";
 import { promptAt, replay } from "./replay.ts";

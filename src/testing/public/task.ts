@@ -1,9 +1,9 @@
+import type { ShownEvent } from "../../api/event.ts";
 import type { ShownMessage } from "../../api/message.ts";
 import type { Summary } from "../../api/task.ts";
 import { redact } from "../../harness/redact.ts";
 import { type Caller, isRefusal, type Refusal } from "../../task/access.ts";
 import { callsIn, refusedCallsIn, type ShownCall } from "../../task/views/calls.ts";
-import type { ShownEvent } from "../../task/views/events.ts";
 import type { Json } from "../../util/json.ts";
 import { ADMIN } from "../callers.ts";
 import { accepted } from "../results.ts";
