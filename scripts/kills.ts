@@ -1,7 +1,7 @@
 // Runs 200 tasks under the real `wrangler dev`, through 10 kills of it and its workerd with SIGKILL.
 // Each pays a service that takes no notice of keys. Staff settle a doubt from the service's books.
 // Every fourth task is a graph that then fails, and must pay the money back, so kills find some of them unwinding.
-// Few may run at once, so the kills also find most tasks asleep in a Gate's line.
+// Few may run at once, so the kills also find most tasks asleep in a Gate's queue.
 
 import assert from "node:assert/strict";
 import { mkdtempDisposableSync } from "node:fs";

@@ -9,7 +9,7 @@ import { LIMITS } from "../util/limits.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
 import { Bucket } from "./bucket.ts";
-import { Line } from "./line.ts";
+import { Queue } from "./queue.ts";
 
 export interface GateHost {
   name: string;
@@ -33,12 +33,12 @@ export class Gate implements GatePort {
   /** When each lease expires. Leases are stored, so that a restart cannot exceed the limit. */
   readonly #leases: Map<string, number>;
   readonly #bucket = new Bucket();
-  readonly #line: Line;
+  readonly #queue: Queue;
 
   constructor(host: GateHost) {
     const { exec } = host.storage;
     this.#host = host;
-    this.#line = new Line(host.storage);
+    this.#queue = new Queue(host.storage);
     exec("CREATE TABLE IF NOT EXISTS leases (ticket TEXT PRIMARY KEY, until) WITHOUT ROWID");
     exec("CREATE TABLE IF NOT EXISTS bucket (id INTEGER PRIMARY KEY, owed, at)");
     // This table lists the leases whose tasks have yet to be told of them.
@@ -51,9 +51,9 @@ export class Gate implements GatePort {
   async acquire(ticket: string, holdMs: number, user = ""): Promise<boolean> {
     const rate = await this.#rate();
     this.#host.storage.transaction(() => {
-      const hasRoom = (): boolean => !this.#line.first && this.#takeRoom(rate) === 0;
+      const hasRoom = (): boolean => !this.#queue.first && this.#takeRoom(rate) === 0;
       if (this.#leases.has(ticket) || hasRoom()) return this.#hold(ticket, holdMs);
-      this.#line.join(ticket, digest(user));
+      this.#queue.join(ticket, digest(user));
       this.#serve(rate);
       if (this.#leases.has(ticket)) this.#hold(ticket, holdMs);
     });
@@ -67,9 +67,9 @@ export class Gate implements GatePort {
         this.#bucket.owed = Math.max(0, this.#bucket.owed - 1);
         this.#saveBucket();
       }
-      this.#line.leave(ticket);
+      this.#queue.leave(ticket);
       this.#free(ticket);
-      if (this.#line.first) this.#serve(rate);
+      if (this.#queue.first) this.#serve(rate);
     });
   }
 
@@ -100,19 +100,19 @@ export class Gate implements GatePort {
     }
   }
 
-  /** Grants leases to as many of the line as may go, and sets the alarm for whatever is due next. */
+  /** Grants leases to as many queued tickets as may go, and sets the alarm for whatever is due next. */
   #serve(rate: Rate): void {
     const { storage, clock } = this.#host;
     let waitMs = Infinity;
     this.#freeExpired();
-    for (let ticket = this.#line.first; ticket; ticket = this.#line.first) {
+    for (let ticket = this.#queue.first; ticket; ticket = this.#queue.first) {
       const blockedMs = this.#takeRoom(rate);
       if (blockedMs > 0) {
         // A new config may raise the limit, and nothing else would tell the gate.
         waitMs = Math.min(blockedMs, LIMITS.configCacheMs);
         break;
       }
-      this.#line.leave(ticket);
+      this.#queue.leave(ticket);
       this.#hold(ticket, LIMITS.unclaimedLeaseMs);
       storage.exec("INSERT INTO wakes VALUES (?, 0)", ticket);
     }

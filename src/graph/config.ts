@@ -92,11 +92,11 @@ export const forwardExits = (node: Node, config: GraphConfig): Exit[] =>
   typeOf(node, config)?.exits?.(node) ?? [{ to: node.next ?? END, path: "next" }];
 
 export function exitsOf(node: Node, config: GraphConfig): Exit[] {
-  const aside = (["onError", "onMaxVisits"] as const).flatMap((path) => {
+  const fallbacks = (["onError", "onMaxVisits"] as const).flatMap((path) => {
     const to = node[path];
     return to ? [{ to, path, label: path }] : [];
   });
-  return [...forwardExits(node, config), ...aside];
+  return [...forwardExits(node, config), ...fallbacks];
 }
 
 /** A node and every node inside it. */

@@ -219,11 +219,11 @@ export class Tree {
     const { spec, path } = run;
     const { spent, workMs } = run.account;
     this.#tell(run.parent, { type: "child.ended", spec, outcome, path, spent, workMs });
-    const [nextInLine] = run.parent.children;
-    if (nextInLine) this.touched.add(nextInLine);
-    if (!nextInLine?.isSuspended || run.parent.children.size > 1) return;
-    nextInLine.isSuspended = false;
-    this.touchAll(nextInLine);
+    const [sibling] = run.parent.children;
+    if (sibling) this.touched.add(sibling);
+    if (!sibling?.isSuspended || run.parent.children.size > 1) return;
+    sibling.isSuspended = false;
+    this.touchAll(sibling);
   }
 
   #closeAsk(run: Run, event: Event<"ask.answered" | "ask.closed">): void {

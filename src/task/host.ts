@@ -12,7 +12,7 @@ import type { Tally } from "./views/tally.ts";
 
 export interface GatePort {
   /**
-   * Returns whether a lease is granted. If not, the ticket joins the line, and its task is woken when
+   * Returns whether a lease is granted. If not, the ticket joins the queue, and its task is woken when
    * its turn comes. Asking again keeps the ticket's place, or renews its lease.
    */
   acquire(ticket: string, holdMs: number, user: string): Promise<boolean>;

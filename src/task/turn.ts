@@ -20,7 +20,7 @@ export interface TaskContext extends HarnessContext {
 export interface TurnSpec extends Spec {
   kind: "turn";
   input: Ref;
-  aside?: true;
+  isSideCall?: true;
   pieces?: Piece[];
 }
 
@@ -62,7 +62,7 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
       return start(spec, context);
     }
     // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
-    if (spec.aside && child?.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
+    if (spec.isSideCall && child?.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
     if (unanswered !== undefined) {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };
@@ -95,12 +95,12 @@ export function inputFrom(
   return fits ? values.keep(joined) : pieces.at(-1)?.input;
 }
 
-function start({ name, input: whole, aside, pieces }: TurnSpec, context: TaskContext): Intent {
+function start({ name, input: whole, isSideCall, pieces }: TurnSpec, context: TaskContext): Intent {
   const { config, shared } = context;
   const passed = pieces?.filter(({ messageSeq }) => !shared.refused.includes(messageSeq));
   const input = passed ? inputFrom(passed, config.graphs[name], context) : whole;
   if (input === undefined) return { end: { ...CANCELLED, output: NOTHING } };
-  if (aside) return { start: { kind: "sideCall", name } };
+  if (isSideCall) return { start: { kind: "sideCall", name } };
   if (config.agents[name]) return { start: conversingAgent(name, input) };
   if (!config.graphs[name]) {
     return { end: failed("internal", `There is no agent "${name}".`) };

@@ -136,9 +136,9 @@ export const LIMITS = {
   leaseMs: 30 * SECOND,
   /** A lease that is granted to a sleeping task is kept this long, since an alarm may be a minute late. */
   unclaimedLeaseMs: 90 * SECOND,
-  /** A task that waits in line asks its gate again this often, in case the gate failed to wake it. */
+  /** A task that waits in a gate's queue asks its gate again this often, in case the gate failed to wake it. */
   lineCheckMs: 5 * MINUTE,
-  /** A call between a task and a gate is given up after this long. A gate of the first release took 10 s. */
+  /** A call between a task and a gate is given up after this long. */
   gateCallMs: 20 * SECOND,
   /** If the Tenant takes longer than this to give the config, the cached config is used. */
   configWaitMs: 2 * SECOND,

@@ -152,7 +152,7 @@ export class People {
     const { task, kind } = session;
     const request = {
       ...this.#identity(session),
-      ...(kind === "chat" ? { chat: "chat" } : { aside: true }),
+      ...(kind === "chat" ? { chat: "chat" } : { isSideCall: true }),
       config: rig.tenant.versions.current(),
       history: [],
       said,

@@ -36,7 +36,8 @@ export const escalation: Feature = {
   react(event, journal) {
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
     const { state } = journal;
-    const isForCustomer = state.current?.author === "user" && !isStaffOnly(state) && !state.aside;
+    const isForCustomer =
+      state.current?.author === "user" && !isStaffOnly(state) && !state.isSideCall;
     if (isForCustomer && event.reason.code !== "refused" && mayHandOff(journal))
       journal.append({ type: "task.escalated" });
   },

@@ -16,12 +16,12 @@ const LEAD = "[Note to the assistant. The user has not written since, and will n
 
 export const followUp: Timer = {
   dueAt({ state, config }) {
-    const { outcome, isHeld, paused, queue, aside, user } = state;
+    const { outcome, isHeld, paused, queue, isSideCall, user } = state;
     const { silence } = state.shared;
     const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
     if (!settings || silence.isSpent || isHeld || paused || queue.length > 0) return undefined;
     // Nobody would read it in any of these.
-    if (aside || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
+    if (isSideCall || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },
 

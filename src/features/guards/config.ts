@@ -16,6 +16,6 @@ export type Guard = z.infer<typeof guardSchema>;
 
 /** A side call has no guards, since it reaches no agent. */
 export const guardsOf = (
-  { agent, aside }: { agent: string; aside?: true },
+  { agent, isSideCall }: { agent: string; isSideCall?: true },
   config: Config,
-): Guard[] => (!aside && (config.agents[agent] ?? config.graphs[agent])?.guards) || [];
+): Guard[] => (!isSideCall && (config.agents[agent] ?? config.graphs[agent])?.guards) || [];

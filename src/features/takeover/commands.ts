@@ -19,7 +19,7 @@ export function takeOver(
 ): Refusal | undefined {
   const { state, tree } = journal;
   const { takeover } = state.shared;
-  if (state.aside) return SIDE_CALL;
+  if (state.isSideCall) return SIDE_CALL;
   if (takeover?.by === caller.id) return undefined;
   if (takeover && !force) {
     const colleague = takeover.name ?? takeover.by;

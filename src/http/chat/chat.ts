@@ -41,7 +41,7 @@ type Asked = Pick<ChatRequest, "said" | "consents" | "history" | "wantsLateText"
 export class Chat {
   readonly taskId: string;
   readonly #request: ApiRequest;
-  readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
+  readonly #start: Pick<ChatRequest, "agent" | "chat" | "isSideCall" | "config">;
 
   /**
    * Finds a chat's task. A chat id is scoped to its user and agent. Without one, the task is new,
@@ -62,13 +62,13 @@ export class Chat {
     config: Pinned,
   ) {
     const { c, caller } = request;
-    const aside = c.req.header("x-chat-task") ? true : undefined;
-    const chat = aside ? undefined : chatId;
-    const key = chat ?? (aside ? undefined : c.req.header("idempotency-key"));
+    const isSideCall = c.req.header("x-chat-task") ? true : undefined;
+    const chat = isSideCall ? undefined : chatId;
+    const key = chat ?? (isSideCall ? undefined : c.req.header("idempotency-key"));
     const name = JSON.stringify([chat ? "chat" : "once", caller.id, agent, key]);
     this.taskId = key ? digest(name) : randomId();
     this.#request = request;
-    this.#start = { agent, chat, aside, config };
+    this.#start = { agent, chat, isSideCall, config };
     c.header("troika-task", this.taskId);
   }
 

@@ -15,7 +15,8 @@ export interface Start extends Sending, Omit<Identity, "metadata" | "user" | "by
 
 /** A task with no input yet. Nothing of it is stored before its first commit. */
 export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
-  const { id, agent, traceId, origin, parentSpan, chat, aside, trial, metadata, history } = start;
+  const { id, agent, traceId, origin, parentSpan, chat, isSideCall, trial, metadata, history } =
+    start;
 
   const { configs } = host;
   const config = configs.compile(start.config.text);
@@ -33,7 +34,7 @@ export function create(host: Host, caller: Caller, start: Omit<Start, "input">):
     origin,
     parentSpan,
     chat,
-    aside,
+    aside: isSideCall,
     trial,
     metadata: metadata && keep(metadata),
     history: history?.length ? keep(history) : undefined,

@@ -26,7 +26,7 @@ export function reply(
   caller: Caller,
   { text, files, note, idempotency }: StaffReply,
 ): ShownMessage | Refusal {
-  if (journal.state.aside) return SIDE_CALL;
+  if (journal.state.isSideCall) return SIDE_CALL;
   const unfit = refuseFiles(journal, files);
   if (unfit) return unfit;
   function add(): Event {

@@ -144,13 +144,14 @@ function refuseInput(
   { input, ifBusy }: Sending,
   config: Config,
 ): Refusal | undefined {
-  const { agent, aside } = state;
+  const { agent, isSideCall } = state;
   const entry = config.agents[agent] ?? config.graphs[agent];
-  if (aside && state.current) return refuse("conflict", "A side call takes no further message.");
+  if (isSideCall && state.current)
+    return refuse("conflict", "A side call takes no further message.");
   if (!mayStart(caller, entry, config)) {
     return refuse("conflict", `The config no longer has the agent "${agent}".`);
   }
-  const problem = aside ? undefined : mismatch(config.graphs[agent]?.input, input);
+  const problem = isSideCall ? undefined : mismatch(config.graphs[agent]?.input, input);
   if (problem) {
     return refuse("invalid", `The input is not valid. ${problem}`, [
       { path: "input", message: problem },

@@ -5,8 +5,8 @@ import { DailyHolds } from "./daily.ts";
 import { Leases } from "./leases.ts";
 import { Permit } from "./permit.ts";
 
-/** A line in which a run must wait. It is asked again once `isOpen` says so. */
-export interface Line {
+/** A queue in which a run must wait. It is asked again once `isOpen` says so. */
+export interface Queue {
   name: string;
   isOpen(): boolean;
 }
@@ -35,12 +35,12 @@ export class Admission {
     return Math.min(this.leases.nextCheckAt, askAt > this.#journal.now() ? askAt : Infinity);
   }
 
-  /** Admits a run's attempt, or gives the line in which it must wait, or the reason to stop its turn. */
+  /** Admits a run's attempt, or gives the queue in which it must wait, or the reason to stop its turn. */
   admit(
     path: string,
     gate: string | undefined,
     reserved: Partial<Usage>,
-  ): Line | Reason | undefined {
+  ): Queue | Reason | undefined {
     const { leases } = this;
     const daily = this.#daily.admit(reserved);
     if (daily === "wait") return { name: "daily", isOpen: () => !this.#daily.isBlocked };

@@ -7,7 +7,7 @@ import { takeQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import type { Live } from "../views/feed.ts";
-import { Admission, type Line } from "./admission.ts";
+import { Admission, type Queue } from "./admission.ts";
 import { Attempts } from "./attempts.ts";
 import type { CrashCounter } from "./crashes.ts";
 import type { Grant, Leases } from "./leases.ts";
@@ -169,7 +169,7 @@ export class Driver implements Live {
     }
   }
 
-  #holdBack(run: Run, obstacle: Line | Reason, tree: Tree): void {
+  #holdBack(run: Run, obstacle: Queue | Reason, tree: Tree): void {
     if ("isOpen" in obstacle) {
       this.#scheduler.enqueue(run, obstacle.name, { ...obstacle, isForLease: true });
     } else {

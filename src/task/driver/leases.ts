@@ -31,7 +31,7 @@ export function partsOfTicket(ticket: string): { taskId: string; holder: string 
 /**
  * Keeps the leases that one task has from gates, or waits for, keyed by holder. A holder's ticket is
  * the same after a crash, so the task gets its leases back. What it waits for is stored, so that it
- * can sleep, need not ask again when it wakes, and can leave the line if it is cancelled.
+ * can sleep, need not ask again when it wakes, and can leave the queue if it is cancelled.
  */
 export class Leases {
   readonly #leases: Map<string, Lease>;
@@ -91,7 +91,7 @@ export class Leases {
     this.#leases.set(holder, lease);
     if (lease.is === "held" || this.isBlocked(holder)) return lease.is === "held";
     void this.#ask(holder, lease);
-    // After a crash the task must not take itself to be in line, if the gate has let it out.
+    // After a crash the task must not take itself to be queued, if the gate has let it out.
     this.#store();
     return false;
   }

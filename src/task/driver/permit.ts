@@ -34,7 +34,7 @@ export class Permit {
     return !this.isNeeded || this.#leases.holds(TASK_GATE);
   }
 
-  /** Gets in line at the gate, if the task needs a permit and has none. */
+  /** Joins the gate's queue, if the task needs a permit and has none. */
   request(): void {
     if (this.isNeeded) this.#leases.acquire(TASK_GATE, TASK_GATE);
   }

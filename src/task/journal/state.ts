@@ -61,7 +61,7 @@ export interface Identity {
   chat?: string;
   metadata?: Ref<JsonObject>;
   /** The task serves a chat client's side call, such as a request for a title, in one turn. */
-  aside?: true;
+  isSideCall?: true;
   /** The task runs under a config of its own, as for an evaluation. */
   trial?: true;
   byStaff?: true;
@@ -76,7 +76,11 @@ declare module "../../run/events.ts" {
   }
   interface EventMap {
     /** `history` is a list of `{role, content}` that the conversation begins with. */
-    "task.created": Identity & { history?: Ref<EarlierMessage[]> };
+    "task.created": Omit<Identity, "isSideCall"> & {
+      history?: Ref<EarlierMessage[]>;
+      /** This is `isSideCall`, under the name that the API shows. */
+      aside?: true;
+    };
     "input.received": Input & { willCutFrom?: number };
     "turn.started": Pick<Input, "input" | "messageId" | "isFollowUp"> & {
       configVersion: string;
@@ -182,11 +186,12 @@ export function initialState(
   values: Values,
   features: readonly Feature[],
 ): TaskState {
-  const { type, seq, at, turn, history, actedBy, ...identity } = created;
+  const { type, seq, at, turn, history, actedBy, aside, ...identity } = created;
   const earlier = history ? values.read(history) : [];
   const conversation = transcriptOf(earlier, values);
   return {
     ...identity,
+    isSideCall: aside,
     seq,
     createdAt: at,
     updatedAt: at,

@@ -260,7 +260,7 @@ export class Timeline {
       kind: "turn",
       name: state.agent,
       input,
-      aside: state.aside,
+      isSideCall: state.isSideCall,
       pieces: next.pieces,
     };
     this.#openTree({ spec, at });

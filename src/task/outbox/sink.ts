@@ -36,7 +36,7 @@ export interface Sink<Payload = unknown> {
  * traces and statistics.
  */
 export const isRealWork = ({ state }: JournalReader): boolean =>
-  !isForkOrTrial(state) && !state.aside;
+  !isForkOrTrial(state) && !state.isSideCall;
 
 export function* eventsOf({ first, last }: EndedTurn, journal: JournalReader): Generator<Event> {
   for (const event of journal.events(first - 1)) {

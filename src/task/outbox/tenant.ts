@@ -13,7 +13,7 @@ const changesListing = ({ type, message }: Event, { features }: JournalReader): 
   features.some(({ listed }) => listed?.includes(type)) ||
   Boolean(message && isStaffReply(message));
 
-/** Keeps the task's line in the Tenant's index up to date. */
+/** Keeps the task's row in the Tenant's index up to date. */
 export const report: Sink<null> = {
   payloadsIn: ({ status, events }, journal) =>
     status || events.some((event) => changesListing(event, journal)) ? [null] : [],
