@@ -106,7 +106,6 @@ test("pause lets a call finish and starts no more until resume", async ({ rig })
   const main = rig.model([call("find"), "Found."]);
   const find = rig.service(() => rig.clock.sleep(1000).then(() => "it"));
   const task = await rig.configure(clerk(main, { find })).start("clerk", "Go.", user("ann"));
-  expect(await task.try("pause", {}, user("ann"))).toMatchObject({ status: 403 });
   await task.change("pause");
   await rig.clock.advance(60_000);
   task.object.crash();

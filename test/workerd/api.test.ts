@@ -65,7 +65,7 @@ test("each role may do only what is its own", async () => {
   expect(await statuses("GET", "/v1/config")).toEqual([403, 403, 200]);
   expect(await statuses("GET", `/v1/tasks/${id}`)).toEqual([404, 200, 200]);
   expect(await statuses("GET", `/v1/tasks/${id}/events`)).toEqual([404, 200, 200]);
-  expect(await statuses("POST", `/v1/tasks/${id}/pause`)).toEqual([404, 403, 200]);
+  expect(await statuses("POST", `/v1/tasks/${id}/pause`)).toEqual([403, 403, 200]);
   expect(await statuses("DELETE", `/v1/tasks/${id}`)).toEqual([403, 403, 204]);
   expect(await statusOf(sam, "GET", `/v1/tasks/${id}`)).toBe(404);
   expect(await statusOf(admin, "POST", "/v1/tokens", { user: "admin" })).toBe(400);

@@ -28,10 +28,13 @@ import { filesSchema, inFiles } from "../uploads.ts";
 import { requireRoomForVisitor } from "../visitor-storage.ts";
 
 const STEERING = {
-  stop: "Ends the work in hand, and drops no message. A call that waits for staff keeps waiting",
-  cancel: "Cancels the open turn, and drops queued messages",
-  pause: "Lets calls in flight finish, and starts no more (staff)",
-  resume: "Carries on after a pause (staff)",
+  stop: {
+    summary:
+      "Ends the work in hand, and drops no message. A call that waits for staff keeps waiting",
+  },
+  cancel: { summary: "Cancels the open turn, and drops queued messages" },
+  pause: { summary: "Lets calls in flight finish, and starts no more", role: "staff" },
+  resume: { summary: "Carries on after a pause", role: "staff" },
 } as const;
 
 export function taskRoutes(app: App): void {
@@ -204,7 +207,7 @@ export function taskRoutes(app: App): void {
   for (const name of ["cancel", "pause", "resume", "stop"] as const) {
     route(app, {
       on: `POST /v1/tasks/{id}/${name}`,
-      summary: STEERING[name],
+      ...STEERING[name],
       ...answersTask,
       handle: (request) =>
         taskIn(request).change(name, request.caller, undefined, request.query.wait),

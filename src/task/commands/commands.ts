@@ -3,7 +3,11 @@ import { reply } from "./reply.ts";
 import { send } from "./send.ts";
 import { cancel, clearQueue, pause, resume, stop } from "./steer.ts";
 
-/** What a request may do to a task. Each command appends events, or refuses and appends none. */
+/**
+ * What a request may do to a task. Each command appends events, or refuses and appends none. The role
+ * that a command needs is declared and checked by its route. A command checks only what depends on
+ * the task, such as whom an ask is for.
+ */
 export const COMMANDS = {
   send,
   answer,

@@ -1,4 +1,4 @@
-import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
+import { type Caller, isStaff } from "../access.ts";
 import { withdraw } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { stopAnswering } from "../while-waiting.ts";
@@ -34,16 +34,10 @@ export function cancelTurn(journal: Journal, caller: Caller): void {
 export const clearQueue = (journal: Journal, _caller: Caller, _request?: undefined): undefined =>
   void withdraw(journal);
 
-const STAFF_ONLY = refuse("forbidden", "Only staff may pause or resume a task.");
-
-export function pause(journal: Journal, caller: Caller): Refusal | undefined {
-  if (!isStaff(caller)) return STAFF_ONLY;
+export function pause(journal: Journal, caller: Caller): undefined {
   if (journal.tree && !journal.state.paused) journal.append({ type: "task.paused", by: caller.id });
-  return undefined;
 }
 
-export function resume(journal: Journal, caller: Caller): Refusal | undefined {
-  if (!isStaff(caller)) return STAFF_ONLY;
+export function resume(journal: Journal, caller: Caller): undefined {
   if (journal.state.paused) journal.append({ type: "task.resumed", by: caller.id });
-  return undefined;
 }
