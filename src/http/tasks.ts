@@ -9,7 +9,7 @@ import type { Env } from "../harness/run-context.ts";
 import { type Caller, isStaff, mayStart, NO_TASK, type Refusal } from "../task/access.ts";
 import { hashOf } from "../task/chat/request.ts";
 import type { Start } from "../task/commands/create.ts";
-import type { Sending } from "../task/commands/send.ts";
+import type { Idempotency } from "../task/commands/idempotency.ts";
 import { canonical } from "../util/json.ts";
 import { digest } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
@@ -73,7 +73,7 @@ export function idempotencyOf(
   { c }: ApiRequest,
   body: unknown,
   files?: Upload[],
-): Sending["idempotency"] {
+): Idempotency | undefined {
   const key = c.req.header("idempotency-key");
   return key ? { key: digest(key), hash: hashOf({ text: canonical(body), files }) } : undefined;
 }

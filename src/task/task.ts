@@ -65,7 +65,7 @@ export class Task {
 
   /** Starts the task. If this is a repeat of the request that started it, it returns the task. */
   async start(caller: Caller, start: Start, waitSeconds = 0): Promise<Summary | Refusal> {
-    if (this.#store.exists) return this.#repeatStart(caller, start.idempotency, waitSeconds);
+    if (this.#store.exists) return this.#repeatStart(caller, start.once, waitSeconds);
     const journal = create(this.#host, caller, start);
     const refusal = journal.onRequest(caller, () => COMMANDS.send(journal, caller, start));
     if (refusal) return refusal;
@@ -85,9 +85,9 @@ export class Task {
 
   /** Becomes a fork of another task. */
   async adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
-    if (this.#store.exists) return this.#repeatStart(caller, copy.idempotency, waitSeconds);
+    if (this.#store.exists) return this.#repeatStart(caller, copy.once, waitSeconds);
     const journal = adopt(this.#host, copy);
-    noteTaken(journal, caller, copy.idempotency);
+    noteTaken(journal, caller, copy.once);
     this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);
   }

@@ -157,7 +157,7 @@ export class Schedules {
       id,
       traceId: digest(id),
       origin: this.origin,
-      idempotency: { key: "start", hash: id },
+      once: { key: "start", hash: id },
     };
     return this.#host
       .task(id)

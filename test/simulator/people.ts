@@ -115,7 +115,7 @@ export class People {
     return {
       input,
       config: rig.tenant.versions.current(),
-      idempotency: { key: input, hash: input },
+      once: { key: input, hash: input },
     };
   }
 
@@ -152,7 +152,7 @@ export class People {
     const { task, kind } = session;
     const request = {
       ...this.#identity(session),
-      ...(kind === "chat" ? { chat: "chat" } : { isSideCall: true }),
+      ...(kind === "chat" ? { chat: "chat" } : { aside: true }),
       config: rig.tenant.versions.current(),
       history: [],
       said,

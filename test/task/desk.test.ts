@@ -140,7 +140,7 @@ test("a reply in mid-turn reaches the next prompt, and a repeat of it adds nothi
   const send = () =>
     task.object.instance.perform("reply", SAM, {
       text: "Hold on.",
-      idempotency: { key: "k", hash: "h" },
+      once: { key: "k", hash: "h" },
     });
   expect(await send()).toEqual(await send());
   expect(await said(await task.rest())).toEqual(["Go.", "Hold on.", "Found."]);

@@ -9,7 +9,7 @@ function desk(rig, script, more = {}) {
   const config = clerk(main, { find }, { public: false, instructions: "PRIVATE" });
   const graphs = flow({ draft: { agent: "clerk", next: "review" }, review: { human: "Send?" } });
   rig.configure({ ...config, graphs, system: "HOUSE RULES", ...more });
-  return { main, find, ask: () => rig.run("flow", "Name this chat.", ann, { isSideCall: true }) };
+  return { main, find, ask: () => rig.run("flow", "Name this chat.", ann, { aside: true }) };
 }
 
 test("a side call gets a short reply from the model, and nothing of the tenant's", async ({

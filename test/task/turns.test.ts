@@ -53,17 +53,19 @@ test("a start or a message that is sent again makes one turn, even after a resta
   const ann = user("ann");
   const task = await rig
     .configure(clerk(rig.model(["Hi."])))
-    .run("clerk", "One", ann, { idempotency });
-  const message = { input: "Two", idempotency: { key: "message", hash: "b" } };
+    .run("clerk", "One", ann, { once: idempotency });
+  const message = { input: "Two", once: { key: "message", hash: "b" } };
   await task.change("send", message, ann);
   task.object.crash();
 
-  expect(await task.object.instance.start(ann, { idempotency })).toMatchObject({ id: task.id });
+  expect(await task.object.instance.start(ann, { once: idempotency })).toMatchObject({
+    id: task.id,
+  });
   await task.change("send", message, ann);
   expect(await inputs(task)).toEqual(["One", "Two"]);
   const refusals = [
-    await task.object.instance.start(ann, { idempotency: { ...idempotency, hash: "c" } }),
-    await task.try("send", { input: "Other", idempotency: { key: "message", hash: "c" } }, ann),
+    await task.object.instance.start(ann, { once: { ...idempotency, hash: "c" } }),
+    await task.try("send", { input: "Other", once: { key: "message", hash: "c" } }, ann),
   ];
   expect(refusals).toMatchObject([{ status: 409 }, { status: 409 }]);
 });

@@ -41,7 +41,7 @@ type Asked = Pick<ChatRequest, "said" | "consents" | "history" | "wantsLateText"
 export class Chat {
   readonly taskId: string;
   readonly #request: ApiRequest;
-  readonly #start: Pick<ChatRequest, "agent" | "chat" | "isSideCall" | "config">;
+  readonly #start: Pick<ChatRequest, "agent" | "chat" | "aside" | "config">;
 
   /**
    * Finds a chat's task. A chat id is scoped to its user and agent. Without one, the task is new,
@@ -68,7 +68,7 @@ export class Chat {
     const name = JSON.stringify([chat ? "chat" : "once", caller.id, agent, key]);
     this.taskId = key ? digest(name) : randomId();
     this.#request = request;
-    this.#start = { agent, chat, isSideCall, config };
+    this.#start = { agent, chat, aside: isSideCall, config };
     c.header("troika-task", this.taskId);
   }
 

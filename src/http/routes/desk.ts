@@ -48,7 +48,7 @@ export function deskRoutes(app: App): void {
       const { caller, body } = request;
       const files = request.uploads.read(body.files);
       const idempotency = idempotencyOf(request, ["reply", body], files);
-      return taskIn(request).perform("reply", caller, { ...body, files, idempotency });
+      return taskIn(request).perform("reply", caller, { ...body, files, once: idempotency });
     },
   });
 }

@@ -166,7 +166,11 @@ export function journalRoutes(app: App): void {
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
       await noteTask(request.env, createdIn({ event: () => copy.events[0] }).user, id);
-      return taskOf(request.env, id).adopt(caller, { ...copy, idempotency }, request.query.wait);
+      return taskOf(request.env, id).adopt(
+        caller,
+        { ...copy, once: idempotency },
+        request.query.wait,
+      );
     },
   });
 }

@@ -67,7 +67,7 @@ export function taskRoutes(app: App): void {
       const idempotency = { key: "start", hash: keyed?.hash ?? id };
       const arrival = arrivalOf(request);
       arrival.origin ||= await lastKnownBaseUrl(request, config);
-      const start = { ...body, ...arrival, id, files, idempotency, config: pinned };
+      const start = { ...body, ...arrival, id, files, once: idempotency, config: pinned };
       return sendAndWait(request, (wait) =>
         retrying(() => taskOf(env, id).start(caller, start, wait)),
       );
@@ -139,7 +139,7 @@ export function taskRoutes(app: App): void {
         ...body,
         files,
         config: pinned,
-        idempotency: idempotencyOf(request, body, files),
+        once: idempotencyOf(request, body, files),
       };
       return sendAndWait(request, (wait) => taskIn(request).change("send", caller, message, wait));
     },

@@ -8,15 +8,18 @@ import { Journal } from "../journal/journal.ts";
 import type { Identity } from "../journal/state.ts";
 import type { Sending } from "./send.ts";
 
-export interface Start extends Sending, Omit<Identity, "metadata" | "user" | "byStaff"> {
+export interface Start
+  extends Sending,
+    Omit<Identity, "metadata" | "user" | "byStaff" | "isSideCall"> {
+  /** It is a side call. The field is named as in the `task.created` event. */
+  aside?: true;
   metadata?: JsonObject;
   history?: EarlierMessage[];
 }
 
 /** A task with no input yet. Nothing of it is stored before its first commit. */
 export function create(host: Host, caller: Caller, start: Omit<Start, "input">): Journal {
-  const { id, agent, traceId, origin, parentSpan, chat, isSideCall, trial, metadata, history } =
-    start;
+  const { id, agent, traceId, origin, parentSpan, chat, aside, trial, metadata, history } = start;
 
   const { configs } = host;
   const config = configs.compile(start.config.text);
@@ -34,7 +37,7 @@ export function create(host: Host, caller: Caller, start: Omit<Start, "input">):
     origin,
     parentSpan,
     chat,
-    aside: isSideCall,
+    aside,
     trial,
     metadata: metadata && keep(metadata),
     history: history?.length ? keep(history) : undefined,

@@ -46,7 +46,7 @@ export interface Copy {
   writes?: string[];
   latestWrites?: { tool: string; args: string }[];
   state?: JsonObject;
-  idempotency?: Idempotency;
+  once?: Idempotency;
 }
 
 const TOO_LARGE = refuse("conflict", "The task is too large to fork at that event.");

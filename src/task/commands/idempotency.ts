@@ -5,6 +5,10 @@ import { required } from "../../util/assert.ts";
 import { type Caller, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 
+/**
+ * Requests carry this in the field `once`. Do not rename that field: after a deploy, a Worker and a task
+ * may run different releases for some minutes, and a key that is not read lets a request take effect twice.
+ */
 export interface Idempotency {
   key: string;
   /** The hash of the request, which tells a repeat from another use of the key. */

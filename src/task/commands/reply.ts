@@ -17,14 +17,14 @@ export interface StaffReply {
   text: string;
   files?: Upload[];
   note?: boolean;
-  idempotency?: Idempotency;
+  once?: Idempotency;
 }
 
 /** Staff say something to the user, or leave a note. Neither starts a turn. */
 export function reply(
   journal: Journal,
   caller: Caller,
-  { text, files, note, idempotency }: StaffReply,
+  { text, files, note, once: idempotency }: StaffReply,
 ): ShownMessage | Refusal {
   if (journal.state.isSideCall) return SIDE_CALL;
   const unfit = refuseFiles(journal, files);

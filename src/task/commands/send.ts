@@ -33,7 +33,7 @@ export interface Sending {
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
-  idempotency?: Idempotency;
+  once?: Idempotency;
   /** A chat client's own id for the message. */
   messageId?: string;
   /** The `seq` of the message that this one edits. That message and all later ones are removed. */
@@ -46,11 +46,11 @@ export interface Sending {
 
 /** Takes a message, unless this very request has been taken before. */
 export function send(journal: Journal, caller: Caller, sending: Sending): Refusal | undefined {
-  const seen = recognise(journal, caller, sending.idempotency);
+  const seen = recognise(journal, caller, sending.once);
   if (seen !== "new") return seen === "repeat" ? undefined : seen;
   const seq = addMessage(journal, caller, sending);
   if (isRefusal(seq)) return seq;
-  noteTaken(journal, caller, sending.idempotency);
+  noteTaken(journal, caller, sending.once);
   return undefined;
 }
 
