@@ -9,8 +9,6 @@ import type { Deployment } from "./deployment.ts";
 import { clock, storageOf } from "./platform.ts";
 import { taskOf } from "./stubs.ts";
 
-const OLD_TASK_WAIT_MS = 2000;
-
 /** Hosts one limit that holds across tasks. Each call names the limit, or gives the user's rate. */
 export abstract class GateObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
@@ -18,11 +16,8 @@ export abstract class GateObject extends DurableObject<Env> {
   #userRates: UserRates | undefined;
   #userTasks: UserTasks | undefined;
 
-  async acquire(name: string, ticket: string, holdMs: number, user?: string): Promise<boolean> {
-    const isGranted = await this.#open(name).acquire(ticket, holdMs, user);
-    // A task that still runs the first release names no user, and asks again as soon as it is refused.
-    if (!isGranted && user === undefined) await scheduler.wait(OLD_TASK_WAIT_MS);
-    return isGranted;
+  acquire(name: string, ticket: string, holdMs: number, user: string): Promise<boolean> {
+    return this.#open(name).acquire(ticket, holdMs, user);
   }
 
   release(name: string, ticket: string, isUnused?: boolean): Promise<void> {

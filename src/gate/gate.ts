@@ -48,7 +48,7 @@ export class Gate implements GatePort {
     Object.assign(this.#bucket, exec("SELECT owed, at FROM bucket")[0]);
   }
 
-  async acquire(ticket: string, holdMs: number, user = ""): Promise<boolean> {
+  async acquire(ticket: string, holdMs: number, user: string): Promise<boolean> {
     const rate = await this.#rate();
     this.#host.storage.transaction(() => {
       const hasRoom = (): boolean => !this.#queue.first && this.#takeRoom(rate) === 0;

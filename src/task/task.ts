@@ -87,6 +87,7 @@ export class Task {
   async adopt(caller: Caller, copy: Copy, waitSeconds = 0): Promise<Summary | Refusal> {
     if (this.#store.exists) return this.#repeatStart(caller, copy.once, waitSeconds);
     const journal = adopt(this.#host, copy);
+    if (isRefusal(journal)) return journal;
     noteTaken(journal, caller, copy.once);
     this.#accept(new Driver(journal));
     return this.get(caller, waitSeconds);

@@ -34,8 +34,6 @@ interface State {
   isScreening?: boolean;
 }
 
-const INTERRUPTED_SIDE_CALL = failed("internal", "An upgrade interrupted this side call.");
-
 /** A turn starts the task's agent or graph, and ends as that does. Its budget is the whole task's. */
 export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   init: (spec) => ({ spec }),
@@ -61,8 +59,6 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
       if (spec.pieces && screen) return { start: screen };
       return start(spec, context);
     }
-    // Format 1 gave a side call to an agent, which must not go on with its instructions and tools.
-    if (spec.isSideCall && child?.kind === "agent") return { end: INTERRUPTED_SIDE_CALL };
     if (unanswered !== undefined) {
       const answer: AgentSpec = { ...conversingAgent(spec.name, unanswered), readsOnly: true };
       return { start: answer };

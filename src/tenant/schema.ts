@@ -1,10 +1,12 @@
+import { type Cell, type Counts, noCounts } from "../task/views/tally.ts";
+import { mapValues } from "../util/json.ts";
 import type { Storage } from "../util/platform.ts";
 
 /**
- * The statements that make each format of the Tenant's tables from the one before. A new Tenant runs
+ * The steps that make each format of the Tenant's tables from the one before. A new Tenant runs
  * them all, so it has the same tables as a migrated one.
  */
-const FORMATS = [
+const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
   [
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "CREATE TABLE configs (number INTEGER PRIMARY KEY, version TEXT, text TEXT, by TEXT, at INTEGER, restores TEXT)",
@@ -71,8 +73,46 @@ const FORMATS = [
     // A turn's key is its number. A rating used to be counted as a turn with a negative number.
     "ALTER TABLE counted RENAME COLUMN turn TO key",
     "UPDATE counted SET key = 'rating ' || -key WHERE key < 0",
+    // A task that last reported in format 1 lacks these fields.
+    `UPDATE tasks SET report = json_insert(report, '$.task.title', '', '$.task.takeover', NULL,
+      '$.task.usage.cachedTokens', 0) WHERE report ->> '$.task.title' IS NULL`,
+    `UPDATE tasks SET report = json_insert(report, '$.task.waitingSince', (SELECT value ->> 'openedAt'
+      FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff'))
+      WHERE report ->> '$.task.waitingSince' IS NULL AND EXISTS (
+        SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
+    fillCells,
   ],
 ];
+
+/** Gives each cell of the statistics the counts that did not exist when it was stored. */
+function fillCells(exec: Storage["exec"]): void {
+  const fill = (counts: Counts): Counts => ({ ...noCounts(), ...counts });
+  const fillEach = (byName: Record<string, Counts> = {}): Record<string, Counts> =>
+    mapValues(byName, fill);
+  type Row = { agent: string; configVersion: string; cell: string };
+  // The cells are read an hour at a time, so that they are never all in memory.
+  for (const { hour } of exec<{ hour: number }>("SELECT DISTINCT hour FROM cells")) {
+    for (const { agent, configVersion, cell } of exec<Row>(
+      "SELECT * FROM cells WHERE hour = ?",
+      hour,
+    )) {
+      const { all, model, tool, route }: Cell = JSON.parse(cell);
+      const filled: Cell = {
+        all: fill(all),
+        model: fillEach(model),
+        tool: fillEach(tool),
+        route: fillEach(route),
+      };
+      exec(
+        "REPLACE INTO cells VALUES (?, ?, ?, ?)",
+        hour,
+        agent,
+        configVersion,
+        JSON.stringify(filled),
+      );
+    }
+  }
+}
 
 /** Brings the Tenant's tables to the present format. It is one transaction, so a crash leaves the old one. */
 export function migrateTenant({ exec, transaction }: Storage): void {
@@ -85,7 +125,10 @@ export function migrateTenant({ exec, transaction }: Storage): void {
     );
   }
   transaction(() => {
-    for (const statement of FORMATS.slice(stored).flat()) exec(statement);
+    for (const step of FORMATS.slice(stored).flat()) {
+      if (typeof step === "string") exec(step);
+      else step(exec);
+    }
     exec("INSERT OR REPLACE INTO meta VALUES ('format', ?)", FORMATS.length);
   });
 }

@@ -77,9 +77,7 @@ export class Stats {
       if (row.agent !== (agent ?? row.agent)) continue;
       const cell: Cell = JSON.parse(row.cell);
       const at = startOf(row.hour);
-      // An hour that an earlier release stored has no arms.
-      const parts =
-        by === "agent" || by === "configVersion" ? { [row[by]]: cell.all } : (cell[by] ?? {});
+      const parts = by === "agent" || by === "configVersion" ? { [row[by]]: cell.all } : cell[by];
       addCounts(total, { [at]: cell.all });
       for (const [name, counts] of Object.entries(parts))
         addCounts(groups, { [name]: { [at]: counts } });
@@ -122,10 +120,9 @@ function dayStarts(timeZone: string): (hour: number) => number {
 function summed(series: Series): Omit<StatsAnswer["groups"][number], "name"> {
   const sum = noCounts();
   for (const counts of Object.values(series)) addCounts(sum, counts);
-  // An hour that an earlier release stored lacks the newer counts.
   const points = Object.entries(series).map(([at, counts]) => ({
     at: iso(Number(at)),
-    ...figuresOf({ ...noCounts(), ...counts }),
+    ...figuresOf(counts),
   }));
   const baseline = sum.asBaseline > sum.turns / 2 || undefined;
   return { ...figuresOf(sum), baseline, ranges: rangesOf(sum), series: points };

@@ -134,20 +134,13 @@ export class TaskIndex {
   }
 }
 
-function placeInInbox({ trial, waitingSince, takeover, asks, updatedAt }: Summary): number | null {
+function placeInInbox({ trial, waitingSince, takeover }: Summary): number | null {
   if (trial) return null;
-  // A task that runs an earlier release reports no `waitingSince`.
-  const since = waitingSince ?? (asks.some((ask) => ask.for === "staff") ? updatedAt : undefined);
-  if (since) return Date.parse(since);
+  if (waitingSince) return Date.parse(waitingSince);
   return takeover?.since ? IN_HAND + Date.parse(takeover.since) : null;
 }
 
 function listedFor(caller: Caller, { task, forUser }: Report): Summary {
-  // A task that last reported under an earlier release lacks the newer fields.
-  task.title ??= "";
-  task.takeover ??= null;
-  task.waitingSince ??= task.asks.find((ask) => ask.for === "staff")?.openedAt;
-  task.usage.cachedTokens ??= 0;
   const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
   if (isStaff(caller)) return task;
   const takeover = task.takeover && { name: task.takeover.name };

@@ -116,7 +116,7 @@ export async function keptSecrets({ task, user, kind }, { rig }) {
     list: rig.tenant.index.tasks(user, { limit: 99 }),
     events: await task.query("events", { after: 0 }, user),
     messages: await task.query("messages", {}, user),
-    history: await task.query("history", undefined, user),
+    history: await task.query("historyPage", {}, user),
   };
   if (kind === "fork") assert.equal(views.task.status, 404, "a user can see a fork");
   for (const [name, view] of Object.entries(views))

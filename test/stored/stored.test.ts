@@ -37,5 +37,15 @@ describe.for(FOLDERS)("%s", (folder) => {
     expect(index.tasks(ADMIN, { limit: 99 }).tasks).toHaveLength(7);
     expect(new Set(index.asks(ADMIN, { limit: 99 }).asks.map(({ kind }) => kind)).size).toBe(4);
     expect(stats.query({ from: at - 1, to: at + 1, by: "agent" }).total.turns).toBe(1);
+    expect(stats.query({ from: at - 1, to: at + 1, by: "route" }).groups).toEqual([]);
+    for (const task of index.tasks(ADMIN, { limit: 99 }).tasks) {
+      expect(task).toMatchObject({
+        title: expect.any(String),
+        takeover: null,
+        usage: { cachedTokens: 0 },
+      });
+      const staffAsk = task.asks.find((ask) => ask.for === "staff");
+      expect(task.waitingSince).toBe(staffAsk?.openedAt);
+    }
   });
 });

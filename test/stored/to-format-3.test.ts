@@ -39,3 +39,62 @@ test("a task that format 2 left in no list is listed again", async ({ rig }) => 
   await rig.clock.advance(600_000);
   expect(rig.tenant.index.tasks(ADMIN, { limit: 9 }).tasks).toMatchObject([{ id: task.id }]);
 });
+
+/** Marks a task as stored in format 2, after `statements` have undone what format 3 changed in it. */
+function downgradeTask({ object }, statements) {
+  object.db.exec(`${statements}; UPDATE meta SET value = 2 WHERE key = 'format'`);
+  object.crash();
+}
+
+test("a side call that format 1 gave to an agent is stopped", async ({ rig }) => {
+  const pay = rig.service({}, { effect: "write", approval: "staff" });
+  const task = await rig.configure(clerk(rig.model([call("pay")]), { pay })).run("clerk");
+  task.isFromEarlierRelease = true;
+  downgradeTask(
+    task,
+    `UPDATE journal SET events = replace(events, '"origin":', '"aside":true,"origin":')`,
+  );
+  await task.object.instance.nudge();
+  await rig.clock.advance(1000);
+  expect(await task.look()).toMatchObject({ status: "failed", asks: [] });
+  expect(pay.calls).toEqual([]);
+});
+
+test("a reply that staff sent with a key before the upgrade is not sent again after it", async ({
+  rig,
+}) => {
+  const task = await rig.configure(clerk(rig.model(["Hi."]))).run("clerk");
+  const reply = (key) =>
+    task.object.instance.perform("reply", ADMIN, { text: key, once: { key, hash: "h" } });
+  const sent = [await reply("first"), await reply("second")];
+  downgradeTask(
+    task,
+    `INSERT INTO requests SELECT key || ' seq', seq, NULL FROM requests;
+    INSERT INTO requests SELECT (value ->> 0) || ' seq', value ->> 2, NULL FROM meta WHERE key = 'firstRequest';
+    UPDATE meta SET value = json_remove(value, '$[2]') WHERE key = 'firstRequest';
+    ALTER TABLE requests DROP COLUMN seq`,
+  );
+  expect([await reply("first"), await reply("second")]).toEqual(sent);
+});
+
+test("an archive with words of staff in it is renamed, and its task still replays", async ({
+  rig,
+}) => {
+  const context = { strategy: "recall", maxTokens: 2000 };
+  const main = rig.model(() => "Noted.");
+  const task = await rig.configure(clerk(main, {}, { context })).run("clerk", "Hi.", user("ann"));
+  await task.change("reply", { text: "Let me see." });
+  for (let n = 0; n < 8; n++)
+    await task.change("send", { input: `${n} ${"word ".repeat(300)}` }, user("ann"));
+  const query =
+    "SELECT substr(name, 2) AS id FROM texts WHERE name LIKE '=%' AND text LIKE '%isByStaff%'";
+  const stored = task.object.db.prepare(query).all();
+  expect(stored).not.toEqual([]);
+  const before = await task.events();
+  const renames = stored.map(
+    ({ id }) => `UPDATE journal SET events = replace(events, '${id}', 'old${id}');
+      UPDATE texts SET name = '=old${id}', text = replace(text, 'isByStaff', 'isStaffs') WHERE name = '=${id}'`,
+  );
+  downgradeTask(task, renames.join(";"));
+  expect(await task.events()).toEqual(before);
+});

@@ -44,7 +44,7 @@ test("while staff have a task its user talks to them, and the agent later knows 
   const seen = [
     main.requests,
     await task.events(undefined, ANN),
-    await task.query("history", undefined, ANN),
+    await task.query("historyPage", {}, ANN),
   ];
   expect(JSON.stringify(seen)).not.toContain("complains");
   expect(await said(task, KIM)).toContain("Often complains.");

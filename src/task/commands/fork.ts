@@ -15,7 +15,6 @@ import { type Caller, commonPermissions, type Refusal, refuse } from "../access.
 import type { Host } from "../host.ts";
 import { dropQueued } from "../intake.ts";
 import { Journal } from "../journal/journal.ts";
-import { eventUpgrader } from "../journal/migrations/format-2.ts";
 import { configName, fileName, valueName, valuesIn } from "../journal/names.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { FORMAT } from "../journal/store.ts";
@@ -38,8 +37,8 @@ export interface ForkRequest {
  * and the fork's own settings.
  */
 export interface Copy {
-  /** The stored format of the events. It is absent if the sender runs a release with format 1. */
-  format?: number;
+  /** The stored format of the events. */
+  format: number;
   events: Event[];
   texts: Map<string, string>;
   fork: Omit<EventBody<"task.forked">, "state" | "writes" | "latestWrites">;
@@ -115,11 +114,12 @@ function writesOf({ state, tree, values }: JournalReader): Pick<Copy, "writes" |
   };
 }
 
-export function adopt(host: Host, copy: Copy): Journal {
+export function adopt(host: Host, copy: Copy): Journal | Refusal {
+  // For some minutes after a deploy, the original task may run another release than its fork.
+  if (copy.format !== FORMAT) return refuse("conflict", "An upgrade is under way. Try again.");
   const { events, texts, fork, writes, latestWrites, state } = copy;
   const journal = Journal.create(host, () => createdIn({ event: () => events[0] }), texts);
-  const inherited = copy.format ? events : events.map(eventUpgrader(journal.values));
-  for (const event of inherited.slice(1)) journal.inherit(event);
+  for (const event of events.slice(1)) journal.inherit(event);
   dropQueued(journal, 0);
   const { keep } = journal.values;
   journal.append({

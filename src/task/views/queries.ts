@@ -29,8 +29,6 @@ export const QUERIES = {
 
   messages: messagesOf,
   historyPage: historyOf,
-  /** A Worker of the first release asks for this, in the minutes after a deploy. */
-  history: (journal: JournalReader, caller: Caller) => historyOf(journal, caller).messages,
   activeReading,
   trace: traceOf,
   replay,

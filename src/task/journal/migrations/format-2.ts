@@ -56,7 +56,7 @@ function unpackOldRow(text: string): OldEvent[] {
 }
 
 /** Returns a function that upgrades a journal's events, which it must be given in order from the first. */
-export function eventUpgrader(values: Values): (event: OldEvent) => Event {
+function eventUpgrader(values: Values): (event: OldEvent) => Event {
   const speech: Speech = { cards: [] };
   const asks = new Map<string, Ask>();
   const turnStarts = new Map<number | undefined, number>();

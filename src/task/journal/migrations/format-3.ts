@@ -6,11 +6,15 @@
 // It also changes how two things are stored:
 // - In an archive of compacted entries, `isStaffs` is now `isByStaff`.
 // - A request has a field for the `seq` of its event, which used to be the `hash` of a second request.
+// Last, it stops a side call that format 1 gave to an agent, if that is still at work.
 
 import type { Event } from "../../../run/events.ts";
+import { ROOT } from "../../../run/tree.ts";
 import type { Ref } from "../../../run/values.ts";
+import { required } from "../../../util/assert.ts";
 import { LIMITS } from "../../../util/limits.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "../names.ts";
+import { createdIn } from "../reader.ts";
 import type { Store } from "../store.ts";
 
 export function toFormat3(store: Store, now: number): void {
@@ -56,7 +60,28 @@ export function toFormat3(store: Store, now: number): void {
   }
   for (const [seq, fields] of changes) store.amendEvent(seq, fields);
   upgradeRequests(store);
+  stopAgentOfSideCall(store, now);
   store.texts.delete(SNAPSHOT);
+}
+
+/** Any user can make a side call, so its agent must not go on with its instructions and tools. */
+function stopAgentOfSideCall(store: Store, now: number): void {
+  if (!createdIn(store).aside) return;
+  const events = [...store.events()];
+  const { seq, turn } = required(events.at(-1), "an event");
+  const ofTurn = events.filter((event) => event.turn === turn);
+  const hasAgent = ofTurn.some(
+    (event) => event.type === "run.started" && event.run.kind === "agent",
+  );
+  const isEnding = ofTurn.some(
+    ({ type, path }) =>
+      type === "task.cancelled" || (path === ROOT && ["run.stopping", "run.ended"].includes(type)),
+  );
+  if (!hasAgent || isEnding) return;
+  const reason = { code: "internal", message: "An upgrade interrupted this side call." };
+  store.appendEvents([
+    { seq: seq + 1, at: now, turn, type: "run.stopping", path: ROOT, status: "failed", reason },
+  ]);
 }
 
 function upgradeRequests(store: Store): void {
