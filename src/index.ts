@@ -15,6 +15,7 @@ export { type Plugin, plugin } from "./config/extensions.ts";
 export type { LiveText, ShownEvent } from "./features/events.ts";
 export { type NodeType, nodeType, usualInput, type Visit } from "./graph/node-type.ts";
 export { type CodeTool, PENDING, type ToolContext, ToolError, tool } from "./harness/tool/code.ts";
+export type { Check } from "./harness/tool/rules.ts";
 export { type Identity, RequestError, type Tasks } from "./http/local.ts";
 export type { Evaluator } from "./loop/evaluator.ts";
 export { done, failed } from "./run/events.ts";

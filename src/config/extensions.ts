@@ -6,6 +6,7 @@ import type { ToolSettings } from "../harness/config.ts";
 import { hostsSchema, toolSettingsSchema } from "../harness/config.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type CodeTool, codeAction, jsonSchemaOf } from "../harness/tool/code.ts";
+import type { Check } from "../harness/tool/rules.ts";
 import type { ToolSource } from "../harness/tool/tool.ts";
 import { BUILT_IN_TOOLS } from "../loop/builtins/index.ts";
 import type { Evaluator } from "../loop/evaluator.ts";
@@ -18,6 +19,7 @@ export interface Plugin {
   tools?: Record<string, CodeTool>;
   nodes?: NodeTypes;
   evaluators?: Record<string, Evaluator>;
+  checks?: Record<string, Check>;
   /** Every permission that its tools ask for. */
   permissions?: string[];
   /** Every host that its tools reach through their context's `fetch`. */
@@ -28,11 +30,20 @@ export interface Plugin {
 
 export const plugin = (definition: Plugin): Plugin => definition;
 
+/** The code that a Worker brings, beside its config. */
+export interface Code {
+  tools?: Record<string, CodeTool>;
+  /** The functions that a tool's `require` may name with `{ check }`. */
+  checks?: Record<string, Check>;
+  plugins?: Plugin[];
+}
+
 /** All that code adds to a config. */
 export interface Extensions {
   tools: Record<string, ToolSource>;
   nodeTypes: NodeTypes;
   evaluators: Record<string, Evaluator>;
+  checks: Record<string, Check>;
   plugins: Plugin[];
   features: readonly Feature[];
 }
@@ -43,12 +54,13 @@ export interface Extensions {
  */
 export function extensionsOf(
   features: readonly Feature[],
-  { tools = {}, plugins = [] }: { tools?: Record<string, CodeTool>; plugins?: Plugin[] } = {},
+  { tools = {}, checks = {}, plugins = [] }: Code = {},
 ): Extensions {
   const all: Extensions = {
     tools: dictionary(BUILT_IN_TOOLS),
     nodeTypes: dictionary(BUILT_IN_NODES),
     evaluators: dictionary(),
+    checks: dictionary(),
     plugins,
     features,
   };
@@ -72,6 +84,7 @@ export function extensionsOf(
   };
 
   add("troika({ tools })", "tool", all.tools, sourcesOf("troika({ tools })", tools, schema));
+  add("troika({ checks })", "check", all.checks, checks);
   const names = dictionary<Plugin>();
   for (const each of plugins) {
     const who = `Plugin "${each.name}"`;
@@ -79,6 +92,7 @@ export function extensionsOf(
     add(who, "tool", all.tools, sourcesOf(who, each.tools ?? {}, schema, each));
     add(who, "node type", all.nodeTypes, each.nodes ?? {});
     add(who, "evaluator", all.evaluators, each.evaluators ?? {});
+    add(who, "check", all.checks, each.checks ?? {});
     const [problem] = hostsSchema.optional().safeParse(each.hosts).error?.issues ?? [];
     if (problem) throw new Error(`${who}: each of its hosts must be ${problem.message}.`);
   }

@@ -70,13 +70,15 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "Tabs cannot indent YAML. Use spaces",
   BAD_DQ_ESCAPE: "a backslash in double quotes begins an escape. Use single quotes, or write two",
   BAD_SCALAR_START: "text that begins with this character must be in quotes",
-  TAG_RESOLVE_FAILED: "text that begins with ! must be in quotes",
+  TAG_RESOLVE_FAILED: "text that begins with ! is read as a tag. Put it in quotes",
 };
 
 /** Recognises common mistakes, for which the library's message names only a consequence. */
 function slipAt(text: string, offset: number): string | undefined {
   const [line = ""] = text.slice(offset).split("\n", 1);
   if (text.startsWith("${", offset - 1)) return "within { } or [ ], put a template in quotes";
+  if (/(: |- )!\S*$/.test(text.slice(Math.max(0, offset - 200), offset + 1)))
+    return "text that begins with ! is read as a tag. Put it in quotes";
   if (line.startsWith("```")) return "remove the Markdown fence";
   if (line.includes(":\u00A0")) return "replace the no-break space after the colon with a space";
   return undefined;

@@ -1,10 +1,10 @@
 import { Configs, type Pinned } from "../config/configs.ts";
 import type { WrittenConfig } from "../config/define.ts";
 import { type Document, readDocument } from "../config/document.ts";
-import { extensionsOf, type Plugin } from "../config/extensions.ts";
+import type { Code } from "../config/extensions.ts";
+import { extensionsOf } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
-import type { CodeTool } from "../harness/tool/code.ts";
 import { watched } from "../harness/transport.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
@@ -15,11 +15,10 @@ import { clock } from "./platform.ts";
 import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
 import { retrying, tenantOf } from "./stubs.ts";
 
-export interface Options<Bindings = never> {
+export interface Options<Bindings = never> extends Code {
   /** The text of `troika.yaml`, or the same as an object. A deploy applies what has changed in it. */
   config?: string | JsonObject | WrittenConfig;
-  tools?: Record<string, CodeTool>;
-  plugins?: Plugin[];
+
   /** Sends every request to a model, a tool or a webhook. Use it to reach a service binding. */
   fetch?(request: Request, env: Bindings): Promise<Response>;
   /** How many events one alarm may record before it hands over to the next. */

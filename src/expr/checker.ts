@@ -3,6 +3,7 @@ import { z } from "zod";
 import { dictionary, isObject, type Json, type JsonObject } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { parseExpression } from "./expression.ts";
+import { CALLS } from "./lookup.ts";
 import { compilePattern } from "./pattern.ts";
 import { type Read, readsOf } from "./reads.ts";
 import { referencesOf } from "./references.ts";
@@ -79,6 +80,13 @@ const EVERYWHERE: Variables = {
   now: true,
 };
 
+function notInScope(name: string, visible: Variables): string {
+  if (name === CALLS)
+    return "last() and called() are only for a tool's rules and templates, and for output guards";
+  const known = Object.keys(visible).filter((each) => each !== CALLS);
+  return `"${name}" is not in scope.${suggest(name, known)}`;
+}
+
 const TYPES = new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
 
 /** What checking a config has found so far. */
@@ -131,7 +139,7 @@ export class Checker {
     this.permissions(permissions);
     for (const [name = "", ...fields] of paths) {
       const judge = visible[name];
-      if (!judge) this.report(`"${name}" is not in scope.${suggest(name, Object.keys(visible))}`);
+      if (!judge) this.report(notInScope(name, visible));
       else if (typeof judge === "function") this.report(judge(fields));
     }
     const problems = readsOf(source).flatMap((read) => {

@@ -1,4 +1,5 @@
 import { type ASTNode, Environment, type ParseResult } from "@marcbachmann/cel-js";
+import type { JsonObject } from "../util/json.ts";
 import {
   catching,
   error,
@@ -12,6 +13,8 @@ import {
 } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { memo } from "../util/memo.ts";
+import { addListFunctions } from "./lists.ts";
+import { CALLS, CallLookup, LOOKUPS, lookupArgumentsOf } from "./lookup.ts";
 import { compilePattern } from "./pattern.ts";
 
 /** The variables that an expression sees. */
@@ -65,6 +68,17 @@ cel.registerFunction("string.escapeHtml(): string", (text: string) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
 );
 
+addListFunctions(cel);
+
+cel.registerType("CallLookup", CallLookup);
+for (const [name, lookUp] of Object.entries(LOOKUPS)) {
+  const handler = (calls: CallLookup, tools: unknown, args: unknown = {}): unknown =>
+    lookUp(calls, { tools: [tools].flat().map(String), args: toJson(args) as JsonObject });
+  const type = name === "called" ? "bool" : "dyn";
+  for (const parameters of ["string", "list", "string, map", "list, map"])
+    cel.registerFunction(`${name}(CallLookup, ${parameters}): ${type}`, handler);
+}
+
 /** The nodes directly below one. */
 export function operands(node: ASTNode): ASTNode[] {
   if (node.op === "value" || node.op === "id") return [];
@@ -74,6 +88,11 @@ export function operands(node: ASTNode): ASTNode[] {
 function renameMatches(node: ASTNode): void {
   if (node.op === "rcall" && node.args[0] === "matches") node.args[0] = LINEAR_MATCHES;
   operands(node).forEach(renameMatches);
+}
+
+function passCalls(node: ASTNode): void {
+  operands(node).forEach(passCalls);
+  lookupArgumentsOf(node)?.unshift(Object.assign(cel.parse("calls").ast, { args: CALLS }));
 }
 
 const BINDING_MACROS = new Set(["all", "exists", "exists_one", "filter", "map", "bind"]);
@@ -109,6 +128,7 @@ export const parseExpression: (source: string) => Result<ParseResult> = memo(200
       const parsed = cel.parse(source);
       renameMatches(parsed.ast);
       renameType(parsed.ast);
+      passCalls(parsed.ast);
       const checked = parsed.check();
       if (checked.error) throw checked.error;
       return parsed;
@@ -124,10 +144,23 @@ export function evaluate(source: string, scope: Scope): Result<Json> {
   return error(`${source.trim()}: its value is nested deeper than ${LIMITS.jsonDepth} levels`);
 }
 
+/** Adds a variable for each named expression. One is evaluated only if it is read, and may read the others. */
+export function withDefinitions(base: Scope, definitions: Record<string, string>): Scope {
+  const scope = extend(base, {});
+  // A value stays as CEL has it, since JSON would turn a timestamp into text.
+  const evaluated = memo(Infinity, (source) => {
+    const parsed = parseExpression(source);
+    if (!parsed.ok) throw new Error(parsed.message);
+    return run(parsed.value, scope);
+  });
+  for (const [name, source] of Object.entries(definitions))
+    Object.defineProperty(scope, name, { enumerable: true, get: () => evaluated(source) });
+  return scope;
+}
+
 /**
  * The library tells an object's type by its `constructor`, so it refuses JSON that has such a key.
- * That is rare, and copying would read every lazy variable, so the scope is copied into maps only
- * after a refusal.
+ * That is rare, so variables are copied into maps only after a refusal.
  */
 function run(expression: ParseResult, given: Scope): unknown {
   const scope = "type" in given ? extend(given, { [TYPE_VARIABLE]: given.type }) : given;
@@ -135,13 +168,18 @@ function run(expression: ParseResult, given: Scope): unknown {
     return expression(scope);
   } catch (thrown) {
     if (!messageOf(thrown).startsWith("Unsupported type")) throw thrown;
-    return expression(mapValues(scope, withMaps));
+    const copyOf = memo(Infinity, (name) => withMaps(scope[name]));
+    const getters = Object.keys(scope).map((name) => [name, { get: () => copyOf(name) }]);
+    return expression(Object.defineProperties({}, Object.fromEntries(getters)));
   }
 }
 
+const isPlain = (value: object): boolean =>
+  [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
 function withMaps(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withMaps);
-  if (!isObject(value) || value instanceof Date) return value;
+  if (!isObject(value) || !isPlain(value)) return value;
   return new Map(Object.entries(mapValues(value, withMaps)));
 }
 
@@ -161,7 +199,7 @@ function toJson(value: unknown): Json {
   if (Array.isArray(value)) return value.map(toJson);
   if (value instanceof Map) return toJson(Object.fromEntries(value));
   if (value instanceof Date) return value.toISOString();
-  if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+  if (!isPlain(value)) {
     throw new Error("its value is not JSON; convert it, as with string() or orValue()");
   }
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));

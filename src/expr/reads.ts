@@ -3,6 +3,7 @@
 
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { boundBy, operands, parseExpression, variableOf } from "./expression.ts";
+import { CALLS, lookupArgumentsOf } from "./lookup.ts";
 
 /** An item of a list. `where` gives, for some of its fields, the only texts that they can hold here. */
 export interface Item {
@@ -39,7 +40,24 @@ function readsIn(node: ASTNode, bindings: Bindings): Read[] {
   const inner = operands(node).flatMap((operand, index) =>
     readsIn(operand, bindingsOfOperand(node, index, bindings)),
   );
-  return [...inner, ...own];
+  return [...inner, ...own, ...readsOfLookup(node)];
+}
+
+/** `last('find', {'id': 1})` reads what `calls.exists(c, c.tool == 'find' && c.args.id == 1)` does. */
+function readsOfLookup(node: ASTNode): Read[] {
+  const [, named, args] = lookupArgumentsOf(node) ?? [];
+  if (!named) return [];
+  const tools = (named.op === "list" ? named.args : [named]).flatMap((each) => textIn(each) ?? []);
+  const keys = args?.op === "map" ? args.args.flatMap(([key]) => textIn(key) ?? []) : [];
+  const callOf = (tool: string): Item => ({ where: new Map([["tool", [tool]]]) });
+  return tools.flatMap((tool) => [
+    { variable: CALLS, steps: [callOf(tool), "tool"], comparedWith: [tool] },
+    ...keys.map((key) => ({
+      variable: CALLS,
+      steps: [callOf(tool), "args", key],
+      comparedWith: [],
+    })),
+  ]);
 }
 
 /** An operand matters only when its siblings let it, and so may count on what they say. */

@@ -2,10 +2,9 @@ import { z } from "zod";
 import type { Result } from "../util/json.ts";
 import { holds, type Scope } from "./expression.ts";
 
-export const ruleSchema = z.union([
-  z.string(),
-  z.array(z.strictObject({ rule: z.string(), message: z.string().optional() })),
-]);
+export const conditionSchema = z.strictObject({ rule: z.string(), message: z.string().optional() });
+
+export const ruleSchema = z.union([z.string(), z.array(conditionSchema)]);
 export type Rule = z.infer<typeof ruleSchema>;
 
 export const conditionsIn = (rule: Rule | undefined): Exclude<Rule, string> =>

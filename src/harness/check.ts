@@ -3,8 +3,8 @@ import { splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
 import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
+import { checkDefinitions, toolVariables } from "./definitions.ts";
 import { offeredName } from "./tool/mcp.ts";
-import { argumentsOf, taskWithCalls } from "./typos.ts";
 import { isFromEnv, PAST_ORIGIN } from "./url.ts";
 import { OWN_TOKEN } from "./user-secrets.ts";
 import { warnOfHeaders, warnOfHttp, warnOfTarget, warnOfTypedKey } from "./warnings.ts";
@@ -67,7 +67,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
   }
   for (const [name, { http }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");
-    const variables = { ...ENV, args: argumentsOf(name, config) };
+    const variables = { ...toolVariables(name, config, names), ...ENV };
     if (http) checkTarget(http, config, here, variables, withUserSecrets(config));
     if (http) warnOfHttp(http, here);
     here.at("body").template(http?.body, variables);
@@ -85,7 +85,9 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
     }
   }
 
+  checkDefinitions(config, names, check.at("define"));
   for (const [name, group] of Object.entries(config.groups)) {
+    check.at("groups", name, "instructions").template(group.instructions);
     for (const [index, tool] of group.tools.entries()) {
       check.at("groups", name, "tools", index).name("tool", tool, names.toolsAndAgents);
     }
@@ -118,14 +120,19 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   check.permissions(tool.permissions);
   check.at("parameters").schema(tool.parameters);
 
-  const args = argumentsOf(name, config);
-  const call = { args, task: taskWithCalls(config, names) };
+  const call = toolVariables(name, config, names);
   check.at("askWhen").expression(tool.askWhen, call);
   check.at("approvalMessage").template(tool.approvalMessage, call);
-  check.at("require").rule(tool.require, call);
-  check.at("result").template(tool.result, { body: true, args });
-  check.at("show").template(tool.show, { args, result: true });
-  check.at("stub").template(tool.stub, { args });
+  const { require = [] } = tool;
+  if (typeof require === "string") check.at("require").expression(require, call);
+  for (const [index, each] of typeof require === "string" ? [] : require.entries()) {
+    const here = check.at("require", index);
+    if ("rule" in each) here.at("rule").expression(each.rule, call);
+    else here.at("check").name("check", each.check, new Set(Object.keys(config.checks)));
+  }
+  check.at("result").template(tool.result, { ...call, body: true });
+  check.at("show").template(tool.show, { ...call, result: true });
+  check.at("stub").template(tool.stub, call);
   if (tool.askWhen && tool.approval === "none") {
     check.at("askWhen").report("does nothing without approval: staff or approval: user");
   }

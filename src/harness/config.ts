@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { named, nameSchema } from "../expr/checker.ts";
-import { ruleSchema } from "../expr/rule.ts";
+import { conditionSchema } from "../expr/rule.ts";
 import { jsonObject, jsonValue } from "../expr/schema.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { ToolKeys } from "./hooks.ts";
 import { API_NAMES } from "./model/apis/index.ts";
+import type { Check } from "./tool/rules.ts";
 import type { Tool } from "./tool/tool.ts";
 
 const rateSchema = z.strictObject({
@@ -97,7 +98,14 @@ export const toolSettingsSchema = (keys: ToolKeys) =>
       approvalMessage: z
         .string()
         .describe("What an approver is asked. A template over args and task.calls."),
-      require: ruleSchema,
+      require: z.union([
+        z.string(),
+        z.array(
+          z.union([conditionSchema, z.strictObject({ check: z.string() })], {
+            error: "must be { rule, message } or { check }",
+          }),
+        ),
+      ]),
 
       untrusted: z
         .boolean()
@@ -162,12 +170,23 @@ export const harnessSchema = (keys: ToolKeys) =>
       .describe("What is masked in users' messages."),
     hosts: hostsSchema.optional(),
     askTimeoutSeconds: z.number().positive().optional(),
+    define: z
+      .record(z.string(), z.string())
+      .default({})
+      .describe("Named expressions, for any tool's rules and templates."),
     models: named(modelSchema).prefault({}),
     routes: named(routeSchema).prefault({}),
     tools: named(toolSettingsSchema(keys).extend({ http: httpSchema.optional() })).prefault({}),
-    groups: named(z.strictObject({ description: z.string(), tools: z.array(nameSchema) })).prefault(
-      {},
-    ),
+    groups: named(
+      z.strictObject({
+        description: z.string(),
+        instructions: z
+          .string()
+          .optional()
+          .describe("An agent is given these once it has opened the group."),
+        tools: z.array(nameSchema),
+      }),
+    ).prefault({}),
     mcp: named(serverSchema(keys)).prefault({}),
   });
 export type HarnessSettings = z.infer<ReturnType<typeof harnessSchema>>;
@@ -175,4 +194,6 @@ export type HarnessSettings = z.infer<ReturnType<typeof harnessSchema>>;
 export interface HarnessConfig extends HarnessSettings {
   /** Everything that can be called, by name, wherever it was defined. */
   catalog: Record<string, Tool>;
+  /** The rules that code brings, by name. */
+  checks: Record<string, Check>;
 }

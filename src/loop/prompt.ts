@@ -29,11 +29,12 @@ export function boundOf(
 }
 
 /**
- * Joins the config's `system` text, the agent's rendered instructions and the rules for the form of
- * a reply, in that order.
+ * Joins the config's `system` text, the instructions of the agent and of the groups that it has opened,
+ * and the rules for the form of a reply, in that order.
  */
-export function instructionsOf({ agent, context }: Loop): Result<string> {
-  const own = renderText(agent.instructions, context.scope);
+export function instructionsOf({ agent, transcript, context }: Loop): Result<string> {
+  const ofGroups = transcript.called.map((name) => context.config.groups[name]?.instructions);
+  const own = renderText(paragraphs(agent.instructions, ...ofGroups), context.scope);
   if (!own.ok) return own;
   return ok(
     paragraphs(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Configs, type Pinned } from "../config/configs.ts";
-import type { Plugin } from "../config/extensions.ts";
+import type { Code, Plugin } from "../config/extensions.ts";
 import { extensionsOf } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
@@ -33,6 +33,7 @@ await Promise.all([loadOpenAi(), loadMcp()]);
 /** A deploy brings this code along with the config. */
 export interface RigCode {
   tools?: Record<string, CodeTool>;
+  checks?: Code["checks"];
   plugins?: Plugin[];
 }
 
@@ -72,13 +73,13 @@ export class Rig extends World {
 
   constructor(options: RigOptions = {}) {
     super();
-    const { tools, plugins, env = {}, seed = 1, sliceEvents, clock = new FakeClock() } = options;
+    const { env = {}, seed = 1, sliceEvents, clock = new FakeClock() } = options;
     this.#options = options;
     this.clock = clock;
     this.env = env;
     this.sliceEvents = sliceEvents;
     this.random = seeded(seed);
-    this.deploy({ tools, plugins });
+    this.deploy(options);
     const host = {
       task: this.#task,
       features: FEATURES,
@@ -101,9 +102,11 @@ export class Rig extends World {
   }
 
   /** Deploys new code, which restarts every task's object. */
-  deploy({ tools, plugins }: RigCode = {}): void {
+  deploy({ tools, checks, plugins }: RigCode = {}): void {
     this.configs =
-      tools || plugins ? new Configs(extensionsOf(FEATURES, { tools, plugins })) : plainConfigs;
+      tools || checks || plugins
+        ? new Configs(extensionsOf(FEATURES, { tools, checks, plugins }))
+        : plainConfigs;
     for (const task of this.tasks) task.object.crash();
   }
 

@@ -163,4 +163,6 @@ export const LIMITS = {
   keepAliveMs: 15 * SECOND,
   /** A client's disconnect may never reach the object, so each stream ends by itself. */
   streamMs: 30 * MINUTE,
+  /** A rule may loop over `range(n)`, where a model may have chosen `n`. */
+  rangeItems: 10_000,
 } as const;

@@ -5,6 +5,7 @@ import type { HarnessContext } from "../../harness/run-context.ts";
 import { approverOf } from "../../harness/tool/approval.ts";
 import type { CallRecord } from "../../harness/tool/call-log.ts";
 import {
+  callsByTool,
   describeWrites,
   fingerprintOf,
   standingWrites,
@@ -54,12 +55,7 @@ const fingerprintsOf = (
   { read }: Pick<Values, "read">,
 ): string[] => forms.flatMap((args) => (args === undefined ? [] : fingerprintOf(tool, read(args))));
 
-/** The calls by tool. Arguments are read only once a tool's calls are compared. */
-const callsByTool = viewOfCalls(
-  () => new Map<string, CallRecord[]>(),
-  (byTool, call) => byTool.get(call.tool)?.push(call) ?? byTool.set(call.tool, [call]),
-);
-
+/** Arguments are read only once a tool's calls are compared. */
 const callsByArguments = viewOfCalls(
   () => new Map<string, CallRecord[]>(),
   (index, call, values) => {

@@ -11,7 +11,8 @@ import type { HarnessContext, Original } from "../run-context.ts";
 import { fingerprintOf } from "./call-log.ts";
 import type { Call, CallCheck, Demand } from "./checks.ts";
 import { parametersOf } from "./parameters.ts";
-import { callScope, testOf } from "./rules.ts";
+import { PENDING, testOf } from "./rules.ts";
+import { ruleScope } from "./scope.ts";
 import type { Tool } from "./tool.ts";
 
 const isExperiment = ({ effect, action, stub }: Tool, context: HarnessContext): boolean =>
@@ -29,8 +30,8 @@ export const approvalCheck: CallCheck = {
     const approver = approverOf(tool, context);
     const { askWhen } = tool;
     const needed =
-      askWhen && !isExperiment(tool, context) ? testOf(args, context)(askWhen) : undefined;
-    const isWaived = needed?.ok && !needed.value;
+      askWhen && !isExperiment(tool, context) ? testOf(askWhen, args, context) : undefined;
+    const isWaived = needed !== PENDING && needed?.ok && !needed.value;
     return approver && !isWaived ? { needs: { for: approver } } : "pass";
   },
 };
@@ -74,7 +75,7 @@ export function askFor(
 }
 
 function questionOf(name: string, tool: Tool, args: Json, context: HarnessContext): string {
-  const own = renderText(tool.approvalMessage ?? "", callScope(args, context));
+  const own = renderText(tool.approvalMessage ?? "", ruleScope(args, context));
   if (own.ok && own.value.trim()) return own.value;
   return `Approve ${name} with ${clip(JSON.stringify(args), LIMITS.quoteBytes)}?`;
 }

@@ -1,4 +1,3 @@
-import { extend } from "../../expr/expression.ts";
 import { render } from "../../expr/template.ts";
 import type { Ref } from "../../run/values.ts";
 import { type Json, messageOf, ok } from "../../util/json.ts";
@@ -8,6 +7,8 @@ import { redact } from "../redact.ts";
 import type { Env, HarnessContext } from "../run-context.ts";
 import { secretsOfUser } from "../secrets.ts";
 import { watched } from "../transport.ts";
+import type { ScopeContext } from "./scope.ts";
+import { toolScope } from "./scope.ts";
 import type { Returned } from "./state.ts";
 import type { Failure, Remote, Sending, Tool, Verdict } from "./tool.ts";
 
@@ -49,7 +50,7 @@ export async function attemptTool(
 export interface ResultOrigin {
   tool: Tool;
   args: Json;
-  context: Pick<HarnessContext, "config" | "scope" | "keep" | "sealedSecrets">;
+  context: ScopeContext & Pick<HarnessContext, "keep" | "sealedSecrets">;
   /** Absent where its secrets have been masked already. */
   env?: Env;
   callbackUrl?: string;
@@ -58,9 +59,7 @@ export interface ResultOrigin {
 export function cleanResult(body: Json, source: ResultOrigin): Ref {
   const { tool, args, context } = source;
   const kept =
-    tool.result === undefined
-      ? ok(body)
-      : render(tool.result, extend(context.scope, { body, args }));
+    tool.result === undefined ? ok(body) : render(tool.result, toolScope({ body, args }, context));
   // If the template fails, the whole body is not given instead, since the template may be meant to
   // hide part of it.
   const result = kept.ok ? kept.value : succeeded(kept.message);

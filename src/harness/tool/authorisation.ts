@@ -1,5 +1,4 @@
 import { withDefaultsOf } from "../../expr/defaults.ts";
-import { firstBreach } from "../../expr/rule.ts";
 import { undeclaredKeys } from "../../expr/undeclared.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { failed } from "../../run/events.ts";
@@ -14,7 +13,7 @@ import { approvalCheck, askFor } from "./approval.ts";
 import type { Call, CallCheck, Demand } from "./checks.ts";
 import { listingFor } from "./mcp.ts";
 import { parametersOf } from "./parameters.ts";
-import { needsOutcomes, rulesCheck, testOf } from "./rules.ts";
+import { breachOfRules, PENDING, rulesCheck } from "./rules.ts";
 import type { ToolState } from "./state.ts";
 import type { Tool } from "./tool.ts";
 import { missingPermission } from "./tool.ts";
@@ -85,8 +84,8 @@ export function problemWithEdit(
   const args = withDefaultsOf(parametersOf(tool, context), edit);
   const invalid = invalidArguments(args, tool, context);
   if (invalid) return invalid;
-  const test = testOf(args, context);
-  return needsOutcomes(tool, test, context) ? undefined : firstBreach(tool.require, test);
+  const breach = breachOfRules(tool, args, context);
+  return breach === PENDING ? undefined : breach;
 }
 
 function invalidArguments(

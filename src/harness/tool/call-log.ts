@@ -82,6 +82,11 @@ export const writesIn = viewOfCalls(
   (writes, call) => call.isWrite && writes.push(call),
 );
 
+export const callsByTool = viewOfCalls(
+  () => new Map<string, CallRecord[]>(),
+  (byTool, call) => byTool.get(call.tool)?.push(call) ?? byTool.set(call.tool, [call]),
+);
+
 /** Equal for two calls that ask the same of the same tool. */
 export const fingerprintOf = (tool: string, args: Json): string => digest(canonical([tool, args]));
 

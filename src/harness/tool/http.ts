@@ -1,4 +1,3 @@
-import { extend } from "../../expr/expression.ts";
 import { retryAfterMs } from "../../util/backoff.ts";
 import { messageOf, ok, type Result } from "../../util/json.ts";
 import { memoByObject } from "../../util/memo.ts";
@@ -9,6 +8,7 @@ import { secretsOf } from "../secrets.ts";
 import { TooLarge } from "../transport.ts";
 import { renderBody } from "./request-body.ts";
 import { readBody } from "./response-body.ts";
+import { toolScope } from "./scope.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
 import { isTurnedAway } from "./tool.ts";
 
@@ -27,7 +27,7 @@ export const httpAction = (http: Http): Remote => ({
 
 function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: URL }> {
   const { args, context, io } = sending;
-  const scope = withEnv(extend(context.scope, { args }), io.env);
+  const scope = withEnv(toolScope({ args }, context, { before: sending.sentSeq }), io.env);
   const target = renderToolTarget(http, scope, context, io.env);
   if (!target.ok) return target;
   const { url, headers } = target.value;

@@ -1,86 +1,127 @@
-// A tool's `require`, and what all of its conditions see.
+// A tool's `require`: conditions in CEL, and checks in TypeScript.
 
 import type { Scope } from "../../expr/expression.ts";
 import { extend, holds } from "../../expr/expression.ts";
-import { conditionsIn, firstBreach } from "../../expr/rule.ts";
+import { firstBreach } from "../../expr/rule.ts";
 import { failed } from "../../run/events.ts";
-import type { Json, Result } from "../../util/json.ts";
-import { memo } from "../../util/memo.ts";
+import type { User } from "../../run/kind.ts";
+import { catching, type Json, type JsonObject, type Result } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip } from "../../util/text.ts";
 import type { HarnessContext } from "../run-context.ts";
-import { logInScope } from "./call-log.ts";
 import { callsThatMatter } from "./call-match.ts";
 import type { CallCheck } from "./checks.ts";
+import { ruleScope, type SeenCall } from "./scope.ts";
 import { writesUnderWay } from "./state.ts";
 import type { Tool } from "./tool.ts";
 
+/**
+ * A rule in TypeScript. Returns what is wrong with a call, for the model, or nothing. It runs again on replay,
+ * so it must be a synchronous function of its argument alone. If it throws, the call is refused.
+ */
+export type Check = (call: {
+  args: JsonObject;
+  calls: SeenCall[];
+  user: User;
+  now: Date;
+}) => string | undefined;
+
 export const rulesCheck: CallCheck = {
   next({ tool, args, isDue }, context) {
-    const test = testOf(args, context);
-    if (needsOutcomes(tool, test, context)) return { awaits: "writes" };
-    const breach = firstBreach(tool.require, test);
-    if (!breach) return "pass";
+    const breach = breachOfRules(tool, args, context);
+    if (breach === PENDING) return { awaits: "writes" };
+    if (breach === undefined) return "pass";
     // An earlier call of the round may yet satisfy the rule.
     return isDue ? { end: failed("forbidden", breach) } : "wait";
   },
 };
 
-/**
- * Reading a field with this descriptor throws. CEL ignores an error only where the value could not
- * change the result, so the error surfaces just when a rule depends on the field.
- */
-const unknownField = (onRead?: () => void): PropertyDescriptor => ({
-  enumerable: true,
-  get(): never {
-    onRead?.();
-    throw new Error("the outcome of a write that is under way is not known yet");
-  },
-});
+/** Something cannot be decided until a write that is under way has ended. */
+export const PENDING = Symbol("pending");
 
-/** What a tool's rules see. `task.calls` lists the writes that are under way too, with no outcome. */
-export function callScope(
+type Pending<T> = T | typeof PENDING;
+type Task = { id: string; calls: SeenCall[] };
+
+/** Evaluates something over a call's scope. It is pending if it failed after it read the outcome of a write under way. */
+export function overCall<T>(
   args: Json,
   context: HarnessContext,
-  condition?: string,
-  onUnknown?: () => void,
-): Scope {
-  const unknown = unknownField(onUnknown);
-  const task = {
-    id: context.taskId,
-    get calls(): object[] {
-      const open = writesUnderWay(context.writing).map((write) => {
-        const known = { tool: write.spec.tool, args: context.read(write.args) };
-        return Object.defineProperties(known, { ok: unknown, result: unknown });
-      });
-      const all = logInScope(context.shared.calls, context).concat(open);
-      return condition === undefined ? all : callsThatMatter(condition, args, all);
-    },
-  };
-  return extend(context.scope, { args, task });
-}
-
-/** A condition is pending if it failed after it read the outcome of a write that is under way. */
-type Test = (condition: string) => Result<boolean> & { isPending: boolean };
-
-/** Evaluates conditions about a call. Each may search all earlier calls, so it is evaluated only once. */
-export function testOf(args: Json, context: HarnessContext): Test {
-  return memo(Infinity, (condition) => {
-    let hasReadUnknown = false;
-    const scope = callScope(args, context, condition, () => {
-      hasReadUnknown = true;
-    });
-    const result = holds(condition, scope);
-    return { ...result, isPending: !result.ok && hasReadUnknown };
+  evaluate: (scope: Scope) => Result<T>,
+): Pending<Result<T>> {
+  let hasReadUnknown = false;
+  const scope = ruleScope(args, context, () => {
+    hasReadUnknown = true;
   });
+  const result = evaluate(scope);
+  return !result.ok && hasReadUnknown ? PENDING : result;
 }
 
-/** Whether one of the tool's conditions cannot be decided until some write has ended. */
-export function needsOutcomes(
-  { require, askWhen }: Tool,
-  test: Test,
+export const testOf = (
+  condition: string,
+  args: Json,
   context: HarnessContext,
-): boolean {
-  if (writesUnderWay(context.writing).length === 0) return false;
-  return [...conditionsIn(require), ...conditionsIn(askWhen)].some(
-    ({ rule }) => test(rule).isPending,
+): Pending<Result<boolean>> =>
+  overCall(args, context, (scope) => {
+    const whole = scope.task as Task;
+    const task = {
+      id: whole.id,
+      get calls(): object[] {
+        return callsThatMatter(condition, args, whole.calls);
+      },
+    };
+    return holds(condition, extend(scope, { task }));
+  });
+
+/** What the model is told of the first rule that a call breaks. Its `askWhen` must be decidable too. */
+export function breachOfRules(
+  { require = [], askWhen }: Tool,
+  args: Json,
+  context: HarnessContext,
+): Pending<string | undefined> {
+  for (const rule of typeof require === "string" ? [{ rule: require }] : require) {
+    const breach =
+      "check" in rule
+        ? breachOfCheck(rule.check, args, context)
+        : breachOfCondition(rule, args, context);
+    if (breach !== undefined) return breach;
+  }
+  const mayWait = askWhen && writesUnderWay(context.writing).length > 0;
+  return mayWait && testOf(askWhen, args, context) === PENDING ? PENDING : undefined;
+}
+
+function breachOfCondition(
+  condition: { rule: string; message?: string },
+  args: Json,
+  context: HarnessContext,
+): Pending<string | undefined> {
+  const result = testOf(condition.rule, args, context);
+  return result === PENDING ? PENDING : firstBreach([condition], () => result);
+}
+
+function breachOfCheck(
+  name: string,
+  args: Json,
+  context: HarnessContext,
+): Pending<string | undefined> {
+  const found = overCall(args, context, ({ task, now }) =>
+    catching((): unknown => {
+      const check = context.config.checks[name];
+      if (!check) throw new Error("it no longer exists");
+      // The check gets copies, so that it cannot change what is sent.
+      const own = structuredClone({
+        args: args as JsonObject,
+        user: context.user,
+        now: now as Date,
+      });
+      return check({ ...own, calls: (task as Task).calls });
+    }),
   );
+  if (found === PENDING) return PENDING;
+  if (!found.ok) return clip(`The check ${name} failed: ${found.message}`, LIMITS.quoteBytes);
+  const { value } = found;
+  if (value === undefined) return undefined;
+  // Anything else, such as a promise or `false`, is a slip that must not let a call through.
+  return typeof value === "string" && value
+    ? clip(value, LIMITS.quoteBytes)
+    : `The check ${name} must return a text or undefined, at once.`;
 }

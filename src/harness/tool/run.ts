@@ -176,7 +176,11 @@ function sendIfAuthorised(
   return authorisation === "authorised" ? send(call, tool, context) : authorisation;
 }
 
-function send({ spec, args }: ToolState, tool: Tool, context: HarnessContext): Intent {
+function send(
+  { spec, args, doubt, sentSeq }: ToolState,
+  tool: Tool,
+  context: HarnessContext,
+): Intent {
   const { action, effect } = tool;
   const callId = callIdOf(context);
   const started = { type: "tool.started", tool: spec.tool, callId, args, effect } as const;
@@ -197,6 +201,7 @@ function send({ spec, args }: ToolState, tool: Tool, context: HarnessContext): I
           tool,
           args: context.read(args) as JsonObject,
           callId,
+          sentSeq: (doubt && sentSeq) || context.seq,
           context,
           io,
         })),

@@ -99,6 +99,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
    */
   effect?: Effect;
   attempts: number;
+  /** The `seq` of the latest attempt that followed none in doubt. */
+  sentSeq?: number;
   phase: Phase;
   /** Some attempt may have had its effect. A later attempt that is refused does not clear this. */
   doubt: boolean;
@@ -150,6 +152,7 @@ export function foldTool(
       state.effect = signal.effect;
       state.args = signal.args;
       state.attempts++;
+      if (!state.doubt) state.sentSeq = signal.seq;
       state.phase = { is: "out" };
       state.verification = undefined;
       break;
@@ -233,10 +236,11 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
   const because = note ? ` They said: ${note}` : "";
   switch (answer.decision) {
     case "approve":
+      if (answer.value !== undefined && canonical(answer.value) !== canonical(ask.args)) {
+        // Whoever approved before has not seen these arguments.
+        Object.assign(state, { args: answer.value, isEdited: true, approved: [] });
+      }
       state.approved.push(ask);
-      state.args = answer.value ?? state.args;
-      state.isEdited ||=
-        answer.value !== undefined && canonical(answer.value) !== canonical(ask.args);
       break;
     case "reject":
       settle(

@@ -1,6 +1,6 @@
-import { extend } from "../../expr/expression.ts";
 import { render } from "../../expr/template.ts";
 import type { ToolSettings } from "../config.ts";
+import { toolScope } from "./scope.ts";
 import type { Remote } from "./tool.ts";
 
 /**
@@ -10,10 +10,7 @@ export const stubAction = (stub: NonNullable<ToolSettings["stub"]>): Remote => (
   definition: { stub },
 
   async send({ args, context }) {
-    const answer = render(
-      "error" in stub ? stub.error : stub.result,
-      extend(context.scope, { args }),
-    );
+    const answer = render("error" in stub ? stub.error : stub.result, toolScope({ args }, context));
     if (!answer.ok) return { verdict: "refused", error: `Its stub: ${answer.message}` };
     return "error" in stub
       ? { verdict: "refused", error: "", detail: answer.value }

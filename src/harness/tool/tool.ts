@@ -64,6 +64,8 @@ export interface Sending {
   tool: Tool;
   args: JsonObject;
   callId: string;
+  /** Its templates see only the calls before this `seq`, so that a write in doubt is sent again unchanged. */
+  sentSeq: number;
   callbackUrl: string | undefined;
   signal: AbortSignal;
   context: HarnessContext;

@@ -1,6 +1,6 @@
 import type { Card } from "../../conversation/message.ts";
-import { extend } from "../../expr/expression.ts";
 import { render } from "../../expr/template.ts";
+import { toolScope } from "../../harness/tool/scope.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import type { EventBody } from "../../run/events.ts";
 import { lazily } from "../../run/values.ts";
@@ -22,7 +22,7 @@ export function cardFor(
 
   const { values } = journal;
   const own = lazily({}, Object.entries({ args: call.args, result: body.output }), values);
-  const data = render(show, extend(journal.contextAt(journal.now()).scope, own));
+  const data = render(show, toolScope(own, journal.contextAt(journal.now())));
   if (!data.ok || data.value === null || jsonBytes(data.value) > LIMITS.cardBytes) return undefined;
   return { tool: body.name, data: values.keep(data.value) };
 }

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { Configs } from "../../config/configs.ts";
 import type { WrittenConfig } from "../../config/define.ts";
 import { readDocument } from "../../config/document.ts";
+import type { Code } from "../../config/extensions.ts";
 import { missingBinding, type Plugin } from "../../config/extensions.ts";
 import type { documentSchema } from "../../features/knowledge/document.ts";
 import type { Env } from "../../harness/run-context.ts";
@@ -18,6 +19,7 @@ export interface Setup {
   /** The default is `troika.yaml`, in the folder in which the tests run. */
   configFile?: string;
   tools?: Record<string, CodeTool>;
+  checks?: Code["checks"];
   plugins?: Plugin[];
   /** The bindings and secrets. The models need none, since they are scripted. */
   env?: Env;
