@@ -5,9 +5,22 @@ import { UserTasks } from "../gate/user-tasks.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Refusal } from "../task/access.ts";
 import { required } from "../util/assert.ts";
+import type { Remote } from "../util/remote.ts";
 import type { Deployment } from "./deployment.ts";
+import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { clock, storageOf } from "./platform.ts";
 import { taskOf } from "./stubs.ts";
+
+const FORWARDED = {
+  addTask: (tasks) => tasks.add.bind(tasks),
+  tasksOf: (tasks) => tasks.list.bind(tasks),
+  forgetTasks: (tasks) => tasks.forget.bind(tasks),
+  skippedTasks: (tasks) => tasks.skipped.bind(tasks),
+  skipTasks: (tasks) => tasks.skip.bind(tasks),
+  clearSkippedTasks: (tasks) => tasks.clearSkipped.bind(tasks),
+} satisfies Forwarding<UserTasks>;
+
+export type GateStub = Remote<GateObject & Forwarded<typeof FORWARDED>>;
 
 /** Hosts one limit that holds across tasks. Each call names the limit, or gives the user's rate. */
 export abstract class GateObject extends DurableObject<Env> {
@@ -15,6 +28,10 @@ export abstract class GateObject extends DurableObject<Env> {
   #gate: Gate | undefined;
   #userRates: UserRates | undefined;
   #userTasks: UserTasks | undefined;
+
+  static {
+    forward(GateObject.prototype, (object) => object.#tasks, FORWARDED);
+  }
 
   acquire(name: string, ticket: string, holdMs: number, user: string): Promise<boolean> {
     return this.#open(name).acquire(ticket, holdMs, user);
@@ -28,32 +45,8 @@ export abstract class GateObject extends DurableObject<Env> {
   admit(user: string, allowance: number, periodMs?: number, taskId?: string): Refusal | undefined {
     this.#userRates ??= new UserRates(storageOf(this.ctx), clock);
     const refusal = this.#userRates.take(user, allowance, periodMs);
-    if (taskId && !refusal) this.addTask(user, "own", taskId);
+    if (taskId && !refusal) this.#tasks.add(user, "own", taskId);
     return refusal;
-  }
-
-  addTask(...request: Parameters<UserTasks["add"]>): void {
-    this.#tasks.add(...request);
-  }
-
-  tasksOf(...request: Parameters<UserTasks["list"]>): string[] {
-    return this.#tasks.list(...request);
-  }
-
-  forgetTasks(...request: Parameters<UserTasks["forget"]>): void {
-    this.#tasks.forget(...request);
-  }
-
-  skippedTasks(user: string): string[] {
-    return this.#tasks.skipped(user);
-  }
-
-  skipTasks(user: string, taskIds: string[]): void {
-    this.#tasks.skip(user, taskIds);
-  }
-
-  clearSkippedTasks(user: string): void {
-    this.#tasks.clearSkipped(user);
   }
 
   override alarm(): Promise<void> {

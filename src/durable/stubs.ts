@@ -1,12 +1,11 @@
 import { gateForUser } from "../gate/user-rates.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type Services, serviceName } from "../tenant/services.ts";
-import type { Remote } from "../util/remote.ts";
 import { standIn } from "../util/remote.ts";
-import type { GateObject } from "./gate.ts";
+import type { GateStub } from "./gate.ts";
 import { locationHintOf } from "./location.ts";
 import type { TaskStub } from "./task.ts";
-import type { TenantObject } from "./tenant.ts";
+import type { TenantStub } from "./tenant.ts";
 
 export const BINDINGS = { task: "TROIKA_TASK", tenant: "TROIKA_TENANT", gate: "TROIKA_GATE" };
 
@@ -14,21 +13,19 @@ export const BINDINGS = { task: "TROIKA_TASK", tenant: "TROIKA_TENANT", gate: "T
 export const TENANT = "tenant";
 
 /** Cloudflare's own stub types cannot follow recursive JSON, and lose generic methods. */
-function stubOf<T>(env: Env, binding: string, name: string): Remote<T> {
+function stubOf<Stub>(env: Env, binding: string, name: string): Stub {
   // An object is placed near its first caller, and some providers refuse some regions.
   // A wrong hint is left out, so that tasks under way go on while the routes report it.
   const locationHint = locationHintOf(env.TROIKA_LOCATION);
   const namespace = env[binding] as DurableObjectNamespace;
-  return namespace.getByName(name, { locationHint }) as unknown as Remote<T>;
+  return namespace.getByName(name, { locationHint }) as unknown as Stub;
 }
 
-export const taskOf = (env: Env, id: string): TaskStub => stubOf<TaskStub>(env, BINDINGS.task, id);
-export const tenantOf = (env: Env): Remote<TenantObject> => stubOf(env, BINDINGS.tenant, TENANT);
-export const gateOf = (env: Env, name: string): Remote<GateObject> =>
-  stubOf(env, BINDINGS.gate, name);
+export const taskOf = (env: Env, id: string): TaskStub => stubOf(env, BINDINGS.task, id);
+export const tenantOf = (env: Env): TenantStub => stubOf(env, BINDINGS.tenant, TENANT);
+export const gateOf = (env: Env, name: string): GateStub => stubOf(env, BINDINGS.gate, name);
 
-export const usersGateOf = (env: Env, user: string): Remote<GateObject> =>
-  gateOf(env, gateForUser(user));
+export const usersGateOf = (env: Env, user: string): GateStub => gateOf(env, gateForUser(user));
 
 /** Returns a stand-in for a service, whose every method is a call to the object that hosts it. */
 export function serviceOf<Kind extends keyof Services>(
@@ -38,7 +35,7 @@ export function serviceOf<Kind extends keyof Services>(
 ): Services[Kind] {
   const name = serviceName(kind, id);
   return standIn((method, args) =>
-    stubOf<TenantObject>(env, BINDINGS.tenant, name).serve(name, method, args),
+    stubOf<TenantStub>(env, BINDINGS.tenant, name).serve(name, method, args),
   );
 }
 

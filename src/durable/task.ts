@@ -6,6 +6,7 @@ import type { GatePort, Host } from "../task/host.ts";
 import { Task } from "../task/task.ts";
 import type { Deployment } from "./deployment.ts";
 import { download } from "./download.ts";
+import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf } from "./platform.ts";
 import { acceptSocket, SUBSCRIBER, socketsOf } from "./sockets.ts";
 import { eventStream, SSE_HEADERS } from "./sse.ts";
@@ -18,57 +19,28 @@ export type FeedRequest = { caller: Caller } & (
   | { fileId: string }
 );
 
+const FORWARDED = {
+  start: (task) => task.start.bind(task),
+  chat: (task) => task.chat.bind(task),
+  adopt: (task) => task.adopt.bind(task),
+  get: (task) => task.get.bind(task),
+  change: (task) => task.change.bind(task),
+  perform: (task) => task.perform.bind(task),
+  query: (task) => task.query.bind(task),
+  callBack: (task) => task.callBack.bind(task),
+  delete: (task) => task.delete.bind(task),
+  disconnect: (task) => task.disconnect.bind(task),
+  expire: (task) => task.expire.bind(task),
+  nudge: (task) => task.nudge.bind(task),
+} satisfies Forwarding<Task>;
+
 /** Hosts one task. Everything that it does is in the task layer. */
 export abstract class TaskObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #opened: Task | undefined;
 
-  start(...request: Parameters<Task["start"]>): ReturnType<Task["start"]> {
-    return this.#task.start(...request);
-  }
-
-  chat(...request: Parameters<Task["chat"]>): ReturnType<Task["chat"]> {
-    return this.#task.chat(...request);
-  }
-
-  adopt(...request: Parameters<Task["adopt"]>): ReturnType<Task["adopt"]> {
-    return this.#task.adopt(...request);
-  }
-
-  get(...request: Parameters<Task["get"]>): ReturnType<Task["get"]> {
-    return this.#task.get(...request);
-  }
-
-  change(...request: Parameters<Task["change"]>): ReturnType<Task["change"]> {
-    return this.#task.change(...request);
-  }
-
-  perform(...request: Parameters<Task["perform"]>): ReturnType<Task["perform"]> {
-    return this.#task.perform(...request);
-  }
-
-  query(...request: Parameters<Task["query"]>): ReturnType<Task["query"]> {
-    return this.#task.query(...request);
-  }
-
-  callBack(...request: Parameters<Task["callBack"]>): ReturnType<Task["callBack"]> {
-    return this.#task.callBack(...request);
-  }
-
-  delete(...request: Parameters<Task["delete"]>): ReturnType<Task["delete"]> {
-    return this.#task.delete(...request);
-  }
-
-  disconnect(...request: Parameters<Task["disconnect"]>): Promise<void> {
-    return this.#task.disconnect(...request);
-  }
-
-  expire(before: number): ReturnType<Task["expire"]> {
-    return this.#task.expire(before);
-  }
-
-  nudge(...request: Parameters<Task["nudge"]>): ReturnType<Task["nudge"]> {
-    return this.#task.nudge(...request);
+  static {
+    forward(TaskObject.prototype, (object) => object.#task, FORWARDED);
   }
 
   override alarm(): Promise<void> {
@@ -108,8 +80,7 @@ export abstract class TaskObject extends DurableObject<Env> {
   }
 }
 
-/** A task's stub is typed from `Task`, so that its generic methods keep their types across RPC. */
-export type TaskStub = Pick<Task, keyof Task & keyof TaskObject> & Pick<TaskObject, "fetch">;
+export type TaskStub = Forwarded<typeof FORWARDED> & Pick<TaskObject, "fetch">;
 
 function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {
   return {

@@ -1,26 +1,39 @@
 import { DurableObject } from "#durable-object";
 import type { Pinned } from "../config/configs.ts";
-import type { Document } from "../config/document.ts";
 import type { Env } from "../harness/run-context.ts";
-import type { Amount } from "../run/daily.ts";
-import type { Caller, Refusal } from "../task/access.ts";
-import type { Terms } from "../task/host.ts";
-import type { Action, AuditEntry } from "../task/outbox/audit.ts";
-import type { Report } from "../task/views/report.ts";
-import type { Tally } from "../task/views/tally.ts";
-import type { AuditLog, AuditPage } from "../tenant/audit-log.ts";
-import type { Restriction, RestrictionFilter } from "../tenant/restrictions.ts";
-import type { Schedules, ShownSchedule } from "../tenant/schedules.ts";
-import type { Query } from "../tenant/selection.ts";
+import type { RestrictionFilter } from "../tenant/restrictions.ts";
 import { openService, type Service } from "../tenant/services.ts";
-import type { StatsAnswer, StatsQuery } from "../tenant/stats.ts";
-import type { TaskIndex } from "../tenant/task-index.ts";
 import { Tenant } from "../tenant/tenant.ts";
-import type { Change, Offer, VersionEntry, Versions } from "../tenant/versions.ts";
-import { invoke } from "../util/remote.ts";
+import type { Offer } from "../tenant/versions.ts";
+import { invoke, type Remote } from "../util/remote.ts";
 import type { Deployment } from "./deployment.ts";
+import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
 import { TENANT, taskOf } from "./stubs.ts";
+
+const FORWARDED = {
+  findConfig: ({ versions }) => versions.find.bind(versions),
+  listConfigs: ({ versions }) => versions.list.bind(versions),
+  putConfig: (tenant) => tenant.putConfig.bind(tenant),
+  report: (tenant) => tenant.report.bind(tenant),
+  count: (tenant) => tenant.count.bind(tenant),
+  addToAudit: ({ audit }) => audit.add.bind(audit),
+  auditNow: ({ audit }) => audit.addNow.bind(audit),
+  audit: ({ audit }) => audit.list.bind(audit),
+  restrict: (tenant) => tenant.restrict.bind(tenant),
+  restrictionOf: ({ restrictions }) => restrictions.of.bind(restrictions),
+  termsFor: (tenant) => tenant.termsFor.bind(tenant),
+  schedules: ({ schedules }) => schedules.list.bind(schedules),
+  runSchedule: ({ schedules }) => schedules.start.bind(schedules),
+  spentToday: ({ spending }) => spending.today.bind(spending),
+  tasks: ({ index }) => index.tasks.bind(index),
+  asks: ({ index }) => index.asks.bind(index),
+  inbox: ({ index }) => index.inbox.bind(index),
+  stats: ({ stats }) => stats.query.bind(stats),
+  callPart: (tenant) => tenant.callPart.bind(tenant),
+} satisfies Forwarding<Tenant>;
+
+export type TenantStub = Remote<TenantObject & Forwarded<typeof FORWARDED>>;
 
 /** Hosts the deployment's config versions, its index of tasks and its statistics, or else one service. */
 export abstract class TenantObject extends DurableObject<Env> {
@@ -28,97 +41,27 @@ export abstract class TenantObject extends DurableObject<Env> {
   #opened: Tenant | undefined;
   #service: Service | undefined;
 
-  /** A Worker hands over the config that it was deployed with, since this object may run older code.
-   * The restrictions come with the answer if they have changed since the version that it knows. */
+  static {
+    forward(TenantObject.prototype, (object) => object.#tenant, FORWARDED);
+  }
+
+  /**
+   * A Worker hands over the config that it was deployed with, since this object may run older code.
+   * The restrictions come with the answer if they have changed since the version that it knows.
+   */
   currentConfig(offer?: Offer, restrictions = Infinity): Pinned & { filter?: RestrictionFilter } {
     if (offer) this.#tenant.takeDeployed(offer);
     const filter = this.#tenant.restrictions.filterAfter(restrictions);
     return { ...this.#tenant.versions.current(), ...(filter && { filter }) };
   }
 
-  findConfig(version?: string, back?: number): ReturnType<Versions["find"]> {
-    return this.#tenant.versions.find(version, back);
-  }
-
-  listConfigs(limit: number, before?: string): VersionEntry[] {
-    return this.#tenant.versions.list(limit, before);
-  }
-
-  putConfig(document: Document, change: Change, restores?: string): Pinned | Refusal {
-    return this.#tenant.putConfig(document, change, restores);
-  }
-
-  report(report: Report): void {
-    this.#tenant.report(report);
-  }
-
-  count(tally: Tally): void {
-    this.#tenant.count(tally);
-  }
-
   forget(...taskIds: string[]): void {
     for (const taskId of taskIds) this.#tenant.forget(taskId);
-  }
-
-  addToAudit(entries: AuditEntry[]): void {
-    this.#tenant.audit.add(entries);
-  }
-
-  auditNow(done: Action): number {
-    return this.#tenant.audit.addNow(done);
-  }
-
-  audit(page: Parameters<AuditLog["list"]>[0]): AuditPage {
-    return this.#tenant.audit.list(page);
-  }
-
-  restrict(...request: Parameters<Tenant["restrict"]>): RestrictionFilter {
-    return this.#tenant.restrict(...request);
-  }
-
-  restrictionOf(user: string): Restriction {
-    return this.#tenant.restrictions.of(user);
-  }
-
-  termsFor(user: string, sender?: string): Terms {
-    return this.#tenant.termsFor(user, sender);
-  }
-
-  schedules(): ShownSchedule[] {
-    return this.#tenant.schedules.list();
   }
 
   /** The address at which a Worker last began to serve, or else nothing. */
   baseUrl(): string {
     return this.#tenant.schedules.origin;
-  }
-
-  runSchedule(name: string, key: string): ReturnType<Schedules["start"]> {
-    return this.#tenant.schedules.start(name, key);
-  }
-
-  spentToday(user: string): Amount {
-    return this.#tenant.spending.today(user);
-  }
-
-  tasks(caller: Caller, query: Query): ReturnType<TaskIndex["tasks"]> {
-    return this.#tenant.index.tasks(caller, query);
-  }
-
-  asks(caller: Caller, query: Query): ReturnType<TaskIndex["asks"]> {
-    return this.#tenant.index.asks(caller, query);
-  }
-
-  inbox(...request: Parameters<TaskIndex["inbox"]>): ReturnType<TaskIndex["inbox"]> {
-    return this.#tenant.index.inbox(...request);
-  }
-
-  stats(query: StatsQuery): StatsAnswer {
-    return this.#tenant.stats.query(query);
-  }
-
-  callPart(feature: string, method: string, args: unknown[]): unknown {
-    return this.#tenant.callPart(feature, method, args);
   }
 
   serve(name: string, method: string, args: unknown[]): unknown {
