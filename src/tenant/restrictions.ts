@@ -1,5 +1,6 @@
 import type { Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
+import { metaOf } from "./schema.ts";
 
 export interface Restriction {
   /** Tokens that were issued to the user up to this time are void. It is 0 if none were revoked. */
@@ -37,11 +38,10 @@ export class Restrictions {
 
   constructor(storage: Storage) {
     this.#storage = storage;
-    const meta = <Value>(key: string): Value | undefined =>
-      storage.exec<{ value: Value }>("SELECT value FROM meta WHERE key = ?", key)[0]?.value;
+    const meta = metaOf(storage);
     this.#filter = {
-      version: meta<number>("restrictions") ?? 0,
-      bits: new Uint8Array(meta<ArrayBuffer>("restricted") ?? new ArrayBuffer(FILTER_BYTES)),
+      version: meta.get("restrictions") ?? 0,
+      bits: new Uint8Array(meta.get("restricted") ?? new ArrayBuffer(FILTER_BYTES)),
     };
   }
 
@@ -61,6 +61,7 @@ export class Restrictions {
     const filter = { version: this.#filter.version + 1, bits: this.#filter.bits.slice() };
     const [byte, mask] = placeOf(user);
     filter.bits[byte] = (filter.bits[byte] ?? 0) | mask;
+    const meta = metaOf(this.#storage);
     transaction(() => {
       exec(
         "INSERT OR REPLACE INTO restrictions VALUES (?, ?, ?)",
@@ -68,11 +69,8 @@ export class Restrictions {
         revokedAt,
         Number(isBlocked),
       );
-      exec(
-        "INSERT OR REPLACE INTO meta VALUES ('restrictions', ?), ('restricted', ?)",
-        filter.version,
-        filter.bits.buffer,
-      );
+      meta.set("restrictions", filter.version);
+      meta.set("restricted", filter.bits.buffer);
     });
     this.#filter = filter;
     return filter;

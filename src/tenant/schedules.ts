@@ -8,6 +8,7 @@ import { LIMITS } from "../util/limits.ts";
 import { digest } from "../util/text.ts";
 import { iso } from "../util/time.ts";
 import type { TenantHost } from "./host.ts";
+import { metaOf } from "./schema.ts";
 
 export interface ShownSchedule extends Pick<Schedule, "agent" | "cron" | "timeZone"> {
   name: string;
@@ -66,8 +67,7 @@ export class Schedules {
 
   /** Notes the deployment's address, to which the services that a scheduled task calls may call back. */
   noteOrigin(origin: string): void {
-    if (origin !== this.origin)
-      this.#host.storage.exec("INSERT OR REPLACE INTO meta VALUES ('origin', ?)", origin);
+    if (origin !== this.origin) metaOf(this.#host.storage).set("origin", origin);
   }
 
   list(): ShownSchedule[] {
@@ -165,10 +165,7 @@ export class Schedules {
   }
 
   get origin(): string {
-    return (
-      this.#host.storage.exec<{ value: string }>("SELECT value FROM meta WHERE key = 'origin'")[0]
-        ?.value ?? ""
-    );
+    return metaOf(this.#host.storage).get("origin") ?? "";
   }
 
   get #current(): Record<string, Schedule> {

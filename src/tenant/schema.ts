@@ -1,6 +1,21 @@
 import { type Cell, type Counts, noCounts } from "../task/views/tally.ts";
+import { required } from "../util/assert.ts";
 import { mapValues } from "../util/json.ts";
+import { MetaTable } from "../util/meta.ts";
 import type { Storage } from "../util/platform.ts";
+
+interface TenantMeta {
+  format: number;
+  /** The config's text as it was last deployed. */
+  deployedText: string;
+  /** The address at which a Worker last began to serve. */
+  origin: string;
+  /** The version and the bits of the filter of restricted users. */
+  restrictions: number;
+  restricted: ArrayBuffer;
+}
+
+export const metaOf = (storage: Storage): MetaTable<TenantMeta> => new MetaTable(storage);
 
 /**
  * The steps that make each format of the Tenant's tables from the one before. A new Tenant runs
@@ -115,9 +130,11 @@ function fillCells(exec: Storage["exec"]): void {
 }
 
 /** Brings the Tenant's tables to the present format. It is one transaction, so a crash leaves the old one. */
-export function migrateTenant({ exec, transaction }: Storage): void {
+export function migrateTenant(storage: Storage): void {
+  const { exec, transaction } = storage;
+  const meta = metaOf(storage);
   const exists = exec("SELECT 1 FROM sqlite_master WHERE name = 'meta'").length > 0;
-  const stored = exists ? Number(exec("SELECT value FROM meta WHERE key = 'format'")[0]?.value) : 0;
+  const stored = exists ? required(meta.get("format"), "the Tenant's format") : 0;
   if (stored === FORMATS.length) return;
   if (stored > FORMATS.length) {
     throw new Error(
@@ -129,6 +146,6 @@ export function migrateTenant({ exec, transaction }: Storage): void {
       if (typeof step === "string") exec(step);
       else step(exec);
     }
-    exec("INSERT OR REPLACE INTO meta VALUES ('format', ?)", FORMATS.length);
+    meta.set("format", FORMATS.length);
   });
 }

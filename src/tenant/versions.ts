@@ -5,6 +5,7 @@ import { unlessEmpty } from "../util/json.ts";
 import type { Clock, Storage } from "../util/platform.ts";
 import { digest } from "../util/text.ts";
 import { mergeDeploy } from "./deploy-merge.ts";
+import { metaOf } from "./schema.ts";
 
 export interface Change {
   by: string;
@@ -103,7 +104,7 @@ export class Versions {
         ? mergeDeploy({ lastDeployed: lastDeployed ?? { text: "{}" }, live, file }, this.#configs)
         : { document: file, overrode: [] };
     this.put(document, { by: "deploy", overrode: unlessEmpty(overrode) });
-    exec("INSERT OR REPLACE INTO meta VALUES ('deployedText', ?)", file.text);
+    metaOf(this.#storage).set("deployedText", file.text);
     exec("INSERT OR REPLACE INTO sources VALUES (?, ?)", DEPLOYED, file.source ?? null);
   }
 

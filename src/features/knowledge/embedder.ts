@@ -46,8 +46,8 @@ export class Embedder {
     const endpoint = endpointOf(model, surroundings, env);
     const name = endpoint.ok
       ? digest(JSON.stringify([endpoint.value.owner, model.params]))
-      : (this.#store.meta<string>("embedder") ?? "");
-    if (name !== this.#store.meta("embedder"))
+      : (this.#store.meta.get("embedder") ?? "");
+    if (name !== this.#store.meta.get("embedder"))
       storage.transaction(() => this.#store.changeEmbedder(name));
     if (!this.#isDue && this.#store.toEmbed(1).length > 0) this.#wakeAt(clock.now());
     return { model, surroundings, name };
@@ -76,7 +76,7 @@ export class Embedder {
           chosen,
           passages.map(({ text }) => text),
         );
-        if (chosen.name !== this.#store.meta("embedder")) continue;
+        if (chosen.name !== this.#store.meta.get("embedder")) continue;
         const pairs = vectors.map((vector, index): [number, Float32Array] => [
           passages[index]?.id ?? 0,
           vector,

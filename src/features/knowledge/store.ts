@@ -1,5 +1,6 @@
 import type { Scores } from "../../search/fuse.ts";
 import { indexedFormOf, quotedTermsOf } from "../../search/terms.ts";
+import { MetaTable } from "../../util/meta.ts";
 import type { Storage } from "../../util/platform.ts";
 import { digest } from "../../util/text.ts";
 import type { Document, Hit, Listed } from "./document.ts";
@@ -25,21 +26,19 @@ const WITH_TITLES = "FROM passages JOIN documents ON documents.id = document";
 /** One knowledge base's documents, their passages, and the two indexes of those. */
 export class KnowledgeStore {
   readonly vectors: VectorIndex;
+  readonly meta: MetaTable<{ passages: number; embedder: string }>;
   readonly #exec: Storage["exec"];
 
   constructor(storage: Storage) {
     this.#exec = storage.exec;
+    this.meta = new MetaTable(storage);
     this.vectors = new VectorIndex(storage);
     for (const statement of SCHEMA) storage.exec(`CREATE ${statement}`);
   }
 
-  meta<Value>(key: "passages" | "embedder"): Value | undefined {
-    return this.#exec<{ value: Value }>("SELECT value FROM meta WHERE key = ?", key)[0]?.value;
-  }
-
   /** How many passages there are, in all or in one document. */
   count(document?: string): number {
-    if (document === undefined) return this.meta<number>("passages") ?? 0;
+    if (document === undefined) return this.meta.get("passages") ?? 0;
     return this.#exec("SELECT 1 FROM passages WHERE document = ?", document).length;
   }
 
@@ -107,7 +106,7 @@ export class KnowledgeStore {
   changeEmbedder(embedder: string): void {
     this.vectors.clear();
     this.#exec("UPDATE passages SET isEmbedded = 0 WHERE isEmbedded");
-    this.#exec("INSERT OR REPLACE INTO meta VALUES ('embedder', ?)", embedder);
+    this.meta.set("embedder", embedder);
   }
 
   #rank(match: string, count: number): Scores {
@@ -133,7 +132,7 @@ export class KnowledgeStore {
       this.#exec("INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)", terms);
     }
     const count = this.count() + fresh.size - gone.length;
-    this.#exec("INSERT OR REPLACE INTO meta VALUES ('passages', ?)", count);
+    this.meta.set("passages", count);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Event } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
+import { MetaTable } from "../../util/meta.ts";
 import type { Storage } from "../../util/platform.ts";
 import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
 import { packRows, unpackRow } from "./rows.ts";
@@ -57,6 +58,7 @@ const ROWS_PER_READ = 64;
 export class Store {
   readonly storage: Storage;
   readonly texts: Texts;
+  readonly #meta: MetaTable<Meta>;
 
   /** The texts that a new task begins with. They are held here until `create` stores them. */
   #firstTexts: Map<string, string> | undefined;
@@ -64,6 +66,7 @@ export class Store {
   constructor(storage: Storage, firstTexts?: Map<string, string>) {
     this.storage = storage;
     this.texts = new Texts(storage);
+    this.#meta = new MetaTable(storage);
     this.#firstTexts = firstTexts;
   }
 
@@ -88,12 +91,11 @@ export class Store {
   }
 
   meta<Key extends keyof Meta>(key: Key): Meta[Key] | undefined {
-    const query = "SELECT value FROM meta WHERE key = ?";
-    return this.storage.exec<{ value: Meta[Key] }>(query, key)[0]?.value;
+    return this.#meta.get(key);
   }
 
   setMeta<Key extends keyof Meta>(key: Key, value: Meta[Key]): void {
-    this.storage.exec("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value);
+    this.#meta.set(key, value);
   }
 
   clearCrashes(): void {
