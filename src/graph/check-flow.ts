@@ -6,6 +6,7 @@ import {
   suggest,
   type Variables,
 } from "../expr/checker.ts";
+import { required } from "../util/assert.ts";
 import { isObject, type Json } from "../util/json.ts";
 import {
   END,
@@ -58,7 +59,7 @@ export function checkFlow(graph: Graph, config: GraphConfig, check: Checker): vo
   };
   for (const cycle of cyclesIn(Object.keys(graph.nodes), unbounded)) {
     const message = `the cycle ${cycle.join(" > ")} could go on for ever. Set maxVisits on one of its nodes, and lead onMaxVisits out of it.`;
-    check.at("nodes", cycle[0] ?? "").report(message);
+    check.at("nodes", required(cycle[0], "a cycle's first node")).report(message);
   }
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Checker, cyclesIn, reachable } from "../expr/checker.ts";
 import type { Names } from "../harness/check.ts";
 import { checkPrices, toolsListedBy } from "../loop/check.ts";
+import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import { checkFlow, lackIn, variablesAt } from "./check-flow.ts";
 import {
@@ -71,11 +72,14 @@ function checkGraphTools(config: GraphConfig, check: Checker): void {
     startedBy(name, config).some((each) => config.graphs[each]),
   );
   for (const cycle of cyclesIn(callers, (name) => startedBy(name, config))) {
-    const at = cycle.findIndex(
-      (name, index) => config.agents[name] && config.graphs[cycle[index + 1] ?? ""],
-    );
+    const agent = cycle
+      .slice(0, -1)
+      .find(
+        (name, at) =>
+          config.agents[name] && config.graphs[required(cycle[at + 1], "the next name")],
+      );
     const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Take the graph out of the list.`;
-    if (at >= 0) check.at("agents", cycle[at] ?? "", "tools").report(message);
+    if (agent !== undefined) check.at("agents", agent, "tools").report(message);
   }
   for (const name of callers.filter((each) => config.agents[each]?.limits.costUsd)) {
     const graphs = [...reachable([name], (each) => startedBy(each, config))].filter(
@@ -185,12 +189,13 @@ function checkNesting(config: GraphConfig, check: Checker): void {
   const names = Object.keys(config.graphs);
   const cycles = cyclesIn(names, (name) => namedIn(name, "graph", config));
   for (const cycle of cycles) {
-    const nodes = Object.entries(config.graphs[cycle.at(-2) ?? ""]?.nodes ?? {});
+    const last = required(cycle.at(-2), "the graph that closes a cycle");
+    const nodes = Object.entries(config.graphs[last]?.nodes ?? {});
     const [at = ""] =
       nodes.find(([, node]) => nodesWithin(node, config).some(({ graph }) => graph === cycle[0])) ??
       [];
     const message = `"${cycle[0]}" contains itself: ${cycle.join(" > ")}. Use a cycle with maxVisits.`;
-    check.at("graphs", cycle.at(-2) ?? "", "nodes", at).report(message);
+    check.at("graphs", last, "nodes", at).report(message);
   }
   if (cycles.length > 0) return;
 

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import type { Config } from "../config/schema.ts";
 import type { Fetch } from "../harness/run-context.ts";
+import { required } from "../util/assert.ts";
 import { type JsonObject, messageOf, parseExactly } from "../util/json.ts";
 import { reject } from "./errors.ts";
 
@@ -46,5 +47,7 @@ export async function verifyTenantToken(
     reject("unauthorized", "The token's azp is not among auth.authorizedParties.");
   }
   // The library's own reading of the claims would round a long numeric id.
-  return parseExactly(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
+  return parseExactly(
+    Buffer.from(required(token.split(".")[1], "a verified token's claims"), "base64url").toString(),
+  );
 }

@@ -55,7 +55,9 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
 
   // Only a turn that waits for its own input has nothing to lose by stopping.
   isBeside: (_state, { shared, turn }) =>
-    !shared.guards.unchecked.some((said) => ["input", "piece"].includes(roleIn(turn, said) ?? "")),
+    !shared.guards.unchecked.some((said) =>
+      ["input", "piece"].some((role) => role === roleIn(turn, said)),
+    ),
 
   childInputs: (state, context) => ({
     model({ name }) {

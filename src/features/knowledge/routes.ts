@@ -4,6 +4,7 @@ import { suggest } from "../../expr/checker.ts";
 import { type ApiRequest, type App, route } from "../../http/api.ts";
 import { addToAudit } from "../../http/audit.ts";
 import { reject, unlessRefused } from "../../http/errors.ts";
+import { required } from "../../util/assert.ts";
 import { documentSchema, listedSchema } from "./document.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { missesIn } from "./misses.ts";
@@ -71,7 +72,8 @@ export function knowledgeRoutes(app: App): void {
     summary: "Gets a document, with its text",
     role: "staff",
     answer: listedSchema.extend({ text: z.string(), format: documentSchema.shape.format }),
-    handle: (request) => withBase(request, (base) => base.get(request.params.id ?? "")),
+    handle: (request) =>
+      withBase(request, (base) => base.get(required(request.params.id, "the document's id"))),
   });
 
   route(app, {

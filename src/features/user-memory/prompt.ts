@@ -59,7 +59,7 @@ function foldUserFacts(transcript: Transcript, { shared, read }: FoldContext<Loo
   if (isStale) transcript.userFacts = shared.userFacts;
 }
 
-/** EventMap are quoted, since they began as a user's words, and must not pass for instructions. */
+/** Facts are quoted, since they began as a user's words, and must not pass for instructions. */
 const lineOf = (fact: string): string => `\n- ${JSON.stringify(fact)}`;
 
 function userFactsText({ agent, transcript, context }: Loop, boundBytes: number): string {

@@ -75,7 +75,7 @@ function search(spec: RecallSpec, context: HarnessContext): Intent {
     if (!model) return { ...about, ok: true, usage: {}, passages: byWords() };
     try {
       const batches = archives.map((archive) => batchOf(archive, name));
-      const newest = batches.at(-1) ?? "";
+      const newest = required(batches.at(-1), "an archive");
       const texts = io.searchIndex.has(newest) ? [] : embeddable;
       const { vectors, tokens } = await embed(model, [query, ...texts], context, io);
       const indexed = texts.map((text, index) => ({ text, vector: vectors[index + 1] }));

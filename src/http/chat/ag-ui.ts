@@ -4,6 +4,7 @@ import type { PastMessage } from "../../task/chat/history.ts";
 import type { ChatPart } from "../../task/chat/projection.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
 import type { Consent, IncomingMessage } from "../../task/chat/request.ts";
+import { required } from "../../util/assert.ts";
 import { isObject } from "../../util/json.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
@@ -71,7 +72,11 @@ export function agUiRoutes(app: App): void {
     query: historyQuery,
     answer: historyAnswer(z.looseObject({ id: z.string(), role: z.string() })),
     async handle(request) {
-      const chat = await Chat.open(request, request.params.agent ?? "", request.params.threadId);
+      const chat = await Chat.open(
+        request,
+        required(request.params.agent, "the agent's name"),
+        request.params.threadId,
+      );
       return showHistory(await chat.history(request.query), agUiMessages);
     },
   });

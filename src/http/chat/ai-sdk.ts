@@ -4,6 +4,7 @@ import type { PastMessage } from "../../task/chat/history.ts";
 import type { ChatPart } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
 import { type Consent, hashOf, type IncomingMessage } from "../../task/chat/request.ts";
+import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
@@ -35,7 +36,7 @@ const bodySchema = z.looseObject({
 
 export function aiSdkRoutes(app: App): void {
   const chatIn = (request: ApiRequest, id = request.params.chatId): Promise<Chat> =>
-    Chat.open(request, request.params.agent ?? "", id);
+    Chat.open(request, required(request.params.agent, "the agent's name"), id);
 
   route(app, {
     on: "POST /v1/ai-sdk/{agent}",

@@ -1,3 +1,4 @@
+import { required } from "../../util/assert.ts";
 import { type App, route } from "../api.ts";
 import { streamFrom, taskIn } from "../tasks.ts";
 
@@ -7,7 +8,10 @@ export function fileRoutes(app: App): void {
     summary: "Gets a file of one of the task's messages, as an attachment",
     async handle(request) {
       const { c, caller, params } = request;
-      const file = await streamFrom(taskIn(request), { caller, fileId: params.fileId ?? "" });
+      const file = await streamFrom(taskIn(request), {
+        caller,
+        fileId: required(params.fileId, "the file's id"),
+      });
       return c.newResponse(file.body, file);
     },
   });

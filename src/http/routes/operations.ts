@@ -4,6 +4,7 @@ import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
+import { required } from "../../util/assert.ts";
 import { isTimeZone } from "../../util/cron.ts";
 import { digest } from "../../util/text.ts";
 import { DAY_MS } from "../../util/time.ts";
@@ -57,7 +58,7 @@ export function operationRoutes(app: App): void {
     summary: "Deletes all of one user's tasks",
     role: "staff",
     answer: deletedSchema,
-    handle: (request) => deleteTasksOf(request.params.user ?? "", request),
+    handle: (request) => deleteTasksOf(required(request.params.user, "the user's id"), request),
   });
 
   route(app, {

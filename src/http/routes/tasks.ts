@@ -6,6 +6,7 @@ import { summarySchema } from "../../api/task.ts";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import { isStaff } from "../../task/access.ts";
+import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";
@@ -187,7 +188,11 @@ export function taskRoutes(app: App): void {
       // A reply is a message by another route, and costs as much.
       if (request.body.decision === "reply") await requireUserRate(request);
       const { pinned: config } = await request.deployment.current(request.env);
-      const decision = { ...request.body, askId: request.params.askId ?? "", config };
+      const decision = {
+        ...request.body,
+        askId: required(request.params.askId, "the ask's id"),
+        config,
+      };
       return taskIn(request).change("answer", request.caller, decision, request.query.wait);
     },
   });

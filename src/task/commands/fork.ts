@@ -169,7 +169,7 @@ function textsOf(events: Event[], journal: JournalReader): Map<string, string> |
     size += text.length;
     if (size > LIMITS.forkChars) return undefined;
     for (const [, id, version] of text.matchAll(/"\$stored":"(\w+)"|"configVersion":"([\w-]+)"/g)) {
-      const name = id ? valueName(id) : configName(version ?? "");
+      const name = id ? valueName(id) : configName(required(version, "a config's version"));
       const found = texts.has(name) ? undefined : journal.text(name);
       if (found === undefined) continue;
       texts.set(name, found);

@@ -4,6 +4,7 @@ import { toolScope } from "../../harness/tool/scope.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import type { EventBody } from "../../run/events.ts";
 import { lazily } from "../../run/values.ts";
+import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Journal } from "./journal.ts";
@@ -16,7 +17,8 @@ export function cardFor(
 ): Card | undefined {
   if (body.type !== "run.ended" || body.kind !== "tool" || body.status !== "done") return undefined;
   const show = journal.config.catalog[body.name]?.show;
-  const run = show === undefined ? undefined : journal.tree?.runs.get(path ?? "");
+  const run =
+    show === undefined ? undefined : journal.tree?.runs.get(required(path, "the path of a call"));
   const call = run && toolStateOf(run);
   if (show === undefined || !call || call.spec.verifying) return undefined;
 

@@ -46,7 +46,7 @@ export function graphAt(
     config = pinnedIn(timeline, journal);
     if (event.type !== "run.ended") continue;
     if (event.path === started.path) break;
-    const isOwnNode = parentPath(event.path ?? "") === started.path;
+    const isOwnNode = parentPath(required(event.path, "the path of a run")) === started.path;
     const held = isOwnNode ? caseThatHeld(event, timeline, config) : undefined;
     if (held !== undefined) cases[event.seq] = held;
   }
@@ -57,7 +57,7 @@ export function graphAt(
 
 /** The journal has only where a switch led, and two cases may lead there, so they are judged again. */
 function caseThatHeld(ended: Event, timeline: Timeline, config: Config): number | undefined {
-  const run = timeline.tree?.runs.get(ended.path ?? "");
+  const run = timeline.tree?.runs.get(required(ended.path, "the path of a run"));
   const node = run && isKind(run.spec, "node") && nodeAt(run.spec, config);
   const exits = node ? forwardExits(node, config) : [];
   if (!run || !exits.some(({ when }) => when)) return undefined;
