@@ -53,7 +53,10 @@ export class Deployment {
     console.error(this.bundled.message);
   }
 
-  /** Notes that the isolate takes requests. Only such a one is sure to run the latest deploy. */
+  /**
+   * Notes that the isolate serves requests. Only an isolate that does is sure to run the latest
+   * deploy, so only it offers its config.
+   */
   async beginServing(origin: string, env: Env): Promise<void> {
     const hasNews = this.#origin === undefined || (this.#origin === "" && origin !== "");
     if (!hasNews || !this.bundled.ok) return;

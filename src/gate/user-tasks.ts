@@ -5,7 +5,7 @@ import { DAY_MS, HOUR_MS } from "../util/time.ts";
 /** The task is the user's own, or they have opened a socket to it. */
 export type Tie = "own" | "socket";
 
-/** A task has long been in the Tenant's index by then. */
+/** A task's row is kept for this long, by which time the task has reported to the Tenant's index. */
 const OWN_MS = 7 * DAY_MS;
 /** One request can visit this many tasks, since its subrequests are limited. */
 export const TASKS_PER_REQUEST = 900;
@@ -45,7 +45,10 @@ export class UserTasks {
     );
   }
 
-  /** The latest of a user's tasks, and one more than a request can visit if there are so many. */
+  /**
+   * The latest of a user's tasks. It gives one more than a request can visit, so that the caller
+   * can tell whether more remain.
+   */
   list(user: string, tie: Tie): string[] {
     const query = "SELECT taskId FROM ties WHERE user = ? AND tie = ? ORDER BY at DESC LIMIT ?";
     return this.#exec<{ taskId: string }>(query, digest(user), tie, TASKS_PER_REQUEST + 1).map(

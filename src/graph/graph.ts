@@ -140,13 +140,14 @@ export const graphRun: Kind<GraphSpec, GraphState, GraphContext> = {
   },
 
   beforeEnd({ unwinding, startSeq }, outcome, context) {
-    // Where a graph above is being stopped too, that one undoes everything, so that it is all in one order.
+    // If a parent graph is being stopped too, it runs all the undos, so that they run in one
+    // reverse order.
     if (unwinding || outcome.status === "done" || context.isStoppingAbove("graph"))
       return undefined;
     return nextUndo(context, startSeq) && { note: { type: "graph.unwinding", ...outcome } };
   },
 
-  // Like a write in flight, an unwinding is never cut short.
+  // A graph that is undoing its work is never cut short, just as a write in flight is not.
   effect: ({ unwinding }) => unwinding && "unsettled",
 
   bounds: ({ spec }, { config }) => config.graphs[spec.name] ?? { limits: {} },

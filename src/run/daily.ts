@@ -23,7 +23,7 @@ export const amountOf = (usage: Partial<Usage>): Amount => ({
 export const plus = (total: Amount, part: Amount, times = 1): Amount =>
   amountFrom((measure) => total[measure] + times * part[measure]);
 
-/** Sums of dollars are not exact, and so little must not decide anything. */
+/** Sums of dollars have rounding errors, so a difference smaller than this is ignored. */
 const ROUNDING = 1e-9;
 
 /** The first measure in which an amount is over a bound, if it is over in any. */
@@ -32,7 +32,7 @@ export const excessOf = (amount: Amount, bound: Partial<Amount>): keyof Amount |
 
 /** A task's request to hold part of a budget. It states totals, so it is safe to repeat. */
 export interface Claim {
-  /** Names one stretch of one task's work, within one day. */
+  /** Identifies the holder: one task, on one day, from one point in its journal. */
   holder: string;
   day: number;
   /** What the holder has spent or has in flight, and what its next call may cost. */

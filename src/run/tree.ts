@@ -261,7 +261,7 @@ export class Tree {
     for (const child of run.children) this.stop(child, CANCELLED);
   }
 
-  /** Has a run and all its descendants asked for their next moves. */
+  /** Marks a run and all its descendants, so that each is asked for its next move. */
   touchAll(run: Run): void {
     this.touched.add(run);
     for (const child of run.children) this.touchAll(child);

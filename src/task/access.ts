@@ -30,7 +30,7 @@ export const usersBehind = ({ id, token }: Caller): string[] => [
 /** The ids of visitors begin with this, and no other id may. */
 export const VISITOR = "visitor:";
 
-/** So do the ids under which schedules start their tasks. */
+/** The ids under which schedules start their tasks begin with this, and no other id may. */
 export const SCHEDULE = "schedule:";
 
 export function mayStart(

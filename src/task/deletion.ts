@@ -20,9 +20,12 @@ import { waitingSince } from "./views/inbox.ts";
 export interface Deletion {
   /** The task's user is being erased, so nothing more of theirs may be sent. */
   dropsWebhooks?: boolean;
-  /** Who deletes it. Nobody does when its time is up. */
+  /** Who deletes it. It is absent if retention does. */
   by?: string;
-  /** Its time is up. Nobody will ask again, so it deletes itself once it has undone its work. */
+  /**
+   * Retention deletes it. No request will come again, so the task deletes itself once it has undone
+   * its work.
+   */
   isExpired?: true;
 }
 
@@ -55,7 +58,10 @@ export function windDown(
   return true;
 }
 
-/** Whether only the task's user could still move it. A trial's asks reach no Inbox, so nobody answers them. */
+/**
+ * Whether the task waits for nobody but its user, so that retention may delete it. A trial's asks
+ * for staff do not count, since they reach no Inbox.
+ */
 export function isAbandoned(journal: Journal): boolean {
   const { tree, state, status } = journal;
   if (state.paused || state.isHeld || (waitingSince(journal) && !state.trial)) return false;

@@ -49,17 +49,20 @@ declare module "../run/feature.ts" {
     screen?(shared: SharedState, agent: string): Spec | undefined;
     /** Whether a regenerate of this message must run nothing, and give the same reply again. */
     keepsReply?(messageSeq: number, journal: JournalReader): boolean;
-    /** What a person said in one of its events that is no message, and that can be the source of a value. */
+    /**
+     * The text that a person wrote in one of the feature's events, other than in a message.
+     * Grounding accepts it as the source of a value.
+     */
     saidIn?(event: Event): Ref<unknown> | undefined;
-    /** Since when it has needed staff to look at the task, if it does. */
+    /** Since when the feature has needed staff to look at the task, if it does. */
     needsStaffSince?(shared: SharedState): number | undefined;
     /** What to tell a user whose turn waits, in place of the usual notice. */
     notice?(journal: JournalReader): Notice | undefined;
-    /** What it adds to the means of every attempt. */
+    /** What the feature adds to the `io` that every attempt is given. */
     io?(journal: Journal): Partial<HarnessIo>;
     /** Runs before retention deletes a task. */
     beforeExpiry?(journal: Journal): Promise<void>;
-    /** It adds their types to `Commands`. */
+    /** The feature's commands. It must also add their types to `Commands`. */
     commands?: Record<string, Command>;
     timer?: Timer;
     sinks?: Record<string, Sink>;

@@ -20,7 +20,7 @@ export interface GatePort {
   release(ticket: string, isUnused?: boolean): Promise<void>;
 }
 
-/** What the Tenant knows that a turn which starts by itself needs. */
+/** What a turn that starts without a request, such as a follow-up, must ask the Tenant first. */
 export interface Terms {
   config: Pinned;
   isBlocked: boolean;

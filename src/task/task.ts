@@ -154,7 +154,10 @@ export class Task {
     return isRefusal(driver) ? driver : replyFrames(driver, caller, reading);
   }
 
-  /** Has `open` accept a socket for a caller who may have one, and sends it the events after `after`. */
+  /**
+   * Checks that the caller may have a socket, calls `open` to accept it, and sends it the events
+   * after `after`.
+   */
   subscribe<Opened>(
     caller: Caller,
     after: number,
@@ -174,7 +177,8 @@ export class Task {
       users: usersBehind(caller),
     });
     this.#sockets.flush(driver);
-    // Every alarm ends by setting the next for the first token to expire, so one alarm is enough.
+    // Each alarm sets the next one for the time when the first token expires. So an alarm is needed
+    // now only if this token expires before all the others.
     if (expiresFirst) this.#host.storage.setAlarm(this.#host.clock.now());
     return opened;
   }
@@ -269,7 +273,8 @@ export class Task {
         code: "crashLoop",
         message: `Its object crashed ${crashes} times in a row.`,
       };
-      // While an agent answers beside a wait, nothing else is at work, and the wait must outlast it.
+      // If a second agent is answering the user while a call waits for staff, only that agent can
+      // have crashed. It fails alone, and the call keeps waiting.
       const path = answeringRunOf(journal.tree)?.path ?? ROOT;
       journal.append({ type: "run.stopping", status: "failed", reason }, { path });
     }

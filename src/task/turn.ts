@@ -54,7 +54,8 @@ export const turnRun: Kind<TurnSpec, State, TaskContext> = {
   next({ spec, child, outcome, unanswered, isScreening }, context) {
     const screen = screenFor(spec.name, context.features, context.shared);
     if (!child && !outcome) {
-      // Such an input cannot be put together until it is known which of its pieces pass.
+      // An input that joins several held messages cannot be made until the screen has said which of
+      // them pass.
       if (spec.pieces && isScreening) return undefined;
       if (spec.pieces && screen) return { start: screen };
       return start(spec, context);

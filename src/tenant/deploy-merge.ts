@@ -37,7 +37,10 @@ export function mergeDeploy(
 /** A key of a section, such as one tool or one agent, or else a whole setting, such as `system`. */
 type Entry = [section: string, name?: string];
 
-/** Each side is valid alone, but one may use what the other has removed. The file then has its way. */
+/**
+ * The file and the live config are each valid, but one may use what the other has removed. The file
+ * then wins.
+ */
 function withoutNewIssues(
   merged: JsonObject,
   live: JsonObject,

@@ -123,7 +123,10 @@ function rangeOfMean(sum: number, squared: number, count: number): Range {
   return [Math.max(0, sum / count - half), sum / count + half];
 }
 
-/** The times at the ranks that chance could have put in this one's place, widened by the scale's step. */
+/**
+ * The confidence interval of a percentile: the times at the lowest and highest rank that it could
+ * have by chance, widened by one step of the scale.
+ */
 function rangeOfPercentile(times: Counts["times"], rank: number): Range {
   const count = Object.values(times).reduce((sum, each) => sum + each, 0);
   const half = Z * Math.sqrt((rank * (1 - rank)) / count);

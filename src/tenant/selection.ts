@@ -37,7 +37,8 @@ export function selectionOf(
     conditions.push(sql);
     values.push(...bound);
   };
-  // The indexes of users and agents go on by status, so every status is named where none is asked for.
+  // The indexes by user and by agent have `status` as their next column, so a query with no status
+  // must list them all to use one.
   const possible = onlyAsking ? MAY_ASK : STATUSES;
   const statuses = query.status ? [query.status] : possible;
   where(`status IN (${statuses.map(() => "?")})`, ...statuses);

@@ -86,7 +86,10 @@ export class Sweep {
     });
   }
 
-  /** Only the task knows whether it is still stored, so only its word takes it off the list. */
+  /**
+   * Only the task knows whether it is still stored, so it leaves the list only once it has said
+   * that it is gone.
+   */
   async #expireOrList(id: string, before: number): Promise<Report | undefined> {
     const report = await this.#host.task(id).expire(before);
     if (report) this.#listing.report(report);

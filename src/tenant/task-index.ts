@@ -17,7 +17,10 @@ type Row = { id: string; created: number };
 
 /** An inbox's counts stop here, so that a page costs the same however many wait. */
 const MOST_COUNTED = 1000;
-/** This is added to the time of a takeover, so that a task which needs nothing now comes last. */
+/**
+ * This is added to the time of a takeover, so that tasks which staff already have sort after those
+ * that wait.
+ */
 const IN_HAND = 1e14;
 
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };

@@ -47,7 +47,7 @@ const numberOf = (version: string): number => Number.parseInt(version, 10) || 0;
 export const isNewer = (first: Pinned, second: Pinned): boolean =>
   numberOf(first.version) > numberOf(second.version);
 
-/** A Worker's word of the config that it was deployed with. */
+/** The config that a Worker was deployed with, as it offers that to the Tenant. */
 export interface Offer {
   document: Document;
   /** When the Worker's isolate took its first request. */

@@ -18,7 +18,8 @@ declare module "../../harness/run-context.ts" {
 
 export function foldEscalation(event: Event, { state: { shared } }: Timeline): void {
   const { type, message, at } = event;
-  // Whoever wrote while an approval was open may have been answering staff, who must then see it.
+  // A user who wrote while an approval was open may have been answering staff, so staff must see
+  // the message.
   if (type === "task.escalated" || message?.isToStaff) shared.escalatedAt ??= at;
   const isAnswered =
     (message && isStaffReply(message)) || (endsTurn(event) && event.status === "done");

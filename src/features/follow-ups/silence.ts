@@ -5,7 +5,10 @@ import { ROOT } from "../../run/tree.ts";
 export interface Silence {
   /** When anything was last said, or a turn or a takeover ended. */
   since: number;
-  /** This silence has had its follow-up, or is to have none. Only the user can begin another. */
+  /**
+   * The follow-up for this silence has been sent or skipped. There is no other until the user
+   * writes again.
+   */
   isSpent?: boolean;
   retryAt?: number;
   /** Staff had the conversation at the last event. */

@@ -20,7 +20,7 @@ export const followUp: Timer = {
     const { silence } = state.shared;
     const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
     if (!settings || silence.isSpent || isHeld || paused || queue.length > 0) return undefined;
-    // Nobody would read it in any of these.
+    // No user reads a side call, a fork, a trial or a scheduled task, so they get no follow-up.
     if (isSideCall || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },

@@ -85,7 +85,8 @@ function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timelin
     const dialogue = message.path ? state.shared.dialogue.pop() : undefined;
     add({ ...said, awaited: { turn, as: "answer" }, dialogue }, task);
   } else {
-    // An approval is no message of the agent's, and yet it is what this word replies to.
+    // The user is replying to an approval's text. That is not in the log of messages, so it is read
+    // from the ask.
     const question = tree?.asking.get(message.answers ?? "")?.ask?.message;
     add({ ...said, awaited: { turn, as: "approval" }, after: values.keep(question ?? "") }, task);
   }
@@ -123,7 +124,8 @@ function remove(said: Unchecked, task: Timeline): SpokenEntry {
     if (after === said.id) claim(answer.askId, false, task);
   guards.withheld = guards.withheld.filter(({ after }) => after !== said.id);
 
-  // A message that staff handed back may have been said again at the end.
+  // A release may have repeated a held message at the end of the transcript, so there can be two
+  // entries for it.
   const isOwn = (entry: Entry): entry is SpokenEntry =>
     entry.role !== "assistant" &&
     entry.role !== "note" &&

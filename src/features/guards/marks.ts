@@ -59,7 +59,8 @@ export function markWords(body: EventBody, journal: Journal): EventBody | undefi
     case "message.added": {
       const { message } = body;
       const guards = message.answers ? guardsFor(message.author) : [];
-      // A rule is about what an agent is given, which a word that only approves is not.
+      // A guard that is a rule protects the agent's input, so it skips a message that only approves
+      // a call. A guard with a model checks that too.
       const isChecked = guards.some(({ model }) => model || message.path || message.isToStaff);
       return isChecked ? { ...body, message: { ...message, isGuarded: true } } : undefined;
     }

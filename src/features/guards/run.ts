@@ -53,7 +53,8 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
     return undefined;
   },
 
-  // Only a turn that waits for its own input has nothing to lose by stopping.
+  // If the guards meet a limit, only their own run stops. The exception is a turn whose input is
+  // still unchecked: it has done nothing yet, so it can stop too.
   isBeside: (_state, { shared, turn }) =>
     !shared.guards.unchecked.some((said) =>
       ["input", "piece"].some((role) => role === roleIn(turn, said)),

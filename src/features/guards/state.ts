@@ -30,7 +30,7 @@ export interface Unchecked {
 }
 
 export interface GuardsState {
-  /** While there is any, no other run of the turn moves. */
+  /** No other run of the turn moves until this list is empty. */
   unchecked: Unchecked[];
   /** What could not be checked, because a guard's model was down. It is out of the transcript until the next turn. */
   deferred: { id: number; entry: SpokenEntry }[];
@@ -71,7 +71,10 @@ export const uncheckedIn = ({ entries }: Transcript): Unchecked[] =>
     "content" in entry ? { id: entry.seq, seq: entry.seq, words: entry.content } : [],
   );
 
-/** As what the open turn waits for these words, if it does. */
+/**
+ * What these words are to the given turn, such as its input or an answer. It is undefined if that
+ * turn does not wait for them.
+ */
 export const roleIn = (
   turn: number,
   { awaited }: Unchecked,

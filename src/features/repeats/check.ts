@@ -25,7 +25,8 @@ import { clip, textOf } from "../../util/text.ts";
 type Earlier = { sentence: string; seq: number };
 
 export const repeatCheck: CallCheck = {
-  // A rule would refuse many a repeat too, but the model must hear that its call has been made.
+  // This runs before the tool's rules. They would refuse many repeats too, but would not tell the
+  // model that its call has already been made.
   isEarly: true,
 
   next(call, context) {
@@ -76,7 +77,8 @@ function sameCallOf(
   const own = fingerprintsOf(tool, [state.args, input], context);
   const isSame = (...forms: (Ref | undefined)[]): boolean =>
     fingerprintsOf(tool, forms, context).some((each) => own.includes(each));
-  // A graph that is at work is not among the writes under way, and a call that is being asked about has not begun.
+  // `writing` is not enough here. It lacks a call that waits for approval, and a call that runs a
+  // graph.
   const { runs, asking, writing } = context;
   const busy = "send" in called.action ? [...writing, ...asking.values()] : runs.values();
   for (const run of busy) {
@@ -108,7 +110,10 @@ function sameCallOf(
   return refuse("repeat", told);
 }
 
-/** What stands of a call: the call itself or, if it ran a graph, the writes within that. */
+/**
+ * The writes of a call that are still in effect: the call itself or, if it ran a graph, the writes
+ * within that graph.
+ */
 function writesOf(call: CallRecord, context: HarnessContext): CallRecord[] {
   if (call.isWrite) return stands(call, context) ? [call] : [];
   const action = context.config.catalog[call.tool]?.action;

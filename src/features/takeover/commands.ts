@@ -49,7 +49,8 @@ export function release(
   const kept = note?.trim() ? journal.values.keep(note) : undefined;
   journal.append({ type: "task.released", by: caller?.id, note: kept });
   queueAgain(journal, held);
-  // Those inputs would wait in silence behind a graph's question. A run whose ask is closed puts it again.
+  // The held inputs stay queued while a graph waits for the answer to its question. Closing the ask
+  // makes its run ask again, so that the user knows what is needed.
   for (const { ask, path } of held.length > 0 ? usersAsks(journal) : []) {
     if (ask.kind === "question") journal.append({ type: "ask.closed", askId: ask.id }, { path });
   }

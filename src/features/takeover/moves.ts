@@ -31,7 +31,7 @@ export function restrain(run: Run, move: Move, context: HarnessContext): Move | 
   return { record: { type: "run.stopping", ...CANCELLED }, path };
 }
 
-/** These only wind up what a run had begun. */
+/** These events only finish what a run has already begun, so they are allowed during a takeover. */
 const CLOSING: EventBody["type"][] = [
   "run.ended",
   "undo.noted",

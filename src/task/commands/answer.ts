@@ -84,7 +84,8 @@ const isOverdue = ({ ask }: Asking, journal: Pick<JournalReader, "now">): boolea
 function refuseWithdrawnTool(journal: Journal, run: Asking, config: Pinned): Refusal | undefined {
   const { tool, undoes } = required(toolStateOf(run), "a call to approve").spec;
   const { catalog, tools } = journal.compile(config);
-  // A tool of the same name in code is another tool, if the turn would call a URL from its own config.
+  // If the turn would call this tool at a URL, the current config must still have it as an HTTP
+  // tool. A tool in code with the same name does not count.
   const isKept = journal.config.tools[tool]?.http ? tools[tool]?.http : catalog[tool];
   if (journal.state.trial || undoes || isKept) return undefined;
   return refuse(
@@ -138,7 +139,8 @@ export function answerByMessage(
 
   const approvals = usersAsks(journal).filter(({ ask }) => ask.kind === "approval");
   if (seqOfAsk(oldest.ask.id) < journal.state.toldSeq) {
-    // A "yes" may be meant for what was said since. A call whose ask is closed puts its question again.
+    // The user has been told something since this approval was put, so a "yes" may answer that
+    // instead. The message approves nothing, and the call asks again once its ask is closed.
     const seq = addAnswer(journal, caller, oldest, said, {
       clientId: messageId,
       files,
@@ -150,7 +152,8 @@ export function answerByMessage(
   }
   const ownWords =
     isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
-  // A file may hold a condition, and the model would never see it.
+  // A "yes" with a file does not approve. The file may set a condition, and a message that only
+  // approves never reaches the model.
   if (!files && isConfirmation(ownWords, journal.config.confirmWords)) {
     const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
     if (withdrawn) return withdrawn;
@@ -165,7 +168,10 @@ export function answerByMessage(
   return seq;
 }
 
-/** An edit is judged before it is recorded, so that a slip does not use the approval up. */
+/**
+ * Edited arguments are checked before the answer is recorded, so that a mistake in them leaves the
+ * approval open.
+ */
 function editProblem(journal: Journal, run: Asking, args: Json): string | undefined {
   if (args === null) return "give the new arguments as an object, or leave value out";
   const tool = run.ask.tool && journal.config.catalog[run.ask.tool];
@@ -179,7 +185,10 @@ function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): s
   return mismatch(ask.schema && values.read(ask.schema), value);
 }
 
-/** Puts an answer in words into the log, and returns its `seq`. One with no path only approves, and reaches no model. */
+/**
+ * Adds a message that answers an ask to the log, and returns its `seq`. A message that only
+ * approves is given no `path`, which keeps it out of the model's prompt.
+ */
 function addAnswer(
   journal: Journal,
   caller: Caller,

@@ -33,7 +33,8 @@ export function callBack(journal: Journal, callback: Callback): { settled: boole
 
   const context = journal.contextAt(journal.host.clock.now());
   const source = { tool, args: context.read(state.args), context, env: journal.host.env };
-  // Many services send an empty `error` beside a result. To call that a failure would invite a repeat.
+  // Many services send an empty `error` beside a result. If that counted as a failure, the model
+  // might repeat a write that succeeded.
   const { error = null } = body;
   const isEmpty = !error || (typeof error === "object" && Object.keys(error).length === 0);
   const outcome =

@@ -5,7 +5,7 @@ const LONGEST_CONFIRMATION = 200;
 /** The Greek question mark is among these, though it looks like a semicolon. */
 const QUESTION_MARK = /[?？﹖¿؟⁇⁈⁉‽❓❔\u037E]/u;
 
-/** A face such as :( is only punctuation, and yet it takes a yes back. */
+/** An emoticon such as :( is only punctuation, but it shows that a yes is not meant. */
 const FROWN = /[:;]'?-?[([/\\|]/;
 
 /** Text in one case and width, with one space wherever it had punctuation or white space. */

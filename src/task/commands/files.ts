@@ -16,7 +16,7 @@ export function refuseFiles({ state }: Journal, uploads: Upload[] = []): Refusal
   return refuse("too_large", `A task may have ${LIMITS.taskFileBytes / 2 ** 20} MiB of files.`);
 }
 
-/** Has the next commit store the files, and gives the records by which a message names them. */
+/** Adds the files to the next commit, and returns the records by which a message refers to them. */
 export function keepFiles(journal: Journal, uploads: Upload[] = []): FileRecord[] | undefined {
   const records = uploads.map(({ data, text, ...file }) => {
     if (!(file.id in journal.state.files)) {

@@ -42,7 +42,10 @@ export function noteTaken(
   journal.alsoWrite(() => journal.store.addRequest(request));
 }
 
-/** Has `append` record a request's event or, if the request is a repeat, finds the event that it made. */
+/**
+ * Calls `append` to record a request's event. If the request is a repeat, this returns the event of
+ * the first one instead.
+ */
 export function appendIdempotently(
   journal: Journal,
   caller: Caller,

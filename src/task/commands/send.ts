@@ -68,7 +68,8 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
   const replacesFrom = sending.replaces && enteredFrom(journal, sending.replaces);
   const willCutFrom =
     sending.replaces && makeWayForEdit(journal, caller, sending.replaces, replacesFrom);
-  // A queued message has yet to be heard, so the regenerate of one does say something new.
+  // A message that is still queued has not reached the agent, so its regenerate counts as a new
+  // message.
   const isRegenerate = (replacesFrom && sending.isRegenerate) || undefined;
   const isBusy = Boolean(journal.tree) && !state.isHeld;
   if (isBusy && sending.ifBusy === "interrupt") cancelTurn(journal, caller);
@@ -183,11 +184,12 @@ function makeWayForEdit(
   cut: number | undefined,
 ): number | undefined {
   dropQueued(journal, replaces);
-  // What staff have read and replied to must stand, so such an edit is only a new message.
+  // An edit must not remove a message that staff have replied to, so such an edit counts as a new
+  // message.
   const { isHeld, staffSeq = 0 } = journal.state;
   if (cut === undefined || isHeld || cut < staffSeq) return undefined;
   if (!journal.tree) return cut;
-  // Where only answers given during a wait are replaced, the call that waits is left as it is.
+  // If the edit replaces only what was said while a call waited for staff, that call keeps waiting.
   if (isStillSince(cut, journal.state)) stopAnswering(journal);
   else cancelTurn(journal, caller);
   return cut;

@@ -10,7 +10,10 @@ export function cancel(journal: Journal, caller: Caller): undefined {
   cancelTurn(journal, caller);
 }
 
-/** Ends the work in hand, as a Stop button does. It drops no message, and withdraws nothing that staff have before them. */
+/**
+ * Ends the current work, as a Stop button does. It drops no message, and closes no ask that waits
+ * for staff.
+ */
 export function stop(journal: Journal, caller: Caller): undefined {
   const { tree, state } = journal;
   if (!tree) return;

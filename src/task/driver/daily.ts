@@ -96,7 +96,8 @@ export class DailyHolds {
     const day = dayOf(this.#journal.now());
     return this.#budgets().map((budget) => {
       const key = `${budget} ${day}`;
-      // After a crash the journal is further on if any call was made, so no name is used twice for one.
+      // The name has the journal's `seq`, which every call raises. So a task that restarts after a
+      // crash never reuses a name under which it has already spent something.
       const holder = `${taskKeyOf(state)} ${state.seq} ${day}`;
       const hold = this.#holds.get(key) ?? {
         budget,

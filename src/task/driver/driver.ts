@@ -108,7 +108,10 @@ export class Driver implements Live {
     }
   }
 
-  /** Takes a gate's word that a lease is ready. The slice that claims it is for the caller to arrange. */
+  /**
+   * Notes that a gate has granted a lease. The caller must set the alarm, since only a slice can
+   * claim the lease.
+   */
   noteGrant(grant: Grant): void {
     const { tree } = this.journal;
     const run = tree?.runs.get(grant.holder);
@@ -185,7 +188,11 @@ export class Driver implements Live {
     return !isAtRest(status) && Boolean(tree?.runs.has(holder));
   }
 
-  /** A slice stays for its deliveries, unless the turn waits for the next slice. They then go on in that. */
+  /**
+   * Whether this alarm's slice of work can end. It waits for calls and admissions in flight. It
+   * also waits for the outbox's deliveries, unless it has used up its allowance and the turn has
+   * more to do: the next slice then starts at once, and the deliveries finish during it.
+   */
   #isOver(slice: Slice, now: number): boolean {
     if (this.#attempts.size > 0 || this.#admission.isAsking) return false;
     return !this.#outbox.isBusy || (slice.isSpent(now) && this.workAt <= now);
@@ -240,7 +247,7 @@ export class Driver implements Live {
     }
   }
 
-  /** Whether the turn will move again with no word from outside. */
+  /** Whether the turn will move again by itself, without a request or a callback. */
   get #goesOn(): boolean {
     const { tree } = this.journal;
     const hasWork = tree && !this.#isHalted(tree) && this.#scheduler.hasWork(tree);

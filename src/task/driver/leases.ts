@@ -4,7 +4,10 @@ import { LIMITS } from "../../util/limits.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { StoredLease } from "../journal/store.ts";
 
-/** A gate's word that a lease is ready. A holder is a run's path, or the name of the task's permit. */
+/**
+ * A gate's notice that it has granted a lease. A holder is a run's path, or the name of the task's
+ * permit.
+ */
 export interface Grant {
   gate: string;
   holder: string;
@@ -91,7 +94,8 @@ export class Leases {
     this.#leases.set(holder, lease);
     if (lease.is === "held" || this.isBlocked(holder)) return lease.is === "held";
     void this.#ask(holder, lease);
-    // After a crash the task must not take itself to be queued, if the gate has let it out.
+    // The leases are stored now. Otherwise a crash could leave the task waiting in a queue that the
+    // gate has already taken it out of.
     this.#store();
     return false;
   }

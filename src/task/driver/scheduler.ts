@@ -8,7 +8,7 @@ import type { Run, Tree } from "../../run/tree.ts";
 interface Queue {
   runs: Set<Run>;
   isOpen(): boolean;
-  /** The runs wait for a gate, and so will go on with no word from a person or a service. */
+  /** The runs wait for a gate, so they will go on without an answer from a person or a service. */
   isForLease?: true;
 }
 
@@ -42,7 +42,8 @@ export class Scheduler {
     const { of: awaited } = rest;
     if (awaited) this.enqueue(run, `end ${awaited}`, { isOpen: () => !tree.runs.has(awaited) });
     if (rest.awaits !== "writes") return;
-    // A run that must wait again joins a new queue, and so does not close the old one on those behind it.
+    // The queue is named after the writes that are under way. A run that must wait again therefore
+    // joins a new queue, and does not block the runs behind it in the old one.
     const writing = new Set(tree.writing);
     const name = `writes ${Array.from(writing, ({ path }) => path).join(" ")}`;
     this.enqueue(run, name, { isOpen: () => !writing.isSubsetOf(tree.writing) });

@@ -193,7 +193,7 @@ export class Journal extends Timeline implements JournalReader {
     }
   }
 
-  /** Has the next commit list the turn that has just ended. */
+  /** Adds the turn that has just ended to the next commit's `turns`. */
   closeTurn(): void {
     const { state } = this;
     const { firstSeq: first, configVersion, secrets } = required(state.current, "a turn to close");

@@ -26,7 +26,7 @@ export interface Input {
   /** The sender's secrets, sealed. No view may have them. */
   secrets?: Ref<string>;
 
-  /** It stands for these messages, which were held, and of which some may yet be refused. */
+  /** The input joins these held messages into one. A guard may still refuse some of them. */
   pieces?: Piece[];
   /** It is the config's cue to follow up, which the user never sees, and which has no message. */
   isFollowUp?: true;

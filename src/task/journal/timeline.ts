@@ -108,7 +108,7 @@ export class Timeline {
     const { state } = this;
     state.seq = event.seq;
     state.updatedAt = event.at;
-    // What only concerns a message gives a waiting turn nothing to do.
+    // Any event may let a waiting turn move, except one that only changes the log of messages.
     if (state.activity === "waiting" && !event.type.startsWith("message."))
       state.activity = "running";
     this.tree?.fold(event);
@@ -231,7 +231,8 @@ export class Timeline {
     if (event.type === "input.taken") turn.taken = entered(this.#takeInput(event), event);
     if (event.type === "run.suspended") turn.stillSince ??= event.seq;
     else if (isWithin(path, this.state.agent)) {
-      // A decision by staff has overtaken the edit of an answer, and what comes of it must stand.
+      // Staff have decided, so the suspended agent moves again. A pending edit must not cut what it
+      // does now out of the conversation.
       if (turn.stillSince && !this.tree?.root.stop) this.state.pendingCut = undefined;
       turn.stillSince = undefined;
     }

@@ -19,7 +19,7 @@ declare module "../../api/event.ts" {
     /** A user does not get the `input` of a follow-up. */
     "turn.started": SharedWithUsers<"turn.started">;
     "input.taken": SharedWithUsers<"input.taken">;
-    /** A user gets these only for what they do to the messages. */
+    /** A user is shown these events only for the change that they make to the log of messages. */
     "input.received": SharedWithUsers<"input.received">;
     "model.started": SharedWithUsers<"model.started">;
     /** `text` is what the user was shown of the reply. */

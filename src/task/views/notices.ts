@@ -43,7 +43,8 @@ export function endNotice(
   if (reason.code === "refused") return { code: "refused", text: reason.message };
   const { notices } = journal.config;
   const code = reason.code === "daily" || reason.code === "userDaily" ? "daily" : status;
-  // A tenant's own words may be in another language, so none of ours take their place or follow them.
+  // The tenant's notices may be in another language, so no built-in English text replaces them or
+  // is added to them.
   const daily =
     notices.daily ?? (notices.stopped === NOTICES.stopped ? NOTICES.daily : notices.stopped);
   const text = code === "daily" ? daily : notices[code];

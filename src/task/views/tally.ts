@@ -18,7 +18,10 @@ export type Counts = {
   callsOk: number;
   /** How many turns had to fall back on another model. */
   fellBack: number;
-  /** Of an arm's turns, those in which it was its route's baseline. The route may have gone since. */
+  /**
+   * How many of an arm's turns it served as its route's baseline. This is stored, since the route
+   * may leave the config.
+   */
   asBaseline: number;
   /** The sums of each turn's squares, from which a spread is worked out, and how many turns they cover. */
   squares: Record<"turns" | "rounds" | "tokens" | "costUsd", number>;
@@ -131,7 +134,10 @@ export function tallyOf(
   };
 }
 
-/** Fills in the counts that follow from the others, which they do only while they are of one turn. */
+/**
+ * Fills in the counts that are derived from the others, such as squares. That is possible only
+ * before turns are added together.
+ */
 function ofOneTurn(counts: Counts): Counts {
   const { rounds, inputTokens, outputTokens, costUsd, fallbacks } = counts;
   const tokens = inputTokens + outputTokens;
