@@ -1,4 +1,15 @@
-import { ADMIN, call, clerk, expect, flow, never, staff, test, user } from "../support/index.ts";
+import {
+  ADMIN,
+  call,
+  clerk,
+  expect,
+  flow,
+  never,
+  staff,
+  status,
+  test,
+  user,
+} from "../support/index.ts";
 
 const ANN = user("ann");
 const SAM = { ...staff("sam"), claims: { name: "Sam" } };
@@ -227,4 +238,16 @@ test("a search finds a task by the start of its id, or by its user in any case",
     [task.id.slice(0, 4).toUpperCase(), "ANN", task.traceId, "an", "%"].map((each) => found(each)),
   ).toEqual([1, 1, 1, 0, 0]);
   expect(found("ann", user("bob"))).toBe(0);
+});
+
+test("the notice of a failed turn outlasts a takeover in which staff say nothing", async ({
+  rig,
+}) => {
+  const { task } = await greeted(rig, [status(400)]);
+  await takeOver(task);
+  await task.change("release", {}, SAM);
+  expect((await task.view(ANN)).notice.code).toBe("failed");
+
+  await reply(task, "We are looking into it.");
+  expect((await task.view(ANN)).notice).toBeUndefined();
 });

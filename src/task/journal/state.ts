@@ -157,6 +157,8 @@ export interface TaskState extends Identity {
   heldSince?: number;
   /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
   staffSeq?: number;
+  /** The `seq` of staff's latest reply. */
+  repliedSeq?: number;
   /** The `seq` at which anybody last spoke to the user, or a takeover began or ended. */
   toldSeq: number;
   /** Retention has cancelled its turn, so it is deleted as soon as that has been undone. */

@@ -215,6 +215,7 @@ export class Timeline {
       // What staff have read and replied to must stand, so an edit that is still queued replaces nothing.
       Object.assign(state, {
         staffSeq: seq,
+        repliedSeq: seq,
         pendingCut: undefined,
         held: [],
         heldSince: undefined,
