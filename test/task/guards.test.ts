@@ -1,4 +1,4 @@
-import { call, clerk, expect, flow, never, staff, test, user } from "../support/index.ts";
+import { call, clerk, expect, flow, never, staff, status, test, user } from "../support/index.ts";
 
 const ann = user("ann");
 const GUARDS = [
@@ -166,10 +166,26 @@ test.for(["clerk", "flow"])(
     expect(await handBackAfter(["BARRED", ann], ["Please answer.", sam])).toBe("done");
     expect(await handBackAfter(["BARRED", ann])).toBe("cancelled");
     expect(seen()).toMatch(/kettle.*Please answer/);
-    expect(seen() + (await said(task))).not.toMatch(/Only the shop|Too long/);
+    expect(seen()).not.toMatch(/Only the shop|Too long/);
+    const refusals = (await said(task)).filter((text) => /Only the shop|Too long/.test(text));
+    expect(refusals).toEqual(Array(3).fill("Only the shop."));
     expect(seen()).not.toContain("BARRED");
   },
 );
+
+test("what is refused during a takeover gets its guard's reply only once it is handed back", async ({
+  rig,
+}) => {
+  open(rig, [call("pay"), "Paid."], { tools: { pay: rig.service({}, { effect: "write" }) } });
+  const task = await rig.run("clerk", "Pay.", ann);
+  await task.change("takeOver", { releaseAfterSeconds: 1000 }, staff("sam"));
+  await task.say("BARRED", {}, ann);
+  await task.answer("approve");
+  expect(await said(task)).toEqual(["Pay.", "BARRED", "Paid."]);
+
+  await task.change("release", {}, staff("sam"));
+  expect(await said(task)).toEqual(["Pay.", "BARRED", "Paid.", "Only the shop."]);
+});
 
 test("a file's name is checked, and what is refused grounds nothing", async ({ rig }) => {
   const pay = rig.service({}, { effect: "write", approval: "none", grounded: ["to"] });
@@ -180,4 +196,18 @@ test("a file's name is checked, and what is refused grounds nothing", async ({ r
   const task = await rig.run("clerk", "ACC-9", ann, { files });
   expect(task.reason.code).toBe("refused");
   expect([(await task.say("Pay.", {}, ann)).status, pay.calls]).toEqual(["done", []]);
+});
+
+test("a message that is handed back during a wait, and cannot be checked, gets the notice failed", async ({
+  rig,
+}) => {
+  const verdict = (request) =>
+    request.prompt.includes("Any news?") ? status(400) : judge(request);
+  const tools = { pay: rig.service({}, { effect: "write" }) };
+  const { main } = open(rig, [call("pay")], { tools, verdict, agent: { whileWaiting: "answer" } });
+  const task = await rig.run("clerk", "Pay.", ann);
+  await task.change("takeOver", { releaseAfterSeconds: 1000 }, staff("sam"));
+  await task.say("Any news?", {}, ann);
+  await task.change("release", {}, staff("sam"));
+  expect([(await task.view(ann)).notice.code, main.requests.length]).toEqual(["failed", 1]);
 });

@@ -5,7 +5,7 @@ import type { Event } from "../../run/events.ts";
 import { CANCELLED } from "../../run/events.ts";
 import type { Tree } from "../../run/tree.ts";
 import { NOTHING } from "../../run/values.ts";
-import type { Input } from "../../task/journal/state.ts";
+import type { Input, Piece } from "../../task/journal/state.ts";
 import { retitle } from "../../task/journal/state.ts";
 import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
 import { transcribeInput } from "../../task/journal/transcribe.ts";
@@ -60,10 +60,18 @@ function foldInput(input: Input, event: Event, task: Timeline): void {
     guards.unchecked = guards.unchecked.filter((each) => each.seq < cutsFrom);
     add({ id, seq, words, files, awaited }, task);
   }
-  for (const said of type === "turn.started" ? guards.unchecked : []) {
-    if (pieces.some(({ messageSeq }) => messageSeq === said.id))
-      said.awaited = { turn, as: "piece" };
-  }
+  if (awaited) foldHandedBack(pieces, event, task);
+}
+
+/** The turn waits for the messages that staff hand back, and owes a reply to each one that is refused. */
+function foldHandedBack(pieces: Piece[], { type, turn }: Event, task: Timeline): void {
+  const { guards } = task.state.shared;
+  const isPiece = ({ id }: Unchecked): boolean =>
+    pieces.some(({ messageSeq }) => messageSeq === id);
+  for (const said of guards.untold?.filter(isPiece) ?? []) add(said, task);
+  guards.untold = guards.untold?.filter((said) => !isPiece(said));
+  const as = type === "turn.started" ? "piece" : "pieceDuringWait";
+  for (const said of guards.unchecked.filter(isPiece)) said.awaited = { turn, as };
 }
 
 /** Puts what could not be checked back into the transcript, just before the input that enters at `inputSeq`. */
@@ -139,7 +147,7 @@ function remove(said: Unchecked, task: Timeline): SpokenEntry {
   return { role: own[0]?.role ?? "user", seq: said.seq, content: said.words, files: said.files };
 }
 
-function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timeline): void {
+function foldJudgement({ id, turn, reply, refuses }: Event<"guard.judged">, task: Timeline): void {
   const {
     state: { shared },
     tree,
@@ -154,7 +162,11 @@ function foldJudgement({ id, turn, reply }: Event<"guard.judged">, task: Timelin
   }
   shared.refused.push(id);
   remove(said, task);
-  if (!tree || !role || role === "piece") return;
+  if (!refuses) {
+    const untold = [...(shared.guards.untold ?? []), { ...said, untoldReply: reply }];
+    shared.guards.untold = untold.slice(-LIMITS.queuedMessages);
+  }
+  if (!tree || !role || role === "piece" || role === "pieceDuringWait") return;
   // What waits for staff must outlast a refusal.
   const needsStaff =
     task.state.isHeld || tree.asking.values().some(({ ask }) => ask?.for === "staff");
@@ -181,7 +193,7 @@ function foldDeferral({ id, turn, reason }: Event<"guard.deferred">, task: Timel
     tree.stop(tree.root, { status: "failed", reason });
     return;
   }
-  if (role === "duringWait") cancelAnswer(tree);
+  if (role === "duringWait" || role === "pieceDuringWait") cancelAnswer(tree);
   guards.isDown = true;
 }
 

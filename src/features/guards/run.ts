@@ -76,7 +76,11 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
 function judge(said: Unchecked, state: State, context: TaskContext): Intent | undefined {
   const judged = { type: "guard.judged", id: said.id } as const;
   const role = roleIn(context.turn, said);
-  const isTold = said.wasDeferred || (role && role !== "piece");
+  const isTold = said.wasDeferred || role;
+  const refusal = (reply: string): Intent => ({
+    note: { ...judged, reply, refuses: isTold ? true : undefined },
+  });
+  if (said.untoldReply) return refusal(said.untoldReply);
   for (const [index, { rule, model, reply }] of guardsOf(state, context.config).entries()) {
     const name = runNameOf(said, index);
     const passes = model
@@ -94,7 +98,7 @@ function judge(said: Unchecked, state: State, context: TaskContext): Intent | un
       };
       return { note: { type: "guard.deferred", id: said.id, reason } };
     }
-    if (!passes) return { note: { ...judged, reply, refuses: isTold ? true : undefined } };
+    if (!passes) return refusal(reply);
   }
   return { note: judged };
 }

@@ -19,14 +19,20 @@ export interface Unchecked {
   /** What the user was last told, without which a short reply may make no sense. */
   after?: Ref;
   /**
-   * The turn that waits for it, and as what. A `piece` is one of the messages that staff handed back, and an
-   * `approval` is a word that only approves. No turn waits for a client's history, or for what is said to staff.
+   * The turn that waits for it, and as what. A `piece` is one of the messages that staff handed back, to a new turn or
+   * during a wait, and an `approval` is a word that only approves.
+   * No turn waits for a client's history, or for what is said to staff.
    */
-  awaited?: { turn: number; as: "input" | "piece" | "duringWait" | "answer" | "approval" };
+  awaited?: {
+    turn: number;
+    as: "input" | "piece" | "duringWait" | "pieceDuringWait" | "answer" | "approval";
+  };
   /** An answer is kept out of the turn's dialogue meanwhile, since its call may be cancelled and end first. */
   dialogue?: SharedState["dialogue"][number];
   /** It could not be checked when it was said. */
   wasDeferred?: true;
+  /** It has failed already, and this is the reply that its user has yet to be given. */
+  untoldReply?: string;
 }
 
 export interface GuardsState {
@@ -34,6 +40,8 @@ export interface GuardsState {
   unchecked: Unchecked[];
   /** What could not be checked, because a guard's model was down. It is out of the transcript until the next turn. */
   deferred: { id: number; entry: SpokenEntry }[];
+  /** What was refused while staff had the conversation. Its user is told only if they hand it back unanswered. */
+  untold?: Unchecked[];
   /** The answers that are recorded once the words with the id `after` have passed. */
   withheld: { after: number; path: string; answer: EventBody<"ask.answered"> }[];
   /** An edit cuts the conversation back only once it has passed. */
