@@ -5,11 +5,10 @@ import type { Conversation } from "../conversation.ts";
 import { saidIn } from "../marks.ts";
 import { ADMIN } from "../people.ts";
 import type { Simulation } from "../simulation.ts";
+import { checkNotice, wentWrong } from "./notices.ts";
 import { wasWithdrawn } from "./withdrawals.ts";
 
 const REFUSED_WORDS = { [RULE_REPLY]: "rude", [GUARD_REPLY]: "weather" };
-
-const wentWrong = ({ status }) => status === "stopped" || status === "failed";
 
 export async function* everyMessageIsAnswered(sim: Simulation) {
   for (const { taskId, mark } of sim.accepted) {
@@ -53,10 +52,18 @@ function isDealtWith(task: Conversation, said): boolean {
   const isAskedBack = !task.isTakenOver && task.openAsks.some(({ ask }) => ask.for === "user");
   return (
     isAskedBack ||
+    isSuspended(task, enteredSeq) ||
     task.staffReplies.some(({ seq }) => seq > said.seq) ||
     task.events.some((event) => event.seq > enteredSeq && respondsTo(said, event, task)) ||
     wasWithdrawn(task, said, enteredSeq)
   );
+}
+
+/** The turn that has the message is still open while staff have the task, so a release resumes it. */
+function isSuspended(task: Conversation, enteredSeq: number): boolean {
+  const isTurnOpen = task.eventsOf("turn.started", "turn.ended").at(-1)?.type === "turn.started";
+  const takeover = task.eventsOf("task.takenOver").findLast(({ seq }) => !task.wasTakenOverAt(seq));
+  return task.isTakenOver && isTurnOpen && enteredSeq < takeover.seq;
 }
 
 /** The `seq` at which a message stopped being queued. */
@@ -71,6 +78,8 @@ function respondsTo(said, event, task: Conversation): boolean {
     // A graph's answer is its output, whatever that says.
     return wentWrong(event) || (event.status === "done" && task.agent === "booking");
   }
+  // A message that no guard could check gets the notice `failed`, which `checkNotice` looks for.
+  if (event.type === "guard.deferred") return event.id === said.seq;
   if (event.message?.author !== "agent") return false;
   const { content } = event.message;
   const text = said.message.content;
@@ -102,16 +111,4 @@ function needsPerson(sim: Simulation, task: Conversation): boolean {
     !remedies.some(({ seq }) => seq > failure.seq) &&
     !task.actsOf("dismiss").some(({ seenAfter }) => seenAfter >= failure.seq)
   );
-}
-
-/** A customer who waits for staff, or whose turn has gone wrong, must be able to read that. */
-async function* checkNotice(sim: Simulation, task: Conversation) {
-  const lastChange = task.eventsOf("turn.started", "turn.ended").at(-1);
-  const waitsForStaff =
-    task.openAsks.length > 0 && task.openAsks.every(({ ask }) => ask.for === "staff");
-  if (task.isTakenOver || !(waitsForStaff || (lastChange && wentWrong(lastChange)))) return;
-  const { ok, body } = await sim.api.get(task.customer, `/tasks/${task.id}`);
-  if (!ok || (body.notice?.code && body.notice.text)) return;
-  const isRelieved = !waitsForStaff && task.staffReplies.some(({ seq }) => seq > lastChange.seq);
-  if (!isRelieved) yield [`a customer has no notice of a task that is ${body.status}`, task.id];
 }

@@ -34,8 +34,9 @@ function wasApproved(task: Conversation, opened, write: Write, approver: string)
     .some(({ value }) => isDeepStrictEqual(value ?? ask.args, write.args));
   if (byButton) return !(Date.parse(closing.at) > Date.parse(ask.expiresAt));
   if (approver !== "user" || !isDeepStrictEqual(ask.args, write.args)) return false;
-  const yes = task.usersMessages.findLast(({ seq }) => seq > opened.seq && seq < closing.seq);
-  return yes?.message.content === YES && wasTheQuestion(task, opened, yes);
+  return task.usersMessages
+    .filter(({ seq, message }) => seq > opened.seq && seq < closing.seq && message.content === YES)
+    .some((yes) => wasTheQuestion(task, opened, yes));
 }
 
 function wasTheQuestion(task: Conversation, opened, yes): boolean {
