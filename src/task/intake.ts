@@ -73,10 +73,13 @@ export function queueAgain(journal: Journal, held: Input[]): void {
   for (const input of asInputs(held, journal)) journal.append({ type: "input.received", ...input });
 }
 
-/** Gives up every input that no turn is at work on, as a cancel or a block does. */
-export function withdraw(journal: Journal): void {
+/**
+ * Gives up every input that no turn is at work on, as a cancel or a block does. If a turn goes on, its
+ * own input is given up too, in case a takeover should cut it short.
+ */
+export function withdraw(journal: Journal, { turnGoesOn = false } = {}): void {
   const { held, queue } = journal.state;
-  if ([...held, ...queue].some(({ joinedAt }) => joinedAt))
+  if (turnGoesOn || [...held, ...queue].some(({ joinedAt }) => joinedAt))
     journal.append({ type: "input.withdrawn" });
   dropQueued(journal, 0);
 }

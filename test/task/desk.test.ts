@@ -251,3 +251,15 @@ test("the notice of a failed turn outlasts a takeover in which staff say nothing
   await reply(task, "We are looking into it.");
   expect((await task.view(ANN)).notice).toBeUndefined();
 });
+
+test("a turn that outlasts a block, and is then taken over, is not begun again by a release", async ({
+  rig,
+}) => {
+  const { main, task } = await greeted(rig, [call("hand_off", { reason: "Asked." }), "Hello."], {
+    agent: { tools: ["hand_off"] },
+  });
+  await task.change("clearQueue", undefined, ADMIN);
+  await takeOver(task);
+  await task.change("release", {}, SAM);
+  expect([task.status, main.requests.length]).toEqual(["cancelled", 1]);
+});

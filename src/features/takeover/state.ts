@@ -90,8 +90,9 @@ function holdWhatWasCutShort({ path }: Event, { state, tree }: Timeline): void {
   const turn = required(state.current, "a turn to cut short");
   const input = path === answeringRunOf(tree)?.path ? turn.taken : turn.own;
   // A follow-up's cue is nobody's message.
-  if (input && input.author !== "agent" && state.shared.awaitsReply)
-    hold(state, input, turn.startedAt);
+  if (!input || input.author === "agent" || !state.shared.awaitsReply) return;
+  // A block lets the open turn finish, but its message must not start another.
+  if (input.messageSeq > (state.withdrawnSeq ?? 0)) hold(state, input, turn.startedAt);
 }
 
 function addNote(note: Ref<string>, seq: number, { state, values }: Timeline): void {

@@ -35,7 +35,7 @@ export function cancelTurn(journal: Journal, caller: Caller): void {
 
 /** Drops every message that is queued or held, and lets the open turn finish. */
 export const clearQueue = (journal: Journal, _caller: Caller, _request?: undefined): undefined =>
-  void withdraw(journal);
+  void withdraw(journal, { turnGoesOn: Boolean(journal.tree) });
 
 export function pause(journal: Journal, caller: Caller): undefined {
   if (journal.tree && !journal.state.paused) journal.append({ type: "task.paused", by: caller.id });
