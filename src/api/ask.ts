@@ -30,6 +30,10 @@ export const askSchema = z.object({
     })
     .optional()
     .describe("In a fork: the task that it copies, and whether that one already made this call."),
+  cap: z
+    .object({ name: z.string(), used: z.number(), max: z.number() })
+    .optional()
+    .describe("The cap that the call would pass. used leaves this call out."),
   handOff: z.literal(true).optional().describe("The question is that of the tool hand_off."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),

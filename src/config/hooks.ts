@@ -32,6 +32,8 @@ declare module "../run/feature.ts" {
     /** The tools that it gives a config. They replace any built-in ones of the same name. */
     tools?(settings: Settings): Record<string, ToolSource>;
     checkConfig?(config: Config, names: Names, check: Checker): void;
+    /** Whether it will ask `HarnessIo.grounds` under this config. */
+    needsGrounds?(config: Config): boolean;
     /** The models that it calls outside any agent, which a budget in dollars needs the prices of. */
     modelsOf?(config: Config): string[];
   }

@@ -39,13 +39,13 @@ export function cautionsFor(config: Config, adminKey: string): Caution[] {
       "send" in tool.action &&
       tool.approval === "none" &&
       !tool.require &&
-      !("grounded" in tool);
+      !["grounded", "caps", "judge"].some((key) => key in tool);
     found.push(
       [tool.stub, `tools.${name}.stub`, "A stub answers in this tool's place."],
       [
         isFreeWrite && !tool.stub,
         `tools.${name}`,
-        "This write has no approval, require or grounded, so only its caller decides on it.",
+        "This write has no approval, rule, cap or judge, so only its caller decides on it.",
       ],
     );
   }

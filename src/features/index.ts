@@ -1,9 +1,12 @@
 import type { Feature } from "../run/feature.ts";
+import { callJudge } from "./call-judge/index.ts";
+import { caps } from "./caps/index.ts";
 import { escalation } from "./escalation/index.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
 import { guards } from "./guards/index.ts";
 import { knowledge } from "./knowledge/index.ts";
+import { outputGuards } from "./output-guards/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
 import { takeover } from "./takeover/index.ts";
@@ -18,6 +21,10 @@ export const FEATURES: readonly Feature[] = [
   ratings,
   repeats,
   grounding,
+  caps,
+  callJudge,
+  outputGuards,
+
   userMemory,
   knowledge,
 ];

@@ -48,8 +48,8 @@ export function checkGraphs(
 const allNodes = (graph: Graph | undefined, config: GraphConfig): Node[] =>
   Object.values(graph?.nodes ?? {}).flatMap((node) => [...nodesWithin(node, config)]);
 
-/** The agents or subgraphs that a graph's own nodes run. */
-const namedIn = (graph: string, key: "agent" | "graph", config: GraphConfig): string[] =>
+/** The agents, subgraphs or tools that a graph's own nodes run. */
+const namedIn = (graph: string, key: "agent" | "graph" | "tool", config: GraphConfig): string[] =>
   allNodes(config.graphs[graph], config)
     .map((node) => node[key])
     .filter((name) => typeof name === "string");
@@ -65,6 +65,13 @@ const startedBy = (name: string, config: GraphConfig): string[] =>
   config.graphs[name]
     ? [...namedIn(name, "agent", config), ...namedIn(name, "graph", config)]
     : toolsListedBy(config, name).filter((each) => config.agents[each] ?? config.graphs[each]);
+
+/** The tools that these agents and graphs may come to call, through the agents and graphs that they start too. */
+export function toolsReachedFrom(entrances: string[], config: GraphConfig): Set<string> {
+  const toolsOf = (name: string): string[] =>
+    config.graphs[name] ? namedIn(name, "tool", config) : toolsListedBy(config, name);
+  return reachable(entrances, (name) => [...startedBy(name, config), ...toolsOf(name)]);
+}
 
 /** Checks what follows from an agent's listing a graph: a cycle through both, and the prices under its limit. */
 function checkGraphTools(config: GraphConfig, check: Checker): void {

@@ -62,8 +62,11 @@ export interface HarnessIo extends Io {
   /** Bindings and secrets. */
   env: Env;
   searchIndex: SearchIndex;
-  /** Gives a test of whether a value has a source in the task so far, where some feature keeps track of that. */
-  grounds?(): ((value: string) => boolean) | undefined;
+  /**
+   * Gives a test of whether a value has a source in the task so far, where some feature keeps track of that.
+   * With `mayBePart`, a part of an id between `_` or `-` counts too.
+   */
+  grounds?(): ((value: string, mayBePart?: boolean) => boolean) | undefined;
   /** The content of one of the task's files, as pieces of base64. */
   filePieces(fileId: string): Iterable<string>;
   /** The turn's open sessions with MCP servers. */

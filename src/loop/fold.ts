@@ -13,13 +13,14 @@ import {
 import { type ModelSpec, OVERFLOW } from "../harness/model/run.ts";
 import { describeWrites, standingWrites, withWrites } from "../harness/tool/call-log.ts";
 import type { ToolSpec } from "../harness/tool/state.ts";
-import { type Event, isKind, type Outcome, outputOf } from "../run/events.ts";
+import { type Event, failed, isKind, type Outcome, outputOf } from "../run/events.ts";
 import type { ChildEnded, FoldContext, Signal } from "../run/kind.ts";
 import { isWithin } from "../run/tree.ts";
 import { required } from "../util/assert.ts";
 import { canonical } from "../util/json.ts";
 import { noProgress, recordRound } from "./brakes.ts";
 import type { LoopContext } from "./config.ts";
+import type { Round } from "./state.ts";
 import { type AgentSpec, type AgentState, ROUND, transcriptOf } from "./state.ts";
 import { recordOpenDialogue, recordStep, recordWaitingStep } from "./steps.ts";
 
@@ -86,11 +87,14 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       break;
     case "answer.rejected": {
       state.rejections++;
-      if (latest) latest.rejected = true;
+      if (latest) reject(latest, transcript, context);
       const content = context.keep(`Your answer was not accepted. ${signal.reason}`);
       transcript.entries.push({ role: "note", seq, content });
       break;
     }
+    case "speech.passed":
+      if (latest) latest.hasPassed = true;
+      break;
     case "agent.hadEnough":
       state.hasEnough = true;
       break;
@@ -121,6 +125,15 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       }
       break;
   }
+}
+
+const NOT_MADE = failed("forbidden", "The call was not made.");
+
+/** The calls of a reply that is rejected are never started, but each needs a result in the prompt. */
+function reject(round: Round, transcript: Transcript, context: Context): void {
+  const results = round.results.map(() => NOT_MADE);
+  if (results.length > 0) recordStep({ ...round, results }, transcript, context);
+  Object.assign(round, { rejected: true, results: [], ended: [] });
 }
 
 /**

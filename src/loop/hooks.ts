@@ -1,6 +1,7 @@
 import type { Feature } from "../run/feature.ts";
 import type { FoldContext, Intent, Signal } from "../run/kind.ts";
 import type { Agent, LoopContext } from "./config.ts";
+import type { SpeechCheck } from "./speech.ts";
 import type { AgentState, Loop } from "./state.ts";
 
 /** The keys that features add to agents and graphs alike, each with its schema. */
@@ -21,6 +22,7 @@ export interface AgentHooks {
   instructions?(loop: Loop, boundBytes: number): string;
   /** What the model is told at the end of its next prompt. */
   notice?(loop: Loop): string | undefined;
+  speechCheck?: SpeechCheck;
   /** Is given each of the agent's signals, after the agent's own fold. */
   fold?(state: AgentState, signal: Signal, context: FoldContext<LoopContext>): void;
 }

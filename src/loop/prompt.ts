@@ -1,11 +1,10 @@
 import { renderText } from "../expr/template.ts";
 import { READ_RESULT } from "../harness/context/excerpt.ts";
 import type { Window } from "../harness/context/window.ts";
-import { CAUTIOUS_BYTES_PER_TOKEN, type ToolOffer, WHY } from "../harness/model/prompt.ts";
-import { chooseModel, modelsBehind } from "../harness/model/route.ts";
+import { type ToolOffer, WHY } from "../harness/model/prompt.ts";
+import { roomOfModel } from "../harness/model/route.ts";
 import { offerOf } from "../harness/tool/catalog.ts";
 import { isObject, ok, type Result } from "../util/json.ts";
-import { LIMITS } from "../util/limits.ts";
 import { paragraphs } from "../util/text.ts";
 import { toolsOf } from "./calls.ts";
 import type { Loop } from "./state.ts";
@@ -21,11 +20,11 @@ export function boundOf(
   { agent, boundBytes = Infinity, context }: Pick<Loop, "agent" | "boundBytes" | "context">,
   model: string,
 ): number {
-  const rooms = modelsBehind(chooseModel(model, context), context.config)
-    .flatMap((name) => context.config.models[name] ?? [])
-    .map((each) => each.contextTokens - (each.maxOutputTokens ?? LIMITS.outputTokens))
-    .map((tokens) => tokens * CAUTIOUS_BYTES_PER_TOKEN);
-  return Math.min(agent.context.maxTokens * CONTEXT_BYTES_PER_TOKEN, boundBytes, ...rooms);
+  return Math.min(
+    agent.context.maxTokens * CONTEXT_BYTES_PER_TOKEN,
+    boundBytes,
+    roomOfModel(model, context),
+  );
 }
 
 /**

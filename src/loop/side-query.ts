@@ -43,12 +43,16 @@ export const sideAnswerTo = (
 
 const FRAME_BYTES = 200;
 
+/** The most bytes of an instruction that a side query takes whole, beside the work so far. */
+export const instructionRoomOf = (loop: Loop, model: string): number =>
+  (boundOf(loop, model) - FRAME_BYTES) / 2;
+
 export function sideQueryPrompt(loop: Loop, spec: ModelSpec): Prompt {
   const { transcript, context } = loop;
   const bound = boundOf(loop, spec.model) - FRAME_BYTES;
   const instruction = clip(
     textOf(context.read(required(spec.input, "a side query's instruction"))),
-    bound * (spec.entries === 0 ? 1 : 0.5),
+    spec.entries === 0 ? bound : instructionRoomOf(loop, spec.model),
   );
   const room = bound - jsonBytes(instruction);
   if (spec.entries !== undefined) {

@@ -64,7 +64,9 @@ export interface Round {
    */
   results: (CallResult | null)[];
   ended: (CallRecord | null)[];
-  /** The reply was an answer, and a check rejected it. */
+  /** What it says to the user has passed its checks. */
+  hasPassed?: true;
+  /** A check rejected the reply. */
   rejected: boolean;
   /**
    * If the round entered the transcript before it ended, these are the positions of the calls that

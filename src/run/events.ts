@@ -87,6 +87,8 @@ export interface Ask {
    * arguments of its latest calls to this tool, as JSON.
    */
   fork?: { of: string; repeats: boolean; made?: string[] };
+  /** How much of something an approval allows, for the check that demanded it. No view shows this. */
+  allows?: Record<string, number>;
   expiresAt?: number;
   reason?: Reason;
 }

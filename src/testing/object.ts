@@ -152,14 +152,16 @@ export class FakeObject<Instance extends object & { alarm?(): Promise<void> }> {
         durably(() => {
           pendingAlarms.length = 0;
           this.db.exec("BEGIN");
+          let result: ReturnType<typeof action>;
           try {
-            action();
+            result = action();
           } catch (thrown) {
             this.db.exec("ROLLBACK");
             throw thrown;
           }
           this.db.exec("COMMIT");
           if (pendingAlarms.length > 0) this.setAlarm(pendingAlarms.at(-1));
+          return result;
         }),
       setAlarm: (at) => {
         requireLife();

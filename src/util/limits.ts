@@ -163,6 +163,8 @@ export const LIMITS = {
   keepAliveMs: 15 * SECOND,
   /** A client's disconnect may never reach the object, so each stream ends by itself. */
   streamMs: 30 * MINUTE,
+  /** A judge is asked at each call, so a long conversation is shortened to about this for it. */
+  judgePromptBytes: 100_000,
   /** A rule may loop over `range(n)`, where a model may have chosen `n`. */
   rangeItems: 10_000,
 } as const;

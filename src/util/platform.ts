@@ -11,7 +11,7 @@ export type SqlValue = string | number | ArrayBuffer | null;
 /** An object's own SQLite database, and its one alarm. */
 export interface Storage {
   exec<Row = Record<string, SqlValue>>(query: string, ...values: SqlValue[]): Row[];
-  transaction(action: () => void): void;
+  transaction<Result>(action: () => Result): Result;
   /** Sets or clears the alarm. Inside a transaction, the change commits or rolls back with it. */
   setAlarm(at: number | undefined): void;
   /** Resolves once everything written so far is durable. */

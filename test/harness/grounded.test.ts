@@ -1,5 +1,6 @@
-import { hasWhole } from "../../src/features/grounding/literal-index.ts";
 import { groundedPartsOf } from "../../src/features/user-memory/run.ts";
+import { hasWhole } from "../../src/search/literals.ts";
+import { chatWith } from "../support/chat-client.ts";
 import { call, clerk, expect, flow, test, user } from "../support/index.ts";
 
 const ann = user("ann");
@@ -11,8 +12,8 @@ const paid = (pay) => pay.calls.map(({ body }) => body.to[0].account);
 
 test("a value must stand whole, in any script", async ({ rig }) => {
   const pay = payer(rig);
-  const wrong = ["A-100", "a-1001", "1001", "ann@x", "张四", "2"];
-  const right = ["A-1001", "ann@x-y.example", "张三", 25, "$"];
+  const wrong = ["A-100", "1001", "ann@x", "张四", "2"];
+  const right = ["A-1001", "a-1001", "ann@x-y.example", "张三", 25, "$"];
   rig.configure(clerk(rig.model([...paying(...wrong, ...right), "Done."]), { pay }, PATIENT));
   await rig.run("clerk", "给张三 (A-1001, ann@x-y.example) $ 25.", ann);
   expect(paid(pay)).toEqual(right);
@@ -118,4 +119,67 @@ test("a mistyped path is a config issue", ({ rig }) => {
   expect(rig.issuesIn({ tools: { pay } })).toEqual([
     { path: "tools.pay.grounded.0", message: expect.stringContaining('Did you mean "account"?') },
   ]);
+});
+
+test.for([
+  ["Pay ab-1001.", "AB-1001", true],
+  ["请付给ＡＢ－１００１。", "AB-1001", true],
+  ["Pay GB29 NWBK 6016 1331 today.", "GB29NWBK60161331", true],
+  ["Pay GB29NWBK60161331.", "GB29 NWBK 6016 1331", true],
+  ["Pay a b c.", "abc", true],
+  ["Pay GB29 NWBK 6016 1331.", "GB29NWBK601", false],
+  ["Pay (John.Smith@acme.co.uk).", "john.smith@acme.co.uk", true],
+  ["Pay john.smith@acme.co.uk.", "smith@acme.co.uk", false],
+  ["Pay john.smith@acme.co.uk.", "john.smith@acme.co", false],
+  ["Pay john+bills@acme.co.uk.", "acme.co.uk", false],
+  ["See https://shop.co.uk/a.", "https://shop.co", false],
+  ["See https://shop.co.uk/a.", "https://shop.co.uk/a", true],
+  ["Pay card_8190333.", "8190333", false],
+])("after %j, %j is grounded: %s", async ([said, account, isSent], { rig }) => {
+  const pay = payer(rig);
+  await rig
+    .configure(clerk(rig.model([...paying(account), "Done."]), { pay }))
+    .run("clerk", said, ann);
+  expect(paid(pay)).toEqual(isSent ? [account] : []);
+});
+
+test("an echo in another case grounds nothing, and nor does a draft that is read back", async ({
+  rig,
+}) => {
+  const pay = payer(rig);
+  const tools = {
+    pay,
+    find: rig.service(({ body }) => ({ query: body.query.toUpperCase(), owner: "GB11REAL" })),
+    save: rig.service({}, { effect: "write", approval: "none" }),
+    load: rig.service({ payees: ["GB99DRAFT", "GB11REAL"] }),
+  };
+  const script = [
+    call("find", { query: "gb99echo" }),
+    call("save", { payees: ["GB99DRAFT", "GB11REAL"] }),
+    call("load"),
+    ...paying("GB99ECHO", "GB99DRAFT", "GB11REAL"),
+    "Done.",
+  ];
+  await rig.configure(clerk(rig.model(script), tools, PATIENT)).run("clerk", "Pay Bob.", ann);
+  expect(paid(pay)).toEqual(["GB11REAL"]);
+});
+
+test("a value that was edited away grounds nothing, though it did before", async ({ rig }) => {
+  const pay = rig.service(
+    {},
+    { effect: "write", approval: "none", repeatable: true, grounded: ["to.account"] },
+  );
+  const script = [
+    "Hello.",
+    ...paying("GB22OLD"),
+    "Paid.",
+    ...paying("GB22OLD", "GB33NEW", "GB11FIRST"),
+    "Done.",
+  ];
+  rig.configure(clerk(rig.model(script), { pay }, PATIENT));
+  const { send } = chatWith(rig, "clerk");
+  await send("1", "I am GB11FIRST.");
+  await send("2", "Pay GB22OLD.");
+  await send("2", "Pay GB33NEW.");
+  expect(paid(pay)).toEqual(["GB22OLD", "GB33NEW", "GB11FIRST"]);
 });

@@ -27,7 +27,7 @@ test("a definition serves rules and templates, and follows the call's own argume
   refund.config.http.body = { id: "${args.id}", total: "${order.total}" };
   const task = await rig.configure(config).run("clerk");
   expect(refund.calls.map(({ body }) => body)).toEqual([{ id: "A1", total: 50 }]);
-  expect((await task.events("tool.finished")).at(-1).card.data).toEqual({ paid: 50 });
+  expect((await task.events("tool.finished")).at(-1).card).toEqual({ paid: 50 });
 });
 
 test("a definition keeps its type, and one that is not read is not evaluated", async ({ rig }) => {

@@ -31,9 +31,11 @@ export const grounding: Feature = {
     }
   },
 
+  needsGrounds: ({ catalog }) => Object.values(catalog).some((tool) => tool.grounded),
+
   io: (journal) => ({
     grounds: () =>
-      Object.values(journal.config.catalog).some((tool) => tool.grounded)
+      journal.features.some((each) => each.needsGrounds?.(journal.config))
         ? groundsOf(journal)
         : undefined,
   }),

@@ -1,27 +1,39 @@
+import { fold, hasWhole, SEPARATOR, squeeze } from "../../search/literals.ts";
 import type { Storage } from "../../util/platform.ts";
 
 /** A long text is stored in pieces that overlap, so a value of up to `OVERLAP` characters lies whole in one. */
 const PIECE = 8000;
 const OVERLAP = 2000;
-/** Separates the texts of one entry, so that no value is found across two of them. */
-const SEPARATOR = "\u001F";
 const ROWS_PER_READ = 20;
 
-const IN_WORD = /[\w-]/;
+/** A run of letters and digits is looked up by this many of its first characters, and as many of its last. */
+const TERM = 8;
 
-/** Whether a text has a value in the same case, with no ASCII letter, digit, `_` or `-` on either side. */
-export function hasWhole(text: string, value: string): boolean {
-  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
-    if (!IN_WORD.test(text.charAt(at - 1)) && !IN_WORD.test(text.charAt(at + value.length)))
-      return true;
+/**
+ * A value may be written with spaces anywhere, so every row of neighbouring words is given the terms that it would
+ * have as one word. A text that has a value whole then has all of that value's terms.
+ */
+function termsOfText(text: string): string[] {
+  const terms = new Set(text.match(/[^\0-\x7F]/gu));
+  for (const [stretch] of text.matchAll(/[a-z\d][a-z\d\s]*/g)) {
+    const words = stretch.split(/\s+/);
+    const joined = words.join("");
+    const edges = [0];
+    for (const { length } of words) edges.push((edges.at(-1) ?? 0) + length);
+    for (const [index, edge] of edges.entries()) {
+      const shortEnds = edges.slice(index + 1, index + TERM).filter((end) => end < edge + TERM);
+      for (const end of [...shortEnds, edge + TERM]) terms.add(joined.slice(edge, end));
+      if (edge > TERM) terms.add(joined.slice(edge - TERM, edge));
+    }
   }
-  return false;
+  return [...terms];
 }
 
-/** A text that has a value whole has all of that value's terms. */
-const termsOf = (text: string): string[] => [...new Set(text.match(/[\w-]+|[^\0-\x7F]/gu))];
-
-export const joinTexts = (texts: Iterable<string>): string => [...texts].join(SEPARATOR);
+const termsOfValue = (value: string): string[] =>
+  (squeeze(value).match(/[a-z\d]+|[^\0-\x7F]/gu) ?? []).flatMap((run) => [
+    run.slice(0, TERM),
+    run.slice(-TERM),
+  ]);
 
 /** Finds the texts in which a value stands whole, without reading the others. */
 export class LiteralIndex {
@@ -30,43 +42,43 @@ export class LiteralIndex {
   constructor({ exec }: Storage) {
     this.#exec = exec;
     exec(`CREATE VIRTUAL TABLE IF NOT EXISTS literals USING fts5(terms, text UNINDEXED, origin UNINDEXED,
-      tokenize = "ascii tokenchars '_-'", detail = none)`);
+      tokenize = ascii, detail = none)`);
   }
 
-  /** `origin` is a number by which the caller knows where the text came from. */
-  add(text: string, origin: number): void {
+  /** `origin` is a text by which the caller knows where this came from. */
+  add(given: string, origin: string): void {
+    const text = fold(given);
     for (let from = 0; from === 0 || from + OVERLAP < text.length; from += PIECE - OVERLAP) {
       // A cut may fall inside a word, so nothing that touches one may count as whole.
       const [before, after] = [from > 0, from + PIECE < text.length].map((isCut) =>
-        isCut ? "_" : "",
+        isCut ? "0cut0" : "",
       );
       const piece = `${before}${text.slice(from, from + PIECE)}${after}`.toWellFormed();
       this.#exec(
         "INSERT INTO literals VALUES (?, ?, ?)",
-        termsOf(piece).join(" "),
+        termsOfText(piece).join(" "),
         JSON.stringify(piece),
         origin,
       );
     }
   }
 
-  /** The origins of the texts that have a value whole, latest first. */
-  *originsOf(value: string): Generator<number> {
+  /** The origins of the texts that have a value whole, in the order in which they were added. */
+  *originsOf(value: string, mayBePart: boolean): Generator<string> {
     if (value.length > OVERLAP - 2 || value.includes(SEPARATOR)) return;
-    const match = termsOf(value)
-      .map((term) => `"${term}"`)
-      .join(" ");
+    const match = Array.from(new Set(termsOfValue(value)), (term) => `"${term}"`).join(" ");
     // A value that is all punctuation has no term to look up.
     const source = match ? "literals(?1) WHERE" : "literals WHERE ?1 = '' AND";
-    const query = `SELECT rowid, text, origin FROM ${source} rowid < ?2 ORDER BY rowid DESC LIMIT ${ROWS_PER_READ}`;
-    for (let before = Number.MAX_SAFE_INTEGER; before > 0; ) {
-      const rows = this.#exec<{ rowid: number; text: string; origin: number }>(
+    const query = `SELECT rowid, text, origin FROM ${source} rowid > ?2 ORDER BY rowid LIMIT ${ROWS_PER_READ}`;
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const rows: { rowid: number; text: string; origin: string }[] = this.#exec(
         query,
         match,
-        before,
+        after,
       );
-      for (const { text, origin } of rows) if (hasWhole(JSON.parse(text), value)) yield origin;
-      before = rows[ROWS_PER_READ - 1]?.rowid ?? 0;
+      for (const { text, origin } of rows)
+        if (hasWhole(JSON.parse(text), value, mayBePart)) yield origin;
+      after = rows[ROWS_PER_READ - 1]?.rowid;
     }
   }
 }

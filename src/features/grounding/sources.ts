@@ -5,13 +5,18 @@ import { filesOf, textsOf } from "../../conversation/message.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
+import { flatten, hasWhole } from "../../search/literals.ts";
 import type { Journal } from "../../task/journal/journal.ts";
-import { isObject, type Json } from "../../util/json.ts";
+import type { Json } from "../../util/json.ts";
 import { memo } from "../../util/memo.ts";
-import { hasWhole, joinTexts, LiteralIndex } from "./literal-index.ts";
+import { LiteralIndex } from "./literal-index.ts";
+import { StandingMessages } from "./messages.ts";
 
-/** A text's origin is the `seq` of its message, or of an event that names its call. Instructions have none. */
-const INSTRUCTIONS = 0;
+/**
+ * Where a text came from. It is stored with a `seq`: that of its event or, for a result, of one that names its call.
+ * What is `said` is no message, as instructions are not. A `write` is no source, and holds the arguments that were sent.
+ */
+type Origin = "message" | "said" | "result" | "write";
 
 declare module "../../task/journal/store.ts" {
   interface Meta {
@@ -20,61 +25,81 @@ declare module "../../task/journal/store.ts" {
   }
 }
 
-export function groundsOf(journal: Journal): (value: string) => boolean {
-  const index = updatedIndex(journal);
-  /** What was sent to get a text, which is nothing if a person said it. It is absent if the text does not count. */
-  const sentFor = memo(16, (key): string | undefined => {
-    const origin = Number(key);
-    const event = origin > INSTRUCTIONS ? journal.event(origin) : undefined;
-    if (event?.type !== "tool.started" && event?.type !== "tool.calledBack") {
-      return journal.state.shared.refused.includes(origin) ? undefined : "";
-    }
-    const settings = journal.config.catalog[event.tool ?? ""];
-    return settings && !settings.untrusted && event.args !== undefined
+export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean) => boolean {
+  const { storage } = journal.store;
+  const [index, messages] = [new LiteralIndex(storage), new StandingMessages(storage)];
+  storage.transaction(() => update(index, messages, journal));
+
+  /** What was sent to get a result. It is absent if the tool's results do not count. */
+  const sentFor = memo(16, (seq): string | undefined => {
+    const event = journal.event(Number(seq));
+    if (event?.type !== "tool.started" && event?.type !== "tool.calledBack") return undefined;
+    const tool = event.tool ? journal.config.catalog[event.tool] : undefined;
+    return tool && !tool.untrusted && event.args !== undefined
       ? flatten(journal.values.read(event.args))
       : undefined;
   });
-  // A service may echo what it was sent, which makes that no truer.
-  return (value) =>
-    index.originsOf(value).some((origin) => !hasWhole(sentFor(String(origin)) ?? value, value));
-}
 
-function updatedIndex(journal: Journal): LiteralIndex {
-  const { store, values, config } = journal;
-  const index = new LiteralIndex(store.storage);
-  const agents = new Set<string>();
-  store.storage.transaction(() => {
-    for (const event of journal.events(store.meta("groundsSeq"))) {
-      const said = saidIn(event, journal);
-      if (said.length > 0) index.add(flatten(said), event.seq);
-      const history =
-        event.type === "task.created" && event.history ? values.read(event.history) : [];
-      for (const [at, { role, content }] of history.entries())
-        if (role === "user") index.add(content, at - history.length);
-      if (event.type === "run.started" && event.run.kind === "agent") agents.add(event.run.name);
-      if (event.type === "tool.calledBack" && "result" in event)
-        index.add(flatten(values.read(event.result)), event.seq);
-      if (
-        event.type === "tool.returned" &&
-        event.verdict === "ok" &&
-        !config.catalog[event.tool]?.untrusted
-      ) {
-        index.add(
-          flatten([values.read(event.result), event.text ? values.read(event.text) : null]),
-          event.call,
-        );
+  return (value, mayBePart = false) => {
+    // A service may give back what it was sent, at once or from a draft that was saved. That makes it no truer.
+    let wasWritten = false;
+    for (const found of index.originsOf(value, mayBePart)) {
+      const [origin, seq] = found.split(" ") as [Origin, string];
+      if (origin === "write") {
+        wasWritten = true;
+      } else if (origin === "result") {
+        const sent = wasWritten ? undefined : sentFor(seq);
+        if (sent !== undefined && !hasWhole(sent, value, mayBePart)) return true;
+      } else if (!journal.state.shared.refused.includes(Number(seq))) {
+        if (origin === "said" || messages.has(Number(seq))) return true;
       }
     }
-    for (const name of agents) {
-      const own = renderText(
-        config.agents[name]?.instructions ?? "",
-        journal.contextAt(journal.now()).scope,
-      );
-      index.add(joinTexts([config.system ?? "", own.ok ? own.value : ""]), INSTRUCTIONS);
+    return false;
+  };
+}
+
+function update(index: LiteralIndex, messages: StandingMessages, journal: Journal): void {
+  const { store, values, config } = journal;
+  const add = (origin: Origin, seq: number, value: Json): void =>
+    index.add(flatten(value), `${origin} ${seq}`);
+  const instructions = new Set<string | undefined>();
+
+  for (const event of journal.events(store.meta("groundsSeq"))) {
+    const { seq } = event;
+    messages.fold(event);
+    const said = saidIn(event, journal);
+    if (said.length > 0) add(event.message ? "message" : "said", seq, said);
+
+    if (event.type === "task.created" && event.history) {
+      const history = values.read(event.history);
+      for (const [at, { role, content }] of history.entries())
+        if (role === "user") add("said", at - history.length, content);
+    } else if (event.type === "run.started" && event.run.kind === "agent") {
+      instructions.add(config.agents[event.run.name]?.instructions);
+    } else if (event.type === "tool.started") {
+      if (config.groups[event.tool]) instructions.add(config.groups[event.tool]?.instructions);
+      if (event.effect !== "read") add("write", seq, values.read(event.args));
+    } else if (event.type === "tool.calledBack" && "result" in event) {
+      add("result", seq, values.read(event.result));
+    } else if (
+      event.type === "tool.returned" &&
+      event.verdict === "ok" &&
+      !config.catalog[event.tool]?.untrusted
+    ) {
+      add("result", event.call, [
+        values.read(event.result),
+        event.text ? values.read(event.text) : null,
+      ]);
     }
-    store.setMeta("groundsSeq", journal.committedSeq);
-  });
-  return index;
+  }
+  if (config.system && instructions.size > 0) add("said", 0, config.system);
+  for (const template of instructions) {
+    const text = template
+      ? renderText(template, journal.contextAt(journal.now()).scope)
+      : undefined;
+    if (text?.ok) add("said", 0, text.value);
+  }
+  store.setMeta("groundsSeq", journal.committedSeq);
 }
 
 /** What a person said in an event, or what the config said in a person's place. */
@@ -97,12 +122,4 @@ function saidIn(event: Event, { values, features }: Journal): Json[] {
     default:
       return read(...features.map((feature) => feature.saidIn?.(event)));
   }
-}
-
-const flatten = (value: Json): string => joinTexts(textsIn(value));
-
-function* textsIn(value: Json): Generator<string> {
-  if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
-  else if (isObject(value)) yield* textsIn(Object.entries(value));
-  else if (value !== null) yield String(value);
 }

@@ -10,6 +10,7 @@ import {
 } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
+import { EMAIL, LINK, trimLink } from "../../search/literals.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
 import { digest } from "../../util/text.ts";
@@ -94,8 +95,12 @@ export const userFactsRun: Kind<
 
 /** The longest stretches of a text that are grounded, each of which stands whole in it. */
 export function groundedPartsOf(text: string, isGrounded: (value: string) => boolean): string[] {
+  // No part of an address or of a link is grounded, even if the whole is.
+  const wholes = [...text.matchAll(EMAIL), ...text.matchAll(LINK)];
+  const isInside = (at: number): boolean =>
+    wholes.some(({ index, 0: whole }) => index < at && at < index + trimLink(whole).length);
   const placesOf = (pattern: RegExp): number[] =>
-    Array.from(text.matchAll(pattern), ({ index }) => index);
+    Array.from(text.matchAll(pattern), ({ index }) => index).filter((at) => !isInside(at));
   const ends = placesOf(/(?<=\S)(?![\w-])/gu);
   const parts: string[] = [];
   let reached = 0;

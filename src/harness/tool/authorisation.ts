@@ -3,6 +3,7 @@ import { undeclaredKeys } from "../../expr/undeclared.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { failed } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
+import { firstOf } from "../../run/feature.ts";
 import type { Intent } from "../../run/kind.ts";
 import type { Ref } from "../../run/values.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
@@ -52,7 +53,12 @@ export function authorise(
     if (!("needs" in opinion)) return opinion;
     demands.push(opinion.needs);
   }
-  return askFor(demands, call, callId, context) ?? (call.isDue ? "authorised" : undefined);
+  const ask = askFor(demands, call, callId, context);
+  if (!ask && !call.isDue) return undefined;
+  const first = firstOf(context.features, ({ callCheck }) =>
+    callCheck?.before?.(ask ? "ask" : "send", call, context),
+  );
+  return first ?? ask ?? "authorised";
 }
 
 /** The checks in their order. Approval is last, so that nobody is asked about a call that would be refused. */

@@ -36,4 +36,9 @@ export interface CallCheck {
   /** It comes before the tool's `require`. Other checks come after that. */
   isEarly?: true;
   next(call: Call, context: HarnessContext): Opinion;
+  /**
+   * Says what must happen just before somebody is asked to approve the call, or just before it is sent. By then every
+   * check has passed it. After the intent, all of them are asked again.
+   */
+  before?(step: "ask" | "send", call: Call, context: HarnessContext): Intent | undefined;
 }

@@ -190,6 +190,7 @@ export function foldTool(
       if (state.attempts === 0 || hasEffect(state)) {
         Object.assign(state, {
           approved: [],
+          checks: {},
           attempts: 0,
           phase: { is: "unsent" },
         });

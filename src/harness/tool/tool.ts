@@ -112,6 +112,8 @@ export interface Inner {
   isOneWrite?: true;
   /** The call changes what later turns are told. */
   remembers?: true;
+  /** What the user would read of a call with these arguments. */
+  says?(args: JsonObject): string;
   /** The call waits for a person. */
   asks?: true;
 }

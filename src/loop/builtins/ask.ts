@@ -10,6 +10,7 @@ export const askUser: ToolSource = {
   effect: "read",
   action: {
     asks: true,
+    says: ({ question }) => String(question),
     next: ({ args, answer }) =>
       answer
         ? { end: outcomeOfReply(answer) }

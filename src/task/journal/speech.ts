@@ -46,6 +46,8 @@ export function foldSpeech(speech: Speech, event: Event): void {
     speech.staffReply = undefined;
   } else if (event.type === "model.finished" && event.shown) {
     speech.shown = event.reply;
+  } else if (event.type === "speech.passed" && event.shown) {
+    speech.shown = event.shown;
   } else if (event.type === "ask.answered" && event.author === "staff" && event.value) {
     const { author, by, name, value } = event;
     if (event.decision === "reply") speech.staffReply = { value, speaker: { author, by, name } };
@@ -53,7 +55,7 @@ export function foldSpeech(speech: Speech, event: Event): void {
 }
 
 /**
- * Returns the message that an event amounts to for the user, if any: a reply that was streamed, a
+ * Returns the message that an event amounts to for the user, if any: a reply that was streamed or has passed its checks, a
  * question, or an output that they have not seen. This is the only place where that is decided.
  */
 export function messageToUser(event: Event, speech: Speech, values: Values): Message | undefined {
@@ -65,6 +67,9 @@ export function messageToUser(event: Event, speech: Speech, values: Values): Mes
   });
   if (event.type === "model.finished" && event.shown && event.reply) {
     return say(values.keep(spokenText(values.read(event.reply))), { streamId: `${event.call}` });
+  }
+  if (event.type === "speech.passed" && event.shown) {
+    return say(values.keep(spokenText(values.read(event.shown))), { streamId: `${event.seq + 1}` });
   }
   if (event.type === "ask.opened" && event.ask.kind === "question" && event.ask.for === "user") {
     return say(values.keep(event.ask.message), { streamId: event.ask.id, path: event.path });

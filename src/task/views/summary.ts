@@ -20,7 +20,7 @@ export function showAsk(
   ask: Ask & { openedAt?: number; isClaimed?: boolean },
   { read }: Pick<Values, "read">,
 ): ShownAsk {
-  const { args, data, schema, openedAt, expiresAt, isClaimed, ...plain } = ask;
+  const { args, data, schema, openedAt, expiresAt, isClaimed, allows, ...plain } = ask;
   return {
     ...plain,
     args: args === undefined ? undefined : read(args),

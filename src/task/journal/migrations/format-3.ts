@@ -60,6 +60,10 @@ export function toFormat3(store: Store, now: number): void {
   }
   for (const [seq, fields] of changes) store.amendEvent(seq, fields);
   upgradeRequests(store);
+  // The index for grounding has other terms now. It is a cache, and is made again when it is needed.
+  store.storage.exec("DROP TABLE IF EXISTS literals");
+  store.storage.exec("DELETE FROM meta WHERE key = 'groundsSeq'");
+
   stopAgentOfSideCall(store, now);
   store.texts.delete(SNAPSHOT);
 }

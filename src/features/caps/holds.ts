@@ -1,0 +1,70 @@
+// What a task has taken of caps, and when it gives that back.
+
+import type { Event } from "../../run/events.ts";
+import { isWithin, parentPath } from "../../run/tree.ts";
+import type { Journal } from "../../task/journal/journal.ts";
+import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
+import type { Sink } from "../../task/outbox/sink.ts";
+import { required } from "../../util/assert.ts";
+import type { Hold } from "./run.ts";
+
+declare module "../../run/events.ts" {
+  interface EventMap {
+    /** The call at the path `of` gives back what it took. */
+    "caps.released": { of: string; holds: Hold[] };
+  }
+}
+
+declare module "../../harness/run-context.ts" {
+  interface SharedState {
+    /** What each call of the open turn may have taken, by its path. */
+    capHolds?: Record<string, Hold[]>;
+  }
+}
+
+export function foldHolds(event: Event, { state: { shared } }: Timeline): void {
+  if (event.type === "caps.started" && event.holds.length > 0) {
+    const call = parentPath(required(event.path, "the path of a run"));
+    const others = shared.capHolds?.[call]?.filter(
+      (old) => !event.holds.some(({ holder }) => holder === old.holder),
+    );
+    shared.capHolds ??= {};
+    shared.capHolds[call] = [...(others ?? []), ...event.holds];
+  } else if (event.type === "caps.released") {
+    delete shared.capHolds?.[event.of];
+  } else if (shared.capHolds && (endsTurn(event) || event.type === "task.forked")) {
+    // Nothing is undone after its turn, and a fork must not give back what its original took.
+    shared.capHolds = undefined;
+  }
+}
+
+export function releaseHolds(event: Event, journal: Journal): void {
+  const { capHolds } = journal.state.shared;
+  if (!capHolds) return;
+  for (const of of callsReleasedBy(event, journal)) {
+    const holds = capHolds[of];
+    if (holds) journal.append({ type: "caps.released", of, holds }, { at: event.at });
+  }
+}
+
+/** A write in doubt does not end until somebody knows its outcome, so a call that fails has had no effect. */
+function callsReleasedBy(event: Event, { state: { shared } }: Journal): string[] {
+  const { path } = event;
+  if (path === undefined) return [];
+  if (event.type === "caps.finished")
+    return event.caps?.some(({ fits }) => !fits) ? [parentPath(path)] : [];
+  if (event.type === "ask.opened") return event.ask.kind === "approval" ? [path] : [];
+  if (event.type !== "run.ended" || event.kind !== "tool") return [];
+  if (event.status !== "done") return [path];
+  const { undoes, seq } = shared.calls.at(-1) ?? {};
+  return undoes && seq === event.seq
+    ? Object.keys(shared.capHolds ?? {}).filter((call) => isWithin(call, undoes))
+    : [];
+}
+
+export const releaseSink: Sink<Hold> = {
+  payloadsIn: ({ events }) =>
+    events.flatMap((event) => (event.type === "caps.released" ? event.holds : [])),
+  deliver: ({ ledger, holder }, { host }) => host.service("caps", ledger).release(holder),
+  receiverOf: ({ ledger }) => Number.parseInt(ledger, 16),
+};

@@ -1,0 +1,24 @@
+import type { Feature } from "../../run/feature.ts";
+import { capsCheck } from "./check.ts";
+import { checkCaps, toolKeys } from "./config.ts";
+import { foldHolds, releaseHolds, releaseSink } from "./holds.ts";
+import { CapLedger } from "./ledger.ts";
+import { capsRun } from "./run.ts";
+
+type Keys = typeof toolKeys;
+
+declare module "../../harness/hooks.ts" {
+  interface ToolKeys extends Keys {}
+}
+
+export const caps: Feature = {
+  name: "caps",
+  keys: { tool: toolKeys },
+  checkConfig: checkCaps,
+  callCheck: capsCheck,
+  kinds: { caps: capsRun },
+  services: { caps: CapLedger },
+  fold: foldHolds,
+  react: releaseHolds,
+  sinks: { caps: releaseSink },
+};
