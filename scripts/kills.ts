@@ -4,19 +4,14 @@
 // Few may run at once, so the kills also find most tasks asleep in a Gate's queue.
 
 import assert from "node:assert/strict";
-import { mkdtempDisposableSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAtRest } from "../src/api/status.ts";
 import { call, clerk, flow, seeded } from "../src/testing/index.ts";
-import { wranglerDev } from "../test/support/dev.ts";
-import { client, listen } from "../test/support/server.ts";
+import { listen } from "../test/support/server.ts";
+import { killableServer } from "./killed-server.ts";
 
 const TASKS = 200;
 const KILLS = 10;
 const RUNNING_TASKS = 4;
-const KEY = "kills";
 
 const random = seeded(1);
 const world = await listen();
@@ -46,21 +41,9 @@ const graphs = flow({
   refuse: { fail: "Sold out." },
 });
 
-using storage = mkdtempDisposableSync(join(tmpdir(), "troika-"));
-const serve = () =>
-  wranglerDev({
-    args: [
-      "--persist-to",
-      storage.path,
-      "--var",
-      `TROIKA_ADMIN_KEY:${KEY}`,
-      "--env-file",
-      "/dev/null",
-    ],
-  });
-let dev = await serve();
+await using server = await killableServer();
 try {
-  await client(dev.url, KEY).configure({
+  await server.admin().configure({
     ...clerk(main, { pay, repay }),
     graphs,
     runningTasks: RUNNING_TASKS,
@@ -68,29 +51,20 @@ try {
   const ids: string[] = [];
   for (let kill = 0; kill < KILLS; kill++) {
     const starts = Array.from({ length: TASKS / KILLS }, (_, n) =>
-      client(dev.url, KEY).start(
-        (ids.length + n) % 4 === 0 ? "flow" : "clerk",
-        `order-${ids.length + n}`,
-      ),
+      server
+        .admin()
+        .start((ids.length + n) % 4 === 0 ? "flow" : "clerk", `order-${ids.length + n}`),
     );
     ids.push(...(await Promise.all(starts)).map(({ id }) => id));
     await sleep(random() * 1500);
-    await dev.kill();
-    dev = await serve();
-    // Time for one call to end. A task that five kills in a row all cut off fails as crashLoop.
-    await sleep(1500);
+    await server.restart();
   }
 
-  // No task is sent a request until the list shows that all have gone on by themselves.
-  const admin = client(dev.url, KEY);
-  const listed = async () => (await admin.ok("GET", `/v1/tasks?limit=${TASKS}`)).tasks;
-  const queued = (await listed()).filter(({ status }) => status === "queued").length;
+  const admin = server.admin();
+
+  const queued = (await server.listed(TASKS)).filter(({ status }) => status === "queued").length;
   assert.ok(queued > TASKS / 2, `Only ${queued} tasks were queued after the last kill.`);
-  const atRest = async () => (await listed()).filter(({ status }) => isAtRest(status)).length;
-  for (let waits = 0; (await atRest()) < TASKS; waits++) {
-    assert.ok(waits < 240, "Some tasks did not go on by themselves.");
-    await sleep(1000);
-  }
+  await server.untilAllRest(TASKS);
   const doubts = { pay: 0, repay: 0 };
   for (const id of ids) {
     let task = await admin.rest({ id });
@@ -112,6 +86,5 @@ try {
     `${TASKS} tasks ended through ${KILLS} kills, with one payment each. ${queued} were queued after the last kill, ${doubts.pay} payments and ${doubts.repay} undos were in doubt, and ${main.requests.length - 1.5 * TASKS} model calls were made again.`,
   );
 } finally {
-  await dev.kill();
   world.close();
 }

@@ -15,6 +15,9 @@ knowledge:
     description: Searches the help articles on returns, shipping, opening hours, warranty and payment.
     results: 3
 
+define:
+  order: "last('find_order', {'number': args.order})"
+
 tools:
   find_order:
     show:
@@ -25,13 +28,16 @@ tools:
   refund: # written in plugin.ts; this adds the shop's rules
     approval: staff
     grounded: [order] # the number must come from the customer or from our own records
-    approvalMessage: >-
-      Refund order ${args.order} in full?
-      ${task.calls.filter(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)
-      .map(c, 'It is ' + string(c.result.total) + ' USD for the ' + c.result.item + '.')[0]}
+    approvalMessage: Refund order ${args.order} in full? It is ${order.total} USD for the ${order.item}.
     require:
-      - rule: task.calls.exists(c, c.tool == 'find_order' && c.ok && c.result.number == args.order)
-        message: Look the order up with find_order before you refund it.
+      - rule: order.number == args.order
+        message: Look the order up with find_order, by this very number, before you refund it.
+    caps:
+      order_total: # holds across all chats
+        per: ${order.number}
+        amount: ${order.total}
+        max: ${order.total}
+        message: That order is already refunded.
   send_exchange:
     approval: user
     approvalMessage: We have set the new item aside. Shall we exchange order ${args.order}?
