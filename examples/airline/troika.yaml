@@ -216,10 +216,22 @@ tools:
             properties: { payment_id: { type: string }, amount: { type: number, minimum: 0 } }
             required: [payment_id, amount]
         total_baggages: &all_bags { type: integer, minimum: 0, description: All checked bags. }
-        nonfree_baggages: &paid_bags { type: integer, minimum: 0, description: Those that are paid for. }
+        nonfree_baggages: &paid_bags { type: integer, minimum: 0, description: The paid ones. }
         insurance: { enum: ["yes", "no"] }
-      required: [user_id, origin, destination, flight_type, cabin, flights, passengers,
-        payment_methods, total_baggages, nonfree_baggages, insurance]
+      required:
+        [
+          user_id,
+          origin,
+          destination,
+          flight_type,
+          cabin,
+          flights,
+          passengers,
+          payment_methods,
+          total_baggages,
+          nonfree_baggages,
+          insurance,
+        ]
     require:
       - *for_this_customer
       - rule: args.passengers.size() <= 5
@@ -298,7 +310,9 @@ tools:
       - &saved_card
         rule: "!has_profile || args.payment_id in profile.payment_methods"
         message: That card is not saved in the customer's profile.
-    http: { method: PUT, url: "https://airline.example/reservations/${args.reservation_id}/flights" }
+    http:
+      method: PUT
+      url: https://airline.example/reservations/${args.reservation_id}/flights
 
   update_reservation_baggages:
     description: Adds checked bags to a reservation. Give the new totals.
@@ -327,7 +341,9 @@ tools:
         message: *bag_allowance
       - *card_only
       - *saved_card
-    http: { method: PUT, url: "https://airline.example/reservations/${args.reservation_id}/bags" }
+    http:
+      method: PUT
+      url: https://airline.example/reservations/${args.reservation_id}/bags
 
   update_reservation_passengers:
     description: Replaces the list of a reservation's passengers.
@@ -342,7 +358,9 @@ tools:
       - *not_cancelled
       - rule: args.passengers.size() == reservation.passengers.size()
         message: The number of passengers is fixed. Staff cannot change it either.
-    http: { method: PUT, url: "https://airline.example/reservations/${args.reservation_id}/passengers" }
+    http:
+      method: PUT
+      url: https://airline.example/reservations/${args.reservation_id}/passengers
 
   cancel_reservation:
     description: Cancels a whole reservation, and refunds it to the methods that paid for it.
