@@ -211,3 +211,16 @@ test("a message that is handed back during a wait, and cannot be checked, gets t
   await task.change("release", {}, staff("sam"));
   expect([(await task.view(ann)).notice.code, main.requests.length]).toEqual(["failed", 1]);
 });
+
+test("a release's note is not left last in the prompt when the last message is refused", async ({
+  rig,
+}) => {
+  const script = [call("hand_off", { reason: "Lost." }), "At the depot."];
+  const { main } = open(rig, script, { agent: { tools: ["hand_off"] } });
+  const task = await rig.run("clerk", "Where is it?", ann);
+  await task.change("takeOver", { releaseAfterSeconds: 1000 }, staff("sam"));
+  await task.say("BARRED", {}, ann);
+  await task.change("release", { note: "Be brief." }, staff("sam"));
+  expect(main.requests[1].prompt).toContain("Be brief.");
+  expect(main.requests[1].messages.at(-1).content).toMatch(/Where is it\?$/);
+});

@@ -79,6 +79,14 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
     case "turn.started":
       if (taken?.joinedAt) endWithUsersWords(shared.conversation, seq);
       break;
+    case "run.started": {
+      // The turn's screen may have taken the last words out, which would leave the note last after all.
+      const startsAnswer = event.run.kind === "agent" && event.path === state.agent;
+      const endsWithNote = shared.conversation.entries.at(-1)?.role === "note";
+      if (startsAnswer && endsWithNote && state.current?.joinedAt)
+        endWithUsersWords(shared.conversation, seq);
+      break;
+    }
     case "task.forked":
       shared.takeover = undefined;
       break;
