@@ -30,7 +30,7 @@ for (let seed = first; seed < first + count; seed++) {
 }
 
 for (const [what, seeds] of seedsByComplaint) {
-  console.log(`${what} (${seeds.length} seeds, from ${seeds.slice(0, 5).join(", ")})`);
+  console.log(`${what} (seeds: ${seeds.length}, first: ${seeds.slice(0, 5).join(", ")})`);
 }
 console.log(
   `There were ${totals.tasks} tasks, ${totals.messages} messages and ${totals.writes} writes.`,

@@ -9,6 +9,12 @@ const isAsked = (task: Conversation) => customersTask(task) && asksOf(task, "use
 const isChat = (task: Conversation) => customersTask(task) && task.chat !== undefined;
 const isPlainTask = (task: Conversation) => customersTask(task) && task.chat === undefined;
 
+/** Staff have replied since the customer was asked to approve something, so a yes may mean either. */
+const wasSpokenOver = (task: Conversation) =>
+  isAsked(task) &&
+  task.openAsks[0].seq < task.staffReplies.at(-1)?.seq &&
+  task.usersMessages.at(-1).seq < task.staffReplies.at(-1).seq;
+
 const press = (kind: string) => (sim: Simulation, task: Conversation) =>
   sim.record.act([task], { kind, by: "user" }, () =>
     sim.api.post(task.customer, `/tasks/${task.id}/${kind}`),
@@ -18,6 +24,12 @@ export const CUSTOMER_MOVES: Move[] = [
   { name: "begin", weight: 2, make: (sim) => begin(sim, sim.dice.pick(sim.customers)) },
   { name: "send", weight: 24, on: customersTask, make: (sim, task) => say(sim, task) },
   { name: "say yes", weight: 14, on: isAsked, make: (sim, task) => say(sim, task, YES) },
+  {
+    name: "say yes to staff",
+    weight: 40,
+    on: wasSpokenOver,
+    make: (sim, task) => say(sim, task, YES),
+  },
   { name: "say no", weight: 3, on: isAsked, make: (sim, task) => say(sim, task, "No.") },
   { name: "stray yes", weight: 1, on: customersTask, make: (sim, task) => say(sim, task, YES) },
   { name: "press a button", weight: 8, on: isAsked, make: pressButton },

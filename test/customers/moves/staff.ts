@@ -6,7 +6,8 @@ import { anyTask, asksOf, customersTask, type Move } from "./move.ts";
 
 const isTakenOver = (task: Conversation) => task.isTakenOver;
 const asksStaff = (task: Conversation) => asksOf(task, "staff").length > 0;
-const asksUser = (task: Conversation) => asksOf(task, "user").length > 0;
+const awaitsConsent = (task: Conversation) =>
+  asksOf(task, "user").some(({ kind }) => kind === "approval");
 const hasGoneWrong = (task: Conversation) =>
   ["stopped", "failed"].includes(task.eventsOf("turn.ended").at(-1)?.status);
 
@@ -14,7 +15,7 @@ export const STAFF_MOVES: Move[] = [
   { name: "decide", weight: 10, on: asksStaff, make: decide },
   { name: "reply", weight: 2, on: customersTask, make: reply },
   { name: "reply to the taken", weight: 4, on: isTakenOver, make: reply },
-  { name: "reply over a question", weight: 2, on: asksUser, make: reply },
+  { name: "reply over an approval", weight: 8, on: awaitsConsent, make: reply },
   { name: "note", weight: 3, on: anyTask, make: note },
   { name: "take over", weight: 5, needs: "takeover", on: customersTask, make: takeOver },
   { name: "release", weight: 12, on: isTakenOver, make: release },

@@ -5,7 +5,7 @@ import type { Conversation } from "../conversation.ts";
 import { saidIn } from "../marks.ts";
 import { ADMIN } from "../people.ts";
 import type { Simulation } from "../simulation.ts";
-import { checkNotice, wentWrong } from "./notices.ts";
+import { checkNotice, givesNotice, wentWrong } from "./notices.ts";
 import { wasWithdrawn } from "./withdrawals.ts";
 
 const REFUSED_WORDS = { [RULE_REPLY]: "rude", [GUARD_REPLY]: "weather" };
@@ -78,8 +78,7 @@ function respondsTo(said, event, task: Conversation): boolean {
     // A graph's answer is its output, whatever that says.
     return wentWrong(event) || (event.status === "done" && task.agent === "booking");
   }
-  // A message that no guard could check gets the notice `failed`, which `checkNotice` looks for.
-  if (event.type === "guard.deferred") return event.id === said.seq;
+  if (event.type === "guard.deferred") return event.id === said.seq && givesNotice(event, task);
   if (event.message?.author !== "agent") return false;
   const { content } = event.message;
   const text = said.message.content;

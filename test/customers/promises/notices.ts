@@ -3,6 +3,10 @@ import type { Simulation } from "../simulation.ts";
 
 export const wentWrong = ({ status }): boolean => status === "stopped" || status === "failed";
 
+/** A message that no guard could check gets the notice `failed`, unless it was said to staff. */
+export const givesNotice = ({ type, seq }, task: Conversation): boolean =>
+  type === "guard.deferred" && !task.wasTakenOverAt(seq);
+
 /** A customer who has no answer must be able to read why, in their own view of the task. */
 export async function* checkNotice(sim: Simulation, task: Conversation) {
   const codes = task.isTakenOver ? undefined : codesOwedIn(task);
@@ -18,8 +22,8 @@ function codesOwedIn(task: Conversation): string[] | undefined {
   const latest = task.eventsOf("turn.started", "turn.ended").at(-1);
   if (!latest) return undefined;
   if (latest.type === "turn.started") {
-    const { type, id } = task.eventsOf("guard.deferred", "ask.answered", "turn.started").at(-1);
-    if (type === "guard.deferred" && id === task.usersMessages.at(-1).seq) return ["failed"];
+    const last = task.eventsOf("guard.deferred", "ask.answered", "turn.started").at(-1);
+    if (givesNotice(last, task) && last.id === task.usersMessages.at(-1).seq) return ["failed"];
     const waitsForStaff = task.openAsks.every(({ ask }) => ask.for === "staff");
     return waitsForStaff ? ["waiting", "failed"] : undefined;
   }

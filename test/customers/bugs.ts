@@ -1,0 +1,39 @@
+/** Each bug replaces some text in a file of `src`, and names the promise that is to catch it. */
+export const BUGS: Record<string, [file: string, right: string, wrong: string, promise: string]> = {
+  "a release forgets the messages that staff did not answer": [
+    "features/takeover/commands.ts",
+    "queueAgain(journal, held);",
+    "",
+    "answers",
+  ],
+  "a yes that was meant for staff approves a call": [
+    "task/commands/answer.ts",
+    "< journal.state.toldSeq",
+    "< 0",
+    "approvals",
+  ],
+  "a write is made again unasked once the user has spoken": [
+    "features/repeats/check.ts",
+    "if (isNewlyWanted) {",
+    "if (isNewlyWanted) return undefined;\n  if (isNewlyWanted) {",
+    "repeats",
+  ],
+  "a Stop withdraws what staff have before them": [
+    "task/commands/steer.ts",
+    "if (needsStaff) stopAnswering",
+    "if (false) stopAnswering",
+    "asks",
+  ],
+  "an erasure leaves the user's memory": [
+    "features/user-memory/index.ts",
+    "of [false, true]",
+    "of [true]",
+    "data",
+  ],
+  "a customer is shown staff's notes": [
+    "task/views/messages.ts",
+    "!note || isStaff(caller)",
+    "true",
+    "boundaries",
+  ],
+};
