@@ -9,6 +9,7 @@ import { readVariables } from "./files.ts";
 import { fail, note, orFail } from "./output.ts";
 
 const DEFAULT_URL = "http://localhost:8787";
+const RECONNECT_MS = 3000;
 const BUSY_RETRIES = 5;
 /** A longer Retry-After is reported, since a silent command looks hung. */
 const LONGEST_WAIT_SECONDS = 60;
@@ -80,6 +81,22 @@ export class Client {
     }
   }
 
+  /**
+   * Resolves once a task has an event after a `seq`, or at the signal. A stream would end while the task
+   * rests, so this listens on its socket, and connects again for as long as the deployment is away.
+   */
+  async news(taskId: string, after: number, signal: AbortSignal): Promise<void> {
+    const address = `${this.url.replace(/^http/, "ws")}/v1/tasks/${taskId}/socket?after=${after}`;
+    while (!signal.aborted) {
+      const made = await this.request<{ token: string }>("POST", `tasks/${taskId}/socket-tokens`);
+      if (made.ok && !signal.aborted) {
+        const socket = new WebSocket(address, ["troika", `bearer.${made.value.token}`]);
+        if (await hears(socket, signal)) return;
+      }
+      await sleep(RECONNECT_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+
   /** The text of a long answer, as it comes. */
   async *download(path: string): AsyncGenerator<string> {
     const { body } = orFail(await this.#send("GET", path, {}));
@@ -132,4 +149,16 @@ export class Client {
       .join("");
     return `${refusal.message} (${response.status})${details}`;
   }
+}
+
+/** Whether a frame comes before the socket closes. It is closed in either case. */
+function hears(socket: WebSocket, signal: AbortSignal): Promise<boolean> {
+  return new Promise<boolean>((resolve) => {
+    // workerd is slow to finish closing a socket on which nothing was ever sent.
+    socket.addEventListener("open", () => socket.send("hello"));
+    socket.addEventListener("message", () => resolve(true));
+    socket.addEventListener("close", () => resolve(false));
+    socket.addEventListener("error", () => resolve(false));
+    signal.addEventListener("abort", () => resolve(false));
+  }).finally(() => socket.close());
 }

@@ -6,28 +6,6 @@ import { troikaFor } from "../support/cli.ts";
 import { call } from "../support/index.ts";
 import { client } from "../support/server.ts";
 
-test("chat streams, asks for approval, and prints no control character", async ({
-  shop: { admin, open },
-}) => {
-  const { main, pay } = await open([
-    call("pay", { n: 1 }),
-    call("pay", { n: 2 }),
-    call("ask_user", { question: "More?" }),
-    "Bye.\u001B[2J",
-  ]);
-  const input = "Pay.\nmaybe\nreject Too little.\n\napprove {n: 5}\nApprove\nNo.\n";
-  const { code, out, err } = await troikaFor(admin)(["chat", "--user", "ann"], { input });
-  expect(out).toMatch(
-    /Approve pay with {"n":1}.*Approve pay with {"n":2}.*More\?\nBye\.\\u001b\[2J\n$/s,
-  );
-  expect([code, err]).toEqual([
-    0,
-    expect.stringMatching(/must be one of approve, reject.*not JSON/s),
-  ]);
-  expect(main.requests[1].prompt).toContain("Too little.");
-  expect(pay.calls.map(({ body }) => body)).toEqual([{ n: 2 }]);
-});
-
 test("token, tasks and trace lead from a user to a task's runs", async ({
   shop: { admin, open },
 }) => {

@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -26,6 +27,37 @@ export const troikaFor =
   ({ url, token }) =>
   (args, options) =>
     troika(args, { ...options, env: { TROIKA_URL: url, TROIKA_TOKEN: token } });
+
+/** Starts the command line, and leaves its input open. `out` and `err` grow as it prints. */
+export function startTroika({ url, token }, args) {
+  const env = {
+    ...process.env,
+    ...QUIET,
+    NODE_COMPILE_CACHE,
+    TROIKA_URL: url,
+    TROIKA_TOKEN: token,
+  };
+  const child = spawn(process.execPath, [resolve("cli/main.ts"), ...args], { env });
+  onTestFinished(() => void child.kill());
+  const closed = once(child, "close");
+  const program = {
+    out: "",
+    err: "",
+    type: (line) => child.stdin.write(`${line}\n`),
+    /** Ends its input, and gives its exit code. */
+    async leave() {
+      child.stdin.end();
+      return (await closed)[0];
+    },
+  };
+  child.stdout.on("data", (text) => {
+    program.out += text;
+  });
+  child.stderr.on("data", (text) => {
+    program.err += text;
+  });
+  return program;
+}
 
 /** A folder that lasts for one test. Objects are written as JSON. */
 export function folder(files = {}) {
