@@ -7,8 +7,9 @@ import type { Client } from "./client.ts";
 
 export type Card = NonNullable<ShownMessage["cards"]>[number];
 
-/** The events after which a task's status, asks or holder may differ. */
-const CHANGES_TASK = /^(turn|ask|task|status|input)\./;
+/** Whether the task's status, asks, holder or notice may differ after this event. A reply from staff ends a notice. */
+const changesTask = ({ type, message }: ShownEvent): boolean =>
+  /^(turn|ask|task|status|input)\./.test(type) || message !== undefined;
 
 /** One chat, kept up to date by its socket. */
 export class Chat {
@@ -45,6 +46,15 @@ export class Chat {
     return this.task?.status === "running" || this.task?.status === "queued";
   }
 
+  /** What the server has to tell a customer who has no answer. */
+  get notice(): string | undefined {
+    const { notice, seq = 0 } = this.task ?? {};
+    const last = this.messages.at(-1);
+    const isOutdated = last && last.seq > seq;
+    // A guard's reply is both a message and the notice of its turn.
+    return isOutdated || notice?.text === last?.message.content ? undefined : notice?.text;
+  }
+
   /** Posts to one of the task's routes, and returns whether that was taken. */
   async post(route: string, body: object = {}): Promise<boolean> {
     const { ok } = await this.#client.json(`tasks/${this.id}/${route}`, body);
@@ -67,7 +77,7 @@ export class Chat {
     const news = events.slice(this.#folded);
     for (const event of news) this.#fold(event);
     // A socket does not say why it closed. A request does, and renews a token that has ended.
-    if (closings > this.#closings || news.some(({ type }) => CHANGES_TASK.test(type))) {
+    if (closings > this.#closings || news.some(changesTask)) {
       this.#readTask();
     }
     this.#folded = events.length;

@@ -120,14 +120,6 @@ export class Widget {
     this.outbox.add({ chat: chat?.id, after: chat?.feed.seq ?? 0, text, files });
   }
 
-  /** Stopping drops the messages that were queued, so their text goes back into the box. */
-  async stop(): Promise<void> {
-    const queued = this.chat?.messages.filter(({ enteredAt }) => enteredAt === undefined) ?? [];
-    if (!(await this.post("cancel"))) return;
-    const text = queued.map(({ message }) => message.content).join("\n");
-    if (text) this.#giveBack({ text, files: [] }, undefined);
-  }
-
   async post(route: string, body?: object): Promise<boolean> {
     const isTaken = Boolean(await this.chat?.post(route, body));
     this.#update({ problem: isTaken ? undefined : "refused" });

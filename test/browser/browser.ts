@@ -44,6 +44,7 @@ export const test = base.extend({
     for (const { id } of (await worker.admin.ok("GET", "/v1/inbox?limit=200")).tasks) {
       await worker.admin.ok("POST", `/v1/tasks/${id}/cancel?wait=5`);
       await worker.admin.send("POST", `/v1/tasks/${id}/release?wait=5`);
+      await worker.admin.ok("POST", `/v1/tasks/${id}/dismiss`);
     }
   },
 

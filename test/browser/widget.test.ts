@@ -133,6 +133,44 @@ test("Markdown streams, can run and load nothing, and Stop keeps what was shown"
   expect(await page.locator("img").count()).toBe(0);
 });
 
+test("Stop during a wait for staff withdraws nothing", async ({ site, admin, world }) => {
+  const refund = world.service({}, { effect: "write", approval: "staff" });
+  const reply = liveReply();
+  const main = world.model([call("refund"), reply.response, "Refunded."]);
+  await site.configure(clerk(main, { refund }, { visitors: true, whileWaiting: "answer" }));
+  const page = await opened(site);
+  await say(page, "Refund it.");
+  await page.getByText("The reply will appear here.").waitFor();
+  await say(page, "Any news?");
+  reply.say("Not y");
+  await page.getByText("Not y", { exact: true }).waitFor();
+  await press(page, "Stop");
+  await page.getByText("The reply will appear here.").waitFor();
+
+  const [task] = (await admin.ok("GET", "/v1/inbox")).tasks;
+  await admin.answer(task, "approve");
+  await expect.poll(conversation(page)).toContain("Refunded.");
+});
+
+test("a spent budget is told in the tenant's words, until staff reply", async ({
+  site,
+  admin,
+  world,
+}) => {
+  const notices = { daily: "Out for today.", inbox: "A colleague will write." };
+  const config = clerk(world.model(["Hello."]), {}, OPEN);
+  await site.configure({ ...config, notices, userDaily: { tokens: 1 } });
+  const page = await opened(site);
+  await say(page, "I want a person.");
+  await page.getByText("Out for today. A colleague will write.").waitFor();
+
+  const inbox = async () => (await admin.ok("GET", "/v1/inbox")).tasks;
+  await expect.poll(inbox).toHaveLength(1);
+  await admin.ok("POST", `/v1/tasks/${(await inbox())[0].id}/replies`, { text: "Here I am." });
+  await expect.poll(conversation(page)).toContain("Here I am.");
+  expect(await conversation(page)()).not.toContain("Out for today.");
+});
+
 test("a card shows, a confirmation is in the tenant's words, and a thumb reaches the console", async ({
   site,
   page: desk,

@@ -77,7 +77,12 @@ export function Composer({ widget }: { widget: Widget }): VNode {
         )}
         {/* Stop has a place of its own, so that a double click on Send cannot land on it. */}
         {chat?.isWorking && (
-          <IconButton icon="stop" class="stop" label={strings.stop} onClick={() => widget.stop()} />
+          <IconButton
+            icon="stop"
+            class="stop"
+            label={strings.stop}
+            onClick={() => widget.post("stop")}
+          />
         )}
         <IconButton
           icon="send"

@@ -1,11 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ShownAsk } from "../../src/api/ask.ts";
-import type { Summary } from "../../src/api/task.ts";
 import { blobOf } from "../../web/attach.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { useReadingTime } from "../../web/use-reading-time.ts";
-import type { Strings } from "../strings.ts";
 import type { Widget } from "../widget.ts";
 import { CardView } from "./card.tsx";
 import { Markdown } from "./markdown.tsx";
@@ -17,9 +15,7 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
   const { chat, pending, outbox } = widget;
   const { strings } = widget.settings;
   const drafts = [...(chat?.feed.drafts ?? [])];
-  const notice = chat?.task && pending.length === 0 && noticeOf(chat.task, strings);
-  // A guard's reply is both a message and the reason for its turn's failure.
-  const isSaid = notice === chat?.messages.at(-1)?.message.content;
+  const notice = pending.length === 0 && chat?.notice;
 
   // The view keeps to the end as that grows, unless the reader has scrolled up.
   const scroller = useRef<HTMLDivElement>(null);
@@ -77,15 +73,10 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
           .map((ask) => (
             <Approval key={ask.id} ask={ask} widget={widget} />
           ))}
-        {notice && !isSaid && <p class="notice">{notice}</p>}
+        {notice && <p class="notice">{notice}</p>}
       </div>
     </div>
   );
-}
-
-function noticeOf({ status, reason, notice }: Summary, strings: Strings): string | undefined {
-  if (reason?.code === "refused") return reason.message;
-  return status === "stopped" || status === "failed" ? strings[status] : notice?.text;
 }
 
 function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {
