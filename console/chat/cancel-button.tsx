@@ -1,20 +1,22 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { Summary } from "../api/shapes.ts";
 import { plural } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { queuedIn } from "./entries.ts";
 
-/** Cancels the open turn. That drops queued messages too, so it asks first if there are any. */
-export function CancelButton({ live, verb }: { live: LiveTask; verb: string }): VNode {
-  const [queued, setQueued] = useState(0);
+/** Cancels the open turn. That drops the messages that wait for the agent too, so it asks first if there are any. */
+export function CancelButton({ task, live }: { task: Summary; live: LiveTask }): VNode {
+  const [dropped, setDropped] = useState<string>();
   const action = useAction();
   const cancel = (): ReturnType<LiveTask["post"]> => live.post("cancel");
 
   function onClick(): void {
     const count = queuedIn(live.feed.events);
-    if (count > 0) setQueued(count);
+    if (count > 0) setDropped(plural(count, "queued message"));
+    else if (task.takeover?.unanswered) setDropped("what is unanswered");
     else action.run(cancel);
   }
 
@@ -26,16 +28,16 @@ export function CancelButton({ live, verb }: { live: LiveTask; verb: string }): 
         </span>
       )}
       <button type="button" class="danger" disabled={action.isBusy} onClick={onClick}>
-        {verb}
+        Cancel
       </button>
-      {queued > 0 && (
+      {dropped && (
         <Confirm
-          title={`Drop ${plural(queued, "queued message")} too?`}
-          verb={`${verb} and drop`}
+          title={`Drop ${dropped} too?`}
+          verb="Cancel and drop"
           onConfirm={cancel}
-          onClose={() => setQueued(0)}
+          onClose={() => setDropped(undefined)}
         >
-          <p>The agent will never see what is queued.</p>
+          <p>The agent will never answer what is dropped.</p>
         </Confirm>
       )}
     </>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Summary } from "../api/shapes.ts";
 import { isWorking } from "../api/status.ts";
 import { AskDock, type DockProps } from "../ask/ask-dock.tsx";
-import { count } from "../format.ts";
+import { count, userName } from "../format.ts";
 import { Loading } from "../ui/states.tsx";
 import { type Entry, entriesOf } from "./entries.ts";
 import { MessageView } from "./message.tsx";
@@ -16,6 +16,9 @@ export function Conversation(props: DockProps): VNode {
   const { task } = props;
   const { feed } = props.live;
   const entries = useMemo(() => entriesOf(feed.events), [feed, feed.seq]);
+  // A refusal is in the conversation already, as its guard's reply. At the desk, a wait needs no telling.
+  const { notice } = task;
+  const isNews = notice?.code !== "refused" && !(props.takesOver && notice?.code === "waiting");
   const scroller = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   function keepToEnd(): void {
@@ -48,6 +51,11 @@ export function Conversation(props: DockProps): VNode {
             </p>
           ))}
           {isWorking(task) && feed.drafts.size === 0 && <p class="entry working">Working…</p>}
+          {notice && isNews && (
+            <p class="entry note">
+              <bdi>{userName(task.user)}</bdi> is told: {notice.text}
+            </p>
+          )}
         </div>
       </div>
       <AskDock {...props} />

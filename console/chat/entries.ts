@@ -3,6 +3,7 @@ import { MessageLog } from "../../src/conversation/log.ts";
 import { isObject } from "../../src/util/json.ts";
 import type { ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
 import { closingInWords } from "../ask/decisions.ts";
+import { eventInWords } from "../task/event-words.ts";
 
 export interface ToolUse {
   tool: string;
@@ -55,18 +56,24 @@ function earlierIn([created]: ShownEvent[]): Entry[] {
   });
 }
 
+/** These come with every guarded answer or edit that goes well, so only the list of events tells of them. */
+const isRoutine = ({ type, cutsFrom }: ShownEvent): boolean =>
+  type === "answer.withheld" || (type === "input.entered" && cutsFrom !== undefined);
+
 /** What happened beside the messages, less what happened in turns that an edit has replaced. */
 function activityIn(events: ShownEvent[]): Entry[] {
   let entries: Entry[] = [];
   const uses = new Map<string, ToolUse>();
   const asks = new Map<string, ShownAsk>();
-  let isTaken = false;
+  let isCutByTakeover = false;
 
   for (const event of events) {
     const { seq, cutsFrom } = event;
     const add = (kind: "note" | "failure", text: string): number =>
       entries.push({ seq, kind, text });
     if (cutsFrom !== undefined) entries = entries.filter((entry) => entry.seq < cutsFrom);
+    const words = isRoutine(event) ? undefined : eventInWords(event);
+    if (words) add("note", words);
 
     switch (event.type) {
       case "tool.started": {
@@ -99,24 +106,13 @@ function activityIn(events: ShownEvent[]): Entry[] {
         break;
       }
       case "task.takenOver":
-        add("note", `${event.name ?? event.by} took over`);
-        isTaken = true;
-        break;
-      case "task.released": {
-        const who = event.by ? `${event.by} handed back` : "Handed back after staff's silence";
-        add("note", event.note ? `${who}, telling the agent: ${event.note}` : who);
-        isTaken = false;
-        break;
-      }
-      case "input.dropped":
-        add("note", "Queued messages were dropped");
-        break;
-      case "task.forked":
-        add("note", `${event.by} forked the task here`);
+      case "task.released":
+      case "task.cancelled":
+        isCutByTakeover = event.type === "task.takenOver";
         break;
       case "turn.ended":
         // A takeover cancels the turn, and has its own line.
-        if (event.status === "cancelled" && !isTaken) add("note", "Cancelled");
+        if (event.status === "cancelled" && !isCutByTakeover) add("note", "Cancelled");
         if (event.reason) add("failure", `It ${event.status}. ${event.reason.message}`);
         break;
     }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { AgentCard, Summary } from "../api/shapes.ts";
-import { actorOf, hasOpenTurn } from "../api/status.ts";
+import { actorOf, isWorking, mayBeCancelled } from "../api/status.ts";
 import { DeskChat } from "../desk/desk-chat.tsx";
 import { useMe } from "../hooks/use-me.ts";
 import { type LiveTask, useTask } from "../hooks/use-task.ts";
@@ -10,6 +10,7 @@ import { Status } from "../ui/status.tsx";
 import { CancelButton } from "./cancel-button.tsx";
 import { Composer } from "./composer.tsx";
 import { Conversation } from "./conversation.tsx";
+import { StopButton } from "./stop-button.tsx";
 
 /** Staff write on the user's side only of a fork, or of a chat that they began. In any other they are staff. */
 export function OpenChat({ id, agents }: { id: string; agents: AgentCard[] }): VNode {
@@ -58,6 +59,7 @@ function OwnChat({ task, live, agent, newChat }: Props): VNode {
         <span class="grow cut">
           {as ? <mark>You are acting as {as}</mark> : <span class="quiet">as {me.id}</span>}
         </span>
+        {mayBeCancelled(task, live.feed.events) && <CancelButton task={task} live={live} />}
         <a class="button" href={link("tasks", task.id)}>
           Inspect
         </a>
@@ -73,7 +75,7 @@ function OwnChat({ task, live, agent, newChat }: Props): VNode {
         takesFiles={agent?.files}
         onSend={(input, once, files) => live.post("messages", { body: { input, files }, as, once })}
       >
-        {hasOpenTurn(task) && <CancelButton live={live} verb="Stop" />}
+        {isWorking(task) && <StopButton live={live} as={as} />}
       </Composer>
     </>
   );

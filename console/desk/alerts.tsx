@@ -44,16 +44,16 @@ function notifyOfNews(before: Inbox, now: Inbox): void {
   if (!canNotify() || Notification.permission !== "granted" || document.hasFocus()) return;
   // Newcomers stand last, so in a long inbox only the count tells of them.
   const isWhole = before.waiting <= before.tasks.length;
-  const needOf = ({ id, waitingSince }: Summary): string => `${id} ${waitingSince}`;
-  const known = new Set(before.tasks.map(needOf));
+  const keyOf = ({ id, waitingSince }: Summary): string => `${id} ${waitingSince}`;
+  const known = new Set(before.tasks.map(keyOf));
   const task = now.tasks.findLast(
-    (each) => isWhole && each.waitingSince && !known.has(needOf(each)),
+    (each) => isWhole && each.waitingSince && !known.has(keyOf(each)),
   );
   if (!task && now.waiting <= before.waiting) return;
 
   const title = task ? `${userName(task.user)} waits for staff` : `${now.waiting} wait for staff`;
   // The tag keeps several tabs from each showing the same news.
-  const notification = new Notification(title, { tag: task ? needOf(task) : title });
+  const notification = new Notification(title, { tag: task ? keyOf(task) : title });
   notification.addEventListener("click", () => {
     focus();
     go(link("inbox", task?.id));

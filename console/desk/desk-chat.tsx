@@ -1,12 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Summary } from "../api/shapes.ts";
-import { actorOf } from "../api/status.ts";
+import { actorOf, hasOpenGraph } from "../api/status.ts";
 import { Conversation } from "../chat/conversation.tsx";
 import { userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { link } from "../shell/route.ts";
 import { UserFacts } from "../user/facts.tsx";
+import { Escalation } from "./escalation.tsx";
+import { isEscalated, standingOf } from "./needs.ts";
 import { StaffComposer } from "./staff-composer.tsx";
 import { holderOf, TakeoverButton } from "./takeover.tsx";
 
@@ -21,6 +23,7 @@ interface Props {
 export function DeskChat({ task, live, children }: Props): VNode {
   const holder = holderOf(task, useMe());
   const actor = actorOf(task);
+  const { events, isLoaded } = live.feed;
   return (
     <>
       <header class="line chat-head">
@@ -32,10 +35,8 @@ export function DeskChat({ task, live, children }: Props): VNode {
             {task.forkedFrom && <mark>fork</mark>}
             {actor && <mark>acted by {actor}</mark>}
           </h2>
-          <p class="quiet small cut" role="status">
-            {holder
-              ? `With ${holder}. ${task.agent} is silent.`
-              : `With ${task.agent}, ${task.status}`}
+          <p class="quiet small" role="status">
+            {standingOf(task, holder, hasOpenGraph(events))}
           </p>
         </div>
         {children}
@@ -46,6 +47,7 @@ export function DeskChat({ task, live, children }: Props): VNode {
       </header>
       <UserFacts user={task.user} revision={task.status} />
       <Conversation task={task} live={live} takesOver />
+      {isLoaded && isEscalated(task) && <Escalation task={task} live={live} />}
       <StaffComposer task={task} live={live} />
     </>
   );

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Summary } from "../api/shapes.ts";
-import { kindOf, questionOf } from "../ask/decisions.ts";
+import { questionOf } from "../ask/decisions.ts";
 import { age, userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import { Empty } from "../ui/states.tsx";
+import { needOf } from "./needs.ts";
 import { type Row, steadyRows } from "./steady.ts";
 import { holderOf } from "./takeover.tsx";
 
@@ -22,7 +23,8 @@ export function DeskList({ tasks, chosen, linkTo, onMore }: Props): VNode {
   if (rows.current.length === 0) {
     return (
       <Empty title="Nothing waits here">
-        Hand-offs, approvals, questions and chats that staff have taken appear as they come.
+        Hand-offs, approvals, questions, chats in which the agent could not go on, and those that
+        staff have taken appear as they come.
       </Empty>
     );
   }
@@ -57,7 +59,6 @@ function DeskRow({
   const holder = holderOf(task, useMe());
   const ask = task.asks.find((each) => each.for === "staff");
   const since = isGone ? undefined : task.waitingSince;
-  const need = ask ? kindOf(ask) : "unanswered";
   return (
     <a class="row desk-row" data-row href={href} aria-current={isChosen}>
       <b class="cut">
@@ -69,7 +70,7 @@ function DeskRow({
       <span class="cut quiet gist">{ask?.kind === "approval" ? questionOf(ask) : task.title}</span>
       <span class="quiet small cut">With {holder ?? task.agent}</span>
       <span class="status" data-status={since ? "waiting" : "idle"}>
-        {isGone ? "left this list" : (since && need) || "answered"}
+        {isGone ? "left this list" : (since && needOf(task)) || "answered"}
       </span>
     </a>
   );

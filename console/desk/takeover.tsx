@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import type { Result } from "../api/client.ts";
 import type { Me, Summary } from "../api/shapes.ts";
+import { hasOpenGraph } from "../api/status.ts";
 import { userName } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { useDraft } from "../hooks/use-draft.ts";
@@ -9,6 +10,7 @@ import { useMe } from "../hooks/use-me.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Problem } from "../ui/states.tsx";
+import { effectsOfTakeover } from "./takeover-effects.ts";
 
 type Props = { task: Summary; live: LiveTask };
 
@@ -29,6 +31,9 @@ export function TakeoverButton({ task, live }: Props): VNode {
   const [asking, setAsking] = useState<"release" | "force">();
   const action = useAction();
   const isMine = task.takeover?.by === me.id;
+  const effectsId = useId();
+  const { events, isLoaded } = live.feed;
+  const effects = !task.takeover && isLoaded && effectsOfTakeover(task, events);
   const close = (): void => setAsking(undefined);
 
   function onClick({ detail }: MouseEvent): void {
@@ -41,9 +46,19 @@ export function TakeoverButton({ task, live }: Props): VNode {
 
   return (
     <>
-      <button type="button" disabled={action.isBusy} onClick={onClick}>
+      <button
+        type="button"
+        disabled={action.isBusy}
+        aria-describedby={effects ? effectsId : undefined}
+        onClick={onClick}
+      >
         {isMine ? "Hand back" : "Take over"}
       </button>
+      {effects && (
+        <p id={effectsId} class="quiet small effects">
+          {effects}
+        </p>
+      )}
       <Problem message={action.error} />
       {asking === "release" && isMine && <HandBack task={task} live={live} onClose={close} />}
       {asking === "force" && (
@@ -74,7 +89,9 @@ function HandBack({ task, live, onClose }: Props & { onClose(): void }): VNode {
     >
       <p>
         It will know all that was said, but for notes.
-        {task.takeover?.unanswered && ` It will answer what ${userName(task.user)} wrote last.`}
+        {hasOpenGraph(live.feed.events) && " It will go on from where it was suspended."}
+        {task.takeover?.unanswered &&
+          ` Nobody has replied to ${userName(task.user)}, so it will answer them.`}
       </p>
       <label class="field">
         Anything to tell it? The user will not see this.

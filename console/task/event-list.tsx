@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { ShownEvent } from "../api/shapes.ts";
 import { Windowed } from "../ui/windowed.tsx";
+import { eventInWords } from "./event-words.ts";
 
 interface Props {
   events: ShownEvent[];
@@ -11,19 +12,19 @@ interface Props {
 export function EventList({ events, selected, onSelect }: Props): VNode {
   return (
     <Windowed label="Events" items={events} rowPx={30} keyOf={({ seq }) => seq}>
-      {({ seq, type, path, at }) => (
+      {(event) => (
         <button
           type="button"
           class="row event-row"
           data-row
-          aria-current={seq === selected}
-          onClick={() => onSelect(seq)}
+          aria-current={event.seq === selected}
+          onClick={() => onSelect(event.seq)}
         >
-          <span class="quiet small end">{seq}</span>
-          <code class="cut">{type}</code>
-          <span class="quiet cut">{path}</span>
-          <time class="quiet small wide-only end" title={at}>
-            {new Date(at).toLocaleTimeString()}
+          <span class="quiet small end">{event.seq}</span>
+          <code class="cut">{event.type}</code>
+          <span class="quiet cut">{eventInWords(event) ?? event.path}</span>
+          <time class="quiet small wide-only end" title={event.at}>
+            {new Date(event.at).toLocaleTimeString()}
           </time>
         </button>
       )}

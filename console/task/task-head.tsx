@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Result, send, taskPath } from "../api/client.ts";
 import type { Summary } from "../api/shapes.ts";
-import { hasOpenTurn } from "../api/status.ts";
+import { mayBeCancelled } from "../api/status.ts";
 import { CancelButton } from "../chat/cancel-button.tsx";
 import { ago, shortId } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
@@ -34,12 +34,12 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
           <Status status={task.status} />
         </div>
         <div class="line">
-          {hasOpenTurn(task) ? (
+          {mayBeCancelled(task, live.feed.events) ? (
             <>
               <button type="button" onClick={pauseOrResume}>
                 {isPaused ? "Resume" : "Pause"}
               </button>
-              <CancelButton live={live} verb="Cancel" />
+              <CancelButton task={task} live={live} />
             </>
           ) : (
             <button type="button" class="danger" onClick={() => setIsDeleting(true)}>

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import { call, clerk } from "../support/index.ts";
+import { call, clerk, liveReply } from "../support/index.ts";
 import { accessibilityFaults, conversation, press, say, test } from "./browser.ts";
 
-test("a message sent while the task waits shows as queued, and Stop asks before it drops that", async ({
+test("a message sent while the task waits shows as queued, and Cancel asks before it drops that", async ({
   page,
   admin,
   world,
@@ -15,12 +15,34 @@ test("a message sent while the task waits shows as queued, and Stop asks before 
   await say(page, "Hurry.");
   await expect.poll(conversation(page)).toMatch(/queued\s+Hurry\./);
   expect(await accessibilityFaults(page)).toEqual([]);
-  await press(page, "Stop");
+  await press(page, "Cancel");
   await press(page, "Go back");
   expect(await conversation(page)()).toContain("Hurry.");
-  await press(page, "Stop");
-  await press(page, "Stop and drop");
+  await press(page, "Cancel");
+  await press(page, "Cancel and drop");
   await expect.poll(conversation(page)).toMatch(/Queued messages were dropped\s+Cancelled/);
+});
+
+test("Stop ends an answer during a wait, and leaves the approval open", async ({
+  page,
+  admin,
+  world,
+}) => {
+  const pay = world.service({}, { effect: "write", approval: "staff" });
+  const reply = liveReply();
+  const main = world.model([call("pay"), reply.response, "Paid."]);
+  await admin.configure(clerk(main, { pay }, { whileWaiting: "answer" }));
+  await page.reload();
+  await say(page, "Pay.");
+  await page.getByText("admin is told: This needs a little longer.").waitFor();
+  await say(page, "Any news?");
+  reply.say("Not y");
+  await expect.poll(conversation(page)).toContain("Not y");
+  await press(page, "Stop");
+  await page.getByRole("button", { name: "Stop" }).waitFor({ state: "hidden" });
+  await press(page, "Approve");
+  await expect.poll(conversation(page)).toContain("Paid.");
+  expect(pay.calls).toHaveLength(1);
 });
 
 test("a message whose response was lost is taken once, however often it is sent", async ({

@@ -1,0 +1,35 @@
+// Who waits for what, in words for staff.
+
+import type { Summary } from "../api/shapes.ts";
+import { kindOf } from "../ask/decisions.ts";
+import { userName } from "../format.ts";
+
+const staffAskOf = ({ asks }: Summary): Summary["asks"][number] | undefined =>
+  asks.find((ask) => ask.for === "staff");
+
+/** Whether the task is in the Inbox with no ask and no held message, so that a dismissal takes it out. */
+export const isEscalated = (task: Summary): boolean =>
+  Boolean(task.waitingSince) && !staffAskOf(task) && !task.takeover?.unanswered;
+
+/** What a task that waits for staff needs of them, in a word or two. */
+export function needOf(task: Summary): string {
+  const { takeover, reason, status } = task;
+  const ask = staffAskOf(task);
+  if (ask) return kindOf(ask);
+  if (takeover?.unanswered) return "unanswered";
+  if (reason?.code === "daily" || reason?.code === "userDaily") return "budget spent";
+  const hasGivenUp = (status === "stopped" || status === "failed") && reason?.code !== "refused";
+  return hasGivenUp ? `agent ${status}` : "needs a reply";
+}
+
+/** Who has the task, and who waits. `holder` is the member of staff who has it, if one does. */
+export function standingOf(task: Summary, holder: string | undefined, hasGraph: boolean): string {
+  const { agent, status, asks } = task;
+  const user = userName(task.user);
+  if (holder) {
+    const owed = task.takeover?.unanswered ? ` ${user} waits for a reply.` : "";
+    return `With ${holder}. ${agent} is ${hasGraph ? "suspended" : "silent"}.${owed}`;
+  }
+  if (status !== "waiting" || asks.length === 0) return `With ${agent}, ${status}`;
+  return `${agent} waits for ${staffAskOf(task) ? "staff" : user}`;
+}

@@ -1,0 +1,35 @@
+import type { ShownEvent } from "../api/shapes.ts";
+
+/** Says what an event means for the conversation, if its type and its run do not. */
+export function eventInWords(event: ShownEvent): string | undefined {
+  switch (event.type) {
+    case "task.takenOver":
+      return `${event.name ?? event.by} took over`;
+    case "task.released": {
+      const who = event.by ? `${event.by} handed back` : "Handed back after staff's silence";
+      return event.note ? `${who}, telling the agent: ${event.note}` : who;
+    }
+    case "task.escalated":
+      return "Sent to the Inbox, since the agent could not go on";
+    case "task.dismissed":
+      return `${event.by} dismissed this from the Inbox`;
+    case "task.forked":
+      return `${event.by} forked the task here`;
+
+    case "input.dropped":
+      return "Queued messages were dropped";
+    case "input.withdrawn":
+      return "The unanswered messages were withdrawn, so the agent will not answer them";
+    case "input.entered":
+      return event.cutsFrom === undefined
+        ? "An edit was added as a new message, and replaced nothing"
+        : "An edit passed the guards, and replaced the messages from its own on";
+
+    case "guard.deferred":
+      return `A message is held for the next turn. ${event.reason.message}`;
+    case "answer.withheld":
+      return "An answer waits until the guards have checked its words";
+    default:
+      return undefined;
+  }
+}
