@@ -34,6 +34,11 @@ export const toolKeys = {
     "Limits that hold across all tasks. Tools that use the same name share the count.",
   ),
 };
+type Keys = typeof toolKeys;
+
+declare module "../../harness/hooks.ts" {
+  interface ToolKeys extends Keys {}
+}
 
 export function checkCaps(config: Config, names: Names, check: Checker): void {
   const firstUses = new Map<string, { tool: string; days?: number }>();

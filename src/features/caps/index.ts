@@ -5,12 +5,6 @@ import { foldHolds, releaseHolds, releaseSink } from "./holds.ts";
 import { CapLedger } from "./ledger.ts";
 import { capsRun } from "./run.ts";
 
-type Keys = typeof toolKeys;
-
-declare module "../../harness/hooks.ts" {
-  interface ToolKeys extends Keys {}
-}
-
 export const caps: Feature = {
   name: "caps",
   keys: { tool: toolKeys },
