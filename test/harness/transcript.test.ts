@@ -17,7 +17,7 @@ test("a regenerate brings back what a compaction dropped along with an edit's no
 test("a message that was fitted to a low bound is still shown once the tools fill that bound", () => {
   const entries = [{ ...said("user", 1, "Refund A-1001."), boundBytes: 2000 }];
   const tools = [{ name: "large", description: "x".repeat(2500), parameters: {} }];
-  const window = { boundBytes: 8000, instructions: "", facts: [], tools, values };
+  const window = { boundBytes: 8000, instructions: "", pins: [], tools, values };
   const { messages } = promptOf({ ...window, transcript: { ...emptyTranscript(), entries } });
   expect(messages).toMatchObject([{ content: "Refund A-1001." }]);
 });
