@@ -18,8 +18,8 @@ for (let seed = first; seed < first + count; seed++) {
   for (const pair of pairsIn(sim)) pairsApart.delete(pair);
   const complaints = [...sim.broken.keys()];
   for (const what of complaints) {
-    // A long run tells of each kind of failure at once, so that it need not be waited out.
-    if (!seedsByComplaint.has(what)) console.error(`Seed ${seed}: ${what}`);
+    // A long run tells of a failure at once, so that it need not be waited out.
+    console.error(`Seed ${seed}: ${what}`);
     seedsByComplaint.set(what, [...(seedsByComplaint.get(what) ?? []), seed]);
   }
   totals.seeds++;

@@ -52,7 +52,7 @@ function isDealtWith(task: Conversation, said): boolean {
   const isAskedBack = !task.isTakenOver && task.openAsks.some(({ ask }) => ask.for === "user");
   return (
     isAskedBack ||
-    isSuspended(task, enteredSeq) ||
+    isSuspended(task, said) ||
     task.staffReplies.some(({ seq }) => seq > said.seq) ||
     task.events.some((event) => event.seq > enteredSeq && respondsTo(said, event, task)) ||
     wasWithdrawn(task, said, enteredSeq)
@@ -60,10 +60,13 @@ function isDealtWith(task: Conversation, said): boolean {
 }
 
 /** The turn that has the message is still open while staff have the task, so a release resumes it. */
-function isSuspended(task: Conversation, enteredSeq: number): boolean {
+function isSuspended(task: Conversation, said): boolean {
   const isTurnOpen = task.eventsOf("turn.started", "turn.ended").at(-1)?.type === "turn.started";
-  const takeover = task.eventsOf("task.takenOver").findLast(({ seq }) => !task.wasTakenOverAt(seq));
-  return task.isTakenOver && isTurnOpen && enteredSeq < takeover.seq;
+  const releasedSeq = task.eventsOf("task.released").at(-1)?.seq ?? 0;
+  const isForStaff = task
+    .eventsOf("input.joined")
+    .some(({ seq, takesMessage }) => takesMessage === said.seq && seq > releasedSeq);
+  return task.isTakenOver && isTurnOpen && !isForStaff;
 }
 
 /** The `seq` at which a message stopped being queued. */
