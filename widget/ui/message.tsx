@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ShownMessage } from "../../src/api/message.ts";
+import { numberedFromOne } from "../../src/conversation/citations.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { Sources } from "../../web/sources.tsx";
 import type { Chat } from "../chat.ts";
@@ -21,6 +22,7 @@ export function MessageView({ message, chat, widget }: Props): VNode {
   const speaker = { user: strings.you, agent: strings.assistant, staff: name ?? strings.staff }[
     author
   ];
+  const cited = numberedFromOne(content, sources ?? []);
   return (
     <div class="message" data-author={author}>
       <bdi class={author === "staff" ? "speaker" : "unseen"}>{speaker}</bdi>
@@ -30,13 +32,13 @@ export function MessageView({ message, chat, widget }: Props): VNode {
       {files?.map((file) => (
         <FileView key={file.id} {...file} load={() => chat.file(file.id)} />
       ))}
-      {content && author !== "user" && <Markdown text={content} />}
+      {content && author !== "user" && <Markdown text={cited.text} />}
       {content && author === "user" && (
         <div class="bubble" dir="auto">
           {content}
         </div>
       )}
-      {sources && <Sources sources={sources} label={strings.sources} />}
+      {sources && <Sources sources={cited.sources} label={strings.sources} />}
       {author !== "user" && <Thumbs message={message} widget={widget} />}
     </div>
   );

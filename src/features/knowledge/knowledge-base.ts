@@ -9,6 +9,10 @@ import { KnowledgeStore } from "./store.ts";
 
 /** This many of the best matches by words are weighed against those by meaning. */
 const CANDIDATES = 100;
+/** If a few long articles have all of those, a search looks further, up to about this many. */
+const MOST_CANDIDATES = 2000;
+/** A long article would otherwise crowd out the short one that has the answer. */
+const PLACES_PER_DOCUMENT = 2;
 const NO_DOCUMENT = refuse("not_found", "There is no such document.");
 
 /** One knowledge base. It is searched by words and, if the config names a model, by meaning too. */
@@ -21,6 +25,7 @@ export class KnowledgeBase {
     this.#host = host;
     this.#store = new KnowledgeStore(host.storage);
     this.#embedder = new Embedder(host, this.#store);
+    this.#reindex();
   }
 
   /** Adds or replaces all of the documents, or none. Of two with one id, the later counts. */
@@ -74,14 +79,34 @@ export class KnowledgeBase {
 
   async search(query: string, limit: number): Promise<Hit[]> {
     const vector = await this.#embedder.vectorOf(query);
-    const byWords = this.#store.searchWords(query, vector ? CANDIDATES : limit);
-    const ranked = vector
-      ? fuse(byWords, this.#store.vectors.search(vector, byWords.keys()))
-      : [...byWords.keys()];
-    return ranked.slice(0, limit).flatMap((id) => this.#store.hit(id));
+    for (let count = vector ? CANDIDATES : 4 * limit; ; count *= 10) {
+      const byWords = this.#store.searchWords(query, count);
+      const ranked = vector
+        ? fuse(byWords, this.#store.vectors.search(vector, byWords.keys()))
+        : [...byWords.keys()];
+      const chosen = this.#spread(ranked).slice(0, limit);
+      if (chosen.length === limit || byWords.size < count || count >= MOST_CANDIDATES)
+        return chosen.flatMap((id) => this.#store.hit(id));
+    }
   }
 
-  alarm(): Promise<void> {
-    return this.#embedder.alarm();
+  #spread(ranked: number[]): number[] {
+    const documents = this.#store.documentsOf(ranked);
+    const places = new Map<string | undefined, number>();
+    return ranked.filter((id) => {
+      const taken = places.get(documents.get(id)) ?? 0;
+      places.set(documents.get(id), taken + 1);
+      return taken < PLACES_PER_DOCUMENT;
+    });
+  }
+
+  #reindex(): void {
+    const { storage, clock } = this.#host;
+    if (storage.transaction(() => this.#store.reindex())) storage.setAlarm(clock.now() + 1);
+  }
+
+  async alarm(): Promise<void> {
+    await this.#embedder.alarm();
+    this.#reindex();
   }
 }

@@ -1,5 +1,5 @@
 import type { Scores } from "../../search/fuse.ts";
-import { indexedFormOf, quotedTermsOf } from "../../search/terms.ts";
+import { indexedFormOf, quotedTermsOf, TERMS_VERSION } from "../../search/terms.ts";
 import { MetaTable } from "../../util/meta.ts";
 import type { Storage } from "../../util/platform.ts";
 import { digest } from "../../util/text.ts";
@@ -21,12 +21,20 @@ const SCHEMA = [
 /** A term that is in more passages than this says little, and is slow to rank by. */
 const COMMON_PASSAGES = 1000;
 
+/** An index is made again in steps of this size, so that no search waits long. */
+const REINDEXED_PASSAGES = 500;
+
 const WITH_TITLES = "FROM passages JOIN documents ON documents.id = document";
 
 /** One knowledge base's documents, their passages, and the two indexes of those. */
 export class KnowledgeStore {
   readonly vectors: VectorIndex;
-  readonly meta: MetaTable<{ passages: number; embedder: string }>;
+  readonly meta: MetaTable<{
+    passages: number;
+    embedder: string;
+    terms: number;
+    reindexed: number;
+  }>;
   readonly #exec: Storage["exec"];
 
   constructor(storage: Storage) {
@@ -80,6 +88,33 @@ export class KnowledgeStore {
     const narrowed = rare.length > 0 && rare.length < terms.length;
     const found = narrowed ? this.#rank(`(${rare.join(" OR ")}) AND (${any})`, count) : undefined;
     return found?.size ? found : this.#rank(any, count);
+  }
+
+  /** The documents that some passages belong to, by the passages' ids. */
+  documentsOf(passages: number[]): Map<number, string> {
+    const query = "SELECT id, document FROM passages WHERE id IN (SELECT value FROM json_each(?))";
+    const rows = this.#exec<{ id: number; document: string }>(query, JSON.stringify(passages));
+    return new Map(rows.map(({ id, document }) => [id, document]));
+  }
+
+  /** Indexes some more of the passages whose terms an earlier release made. Returns whether any are left. */
+  reindex(): boolean {
+    if (this.meta.get("terms") === TERMS_VERSION) return false;
+    const query = `SELECT passages.id, title, passages.text ${WITH_TITLES} WHERE passages.id > ? ORDER BY passages.id LIMIT ${REINDEXED_PASSAGES}`;
+    const rows = this.#exec<{ id: number; title: string; text: string }>(
+      query,
+      this.meta.get("reindexed") ?? 0,
+    );
+    for (const { id, title, text } of rows)
+      this.#exec(
+        "INSERT OR REPLACE INTO words (rowid, terms) VALUES (?, ?)",
+        id,
+        indexedFormOf(`${title}\n${text}`),
+      );
+    const last = rows[REINDEXED_PASSAGES - 1]?.id;
+    this.meta.set("reindexed", last ?? 0);
+    if (last === undefined) this.meta.set("terms", TERMS_VERSION);
+    return last !== undefined;
   }
 
   /** The passages that lack a vector, each with its title. */

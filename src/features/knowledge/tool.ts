@@ -1,3 +1,4 @@
+import { citationsIn } from "../../conversation/citations.ts";
 import type { Citation } from "../../conversation/message.ts";
 import { tokensOf, usageOf } from "../../harness/model/price.ts";
 import { estimateTokens } from "../../harness/model/prompt.ts";
@@ -56,11 +57,11 @@ function numbered(base: string, hits: Hit[], { shared, keep }: HarnessContext): 
   return { note: { type: "sources.found", documents: keep([...documents.values()]) } };
 }
 
-/** The documents that a text cites, as in `[1]` or `[1, 2]`, in the order of their first mention. */
+/** The documents that a text cites, as in `[1]`, `[1, 2]` or `[1-3]`, in the order of their first mention. */
 export function sourcesCitedIn(text: string, found: FoundDocument[]): Citation[] {
-  const numbers = text
-    .matchAll(/[[【]\^?(\d{1,6}(?: ?[,，] ?\d{1,6}){0,20})[\]】]/g)
-    .flatMap(([, list = ""]) => list.split(/[,，]/).map(Number));
+  const numbers = citationsIn(text, (number) => number <= found.length).flatMap(
+    (mark) => mark.numbers,
+  );
   return [...new Set(numbers)].flatMap((source) => {
     const cited = found[source - 1];
     return cited ? { source, document: cited.document, title: cited.title, url: cited.url } : [];

@@ -74,7 +74,7 @@ export class Store {
     return this.has("meta");
   }
 
-  has(table: OptionalTable | "meta"): boolean {
+  has(table: string): boolean {
     return this.storage.exec("SELECT 1 FROM sqlite_master WHERE name = ?", table).length > 0;
   }
 

@@ -60,7 +60,11 @@ export function toFormat3(store: Store, now: number): void {
   }
   for (const [seq, fields] of changes) store.amendEvent(seq, fields);
   upgradeRequests(store);
-  // The index for grounding has other terms now. It is a cache, and is made again when it is needed.
+  // The indexes for recall and for grounding have other terms now. They are caches, and are made again when needed.
+  if (store.has("passages")) {
+    store.storage.exec("DELETE FROM batches WHERE batch IN (SELECT batch FROM passages)");
+    store.storage.exec("DELETE FROM passages");
+  }
   store.storage.exec("DROP TABLE IF EXISTS literals");
   store.storage.exec("DELETE FROM meta WHERE key = 'groundsSeq'");
 
