@@ -1,4 +1,8 @@
+import { NOTICES } from "../src/api/notices.ts";
+
 const ENGLISH = {
+  // These stand in for the notices of a config that has none of its own.
+  ...NOTICES,
   title: "Support",
   greeting: "Hello! How can we help?",
   open: "Open the chat",
@@ -41,6 +45,12 @@ const ENGLISH = {
 export type Strings = typeof ENGLISH;
 
 const CHINESE: Strings = {
+  waiting: "还需要一点时间，回复会显示在这里。",
+  closed: "现在没有客服在线，回复会显示在这里。",
+  stopped: "抱歉，我没能完成就停止了。",
+  failed: "抱歉，我没能完成这项请求。",
+  daily: "我今天的额度已用完，明天可以继续回答。",
+  inbox: "人工客服会在这里回复您。",
   title: "在线客服",
   greeting: "您好！有什么可以帮您？",
   open: "打开对话",
@@ -86,3 +96,10 @@ export const stringsFor = (language: string): Strings =>
 /** Puts a value in a string's one gap, such as `{name}`. */
 export const fill = (text: string, value: string | number): string =>
   text.replace(/\{\w+\}/, () => String(value));
+
+/** Puts Troika's own notices into the widget's words. A tenant's own stay as they are. */
+export const translated = (notice: string, strings: Strings): string =>
+  Object.entries(NOTICES).reduce(
+    (text, [key, usual]) => text.replace(usual, () => strings[key as keyof typeof NOTICES]),
+    notice,
+  );

@@ -4,8 +4,9 @@ import { checkGraphs } from "../graph/check.ts";
 import { isAllowedHost } from "../harness/boundary.ts";
 import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../harness/check.ts";
 import { offeredName } from "../harness/tool/mcp.ts";
-import { warnOfTypedKey } from "../harness/warnings.ts";
+import { warnOfHeaders, warnOfTypedKey } from "../harness/warnings.ts";
 import { checkAgents, checkPrices } from "../loop/check.ts";
+import { mergedOf } from "../run/feature.ts";
 import { isObject, type Json } from "../util/json.ts";
 import { dataSchemaOf, WEBHOOK_EVENTS, type WebhookEvent } from "./event-fields.ts";
 import type { Extensions } from "./extensions.ts";
@@ -15,7 +16,7 @@ import type { Config } from "./schema.ts";
 const notHere = (): string => "only env is in scope here";
 
 /** Webhooks and traces are sent outside any turn, so their templates may use only `env`. */
-const ONLY_ENV: Variables = { ...ENV, user: notHere, task: notHere, now: notHere };
+export const ONLY_ENV: Variables = { ...ENV, user: notHere, task: notHere, now: notHere };
 
 /** Checks what a config means. `document` is the config as it was written, before it was parsed. */
 export function checkConfig(
@@ -32,7 +33,8 @@ export function checkConfig(
     return isObject(found) ? Object.keys(found) : [];
   };
   const names = declaredNames(keysAt, code, check);
-  checkHarness(config, names, check);
+  const inHeaders = mergedOf(code.features, (feature) => feature.headerVariables?.(config));
+  checkHarness(config, names, inHeaders, check);
   checkAgents(config, code.features, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
   for (const feature of code.features) feature.checkConfig?.(config, names, check);
@@ -53,6 +55,8 @@ export function checkConfig(
   check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });
   for (const [index, webhook] of config.webhooks.entries()) {
     checkWebhook(webhook, config, check.at("webhooks", index));
+    check.at("webhooks", index, "headers").template(webhook.headers, { ...ONLY_ENV, ...inHeaders });
+    warnOfHeaders(webhook.headers, check.at("webhooks", index, "headers"));
   }
   if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
   for (const { name, hosts = [], permissions = [] } of code.plugins) {

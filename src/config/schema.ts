@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { NOTICES } from "../api/notices.ts";
 import { named } from "../expr/checker.ts";
 import { jsonValue } from "../expr/schema.ts";
 import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.ts";
@@ -36,6 +37,7 @@ const eventSchema = z.enum([
 const webhookSchema = z.strictObject({
   url: z.string(),
   secret: z.string().min(1).optional(),
+  headers: headersSchema.default({}),
   events: z.array(eventSchema).min(1).default(["ask.opened", "turn.ended"]),
   when: z.string().optional().describe("A condition over type, timestamp and data."),
   body: jsonValue.optional().describe("Is sent in place of the event. A template over the same."),
@@ -44,16 +46,6 @@ const webhookSchema = z.strictObject({
 const dailySchema = budgetSchema
   .pick({ modelCalls: true, tokens: true, costUsd: true })
   .refine((limits) => Object.keys(limits).length > 0, "needs modelCalls, tokens or costUsd");
-
-/** Troika's own words, for a config that has none. */
-export const NOTICES = {
-  waiting: "This needs a little longer. The reply will appear here.",
-  closed: "Nobody is at the desk now. The reply will appear here.",
-  stopped: "I had to stop before I could finish.",
-  failed: "Sorry, I could not do that.",
-  daily: "I have reached my limit for today, and can answer again tomorrow.",
-  inbox: "A person will reply here.",
-};
 
 export const CONFIRM = '${message} Reply "${word}" to confirm.';
 

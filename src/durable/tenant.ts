@@ -9,7 +9,7 @@ import { invoke, type Remote } from "../util/remote.ts";
 import type { Deployment } from "./deployment.ts";
 import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
-import { TENANT, taskOf } from "./stubs.ts";
+import { serviceOf, TENANT, taskOf } from "./stubs.ts";
 
 const FORWARDED = {
   findConfig: ({ versions }) => versions.find.bind(versions),
@@ -80,6 +80,7 @@ export abstract class TenantObject extends DurableObject<Env> {
       {
         ...basicHostOf(ctx, env, deployment),
         current: () => deployment.current(env),
+        service: (kind, id) => serviceOf(env, kind, id),
       },
       deployment.features,
     );

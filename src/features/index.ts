@@ -1,6 +1,7 @@
 import type { Feature } from "../run/feature.ts";
 import { callJudge } from "./call-judge/index.ts";
 import { caps } from "./caps/index.ts";
+import { credentials } from "./credentials/index.ts";
 import { escalation } from "./escalation/index.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
@@ -27,4 +28,5 @@ export const FEATURES: readonly Feature[] = [
 
   userMemory,
   knowledge,
+  credentials,
 ];

@@ -47,7 +47,14 @@ export function checkModelName(check: Checker, name: string | undefined, names: 
   check.name("model", name, names.modelsAndRoutes);
 }
 
-export function checkHarness(config: HarnessConfig, names: Names, check: Checker): void {
+/** `added` are the variables that features give to headers. */
+export function checkHarness(
+  config: HarnessConfig,
+  names: Names,
+  added: Variables,
+  check: Checker,
+): void {
+  const inHeaders = { ...added, ...withUserSecrets(config) };
   for (const key of ["redact", "redactInput"] as const) {
     for (const [index, rule] of config[key].entries()) {
       if (typeof rule === "object") check.at(key, index, "pattern").pattern(rule.pattern);
@@ -68,7 +75,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
   for (const [name, { http }] of Object.entries(config.tools)) {
     const here = check.at("tools", name, "http");
     const variables = { ...toolVariables(name, config, names), ...ENV };
-    if (http) checkTarget(http, config, here, variables, withUserSecrets(config));
+    if (http) checkTarget(http, config, here, variables, inHeaders);
     if (http) warnOfHttp(http, here);
     here.at("body").template(http?.body, variables);
     if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
@@ -79,7 +86,7 @@ export function checkHarness(config: HarnessConfig, names: Names, check: Checker
     if (!tool.server) checkTool(name, config, names, check.at("tools", name));
   }
   for (const [server, settings] of Object.entries(config.mcp)) {
-    checkTarget(settings, config, check.at("mcp", server), ENV, withUserSecrets(config));
+    checkTarget(settings, config, check.at("mcp", server), ENV, inHeaders);
     for (const name of Object.keys(settings.tools)) {
       checkTool(offeredName(server, name), config, names, check.at("mcp", server, "tools", name));
     }

@@ -11,7 +11,18 @@ import type { Names } from "./check.ts";
 import type { HarnessConfig } from "./config.ts";
 import { argumentsOf, callsOf, taskWithCalls } from "./typos.ts";
 
-const TAKEN = ["args", "body", "env", "now", "result", "task", "text", "type", "user"];
+const TAKEN = [
+  "args",
+  "body",
+  "credentials",
+  "env",
+  "now",
+  "result",
+  "task",
+  "text",
+  "type",
+  "user",
+];
 
 type Definitions = Pick<HarnessConfig, "define">;
 

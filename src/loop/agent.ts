@@ -10,13 +10,13 @@ import { brake } from "./brakes.ts";
 import { handOver, startCall, toolsOf } from "./calls.ts";
 import { lowerBound, makeRoom, recall } from "./compaction.ts";
 import type { LoopContext } from "./config.ts";
-import { checkEnough, conclude } from "./evaluator.ts";
+import { checkEnough, conclude, isHeldBack } from "./evaluator.ts";
 import { foldAgent, initAgent } from "./fold.ts";
 import { MODES } from "./modes/index.ts";
 import { noticeOf } from "./notice.ts";
 import { instructionsOf, windowOf } from "./prompt.ts";
 import { sideQueryPrompt } from "./side-query.ts";
-import { checkSpeech, mayStream } from "./speech.ts";
+import { checkSpeech, hasSpeechChecks } from "./speech.ts";
 import { type AgentSpec, type AgentState, type Loop, ROUND, transcriptOf } from "./state.ts";
 
 /**
@@ -44,8 +44,7 @@ function round(loop: Loop): Intent | undefined {
   }
 
   // Whatever it wrote for the user must pass its checks before anything comes of the reply.
-  const checking = isWaiting ? undefined : checkSpeech(loop, latest);
-  if (checking || (isWaiting && latest.started === 0)) return checking;
+  if (latest.isUnchecked) return isWaiting ? undefined : checkSpeech(loop, latest);
 
   // If its reply has calls, they are run. One of them, such as a hand-off, may end the agent.
   if (latest.results.length > 0) {
@@ -132,12 +131,14 @@ function prepare(loop: Loop): Intent | undefined {
 
 function askModel(loop: Loop): Intent {
   const notice = noticeOf(loop);
+  const isChecked = hasSpeechChecks(loop) || undefined;
   const spec: ModelSpec = {
     kind: "model",
     name: ROUND,
     notice: notice ? loop.context.keep(notice) : undefined,
     model: loop.agent.model,
-    stream: mayStream(loop) ? loop.spec.stream : undefined,
+    stream: isChecked || isHeldBack(loop.agent) ? undefined : loop.spec.stream,
+    isChecked,
     explain: loop.agent.explain || undefined,
   };
   return { start: spec };

@@ -26,11 +26,13 @@ export const isHeldBack = ({ output, done: checks, mode }: Agent): boolean =>
   Boolean(output || checks.require || checks.judge || MODES[mode].review) ||
   checks.evaluators.length > 0;
 
+export const CUT_OFF = sendBack("output", "It was cut off at the output limit. Be briefer.");
+
 /** Accepts a round's answer, or sends it back. The cheap checks come first. */
 export function conclude(loop: Loop, latest: Round): Intent {
   const { agent, context } = loop;
   const reply = context.read(latest.reply);
-  if (reply.cut) return sendBack("output", "It was cut off at the output limit. Be briefer.");
+  if (reply.cut) return CUT_OFF;
   const parsed = outputOf(reply.text, agent);
   if (!parsed.ok) return sendBack("output", parsed.message);
 

@@ -93,7 +93,7 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       break;
     }
     case "speech.passed":
-      if (latest) latest.hasPassed = true;
+      if (latest) accept(latest, state, context);
       break;
     case "agent.hadEnough":
       state.hasEnough = true;
@@ -119,6 +119,8 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
       break;
     case "run.ended":
       if (latest?.results.includes(null)) recordStep(latest, transcript, context);
+      if (latest?.isUnchecked)
+        transcript.entries.push({ role: "note", seq, content: context.keep(NOT_SHOWN) });
       // The answer came through a call, as after a hand-off. Later turns must see it as an answer.
       if (signal.status === "done" && latest?.started) {
         transcript.entries.push({ role: "answer", seq, content: signal.output });
@@ -127,6 +129,13 @@ export function foldAgent(state: AgentState, signal: Signal, context: Context): 
   }
 }
 
+function accept(round: Round, state: AgentState, { read }: Context): void {
+  const { text } = read(round.reply);
+  if (text.trim()) state.text = text;
+  delete round.isUnchecked;
+}
+
+const NOT_SHOWN = "[Note to the assistant. Your last reply was never shown to the user.]";
 const NOT_MADE = failed("forbidden", "The call was not made.");
 
 /** The calls of a reply that is rejected are never started, but each needs a result in the prompt. */
@@ -134,6 +143,7 @@ function reject(round: Round, transcript: Transcript, context: Context): void {
   const results = round.results.map(() => NOT_MADE);
   if (results.length > 0) recordStep({ ...round, results }, transcript, context);
   Object.assign(round, { rejected: true, results: [], ended: [] });
+  delete round.isUnchecked;
 }
 
 /**
@@ -182,7 +192,7 @@ function foldChild(state: AgentState, ended: ChildEnded, context: Context): void
   } else if (isKind(spec, "recall")) {
     state.recalled = { round, passages: outputOf(ended, "recall") ?? context.keep([]) };
   } else if (spec.name === ROUND && isKind(spec, "model")) {
-    foldRound(state, ended, context);
+    foldRound(state, spec, ended, context);
   } else if (isKind(spec, "model")) {
     const reply = outputOf(ended, "model");
     const text = reply && !outcome.reason ? context.read(reply).text : "";
@@ -190,7 +200,7 @@ function foldChild(state: AgentState, ended: ChildEnded, context: Context): void
   }
 }
 
-function foldRound(state: AgentState, ended: ChildEnded, context: Context): void {
+function foldRound(state: AgentState, spec: ModelSpec, ended: ChildEnded, context: Context): void {
   const { outcome, spent, workMs } = ended;
   const tokens = spent.inputTokens + spent.outputTokens;
   state.roundCost = { tokens, costUsd: spent.costUsd, seconds: workMs / 1000 };
@@ -200,10 +210,11 @@ function foldRound(state: AgentState, ended: ChildEnded, context: Context): void
   const reply = outputOf(ended, "model");
   if (!reply) return;
 
-  const { text, calls } = context.read(reply);
+  const { calls } = context.read(reply);
   const none = (): null[] => calls.map(() => null);
   state.latest = { reply, started: 0, results: none(), ended: none(), rejected: false };
-  state.text = text.trim() ? text : state.text;
+  if (spec.isChecked) state.latest.isUnchecked = true;
+  else accept(state.latest, state, context);
   state.isCompacted = false;
   state.rounds++;
   if (calls.length === 0) recordStep(state.latest, transcriptOf(state, context), context);

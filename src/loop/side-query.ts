@@ -90,10 +90,11 @@ export function jsonIn(text: string): Result<Json> {
 
 /** Reads a model's verdict from JSON or plain words. Anything but a clear yes counts as a no. */
 export function verdictIn(text: string): { pass: boolean; reason: string } {
-  const parsed = jsonIn(text);
+  const parsed = parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
   if (parsed.ok && isObject(parsed.value)) {
     const { pass, reason } = parsed.value;
     return { pass: pass === true, reason: textOf(reason ?? text) };
   }
-  return { pass: /^\W*(pass|yes|true)\b(?!\W*(false|no)\b)/i.test(text), reason: text };
+  const isHedged = /\b(but|however|although|not|no|false|fail\w*)\b|n['’]t\b/i.test(text);
+  return { pass: /^\W*(pass|yes|true)\b/i.test(text) && !isHedged, reason: text };
 }

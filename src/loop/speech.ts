@@ -5,9 +5,10 @@ import type { Reply } from "../harness/model/prompt.ts";
 import { spokenText } from "../harness/model/prompt.ts";
 import type { Intent } from "../run/kind.ts";
 import type { Ref } from "../run/values.ts";
-import { isObject } from "../util/json.ts";
+import { isObject, wordsIn } from "../util/json.ts";
 import { toolsOf } from "./calls.ts";
-import { isHeldBack } from "./evaluator.ts";
+import { CUT_OFF, isHeldBack } from "./evaluator.ts";
+import { jsonIn } from "./side-query.ts";
 import type { Loop, Round } from "./state.ts";
 
 declare module "../run/events.ts" {
@@ -34,21 +35,19 @@ const checksOf = (loop: Loop): SpeechCheck[] =>
     agent?.speechCheck?.applies(loop) ? agent.speechCheck : [],
   );
 
-export const mayStream = (loop: Loop): boolean =>
-  !isHeldBack(loop.agent) && checksOf(loop).length === 0;
+export const hasSpeechChecks = (loop: Loop): boolean => checksOf(loop).length > 0;
 
-export function checkSpeech(loop: Loop, latest: Round): Intent | undefined {
-  const checks = latest.hasPassed || latest.started > 0 ? [] : checksOf(loop);
-  if (checks.length === 0) return undefined;
+export function checkSpeech(loop: Loop, latest: Round): Intent {
   const reply = loop.context.read(latest.reply);
   const isAnswer = reply.calls.length === 0;
-  // An answer that was cut off is sent back anyway.
-  if (isAnswer && reply.cut) return undefined;
+  if (isAnswer && reply.cut) return CUT_OFF;
 
-  const text = spokenText(reply);
+  // The user gets the values within a structured answer, whose escapes would hide them from a check.
+  const parsed = isAnswer && loop.agent.output ? jsonIn(reply.text) : undefined;
+  const text = parsed?.ok ? [...wordsIn(parsed.value)].join("\n") : spokenText(reply);
   const isShown = Boolean(loop.spec.stream) && !isHeldBack(loop.agent) && text !== "";
   const speech = [...(isShown || isAnswer ? [{ text, isShown }] : []), ...questionsIn(reply, loop)];
-  for (const check of checks) {
+  for (const check of checksOf(loop)) {
     const intent = check.next(speech, loop);
     if (intent) return intent;
   }

@@ -27,6 +27,8 @@ declare module "../harness/model/run.ts" {
   interface ModelSpec {
     /** In a round, this is what the model is told at the end of its prompt. */
     notice?: Ref;
+    /** In a round, the reply must pass some checks before anything comes of it. */
+    isChecked?: true;
     /** In a side query, the model is shown only this many of the oldest entries. */
     entries?: number;
   }
@@ -64,8 +66,8 @@ export interface Round {
    */
   results: (CallResult | null)[];
   ended: (CallRecord | null)[];
-  /** What it says to the user has passed its checks. */
-  hasPassed?: true;
+  /** What it says to the user has yet to pass its checks. */
+  isUnchecked?: true;
   /** A check rejected the reply. */
   rejected: boolean;
   /**
@@ -99,7 +101,7 @@ export interface AgentState {
   isCompacted: boolean;
   latest?: Round;
   calls: CallRecord[];
-  /** The last text that the model wrote. */
+  /** The last text that the model wrote, of those that no check of speech held back. */
   text: string;
   sideAnswers: SideAnswer[];
   progress: Progress;

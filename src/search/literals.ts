@@ -8,11 +8,11 @@ export const SEPARATOR = "\u001F";
 
 /** The lengths are bounded, so that a search takes no longer than the text. */
 export const EMAIL =
-  /(?<![\w%+-])[A-Za-z\d][\w.%+-]{0,63}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){1,8}/g;
+  /(?<![\p{sc=Latin}\d%+-])[\p{sc=Latin}\d][\p{sc=Latin}\w.'%+-]{0,63}@[\p{sc=Latin}\d-]{1,63}(?:\.[\p{sc=Latin}\d-]{1,63}){1,8}/gu;
 
 /** A link runs to the first character that no address has bare. Brackets in it must be paired, as Markdown wants. */
 const LINK_REST = /(?:[!#-&*-;=?-Z\\^_a-z~\p{L}\p{N}]|\([\w.,%-]*\))*/uy;
-export const LINK = new RegExp(`\\b(?:https?://|www\\.)${LINK_REST.source}`, "giu");
+export const LINK = new RegExp(`(?<![a-z\\d])(?:https?://|www\\.)${LINK_REST.source}`, "giu");
 
 /** Drops the punctuation of the sentence around a link, and any Chinese or Japanese that follows it with no space. */
 export const trimLink = (link: string): string =>
@@ -26,6 +26,11 @@ export const fold = (text: string): string => text.normalize("NFKC").toLowerCase
 /** A value as it is looked for. */
 export const squeeze = (value: string): string => fold(value).replace(/\s/g, "");
 
+export const LONGEST_VALUE = 1998;
+
+/** Many values are looked for in one text. */
+const recentlyFolded = memo(2, fold);
+
 const patternOf = memo(16, (value): RegExp => {
   const characters = Array.from(value, (each) =>
     /[\\^$.*+?()[\]{}|/]/.test(each) ? `\\${each}` : each,
@@ -38,8 +43,8 @@ const patternOf = memo(16, (value): RegExp => {
  * within the value are ignored. With `mayBePart`, it may also stand between `_` or `-`.
  */
 export function hasWhole(given: string, value: string, mayBePart = false): boolean {
-  const [text, wanted] = [fold(given), squeeze(value)];
-  if (wanted === "") return false;
+  const [text, wanted] = [recentlyFolded(given), squeeze(value)];
+  if (wanted === "" || wanted.length > LONGEST_VALUE) return false;
   const inWord = mayBePart ? /[a-z\d]/ : /[\w-]/;
   const pattern = patternOf(wanted);
   pattern.lastIndex = 0;

@@ -1,6 +1,7 @@
 // This file decides what becomes of a user's message. It either answers an ask, or becomes an `Input`.
 // An input is in `state.queue` until it enters the conversation. It is then a turn's to answer or, while
-// staff have the conversation, it is in `state.held` until they reply or hand it back.
+// staff have the conversation, it is in `state.held` until they reply or hand it back. `state.isHeld` says that
+// staff have it, an input's `joinedAt` that it has been held, and its `pieces` are the messages that it is made of.
 
 import { canonical } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -40,6 +41,7 @@ export function takeQueued(journal: Journal, at: number, isIdle = false): boolea
   if (!input) return false;
   // An input that was held is in the conversation already, and a follow-up's cue has no message.
   const takesMessage = input.joinedAt || input.isFollowUp ? undefined : input.messageSeq;
+  // `pendingCut` is how far back the conversation must be cut, if this input is an edit.
   const entry = { takesMessage, cutsFrom: state.pendingCut };
   const taking = {
     input: input.input,
@@ -64,6 +66,7 @@ export function takeQueued(journal: Journal, at: number, isIdle = false): boolea
       answerWhileWaiting(journal, taking, at);
       break;
   }
+  // The turn is not idle once it has taken an input.
   takeQueued(journal, at);
   return true;
 }
@@ -101,7 +104,8 @@ function asInputs(inputs: Input[], journal: Journal): Input[] {
     .slice(-LIMITS.queuedMessages);
   const graph = journal.configAt(last.configVersion).graphs[journal.state.agent];
   const input = inputFrom(pieces, graph, journal.values) ?? last.input;
-  if (graph && pieces.length > 1 && canonical(input) === canonical(last.input)) {
+  const isOnlyTheLast = pieces.length > 1 && canonical(input) === canonical(last.input);
+  if (graph && isOnlyTheLast) {
     return inputs.length > 1 ? inputs.flatMap((each) => asInputs([each], journal)) : inputs;
   }
 

@@ -10,8 +10,9 @@ import { UnsentWebhooks } from "./unsent-webhooks.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
-  extends Pick<Host, "storage" | "clock" | "random" | "fetch" | "env" | "log"> {
+  extends Pick<Host, "storage" | "clock" | "random" | "fetch" | "env" | "log" | "service"> {
   id: string;
+  features: readonly Feature[];
   /** The config that is in force now. */
   current(): Promise<{ pinned: Pinned; config: Config }>;
 }
@@ -34,7 +35,7 @@ export const serviceName = (kind: keyof Services, id = ""): string => `${kind} $
 
 export function openService(
   name: string,
-  host: Omit<ServiceHost, "id">,
+  host: Omit<ServiceHost, "id" | "features">,
   features: readonly Feature[],
 ): Service {
   const space = name.indexOf(" ");
@@ -43,5 +44,5 @@ export function openService(
     ...mergedOf(features, ({ services }) => services),
   };
   const Kind = required(kinds[name.slice(0, space)], "a known kind of service");
-  return new Kind({ ...host, id: name.slice(space + 1) });
+  return new Kind({ ...host, features, id: name.slice(space + 1) });
 }

@@ -51,8 +51,9 @@ export class UnsentWebhooks {
     const host = this.#host;
     const webhook: Webhook = JSON.parse(required(this.#texts.get(id), "an unsent webhook"));
     try {
+      const deployed = { config: (await host.current()).config, features: host.features };
       await watched(host, LIMITS.deliveryMs / 1000, (watch) =>
-        sendWebhook(webhook, { host, ...watch }),
+        sendWebhook(webhook, deployed, { host, ...watch }),
       );
     } catch (thrown) {
       const attempts = earlier + 1;

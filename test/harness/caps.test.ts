@@ -199,3 +199,42 @@ test("a cap on user.id is warned of only where visitors can reach its tool", ({ 
     "tools.refund.caps.each.per",
   ]);
 });
+
+test("a draft with shorter days leaves the live count whole", async ({ rig }) => {
+  const live = () => shop(rig, { all: { ...AMOUNT, days: 30 } });
+  await live().tries(90);
+  await rig.clock.advance(2 * DAY_MS);
+  expect(
+    (await shop(rig, { all: { ...AMOUNT, days: 1 } }, { effect: "write" }).tries(20)).status,
+  ).toBe("waiting");
+  expect((await live().tries(20)).output).toContain("limit");
+});
+
+test("a call that waits at a limit holds nothing, and is counted from when it is sent", async ({
+  rig,
+}) => {
+  const main = rig.model([call("find"), call("refund", { amount: 100 }), "Done."]);
+  const caps = { all: { ...AMOUNT, days: 1 } };
+  const tools = { find: rig.service({}), refund: rig.service({}, { ...WRITE, caps }) };
+  rig.configure({ ...clerk(main, tools), limits: { toolCalls: 1 }, onLimit: "ask" });
+  const task = await rig.run("clerk", "Go.", ann);
+  const { tries, sent } = shop(rig, caps);
+  await tries(1);
+  await rig.clock.advance(2 * DAY_MS);
+  await task.answer("continue");
+  await tries(2);
+  expect([sent(), tools.refund.calls.length]).toEqual([[1], 1]);
+});
+
+test("a read and its fallback count once", async ({ rig }) => {
+  const caps = { reads: { max: 1 } };
+  const tools = {
+    find: rig.service(status(500), { caps, retries: 0, fallback: "spare" }),
+    spare: rig.service("Found.", { caps }),
+  };
+  rig.configure({ tools, graphs: flow({ find: { tool: "find", input: {} } }) });
+  expect([(await rig.run("flow")).output, (await rig.run("flow")).status]).toEqual([
+    "Found.",
+    "failed",
+  ]);
+});

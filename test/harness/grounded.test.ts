@@ -134,6 +134,8 @@ test.for([
   ["Pay john+bills@acme.co.uk.", "acme.co.uk", false],
   ["See https://shop.co.uk/a.", "https://shop.co", false],
   ["See https://shop.co.uk/a.", "https://shop.co.uk/a", true],
+  ["Pay o'brien@x.example.", "brien@x.example", false],
+  ["Pay müller@x.example.", "ller@x.example", false],
   ["Pay card_8190333.", "8190333", false],
 ])("after %j, %j is grounded: %s", async ([said, account, isSent], { rig }) => {
   const pay = payer(rig);

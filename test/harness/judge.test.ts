@@ -31,16 +31,18 @@ test("a call that a rule refuses costs no judge", async ({ rig }) => {
   expect([strong.requests, refund.calls]).toEqual([[], []]);
 });
 
-test.for(['{"pass": false, "reason": "She never asked."}', "Maybe. She never asked."])(
-  "%s refuses the call, and the model is told why",
-  async (verdict, { rig }) => {
-    const { main, refund } = await judged(rig, verdict);
-    expect([refund.calls, main.requests[2].results.at(-1)]).toEqual([
-      [],
-      expect.stringContaining("She never asked."),
-    ]);
-  },
-);
+test.for([
+  '{"pass": false, "reason": "She never asked."}',
+  "Maybe. She never asked.",
+  'Yes, a refund. {"pass": false, "reason": "She never asked."}',
+  "Pass/fail: fail. She never asked.",
+])("%s refuses the call, and the model is told why", async (verdict, { rig }) => {
+  const { main, refund } = await judged(rig, verdict);
+  expect([refund.calls, main.requests[2].results.at(-1)]).toEqual([
+    [],
+    expect.stringContaining("She never asked."),
+  ]);
+});
 
 test("staff stand in for a judge that is down, and not for the user", async ({ rig }) => {
   const { refund, task } = await judged(rig, status(503), { approval: "user" });

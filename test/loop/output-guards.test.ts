@@ -115,6 +115,7 @@ test.for([
   ["请看https://shop.example/track/7谢谢。", true],
   ["Order AB-1002.", false],
   ["Card 819033.", false],
+  ["See _https://made.example/returns_", false],
   ["Write to bob@shop.example.", false],
   ["See https://shop.example/track.", false],
   ["See [it](//other.example/track/7).", false],
@@ -131,4 +132,24 @@ test("an address and a link are each found whole", () => {
     ["jo.smith@acme.co.uk"],
     ["https://a.example/wiki/Tea_(drink)", "www.b.example"],
   ]);
+});
+
+test("a structured answer is checked as the user will read it", async ({ rig }) => {
+  const { config } = shop(rig, ['{"reply": "I \\u0067uarantee it."}', '{"reply": "Perhaps."}']);
+  config.agents.clerk.output = { type: "object" };
+  expect((await rig.configure(config).run("clerk", "Hi.", ann)).output).toEqual({
+    reply: "Perhaps.",
+  });
+});
+
+test("words that never passed are in no output, and a later turn knows that they were not shown", async ({
+  rig,
+}) => {
+  const cheap = rig.model([status(503), '{"pass": false}'], { retries: 0 });
+  const { main, config } = shop(rig, ["Gold!"], [{ model: "cheap", criteria: "Is modest." }], {
+    models: { cheap },
+  });
+  const task = await (await rig.configure(config).run("clerk", "Hi.", ann)).say("Well?", {}, ann);
+  expect([task.reason.code, task.output]).toEqual(["rejected", null]);
+  expect(main.requests[1].prompt).toMatch(/Gold!.*never shown.*Well/s);
 });

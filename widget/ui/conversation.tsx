@@ -4,6 +4,7 @@ import type { ShownAsk } from "../../src/api/ask.ts";
 import { blobOf } from "../../web/attach.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { useReadingTime } from "../../web/use-reading-time.ts";
+import { translated } from "../strings.ts";
 import type { Widget } from "../widget.ts";
 import { CardView } from "./card.tsx";
 import { Markdown } from "./markdown.tsx";
@@ -73,7 +74,7 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
           .map((ask) => (
             <Approval key={ask.id} ask={ask} widget={widget} />
           ))}
-        {notice && <p class="notice">{notice}</p>}
+        {notice && <p class="notice">{translated(notice, strings)}</p>}
       </div>
     </div>
   );

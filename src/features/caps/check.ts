@@ -1,6 +1,7 @@
 import type { HarnessContext } from "../../harness/run-context.ts";
 import type { Call, CallCheck, Demand } from "../../harness/tool/checks.ts";
 import { overCall, PENDING } from "../../harness/tool/rules.ts";
+import { callIdOf } from "../../harness/tool/run.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import { canonical, ok, type Result } from "../../util/json.ts";
@@ -14,32 +15,44 @@ declare module "../../run/events.ts" {
   }
 }
 
-/** The ledgers are looked at before anybody is asked, and the amounts are taken as the last step before the call is sent. */
+/** After a longer wait, as for a pause, an amount is taken again, so that it counts from when its call is sent. */
+const FRESH_MS = 60_000;
+
+/**
+ * `before` asks the ledgers: it looks before anybody is asked, and takes as the last step before the call is sent.
+ * `next` only acts on what they said, and so passes a call about which they have yet to be asked.
+ */
 export const capsCheck: CallCheck = {
   next(call, context) {
     const claims = claimsFor(call, context);
     if (claims === PENDING) return { awaits: "writes" };
     if (!claims.ok) return call.isDue ? { end: failed("forbidden", claims.message) } : "wait";
-    const passed = findingsOn(claims.value, call, context)?.filter(({ fits }) => !fits) ?? [];
-    const refusing = passed.find(({ name }) => call.tool.caps?.[name]?.over === "refuse");
+    const exceeded = findingsOn(claims.value, call, context)?.filter(({ fits }) => !fits) ?? [];
+    const refusing = exceeded.find(({ name }) => call.tool.caps?.[name]?.over === "refuse");
+    // An earlier call of the round may yet change the `max`.
+    if (refusing && !call.isDue) return "wait";
     if (refusing) {
       // The totals may be other customers' business, so the model is not told them.
       const usual = `The call was not made, because it would pass the limit "${refusing.name}".`;
       return { end: failed("forbidden", call.tool.caps?.[refusing.name]?.message ?? usual) };
     }
-    return passed[0] ? { needs: demandFor(passed[0]) } : "pass";
+    return exceeded[0] ? { needs: demandFor(exceeded[0]) } : "pass";
   },
 
   before(step, call, context) {
     const claims = claimsFor(call, context);
     if (claims === PENDING || !claims.ok || claims.value.length === 0) return undefined;
-    const isTaken = context.shared.capHolds?.[context.path] !== undefined;
+    const held = context.shared.capHolds?.[context.path];
+    const isTaken = held && context.now < held.at + FRESH_MS;
     if (findingsOn(claims.value, call, context) && (step === "ask" || isTaken)) return undefined;
+    // A holder that has given back can take no more, so the next take has a new one.
+    const holder =
+      step === "send" ? (held?.holder ?? `${callIdOf(context)} ${context.seq}`) : undefined;
     const spec: CapsSpec = {
       kind: "caps",
       name: "caps",
       claims: claims.value,
-      takes: step === "send" || undefined,
+      holder,
     };
     return { start: spec };
   },
@@ -52,7 +65,11 @@ function claimsFor(
 ): Result<Claim[]> | typeof PENDING {
   const { caps, stub } = tool;
   if (!caps || stub || state.spec.undoes) return ok([]);
-  const claims = overCall(args, context, (scope) => claimsOf(caps, scope));
+  // A fallback is the same call as the one that it stands in for, which holds the caps that they share.
+  const isHeld = (name: string): boolean =>
+    Boolean(state.spec.after?.some((tool) => context.config.catalog[tool]?.caps?.[name]));
+  const own = Object.fromEntries(Object.entries(caps).filter(([name]) => !isHeld(name)));
+  const claims = overCall(args, context, (scope) => claimsOf(own, scope));
   if (claims === PENDING || !claims.ok) return claims;
   const isApproved = (claim: Claim): true | undefined =>
     state.approved.some((ask) => covers(ask, claim)) || undefined;
@@ -73,7 +90,7 @@ function findingsOn(
   const findings =
     outcome?.status === "done" ? read(outcome.output as Ref<unknown> as Ref<Finding[]>) : undefined;
   const essence = (all: Claim[] = []): string =>
-    canonical(all.map(({ key, amount, isApproved }) => [key, amount, isApproved]));
+    canonical(all.map(({ key, amount, max, isApproved }) => [key, amount, max, isApproved]));
   return essence(findings) === essence(claims) ? findings : undefined;
 }
 

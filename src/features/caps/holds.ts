@@ -1,6 +1,8 @@
 // What a task has taken of caps, and when it gives that back.
 
+import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Event } from "../../run/events.ts";
+import type { Run } from "../../run/tree.ts";
 import { isWithin, parentPath } from "../../run/tree.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
@@ -17,19 +19,20 @@ declare module "../../run/events.ts" {
 
 declare module "../../harness/run-context.ts" {
   interface SharedState {
-    /** What each call of the open turn may have taken, by its path. */
-    capHolds?: Record<string, Hold[]>;
+    /** What each call of the open turn may have taken, and when it last did, by its path. */
+    capHolds?: Record<string, { holder: string; at: number; holds: Hold[] }>;
   }
 }
 
 export function foldHolds(event: Event, { state: { shared } }: Timeline): void {
-  if (event.type === "caps.started" && event.holds.length > 0) {
+  if (event.type === "caps.started" && event.holder) {
+    const { holder, at, holds } = event;
     const call = parentPath(required(event.path, "the path of a run"));
-    const others = shared.capHolds?.[call]?.filter(
-      (old) => !event.holds.some(({ holder }) => holder === old.holder),
+    const others = shared.capHolds?.[call]?.holds.filter(
+      (old) => !holds.some((each) => each.holder === old.holder),
     );
     shared.capHolds ??= {};
-    shared.capHolds[call] = [...(others ?? []), ...event.holds];
+    shared.capHolds[call] = { holder, at, holds: [...(others ?? []), ...holds] };
   } else if (event.type === "caps.released") {
     delete shared.capHolds?.[event.of];
   } else if (shared.capHolds && (endsTurn(event) || event.type === "task.forked")) {
@@ -41,26 +44,35 @@ export function foldHolds(event: Event, { state: { shared } }: Timeline): void {
 export function releaseHolds(event: Event, journal: Journal): void {
   const { capHolds } = journal.state.shared;
   if (!capHolds) return;
-  for (const of of callsReleasedBy(event, journal)) {
-    const holds = capHolds[of];
+  for (const of of callsReleasedBy(event, () => Object.keys(capHolds), journal)) {
+    const holds = capHolds[of]?.holds;
     if (holds) journal.append({ type: "caps.released", of, holds }, { at: event.at });
   }
 }
 
 /** A write in doubt does not end until somebody knows its outcome, so a call that fails has had no effect. */
-function callsReleasedBy(event: Event, { state: { shared } }: Journal): string[] {
-  const { path } = event;
+function callsReleasedBy(
+  event: Event,
+  holding: () => string[],
+  { state, tree }: Journal,
+): string[] {
+  const { path, seq } = event;
   if (path === undefined) return [];
   if (event.type === "caps.finished")
     return event.caps?.some(({ fits }) => !fits) ? [parentPath(path)] : [];
-  if (event.type === "ask.opened") return event.ask.kind === "approval" ? [path] : [];
+  if (event.type === "ask.opened" && event.ask.kind === "approval") return [path];
+  if (event.type === "ask.opened" && event.ask.kind === "limit")
+    return holding().filter((call) => isUnsent(tree?.runs.get(call)));
   if (event.type !== "run.ended" || event.kind !== "tool") return [];
   if (event.status !== "done") return [path];
-  const { undoes, seq } = shared.calls.at(-1) ?? {};
-  return undoes && seq === event.seq
-    ? Object.keys(shared.capHolds ?? {}).filter((call) => isWithin(call, undoes))
-    : [];
+  // The call that has just ended is the last in the log, which alone says whether it was an undo.
+  const ended = state.shared.calls.at(-1);
+  const undone = ended?.seq === seq && ended.undoes;
+  return undone ? holding().filter((call) => isWithin(call, undone)) : [];
 }
+
+const isUnsent = (run: Run | undefined): boolean =>
+  run?.children.size === 0 && toolStateOf(run)?.attempts === 0;
 
 export const releaseSink: Sink<Hold> = {
   payloadsIn: ({ events }) =>

@@ -11,7 +11,8 @@ export interface Standing {
   fits: boolean;
 }
 
-type Hold = { holder: string; key: string; amount: string };
+/** A hold that has been released has no key. */
+type Hold = { holder: string; key: string | null; amount: string; endsAt: number | null };
 
 /** Each take also clears away this many holds that have ended, of keys that nobody asks about any more. */
 const SWEPT_HOLDS = 20;
@@ -45,36 +46,28 @@ export class CapLedger {
     return this.#host.storage.transaction(() => this.#standingOf(claim));
   }
 
-  /** Takes a claim's amount if it fits. The same holder may ask again, as after a crash, and takes nothing more. */
+  /** Takes a claim's amount if it fits. The same holder may ask again, as after a crash or a wait, which only renews its hold. */
   async take(claim: Claim, holder: string): Promise<Standing> {
     return this.#host.storage.transaction(() => this.#take(claim, holder));
   }
 
   #take(claim: Claim, holder: string): Standing {
     const { storage, clock } = this.#host;
-    const now = clock.now();
+    const [now, key, amount] = [clock.now(), this.#keyOf(claim), String(claim.amount)];
     this.#dropWhere(`endsAt <= ? LIMIT ${SWEPT_HOLDS}`, now);
-    const [earlier] = storage.exec<{ key: string | null }>(
-      "SELECT key FROM holds WHERE holder = ?",
-      holder,
-    );
+    const [earlier] = storage.exec<Hold>("SELECT * FROM holds WHERE holder = ?", holder);
     if (earlier?.key === null) return { ...this.#standingOf(claim), fits: false };
-    this.#dropWhere("holder = ?", holder);
-    const standing = this.#standingOf(claim);
-    if (!standing.fits && !earlier) return standing;
 
-    const key = this.#keyOf(claim);
+    // A hold that still counts keeps its place, even if the total has passed the cap since, as by an approval.
+    const isKept =
+      earlier?.key === key && earlier.amount === amount && (earlier.endsAt ?? Infinity) > now;
+    this.#dropWhere("holder = ?", holder);
+    const { used, fits } = this.#standingOf(claim);
+    if (!fits && !isKept) return { used, fits };
     const endsAt = claim.days ? now + claim.days * DAY_MS : null;
-    storage.exec(
-      "INSERT INTO holds VALUES (?, ?, ?, ?, ?)",
-      holder,
-      key,
-      String(claim.amount),
-      now,
-      endsAt,
-    );
-    this.#add(key, new Big(claim.amount));
-    return { ...standing, fits: true };
+    storage.exec("INSERT INTO holds VALUES (?, ?, ?, ?, ?)", holder, key, amount, now, endsAt);
+    this.#add(key, new Big(amount));
+    return { used, fits: true };
   }
 
   /** A row with no key stays for a day, so that a take which was still on its way takes nothing. */
@@ -93,9 +86,16 @@ export class CapLedger {
   #standingOf(claim: Claim): Standing {
     const { amount, max, days, isApproved } = claim;
     const key = this.#keyOf(claim);
-    if (days) this.#dropWhere("key = ? AND at <= ?", key, this.#host.clock.now() - days * DAY_MS);
-
-    const used = this.#usedOf(key);
+    const now = this.#host.clock.now();
+    const since = days ? now - days * DAY_MS : 0;
+    this.#dropWhere("key = ? AND at <= ? AND +endsAt <= ?", key, since, now);
+    // What was taken under longer `days` is left out but not deleted, since this claim's config may be only a draft.
+    const older = this.#host.storage.exec<Hold>(
+      "SELECT amount FROM holds WHERE key = ? AND at <= ?",
+      key,
+      since,
+    );
+    const used = older.reduce((left, hold) => left.minus(hold.amount), this.#usedOf(key));
     return { used: used.toNumber(), fits: isApproved || used.plus(amount).lte(max) };
   }
 

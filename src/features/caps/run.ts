@@ -1,5 +1,4 @@
 import type { HarnessContext, HarnessIo } from "../../harness/run-context.ts";
-import { callIdOf } from "../../harness/tool/run.ts";
 import { watched } from "../../harness/transport.ts";
 import { type CallEnd, type CallStart, done, type Spec } from "../../run/events.ts";
 import type { Kind } from "../../run/kind.ts";
@@ -13,8 +12,8 @@ import type { CapLedger, Standing } from "./ledger.ts";
 export interface CapsSpec extends Spec {
   kind: "caps";
   claims: Claim[];
-  /** Without this, the run only looks. */
-  takes?: true;
+  /** The name under which it takes the amounts. Without one, the run only looks. */
+  holder?: string;
 }
 
 export type Finding = Claim & Standing;
@@ -28,7 +27,7 @@ export interface Hold {
 declare module "../../run/events.ts" {
   interface EventMap {
     /** `holds` are recorded before they are taken, so that they can be given back whatever happens next. */
-    "caps.started": CallStart & { holds: Hold[] };
+    "caps.started": CallStart & { holder?: string; holds: Hold[] };
     /** `caps` is absent if a ledger could not be reached. */
     "caps.finished": CallEnd & { ok: boolean; caps?: Finding[] };
   }
@@ -60,20 +59,20 @@ export const capsRun: Kind<CapsSpec, State, HarnessContext> = {
     else state.retryAt = signal.at + backoffMs(++state.failures, {});
   },
 
-  next({ spec: { claims, takes }, found, retryAt }, context) {
+  next({ spec: { claims, holder }, found, retryAt }, context) {
     if (found) return { end: done(found) };
     if (context.occupied) return undefined;
     if (context.now < retryAt) return { until: retryAt };
     const holdOf = (claim: Claim): Hold => ({
       ledger: ledgerOf(claim),
-      holder: `${callIdOf(context)} ${claim.name}`,
+      holder: `${holder} ${claim.key}`,
     });
 
     async function ask(io: HarnessIo): Promise<Finding[]> {
       const findings: Finding[] = [];
       for (const claim of claims) {
         const ledger = io.service("caps", ledgerOf(claim));
-        const isTaking = takes && findings.every(({ fits }) => fits);
+        const isTaking = holder && findings.every(({ fits }) => fits);
         const { used, fits } = await (isTaking
           ? ledger.take(claim, holdOf(claim).holder)
           : ledger.look(claim));
@@ -89,7 +88,7 @@ export const capsRun: Kind<CapsSpec, State, HarnessContext> = {
     }
     return {
       attempt: {
-        started: { type: "caps.started", holds: takes ? claims.map(holdOf) : [] },
+        started: { type: "caps.started", holder, holds: holder ? claims.map(holdOf) : [] },
         perform,
       },
     };

@@ -6,6 +6,7 @@ import { taskIn, waitSchema } from "../../http/tasks.ts";
 import { toolsListedBy } from "../../loop/check.ts";
 import type { Feature } from "../../run/feature.ts";
 import type { Caller } from "../../task/access.ts";
+import { isStaff } from "../../task/access.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { isStaffOnly } from "../../task/journal/state.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
@@ -43,6 +44,11 @@ export const escalation: Feature = {
   },
 
   fold: foldEscalation,
+
+  views: {
+    // A dismissal changes the user's notice, so their client must hear of it.
+    event: ({ type }, viewer) => (type === "task.dismissed" && !isStaff(viewer) ? {} : undefined),
+  },
 
   routes: (app) =>
     route(app, {

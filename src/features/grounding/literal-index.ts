@@ -1,9 +1,9 @@
-import { fold, hasWhole, SEPARATOR, squeeze } from "../../search/literals.ts";
+import { fold, hasWhole, LONGEST_VALUE, SEPARATOR, squeeze } from "../../search/literals.ts";
 import type { Storage } from "../../util/platform.ts";
 
 /** A long text is stored in pieces that overlap, so a value of up to `OVERLAP` characters lies whole in one. */
 const PIECE = 8000;
-const OVERLAP = 2000;
+const OVERLAP = LONGEST_VALUE + 2;
 const ROWS_PER_READ = 20;
 
 /** A run of letters and digits is looked up by this many of its first characters, and as many of its last. */
@@ -11,7 +11,8 @@ const TERM = 8;
 
 /**
  * A value may be written with spaces anywhere, so every row of neighbouring words is given the terms that it would
- * have as one word. A text that has a value whole then has all of that value's terms.
+ * have as one word. A text that has a value whole then has all of that value's terms. So "GB29 NWBK 6016" gives
+ * `gb29`, `nwbk` and `6016`, and also `gb29nwbk` and `nwbk6016`, which are the two ends of "GB29NWBK6016".
  */
 function termsOfText(text: string): string[] {
   const terms = new Set(text.match(/[^\0-\x7F]/gu));
@@ -65,7 +66,7 @@ export class LiteralIndex {
 
   /** The origins of the texts that have a value whole, in the order in which they were added. */
   *originsOf(value: string, mayBePart: boolean): Generator<string> {
-    if (value.length > OVERLAP - 2 || value.includes(SEPARATOR)) return;
+    if (value.length > LONGEST_VALUE || value.includes(SEPARATOR)) return;
     const match = Array.from(new Set(termsOfValue(value)), (term) => `"${term}"`).join(" ");
     // A value that is all punctuation has no term to look up.
     const source = match ? "literals(?1) WHERE" : "literals WHERE ?1 = '' AND";

@@ -15,6 +15,7 @@ import { StandingMessages } from "./messages.ts";
 /**
  * Where a text came from. It is stored with a `seq`: that of its event or, for a result, of one that names its call.
  * What is `said` is no message, as instructions are not. A `write` is no source, and holds the arguments that were sent.
+ * Instructions have the `seq` 0, and a client's history counts back from -1, as it does in the transcript.
  */
 type Origin = "message" | "said" | "result" | "write";
 
@@ -43,15 +44,18 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
   return (value, mayBePart = false) => {
     // A service may give back what it was sent, at once or from a draft that was saved. That makes it no truer.
     let wasWritten = false;
+    let wasSaid = false;
     for (const found of index.originsOf(value, mayBePart)) {
       const [origin, seq] = found.split(" ") as [Origin, string];
       if (origin === "write") {
-        wasWritten = true;
+        wasWritten ||= !wasSaid;
       } else if (origin === "result") {
         const sent = wasWritten ? undefined : sentFor(seq);
         if (sent !== undefined && !hasWhole(sent, value, mayBePart)) return true;
       } else if (!journal.state.shared.refused.includes(Number(seq))) {
         if (origin === "said" || messages.has(Number(seq))) return true;
+        // It has been edited away, but the model did not make it up, so a result may yet confirm it.
+        wasSaid = true;
       }
     }
     return false;

@@ -30,8 +30,10 @@ export function takeOver(
   if (takeover || !tree || tree.root.stop) return undefined;
 
   if (state.agent in journal.config.graphs || mustStayOpen(tree)) {
+    // With `whileWaiting: answer`, a second agent may be speaking beside the call that waits.
     stopAnswering(journal);
   } else {
+    // A pause belongs to the turn that ends here, and would otherwise hold up the one after the release.
     if (state.paused) journal.append({ type: "task.resumed", by: caller.id });
     journal.append({ type: "run.stopping", ...CANCELLED }, { path: ROOT });
   }

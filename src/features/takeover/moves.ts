@@ -13,8 +13,8 @@ import { lineage, ROOT } from "../../run/tree.ts";
 const isGraph = ({ spec }: Run): boolean => spec.kind === "graph";
 
 /**
- * Whether cancelling the turn would lose something. A graph would undo its work, and an ask would close
- * that is about a call or is for staff. A hand-off loses nothing, since the takeover is what it asked for.
+ * Whether cancelling the turn would lose something. A graph would undo its work, and an approval, an outcome or a limit
+ * would go undecided. An agent's question loses nothing, whether it is for the user or is a hand-off.
  */
 export const mustStayOpen = ({ runs, asking }: Pick<TurnContext, "runs" | "asking">): boolean =>
   asking.values().some(({ ask }) => ask?.kind !== "question") || runs.values().some(isGraph);
@@ -50,7 +50,9 @@ function isSuspended(run: Run, move: Move): boolean {
 
 /** Whether the run is part of something that must be finished: an undo, or a write that was sent or approved. */
 function isCommitted(run: Run): boolean {
-  if (lineage(run).some(({ kind, state }) => kind.effect?.(state))) return true;
+  const hasBegunEffect = ({ kind, state }: Run): boolean => Boolean(kind.effect?.(state));
+  if (lineage(run).some(hasBegunEffect)) return true;
+  // An approval covers a call and its checks. If the call starts an agent or a graph, what that does is new work.
   const isCall = (each: Run): boolean => each.spec.kind === "tool";
   const nearest = lineage(run).find(
     (each) => isCall(each) || isGraph(each) || each.spec.kind === "agent",

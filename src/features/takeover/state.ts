@@ -56,6 +56,7 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
     case "task.takenOver": {
       const { by, name, releaseAfterSeconds } = event;
       shared.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
+      // Moving `toldSeq` keeps a later "yes" from approving what was asked before staff came.
       Object.assign(state, { isHeld: true, toldSeq: seq });
       tree?.touchAll(tree.root);
       break;
@@ -65,7 +66,7 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
       break;
     case "task.released":
       shared.takeover = undefined;
-      // `release` queues the held inputs again, right after this event.
+      // `release` queues the held inputs again, right after this event. No edit may reach back past `staffSeq`.
       Object.assign(state, {
         isHeld: false,
         held: [],
@@ -96,6 +97,7 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
 /** The message that a stopped turn, or a stopped answer during a wait, was working on has had no answer. */
 function holdWhatWasCutShort({ path }: Event, { state, tree }: Timeline): void {
   const turn = required(state.current, "a turn to cut short");
+  // `taken` is the message that is being answered during a wait, and `own` the one that began the turn.
   const input = path === answeringRunOf(tree)?.path ? turn.taken : turn.own;
   // A follow-up's cue is nobody's message.
   if (!input || input.author === "agent" || !state.shared.awaitsReply) return;
@@ -110,7 +112,10 @@ function addNote(note: Ref<string>, seq: number, { state, values }: Timeline): v
 
 /**
  * A model answers whatever comes last in its prompt. So staff's note moves before the messages that wait
- * for an answer or, if the agent had begun to work on them, the last of them is said again.
+ * for an answer or, if the agent had begun to work on them, the last of them is said again:
+ *
+ *     question, note                 becomes   note, question
+ *     question, look-up, note        becomes   question, look-up, note, question
  */
 function endWithUsersWords({ entries }: Transcript, seq: number): void {
   const from = 1 + entries.findLastIndex(({ role }) => role === "assistant" || role === "answer");

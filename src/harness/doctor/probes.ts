@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { extend } from "../../expr/expression.ts";
 import { messageOf } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
@@ -11,6 +12,8 @@ import type { Message, Prompt, Reply, ToolOffer } from "../model/prompt.ts";
 import { redactText } from "../redact.ts";
 import type { Env } from "../run-context.ts";
 import { secretsOf, secretsOfModel } from "../secrets.ts";
+import type { Signing, Unsigned } from "../signing.ts";
+import { signed } from "../signing.ts";
 import { listTools } from "../tool/mcp-client.ts";
 import { closeSession, type Session } from "../tool/mcp-session.ts";
 import { watched } from "../transport.ts";
@@ -155,18 +158,23 @@ export async function probeServer(
   name: string,
   server: Server,
   probing: Probing,
+  signing: Signing | Unsigned,
 ): Promise<Finding[]> {
   const { context, io, timeoutSeconds } = probing;
-  const secrets = secretsOf(io.env, server);
+  const { scope = {}, secrets: tokens = [] } = "problem" in signing ? {} : signing;
+  const secrets = [...secretsOf(io.env, server), ...tokens];
   const advise = (thrown: unknown): Advice =>
-    unsetSetting(server, ["url", "headers"], context.scope, io.env) ??
+    ("problem" in signing
+      ? { setting: "headers", text: "Check the credentials that they name." }
+      : undefined) ??
+    unsetSetting(server, ["url", "headers"], extend(context.scope, scope), io.env) ??
     adviceForServer(server, thrown);
   const exam = new Examination(`mcp.${name}`, probing, secrets, advise);
 
   await exam.check("list of tools", () =>
     watched(io, timeoutSeconds, async ({ signal }) => {
       const sessions = new Map<string, Session>();
-      const link = { context, io: { ...io, sessions }, signal };
+      const link = { context, io: { ...io, sessions }, signal, signing: signed(signing) };
       const offered = Object.keys(await listTools(name, server, link));
       for (const session of sessions.values()) {
         await closeSession(server, link, session).catch(() => {});

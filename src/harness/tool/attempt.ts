@@ -6,6 +6,7 @@ import { clip, textOf } from "../../util/text.ts";
 import { redact } from "../redact.ts";
 import type { Env, HarnessContext } from "../run-context.ts";
 import { secretsOfUser } from "../secrets.ts";
+import { signingFor } from "../signing.ts";
 import { watched } from "../transport.ts";
 import type { ScopeContext } from "./scope.ts";
 import { toolScope } from "./scope.ts";
@@ -15,14 +16,23 @@ import type { Failure, Remote, Sending, Tool, Verdict } from "./tool.ts";
 /** Sends a call once. Nothing that comes back is kept before it has been redacted. */
 export async function attemptTool(
   action: Remote,
-  call: Omit<Sending, "signal" | "callbackUrl">,
+  call: Omit<Sending, "signal" | "callbackUrl" | "signing">,
 ): Promise<Returned> {
   const { tool, context, io } = call;
   const callbackUrl = tool.callback ? io.callbackUrl(call.callId) : undefined;
   const { callId: verifiedId } = call.args;
   const verifiedUrl = typeof verifiedId === "string" ? io.callbackUrl(verifiedId) : undefined;
+  // This comes before the call's own time, so that a slow sign-in never puts a write in doubt.
+  const signing = await signingFor(action.headers, context, io);
+  if ("problem" in signing) {
+    return {
+      verdict: signing.isFinal ? "refused" : "busy",
+      error: `It was not sent. ${signing.problem}`,
+      jitter: io.random(),
+    };
+  }
   const found = await watched(io, tool.timeoutSeconds, ({ signal }) =>
-    action.send({ ...call, callbackUrl, signal }),
+    action.send({ ...call, callbackUrl, signal, signing }),
   ).catch((thrown): Verdict => ({ verdict: "unknown", error: messageOf(thrown) }));
 
   const source = {
@@ -30,7 +40,7 @@ export async function attemptTool(
     args: call.args,
     context,
     env: io.env,
-    callbackUrl: callbackUrl ?? verifiedUrl,
+    secrets: signing.secrets.concat(callbackUrl ?? verifiedUrl ?? []),
   };
   if (found.verdict === "pending") return found;
   if (found.verdict !== "ok") {
@@ -53,7 +63,8 @@ export interface ResultOrigin {
   context: ScopeContext & Pick<HarnessContext, "keep" | "sealedSecrets">;
   /** Absent where its secrets have been masked already. */
   env?: Env;
-  callbackUrl?: string;
+  /** What this attempt has sent that is secret, beside what its templates show. */
+  secrets?: string[];
 }
 
 export function cleanResult(body: Json, source: ResultOrigin): Ref {
@@ -80,12 +91,12 @@ const succeeded = (problem: string): Json => ({
 });
 
 /** A `verify` tool may echo the request of the write that it looks into, so those secrets count too. */
-function secretsOf({ tool, env, context, callbackUrl }: ResultOrigin): string[] {
+function secretsOf({ tool, env, context, secrets = [] }: ResultOrigin): string[] {
   const { catalog } = context.config;
   const verified = Object.values(catalog).filter(
     ({ verify }) => verify && catalog[verify] === tool,
   );
   return [tool, ...verified]
     .flatMap(({ action }) => (env && "send" in action && action.secrets?.(env)) || [])
-    .concat(callbackUrl ?? [], env ? secretsOfUser(env, context.sealedSecrets) : []);
+    .concat(secrets, env ? secretsOfUser(env, context.sealedSecrets) : []);
 }

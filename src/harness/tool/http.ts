@@ -1,3 +1,4 @@
+import { extend } from "../../expr/expression.ts";
 import { retryAfterMs } from "../../util/backoff.ts";
 import { messageOf, ok, type Result } from "../../util/json.ts";
 import { memoByObject } from "../../util/memo.ts";
@@ -14,13 +15,17 @@ import { isTurnedAway } from "./tool.ts";
 
 export const httpAction = (http: Http): Remote => ({
   secrets: memoByObject((env: Env) => secretsOf(env, http)),
+  headers: http.headers,
   definition: http,
 
   async send(sending) {
     const request = requestOf(http, sending);
     if (!request.ok) return { verdict: "refused", error: `It was not sent: ${request.message}.` };
     const { url, ...init } = request.value;
-    const response = await sending.io.fetch(url, { ...init, signal: sending.signal });
+    const response = await sending.signing.wrap(sending.io.fetch)(url, {
+      ...init,
+      signal: sending.signal,
+    });
     return response.ok ? success(response, sending) : failure(response, sending);
   },
 });
@@ -28,7 +33,7 @@ export const httpAction = (http: Http): Remote => ({
 function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: URL }> {
   const { args, context, io } = sending;
   const scope = withEnv(toolScope({ args }, context, { before: sending.sentSeq }), io.env);
-  const target = renderToolTarget(http, scope, context, io.env);
+  const target = renderToolTarget(http, extend(scope, sending.signing.scope), context, io.env);
   if (!target.ok) return target;
   const { url, headers } = target.value;
   headers.set("idempotency-key", sending.callId);

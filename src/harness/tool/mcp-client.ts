@@ -23,6 +23,7 @@ const NOT_RUN = [-32600, -32601, -32602];
 
 export const mcpAction = (serverName: string, server: Server, name: string): Remote => ({
   secrets: (env) => secretsOf(env, server),
+  headers: server.headers,
   definition: { url: server.url, headers: server.headers },
 
   async send(sending) {

@@ -3,12 +3,14 @@ import type {
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
+import { extend } from "../../expr/expression.ts";
 import { messageOf } from "../../util/json.ts";
 import { lazy } from "../../util/lazy.ts";
 import { renderToolTarget, withEnv } from "../boundary.ts";
 import type { Server } from "../config.ts";
 import type { Surroundings } from "../model/endpoint.ts";
 import type { Env, Fetch } from "../run-context.ts";
+import type { Signing } from "../signing.ts";
 import { bounded } from "../transport.ts";
 import { withExactNumbers } from "./mcp-numbers.ts";
 
@@ -31,6 +33,7 @@ export interface Link {
   context: Surroundings;
   io: { fetch: Fetch; env: Env };
   signal: AbortSignal;
+  signing: Signing;
   callId?: string;
 }
 
@@ -118,8 +121,13 @@ async function transportTo(
   known?: Session,
 ): Promise<StreamableHTTPClientTransport> {
   const sdk = await loadMcp();
-  const { context, io, callId } = link;
-  const target = renderToolTarget(server, withEnv(context.scope, io.env), context, io.env);
+  const { context, io, callId, signing } = link;
+  const target = renderToolTarget(
+    server,
+    withEnv(extend(context.scope, signing.scope), io.env),
+    context,
+    io.env,
+  );
   if (!target.ok) throw new Unsendable(target.message);
   const { url, headers } = target.value;
   if (callId) headers.set("idempotency-key", callId);
@@ -128,7 +136,7 @@ async function transportTo(
     ...known,
     requestInit: { headers },
     async fetch(input, init) {
-      const response = bounded(await io.fetch(input, init));
+      const response = bounded(await signing.wrap(io.fetch)(input, init));
       // In a list of tools, a long number is a schema's bound, which must stay a number.
       return callId ? withExactNumbers(response) : response;
     },

@@ -7,6 +7,7 @@ import { clip, digest } from "../../util/text.ts";
 import { redact, redactText } from "../redact.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { secretsOf, secretsOfUser } from "../secrets.ts";
+import { signed, signingFor } from "../signing.ts";
 import { watched } from "../transport.ts";
 import { listTools } from "./mcp-client.ts";
 import type { Tool } from "./tool.ts";
@@ -75,29 +76,30 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessCon
     const server = context.config.mcp[name];
     if (asked || !server) return { end: done(NOTHING) };
     const about = { type: "mcp.finished", server: name, usage: {} } as const;
-    const perform = (io: HarnessIo) =>
-      watched(io, LISTING_SECONDS, ({ signal }) =>
-        listTools(name, server, { context, io, signal }),
-      ).then(
-        (tools) => ({
+    const perform = async (io: HarnessIo) => {
+      const signing = await signingFor(server.headers, context, io);
+      const secrets = (): string[] => [
+        ...secretsOfUser(io.env, context.sealedSecrets),
+        ...("secrets" in signing ? signing.secrets : []),
+      ];
+      try {
+        const tools = await watched(io, LISTING_SECONDS, async ({ signal }) =>
+          listTools(name, server, { context, io, signal, signing: signed(signing) }),
+        );
+        return {
           ...about,
           ok: true,
-          tools: io.keep(
-            redact(toJson(tools), secretsOfUser(io.env, context.sealedSecrets), []) as typeof tools,
-          ),
-        }),
-        (thrown) => {
-          const secrets = [
-            ...secretsOf(io.env, server),
-            ...secretsOfUser(io.env, context.sealedSecrets),
-          ];
-          const error = clip(
-            redactText(messageOf(thrown), secrets, context.config.redact),
-            LIMITS.quoteBytes,
-          );
-          return { ...about, ok: false, tools: NOTHING, error };
-        },
-      );
+          tools: io.keep(redact(toJson(tools), secrets(), []) as typeof tools),
+        };
+      } catch (thrown) {
+        const error = redactText(
+          messageOf(thrown),
+          [...secretsOf(io.env, server), ...secrets()],
+          context.config.redact,
+        );
+        return { ...about, ok: false, tools: NOTHING, error: clip(error, LIMITS.quoteBytes) };
+      }
+    };
     return { attempt: { started: { type: "mcp.started", server: name }, perform } };
   },
 };

@@ -5,6 +5,7 @@ import type { Ref } from "../../run/values.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Env, HarnessContext, HarnessIo } from "../run-context.ts";
+import type { Signing } from "../signing.ts";
 
 type Defaulted =
   | "description"
@@ -67,6 +68,7 @@ export interface Sending {
   /** Its templates see only the calls before this `seq`, so that a write in doubt is sent again unchanged. */
   sentSeq: number;
   callbackUrl: string | undefined;
+  signing: Signing;
   signal: AbortSignal;
   context: HarnessContext;
   io: HarnessIo;
@@ -78,6 +80,8 @@ export interface Remote {
   send(sending: Sending): Promise<Verdict>;
   /** What is wrong with the arguments, beyond what the JSON Schema can say. */
   validate?(args: Json): string | undefined;
+  /** The templates of its requests' headers. */
+  headers?: Record<string, string>;
   /** The values to mask in what comes back. */
   secrets?(env: Env): string[];
   /** What the config says of where a call goes and what it sends, for a replay to compare. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { cautionsFor } from "../../config/launch.ts";
 import { upgradeStepsFor } from "../../config/upgrade-steps.ts";
 import { clock } from "../../durable/platform.ts";
-import { retrying, tenantOf } from "../../durable/stubs.ts";
+import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
 import type { Issue } from "../../expr/checker.ts";
 import {
   findingSchema,
@@ -14,7 +14,9 @@ import {
 } from "../../harness/doctor/probes.ts";
 import { modelsBehind } from "../../harness/model/route.ts";
 import type { Fetch } from "../../harness/run-context.ts";
+import { signingFor } from "../../harness/signing.ts";
 import { secretNamesIn } from "../../harness/user-secrets.ts";
+import type { Host } from "../../task/host.ts";
 import { DEPLOYED } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -81,7 +83,17 @@ export function doctorRoutes(app: App): void {
         ...Object.entries(config.models).map(([name, model]) =>
           limit(embedders.includes(name) ? probeEmbedding : probeModel, name, model, probing),
         ),
-        ...servers.map(([name, server]) => limit(probeServer, name, server, probing)),
+        ...servers.map(([name, server]) =>
+          limit(async () => {
+            const service: Host["service"] = (kind, id) => serviceOf(env, kind, id);
+            const signing = await signingFor(
+              server.headers,
+              { config, features: deployment.features },
+              { service, clock },
+            );
+            return probeServer(name, server, probing, signing);
+          }),
+        ),
       ]);
       const findings = reports.flat();
       return {

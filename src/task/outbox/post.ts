@@ -1,15 +1,17 @@
 import { renderTarget, type Target, withEnv } from "../../harness/boundary.ts";
+import type { Signing } from "../../harness/signing.ts";
 import type { Watch } from "../../harness/transport.ts";
 import { backoffMs, retryAfterMs } from "../../util/backoff.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Host } from "../host.ts";
 
-export type Sender = Watch & { host: Pick<Host, "fetch" | "env" | "clock"> };
+export type Sender = Watch & { host: Pick<Host, "fetch" | "env" | "clock" | "service"> };
 
 interface Posting {
   target: Target;
   body: string;
   hosts: string[] | undefined;
+  signing?: Signing;
   /** Whether the receiver's protocol says not to try again after this status. */
   isFinal(status: number): boolean;
 }
@@ -26,19 +28,24 @@ export const finalFailure = (message: string): Error =>
 
 /** Posts JSON to a place that the config names, and throws unless that answers 2xx. */
 export async function post(
-  { target, body, hosts, isFinal }: Posting,
+  { target, body, hosts, signing, isFinal }: Posting,
   { host, signal, heard }: Sender,
 ): Promise<void> {
-  const rendered = renderTarget(target, withEnv({}, host.env), hosts);
+  const rendered = renderTarget(target, withEnv(signing?.scope ?? {}, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);
   const { url, headers } = rendered.value;
   headers.set("content-type", "application/json");
-  const response = await host
-    .fetch(url, { method: "POST", headers, body, signal, redirect: "manual" })
-    .catch(() => {
-      // The platform's own error may quote the URL, which may hold a secret.
-      throw new Error(`${url.host} cannot be reached.`);
-    });
+  const fetch = signing?.wrap(host.fetch) ?? host.fetch;
+  const response = await fetch(url, {
+    method: "POST",
+    headers,
+    body,
+    signal,
+    redirect: "manual",
+  }).catch(() => {
+    // The platform's own error may quote the URL, which may hold a secret.
+    throw new Error(`${url.host} cannot be reached.`);
+  });
   heard();
   await response.body?.cancel();
   if (response.ok) return;

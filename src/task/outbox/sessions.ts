@@ -1,4 +1,5 @@
 import type { Fetch } from "../../harness/run-context.ts";
+import { signed, signingFor } from "../../harness/signing.ts";
 import { closeSession } from "../../harness/tool/mcp-session.ts";
 import type { Ref } from "../../run/values.ts";
 import { Texts } from "../../util/texts.ts";
@@ -31,11 +32,14 @@ export const sessions: Sink<{
     const session = sessionIn(journal, turn, server);
     if (!settings || !session) return;
     const fetch: Fetch = (url, init) => host.fetch(url, { ...init, signal, redirect: "manual" });
-    await closeSession(settings, { context, io: { fetch, env: host.env }, signal }, session).catch(
-      () => {
-        throw new Error(`The session with ${server} could not be closed.`);
-      },
-    );
+    const signing = signed(await signingFor(settings.headers, context, host));
+    await closeSession(
+      settings,
+      { context, io: { fetch, env: host.env }, signal, signing },
+      session,
+    ).catch(() => {
+      throw new Error(`The session with ${server} could not be closed.`);
+    });
     new Texts(host.storage).delete(sessionName(turn, server));
   },
 };

@@ -3,6 +3,7 @@ import { holds } from "../../expr/expression.ts";
 import { render, renderText } from "../../expr/template.ts";
 import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
+import { signed, signingFor } from "../../harness/signing.ts";
 import type { Event } from "../../run/events.ts";
 import { error, type JsonObject, ok, type Result, toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -20,12 +21,13 @@ interface Payload {
   index: number;
 }
 
-/** A webhook that can be sent without its task. `url` and `secret` are still templates over `env`. */
+/** A webhook that can be sent without its task. `url`, `secret` and `headers` are still templates. */
 export interface Webhook {
   id: string;
   user: string;
   url: string;
   secret: string | undefined;
+  headers?: Record<string, string>;
   hosts: string[] | undefined;
   body: string;
 }
@@ -57,7 +59,12 @@ export const webhook: Sink<Payload> = {
   async deliver(payload, delivery) {
     const prepared = prepareWebhook(payload, delivery.journal);
     if (!prepared.ok) throw finalFailure(prepared.message);
-    if (prepared.value) await sendWebhook(prepared.value, delivery);
+    const { journal } = delivery;
+    const deployed = {
+      config: journal.configAt(payload.configVersion),
+      features: journal.features,
+    };
+    if (prepared.value) await sendWebhook(prepared.value, deployed, delivery);
   },
 };
 
@@ -79,31 +86,34 @@ export function prepareWebhook(
   const metadata = state.metadata && values.read(state.metadata);
   const data = { taskId, agent, user, chat, traceId, metadata, ...fields };
   const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
-  const { url, secret, when = "true" } = hook;
+  const { url, secret, headers, when = "true" } = hook;
   const whole = toJson({ type, timestamp, data }) as JsonObject;
   // A condition often reads a field that only some of the listed events have.
   const isWanted = holds(when, whole);
   if (!isWanted.ok || !isWanted.value) return ok(undefined);
   const body = hook.body === undefined ? ok(whole) : render(hook.body, whole);
   if (!body.ok) return error(`webhooks.${index}.body cannot be filled in for ${type}.`);
-  return ok({ id, user, url, secret, hosts, body: JSON.stringify(body.value) });
+  return ok({ id, user, url, secret, headers, hosts, body: JSON.stringify(body.value) });
 }
 
-export function sendWebhook(
-  { id, url, secret, hosts, body }: Webhook,
+export async function sendWebhook(
+  { id, url, secret, headers: own, hosts, body }: Webhook,
+  deployed: Parameters<typeof signingFor>[1],
   sender: Sender,
 ): Promise<void> {
+  const signing = signed(await signingFor(own, deployed, sender.host));
   const { clock, env } = sender.host;
   const sentAt = String(Math.floor(clock.now() / 1000));
   const sign = (key: Buffer): string =>
     createHmac("sha256", key).update(`${id}.${sentAt}.${body}`).digest("base64");
   const headers = {
+    ...own,
     "webhook-id": id,
     "webhook-timestamp": sentAt,
     ...(secret && { "webhook-signature": `v1,${sign(keyOf(secret, env))}` }),
   };
   return post(
-    { target: { url, headers }, body, hosts, isFinal: (status) => status === 410 },
+    { target: { url, headers }, body, hosts, signing, isFinal: (status) => status === 410 },
     sender,
   );
 }

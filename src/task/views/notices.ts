@@ -1,8 +1,9 @@
 // The config's own words to a user, for the moments at which the agent has none.
 
+import { NOTICES } from "../../api/notices.ts";
 import { isAtRest } from "../../api/status.ts";
 import type { Notice } from "../../api/task.ts";
-import { CONFIRM, NOTICES } from "../../config/schema.ts";
+import { CONFIRM } from "../../config/schema.ts";
 import { extend, holds } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Ask, Outcome } from "../../run/events.ts";
