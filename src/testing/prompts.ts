@@ -1,3 +1,5 @@
+import type { JsonObject } from "../util/json.ts";
+
 /** A message has this shape in the Chat Completions protocol, which the scripted models speak. */
 export interface WireMessage {
   role: string;
@@ -9,7 +11,7 @@ export interface WireMessage {
 /** A model is sent this body. Some requests, such as those for embeddings, have no messages. */
 export interface ModelBody {
   messages?: WireMessage[];
-  tools?: { name?: string; function?: { name: string } }[];
+  tools?: { name?: string; function?: { name: string; parameters?: JsonObject } }[];
   max_tokens?: number;
   [field: string]: unknown;
 }

@@ -9,8 +9,8 @@ import type { TestTask } from "./task.ts";
 import { TruthfulStaff } from "./truthful-staff.ts";
 
 /**
- * A scenario makes fresh stand-ins for the outside world, deploys, and acts. It returns what must
- * come out the same after any crash, such as the refunds that were paid.
+ * A scenario makes fresh stand-ins for the outside world, deploys, and acts. It throws if something
+ * is wrong. For `crashAtEveryStep`, it returns what must come out the same after any crash.
  */
 export type Scenario = (deploy: (setup?: Setup) => Promise<TestDeployment>) => Promise<unknown>;
 

@@ -5,17 +5,20 @@ import { FEATURES } from "../../features/index.ts";
 import { messageOf } from "../../util/json.ts";
 import { Rig } from "../rig.ts";
 import { LONGEST_WAIT_MS, type TaskHandle } from "../task-handle.ts";
-import { ScriptedModels } from "./models.ts";
+import type { ModelRequest } from "../world.ts";
+import { type Reply, ScriptedModels } from "./models.ts";
 import { PatientClock } from "./patient-clock.ts";
 import { type Send, WatchedConfigs } from "./sends.ts";
 import { documentOf, type Setup } from "./setup.ts";
 
-/** Through these, `crashAtEveryStep` takes part in a test. */
+/** Through these, `crashAtEveryStep` and `withMisbehavingModel` take part in a test. */
 export interface Hooks {
   /** Runs before and after each write that a task makes of its own accord. */
   onWrite?(task: TaskHandle, engine: Engine): void;
   /** Runs whenever nothing more can happen until time passes. Returns whether it has changed that. */
   onIdle?(engine: Engine): Promise<boolean>;
+  /** Replies for each model that has no script of its own. */
+  reply?(request: ModelRequest, engine: Engine): Promise<Reply>;
 }
 
 export class Stuck extends Error {}
@@ -54,7 +57,9 @@ export class Engine {
       this.lastActivity = `${send.name} was called`;
       return clock.waitFor(answer);
     });
-    this.models = new ScriptedModels(this.rig, setup.model, setup.models);
+    const { reply } = hooks;
+    const standIn = reply && ((request: ModelRequest) => reply(request, this));
+    this.models = new ScriptedModels(this.rig, setup.model, setup.models, standIn);
     this.rig.configure(this.models.install(documentOf(setup, this.rig.configs)));
     this.config = this.rig.configs.compile(this.rig.tenant.versions.current().text);
   }

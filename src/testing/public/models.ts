@@ -5,6 +5,7 @@ import { isObject, type Json, type JsonObject, mapValues } from "../../util/json
 import { clip } from "../../util/text.ts";
 import type { WireMessage } from "../prompts.ts";
 import type { Rig } from "../rig.ts";
+import type { TaskHandle } from "../task-handle.ts";
 import type { ModelRequest } from "../world.ts";
 
 /** A model replies with text, with calls, or with an HTTP error as a `Response`. */
@@ -22,20 +23,25 @@ export interface Prompt {
 /** A script is the replies in their order, or a function that gives the reply to each prompt. */
 export type Script = Reply[] | ((prompt: Prompt) => Reply | Promise<Reply>);
 
+/** Replies for each model that has no script of its own. Unlike a script, it sees the whole request. */
+type StandIn = (request: ModelRequest) => Promise<Reply>;
+
 /** Gives every model of a config a script in place of its provider. */
 export class ScriptedModels {
   readonly prompts: Prompt[] = [];
   readonly #rig: Rig;
   readonly #shared: Script;
   readonly #own: Record<string, Script>;
+  readonly #standIn: StandIn | undefined;
   readonly #positions = new Map<Script, number>();
   /** The replies that each model run was given, by its `traceparent`, which all its attempts share. */
   readonly #given = new Map<string, { model: string; reply: Reply }[]>();
 
-  constructor(rig: Rig, shared: Script = [], own: Record<string, Script> = {}) {
+  constructor(rig: Rig, shared: Script = [], own: Record<string, Script> = {}, standIn?: StandIn) {
     this.#rig = rig;
     this.#shared = shared;
     this.#own = own;
+    this.#standIn = standIn;
   }
 
   /** Points the document's models at their scripts, and drops what would need another provider. */
@@ -59,9 +65,11 @@ export class ScriptedModels {
     };
   }
 
-  async #replyTo({ messages, offered, headers }: ModelRequest, model: string): Promise<Reply> {
+  async #replyTo(request: ModelRequest, model: string): Promise<Reply> {
+    const { messages, offered, headers } = request;
     const prompt = { model, messages, tools: offered.map(String) };
     this.prompts.push(prompt);
+    if (this.#standIn && !this.#own[model]) return this.#standIn(request);
     const traceparent = headers.get("traceparent") ?? "";
     const given = this.#given.get(traceparent) ?? [];
     this.#given.set(traceparent, given);
@@ -83,16 +91,26 @@ export class ScriptedModels {
   }
 }
 
-/** How many attempts of one model run have their end in the journal. */
-async function recordedAttempts({ tasks }: Rig, traceparent: string): Promise<number> {
-  const [, traceId, spanId] = traceparent.split("-");
-  for (const task of tasks) {
+/** Finds the task that sent a request. */
+export async function senderOf(
+  { tasks }: Rig,
+  traceparent: string,
+): Promise<TaskHandle | undefined> {
+  const [, traceId] = traceparent.split("-");
+  for (const task of tasks.toReversed()) {
     const summary = await task.view();
-    if (isRefusal(summary) || summary.traceId !== traceId) continue;
-    const finished = await task.events("model.finished");
-    return finished.filter(({ turn, path }) => spanIdOf(task.id, turn, path) === spanId).length;
+    if (!isRefusal(summary) && summary.traceId === traceId) return task;
   }
-  return 0;
+  return undefined;
+}
+
+/** How many attempts of one model run have their end in the journal. */
+async function recordedAttempts(rig: Rig, traceparent: string): Promise<number> {
+  const task = await senderOf(rig, traceparent);
+  if (!task) return 0;
+  const spanId = traceparent.split("-")[2];
+  const finished = await task.events("model.finished");
+  return finished.filter(({ turn, path }) => spanIdOf(task.id, turn, path) === spanId).length;
 }
 
 function noReply({ model, messages }: Prompt, problem: string): never {

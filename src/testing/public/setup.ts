@@ -51,10 +51,12 @@ export function documentOf(setup: Setup, configs: Configs): JsonObject {
   return JSON.parse(read.value.text);
 }
 
-function hintFor({ config, tools, plugins }: Setup, problem: string): string | undefined {
+function hintFor({ config, tools, checks, plugins }: Setup, problem: string): string | undefined {
   if (typeof config === "string" && /^\S+\.ya?ml$/.test(config))
     return "config is the YAML itself. Give a path as configFile.";
   if (!tools && !plugins && problem.includes("no tool"))
     return "The test was given no tools. Pass it the tools and plugins that you pass to troika().";
+  if (!checks && problem.includes("no check"))
+    return "The test was given no checks. Pass it the checks that you pass to troika().";
   return undefined;
 }
