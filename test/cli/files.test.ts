@@ -109,6 +109,20 @@ test.for([
   });
 });
 
+test("check knows the checks in the Worker's code", async () => {
+  const require = [{ check: "fits" }, { check: "fitz" }];
+  const cwd = folder({
+    "wrangler.json": { main: "worker.ts" },
+    "tsconfig.json": { compilerOptions: { paths: { "troika-agents": [resolve("src/index.ts")] } } },
+    "troika.yaml": { tools: { pay: { http: { url: "https://pay.example/" }, require } } },
+    "worker.ts": `import { troika } from "troika-agents";
+      import config from "./troika.yaml";
+      export default troika({ config, checks: { fits: () => undefined } }).app;`,
+  });
+  const { issues } = JSON.parse((await troika(["check", "--json"], { cwd })).out);
+  expect(issues).toMatchObject([{ message: expect.stringMatching(/no check "fitz".*"fits"/) }]);
+});
+
 test.for([
   ["wrangler.json", "eu", "", /^wrangler.json:1:\d+: TROIKA_LOCATION: "eu" is not .* weur, eeur/],
   [

@@ -58,7 +58,7 @@ test("from the tarball, the tutorial leads to a support agent that works, is tes
   });
 
   expect(await followTutorial(root, model)).toMatch(
-    /2 passed.*2 passed.*pass rate +100%.*Total Upload/s,
+    /3 passed.*2 passed.*pass rate +100%.*Total Upload/s,
   );
 
   await using dev = await wranglerDev({ cwd });
@@ -134,5 +134,10 @@ test("from a git URL, the package builds itself and makes a project that works",
   const examples = blocksIn("docs/testing-agents.md", "ts");
   for (const [index, text] of examples.entries())
     writeFileSync(join(cwd, `${index}.test.ts`), text);
-  expect(await sh("npm test", cwd)).toContain(`${examples.length + 2} passed`);
+  expect(await sh("npm test", cwd)).toContain(`${examples.length + 3} passed`);
+
+  const config = join(cwd, "troika.yaml");
+  writeFileSync(config, readFileSync(config, "utf8").replace(/^ +require:.*\n.*\n.*\n/m, ""));
+  const { err } = await run("npx", ["vitest", "run", "assistant"], { cwd });
+  expect(err).toMatch(/The model broke the scenario.*give_discount/s);
 });

@@ -22,12 +22,13 @@ test("the README's commands answer a ticket, and finish a refund after an approv
 
 test("the manual's canary is released, watched and rolled back", async () => {
   const changes = parse(blocksIn("docs/deployment.md", "yaml fragment").at(-1));
-  const edited = merged(
-    parse(
-      readFileSync("cli/template/troika.yaml.txt", "utf8").replaceAll("count_words", "check_stock"),
-    ),
-    changes,
+  // The Worker here is the shop's, which lacks the template's tools.
+  const { tools, ...template } = parse(
+    readFileSync("cli/template/troika.yaml.txt", "utf8")
+      .replaceAll("count_words", "check_stock")
+      .replace("give_discount, ", ""),
   );
+  const edited = merged(template, changes);
   const out = await typed(
     "docs/deployment.md",
     { edited },
