@@ -1,7 +1,8 @@
+import type { ShownEvent } from "../src/api/event.ts";
 import type { ShownMessage } from "../src/api/message.ts";
+import { textOfNotice } from "../src/api/notices.ts";
 import type { Summary } from "../src/api/task.ts";
 import { type Logged, MessageLog } from "../src/conversation/log.ts";
-import type { ShownEvent } from "../src/features/events.ts";
 import { Feed } from "../web/feed.ts";
 import type { Client } from "./client.ts";
 
@@ -48,11 +49,12 @@ export class Chat {
 
   /** What the server has to tell a customer who has no answer. */
   get notice(): string | undefined {
-    const { notice, seq = 0 } = this.task ?? {};
+    const { seq = 0 } = this.task ?? {};
+    const notice = textOfNotice(this.task?.notice);
     const last = this.messages.at(-1);
     const isOutdated = last && last.seq > seq;
     // A guard's reply is both a message and the notice of its turn.
-    return isOutdated || notice?.text === last?.message.content ? undefined : notice?.text;
+    return isOutdated || notice === last?.message.content ? undefined : notice;
   }
 
   /** Posts to one of the task's routes, and returns whether that was taken. */

@@ -1,5 +1,6 @@
 import type { ShownAsk } from "../../src/api/ask.ts";
 import type { ShownMessage } from "../../src/api/message.ts";
+import { textOfNotice } from "../../src/api/notices.ts";
 import { isAtRest } from "../../src/api/status.ts";
 import type { Summary } from "../../src/api/task.ts";
 import type { Json } from "../../src/util/json.ts";
@@ -34,7 +35,7 @@ export class Chat {
     const { messages } = orFail(await this.#client.request<Page>("GET", `tasks/${id}/messages`));
     const replies = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
     // An open question and a refusal are messages too, and `follow` prints those.
-    const toCome = [asks[0]?.message, notice?.text];
+    const toCome = [asks[0]?.message, textOfNotice(notice)];
     for (const reply of replies) {
       if (!toCome.includes(reply.content)) this.#transcript.showMessage(reply);
     }

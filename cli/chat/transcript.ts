@@ -1,6 +1,7 @@
 import type { ShownAsk } from "../../src/api/ask.ts";
 import type { LiveText, ShownEvent } from "../../src/api/event.ts";
 import type { ShownMessage } from "../../src/api/message.ts";
+import { textOfNotice } from "../../src/api/notices.ts";
 import type { Summary } from "../../src/api/task.ts";
 import type { Json } from "../../src/util/json.ts";
 import { textOf } from "../../src/util/text.ts";
@@ -61,7 +62,8 @@ export class Transcript {
     const standing = JSON.stringify([status, notice, ask?.id]);
     if (standing === this.#standing) return;
     this.#standing = standing;
-    if (notice) print(notice.text);
+    const text = textOfNotice(notice);
+    if (text) print(text);
     if (ask) showAsk(ask);
     else if (!takeover && (status === "waiting" || status === "paused"))
       note(`It is ${status}. Stay for the reply, or come back with --task ${id}`);

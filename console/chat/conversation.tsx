@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { textOfNotice } from "../../src/api/notices.ts";
 import type { Summary } from "../api/shapes.ts";
 import { isWorking } from "../api/status.ts";
 import { AskDock, type DockProps } from "../ask/ask-dock.tsx";
@@ -17,8 +18,8 @@ export function Conversation(props: DockProps): VNode {
   const { feed } = props.live;
   const entries = useMemo(() => entriesOf(feed.events), [feed, feed.seq]);
   // A refusal is in the conversation already, as its guard's reply. At the desk, a wait needs no telling.
-  const { notice } = task;
-  const isNews = notice?.code !== "refused" && !(props.takesOver && notice?.code === "waiting");
+  const notice = textOfNotice(task.notice);
+  const isNews = task.status === "waiting" ? !props.takesOver : task.reason?.code !== "refused";
   const scroller = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   function keepToEnd(): void {
@@ -53,7 +54,7 @@ export function Conversation(props: DockProps): VNode {
           {isWorking(task) && feed.drafts.size === 0 && <p class="entry working">Working…</p>}
           {notice && isNews && (
             <p class="entry note">
-              <bdi>{userName(task.user)}</bdi> is told: {notice.text}
+              <bdi>{userName(task.user)}</bdi> is told: {notice}
             </p>
           )}
         </div>

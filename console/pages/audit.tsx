@@ -7,7 +7,7 @@ import { link, type PageProps } from "../shell/route.ts";
 import { Loaded } from "../ui/states.tsx";
 import type { Page } from "./index.ts";
 
-export const audit: Page = { name: "audit", title: "Audit", View: Audit, isAdmins: true };
+export const audit: Page = { name: "audit", title: "Audit", View: Audit, isAdmin: true };
 
 function Audit({ query: { cursor } }: PageProps): VNode {
   const page = useResource<AuditPage>(withQuery("/v1/audit", { cursor }));

@@ -15,7 +15,7 @@ export interface Page {
   name: string;
   title: string;
   /** Only the admin has it in their menu. */
-  isAdmins?: true;
+  isAdmin?: true;
   View: FunctionComponent<PageProps>;
 }
 

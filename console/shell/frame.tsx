@@ -38,17 +38,11 @@ export function Frame(): VNode {
           <img src="console/icon.svg" alt="" /> Troika
         </a>
         <nav aria-label="Pages">
-          {PAGES.filter(({ isAdmins }) => !isAdmins || me.role === "admin").map(
-            ({ name, title }) => (
-              <a
-                key={name}
-                href={link(name)}
-                aria-current={name === page?.name ? "page" : undefined}
-              >
-                {title} {name === "inbox" && waiting > 0 && <span class="count">{waiting}</span>}
-              </a>
-            ),
-          )}
+          {PAGES.filter(({ isAdmin }) => !isAdmin || me.role === "admin").map(({ name, title }) => (
+            <a key={name} href={link(name)} aria-current={name === page?.name ? "page" : undefined}>
+              {title} {name === "inbox" && waiting > 0 && <span class="count">{waiting}</span>}
+            </a>
+          ))}
         </nav>
         <div class="account">
           <span class="quiet wide-only">{me.name ?? me.id}</span>

@@ -7,3 +7,7 @@ export const NOTICES = {
   daily: "I have reached my limit for today, and can answer again tomorrow.",
   inbox: "A person will reply here.",
 };
+
+/** A user gets a task's notice with its code, and staff get only its text. */
+export const textOfNotice = (notice: string | { text: string } | undefined): string | undefined =>
+  typeof notice === "object" ? notice.text : notice;

@@ -43,7 +43,12 @@ export const summarySchema = z
       .datetime()
       .optional()
       .describe("Since when staff are needed. Only they get it."),
-    notice: noticeSchema.optional().describe("What to tell a user who has no answer."),
+    notice: z
+      .union([noticeSchema, z.string()])
+      .optional()
+      .describe(
+        "What to tell a user who has no answer. Staff get only its text, since they have the reason and the asks.",
+      ),
     ratings: z
       .object({ up: z.int(), down: z.int() })
       .optional()

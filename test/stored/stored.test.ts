@@ -17,10 +17,7 @@ describe.for(FOLDERS)("%s", (folder) => {
       // A later release words its prompts differently, so an older task need not replay as it ran.
       task.isFromEarlierRelease = true;
 
-      // The fixtures hold a notice as its text alone.
-      const { notice, ...view } = stored.task;
-      expect(await task.look()).toMatchObject(view);
-      if (notice) expect(task.notice.text).toBe(notice);
+      expect(await task.look()).toMatchObject(stored.task);
       expect((await task.events()).map(({ type }) => type)).toEqual(stored.events);
       expect(await task.query("messages")).toMatchObject({ messages: stored.messages });
       expect(await CASES[name].finish(task, stored)).toMatchObject({

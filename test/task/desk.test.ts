@@ -190,10 +190,10 @@ test("the desk's hours choose the notice, and a condition that fails counts as o
       notices,
     });
   const { task } = await ask('now.getHours("UTC") >= 9');
-  expect(task.notice).toEqual({ code: "closed", text: "Back at nine." });
+  expect((await task.view(ANN)).notice).toEqual({ code: "closed", text: "Back at nine." });
   await rig.clock.advance(10 * 3_600_000);
-  expect((await task.look()).notice.text).toBe("A moment.");
-  expect((await ask("user.claims.missing")).task.notice.text).toBe("A moment.");
+  expect((await task.look()).notice).toBe("A moment.");
+  expect((await ask("user.claims.missing")).task.notice).toBe("A moment.");
 });
 
 test("an approval is in the tenant's words, or in the default's if those fail", async ({ rig }) => {

@@ -18,6 +18,7 @@ const WRITE = { effect: "write", approval: "none" };
 const takeOver = (task) => task.change("takeOver", { releaseAfterSeconds: 60 }, sam);
 const said = async (task) =>
   (await task.query("messages", {}, ann)).messages.map(({ content }) => content);
+const noticeOf = async (task) => (await task.view(ann)).notice;
 const inboxOf = (rig) => rig.tenant.index.inbox(sam, { limit: 9 }).tasks.map(({ id }) => id);
 
 function shop(rig, script, agent = {}, settings = {}) {
@@ -122,7 +123,7 @@ describe("when the agent cannot go on", () => {
   ])("the task is in the Inbox until %s", async ([, act], { rig }) => {
     shop(rig, [status(500), "Back."]);
     const task = await rig.run("clerk", "Hi.", ann);
-    expect(task.notice).toEqual({
+    expect(await noticeOf(task)).toEqual({
       code: "failed",
       text: expect.stringMatching(/person will reply/),
     });
@@ -136,13 +137,13 @@ describe("when the agent cannot go on", () => {
   }) => {
     shop(rig, ["Hello."], { tools: [] }, { userDaily: { modelCalls: 1 } });
     const task = await (await rig.run("clerk", "Hi.", ann)).say("A person, please.", {}, ann);
-    expect([task.notice.code, inboxOf(rig)]).toEqual(["daily", []]);
-    expect(task.notice.text).not.toMatch(/person/);
+    expect([(await noticeOf(task)).code, inboxOf(rig)]).toEqual(["daily", []]);
+    expect(task.notice).not.toMatch(/person/);
   });
 
   test("a tenant's own words are followed only by their own", async ({ rig }) => {
     shop(rig, [status(500)], {}, { notices: { failed: "出错了。", inbox: "同事会回复。" } });
-    expect((await rig.run("clerk", "Hi.", ann)).notice.text).toBe("出错了。 同事会回复。");
+    expect((await rig.run("clerk", "Hi.", ann)).notice).toBe("出错了。 同事会回复。");
   });
 });
 
@@ -165,7 +166,11 @@ describe("a guard", () => {
     health.isDown = true;
     const task = await rig.run("clerk", "A kettle.", ann);
     await task.say("BARRED", {}, ann);
-    expect([task.reason.code, task.notice.code, main.requests]).toEqual(["model", "failed", []]);
+    expect([task.reason.code, (await noticeOf(task)).code, main.requests]).toEqual([
+      "model",
+      "failed",
+      [],
+    ]);
     health.isDown = false;
     await task.say("A teapot.", {}, ann);
     expect((await said(task)).slice(-2)).toEqual(["Only the shop.", "Both."]);
@@ -177,7 +182,11 @@ describe("a guard", () => {
     const task = await rig.run("clerk", "Pay.", ann);
     health.isDown = true;
     await task.say("yes", {}, ann);
-    expect([task.status, task.notice.code, pay.calls]).toEqual(["waiting", "failed", []]);
+    expect([task.status, (await noticeOf(task)).code, pay.calls]).toEqual([
+      "waiting",
+      "failed",
+      [],
+    ]);
     health.isDown = false;
     await task.say("yes", {}, ann);
     expect([task.output, pay.calls.length]).toEqual(["Paid.", 1]);

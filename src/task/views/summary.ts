@@ -108,7 +108,7 @@ export function summaryOf(
     asks: showAsks(journal, caller, askRoom),
     takeover: null,
     waitingSince: since === undefined ? undefined : iso(since),
-    notice: noticeOf(journal),
+    notice: isStaff(caller) ? noticeOf(journal)?.text : noticeOf(journal),
 
     usage: { ...state.account.spent },
     configVersion: state.current?.configVersion ?? "",
