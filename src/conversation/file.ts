@@ -16,7 +16,7 @@ export type FileRecord = {
   name: string;
   type: (typeof FILE_TYPES)[number];
   bytes: number;
-  /** About what a provider charges to look at it. It is 0 for text, which is sent as text. */
+  /** What it usually costs a model to look at it. It is 0 for text, which is sent as text. */
   tokens: number;
   text?: Ref<string>;
 };

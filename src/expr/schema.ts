@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isObject, type Json, type JsonObject, mapValues } from "../util/json.ts";
+import { catching, isObject, type Json, type JsonObject, mapValues } from "../util/json.ts";
 
 /**
  * Accepts any value without walking it, since values reach zod already parsed and bounded in depth.
@@ -51,6 +51,18 @@ export function mapSchema(
     return mapValues(value, (inner, name) => descend(inner, [...path, key, name]));
   });
   return change(rebuilt, path);
+}
+
+/** The schema at a pointer such as `#/$defs/order`. One that leads nowhere allows anything. */
+export function schemaAt(pointer: string, root: JsonObject): JsonObject {
+  let found: Json | undefined = root;
+  const decoded = catching(() => decodeURIComponent(pointer));
+  for (const step of (decoded.ok ? decoded.value : pointer).split("/").slice(1)) {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    if (Array.isArray(found)) found = found[Number(key)];
+    else found = isObject(found) ? found[key] : undefined;
+  }
+  return isObject(found) ? found : {};
 }
 
 /**

@@ -35,6 +35,13 @@ export const dialectSchema = z.strictObject({
   startsInThink: z.boolean(),
   streamUsage: z.boolean(),
   encryptedReasoning: z.boolean().describe("Whether Responses is asked for the model's reasoning."),
+  cacheBreakpoints: z
+    .boolean()
+    .describe(
+      "Whether Responses gets the instructions as a developer message with a cache breakpoint.",
+    ),
+  imageDetail: z.boolean().describe("Whether Chat Completions is asked for high detail."),
+  pdfPart: z.enum(["file", "image_url"]).describe("How Chat Completions gets a PDF."),
 });
 
 const modelSchema = z.strictObject({

@@ -27,6 +27,8 @@ export interface SharedState {
   listings: Record<string, Listing>;
   /** The cap on output that each model's thinking has needed, where the usual one was too low. */
   outputCaps: Record<string, number>;
+  /** The ids of the files that each model's provider has refused. */
+  refusedFiles: Record<string, string[]>;
 }
 
 export interface HarnessContext extends RunContext {

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { filetypemime } from "magic-bytes.js";
 import { decodeText } from "../config/read.ts";
 import { FILE_TYPES, type Upload } from "../conversation/file.ts";
 import type { Redaction } from "../harness/config.ts";
@@ -24,8 +25,6 @@ export function uploadOf(
   if (!/^data:/.test(written) && /^[a-z][\w+.-]*:/i.test(written)) {
     reject("invalid", "A file must be sent as base64. An address is never fetched.");
   }
-  const type = FILE_TYPES.find((each) => each === stated);
-  if (!type) return fail(`is ${stated || "of no type"}. Send one of ${FILE_TYPES.join(", ")}`);
 
   // Tools such as `base64` break their output into lines, and some encoders leave the padding off.
   const bare = written.slice(head.length).replace(/[\r\n]/g, "");
@@ -33,6 +32,9 @@ export function uploadOf(
   if (data === "" || /[^A-Za-z0-9+/]/.test(data.slice(0, -2) + data.slice(-2).replace(/=+$/, ""))) {
     return fail(data ? "is not in base64" : "is empty");
   }
+  const found = typeOf(data, stated);
+  const type = FILE_TYPES.find((each) => each === found);
+  if (!type) return fail(`is ${found || "of no type"}. Send one of ${FILE_TYPES.join(", ")}`);
   const bytes = Buffer.byteLength(data, "base64");
   if (bytes > LIMITS.fileBytes) {
     reject("too_large", `${JSON.stringify(name)} is over ${LIMITS.fileBytes / 2 ** 20} MiB.`);
@@ -50,12 +52,24 @@ export function uploadOf(
   };
 }
 
+/** The signature of every image and PDF is within this much of its base64. */
+const SIGNATURE_CHARACTERS = 64;
+
+/** Browsers and phones name a type after the file's extension, and providers check it against the bytes. */
+function typeOf(data: string, stated: string): string {
+  const start = Buffer.from(data.slice(0, SIGNATURE_CHARACTERS), "base64");
+  const found = filetypemime(start).find((type) => /^image\/|^application\/pdf$/.test(type));
+  // A text may happen to begin like an image, as with "BM", and must still be masked and guarded.
+  const isText = found && stated === "text/plain" && decodeText(Buffer.from(data, "base64")).ok;
+  return found && !isText ? found : stated;
+}
+
 function contentFrom(text: string): Pick<Upload, "id" | "bytes" | "data"> {
   const data = Buffer.from(text).toString("base64");
   return { id: digest(data), bytes: Buffer.byteLength(text), data };
 }
 
-/** Providers scale an image down to about this many tokens, and read a page as an image and its text. */
+/** What most providers charge for an image, and for a page, which they read as an image and its text. */
 const TOKENS = { image: 1600, page: 2300 };
 /** Some PDFs compress their list of pages, and are then judged by their size. */
 const USUAL_PAGE_BYTES = 100_000;

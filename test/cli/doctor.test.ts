@@ -19,7 +19,7 @@ test("a healthy deployment passes, and no tool is called", async ({ shop: { admi
   await admin.configure({ models: { main: world.model(healthy), near }, tools: { find }, agents });
   const { code, out } = await troikaFor(admin)(["doctor"]);
   expect(out).toMatch(
-    /^ok +models.main +streamed answer +\d+ ms +scripted, with api: chat\nok +models.main +tool call.*\nok +models.near +embedding.*2 dimensions\n\nBefore you launch:\n/,
+    /^ok +models.main +streamed answer +\d+ ms +scripted, with api: chat\nok +models.main +tool call.*\nok +models.main +tools of clerk.*find.*\nok +models.near +embedding.*2 dimensions\n\nBefore you launch:\n/,
   );
   expect([code, find.calls]).toEqual([0, []]);
 });
@@ -66,4 +66,27 @@ test("it is for the admin alone, and shows no key", async ({ shop: { admin, worl
   const sam = await admin.as("sam", { role: "staff" });
   expect((await sam.send("POST", "/v1/doctor")).status).toBe(403);
   expect((await admin.ok("POST", "/v1/doctor")).findings[0].detail).toBe("401 Bad Bearer [secret]");
+});
+
+test("a model is offered its agents' own tools, and a refusal names the agent", async ({
+  shop: { admin, world },
+}) => {
+  const main = world.model((request) =>
+    request.offered.includes("odd")
+      ? refusing(400, "Invalid schema for odd.")[0]
+      : healthy(request),
+  );
+  const tools = { find: world.service({}), odd: world.service({}) };
+  const groups = { more: { description: "More.", tools: ["odd"] } };
+  const agents = {
+    clerk: { model: "main", tools: ["find"] },
+    expert: { model: "main", tools: ["more"] },
+  };
+  await admin.configure({ models: { main }, tools, groups, agents });
+  const { findings } = await admin.ok("POST", "/v1/doctor");
+  expect(findings.slice(2)).toMatchObject([
+    { check: "tools of clerk", ok: true },
+    { check: "tools of expert", advice: expect.stringMatching(/^agents.expert.tools: /) },
+  ]);
+  expect(tools.find.calls).toEqual([]);
 });

@@ -160,3 +160,52 @@ test("a conversation goes from Claude to another API and back", async ({ rig }) 
   expect(thinkingIn(main.requests[2])).toEqual(["PRIVATE"]);
   expect(JSON.stringify(main.requests[2].body)).not.toContain("THEIRS");
 });
+
+test("text between thinking and calls goes back in its own blocks", async ({ rig }) => {
+  const blocks = [
+    { type: "thinking", thinking: "A", signature: "a" },
+    { type: "text", text: "One." },
+    { type: "thinking", thinking: "B", signature: "b" },
+    { type: "text", text: "Two." },
+    { type: "tool_use", id: "t1", name: "look", input: { n: 1 } },
+    { type: "text", text: "Three." },
+  ];
+  const events = blocks.map((content_block, index) => ({
+    type: "content_block_start",
+    index,
+    content_block,
+  }));
+  const end = { type: "message_delta", delta: { stop_reason: "tool_use" }, usage: {} };
+  const modified = refusal(
+    400,
+    "invalid_request_error",
+    "`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.",
+  );
+  const done = [{ ...events[1] }, { ...end, delta: { stop_reason: "end_turn" } }];
+  const replies = [() => claudeStream(...events, end), modified, () => claudeStream(...done)];
+  const bodies = [];
+  const baseUrl = rig.mount(async (request) => replies[bodies.push(await request.json()) - 1]());
+  const main = { api: "anthropic", baseUrl, model: "claude" };
+  const task = await rig.configure(clerk(main, { look: rig.service({}) })).run("clerk");
+  expect(bodies[1].messages[1].content).toEqual(blocks);
+  expect(bodies[2].messages[1].content.map(({ type }) => type)).toEqual(["text", "tool_use"]);
+  expect(task.status).toBe("done");
+});
+
+test.for([
+  ["the usual cap grows by it", {}, 12_096, 8000],
+  ["it shrinks under a lower cap", { maxOutputTokens: 6000 }, 6000, 3000],
+  ["it is dropped under a cap with no room", { maxOutputTokens: 1000 }, 1000, undefined],
+])("with a budget for thinking, %s", async ([, settings, cap, budget], { rig }) => {
+  const params = { thinking: { type: "enabled", budget_tokens: 8000 } };
+  const main = claude(rig, ["Hi."], { params, ...settings });
+  await rig.configure(clerk(main)).run("clerk");
+  const { max_tokens, thinking } = main.requests[0].body;
+  expect([max_tokens, thinking?.budget_tokens]).toEqual([cap, budget]);
+});
+
+test("text is reserved at no more than Claude's 2.5 characters a token", async ({ rig }) => {
+  const task = await rig.configure(clerk(claude(rig, ["Hi."]))).run("clerk", "word ".repeat(2000));
+  const [{ reserved }] = await task.events("model.started");
+  expect(reserved.inputTokens).toBeGreaterThan(4000);
+});

@@ -1,4 +1,6 @@
-import { call, clerk, expect, test } from "../support/index.ts";
+import { createMcpHandler, inputRequired, McpServer } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { call, clerk, expect, sse, test } from "../support/index.ts";
 
 const saying = (...texts) => ({ content: texts.map((text) => ({ type: "text", text })) });
 
@@ -25,14 +27,15 @@ function serve(rig, script, answer, settings = { effect: "read" }) {
     const session = server.sessions.get(key);
     if (!session)
       return new Response("No such session.", { status: key ? server.lostStatus : 400 });
-    if (id === undefined) return new Response(null, { status: 202 });
+    if (id === undefined || !method) return new Response(null, { status: 202 });
     if (session.ids.has(id)) rig.faults.push(`the id ${id} was used twice in one session`);
     session.ids.add(id);
     if (method === "tools/list")
       return reply({
         tools: [{ name: "act", description: "Acts.", inputSchema: { type: "object" } }],
       });
-    return reply(answer(++session.calls));
+    const result = answer(++session.calls);
+    return typeof result === "function" ? result(id) : reply(result);
   });
   const main = rig.model(script);
   const config = clerk(main, {}, { tools: ["desk_act"] });
@@ -111,4 +114,83 @@ test("a result template hides the text too", async ({ rig }) => {
   });
   await rig.run("clerk");
   expect(main.requests[1].results).toEqual(["returns.md"]);
+});
+
+const WRITE = { approval: "none" };
+const failing = (code, message, data) => (id) =>
+  Response.json({ jsonrpc: "2.0", id, error: { code, message, data } });
+const elicit = {
+  jsonrpc: "2.0",
+  id: "ask",
+  method: "elicitation/create",
+  params: { message: "Sure?", requestedSchema: { type: "object", properties: {} } },
+};
+
+test.for([
+  ["wants a page opened", failing(-32042, "Sign in.", { elicitations: [] }), "elicitation"],
+  [
+    "lacks a capability",
+    failing(-32021, "No.", { requiredCapabilities: { sampling: {} } }),
+    "does not support",
+  ],
+  [
+    "asks while the call is open",
+    (id) => sse(elicit, { jsonrpc: "2.0", id, error: { code: -32603, message: "Gave up." } }),
+    "elicitation",
+  ],
+  [
+    "answers 401",
+    () => new Response("Expired.", { status: 401 }),
+    "did not accept the credentials",
+  ],
+  [
+    "wants a wider scope",
+    () =>
+      new Response("", {
+        status: 403,
+        headers: { "www-authenticate": 'Bearer error="insufficient_scope"' },
+      }),
+    "403 Forbidden",
+  ],
+])(
+  "when a server %s, the model is told so, and staff are not asked",
+  async ([, answer, words], { rig }) => {
+    const { main } = serve(rig, [act(1), "Done."], () => answer, WRITE);
+    expect((await rig.run("clerk")).status).toBe("done");
+    expect(main.requests[1].results[0]).toContain(words);
+  },
+);
+
+test("any other error leaves a write's outcome unknown", async ({ rig }) => {
+  serve(rig, [act(1), "Done."], () => failing(-32603, "Crashed."), WRITE);
+  expect((await rig.run("clerk")).status).toBe("waiting");
+});
+
+function useServer(rig, handler) {
+  const main = rig.model([act(1), "Done."]);
+  const mcp = { desk: { url: rig.mount(handler), tools: { act: WRITE } } };
+  rig.configure({ ...clerk(main, {}, { tools: ["desk_act"] }), mcp });
+  return main;
+}
+
+test("a server that lets nobody in is not called unreachable", async ({ rig }) => {
+  const main = useServer(rig, () => new Response("", { status: 401 }));
+  const [listing] = await (await rig.run("clerk")).events("mcp.finished");
+  for (const words of [listing.error, main.requests[1].results[0]]) {
+    expect(words).toContain("did not accept the credentials");
+  }
+});
+
+test("a tool of the MCP SDK that wants input fails, and says so", async ({ rig }) => {
+  const handler = createMcpHandler(() => {
+    const server = new McpServer({ name: "desk", version: "1" });
+    const inputRequests = { sure: inputRequired.elicit(elicit.params) };
+    server.registerTool("act", { inputSchema: z.object({ n: z.number() }) }, () =>
+      inputRequired({ inputRequests }),
+    );
+    return server;
+  });
+  const main = useServer(rig, (request) => handler.fetch(request));
+  expect((await rig.run("clerk")).status).toBe("done");
+  expect(main.requests[1].results[0]).toContain("MCP elicitation");
 });

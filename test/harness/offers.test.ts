@@ -83,3 +83,22 @@ test("a union says in words what a plain object cannot", () => {
 test("a schema that refers to itself at the top is offered too", () => {
   expect(offerableSchema({ anyOf: [having("a"), { $ref: "#" }] }).properties).toEqual({ a: text });
 });
+
+test.for(["^(?=.*\\d)\\w+$", "^(?!0)\\w+$", "(?<!0)a", "(a)\\1", "^\\p{L}"])(
+  "the pattern %s is left out of the offer, which then allows no less",
+  (pattern) => {
+    const plain = { ...text, pattern: "^(?:a|b)$" };
+    const properties = {
+      plain,
+      list: { items: { ...text, pattern } },
+      not: { not: { ...text, pattern } },
+      map: { patternProperties: { [pattern]: text }, additionalProperties: false },
+    };
+    expect(offerableSchema({ properties }).properties).toEqual({
+      plain,
+      list: { items: text },
+      not: {},
+      map: { additionalProperties: { anyOf: [text] } },
+    });
+  },
+);

@@ -1,5 +1,6 @@
 // What today's models need: room to think, patience with their limits, and the right API.
 import { guessApi } from "../../src/harness/model/apis/index.ts";
+import { embed } from "../../src/harness/model/embed.ts";
 import { call, chunk, clerk, expect, sse, status, test } from "../support/index.ts";
 
 const capsOf = ({ requests }) => requests.map(({ body }) => body.max_tokens);
@@ -125,6 +126,16 @@ test.for([
   ["https://openrouter.ai/api/v1", "openai/gpt-5.6", {}, "chat"],
   ["https://api.anthropic.com/v1", "claude-haiku-5-5", { temperature: 1 }, "anthropic"],
   ["https://api.anthropic.com/v1", "claude-haiku-5-5", { stop: ["x"] }, "chat"],
+  ["https://api.anthropic.com/v1", "claude", { cache_control: { ttl: "1h" } }, "anthropic"],
+  ["https://api.anthropic.com/v1", "claude", { metadata: {}, service_tier: "auto" }, "anthropic"],
+  ["https://api.anthropic.com/v1", "claude", { tool_choice: { type: "auto" } }, "anthropic"],
+  ["https://api.anthropic.com/v1", "claude", { tool_choice: "auto" }, "chat"],
+  ["https://api.anthropic.com/v1", "claude", { reasoning_effort: "low" }, "chat"],
+  ["https://gateway.ai.cloudflare.com/v1/a/g/anthropic/v1", "claude", {}, "anthropic"],
+  ["https://gateway.ai.cloudflare.com/v1/a/g/openai", "gpt-6-luna", {}, "responses"],
+  ["https://gateway.ai.cloudflare.com/v1/a/g/compat", "openai/gpt-6-luna", {}, "chat"],
+  ["https://api.cloudflare.com/client/v4/accounts/a/ai/v1", "openai/gpt-6-luna", {}, "responses"],
+  ["https://api.cloudflare.com/client/v4/accounts/a/ai/v1", "google/gemini-3-pro", {}, "chat"],
 ])("with no api, %s serves %s with %j by %s", ([url, model, params, api]) => {
   expect(guessApi(new URL(url), model, params)).toBe(api);
 });
@@ -203,3 +214,38 @@ test.for([
     expect([1, 3].map((n) => main.requests[n].prompt.includes("SIGNED"))).toEqual([true, isKept]);
   },
 );
+
+test("GPT-6.2 gets its instructions first, and cached unless they are used once", async ({
+  rig,
+}) => {
+  const replies = ["Hi.", '{"pass": true}'].map((text) => completed(...message(undefined, text)));
+  const main = rig.model(replies, { api: "responses", model: "gpt-6.2-sol" });
+  const done = { judge: { model: "main", criteria: "Polite." } };
+  await rig.configure(clerk(main, {}, { instructions: "Help.", done })).run("clerk");
+  const [agent, judge] = main.requests.map(({ body }) => body);
+  expect([agent.instructions, agent.prompt_cache_options]).toEqual([undefined, undefined]);
+  expect(agent.input[0]).toEqual({
+    role: "developer",
+    content: [{ type: "input_text", text: "Help.", prompt_cache_breakpoint: { mode: "explicit" } }],
+  });
+  expect(judge.prompt_cache_options).toEqual({ mode: "explicit" });
+  expect(JSON.stringify(judge)).not.toContain("prompt_cache_breakpoint");
+});
+
+test("embeddings are asked for in no format, and charged as Voyage reports them", async ({
+  rig,
+}) => {
+  const fetch = async (_url, init) => {
+    expect(await new Response(init.body).json()).toEqual({ model: "voyage", input: ["Hi."] });
+    return Response.json({ data: [{ embedding: [1, 0] }], usage: { total_tokens: 7 } });
+  };
+  const model = {
+    baseUrl: "http://127.0.0.1/v1",
+    model: "voyage",
+    headers: {},
+    params: {},
+    timeoutSeconds: 5,
+  };
+  const io = { fetch, clock: rig.clock, env: {} };
+  expect((await embed(model, ["Hi."], { scope: {}, config: {} }, io)).tokens).toBe(7);
+});

@@ -1,5 +1,5 @@
 import { dataUrl, upload } from "../support/files.ts";
-import { call, clerk, expect, flow, staff, status, test, user } from "../support/index.ts";
+import { call, clerk, expect, flow, sse, staff, status, test, user } from "../support/index.ts";
 
 const MIB = 2 ** 20;
 const SEES = { accepts: ["image", "pdf"] };
@@ -22,7 +22,7 @@ test.for([
   ],
   [
     "responses",
-    { type: "input_image", image_url: dataUrl(photo) },
+    { type: "input_image", image_url: dataUrl(photo), detail: "high" },
     `"file_data":"${dataUrl(bill)}"`,
   ],
   [
@@ -114,6 +114,79 @@ test("a file that the provider refuses gives way to its name, and the chat goes 
   expect(JSON.stringify(main.requests.at(-1).body)).toContain("cannot see the content of");
 });
 
+const namesIn = (request, files) =>
+  files
+    .filter((file) => imagesIn(request).includes(dataUrl(file)))
+    .map(({ name }) => name)
+    .join("");
+const unreadable = status(400, { error: { message: "Could not process image" } });
+
+test.for([
+  ["a", "a", "b"],
+  ["abc", "a", "bcd"],
+  ["abc", "ac", "bd"],
+  ["abcde", "a", "bcdef"],
+])(
+  "of the photos %s, only %s that the provider refuses stay out, through a restart and a fork",
+  async ([first, bad, seen], { rig }) => {
+    const files = [...first, seen.at(-1)].map((name) => upload(name));
+    const isBad = (request) => [...bad].some((name) => namesIn(request, files).includes(name));
+    const main = rig.model((request) => (isBad(request) ? unreadable : "Seen."), SEES);
+    rig.configure(clerk(main, {}, { files: true }));
+    const task = await rig.run("clerk", "See.", ann, { files: files.slice(0, -1) });
+    const before = main.requests.length;
+    task.object.crash();
+    await task.say("And this.", { files: files.slice(-1) }, ann);
+    await task.fork({ seq: (await task.events("turn.started")).at(-1).seq });
+    expect(main.requests.slice(before).map((request) => namesIn(request, files))).toEqual([
+      seen,
+      seen,
+    ]);
+  },
+);
+
+test("no file is blamed for a request that fails without it too", async ({ rig }) => {
+  const main = rig.model([status(400), status(400), "Seen."], SEES);
+  const task = await rig
+    .configure(clerk(main, {}, { files: true }))
+    .run("clerk", "See.", ann, { files: [photo] });
+  await task.say("Again.", {}, ann);
+  expect(main.requests.map(imagesIn)).toEqual([[dataUrl(photo)], [], [dataUrl(photo)]]);
+});
+
+test("a request that is too large loses its oldest file", async ({ rig }) => {
+  const files = [upload("a"), upload("b")];
+  const main = rig.model((request) => (imagesIn(request).length > 1 ? status(413) : "Seen."), SEES);
+  await rig.configure(clerk(main, {}, { files: true })).run("clerk", "See.", ann, { files });
+  expect(main.requests.map((request) => namesIn(request, files))).toEqual(["ab", "b"]);
+});
+
+test("a photo that is refused within a stream is not sent again", async ({ rig }) => {
+  const refused = () => sse({ error: { code: "image_parse_error", message: "Unreadable." } });
+  const main = rig.model([refused, "Fine."], SEES);
+  await rig
+    .configure(clerk(main, {}, { files: true }))
+    .run("clerk", "See.", ann, { files: [photo] });
+  expect(main.requests.map(imagesIn)).toEqual([[dataUrl(photo)], []]);
+});
+
+test.for([
+  ["gemini-3", bill, { url: dataUrl(bill) }],
+  ["gpt-5.4", photo, { url: dataUrl(photo), detail: "high" }],
+])(
+  "on Chat Completions, %s gets a file in its own way",
+  async ([model, file, image_url], { rig }) => {
+    const main = rig.model(["Seen."], { ...SEES, model });
+    await rig
+      .configure(clerk(main, {}, { files: true }))
+      .run("clerk", "See.", ann, { files: [file] });
+    expect(main.requests[0].body.messages.at(-1).content[0]).toEqual({
+      type: "image_url",
+      image_url,
+    });
+  },
+);
+
 test("a prompt carries the newest 12 MiB of files, and reserves by tokens and not by base64", async ({
   rig,
 }) => {
@@ -128,8 +201,8 @@ test("a prompt carries the newest 12 MiB of files, and reserves by tokens and no
   await task.say("Two.", { files: [newer] }, ann);
   expect(imagesIn(main.requests[1]).map((url) => url === dataUrl(newer))).toEqual([true]);
   const [{ reserved }] = await task.events("model.started");
-  expect(reserved.inputTokens).toBeGreaterThan(1600);
-  expect(reserved.inputTokens).toBeLessThan(2000);
+  expect(reserved.inputTokens).toBeGreaterThan(4784);
+  expect(reserved.inputTokens).toBeLessThan(5200);
 });
 
 test("at a compaction an old image gives way to its name", async ({ rig }) => {

@@ -10,6 +10,8 @@ import { httpStatusOf } from "../tool/mcp-session.ts";
 
 /** The setting that a failure points to, and what to do about it. */
 export interface Advice {
+  /** The entry of the config that has the setting, if it is not the one that was tried. */
+  subject?: string;
   setting: string;
   text: string;
 }

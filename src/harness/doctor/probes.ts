@@ -8,7 +8,9 @@ import { faultIn } from "../model/attempt.ts";
 import { embed } from "../model/embed.ts";
 import { type Endpoint, endpointOf, type Surroundings } from "../model/endpoint.ts";
 import { exchange, type Network } from "../model/exchange.ts";
+import { isContentRefused } from "../model/faults.ts";
 import type { Message, Prompt, Reply, ToolOffer } from "../model/prompt.ts";
+import { usualOutputTokens } from "../model/thinking.ts";
 import { redactText } from "../redact.ts";
 import type { Env } from "../run-context.ts";
 import { secretsOf, secretsOfModel } from "../secrets.ts";
@@ -18,6 +20,7 @@ import { listTools } from "../tool/mcp-client.ts";
 import { closeSession, type Session } from "../tool/mcp-session.ts";
 import { watched } from "../transport.ts";
 import { type Advice, adviceForModel, adviceForServer, unsetSetting } from "./advice.ts";
+import type { Listings } from "./offers.ts";
 
 export const findingSchema = z.object({
   subject: z.string().describe("Its place in the config, such as models.main."),
@@ -86,7 +89,7 @@ class Examination {
       ok: !advice,
       durationMs: clock.now() - startedAt,
       detail: clip(redactText(detail, this.#secrets), LIMITS.quoteBytes),
-      advice: advice && `${this.#subject}.${advice.setting}: ${advice.text}`,
+      advice: advice && `${advice.subject ?? this.#subject}.${advice.setting}: ${advice.text}`,
     });
     return !advice;
   }
@@ -103,8 +106,22 @@ const CALLS_NO_TOOL: Advice = {
   text: "Choose a model that can call tools. llama.cpp also needs --jinja, and a chat template that has tools.",
 };
 
-/** Asks for a streamed answer, then for a tool call, then for a reply to a made-up result. */
-export async function probeModel(name: string, model: Model, probing: Probing): Promise<Finding[]> {
+const adviceForTools = (agent: string): Advice => ({
+  subject: `agents.${agent}`,
+  setting: "tools",
+  text: "Give the tool that was refused simpler parameters, or list fewer tools. The model's dialect.plainSchemas may also help.",
+});
+
+/**
+ * Asks for a streamed answer, then for a tool call, then for a reply to a made-up result. Last, it
+ * offers the tools of each agent in `offers`, since one schema that is refused stops the whole agent.
+ */
+export async function probeModel(
+  name: string,
+  model: Model,
+  probing: Probing,
+  offers: Record<string, ToolOffer[]> = {},
+): Promise<Finding[]> {
   const endpoint = endpointOf(model, probing.context, probing.io.env);
   const exam = examinationOf(name, model, probing);
   const ask = async (messages: Message[], tools: ToolOffer[]): Promise<Reply> => {
@@ -118,7 +135,7 @@ export async function probeModel(name: string, model: Model, probing: Probing): 
   });
   if (!answers) return exam.findings;
 
-  await exam.check("tool call", async () => {
+  const callsTools = await exam.check("tool call", async () => {
     const question: Message = { role: "user", content: "Use your tool to look up order A-1001." };
     const reply = await ask([question], [ORDER_STATUS]);
     if (reply.calls.length === 0 || reply.calls.some((call) => call.broken)) {
@@ -136,6 +153,17 @@ export async function probeModel(name: string, model: Model, probing: Probing): 
     await ask([question, called, ...results], [ORDER_STATUS]);
     return "It made the call, and took the result.";
   });
+  if (!callsTools) return exam.findings;
+
+  for (const [agent, tools] of Object.entries(offers)) {
+    await exam.check(`tools of ${agent}`, async () => {
+      await ask([{ role: "user", content: "Say OK." }], tools).catch((thrown: Failed) => {
+        if (isContentRefused(thrown.cause)) thrown.advice = adviceForTools(agent);
+        throw thrown;
+      });
+      return `It accepts ${tools.map((tool) => tool.name).join(", ")}.`;
+    });
+  }
   return exam.findings;
 }
 
@@ -153,12 +181,13 @@ export async function probeEmbedding(
   return exam.findings;
 }
 
-/** Lists a server's tools, in a session that is closed again. */
+/** Adds a server's tools to `listings`, in a session that is closed again. */
 export async function probeServer(
   name: string,
   server: Server,
   probing: Probing,
   signing: Signing | Unsigned,
+  listings: Listings,
 ): Promise<Finding[]> {
   const { context, io, timeoutSeconds } = probing;
   const { scope = {}, secrets: tokens = [] } = "problem" in signing ? {} : signing;
@@ -175,7 +204,9 @@ export async function probeServer(
     watched(io, timeoutSeconds, async ({ signal }) => {
       const sessions = new Map<string, Session>();
       const link = { context, io: { ...io, sessions }, signal, signing: signed(signing) };
-      const offered = Object.keys(await listTools(name, server, link));
+      const listed = await listTools(name, server, link);
+      listings.set(name, listed);
+      const offered = Object.keys(listed);
       for (const session of sessions.values()) {
         await closeSession(server, link, session).catch(() => {});
       }
@@ -199,11 +230,12 @@ function examinationOf(name: string, model: Model, probing: Probing): Examinatio
 
 async function askOnce(
   prompt: Prompt,
-  { params, maxOutputTokens: outputTokens = LIMITS.outputTokens }: Model,
+  model: Model,
   endpoint: Endpoint,
   { io, timeoutSeconds }: Probing,
 ): Promise<Reply> {
-  const asking = { model: { params, timeoutSeconds }, endpoint, outputTokens, show() {} };
+  const outputTokens = usualOutputTokens(model);
+  const asking = { model: { ...model, timeoutSeconds }, endpoint, outputTokens, show() {} };
   const exchanged = await exchange({ ...asking, prompt: { ...prompt, isOneOff: true } }, io);
   const fault = faultIn(exchanged, outputTokens, io.clock.now());
   if (fault) throw new Failed(fault.message, { cause: exchanged.thrown });

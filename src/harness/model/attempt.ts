@@ -9,10 +9,11 @@ import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import type { Ending } from "./api.ts";
 import { endpointOf } from "./endpoint.ts";
 import { type Exchange, exchange } from "./exchange.ts";
-import { classify, type Fault } from "./faults.ts";
+import { classify, type Fault, isContentRefused } from "./faults.ts";
 import { filesIn } from "./files.ts";
 import { tokensOf, usageOf } from "./price.ts";
 import { estimateTokens, type Prompt, type Reply, spokenText } from "./prompt.ts";
+import { filesToWithhold } from "./refused-files.ts";
 import type { ModelSpec } from "./run.ts";
 
 interface Attempt {
@@ -23,6 +24,9 @@ interface Attempt {
   /** The estimate of the prompt's tokens, which was reserved from the budget. */
   inputTokens: number;
   isUnsigned: boolean;
+  /** The prompt before any file was withheld, and how often the provider has refused it since. */
+  withAllFiles: Prompt;
+  detachments: number;
   context: HarnessContext;
 }
 
@@ -60,9 +64,10 @@ export async function attemptModel(
 
   const { retryAfterMs, message, ...fault } = failure;
   // One broken photo would otherwise fail every later turn of its chat.
-  const isRefused =
-    fault.status === 413 || (fault.remedy === "switch" && BAD_CONTENT.includes(fault.status));
-  if (isRefused && filesIn(attempt.prompt).length > 0) fault.remedy = "detach";
+  if (isContentRefused(exchanged.thrown) && filesIn(attempt.prompt).length > 0) {
+    fault.remedy = "detach";
+    fault.withhold = filesToWithhold(attempt.withAllFiles, failure, attempt.detachments);
+  }
   const said: Reply = { text: spokenText(reply), calls: [] };
   return {
     ...charged,
@@ -74,8 +79,6 @@ export async function attemptModel(
     jitter: io.random(),
   };
 }
-
-const BAD_CONTENT: unknown[] = [400, 415, 422];
 
 const REMEDIES: Partial<Record<Ending, Fault["remedy"]>> = {
   overflow: "compact",

@@ -6,6 +6,7 @@ import { digest } from "../../util/text.ts";
 import type { dialectSchema } from "../config.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { WireFile } from "./files.ts";
+import { gptVersionOf } from "./gpt-version.ts";
 import type { AssistantMessage, Message, PromptCall } from "./prompt.ts";
 
 /** Where providers of one API disagree. A model's `dialect` setting overrides each guess. */
@@ -26,6 +27,9 @@ export function dialectOf(host: string, model: string): Dialect {
     startsInThink: false,
     streamUsage: !isMistral,
     encryptedReasoning: !/(^|[/:])(chat)?gpt-[34]|-chat-latest$/.test(model),
+    cacheBreakpoints: gptVersionOf(model) >= 602,
+    imageDetail: isOpenAi || gptVersionOf(model) > 0,
+    pdfPart: isGemini && !host.endsWith("openrouter.ai") ? "image_url" : "file",
   };
 }
 

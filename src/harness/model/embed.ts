@@ -28,7 +28,8 @@ export async function embed(
   const found = endpointOf(model, context, io.env);
   if (!found.ok) throw new Unsent(found.message);
   const endpoint = found.value;
-  const body = { ...model.params, model: endpoint.model, input, encoding_format: "float" };
+  // Floats are every provider's default, and Voyage refuses a request that asks for them by name.
+  const body = { ...model.params, encoding_format: undefined, model: endpoint.model, input };
   const upload = new Upload();
   const fetch = upload.wrap(io.fetch);
   const { data, usage } = await watched(io, model.timeoutSeconds, async (watch) => {
@@ -40,5 +41,5 @@ export async function embed(
   });
   if (data?.length !== input.length) throw new Error("The model gave too few or too many vectors.");
   const vectors = data.map(({ embedding }) => Float32Array.from(embedding));
-  return { vectors, tokens: count(usage?.prompt_tokens) };
+  return { vectors, tokens: count(usage?.prompt_tokens ?? usage?.total_tokens) };
 }

@@ -3,12 +3,14 @@ import type { Model } from "../config.ts";
 import type { Fetch, HarnessIo } from "../run-context.ts";
 import { watched } from "../transport.ts";
 import { APIS } from "./apis/index.ts";
+import { withRealNames, withSafeNames } from "./argument-names.ts";
 import { forOwner } from "./dialect.ts";
 import { Draft, type DraftOptions } from "./draft.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { FileSplicer } from "./files.ts";
 import { prefixHashes } from "./measure.ts";
 import type { Prompt, Reply } from "./prompt.ts";
+import { withThinkingBelow } from "./thinking.ts";
 import { Upload } from "./upload.ts";
 
 export interface Asking extends Omit<DraftOptions, "startsInThink"> {
@@ -45,14 +47,16 @@ export async function exchange(asking: Asking, network: Network): Promise<Exchan
   const isSignedFor = (index: number, prefix: string): boolean =>
     !asking.isUnsigned && prefix === prefixAt(index);
   const splicer = new FileSplicer();
-  const messages = forOwner(prompt.messages, endpoint, isSignedFor, (file) => splicer.stand(file));
+  const offered = withSafeNames(prompt);
+  const messages = forOwner(offered.messages, endpoint, isSignedFor, (file) => splicer.stand(file));
   const { filePieces } = network;
   const upload = new Upload();
   const fetch = upload.wrap(
     network.fetch,
     filePieces && ((body) => splicer.fill(body, filePieces)),
   );
-  const request = { ...prompt, messages, endpoint, params: model.params, outputTokens };
+  const params = withThinkingBelow(outputTokens, model.params);
+  const request = { ...offered, messages, endpoint, params, outputTokens };
 
   const thrown = await watched(network, model.timeoutSeconds, async (watch) => {
     const events = APIS[endpoint.api].stream(request, { ...watch, fetch });
@@ -61,6 +65,7 @@ export async function exchange(asking: Asking, network: Network): Promise<Exchan
       draft.add(event);
     }
   }).catch((cause: unknown) => cause);
-  const reply = draft.finish(endpoint.owner, () => prefixAt(messages.length));
+  const finished = draft.finish(endpoint.owner, () => prefixAt(messages.length));
+  const reply = withRealNames(finished, prompt.tools);
   return { draft, thrown, reply, mayHaveArrived: upload.mayHaveArrived };
 }

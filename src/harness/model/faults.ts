@@ -20,6 +20,8 @@ export interface Fault {
   message: string;
   /** The HTTP status, if the provider refused the request. It then charged nothing. */
   status?: number;
+  /** With `detach`, the ids of the files that the next attempt leaves out. By default it is all. */
+  withhold?: string[];
 }
 
 /** A failure that a provider reported, with an error status or within a 200. */
@@ -54,7 +56,11 @@ const THROTTLED_CODE = /rate_limit|RESOURCE_EXHAUSTED|throttl/i;
 const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|context_window_exceeded/;
 const OVERFLOW_TEXT =
   /maximum context length|exceeds the context window|exceed context limit|prompt is too long|input token count.{0,80}exceeds|range of input length|maximum allowed input length|too large for model|reduce the length/i;
-const VOID_SIGNATURE_TEXT = /invalid \W?signature\W? in \W?thinking/i;
+const VOID_SIGNATURE_TEXT =
+  /invalid \W?signature\W? in \W?thinking|thinking\W? blocks .{0,60}cannot be modified/i;
+/** Within a stream there is no status, and these codes say that the same request would fail again. */
+const BAD_FILE_CODE = /image|invalid_(file|pdf|base64)|unsupported_(file|media)/;
+const BAD_REQUEST_CODE = /invalid_(request|prompt)|content_filter|_policy|data_residency/;
 
 function codeOf({ body }: ProviderError): string {
   const detail = isObject(body.details) ? body.details.error_code : undefined;
@@ -66,6 +72,23 @@ export const isOutOfCredit = (error: ProviderError): boolean =>
   (error.response?.status === 402 ||
     OUT_OF_CREDIT_CODE.test(codeOf(error)) ||
     OUT_OF_CREDIT_TEXT.test(error.message));
+
+function statusOf({ body, response }: ProviderError): number {
+  const inBody = Number(body.code ?? body.status_code);
+  return response?.status ?? (inBody >= 400 && inBody < 600 ? inBody : 0);
+}
+
+/** Whether the provider refused what the request held, which a file in it may be the cause of. */
+export function isContentRefused(thrown: unknown): boolean {
+  if (!(thrown instanceof ProviderError) || isOutOfCredit(thrown)) return false;
+  const status = statusOf(thrown);
+  const code = codeOf(thrown);
+  const isInvalid =
+    status === 0
+      ? BAD_FILE_CODE.test(code) || code.includes("invalid_request")
+      : [400, 415, 422].includes(status);
+  return status === 413 || (isInvalid && remedyFor(thrown) === "switch");
+}
 
 export function classify(thrown: unknown, now: number): Fault & RetryHint {
   const message = messageOf(thrown);
@@ -85,9 +108,8 @@ export function classify(thrown: unknown, now: number): Fault & RetryHint {
 
 /** Goes by status, code and type first, since the text of one error often resembles another's. */
 function remedyFor(error: ProviderError): Fault["remedy"] {
-  const { body, response, message } = error;
-  const bodyStatus = Number(body.code ?? body.status_code);
-  const status = response?.status ?? (bodyStatus >= 400 && bodyStatus < 600 ? bodyStatus : 0);
+  const { message } = error;
+  const status = statusOf(error);
   const code = codeOf(error);
 
   if (isOutOfCredit(error)) return "switch";
@@ -99,6 +121,7 @@ function remedyFor(error: ProviderError): Fault["remedy"] {
   if (status === 400 && message.includes("(no body)")) return "compact";
   if (VOID_SIGNATURE_TEXT.test(message)) return "unsign";
   if (code.includes("tool_use_failed")) return "retry";
-  if (status === 0) return /invalid_request|content_filter/.test(code) ? "switch" : "retry";
+  if (status === 0)
+    return BAD_REQUEST_CODE.test(code) || BAD_FILE_CODE.test(code) ? "switch" : "retry";
   return status >= 500 || status === 408 || status === 409 ? "retry" : "switch";
 }

@@ -6,6 +6,7 @@ import { unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { paragraphs } from "../../util/text.ts";
 import type { Model } from "../config.ts";
+import { tokensOfFile } from "./estimate.ts";
 import type { Message, Prompt } from "./prompt.ts";
 import type { Content } from "./upload.ts";
 
@@ -14,27 +15,36 @@ const base64Bytes = ({ bytes }: FileRecord): number => 4 * Math.ceil(bytes / 3);
 export const filesIn = ({ messages }: Pick<Prompt, "messages">): FileRecord[] =>
   messages.flatMap((message) => (message.role === "user" && message.files) || []);
 
-/**
- * Leaves in a prompt the newest files that the model accepts and that fit in `roomTokens`. It is told
- * that it cannot see the others, so that it does not make their content up.
- */
-export function withFittingFiles(
-  prompt: Prompt,
-  accepts: Model["accepts"],
-  roomTokens: number,
-): Prompt {
-  if (filesIn(prompt).length === 0) return prompt;
-  const left = { tokens: roomTokens, bytes: LIMITS.promptFileBytes as number };
-  function takeRoom(file: FileRecord): boolean {
-    const isAccepted = accepts.includes(file.type === "application/pdf" ? "pdf" : "image");
-    if (!isAccepted || file.tokens > left.tokens || base64Bytes(file) > left.bytes) return false;
-    left.tokens -= file.tokens;
+/** Files may take this share of a model's context window. */
+const FILES_SHARE = 0.6;
+
+/** Leaves in a prompt the newest files that fit, of those that the model accepts and has not refused. */
+export function withFittingFiles(prompt: Prompt, model: Model, refused: string[] = []): Prompt {
+  const left = {
+    tokens: model.contextTokens * FILES_SHARE,
+    bytes: LIMITS.promptFileBytes as number,
+  };
+  return withFilesWhere(prompt, (file) => {
+    const isAccepted = model.accepts.includes(file.type === "application/pdf" ? "pdf" : "image");
+    if (!isAccepted || refused.includes(file.id)) return false;
+    // A long PDF that would fit at its usual cost is worth trying, so only images count at their most.
+    const tokens = file.type === "application/pdf" ? file.tokens : tokensOfFile(file, model);
+    if (tokens > left.tokens || base64Bytes(file) > left.bytes) return false;
+    left.tokens -= tokens;
     left.bytes -= base64Bytes(file);
     return true;
-  }
+  });
+}
+
+/**
+ * Asks of each file whether it stays, from the newest message back. The model is told that it cannot
+ * see the others, so that it does not make their content up.
+ */
+export function withFilesWhere(prompt: Prompt, stays: (file: FileRecord) => boolean): Prompt {
+  if (filesIn(prompt).length === 0) return prompt;
   const fitted = prompt.messages.toReversed().map((message): Message => {
     if (message.role !== "user" || !message.files) return message;
-    const files = message.files.filter(takeRoom);
+    const files = message.files.filter(stays);
     const unseen = message.files.filter((file) => !files.includes(file));
     if (unseen.length === 0) return message;
     const names = unseen.map(({ name }) => JSON.stringify(name)).join(", ");

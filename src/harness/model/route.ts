@@ -1,9 +1,9 @@
 import { reachable } from "../../expr/checker.ts";
-import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import type { HarnessSettings } from "../config.ts";
 import type { HarnessContext } from "../run-context.ts";
-import { CAUTIOUS_BYTES_PER_TOKEN } from "./prompt.ts";
+import { bytesPerToken } from "./estimate.ts";
+import { usualOutputTokens } from "./thinking.ts";
 
 /** Resolves a name to a model. A route always gives the same user, or task, the same model. */
 export function chooseModel(
@@ -38,6 +38,6 @@ export function modelsBehind(name: string, { models, routes }: HarnessSettings):
 export function roomOfModel(model: string, context: HarnessContext): number {
   const rooms = modelsBehind(chooseModel(model, context), context.config)
     .flatMap((name) => context.config.models[name] ?? [])
-    .map((each) => each.contextTokens - (each.maxOutputTokens ?? LIMITS.outputTokens));
-  return Math.min(...rooms) * CAUTIOUS_BYTES_PER_TOKEN;
+    .map((each) => (each.contextTokens - usualOutputTokens(each)) * bytesPerToken(each));
+  return Math.floor(Math.min(...rooms));
 }

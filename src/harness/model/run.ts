@@ -8,12 +8,14 @@ import { paragraphs } from "../../util/text.ts";
 import type { Model } from "../config.ts";
 import type { HarnessContext, HarnessIo } from "../run-context.ts";
 import { attemptModel } from "./attempt.ts";
+import { bytesPerToken, tokensOfFile } from "./estimate.ts";
 import type { Fault } from "./faults.ts";
-import { filesIn, withFittingFiles } from "./files.ts";
+import { filesIn, withFilesWhere, withFittingFiles } from "./files.ts";
 import { measure } from "./measure.ts";
 import { needOf } from "./price.ts";
-import { estimateTokens, type Prompt, type Reply, WRAPPING_BYTES } from "./prompt.ts";
+import { type Prompt, type Reply, WRAPPING_BYTES } from "./prompt.ts";
 import { chooseModel } from "./route.ts";
+import { usualOutputTokens } from "./thinking.ts";
 
 export interface ModelFinished extends RetryHint {
   model: string;
@@ -55,8 +57,6 @@ export const OVERFLOW = "overflow";
 
 /** The output cap is multiplied by this when a model has used it up on thinking. */
 const ENLARGEMENT = 4;
-/** Files may take this share of a model's context window. */
-const FILES_SHARE = 0.6;
 
 interface State {
   spec: ModelSpec;
@@ -72,8 +72,9 @@ interface State {
   outgrown: number;
   /** The provider has refused the model's signed thinking, so no more of it is sent. */
   isUnsigned: boolean;
-  /** The provider has refused a prompt with files, so they are only named. */
-  isDetached: boolean;
+  /** How often the provider has refused a prompt with files, and which are now only named. */
+  detachments: number;
+  withheld?: string[];
   last?: ModelFinished & { at: number };
 }
 
@@ -84,7 +85,8 @@ const untried = (): Omit<State, "spec" | "tried"> => ({
   outputTokens: 0,
   outgrown: 0,
   isUnsigned: false,
-  isDetached: false,
+  detachments: 0,
+  withheld: undefined,
 });
 
 export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
@@ -103,14 +105,21 @@ export const modelRun: Kind<ModelSpec, State, HarnessContext> = {
       state.last = undefined;
     } else if (signal.type === "model.finished") {
       const remedy = signal.fault?.remedy;
+      const key = `models.${signal.model}`;
       state.last = signal;
       if (remedy === "retry" || remedy === "wait") state.failures++;
       if (remedy === "wait") state.throttledAt ??= signal.at;
-      if (remedy === "detach") state.isDetached = true;
+      if (remedy === "detach") {
+        state.detachments++;
+        state.withheld = signal.fault?.withhold;
+      }
       if (remedy === "enlarge") state.outgrown = Math.max(state.outgrown, state.outputTokens);
       // Later rounds begin with the cap that was enough, and do not pay to find it again.
-      if (signal.ok && state.outgrown > 0)
-        shared.outputCaps[`models.${signal.model}`] = state.outputTokens;
+      if (signal.ok && state.outgrown > 0) shared.outputCaps[key] = state.outputTokens;
+      // Files are blamed only now, since a request that fails without them too had another fault.
+      if (signal.ok && state.withheld) {
+        shared.refusedFiles[key] = [...(shared.refusedFiles[key] ?? []), ...state.withheld];
+      }
     }
   },
 
@@ -175,29 +184,35 @@ function retryDelayMs(
 }
 
 /** The config's cap on output, or else as much as fits beside the prompt. */
-function mostOutputTokens({ maxOutputTokens, contextTokens }: Model, inputTokens: number): number {
-  const room = Math.min(contextTokens - inputTokens, LIMITS.mostOutputTokens);
-  return maxOutputTokens ?? Math.max(room, LIMITS.outputTokens);
+function mostOutputTokens(model: Model, inputTokens: number): number {
+  const room = Math.min(model.contextTokens - inputTokens, LIMITS.mostOutputTokens);
+  return model.maxOutputTokens ?? Math.max(room, usualOutputTokens(model));
 }
 
 function attemptOn(name: string, state: State, context: HarnessContext): Intent {
   const model = modelFor(name, state.spec, context);
   if (!model) return { end: failed("model", `The config has no model "${name}".`) };
-  const { spec, outgrown, isUnsigned, isDetached, last } =
+  const { spec, outgrown, isUnsigned, detachments, withheld, last } =
     state.tried.at(-1) === name ? state : { ...state, ...untried(), last: undefined };
   const whole = required(context.inputOf("model"), "a prompt from the parent run");
-  const prompt = withFittingFiles(
+  const withAllFiles = withFittingFiles(
     whole,
-    isDetached ? [] : model.accepts,
-    model.contextTokens * FILES_SHARE,
+    model,
+    context.shared.refusedFiles[`models.${name}`],
+  );
+  const prompt = withFilesWhere(withAllFiles, ({ id }) =>
+    withheld ? !withheld.includes(id) : detachments === 0,
   );
   const { hash: promptHash, bytes } = measure(prompt, [model.model, model.params]);
   const wrappings = prompt.messages.length + prompt.tools.length;
-  const fileTokens = filesIn(prompt).reduce((sum, { tokens }) => sum + tokens, 0);
-  const inputTokens = estimateTokens(bytes + (wrappings * WRAPPING_BYTES) / 2) + fileTokens;
+  const textTokens = Math.ceil((bytes + (wrappings * WRAPPING_BYTES) / 2) / bytesPerToken(model));
+  const inputTokens = filesIn(prompt).reduce(
+    (sum, file) => sum + tokensOfFile(file, model),
+    textTokens,
+  );
 
   const wanted = Math.max(outgrown * ENLARGEMENT, context.shared.outputCaps[`models.${name}`] ?? 0);
-  const usual = model.maxOutputTokens ?? LIMITS.outputTokens;
+  const usual = usualOutputTokens(model);
   const cap = Math.min(Math.max(usual, wanted), mostOutputTokens(model, inputTokens));
   const attempt = {
     name,
@@ -205,6 +220,8 @@ function attemptOn(name: string, state: State, context: HarnessContext): Intent 
     spec,
     prompt,
     inputTokens,
+    withAllFiles,
+    detachments,
     isUnsigned: isUnsigned || last?.fault?.remedy === "unsign",
     context,
   };

@@ -5,7 +5,6 @@ import {
   isTooDeep,
   type Json,
   type JsonObject,
-  messageOf,
   parseJson,
   wordsIn,
 } from "../../util/json.ts";
@@ -13,13 +12,10 @@ import { LIMITS } from "../../util/limits.ts";
 import type { Server } from "../config.ts";
 import { secretsOf } from "../secrets.ts";
 import type { Described } from "./mcp.ts";
-import { httpStatusOf, inSession, Unreachable, Unsendable } from "./mcp-session.ts";
+import { METHOD_NOT_FOUND, verdictOfFailure, WANTS_ELICITATION } from "./mcp-failures.ts";
+import { inSession } from "./mcp-session.ts";
 import { parseIfJson } from "./response-body.ts";
 import type { Remote, Verdict } from "./tool.ts";
-import { isTurnedAway } from "./tool.ts";
-
-/** JSON-RPC's codes for a request that was turned away before anything ran. */
-const NOT_RUN = [-32600, -32601, -32602];
 
 export const mcpAction = (serverName: string, server: Server, name: string): Remote => ({
   secrets: (env) => secretsOf(env, server),
@@ -28,24 +24,22 @@ export const mcpAction = (serverName: string, server: Server, name: string): Rem
 
   async send(sending) {
     const options = { signal: sending.signal, timeout: LIMITS.attemptMs };
+    let hasElicited = false;
     try {
-      return await inSession(serverName, server, sending, async (client) =>
-        verdictOf(await client.callTool({ name, arguments: sending.args }, options)),
-      );
+      const verdict = await inSession(serverName, server, sending, async (client) => {
+        // A server of the older protocol asks with a request of its own, while the call is open.
+        client.fallbackRequestHandler = ({ method }) => {
+          hasElicited ||= method === "elicitation/create";
+          throw Object.assign(new Error("Method not found"), { code: METHOD_NOT_FOUND });
+        };
+        return verdictOf(await client.callTool({ name, arguments: sending.args }, options));
+      });
+      if (!hasElicited || verdict.verdict !== "refused") return verdict;
+      return { ...verdict, error: `${WANTS_ELICITATION} ${verdict.error}` };
     } catch (thrown) {
-      const error = messageOf(thrown);
-      if (thrown instanceof Unreachable) {
-        if (thrown.cause instanceof Unsendable)
-          return { verdict: "refused", error: `It was not sent: ${error}.` };
-        const isLockedOut = [401, 403].includes(httpStatusOf(thrown.cause) ?? 0);
-        const verdict = isLockedOut ? "refused" : "busy";
-        return { verdict, error: `Its server cannot be reached: ${error}` };
-      }
-      const status = httpStatusOf(thrown) ?? 0;
-      if (status === 429) return { verdict: "busy", error };
-      const code = (thrown as { code?: number }).code ?? 0;
-      if (!NOT_RUN.includes(code) && !isTurnedAway(status)) throw thrown;
-      return { verdict: "refused", error };
+      const verdict = verdictOfFailure(thrown, hasElicited);
+      if (!verdict) throw thrown;
+      return verdict;
     }
   },
 });

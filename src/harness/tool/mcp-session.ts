@@ -82,10 +82,11 @@ export async function closeSession(server: Server, link: Link, session: Session)
 }
 
 /** The error is known by its name, since its class would need the library to be loaded. */
-export const httpStatusOf = (thrown: unknown): number | undefined =>
-  thrown instanceof Error && thrown.name === "SdkHttpError"
-    ? (thrown as SdkHttpError).status
-    : undefined;
+export function httpStatusOf(thrown: unknown): number | undefined {
+  if (!(thrown instanceof Error)) return undefined;
+  if (thrown.name === "InsufficientScopeError") return 403;
+  return thrown.name === "SdkHttpError" ? (thrown as SdkHttpError).status : undefined;
+}
 
 /**
  * The protocol reports a lost session with 404, but servers that follow the SDK's examples use 400.

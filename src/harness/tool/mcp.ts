@@ -10,6 +10,7 @@ import { secretsOf, secretsOfUser } from "../secrets.ts";
 import { signed, signingFor } from "../signing.ts";
 import { watched } from "../transport.ts";
 import { listTools } from "./mcp-client.ts";
+import { lockOutIn } from "./mcp-failures.ts";
 import type { Tool } from "./tool.ts";
 
 export type Described = { description: string; parameters: JsonObject };
@@ -93,7 +94,7 @@ export const listingRun: Kind<Spec, { name: string; asked: boolean }, HarnessCon
         };
       } catch (thrown) {
         const error = redactText(
-          messageOf(thrown),
+          lockOutIn(thrown) ?? messageOf(thrown),
           [...secretsOf(io.env, server), ...secrets()],
           context.config.redact,
         );

@@ -1,5 +1,6 @@
-import { inLatestDraft, mapSchema } from "../../expr/schema.ts";
+import { inLatestDraft, mapSchema, schemaAt } from "../../expr/schema.ts";
 import { canonical, isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
 
 const known = new WeakMap<JsonObject, JsonObject>();
 
@@ -15,7 +16,9 @@ export function offerableSchema(original: JsonObject): JsonObject {
 
 function convert(original: JsonObject): JsonObject {
   const source = withNamedTargets(original);
-  const root = mapSchema(source, (each) => withItems(inLatestDraft(each)));
+  const root = mapSchema(source, (each, path) =>
+    withPlainPatterns(withItems(inLatestDraft(each)), path),
+  );
   const { properties, required, choices } = flatten(root, root, new Set());
   const kept = Object.entries(root).filter(([key]) => !REFUSED_AT_TOP.includes(key));
   const description = [root.description ?? [], ...choices].flat().join(" ");
@@ -45,6 +48,26 @@ function withItems({ additionalItems, ...schema }: JsonObject): JsonObject {
   return schema;
 }
 
+/** Providers compile patterns with engines that lack look-arounds, back-references or `\p{…}`. */
+const UNCOMPILABLE = /\(\?<?[=!]|\\[1-9]|\\k<|\\[pP]\{/;
+
+/** Leaves out the patterns that a provider may refuse, always so that the schema allows more. */
+function withPlainPatterns(given: JsonObject, path: string[]): JsonObject {
+  // Under `not`, a schema without its pattern would forbid more, so the whole `not` goes.
+  if (path.some((key, index) => key === "not" && path[index - 1] !== "properties")) return given;
+  const schema = { ...given };
+  const isUncompilable = (value: Json = null): boolean => UNCOMPILABLE.test(textOf(value));
+  if (isUncompilable(schema.pattern)) delete schema.pattern;
+  if (isUncompilable(schema.not)) delete schema.not;
+  const { patternProperties: byPattern } = schema;
+  if (isObject(byPattern) && Object.keys(byPattern).some((key) => isUncompilable(key))) {
+    const others = isObject(schema.additionalProperties) ? [schema.additionalProperties] : [];
+    schema.additionalProperties = { anyOf: [...Object.values(byPattern), ...others] };
+    delete schema.patternProperties;
+  }
+  return schema;
+}
+
 /** Copies what each `$ref` points at into `$defs`, since the place that it names may be merged away. */
 function withNamedTargets(root: JsonObject): JsonObject {
   const names = new Map<string, string>();
@@ -57,20 +80,9 @@ function withNamedTargets(root: JsonObject): JsonObject {
   };
   const renamed = mapSchema(root, rename);
   if (names.size === 0) return renamed;
-  const targets = [...names].map(([pointer, name]) => [name, resolve(pointer, renamed)]);
+  const targets = [...names].map(([pointer, name]) => [name, schemaAt(pointer, renamed)]);
   const own = isObject(renamed.$defs) ? renamed.$defs : {};
   return { ...renamed, $defs: { ...own, ...Object.fromEntries(targets) } };
-}
-
-/** The schema at a pointer such as `#/$defs/order`. One that leads nowhere allows anything. */
-function resolve(pointer: string, root: JsonObject): JsonObject {
-  let found: Json | undefined = root;
-  for (const step of pointer.split("/").slice(1)) {
-    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    if (Array.isArray(found)) found = found[Number(key)];
-    else found = isObject(found) ? found[key] : undefined;
-  }
-  return isObject(found) ? found : {};
 }
 
 interface Flat {
@@ -96,7 +108,7 @@ function flatten(schema: JsonObject, root: JsonObject, seen: Set<string>): Flat 
 
   const { $ref } = schema;
   if (typeof $ref === "string" && $ref.startsWith("#") && !seen.has($ref)) {
-    parts.push(flatten(resolve($ref, root), root, seen.add($ref)));
+    parts.push(flatten(schemaAt($ref, root), root, seen.add($ref)));
   }
   for (const forms of [inner("anyOf"), inner("oneOf")]) {
     if (forms.length > 0) parts.push(unionOf(forms));

@@ -1,10 +1,12 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { cautionsFor } from "../../config/launch.ts";
+import type { Config } from "../../config/schema.ts";
 import { upgradeStepsFor } from "../../config/upgrade-steps.ts";
 import { clock } from "../../durable/platform.ts";
 import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
 import type { Issue } from "../../expr/checker.ts";
+import { type Listings, offersOf } from "../../harness/doctor/offers.ts";
 import {
   findingSchema,
   type Probing,
@@ -12,10 +14,13 @@ import {
   probeModel,
   probeServer,
 } from "../../harness/doctor/probes.ts";
+import type { ToolOffer } from "../../harness/model/prompt.ts";
 import { modelsBehind } from "../../harness/model/route.ts";
 import type { Fetch } from "../../harness/run-context.ts";
 import { signingFor } from "../../harness/signing.ts";
 import { secretNamesIn } from "../../harness/user-secrets.ts";
+import { impliedToolsOf } from "../../loop/hooks.ts";
+import type { Feature } from "../../run/feature.ts";
 import type { Host } from "../../task/host.ts";
 import { DEPLOYED } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
@@ -79,23 +84,23 @@ export function doctorRoutes(app: App): void {
       );
       // Probes beyond this many would queue for a connection, and could time out while they waited.
       const limit = pLimit(LIMITS.concurrentCalls);
-      const reports = await Promise.all([
-        ...Object.entries(config.models).map(([name, model]) =>
-          limit(embedders.includes(name) ? probeEmbedding : probeModel, name, model, probing),
-        ),
-        ...servers.map(([name, server]) =>
-          limit(async () => {
-            const service: Host["service"] = (kind, id) => serviceOf(env, kind, id);
-            const signing = await signingFor(
-              server.headers,
-              { config, features: deployment.features },
-              { service, clock },
-            );
-            return probeServer(name, server, probing, signing);
-          }),
-        ),
-      ]);
-      const findings = reports.flat();
+      // Servers go first, because models are offered the tools as those describe them.
+      const listings: Listings = new Map();
+      const ofServers = await limit.map(servers, async ([name, server]) => {
+        const service: Host["service"] = (kind, id) => serviceOf(env, kind, id);
+        const signing = await signingFor(
+          server.headers,
+          { config, features: deployment.features },
+          { service, clock },
+        );
+        return probeServer(name, server, probing, signing, listings);
+      });
+      const ofModels = await limit.map(Object.entries(config.models), ([name, model]) =>
+        embedders.includes(name)
+          ? probeEmbedding(name, model, probing)
+          : probeModel(name, model, probing, offersTo(name, config, deployment.features, listings)),
+      );
+      const findings = [...ofModels, ...ofServers].flat();
       return {
         ok: findings.every((finding) => finding.ok),
         findings,
@@ -105,6 +110,22 @@ export function doctorRoutes(app: App): void {
       };
     },
   });
+}
+
+/** The tools of each agent that has some, and may reach this model. */
+function offersTo(
+  model: string,
+  config: Config,
+  features: readonly Feature[],
+  listings: Listings,
+): Record<string, ToolOffer[]> {
+  const offers: Record<string, ToolOffer[]> = {};
+  for (const [name, agent] of Object.entries(config.agents)) {
+    if (!modelsBehind(agent.model, config).includes(model)) continue;
+    const tools = offersOf([...agent.tools, ...impliedToolsOf(agent, features)], config, listings);
+    if (tools.length > 0) offers[name] = tools;
+  }
+  return offers;
 }
 
 /** A stored config stays in force, though a later release or new code may find fault with it. */

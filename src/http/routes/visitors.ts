@@ -10,9 +10,7 @@ import { type ApiRequest, type App, route } from "../api.ts";
 import { mintToken } from "../auth.ts";
 import { reject } from "../errors.ts";
 import { randomId } from "../tasks.ts";
-
-const SITEVERIFY = "https://challenges.cloudflare.com/turnstile/v0/siteverify";
-const SITEVERIFY_MS = 10_000;
+import { verifyTurnstile } from "../turnstile.ts";
 
 export function visitorRoutes(app: App): void {
   route(app, {
@@ -68,14 +66,5 @@ async function requireHuman(
   const secret = renderText(written, withEnv({}, env));
   if (!secret.ok) reject("unavailable", "The variable in visitors.turnstileSecret is not set.");
   const remoteip = c.req.header("cf-connecting-ip");
-  const verdict = await deployment
-    .fetchWith(env)(SITEVERIFY, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ secret: secret.value, response, remoteip }),
-      signal: AbortSignal.timeout(SITEVERIFY_MS),
-    })
-    .then((answer) => answer.json<{ success?: boolean }>())
-    .catch(() => reject("unavailable", "Turnstile could not be reached. Try again."));
-  if (verdict.success !== true) reject("forbidden", "Turnstile did not accept the token.");
+  await verifyTurnstile({ secret: secret.value, response, remoteip }, deployment.fetchWith(env));
 }

@@ -224,6 +224,7 @@ export function initialState(
 
       listings: {},
       outputCaps: {},
+      refusedFiles: {},
       ...mergedOf(features, (feature) => feature.initial?.(created, conversation)),
     } as SharedState,
   };

@@ -42,13 +42,14 @@ function bodyOf(move: Move | undefined, path: string | undefined): object | unde
 }
 
 /**
- * Gives an event in the form in which replay compares it. The reserved cost is left out, since a new
- * price changes that but not what the call does. So are the fields of an ask that only describe it.
+ * Gives an event in the form in which replay compares it. The reserved cost and input are left out,
+ * since a new price or estimate changes those but not what the call does. So are the fields of an ask
+ * that only describe it.
  */
 const essence = (body: { type?: string; reserved?: object; ask?: object } | undefined): string =>
   canonical({
     ...body,
-    reserved: { ...body?.reserved, costUsd: undefined },
+    reserved: { ...body?.reserved, costUsd: undefined, inputTokens: undefined },
     ask: { ...body?.ask, expiresAt: undefined, handOff: undefined },
   });
 

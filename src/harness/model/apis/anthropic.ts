@@ -18,6 +18,12 @@ type Thinking = {
     | { type: "redacted_thinking"; data: string };
 };
 
+/** A reply's other blocks in their order. A number is the length of a block of text. */
+type Layout = (number | "call")[];
+
+/** What goes back with a reply. Without a layout, its text is one block that precedes its calls. */
+type Fields = { thinking?: Thinking[]; layout?: Layout };
+
 /** Anthropic's Messages API. */
 export const anthropic: ModelApi = {
   async *stream(request, connection) {
@@ -50,8 +56,8 @@ export const anthropic: ModelApi = {
           throw new ProviderError(event.error);
       }
     }
-    const { thinking } = reader;
-    if (thinking.length > 0) yield { type: "native", fields: { thinking }, isBound: true };
+    const { thinking, layout } = reader;
+    if (thinking.length > 0) yield { type: "native", fields: { thinking, layout }, isBound: true };
     if (reason) yield { type: "end", ending: ENDINGS[reason] ?? "error", reason };
   },
 };
@@ -151,34 +157,55 @@ function fileBlock({ name, type, data }: WireFile): Block {
 const textBlocks = (text: string): Anthropic.TextBlockParam[] =>
   text.trim() ? [{ type: "text", text }] : [];
 
+/** The API refuses signed thinking unless the blocks around it are in their first order. */
 function replyBlocks({ content, calls, native }: WireReply): Block[] {
-  const blocks: Block[] = textBlocks(content);
-  for (const { id, name, arguments: text } of calls) {
-    blocks.push({ type: "tool_use", id, name, input: JSON.parse(text) });
-  }
-  const { thinking = [] }: { thinking?: Thinking[] } = native?.fields ?? {};
+  const usual: Layout = [
+    ...(content.trim() ? [content.length] : []),
+    ...calls.map(() => "call" as const),
+  ];
+  const { thinking = [], layout = usual }: Fields = native?.fields ?? {};
+  const uses = calls.map(
+    ({ id, name, arguments: text }): Block => ({
+      type: "tool_use",
+      id,
+      name,
+      input: JSON.parse(text),
+    }),
+  );
+  const lastText = layout.findLastIndex((each) => each !== "call");
+  let from = 0;
+  const places = layout.map((each, index): Block[] => {
+    if (each === "call") return uses.splice(0, 1);
+    // The text may have been shortened or added to since, so its last block takes whatever is left.
+    const text = content.slice(from, index === lastText ? undefined : from + each);
+    from += text.length;
+    return textBlocks(text.toWellFormed());
+  });
+  places.push(textBlocks(content.slice(from)), ...uses.map((use) => [use]));
   for (const { after, block } of thinking.toReversed()) {
     const isSigned = block.type === "redacted_thinking" || block.signature !== "";
-    if (isSigned) blocks.splice(after, 0, block);
+    if (isSigned) places.splice(after, 0, [block]);
   }
-  return blocks;
+  return places.flat();
 }
 
 /** Turns the blocks of one reply into events, and gathers its thinking to be sent back. */
 class BlockReader {
   readonly thinking: Thinking[] = [];
+  readonly layout: Layout = [];
   /** The position of each call, by the index of its block. */
   readonly #calls = new Map<number, number>();
-  #hasText = false;
 
   *start(event: Anthropic.RawContentBlockStartEvent): Generator<ModelEvent> {
     const { index, content_block: block } = event;
-    const after = this.#calls.size + Number(this.#hasText);
+    const after = this.layout.length;
     if (block.type === "text") {
+      this.layout.push(0);
       if (block.text) yield this.#text(block.text);
     } else if (block.type === "tool_use") {
       const position = this.#calls.size;
       this.#calls.set(index, position);
+      this.layout.push("call");
       // Arguments follow in pieces as a rule, but some gateways send them whole here.
       const isWhole = isObject(block.input) && Object.keys(block.input).length > 0;
       const text = isWhole ? JSON.stringify(block.input) : "";
@@ -209,7 +236,9 @@ class BlockReader {
   }
 
   #text(text: string): ModelEvent {
-    this.#hasText ||= text.trim() !== "";
+    const length = this.layout.at(-1);
+    if (typeof length === "number") this.layout[this.layout.length - 1] = length + text.length;
+    else this.layout.push(text.length);
     return { type: "text", text };
   }
 }

@@ -70,7 +70,8 @@ const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validato
 function toWire(message: WireMessage, dialect: Dialect, inThisTurn: boolean): object {
   if (message.role === "user") {
     const { role, content: text, files } = message;
-    return { role, content: files ? [...files.map(filePart), { type: "text", text }] : text };
+    const parts = files?.map((file) => filePart(file, dialect));
+    return { role, content: parts ? [...parts, { type: "text", text }] : text };
   }
   if (message.role === "tool") {
     return { role: "tool", tool_call_id: message.id, content: message.content };
@@ -90,10 +91,13 @@ function toWire(message: WireMessage, dialect: Dialect, inThisTurn: boolean): ob
   };
 }
 
-const filePart = (file: WireFile): object =>
-  file.type === "application/pdf"
-    ? { type: "file", file: { filename: file.name, file_data: dataUrlOf(file) } }
-    : { type: "image_url", image_url: { url: dataUrlOf(file) } };
+function filePart(file: WireFile, { pdfPart, imageDetail }: Dialect): object {
+  const url = dataUrlOf(file);
+  if (file.type === "application/pdf" && pdfPart === "file") {
+    return { type: "file", file: { filename: file.name, file_data: url } };
+  }
+  return { type: "image_url", image_url: { url, detail: imageDetail ? "high" : undefined } };
+}
 
 function reasoningFor({ native }: WireReply, { reasoning }: Dialect, inThisTurn: boolean): object {
   if (reasoning === "never" || (reasoning === "turn" && !inThisTurn)) return {};

@@ -88,8 +88,20 @@ function bodyOf(request: ModelRequest): object {
     model: endpoint.model,
     stream: true,
     max_output_tokens: Math.max(request.outputTokens, LEAST_OUTPUT_TOKENS),
-    instructions: request.system || undefined,
-    input: request.messages.flatMap(toItems),
+    ...promptOf(request),
+  };
+}
+
+/** From GPT-6.2, `instructions` are placed after the conversation, where they are never cached. */
+function promptOf({ endpoint, system, messages, params, isOneOff }: ModelRequest): object {
+  const input = messages.flatMap(toItems);
+  if (!endpoint.dialect.cacheBreakpoints) return { instructions: system || undefined, input };
+  const part: OpenAI.Responses.ResponseInputText = { type: "input_text", text: system };
+  if (!isOneOff) part.prompt_cache_breakpoint = { mode: "explicit" };
+  return {
+    // In this mode a request with no breakpoint writes nothing to the cache, which would cost extra.
+    ...(isOneOff && !params.prompt_cache_options && { prompt_cache_options: { mode: "explicit" } }),
+    input: system ? [{ role: "developer", content: [part] }, ...input] : input,
   };
 }
 
@@ -104,10 +116,11 @@ function paramsOf({ reasoning_effort: effort, verbosity, ...params }: JsonObject
   return params;
 }
 
+/** With `auto`, newer models take a photo at its full size, and charge or refuse accordingly. */
 const filePart = (file: WireFile): OpenAI.Responses.ResponseInputContent =>
   file.type === "application/pdf"
     ? { type: "input_file", filename: file.name, file_data: dataUrlOf(file) }
-    : { type: "input_image", image_url: dataUrlOf(file), detail: "auto" };
+    : { type: "input_image", image_url: dataUrlOf(file), detail: "high" };
 
 function toItems(message: WireMessage): object[] {
   if (message.role === "user") {
