@@ -26,7 +26,14 @@ await build({
   chunkNames: "chunk-[hash]",
   platform: "neutral",
 });
-await build({ ...shared, entryPoints: ["cli/main.ts"], outfile: "dist/cli.js", platform: "node" });
+await build({
+  ...shared,
+  entryPoints: { cli: "cli/main.ts" },
+  outdir: "dist",
+  splitting: true,
+  chunkNames: "chunk-cli-[hash]",
+  platform: "node",
+});
 
 rmSync("dist/types", { recursive: true, force: true });
 execFileSync(

@@ -5,7 +5,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { parseEnv, stripVTControlCharacters } from "node:util";
 import { Client } from "../cli/client.ts";
-import { sync } from "../cli/knowledge/sync.ts";
+import { noticesOf, sync } from "../cli/knowledge/sync.ts";
 import { messageOf } from "../src/util/json.ts";
 
 const VARS = ".dev.vars";
@@ -59,8 +59,13 @@ for (const signal of ["SIGINT", "SIGTERM"] as const)
 async function loadArticles(url: string): Promise<void> {
   const client = new Client(url, vars.TROIKA_ADMIN_KEY ?? "");
   try {
-    const { problems } = await sync(client, "help", ARTICLES);
-    for (const { file, message } of problems) console.error(`${ARTICLES}/${file}: ${message}`);
+    const synced = await sync(client, "help", ARTICLES);
+    for (const line of noticesOf(synced)) console.error(`${ARTICLES}/${line}`);
+    if (synced.conflicts.length > 0) {
+      console.error(`To replace those articles with their files:
+
+  npm run -s troika -- knowledge sync help ${ARTICLES} --force --url ${url}`);
+    }
   } catch (thrown) {
     console.error(`The help articles were not loaded. ${messageOf(thrown)}`);
   }

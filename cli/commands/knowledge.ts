@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Hit } from "../../src/features/knowledge/document.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
-import { pathOfBase, type SyncOptions, sync } from "../knowledge/sync.ts";
+import { noticesOf, pathOfBase, type SyncOptions, sync } from "../knowledge/sync.ts";
 import { positiveInteger } from "../options.ts";
 import { brief, EXIT, note, orFail, print, printJson } from "../output.ts";
 
@@ -12,13 +12,14 @@ export function knowledgeCommand(program: Command): void {
     .command("knowledge")
     .description("fill a knowledge base, or try a search");
   withConnection(knowledge.command("sync"))
-    .description("send a folder's Markdown, HTML, text and PDF files, if they have changed")
+    .description("send the files of a folder or the pages of a sitemap, if they have changed")
     .argument("<name>", "a knowledge base of the config")
-    .argument("<folder>", "where the files are")
+    .argument("<source>", "a folder, or the URL of a sitemap")
     .option("--prune", "remove the documents that have no file")
+    .option("--force", "override conflicts with what was edited or removed in the console")
     .option("--base-url <url>", "where the files are published, for those that name no url")
-    .option("--json", "print the counts as JSON")
-    .action(syncFolder);
+    .option("--json", "print the counts and the notices as JSON")
+    .action(syncSource);
   withConnection(knowledge.command("search"))
     .description("show the passages that an agent would get")
     .argument("<name>", "a knowledge base of the config")
@@ -28,18 +29,22 @@ export function knowledgeCommand(program: Command): void {
     .action(search);
 }
 
-async function syncFolder(
+async function syncSource(
   name: string,
-  folder: string,
+  source: string,
   options: Options & SyncOptions,
 ): Promise<void> {
   const onProgress = (done: number, all: number): void => note(`${done} of ${all} files`);
-  const synced = await sync(connect(options), name, folder, { ...options, onProgress });
-  const { sent, unchanged, removed, withoutFile, problems } = synced;
-  if (problems.length > 0) process.exitCode = EXIT.failed;
+  const synced = await sync(connect(options), name, source, { ...options, onProgress });
+  const { sent, unchanged, removed, withoutFile, problems, conflicts, skipped } = synced;
+  if (problems.length + conflicts.length > 0) process.exitCode = EXIT.failed;
   if (options.json) return printJson(synced);
-  for (const { file, message } of problems) note(`${file}: ${message}`);
-  print(`${sent} sent, ${unchanged} unchanged, ${removed} removed, ${problems.length} not read.`);
+  for (const line of noticesOf(synced)) note(line);
+  for (const id of synced.removedIds) note(`${id}: removed`);
+  const unread = problems.length + skipped.length;
+  print(`${sent} sent, ${unchanged} unchanged, ${removed} removed, ${unread} not read.`);
+  if (conflicts.length > 0)
+    note(`Conflicts: ${conflicts.length}. Copy each edit into its source, then add --force.`);
   if (withoutFile > 0) note(`Documents with no file: ${withoutFile}. Add --prune to remove them.`);
 }
 

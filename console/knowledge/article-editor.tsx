@@ -4,20 +4,21 @@ import { basePath, type Result, send } from "../api/client.ts";
 import type { Document } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { useDraft } from "../hooks/use-draft.ts";
-import { useMe } from "../hooks/use-me.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
+import { Passages } from "./passages.tsx";
 
 /** `hash` is that of the stored document from which this began. */
-type Article = Document & { hash?: string };
+type Article = Document & { hash?: string; sourceHash?: string };
 
 interface Props {
   base: string;
   /** It is absent for a new article. */
   id?: string;
   title?: string;
+  mayWrite: boolean;
   onChanged(): void;
 }
 
@@ -37,7 +38,7 @@ export function ArticleEditor(props: Props): VNode {
   );
 }
 
-function Stored({ base, id, onChanged }: Props & { id: string }): VNode {
+function Stored({ base, id, mayWrite, onChanged }: Props & { id: string }): VNode {
   const found = useResource<Article>(pathOf(base, id));
   function changed(): void {
     found.reload();
@@ -45,13 +46,21 @@ function Stored({ base, id, onChanged }: Props & { id: string }): VNode {
   }
   return (
     <Loaded resource={found}>
-      {(stored) => <Form base={base} stored={stored} onChanged={changed} />}
+      {(stored) => (
+        <>
+          <Form base={base} stored={stored} mayWrite={mayWrite} onChanged={changed} />
+          <Passages key={stored.hash} path={pathOf(base, id)} />
+        </>
+      )}
     </Loaded>
   );
 }
 
 /** Saves an article, unless that would replace a text that its writer has not seen. */
-async function save(base: string, { hash, url, ...article }: Article): Promise<Result<unknown>> {
+async function save(
+  base: string,
+  { hash, sourceHash, url, ...article }: Article,
+): Promise<Result<unknown>> {
   const current = await send<Article>("GET", pathOf(base, article.id));
   if (!current.ok && current.status !== 404) return current;
   if (current.ok && current.value.hash !== hash) {
@@ -65,8 +74,15 @@ async function save(base: string, { hash, url, ...article }: Article): Promise<R
   });
 }
 
-function Form({ base, stored, onChanged }: Props & { stored: Article }): VNode {
-  const isReadOnly = useMe().role !== "admin";
+function originOf({ hash, sourceHash }: Article): string {
+  if (!sourceHash) return "This article has no source that a sync keeps it up to date with.";
+  const state =
+    hash === sourceHash ? "is synced from a file or a page" : "was edited after its last sync";
+  return `This article ${state}. A change here stands. If its source changes too, the next sync reports a conflict.`;
+}
+
+function Form({ base, stored, mayWrite, onChanged }: Props & { stored: Article }): VNode {
+  const isReadOnly = !mayWrite;
   const [draft, setDraft] = useDraft<Article>(`article ${base} ${stored.id}`);
   const [isRemoving, setIsRemoving] = useState(false);
   const action = useAction();
@@ -97,6 +113,7 @@ function Form({ base, stored, onChanged }: Props & { stored: Article }): VNode {
   return (
     <form class="stack grow" onSubmit={onSubmit}>
       <a href={link("knowledge", base)}>Back to the search</a>
+      {stored.id && <p class="quiet small">{originOf(stored)}</p>}
       <label class="field">
         Title <input dir="auto" required {...field("title")} />
       </label>
@@ -123,9 +140,7 @@ function Form({ base, stored, onChanged }: Props & { stored: Article }): VNode {
               Discard changes
             </button>
           )}
-          <span class="quiet small grow">
-            If this article has a file, the next sync puts the file's text back.
-          </span>
+          <span class="grow" />
           {stored.id && (
             <button type="button" class="danger" onClick={() => setIsRemoving(true)}>
               Remove…

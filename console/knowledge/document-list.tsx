@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import type { DocumentPage } from "../api/shapes.ts";
 import { count, plural } from "../format.ts";
-import { useMe } from "../hooks/use-me.ts";
 import type { Resource } from "../hooks/use-resource.ts";
 import { link } from "../shell/route.ts";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
@@ -11,9 +10,10 @@ interface Props {
   page: Resource<DocumentPage>;
   cursor?: string;
   chosen?: string;
+  mayWrite: boolean;
 }
 
-export function DocumentList({ base, page, cursor, chosen }: Props): VNode {
+export function DocumentList({ base, page, cursor, chosen, mayWrite }: Props): VNode {
   const { passages = 0, pending = 0, embeddingError } = page.value ?? {};
   return (
     <section class="panel documents" aria-label="Documents">
@@ -22,7 +22,7 @@ export function DocumentList({ base, page, cursor, chosen }: Props): VNode {
           {page.value && plural(passages, "passage")}
           {pending > 0 && `, ${count(pending)} to embed`}
         </span>
-        {useMe().role === "admin" && (
+        {mayWrite && (
           <a class="button" href={link("knowledge", base, { write: "Untitled" })}>
             New article
           </a>
@@ -44,7 +44,7 @@ export function DocumentList({ base, page, cursor, chosen }: Props): VNode {
                 Write one, or run <code>troika knowledge sync {base} FOLDER</code>.
               </Empty>
             )}
-            {documents.map(({ id, title }) => (
+            {documents.map(({ id, title, hash, sourceHash }) => (
               <a
                 key={id}
                 class="row"
@@ -53,7 +53,10 @@ export function DocumentList({ base, page, cursor, chosen }: Props): VNode {
                 href={link("knowledge", base, { cursor, document: id })}
               >
                 <bdi class="cut">{title || id}</bdi>
-                <bdi class="cut quiet small">{id}</bdi>
+                <span class="cut quiet small">
+                  {sourceHash && (sourceHash === hash ? "Synced: " : "Synced, then edited: ")}
+                  <bdi>{id}</bdi>
+                </span>
               </a>
             ))}
             {next && (

@@ -15,7 +15,7 @@ export const knowledge: Page = { name: "knowledge", title: "Knowledge", View: Kn
 const POLL_MS = 5000;
 
 function Knowledge({ id, query }: PageProps): VNode {
-  const bases = useResource<{ knowledge: { name: string }[] }>("/v1/knowledge");
+  const bases = useResource<{ knowledge: { name: string }[]; mayWrite: boolean }>("/v1/knowledge");
   const names = bases.value?.knowledge.map(({ name }) => name) ?? [];
   const base = id ?? names[0];
   return (
@@ -35,9 +35,9 @@ function Knowledge({ id, query }: PageProps): VNode {
         )}
       </div>
       <Loaded resource={bases}>
-        {() =>
+        {({ mayWrite }) =>
           base ? (
-            <Base key={base} base={base} query={query} />
+            <Base key={base} base={base} query={query} mayWrite={mayWrite} />
           ) : (
             <Empty title="There is no knowledge base">
               Add one to the config, under knowledge.
@@ -49,8 +49,14 @@ function Knowledge({ id, query }: PageProps): VNode {
   );
 }
 
+interface BaseProps {
+  base: string;
+  query: PageProps["query"];
+  mayWrite: boolean;
+}
+
 /** In the address, `document` names the article that is open, and `write` gives a new one's title. */
-function Base({ base, query }: { base: string; query: PageProps["query"] }): VNode {
+function Base({ base, query, mayWrite }: BaseProps): VNode {
   const { cursor, document: id, write } = query;
   const page = useResource<DocumentPage>(
     withQuery(`${basePath(base)}/documents`, { cursor }),
@@ -59,19 +65,20 @@ function Base({ base, query }: { base: string; query: PageProps["query"] }): VNo
   const isEditing = id !== undefined || write !== undefined;
   return (
     <div class="knowledge" data-editing={isEditing}>
-      <DocumentList base={base} page={page} cursor={cursor} chosen={id} />
+      <DocumentList base={base} page={page} cursor={cursor} chosen={id} mayWrite={mayWrite} />
       {isEditing ? (
         <ArticleEditor
           key={`${id} ${write}`}
           base={base}
           id={id}
           title={write}
+          mayWrite={mayWrite}
           onChanged={page.reload}
         />
       ) : (
         <div class="stack knowledge-main">
           <TrySearch base={base} />
-          <Misses base={base} />
+          <Misses base={base} mayWrite={mayWrite} />
         </div>
       )}
     </div>

@@ -47,7 +47,7 @@ export function Invite(): VNode {
       </div>
       <div class="line">
         <label class="field grow">
-          Permissions, if any <input name="permissions" placeholder="reports:read" />
+          Permissions, if any <input name="permissions" placeholder="knowledge:write" />
         </label>
         <Choice label="Lasts for" options={LIFETIMES} value={days} onChange={setDays} />
       </div>

@@ -4,7 +4,7 @@ import { parseShape } from "../config/shape.ts";
 import type { Deployment } from "../durable/deployment.ts";
 import { suggest } from "../expr/checker.ts";
 import type { Env } from "../harness/run-context.ts";
-import type { Caller, Refusal, Role } from "../task/access.ts";
+import { type Caller, holdsAll, type Refusal, type Role } from "../task/access.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
 import { type BodyText, readBody } from "./body.ts";
 import { reject, unlessRefused } from "./errors.ts";
@@ -35,6 +35,8 @@ export interface Route<Body, Query> {
   summary: string;
   /** The least role that may call it. The default is `user`. */
   role?: Role;
+  /** The caller must also hold this permission, as the admin always does. */
+  permission?: string;
   /** It needs no credential, though it is under `/v1`. */
   isOpen?: true;
   body?: z.ZodType<Body>;
@@ -88,6 +90,8 @@ async function serve<Body, Query>(
   if (caller && RANKS.indexOf(caller.role) < RANKS.indexOf(role)) {
     reject("forbidden", `Only ${role === "admin" ? "the admin" : "staff"} may do this.`);
   }
+  if (spec.permission && !holdsAll(caller.permissions, [spec.permission]))
+    reject("forbidden", `This needs the permission ${spec.permission}.`);
   if (spec.usersWords && isObject(written)) {
     const { redactInput } = (await deployment.current(c.env)).config;
     if (redactInput.length > 0) redactAt(spec.usersWords(written, caller), uploads, redactInput);

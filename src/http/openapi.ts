@@ -29,7 +29,9 @@ function describe(spec: Route<unknown, unknown>): RouteConfig {
     method: method.toLowerCase() as "get",
     path,
     summary: spec.summary,
-    description: isOpen ? undefined : `Least role: ${spec.role ?? "user"}.`,
+    description: isOpen
+      ? undefined
+      : `Least role: ${spec.role ?? "user"}${spec.permission ? `, with ${spec.permission}` : ""}.`,
     security: isOpen ? [] : [{ bearer: [] }],
     request: {
       params: z.object(Object.fromEntries(names)),

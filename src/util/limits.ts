@@ -28,6 +28,10 @@ export const LIMITS = {
   cardBytes: 64 * KIB,
   /** A search by words takes longer as a knowledge base grows, and one object serves them all. */
   passages: 100_000,
+  /** Browsers stop nesting at about this depth too, and the code that reads a page is recursive. */
+  htmlDepth: 256,
+  /** A merged cell is repeated in each place that it covers, so a small table could fill the memory. */
+  tableChars: 2_000_000,
   /** Each message of a client's history may cost a call to a guard's model, so only the latest are kept. */
   guardedHistory: 40,
   /** Once the visitors' budget is spent, so many more of their tasks may begin that day, for staff to see. */

@@ -29,6 +29,7 @@ test("an unanswered search becomes an article, which is then found, and is not o
   await page.reload();
   await press(page, "Save");
   await page.getByRole("button", { name: "Remove…" }).waitFor();
+  await page.getByRole("region", { name: "As the agent reads it" }).getByText("We wrap").waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
 
   await page.getByLabel(/^Text/).fill("Mine.");

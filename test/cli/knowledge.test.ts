@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { documentIn } from "../../cli/knowledge/documents.ts";
+import { readFile } from "../../cli/knowledge/folder.ts";
 import { test } from "../support/chats.ts";
 import { folder, troikaFor } from "../support/cli.ts";
 
@@ -44,11 +44,37 @@ test("sync sends what changed, and prunes what is gone but not what it could not
   writeFileSync(join(root, "notes.txt"), Buffer.from("\uFEFFPlain.", "utf16le"));
   expect(await sync("--prune")).toMatchObject({
     code: 1,
-    out: "0 sent, 2 unchanged, 1 removed, 1 not read.\n",
+    out: "0 sent, 2 unchanged, 1 removed, 3 not read.\n",
     err: expect.stringContaining("notes.txt: it is not UTF-8"),
   });
   expect((await troika(["knowledge", "sync", "manual", folder(), "--prune"])).code).toBe(1);
   expect(await listed()).toHaveLength(3);
+});
+
+test("an edit by staff with knowledge:write stands until a sync is forced", async ({ shop }) => {
+  await shop.open(["Hi."], { knowledge: { edited: { description: "Articles." } } });
+  const path = "/v1/knowledge/edited/documents";
+  const staff = async (permissions) => {
+    const { token } = await shop.admin.ok("POST", "/v1/tokens", {
+      user: "sam",
+      role: "staff",
+      permissions,
+    });
+    return { authorization: `Bearer ${token}` };
+  };
+  const edit = async (permissions) =>
+    shop.admin.send(
+      "POST",
+      path,
+      { documents: [{ id: "a.md", title: "A", text: "Mine." }] },
+      await staff(permissions),
+    );
+  const sync = (...flags) =>
+    troikaFor(shop.admin)(["knowledge", "sync", "edited", folder({ "a.md": "Theirs." }), ...flags]);
+  expect([(await edit([])).status, (await edit(["knowledge:write"])).status]).toEqual([403, 200]);
+  expect(await sync()).toMatchObject({ code: 1, err: expect.stringContaining("a.md: conflict") });
+  expect(await sync("--force")).toMatchObject({ code: 0 });
+  expect(await shop.admin.ok("GET", `${path}/a.md/passages`)).toEqual({ passages: ["Theirs."] });
 });
 
 test.for([
@@ -57,12 +83,12 @@ test.for([
   `\n\n${ARTICLE}\n\n`,
   ARTICLE.replaceAll("---", "--- "),
 ])("an article saved as %j reads like a clean one", async (saved) => {
-  const read = (text) => documentIn(folder({ "a.md": text }), "a.md");
+  const read = (text) => readFile(folder({ "a.md": text }), "a.md");
   expect(await read(saved)).toEqual(await read(ARTICLE));
 });
 
 test("faulty front matter is reported with its line", async () => {
-  const read = await documentIn(
+  const read = await readFile(
     folder({ "a.md": "---\nurl: /a\ntitle: Returns: how\n---\nText." }),
     "a.md",
   );

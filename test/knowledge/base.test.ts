@@ -132,3 +132,50 @@ test("a search after which nothing is cited is listed until its task goes", asyn
   await rig.clock.flush();
   expect(rig.tenant.callPart("knowledge", "list", ["help", 10])).toEqual([]);
 });
+
+test("searches are grouped and counted without look-ups or rewordings, and can be dismissed", async ({
+  rig,
+}) => {
+  const asked = [
+    ["opening hours"],
+    ["Gift wrap", "gift wrap price"],
+    ["Do you offer gift wrapping?"],
+    ["where is order A-1002"],
+  ];
+  open(
+    rig,
+    asked.flatMap((queries) => [...queries.map((query) => call("help", { query })), "No."]),
+  );
+  for (const _ of asked) await rig.run("clerk", "Hello?", user("ann"));
+  const list = () => rig.tenant.callPart("knowledge", "list", ["help", 10]);
+  expect(list()).toMatchObject([
+    { query: "Do you offer gift wrapping?", count: 2 },
+    { query: "opening hours", count: 1 },
+  ]);
+  rig.tenant.callPart("knowledge", "dismiss", ["help", list()[0].id]);
+  expect(list()).toMatchObject([{ query: "opening hours" }]);
+});
+
+test("a sync leaves what staff have changed, and names it once its source changes too", async ({
+  rig,
+}) => {
+  const base = open(rig).object.instance;
+  const ids = ["edited", "removed", "plain"];
+  const sync = (text, force = false) =>
+    base.sync({ documents: ids.map((id) => doc(id, text)), remove: [], force });
+  const texts = () => Promise.all(ids.map(async (id) => (await base.get(id)).text));
+  await sync("First.");
+  await base.put([doc("edited", "Mine.")]);
+  await base.remove("removed");
+  expect(await sync("First.")).toEqual({ saved: [], removed: [], conflicts: [] });
+  expect((await sync("Second.")).conflicts).toEqual([
+    { id: "edited", reason: "edited" },
+    { id: "removed", reason: "removed" },
+  ]);
+  expect(await texts()).toEqual(["Mine.", undefined, "Second."]);
+  expect(
+    await base.sync({ documents: [], remove: ["edited", "plain"], force: false }),
+  ).toMatchObject({ removed: ["plain"], conflicts: [{ id: "edited" }] });
+  await sync("Second.", true);
+  expect(await texts()).toEqual(["Second.", "Second.", "Second."]);
+});

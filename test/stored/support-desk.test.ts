@@ -37,6 +37,14 @@ test.for(globSync("test/stored/format-*/support-desk.json"))(
     const help = service("knowledge help").instance;
     const found = [await help.search("nine", 1), await help.search("undo", 1)];
     expect(found.flat().map(({ document }) => document)).toEqual(["hours", "returns"]);
+    // The first sync adopts a document that equals its source, and overwrites none that differs.
+    const { hash, sourceHash, ...hours } = await help.get("hours");
+    const documents = [hours, { ...hours, id: "returns" }];
+    expect(await help.sync({ documents, remove: [], force: false })).toEqual({
+      saved: ["hours"],
+      removed: [],
+      conflicts: [{ id: "returns", reason: "unsynced" }],
+    });
     const budget = Object.keys(stored.services).find((name) => name.startsWith("budget"));
     expect(service(budget).db.prepare("SELECT * FROM days").get().modelCalls).toBeGreaterThan(5);
     expect(rig.tenant.termsFor("bob").isBlocked).toBe(true);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { digest } from "../../util/text.ts";
-import { FORMATS } from "./passages.ts";
+import { FORMATS } from "./blocks.ts";
 
 const wellFormed = z.string().overwrite((text) => text.toWellFormed());
 
@@ -25,11 +25,40 @@ export const listedSchema = z.object({
   title: z.string(),
   url: z.string().optional(),
   hash: z.string().describe("It changes whenever any of the document's fields does."),
+  sourceHash: z
+    .string()
+    .optional()
+    .describe("Its hash as a sync last sent it. If `hash` differs, it has been edited since."),
 });
 export type Listed = z.infer<typeof listedSchema>;
 
 export const hashOfDocument = ({ id, title, text, url, format }: Document): string =>
   digest(JSON.stringify([id, title, text, url, format]));
+
+/** What a sync asks for: the documents whose sources have changed, and those whose sources are gone. */
+export const syncSchema = z.strictObject({
+  documents: z.array(documentSchema).default([]),
+  remove: z.array(documentSchema.shape.id).default([]),
+  force: z.boolean().default(false).describe("Overrides conflicts."),
+});
+export type SyncRequest = z.infer<typeof syncSchema>;
+
+const conflictSchema = z.object({
+  id: z.string(),
+  reason: z
+    .enum(["edited", "removed", "unsynced"])
+    .describe(
+      "`unsynced` means that the stored document differs, and no sync is known to have sent it.",
+    ),
+});
+export type Conflict = z.infer<typeof conflictSchema>;
+
+export const syncResultSchema = z.object({
+  saved: z.array(z.string()),
+  removed: z.array(z.string()),
+  conflicts: z.array(conflictSchema),
+});
+export type SyncResult = z.infer<typeof syncResultSchema>;
 
 export interface DocumentPage {
   documents: Listed[];

@@ -2,10 +2,11 @@ import { fuse } from "../../search/fuse.ts";
 import { type Refusal, refuse } from "../../task/access.ts";
 import type { ServiceHost } from "../../tenant/services.ts";
 import { LIMITS } from "../../util/limits.ts";
-import type { Document, DocumentPage, Hit, Listed } from "./document.ts";
+import type { Document, DocumentPage, Hit, Listed, SyncRequest, SyncResult } from "./document.ts";
 import { Embedder } from "./embedder.ts";
 import { passagesOf } from "./passages.ts";
 import { KnowledgeStore } from "./store.ts";
+import { SyncState } from "./sync-state.ts";
 
 /** This many of the best matches by words are weighed against those by meaning. */
 const CANDIDATES = 100;
@@ -15,26 +16,48 @@ const MOST_CANDIDATES = 2000;
 const PLACES_PER_DOCUMENT = 2;
 const NO_DOCUMENT = refuse("not_found", "There is no such document.");
 
+type Cut = [Document, passages: string[]];
+
 /** One knowledge base. It is searched by words and, if the config names a model, by meaning too. */
 export class KnowledgeBase {
   readonly #host: ServiceHost;
   readonly #store: KnowledgeStore;
   readonly #embedder: Embedder;
+  readonly #synced: SyncState;
 
   constructor(host: ServiceHost) {
     this.#host = host;
     this.#store = new KnowledgeStore(host.storage);
     this.#embedder = new Embedder(host, this.#store);
+    this.#synced = new SyncState(host.storage);
     this.#reindex();
   }
 
   /** Adds or replaces all of the documents, or none. Of two with one id, the later counts. */
   async put(documents: Document[]): Promise<{ passages: number } | Refusal> {
+    const cut = await cutAll(documents);
+    return Array.isArray(cut) ? this.#save(cut) : cut;
+  }
+
+  /** Applies what a sync has found, except where somebody else has changed a document too. */
+  async sync(request: SyncRequest): Promise<SyncResult | Refusal> {
+    const cut = await cutAll(request.documents);
+    if (!Array.isArray(cut)) return cut;
+    // Nothing is awaited between the plan and its writes, so no edit can come between them.
+    const plan = this.#synced.plan({ ...request, documents: cut.map(([document]) => document) });
+    const saved = new Set(plan.saved);
+    const accepted = cut.filter(([{ id }]) => saved.has(id));
+    const outcome = await this.#save(accepted, () => {
+      for (const [document] of accepted) this.#synced.record(document);
+      for (const id of plan.removed) this.#store.remove(id);
+      this.#synced.forget(plan.forgotten);
+    });
+    if ("error" in outcome) return outcome;
+    return { saved: plan.saved, removed: plan.removed, conflicts: plan.conflicts };
+  }
+
+  async #save(cut: Cut[], alongside?: () => void): Promise<{ passages: number } | Refusal> {
     const store = this.#store;
-    const cut: [Document, string[]][] = [];
-    for (const document of new Map(documents.map((each) => [each.id, each])).values()) {
-      cut.push([document, await passagesOf(document.text, document.format)]);
-    }
     const total = cut.reduce(
       (sum, [{ id }, passages]) => sum + new Set(passages).size - store.count(id),
       store.count(),
@@ -47,13 +70,26 @@ export class KnowledgeBase {
     }
     this.#host.storage.transaction(() => {
       for (const each of cut) store.put(...each);
+      alongside?.();
     });
     await this.#embedder.catchUp();
     return { passages: total };
   }
 
   async get(id: string): Promise<(Document & Listed) | Refusal> {
-    return this.#store.get(id) ?? NO_DOCUMENT;
+    const document = this.#store.get(id);
+    return document ? this.#synced.withSource(document) : NO_DOCUMENT;
+  }
+
+  /** A document as an agent reads it. The stored passages have no order, so a fresh cut gives it. */
+  async passages(id: string): Promise<{ passages: string[] } | Refusal> {
+    const document = this.#store.get(id);
+    if (!document) return NO_DOCUMENT;
+    const stored = this.#store.passagesOf(id);
+    const cut = await cutAll([document]);
+    const fresh = new Set(Array.isArray(cut) ? cut[0]?.[1] : []);
+    const isCurrent = fresh.size === stored.length && stored.every((each) => fresh.has(each));
+    return { passages: isCurrent ? [...fresh] : stored };
   }
 
   async remove(id: string): Promise<Refusal | undefined> {
@@ -69,7 +105,7 @@ export class KnowledgeBase {
     const isEmbedded = await this.#embedder.catchUp();
     const documents = this.#store.list(cursor, limit + 1);
     return {
-      documents: documents.slice(0, limit),
+      documents: documents.slice(0, limit).map((each) => this.#synced.withSource(each)),
       cursor: (documents.length > limit && documents[limit - 1]?.id) || null,
       passages: this.#store.count(),
       pending: isEmbedded ? this.#store.pending : 0,
@@ -109,4 +145,17 @@ export class KnowledgeBase {
     await this.#embedder.alarm();
     this.#reindex();
   }
+}
+
+async function cutAll(documents: Document[]): Promise<Cut[] | Refusal> {
+  const cut: Cut[] = [];
+  for (const document of new Map(documents.map((each) => [each.id, each])).values()) {
+    try {
+      cut.push([document, await passagesOf(document.text, document.format, document.url)]);
+    } catch (thrown) {
+      if (!(thrown instanceof RangeError)) throw thrown;
+      return refuse("too_large", `"${document.id}" cannot be read: ${thrown.message}.`);
+    }
+  }
+  return cut;
 }

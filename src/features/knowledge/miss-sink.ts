@@ -5,6 +5,7 @@ import { isObject } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
 import type { Miss } from "./misses.ts";
 import { missesIn } from "./misses.ts";
+import { isRewording } from "./topics.ts";
 
 const QUERY_BYTES = 500;
 const MISSES_PER_TURN = 10;
@@ -26,15 +27,19 @@ function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader)
 }
 
 function missesOfTurn(turn: EndedTurn, journal: JournalReader): Miss[] {
-  const { knowledge } = journal.configAt(turn.configVersion);
-  let found = new Map<string, Miss>();
+  const { knowledge, tools } = journal.configAt(turn.configVersion);
+  let found: Miss[] = [];
   for (const event of eventsOf(turn, journal)) {
-    if (event.message?.parts.some(({ type }) => type === "source")) found = new Map();
-    if (event.type !== "tool.started" || !knowledge[event.tool]) continue;
+    if (event.message?.parts.some(({ type }) => type === "source")) found = [];
+    if (event.type !== "tool.started") continue;
+    // An agent that goes on to look something up was asked about a record, which no article could hold.
+    if (tools[event.tool]?.effect === "read") found = [];
+    if (!knowledge[event.tool]) continue;
     const { seq, at, tool: base } = event;
     const args = journal.values.read(event.args);
     const query = clip(String(isObject(args) && args.query), QUERY_BYTES);
-    found.set(`${base} ${query}`, { taskId: journal.state.id, seq, base, query, at });
+    if (!found.some((each) => each.base === base && isRewording(each.query, query)))
+      found.push({ taskId: journal.state.id, seq, base, query, at });
   }
-  return [...found.values()].slice(-MISSES_PER_TURN);
+  return found.slice(-MISSES_PER_TURN);
 }

@@ -4,15 +4,18 @@ import { suggest } from "../../expr/checker.ts";
 import { type ApiRequest, type App, route } from "../../http/api.ts";
 import { addToAudit } from "../../http/audit.ts";
 import { reject, unlessRefused } from "../../http/errors.ts";
+import { holdsAll } from "../../task/access.ts";
 import { required } from "../../util/assert.ts";
-import { documentSchema, listedSchema } from "./document.ts";
+import { documentSchema, listedSchema, syncResultSchema, syncSchema } from "./document.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { missesIn } from "./misses.ts";
 import { LONGEST_QUERY } from "./tool.ts";
 
 const limitSchema = z.coerce.number().int().min(1).max(1000).default(100);
 
-/** The routes for what is in the knowledge bases. Staff read them, and the admin changes them. */
+const WRITE = "knowledge:write";
+
+/** The routes for what is in the knowledge bases. Staff read them, and need a permission to change them. */
 export function knowledgeRoutes(app: App): void {
   route(app, {
     on: "GET /v1/knowledge",
@@ -23,8 +26,9 @@ export function knowledgeRoutes(app: App): void {
       knowledge: z.array(
         z.object({ name: z.string(), description: z.string(), embedding: z.string().optional() }),
       ),
+      mayWrite: z.boolean().describe("Whether the caller may change their documents."),
     }),
-    async handle({ env, deployment }) {
+    async handle({ env, deployment, caller }) {
       const bases = Object.entries((await deployment.current(env)).config.knowledge);
       return {
         knowledge: bases.map(([name, { description, embedding }]) => ({
@@ -32,6 +36,7 @@ export function knowledgeRoutes(app: App): void {
           description,
           embedding,
         })),
+        mayWrite: holdsAll(caller.permissions, [WRITE]),
       };
     },
   });
@@ -39,15 +44,35 @@ export function knowledgeRoutes(app: App): void {
   route(app, {
     on: "POST /v1/knowledge/{name}/documents",
     summary: "Adds or replaces documents: all of them, or none",
-    role: "admin",
+    role: "staff",
+    permission: WRITE,
     body: z.strictObject({ documents: z.array(documentSchema) }),
     answer: z.object({ passages: z.int().describe("How many the knowledge base now holds.") }),
     async handle(request) {
       const { documents } = request.body;
       const held = unlessRefused(await withBase(request, (base) => base.put(documents)));
-      const only = documents.length === 1 ? documents[0]?.id : undefined;
-      if (documents.length > 0) await auditChange(request, "saved", only);
+      await auditChange(
+        request,
+        "saved",
+        documents.map(({ id }) => id),
+      );
       return held;
+    },
+  });
+
+  route(app, {
+    on: "POST /v1/knowledge/{name}/sync",
+    summary:
+      "Saves and removes documents for their sources, except those that somebody has changed",
+    role: "staff",
+    permission: WRITE,
+    body: syncSchema,
+    answer: syncResultSchema,
+    async handle(request) {
+      const result = unlessRefused(await withBase(request, (base) => base.sync(request.body)));
+      await auditChange(request, "saved", result.saved);
+      await auditChange(request, "removed", result.removed);
+      return result;
     },
   });
 
@@ -77,14 +102,24 @@ export function knowledgeRoutes(app: App): void {
   });
 
   route(app, {
+    on: "GET /v1/knowledge/{name}/documents/{id}/passages",
+    summary: "Gets a document's passages, as an agent reads them",
+    role: "staff",
+    answer: z.object({ passages: z.array(z.string()) }),
+    handle: (request) =>
+      withBase(request, (base) => base.passages(required(request.params.id, "the document's id"))),
+  });
+
+  route(app, {
     on: "DELETE /v1/knowledge/{name}/documents/{id}",
     summary: "Removes a document",
-    role: "admin",
+    role: "staff",
+    permission: WRITE,
     status: 204,
     async handle(request) {
       const { id = "" } = request.params;
       unlessRefused(await withBase(request, (base) => base.remove(id)));
-      await auditChange(request, "removed", id);
+      await auditChange(request, "removed", [id]);
     },
   });
 
@@ -114,12 +149,20 @@ export function knowledgeRoutes(app: App): void {
 
   route(app, {
     on: "GET /v1/knowledge/{name}/misses",
-    summary: "Lists the latest searches after which nothing was cited",
+    summary: "Lists the searches after which nothing was cited, grouped, the most frequent first",
     isList: true,
     role: "staff",
     query: z.object({ limit: limitSchema }),
     answer: z.object({
-      misses: z.array(z.object({ query: z.string(), taskId: z.string(), at: z.iso.datetime() })),
+      misses: z.array(
+        z.object({
+          id: z.string(),
+          query: z.string().describe("The latest of the group, whose task and time follow."),
+          taskId: z.string(),
+          at: z.iso.datetime(),
+          count: z.int().describe("How many tasks made such a search."),
+        }),
+      ),
     }),
     async handle(request) {
       const name = await baseNameIn(request);
@@ -130,15 +173,30 @@ export function knowledgeRoutes(app: App): void {
       };
     },
   });
+
+  route(app, {
+    on: "DELETE /v1/knowledge/{name}/misses/{id}",
+    summary: "Dismisses a group of searches, until an agent makes such a search again",
+    role: "staff",
+    permission: WRITE,
+    status: 204,
+    async handle(request) {
+      const name = await baseNameIn(request);
+      const id = required(request.params.id, "the group's id");
+      await retrying(() => missesIn(tenantOf(request.env)).dismiss(name, id));
+    },
+  });
 }
 
 /** An entry names a document only if it is the only one, since a sync may send thousands. */
-function auditChange(
+async function auditChange(
   request: ApiRequest,
   change: "saved" | "removed",
-  document?: string,
-): Promise<number> {
-  return addToAudit(request, "knowledge.changed", { base: request.params.name, change, document });
+  ids: string[],
+): Promise<void> {
+  if (ids.length === 0) return;
+  const document = ids.length === 1 ? ids[0] : undefined;
+  await addToAudit(request, "knowledge.changed", { base: request.params.name, change, document });
 }
 
 async function baseNameIn({ env, deployment, params: { name = "" } }: ApiRequest): Promise<string> {

@@ -55,6 +55,11 @@ export class KnowledgeStore {
     return row && withoutNull(row);
   }
 
+  passagesOf(document: string): string[] {
+    const query = "SELECT text FROM passages WHERE document = ? ORDER BY id";
+    return this.#exec<{ text: string }>(query, document).map(({ text }) => text);
+  }
+
   list(after: string, limit: number): Listed[] {
     const query = "SELECT id, title, url, hash FROM documents WHERE id > ? ORDER BY id LIMIT ?";
     return this.#exec<Listed>(query, after, limit).map(withoutNull);

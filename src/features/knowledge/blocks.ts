@@ -1,0 +1,98 @@
+// Reads a document as the headings, paragraphs, tables and code that a reader of it would see.
+
+import type { Links, Token } from "marked";
+import { lazy } from "../../util/lazy.ts";
+import { withoutGeneratorSyntax } from "./generator-syntax.ts";
+
+export const FORMATS = ["markdown", "html", "text"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export type Block =
+  | { type: "heading"; text: string; depth: number }
+  | { type: "prose" | "table" | "code"; text: string };
+
+const MOST_INDENTS = 8;
+
+const loadMarked = lazy(() => import("marked"));
+const loadHtml = lazy(() => import("./html/index.ts"));
+
+/** A block that begins with one of these is read as HTML. Any other tag may be a placeholder. */
+const HTML_BLOCK =
+  /^\s*<\/?(a|article|aside|blockquote|br|center|d[dlt]|details|div|figcaption|figure|h[1-6r]|iframe|img|[ou]l|p|picture|pre|script|section|span|style|summary|table|video)[\s/>]/;
+const CODE_OR_COMMENT =
+  /(```[\s\S]*?```|`[^`\n]+`|\\<)|<!--(?:(?!<!--)[\s\S])*?-->|(?<=\]\()data:[^)\s]+(?=\))/g;
+const CODE_OR_REFERENCE = /```[\s\S]*?```|`[^`\n]+`|\[([^[\]]+)\](?:\[([^[\]]*)\])?(?![(:])/g;
+
+/** `address` is where the document is published, against which the links in HTML are resolved. */
+export async function blocksOf(
+  written: string,
+  format: Format,
+  address?: string,
+): Promise<Block[]> {
+  const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  if (format === "text")
+    return text.split(/\n[^\S\n]*\n/).map((each) => ({ type: "prose", text: each }));
+  const { Lexer } = await loadMarked();
+  const fromHtml = async (html: string): Promise<Block[]> => {
+    const { markdown } = (await loadHtml()).readPage(html, address);
+    return new Lexer().blockTokens(markdown).flatMap((token) => blockOf(token, {}));
+  };
+  if (format === "html") return fromHtml(text);
+
+  const lexer = new Lexer();
+  const blocks: Block[][] = [];
+  // What is indented inside a component is its content, and not code.
+  const hasComponents = /^[ \t]*<\/[A-Z]/m.test(text);
+  const tokensOf = (markdown: string, depth = 0): Token[] =>
+    lexer.blockTokens(markdown).flatMap((token) => {
+      const isIndented = token.type === "code" && token.codeBlockStyle === "indented";
+      return hasComponents && isIndented && depth < MOST_INDENTS
+        ? tokensOf(token.text, depth + 1)
+        : token;
+    });
+  const tokens = tokensOf(withoutGeneratorSyntax(text));
+  for (const { token, isHtml } of withTablesJoined(tokens)) {
+    blocks.push(
+      isHtml ? await fromHtml(`<article>${token.raw}`) : blockOf(token, lexer.tokens.links),
+    );
+  }
+  return blocks.flat();
+}
+
+/** Markdown ends a block of HTML at an empty line, which would part a table's cells from their rows. */
+function withTablesJoined(tokens: Token[]): { token: Token; isHtml: boolean }[] {
+  const joined: { token: Token; isHtml: boolean }[] = [];
+  const lastEnd = tokens.findLastIndex(({ raw }) => raw.includes("</table>"));
+  let open: Token | undefined;
+  for (const [index, token] of tokens.entries()) {
+    const isHtml = token.type === "html" && HTML_BLOCK.test(token.raw);
+    if (open) open.raw += token.raw;
+    else joined.push({ token, isHtml });
+    if (token.raw.includes("</table>")) open = undefined;
+    else if (isHtml && index < lastEnd && token.raw.includes("<table")) open ??= token;
+  }
+  return joined;
+}
+
+function blockOf(token: Token, links: Links): Block[] {
+  const { type, raw } = token;
+  if (type === "code") return [{ type, text: raw }];
+  // A link's definition is shown where the link is, and a footnote's is shown as it stands.
+  if (type === "space" || type === "hr" || (type === "def" && !raw.includes("[^"))) return [];
+  const text = withLinks(
+    (type === "heading" ? token.text : raw).replace(CODE_OR_COMMENT, "$1"),
+    links,
+  ).trim();
+  if (!text) return [];
+  if (type === "heading") return [{ type, text, depth: token.depth }];
+  return [{ type: type === "table" ? "table" : "prose", text }];
+}
+
+/** A link's address is put beside its words, since its definition may fall in another passage. */
+function withLinks(text: string, links: Links): string {
+  return text.replace(CODE_OR_REFERENCE, (found, words?: string, name?: string) => {
+    const key = (name || words)?.toLowerCase();
+    const href = key && !key.startsWith("^") && links[key]?.href;
+    return href ? `[${words}](${href})` : found;
+  });
+}
