@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { suggest } from "../../src/expr/checker.ts";
 import type { JsonObject } from "../../src/util/json.ts";
 import { type Operation, operationsIn } from "../openapi/operations.ts";
-import { type Options, toolNameOf, toolOf } from "../openapi/tool.ts";
+import { type Options, toolOf } from "../openapi/tool.ts";
 import { brief, fail, note, print, table, write } from "../output.ts";
 
 export function importCommand(program: Command): void {
@@ -27,13 +27,16 @@ async function importOpenApi(
   names: string[],
   options: Omit<Options, "warn">,
 ): Promise<void> {
-  const operations = await operationsIn(file);
+  const skipped: string[] = [];
+  const operations = await operationsIn(file, (message) => skipped.push(`${message}.`));
+  // What has no tool belongs with the list, and would only be noise beside the tools that were named.
+  if (names.length === 0 || operations.length === 0) skipped.forEach(note);
   if (operations.length === 0) fail(`${file} has no operations.`);
   if (names.length === 0) {
     return print(
       table(
         operations.map((each) => [
-          toolNameOf(each),
+          each.name,
           each.method,
           brief(each.path, 80),
           brief(each.summary),
@@ -42,29 +45,27 @@ async function importOpenApi(
     );
   }
   const tools: JsonObject = {};
-  for (const operation of new Set(names.map((name) => find(name, operations)))) {
-    const name = toolNameOf(operation);
-    const free = Object.hasOwn(tools, name)
-      ? `${name.slice(0, 60)}_${Object.keys(tools).length + 1}`
-      : name;
-    tools[free] = toolOf(operation, {
-      ...options,
-      warn: (message) => note(`${free}: ${message}.`),
-    });
+  for (const operation of new Set(names.map((name) => find(name, operations, skipped)))) {
+    const warn = (message: string): void => note(`${operation.name}: ${message}.`);
+    tools[operation.name] = toolOf(operation, { ...options, warn });
   }
   write(stringify({ tools }, { lineWidth: 0, aliasDuplicateObjects: false }));
 }
 
-function find(name: string, operations: Operation[]): Operation {
-  const exact = operations.find(
+function find(name: string, operations: Operation[], skipped: string[]): Operation {
+  const exact = operations.filter(
     ({ id, method, path }) => id === name || `${method} ${path}` === name,
   );
-  const [found, other] = exact ? [exact] : operations.filter((each) => toolNameOf(each) === name);
-  if (other)
+  const [found, other] = exact.length > 0 ? exact : operations.filter((each) => each.name === name);
+  if (other) {
     fail(
       `Several operations are called "${name}". Name one as in "${other.method} ${other.path}".`,
     );
-  return (
-    found ?? fail(`There is no operation "${name}".${suggest(name, operations.map(toolNameOf))}`)
+  }
+  if (found) return found;
+  const hint = suggest(
+    name,
+    operations.map((each) => each.name),
   );
+  return fail([`There is no operation "${name}".${hint}`, ...skipped].join("\n"));
 }

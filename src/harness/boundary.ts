@@ -5,11 +5,19 @@ import { memoByObject } from "../util/memo.ts";
 import { textOf } from "../util/text.ts";
 import type { Surroundings } from "./model/endpoint.ts";
 import type { Env } from "./run-context.ts";
-import { isFromEnv, renderFields, renderFull, renderUrl } from "./url.ts";
+import { type Style, type Styling, styleOf } from "./styles.ts";
+import {
+  isFromEnv,
+  renderFields,
+  renderFull,
+  renderStyled,
+  renderUrl,
+  wholeExpressionOf,
+} from "./url.ts";
 import { secretNamesIn, unseal } from "./user-secrets.ts";
 
 /** A URL and its headers as a config writes them, with their templates not yet filled. */
-export interface Target {
+export interface Target extends Styling {
   method?: string;
   url: string;
   query?: JsonObject;
@@ -43,17 +51,23 @@ export function renderTarget(
   hosts?: string[],
   headerScope = scope,
 ): Result<{ url: URL; headers: Headers }> {
-  const filling = { scope, isWrite: !/GET|HEAD/.test(target.method ?? "POST") };
+  const { nested, styles } = target;
+  const filling = { scope, nested, styles, isWrite: !/GET|HEAD/.test(target.method ?? "POST") };
   const address = renderUrl(target.url, filling);
   if (!address.ok) return address;
   const url = address.value;
   if (!isAllowedHost(url, hosts)) return error(`the host ${url.host} is not among "hosts"`);
-  const query = renderFields(target.query ?? {}, filling);
+  const query = renderFields(target.query ?? {}, {
+    ...filling,
+    taken: [...url.searchParams.keys()],
+  });
   if (!query.ok) return query;
   if (query.value) url.search += `${url.search && "&"}${query.value}`;
 
   const fields = allOk(
-    Object.entries(target.headers).map((field) => renderHeader(field, headerScope)),
+    Object.entries(target.headers).map((field) =>
+      renderHeader(field, headerScope, styleOf(target, "headers", field[0])),
+    ),
   );
   if (!fields.ok) return fields;
   const headers = catching(() => new Headers(fields.value));
@@ -79,8 +93,16 @@ export function renderToolTarget(
 }
 
 /** `Headers` trims a value, which would then differ from the one that a rule has passed. */
-function renderHeader([name, template]: [string, string], scope: Scope): Result<[string, string]> {
-  const value = renderFull(template, scope);
+function renderHeader(
+  [name, template]: [string, string],
+  scope: Scope,
+  style: Style | undefined,
+): Result<[string, string]> {
+  const only = wholeExpressionOf(template);
+  const value =
+    style && only
+      ? renderStyled(only, scope, { name, style, place: "headers" })
+      : renderFull(template, scope);
   if (!value.ok) return value;
   const text = textOf(value.value);
   const wouldChange = text !== text.trim() && template === template.trim();

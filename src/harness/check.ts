@@ -1,11 +1,11 @@
 import { type Checker, USER_FIELDS, type Variables } from "../expr/checker.ts";
-import { splitTemplate } from "../expr/template.ts";
+import { expressionsIn, splitTemplate } from "../expr/template.ts";
 import { LIMITS } from "../util/limits.ts";
 import { isAllowedHost, RESERVED_ENV, type Target } from "./boundary.ts";
-import type { HarnessConfig, Model, ToolSettings } from "./config.ts";
+import type { HarnessConfig, Http, Model, ToolSettings } from "./config.ts";
 import { checkDefinitions, toolVariables } from "./definitions.ts";
 import { offeredName } from "./tool/mcp.ts";
-import { isFromEnv, PAST_ORIGIN } from "./url.ts";
+import { isFromEnv, nameInPath, PAST_ORIGIN } from "./url.ts";
 import { OWN_TOKEN } from "./user-secrets.ts";
 import { warnOfHeaders, warnOfHttp, warnOfTarget, warnOfTypedKey } from "./warnings.ts";
 
@@ -77,8 +77,9 @@ export function checkHarness(
     const variables = { ...toolVariables(name, config, names), ...ENV };
     if (http) checkTarget(http, config, here, variables, inHeaders);
     if (http) warnOfHttp(http, here);
+    if (http) checkStyles(http, here.at("styles"));
     here.at("body").template(http?.body, variables);
-    if (http?.body !== undefined && /GET|HEAD/.test(http.method)) {
+    if (http && (http.body ?? null) !== null && /GET|HEAD/.test(http.method)) {
       here.at("body").report(`a ${http.method} request has no body`);
     }
   }
@@ -97,6 +98,21 @@ export function checkHarness(
     check.at("groups", name, "instructions").template(group.instructions);
     for (const [index, tool] of group.tools.entries()) {
       check.at("groups", name, "tools", index).name("tool", tool, names.toolsAndAgents);
+    }
+  }
+}
+
+/** A style under a mistyped name would do nothing. A form's fields may be known only when it is sent. */
+function checkStyles({ url, query, headers, styles }: Http, check: Checker): void {
+  const inUrl = new URLSearchParams(url.replace(/\$\{.*?\}/g, "").split("?")[1]);
+  const known = {
+    path: expressionsIn(url).map(nameInPath),
+    query: [...inUrl.keys(), ...Object.keys(query ?? {})],
+    headers: Object.keys(headers),
+  };
+  for (const place of ["path", "query", "headers"] as const) {
+    for (const name of Object.keys(styles?.[place] ?? {})) {
+      check.at(place, name).name("parameter", name, new Set(known[place]));
     }
   }
 }

@@ -5,6 +5,7 @@ import { jsonObject, jsonValue } from "../expr/schema.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { ToolKeys } from "./hooks.ts";
 import { API_NAMES } from "./model/apis/index.ts";
+import { stylingSchema } from "./styles.ts";
 import type { Check } from "./tool/rules.ts";
 import type { Tool } from "./tool/tool.ts";
 
@@ -142,7 +143,8 @@ const httpSchema = z.strictObject({
     .optional()
     .describe("Added to the URL. An argument that is missing is left out."),
   headers: headersSchema.default({}),
-  body: jsonValue.optional(),
+  body: jsonValue.optional().describe("With null, the request has no body."),
+  ...stylingSchema.shape,
 });
 export type Http = z.infer<typeof httpSchema>;
 

@@ -9,8 +9,17 @@ import {
   splitTemplate,
   type TemplatePart,
 } from "../expr/template.ts";
-import { allOk, error, type Json, type JsonObject, ok, type Result } from "../util/json.ts";
+import {
+  allOk,
+  error,
+  isObject,
+  type Json,
+  type JsonObject,
+  ok,
+  type Result,
+} from "../util/json.ts";
 import { textOf } from "../util/text.ts";
+import { hasGap, type Style, type Styling, styled, styleOf } from "./styles.ts";
 
 export const PAST_ORIGIN = /^https?:\/\/[^/?#\\]+[/?#]/i;
 
@@ -18,11 +27,17 @@ export const isFromEnv = (expression: string): boolean =>
   referencesOf(expression).paths.every(([name]) => name === "env");
 
 /** What a template is filled from. */
-export interface Filling {
+export interface Filling extends Styling {
   scope: Scope;
   /** The request may change something, so it must not lose a filter that its caller gave. */
   isWrite?: boolean;
+  /** The fields are those of a form, and not of a query. */
+  isForm?: boolean;
+  /** The names of other parameters that the query or the form has, or may have. */
+  taken?: string[];
 }
+
+const placeOf = ({ isForm }: Filling): "body" | "query" => (isForm ? "body" : "query");
 
 /** Fills a URL. Only `env` may shape it: any other value is encoded, and stays in its place. */
 export function renderUrl(template: string, filling: Filling): Result<URL> {
@@ -35,7 +50,7 @@ export function renderUrl(template: string, filling: Filling): Result<URL> {
 
   const [address = []] = splitAt("#", parts.value);
   const [path = [], query] = splitAt("?", address, 2);
-  const segments = allOk(splitAt("/", path).map((each) => renderSegment(each, filling.scope)));
+  const segments = allOk(splitAt("/", path).map((each) => renderSegment(each, filling)));
   if (!segments.ok) return segments;
   const url = URL.parse(segments.value.join("/"));
   if (!url || !/^https?:$/.test(url.protocol)) return error("the URL is not an http or https one");
@@ -47,28 +62,62 @@ export function renderUrl(template: string, filling: Filling): Result<URL> {
 
 /** Fills a query or a form that is written as `a=…&b=…`. */
 export function renderParameters(parts: TemplatePart[], filling: Filling): Result<string> {
-  const parameters = allOk(splitAt("&", parts).map((each) => renderParameter(each, filling)));
+  const written = splitAt("&", parts);
+  const taken = written.map(nameIn);
+  const parameters = allOk(written.map((each) => renderParameter(each, { ...filling, taken })));
   return parameters.ok ? ok(parameters.value.flat().join("&")) : parameters;
 }
 
+const nameIn = ([first]: TemplatePart[]): string =>
+  [...new URLSearchParams(textIn(first)).keys()].join();
+
 /** Fills a query or a form that is written as a map of templates. */
 export function renderFields(fields: JsonObject, filling: Filling): Result<string> {
-  const values = allOk(
-    Object.entries(fields).map(([name, template]): Result<[string, Json]> => {
-      const value = renderField(template, filling.scope);
-      return value.ok ? ok([name, value.value]) : value;
-    }),
+  const values = renderEach(fields, (template, name) =>
+    renderField(template, filling.scope, isSpread(styleOf(filling, placeOf(filling), name))),
   );
-  return values.ok ? encodeFields(Object.fromEntries(values.value), filling) : values;
+  const taken = [...Object.keys(fields), ...(filling.taken ?? [])];
+  return values.ok ? encodeFields(values.value, { ...filling, taken }) : values;
+}
+
+/** Whether a style writes a value's parts one by one, so that a part with no value would vanish. */
+const isSpread = (style: Style | undefined): boolean => Boolean(style && style.style !== "json");
+
+/** Fills each template of a map, and leaves out those that have no value. */
+function renderEach(
+  fields: JsonObject,
+  fill: (template: Json, name: string) => Result<Json>,
+): Result<JsonObject> {
+  const entries: [string, Json][] = [];
+  for (const [name, template] of Object.entries(fields)) {
+    const value = fill(template, name);
+    if (!value.ok) return value;
+    if (value.value !== null) entries.push([name, value.value]);
+  }
+  return ok(Object.fromEntries(entries));
 }
 
 /** A field with anything beside its value, such as the user's id or a fixed filter, is never left out. */
-function renderField(template: Json, scope: Scope): Result<Json> {
-  if (Array.isArray(template)) return allOk(template.map((item) => renderFull(item, scope)));
-  const [only] =
-    typeof template === "string" && isWholeValue(template) ? expressionsIn(template) : [];
-  return only === undefined ? renderFull(template, scope) : parameterValue(only, scope);
+function renderField(template: Json, scope: Scope, isDeep: boolean): Result<Json> {
+  const inner = (each: Json): Result<Json> => renderField(each, scope, isDeep);
+  if (Array.isArray(template)) {
+    return allOk(
+      template.map((item) =>
+        isDeep && typeof item === "object" ? inner(item) : renderFull(item, scope),
+      ),
+    );
+  }
+  if (isDeep && isObject(template)) {
+    const map = renderEach(template, inner);
+    return map.ok && Object.keys(map.value).length === 0 ? ok(null) : map;
+  }
+  const only = wholeExpressionOf(template);
+  return only === undefined ? renderFull(template, scope) : parameterValue(only, scope, isDeep);
 }
+
+/** The expression of a template that is one `${…}` and nothing else. */
+export const wholeExpressionOf = (template: Json): string | undefined =>
+  typeof template === "string" && isWholeValue(template) ? expressionsIn(template)[0] : undefined;
 
 /** Fills a template in whose text no value may be null, since that would be sent as a word. */
 export function renderFull(template: Json, scope: Scope): Result<Json> {
@@ -86,25 +135,46 @@ function requiredValue(expression: string, scope: Scope): Result<Json> {
  * The one value of a parameter, or null to leave the parameter out. Only an argument can do that: a
  * claim that is null or an empty list must not lift the filter that it was to be.
  */
-function parameterValue(expression: string, scope: Scope): Result<Json> {
+function parameterValue(expression: string, scope: Scope, isDeep: boolean): Result<Json> {
   if (isAbsentArgument(expression, scope)) return ok(null);
   const readsArguments = referencesOf(expression).paths.some(([name]) => name === "args");
   if (readsArguments) return evaluate(expression, scope);
   const value = requiredValue(expression, scope);
   const isEmpty = value.ok && Array.isArray(value.value) && value.value.length === 0;
-  return isEmpty ? error(`${expression} is an empty list`) : value;
+  if (isEmpty) return error(`${expression} is an empty list`);
+  return isDeep && value.ok && hasGap(value.value) ? gapIn(expression) : value;
 }
 
-/** A list repeats its key, and null leaves it out. */
+const gapIn = (name: string): Result<never> =>
+  error(`${name} has null, an empty list or an empty map, which would be left out`);
+
+/** Null leaves a field out. Unless the field has a style, a list repeats its key. */
 export function encodeFields(fields: JsonObject, filling: Filling): Result<string> {
-  const pairs = new URLSearchParams();
-  for (const [name, value] of Object.entries(fields)) {
-    const key = sendableText("a parameter's name", name);
-    const texts = key.ok ? textsOf(name, value, filling) : key;
-    if (!texts.ok) return texts;
-    for (const text of texts.value) pairs.append(name, text);
-  }
-  return ok(pairs.toString());
+  const taken = [...Object.keys(fields), ...(filling.taken ?? [])];
+  const pairs = allOk(
+    Object.entries(fields).map(([name, value]): Result<string> => {
+      const style = styleOf(filling, placeOf(filling), name);
+      if (style) return encodeStyled(name, value, style, { ...filling, taken });
+      const key = sendableText("a parameter's name", name);
+      const texts = key.ok ? textsOf(name, value, filling) : key;
+      if (!texts.ok) return texts;
+      return ok(new URLSearchParams(texts.value.map((text) => [name, text])).toString());
+    }),
+  );
+  return pairs.ok ? ok(pairs.value.filter(Boolean).join("&")) : pairs;
+}
+
+function encodeStyled(name: string, value: Json, style: Style, filling: Filling): Result<string> {
+  if (value === null) return ok("");
+  if ((filling.isWrite || filling.isForm) && isSpread(style) && hasGap(value)) return gapIn(name);
+  const text = styled(name, value, style, placeOf(filling));
+  if (!text.ok || !isObject(value)) return text;
+  // The keys of an exploded map become parameters, so one could pass for the user's id or a fixed filter.
+  const keys = [...new URLSearchParams(text.value).keys()];
+  const clash = filling.taken?.find(
+    (other) => other !== name && keys.some((key) => key === other || key.startsWith(`${other}[`)),
+  );
+  return clash ? error(`${name} would also set the parameter ${clash}`) : text;
 }
 
 /** A value as text that can be sent. UTF-8 has no form for half of a surrogate pair. */
@@ -150,8 +220,8 @@ function splitAt(separator: string, parts: TemplatePart[], most = Infinity): Tem
 }
 
 /** A segment that vanished or climbed would name another resource, such as the whole collection. */
-function renderSegment(parts: TemplatePart[], scope: Scope): Result<string> {
-  const texts = allOk(parts.map((part) => encodePart(part, scope)));
+function renderSegment(parts: TemplatePart[], filling: Filling): Result<string> {
+  const texts = allOk(parts.map((part) => encodeInPath(part, filling)));
   if (!texts.ok) return texts;
   const segment = texts.value.join("");
   if (/^(\.|%2e){1,2}$/i.test(segment)) {
@@ -163,6 +233,30 @@ function renderSegment(parts: TemplatePart[], scope: Scope): Result<string> {
     return error(`${first.expression} is empty, and a part of the URL's path cannot be`);
   }
   return ok(segment);
+}
+
+/** A value in a path goes by the last name in its expression, as `ids` in `args.ids`. */
+export const nameInPath = (expression: string): string =>
+  referencesOf(expression).paths[0]?.at(-1) ?? "";
+
+function encodeInPath(part: TemplatePart, filling: Filling): Result<string> {
+  if ("text" in part) return ok(part.text);
+  const name = nameInPath(part.expression);
+  const style = styleOf(filling, "path", name);
+  if (!style) return encodePart(part, filling.scope);
+  return renderStyled(part.expression, filling.scope, { name, style, place: "path" });
+}
+
+/** Fills a place that cannot be left out, which is a part of a path or a header. */
+export function renderStyled(
+  expression: string,
+  scope: Scope,
+  { name, style, place }: { name: string; style: Style; place: "path" | "headers" },
+): Result<string> {
+  const value = requiredValue(expression, scope);
+  if (!value.ok) return value;
+  if (isSpread(style) && hasGap(value.value)) return gapIn(expression);
+  return styled(name, value.value, style, place);
 }
 
 function encodePart(part: TemplatePart, scope: Scope): Result<string> {
@@ -180,11 +274,17 @@ function renderParameter(parts: TemplatePart[], filling: Filling): Result<string
     const texts = allOk(parts.map((part) => encodePart(part, filling.scope)));
     return texts.ok ? ok([texts.value.join("")].filter(Boolean)) : texts;
   }
-  const value = parameterValue(only.expression, filling.scope);
+  const isAlone = parts.at(-1) === only && /^[^=]*=?$/.test(parts.map(textIn).join(""));
+  const name = nameIn(parts);
+  const style = isAlone && name ? styleOf(filling, placeOf(filling), name) : undefined;
+  const value = parameterValue(only.expression, filling.scope, isSpread(style));
   if (!value.ok) return value;
+  if (style) {
+    const text = encodeStyled(name, value.value, style, filling);
+    return text.ok ? ok([text.value].filter(Boolean)) : text;
+  }
   const texts = textsOf(only.expression, value.value, filling);
   if (!texts.ok) return texts;
-  const isAlone = parts.at(-1) === only && /^[^=]*=?$/.test(parts.map(textIn).join(""));
   if (texts.value.length === 0 && !isAlone) {
     return error(`${only.expression} has no value, and its parameter has other text too`);
   }

@@ -29,6 +29,9 @@ export interface ApiRequest<Body = unknown, Query = unknown> {
   query: Query;
 }
 
+export type RequestHeader =
+  "Idempotency-Key" | "If-Match" | "Last-Event-ID" | "traceparent" | "X-Chat-Id" | "X-Chat-Task";
+
 export interface Route<Body, Query> {
   /** The method and the path, as in `POST /v1/tasks/{id}/cancel`. */
   on: `${"GET" | "POST" | "PUT" | "DELETE"} /${string}`;
@@ -47,6 +50,8 @@ export interface Route<Body, Query> {
   /** Where the body holds what a user wrote, which `redactInput` masks. */
   usersWords?(body: JsonObject, caller: Caller): ReturnType<Places>;
   query?: z.ZodType<Query> & z.ZodObject;
+  /** The headers that it reads, besides those that say who is calling. */
+  headers?: RequestHeader[];
   /** It gives a list, so it refuses a query parameter that it does not know, which may be a mistyped filter. */
   isList?: true;
   status?: 101 | 200 | 201 | 202 | 204;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { addressIn } from "../../cli/deploy/wrangler.ts";
 import { operationsIn } from "../../cli/openapi/operations.ts";
-import { toolNameOf, toolOf } from "../../cli/openapi/tool.ts";
+import { toolOf } from "../../cli/openapi/tool.ts";
 import { test as served } from "../support/chats.ts";
 import { folder, troika } from "../support/cli.ts";
 import { call, clerk, expect, test } from "../support/index.ts";
@@ -85,11 +85,15 @@ test("imported tools make the requests that the document describes", async ({ ri
 
 served("every operation of our own document becomes a valid tool", async ({ shop: { admin } }) => {
   const root = folder({ "own.json": await admin.ok("GET", "/openapi.json") });
-  const operations = await operationsIn(join(root, "own.json"));
+  const operations = await operationsIn(join(root, "own.json"), () => {});
   const tools = Object.fromEntries(
-    operations.map((each) => [toolNameOf(each), toolOf(each, { warn() {} })]),
+    operations.map((each) => [each.name, toolOf(each, { warn() {} })]),
   );
-  expect(Object.keys(tools)).toHaveLength(operations.length);
+  expect(new Set(operations.map(({ id }) => id)).size).toBe(operations.length);
+  const start = operations.find(({ id }) => id === "postTasks");
+  expect(start.parameters.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["Troika-User", "Idempotency-Key"]),
+  );
   expect(
     (await admin.ok("POST", "/v1/config/check", { yaml: stringify({ tools }) })).issues,
   ).toEqual([]);

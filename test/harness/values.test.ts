@@ -121,6 +121,66 @@ test.for([
   expect(sent).toMatchObject(expected);
 });
 
+describe.for([
+  ["a URL's query", (value) => ({ path: `?v=${value}` })],
+  ["http.query", (v) => ({ query: { v } })],
+  ["a form that is text", (value) => ({ headers: FORM, body: `v=${value}` })],
+  ["a form that is a map", (v) => ({ headers: FORM, body: { v } })],
+  ["a form of the arguments", () => ({ headers: FORM })],
+])("with nested: brackets, in %s", ([, http]) => {
+  const sendAs = (rig, v) => send(rig, { v }, { ...http("${args.v}"), nested: "brackets" });
+
+  test("maps and lists go in brackets", async ({ rig }) => {
+    const [{ path, body }] = (await sendAs(rig, { items: [{ id: 7 }], paid: false })).sent;
+    expect(decodeURIComponent(path.slice(1) || body)).toBe("v[items][0][id]=7&v[paid]=false");
+  });
+
+  test.for([
+    [{ "a][b": 1 }, "square bracket"],
+    [{ "": 1 }, "is empty"],
+    [{ a: [] }, "would be left out"],
+    [{ a: null }, "would be left out"],
+    [{ a: "\ud83d" }, "half of a character"],
+  ])("a write of %j is refused", async ([value, cause], { rig }) => {
+    const { sent, told } = await sendAs(rig, value);
+    expect([sent, told]).toEqual([[], expect.stringContaining(cause)]);
+  });
+});
+
+test.for([
+  [{ me: "${user.id}", status: "${args.status}" }, [{ path: "?f%5Bme%5D=ann" }]],
+  [{ org: "${user.claims.org}" }, []],
+  [[{ teams: "${user.claims.teams}" }], []],
+  ["${user.claims}", []],
+])("in brackets, only an argument can be missing from %j", async ([f, expected], { rig }) => {
+  const { sent } = await send(rig, {}, { method: "GET", query: { f }, nested: "brackets" });
+  expect(sent).toMatchObject(expected);
+});
+
+test.for([
+  [{ query: { me: "${user.id}", f: "${args.f}" } }, "me"],
+  [{ path: "?me=${user.id}", query: { f: "${args.f}" } }, "me[0]"],
+  [{ path: "?me=${user.id}&f=${args.f}" }, "me"],
+  [{ query: { me: "${args.me}", f: "${args.f}" } }, "me"],
+])("an exploded map cannot set another parameter of %j", async ([http, key], { rig }) => {
+  const styles = { query: { f: { style: "form" } } };
+  const { sent, told } = await send(rig, { f: { [key]: "bob" } }, { ...http, styles });
+  expect([sent, told]).toEqual([[], expect.stringContaining("would also set the parameter me")]);
+});
+
+test("a style under a mistyped name is reported", async ({ rig }) => {
+  const http = { query: { tags: "${args.tags}" }, styles: { query: { tag: { style: "form" } } } };
+  await expect(send(rig, {}, http)).rejects.toThrow('Did you mean "tags"?');
+});
+
+test.for([
+  [null, ""],
+  ["${args.note}", ""],
+  ["${null}", null],
+])("the body %j is sent as %j", async ([template, body], { rig }) => {
+  expect((await send(rig, {}, { body: template })).sent).toEqual([{ path: "", body }]);
+});
+
 test("a form's key that cannot be encoded is not sent as another", async ({ rig }) => {
   expect((await send(rig, { "\ud83d": 1 }, { headers: FORM })).sent).toEqual([]);
 });

@@ -7,7 +7,7 @@ import type { Http } from "../config.ts";
 import type { Env } from "../run-context.ts";
 import { secretsOf } from "../secrets.ts";
 import { TooLarge } from "../transport.ts";
-import { renderBody } from "./request-body.ts";
+import { isNoBody, renderBody } from "./request-body.ts";
 import { readBody } from "./response-body.ts";
 import { toolScope } from "./scope.ts";
 import type { Remote, Sending, Verdict } from "./tool.ts";
@@ -41,9 +41,15 @@ function requestOf(http: Http, sending: Sending): Result<RequestInit & { url: UR
 
   const { method } = http;
   if (method === "GET" || method === "HEAD") return ok({ url, method, headers });
+  const { body: template = "${args}", nested, styles } = http;
+  if (isNoBody(template, scope)) {
+    // Some services refuse a request that says it is JSON and is empty.
+    headers.delete("content-type");
+    return ok({ url, method, headers });
+  }
   const type = headers.get("content-type") ?? "application/json";
   headers.set("content-type", type);
-  const body = renderBody(http.body === undefined ? "${args}" : http.body, type, scope);
+  const body = renderBody(template, type, { scope, nested, styles, isForm: true });
   return body.ok ? ok({ url, method, headers, body: body.value }) : body;
 }
 

@@ -1,25 +1,40 @@
 // How a value goes into a request's body: escaped for the body's content type, or not at all.
 
 import { evaluate, type Scope } from "../../expr/expression.ts";
+import { isAbsentArgument } from "../../expr/references.ts";
 import { isWholeValue, render, splitTemplate, type TemplatePart } from "../../expr/template.ts";
 import { error, isObject, type Json, ok, parseJson, type Result } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
-import { encodeFields, renderFields, renderParameters, sendableText } from "../url.ts";
+import {
+  encodeFields,
+  type Filling,
+  renderFields,
+  renderParameters,
+  sendableText,
+  wholeExpressionOf,
+} from "../url.ts";
 
 const FORM = /x-www-form-urlencoded/i;
 const XML = /xml|html/i;
 const JSON_TYPE = /json/i;
 
+/** A body is left out if it is null, or if it is nothing but an argument that was not given. */
+export function isNoBody(template: Json, scope: Scope): boolean {
+  const only = wholeExpressionOf(template);
+  return template === null || (only !== undefined && isAbsentArgument(only, scope));
+}
+
 /** Fills a body. `type` is the value of its Content-Type header. */
-export function renderBody(template: Json, type: string, scope: Scope): Result<string> {
+export function renderBody(template: Json, type: string, filling: Filling): Result<string> {
+  const { scope } = filling;
   if (typeof template === "string" && !isWholeValue(template)) {
     const parts = splitTemplate(template);
-    return parts.ok ? renderWrittenOut(parts.value, type, scope) : parts;
+    return parts.ok ? renderWrittenOut(parts.value, type, filling) : parts;
   }
-  if (FORM.test(type) && isObject(template)) return renderFields(template, { scope });
+  if (FORM.test(type) && isObject(template)) return renderFields(template, filling);
   const value = render(template, scope);
   if (!value.ok) return value;
-  if (FORM.test(type) && isObject(value.value)) return encodeFields(value.value, { scope });
+  if (FORM.test(type) && isObject(value.value)) return encodeFields(value.value, filling);
   return JSON_TYPE.test(type)
     ? ok(JSON.stringify(value.value))
     : sendableText("the body", value.value);
@@ -33,11 +48,12 @@ export const looksLikeJson = ([first]: TemplatePart[]): boolean =>
 export const isValidJsonWithHoles = (parts: TemplatePart[]): boolean =>
   parseJson(parts.map((part) => ("text" in part ? part.text : "0")).join("")).ok;
 
-function renderWrittenOut(parts: TemplatePart[], type: string, scope: Scope): Result<string> {
+function renderWrittenOut(parts: TemplatePart[], type: string, filling: Filling): Result<string> {
+  const { scope } = filling;
   if (looksLikeJson(parts) && (JSON_TYPE.test(type) || isValidJsonWithHoles(parts))) {
     return fill(parts, scope, forJson);
   }
-  if (FORM.test(type)) return renderParameters(parts, { scope });
+  if (FORM.test(type)) return renderParameters(parts, filling);
   if (XML.test(type)) return fill(parts, scope, forXml);
   const text = fill(parts, scope, forText(/boundary="?([^";]+)/i.exec(type)?.[1]));
   return text.ok && JSON_TYPE.test(type) ? ok(JSON.stringify(text.value)) : text;

@@ -43,6 +43,7 @@ export function agUiRoutes(app: App): void {
   route(app, {
     on: "POST /v1/ag-ui/{agent}",
     summary: "Chats in AG-UI. A run with nothing new brings the client up to date",
+    headers: ["traceparent"],
     body: bodySchema,
     files: inMessages,
     usersWords: wordsInMessages,

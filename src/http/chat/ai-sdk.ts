@@ -41,6 +41,7 @@ export function aiSdkRoutes(app: App): void {
   route(app, {
     on: "POST /v1/ai-sdk/{agent}",
     summary: "Chats in the AI SDK's UI message stream",
+    headers: ["traceparent"],
     body: bodySchema,
     files: inMessages,
     usersWords: wordsInMessages,

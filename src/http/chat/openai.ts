@@ -49,6 +49,7 @@ export function openAiRoutes(app: App): void {
     on: "POST /v1/chat/completions",
     summary:
       "Chats in OpenAI's protocol. X-Chat-Id names a chat, and X-Chat-Task marks a side call",
+    headers: ["Idempotency-Key", "X-Chat-Id", "X-Chat-Task", "traceparent"],
     body: bodySchema,
     files: inMessages,
     usersWords: wordsInMessages,

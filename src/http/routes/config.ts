@@ -47,6 +47,7 @@ export function configRoutes(app: App): void {
   route(app, {
     on: "PUT /v1/config",
     summary: "Replaces the config. With If-Match, only if that version is current",
+    headers: ["If-Match"],
     role: "admin",
     body: jsonObject,
     yaml: true,
@@ -148,6 +149,7 @@ export function configRoutes(app: App): void {
   route(app, {
     on: "POST /v1/config/rollback",
     summary: "Makes an earlier version current again, as a new one. The default is the one before",
+    headers: ["If-Match"],
     role: "admin",
     body: versionSchema.partial().strict().prefault({}),
     answer: changeSchema,

@@ -30,6 +30,7 @@ export function deskRoutes(app: App): void {
   route(app, {
     on: "POST /v1/tasks/{id}/replies",
     summary: "Says something to the task's user, or leaves a note for colleagues",
+    headers: ["Idempotency-Key"],
     role: "staff",
     body: z
       .strictObject({

@@ -36,6 +36,7 @@ export function journalRoutes(app: App): void {
   route(app, {
     on: "GET /v1/tasks/{id}/events",
     summary: "Gets a task's events, or streams them with Accept: text/event-stream",
+    headers: ["Last-Event-ID"],
     isList: true,
     query: z.object({ after: seqSchema.default(0) }),
     answer: z.object({
@@ -143,6 +144,7 @@ export function journalRoutes(app: App): void {
   route(app, {
     on: "POST /v1/tasks/{id}/fork",
     summary: "Copies a task up to an event, and lets the copy go on",
+    headers: ["Idempotency-Key", "traceparent"],
     role: "staff",
     body: z.strictObject({
       seq: z.int().positive(),

@@ -64,6 +64,7 @@ export function operationRoutes(app: App): void {
   route(app, {
     on: "POST /v1/trials",
     summary: "Starts a task under a config of its own, as a user who cannot see it",
+    headers: ["traceparent"],
     role: "admin",
     body: grantSchema.pick({ claims: true }).extend({
       permissions: grantSchema.shape.permissions.or(z.literal("all")).default([]),

@@ -32,6 +32,7 @@ export function scheduleRoutes(app: App): void {
   route(app, {
     on: "POST /v1/schedules/{name}/run",
     summary: "Starts a schedule's task now",
+    headers: ["Idempotency-Key"],
     role: "staff",
     status: 201,
     answer: summarySchema,

@@ -44,6 +44,7 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "POST /v1/tasks",
     summary: "Starts a task",
+    headers: ["Idempotency-Key", "traceparent"],
     body: z.strictObject({
       agent: z.string(),
       input: jsonValue,
@@ -121,6 +122,7 @@ export function taskRoutes(app: App): void {
   route(app, {
     on: "POST /v1/tasks/{id}/messages",
     summary: "Starts the next turn, or answers the user's open ask",
+    headers: ["Idempotency-Key"],
     body: z.strictObject({
       input: jsonValue,
       files: filesSchema,
