@@ -25,7 +25,7 @@ export function importCommand(program: Command): void {
 async function importOpenApi(
   file: string,
   names: string[],
-  options: Omit<Options, "warn">,
+  options: Pick<Options, "baseUrl" | "bearer">,
 ): Promise<void> {
   const skipped: string[] = [];
   const operations = await operationsIn(file, (message) => skipped.push(`${message}.`));
@@ -45,11 +45,13 @@ async function importOpenApi(
     );
   }
   const tools: JsonObject = {};
+  const credentials: JsonObject = {};
   for (const operation of new Set(names.map((name) => find(name, operations, skipped)))) {
     const warn = (message: string): void => note(`${operation.name}: ${message}.`);
-    tools[operation.name] = toolOf(operation, { ...options, warn });
+    tools[operation.name] = toolOf(operation, { ...options, credentials, warn });
   }
-  write(stringify({ tools }, { lineWidth: 0, aliasDuplicateObjects: false }));
+  const config = Object.keys(credentials).length > 0 ? { credentials, tools } : { tools };
+  write(stringify(config, { lineWidth: 0, aliasDuplicateObjects: false }));
 }
 
 function find(name: string, operations: Operation[], skipped: string[]): Operation {

@@ -8,6 +8,7 @@ import { plainSchema } from "./schema.ts";
 /** The arguments so far, and the parts of the request that use them. */
 export interface Draft {
   operation: Operation;
+  baseUrl: string;
   warn: Warn;
   properties: JsonObject;
   required: string[];

@@ -19,6 +19,7 @@ export function toolOf(operation: Operation, options: Options): JsonObject {
   const { method, path, summary, id } = operation;
   const draft: Draft = {
     operation,
+    baseUrl: baseUrlOf(operation, options),
     warn: options.warn,
     properties: {},
     required: [],
@@ -27,12 +28,12 @@ export function toolOf(operation: Operation, options: Options): JsonObject {
     headers: {},
     styles: [],
   };
-  const baseUrl = baseUrlOf(operation, options);
+
   addSecurity(draft, options);
   addParameters(draft);
   if (operation.body) addBody(operation.body, draft);
 
-  const { properties, required, query, headers, body } = draft;
+  const { baseUrl, properties, required, query, headers, body } = draft;
   const filledPath = path
     .replace(/^(?!\/)/, "/")
     .replace(

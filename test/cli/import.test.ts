@@ -83,11 +83,41 @@ test("imported tools make the requests that the document describes", async ({ ri
   ]);
 });
 
+test("tools of a clientCredentials flow share a token that has all their scopes", async ({
+  rig,
+}) => {
+  const api = rig.service({ access_token: "token-of-crm", token_type: "Bearer", expires_in: 600 });
+  const needing = (scope) => ({ get: { security: [{ "Shop CRM": [scope] }] } });
+  const flows = { clientCredentials: { tokenUrl: "oauth/token", scopes: {} } };
+  const cwd = folder({
+    "api.json": {
+      openapi: "3.1.0",
+      servers: [{ url: api.url }],
+      paths: { "/orders": needing("orders"), "/notes": needing("notes") },
+      components: { securitySchemes: { "Shop CRM": { type: "oauth2", flows } } },
+    },
+  });
+  const { out } = await troika(["import", "openapi", "api.json", "get_orders", "get_notes"], {
+    cwd,
+  });
+  const { credentials, tools } = parse(out);
+  Object.assign(rig.env, { SHOP_CRM_CLIENT_ID: "troika", SHOP_CRM_CLIENT_SECRET: "hush" });
+  rig.configure({ credentials, ...clerk(rig.model([call("get_notes"), "Done."]), tools) });
+  await rig.run("clerk");
+
+  const [grant, request] = api.calls;
+  expect([grant.url, new URLSearchParams(grant.body).get("scope")]).toEqual([
+    `${api.url}/oauth/token`,
+    "orders notes",
+  ]);
+  expect(request.headers.get("authorization")).toBe("Bearer token-of-crm");
+});
+
 served("every operation of our own document becomes a valid tool", async ({ shop: { admin } }) => {
   const root = folder({ "own.json": await admin.ok("GET", "/openapi.json") });
   const operations = await operationsIn(join(root, "own.json"), () => {});
   const tools = Object.fromEntries(
-    operations.map((each) => [each.name, toolOf(each, { warn() {} })]),
+    operations.map((each) => [each.name, toolOf(each, { credentials: {}, warn() {} })]),
   );
   expect(new Set(operations.map(({ id }) => id)).size).toBe(operations.length);
   const start = operations.find(({ id }) => id === "postTasks");

@@ -22,7 +22,7 @@ export async function imported(rig, route, operation, document = {}) {
   const service = rig.service({});
   const bearer = document.security ? undefined : "KEY";
   const warn = (each) => warnings.push(each);
-  const tool = toolOf(operations[0], { baseUrl: service.url, bearer, warn });
+  const tool = toolOf(operations[0], { baseUrl: service.url, bearer, credentials: {}, warn });
   let reply;
   const main = rig.model(({ results }) => results[0] ?? reply);
   rig.env.KEY = "hush";
