@@ -42,6 +42,11 @@ test.for([
     "Invoice?\n\nYes.\n\nMore.",
   ],
   [
+    "plain buttons open the panels after them",
+    "<p><button>A</button><button>B</button></p><p hidden>One</p><p hidden>1<sup>1</sup>/<sub>2</sub></p>",
+    "A B\n\nOne\n\n1 1/2",
+  ],
+  [
     "each panel has its tab's name",
     "<ul role=tablist><li role=tab>iOS<li role=tab>Android</ul><div><div role=tabpanel>Swipe.</div><div role=tabpanel hidden>Tap.</div></div>",
     "**iOS**\n\nSwipe.\n\n**Android**\n\nTap.",

@@ -20,7 +20,7 @@ const loadHtml = lazy(() => import("./html/index.ts"));
 const HTML_BLOCK =
   /^\s*<\/?(a|article|aside|blockquote|br|center|d[dlt]|details|div|figcaption|figure|h[1-6r]|iframe|img|[ou]l|p|picture|pre|script|section|span|style|summary|table|video)[\s/>]/;
 const CODE_OR_COMMENT =
-  /(```[\s\S]*?```|`[^`\n]+`|\\<)|<!--(?:(?!<!--)[\s\S])*?-->|(?<=\]\()data:[^)\s]+(?=\))/g;
+  /(```[\s\S]*?```|`[^`\n]+`|\\<)|<!--(?:(?!<!--)[\s\S])*?-->|<(script|style)\b[^<>]*>[^<]*<\/\2>|(?<=\]\()data:[^)\s]+(?=\))/g;
 const CODE_OR_REFERENCE = /```[\s\S]*?```|`[^`\n]+`|\[([^[\]]+)\](?:\[([^[\]]*)\])?(?![(:])/g;
 
 /** `address` is where the document is published, against which the links in HTML are resolved. */

@@ -26,12 +26,19 @@ export function contentOf(page: Root): Element {
 
   function prune(parent: Element, isInArticle: boolean): Element {
     const dropped = new Set<unknown>();
-    let previous: Element | undefined;
-    for (const child of childrenOf(parent)) {
-      const isUnseen = isHidden(child) && !canUnfold(child, parent, previous, opened);
-      if (isUnseen || isFurniture(child, isInArticle)) dropped.add(child);
-      else prune(child, isInArticle || ARTICLES.has(child.tagName));
-      previous = child;
+    // A toggle that names no target is taken to open one hidden element after it.
+    let toggles = 0;
+    const children = childrenOf(parent);
+    const hasHidden = children.some(isHidden);
+    for (const child of children) {
+      const isUnseen = isHidden(child) && toggles === 0 && !isPanel(child, parent, opened);
+      if (isHidden(child)) toggles = Math.max(toggles - 1, 0);
+      if (isUnseen || isFurniture(child, isInArticle)) {
+        dropped.add(child);
+        continue;
+      }
+      prune(child, isInArticle || ARTICLES.has(child.tagName));
+      if (hasHidden) toggles += togglesIn(child);
     }
     parent.children = parent.children.filter((child) => !dropped.has(child));
     return parent;
@@ -47,6 +54,9 @@ function isFurniture(each: Element, isInArticle: boolean): boolean {
   const { tagName } = each;
   const classes = attributeOf(each, "className");
   if (NEVER_SHOWN.has(tagName) || /\blinenos\b/.test(classes)) return true;
+  // A font draws such an icon from its name, which no reader sees.
+  if (/material-(icons|symbols)/.test(classes) && each.properties.ariaHidden === "true")
+    return true;
   if (tagName === "button") return /^copy( code| to clipboard)?$/i.test(wordsIn(each));
   if (tagName === "nav" || hasRole(each, "navigation", "search"))
     return !elementsIn(each).some((inner) => hasRole(inner, "tab"));
@@ -69,24 +79,21 @@ function idsOpenedBy(control: Element): string[] {
 }
 
 /** No script is run, so a hidden element counts as folded if anything suggests a way to open it. */
-function canUnfold(
-  hidden: Element,
-  parent: Element,
-  previous: Element | undefined,
-  opened: Set<string>,
-): boolean {
+function isPanel(hidden: Element, parent: Element, opened: Set<string>): boolean {
   return (
     opened.has(attributeOf(hidden, "id")) ||
     hidden.properties.hidden === "until-found" ||
-    hidden.tagName === "dd" ||
     hasRole(hidden, "tabpanel", "region") ||
-    [hidden, parent].some((each) => FOLDING_CLASS.test(attributeOf(each, "className"))) ||
-    (previous !== undefined && [previous, ...elementsIn(previous)].some(isToggle))
+    [hidden, parent].some((each) => FOLDING_CLASS.test(attributeOf(each, "className")))
   );
 }
 
+const togglesIn = (each: Element): number =>
+  isToggle(each) ? 1 : childrenOf(each).reduce((sum, child) => sum + togglesIn(child), 0);
+
+/** A script often makes a heading open what is under it, though not the page's own title. */
 const isToggle = (each: Element): boolean =>
   TOGGLES.has(each.tagName) ||
   hasRole(each, "button", "tab") ||
   ["ariaExpanded", "onClick"].some((name) => name in each.properties) ||
-  (isHeading(each) && /[?？؟]$/.test(wordsIn(each)));
+  (isHeading(each) && each.tagName !== "h1");

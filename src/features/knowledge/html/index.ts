@@ -19,7 +19,7 @@ export interface Page {
 const WRITING: Options = {
   bullet: "-",
   handlers: {
-    text: ({ value }) => value.replace(/<(?=[a-z!/?])|^(?=#+\s|```|~~~)/gim, "\\$&"),
+    text: ({ value }) => value.replace(/<(?=[a-z!/?])|^(?=#+\s|```|~~~|[-=]{2,}$)/gim, "\\$&"),
     break: () => "\n",
     delete: (node, _parent, state, info) => `~~${state.containerPhrasing(node, info)}~~`,
     strong: (node, _parent, state, info) => `**${state.containerPhrasing(node, info).trim()}**`,

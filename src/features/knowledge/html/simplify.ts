@@ -33,6 +33,10 @@ export function simplify(parent: Element, address?: string): Element {
     if (child.type === "text" || child.tagName === "pre") return child;
     if (child.tagName === "svg") return nameOf(child) ? spaced([text(nameOf(child))]) : [];
     if (child.tagName === "table" && isLayout(child)) unlay(child);
+    const next = siblings[index + 1];
+    // The raised half of a fraction is no power, and stands apart from the whole number before it.
+    if (child.tagName === "sup" && next && /^[/⁄]$/.test(textIn(next)))
+      return text(` ${wordsIn(child)}`);
     const simple = simplified(simplify(child, address), siblings[index - 1], address);
     return isBesideItsLike(child, siblings[index - 1]) ? [text(" "), simple].flat() : simple;
   });
@@ -47,12 +51,11 @@ function simplified(
   const { tagName, children } = each;
   if (BLOCKS.has(tagName)) return element("div", children);
   // A folded question's heading holds blocks, which would break its line.
-  if (isHeading(each) && !elementsIn(each).some((inner) => inner.tagName === "a"))
-    return element(tagName, [text(wordsIn(each))]);
+  if (isHeading(each)) return element(tagName, inLine(children));
   switch (tagName) {
     case "summary":
     case "dt":
-      return elementsIn(each).some(isHeading) ? element("div", children) : label(children);
+      return elementsIn(each).some(isHeading) ? element("div", children) : label(inLine(children));
     case "a":
       return linkOf(each, address);
     case "img":
@@ -74,6 +77,13 @@ function simplified(
   if (EMPHASIS.has(tagName)) return children;
   return tagName.includes("-") || hasRole(each, "tab") ? spaced(children) : each;
 }
+
+const inLine = (nodes: ElementContent[]): ElementContent[] =>
+  nodes.flatMap((node) =>
+    node.type === "element" && /^(div|p|br)$/.test(node.tagName)
+      ? spaced(inLine(node.children))
+      : node,
+  );
 
 /** What an icon stands for, as a tick in a table stands for "Included". */
 function nameOf(icon: Element): string {
