@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** This file is one folder down, both as source and within dist/cli.js. */
+/** This file is one folder down, both as source and within dist/. */
 export const PACKAGE_ROOT: string = dirname(import.meta.dirname);
 
 export const MANIFEST: {

@@ -62,8 +62,8 @@ test("the parts of a table that are left out are named", async () => {
   expect(omissions).toEqual(['the column "notes"', expect.stringContaining("row 3")]);
 });
 
-test("a Word file gives its headings and text", async () => {
-  const body = `<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Care</w:t></w:r></w:p><w:p><w:r><w:t>Descale it.</w:t></w:r></w:p>`;
+test("a Word file gives its headings and the text that is not hidden", async () => {
+  const body = `<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Care</w:t></w:r></w:p><w:p><w:r><w:t>Descale it.</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>Ask legal.</w:t></w:r></w:p>`;
   const xml = `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>${body}</w:body></w:document>`;
   const bytes = await new JSZip()
     .file("word/document.xml", xml)
