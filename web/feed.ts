@@ -1,6 +1,6 @@
 import Socket from "partysocket/ws";
 import type { ShownAsk } from "../src/api/ask.ts";
-import type { LiveText, ShownEvent } from "../src/api/event.ts";
+import type { LiveText, ShownEvent } from "../src/features/events.ts";
 
 export type Closing = ShownEvent<"ask.answered" | "ask.closed">;
 

@@ -1,8 +1,8 @@
-import type { ShownEvent } from "../src/api/event.ts";
 import type { ShownMessage } from "../src/api/message.ts";
 import { textOfNotice } from "../src/api/notices.ts";
 import type { Summary } from "../src/api/task.ts";
 import { type Logged, MessageLog } from "../src/conversation/log.ts";
+import type { ShownEvent } from "../src/features/events.ts";
 import { Feed } from "../web/feed.ts";
 import type { Client } from "./client.ts";
 

@@ -38,7 +38,7 @@ async function check(file: string | undefined, options: Options): Promise<void> 
   if (!options.json) for (const warning of warnings) note(`warning: ${lineOf(warning)}`);
   if (issues.length > 0) throw new InvalidFile(placeIssues(yaml, issues));
 
-  const steps = upgradeStepsFor({ config, written: yaml.value });
+  const steps = upgradeStepsFor({ config, written: yaml.value }, configs.extensions.features);
   if (project && !file) {
     const missing = project.missingClasses.join(", ");
     if (missing) fail(`The Worker must export ${missing}, which wrangler's config binds.`);
@@ -46,7 +46,10 @@ async function check(file: string | undefined, options: Options): Promise<void> 
     const shared = new Set(steps.map(({ message }) => message));
     for (const tenant of tenantNames(yaml)) {
       const { config: written } = readTenant(tenant, yaml, project);
-      for (const step of upgradeStepsFor({ config: configs.build(written).config, written })) {
+      for (const step of upgradeStepsFor(
+        { config: configs.build(written).config, written },
+        configs.extensions.features,
+      )) {
         if (shared.has(step.message)) continue;
         steps.push({ ...step, message: `For ${tenant}, ${step.message}` });
       }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Caution } from "../../src/config/launch.ts";
 import type { UpgradeStep } from "../../src/config/upgrade-steps.ts";
 import type { Issue } from "../../src/expr/checker.ts";
-import type { Finding } from "../../src/harness/doctor/probes.ts";
+import type { Finding } from "../../src/http/doctor/probes.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { positiveInteger } from "../options.ts";
 import { brief, EXIT, orFail, print, printJson, table } from "../output.ts";

@@ -2,10 +2,10 @@ import type { ShownAsk } from "../../src/api/ask.ts";
 import type { NodePicture } from "../../src/graph/picture.ts";
 import type { JsonObject } from "../../src/util/json.ts";
 
-export type { LiveText, ShownEvent } from "../../src/api/event.ts";
 export type { ShownMessage } from "../../src/api/message.ts";
 export type { Summary } from "../../src/api/task.ts";
 export type { Located } from "../../src/config/locate.ts";
+export type { LiveText, ShownEvent } from "../../src/features/events.ts";
 export type { Document, DocumentPage, Hit } from "../../src/features/knowledge/document.ts";
 export type { ShownMiss } from "../../src/features/knowledge/misses.ts";
 export type { UserFact } from "../../src/features/user-memory/run.ts";

@@ -31,6 +31,22 @@ export function AskCard({ ask, task, pager, children }: Props): VNode {
       <h3>
         <LongText text={questionOf(ask)} />
       </h3>
+      {ask.cap && (
+        <p class="line small">
+          <span>
+            Cap <b>{ask.cap.name}</b>
+          </span>
+          <meter
+            class="grow"
+            aria-label={`Use of the cap ${ask.cap.name}`}
+            value={ask.cap.used}
+            max={ask.cap.max}
+          />
+          <span>
+            {ask.cap.used} of {ask.cap.max} used
+          </span>
+        </p>
+      )}
       <Fields label={`Arguments of ${ask.tool}`} value={ask.args} />
       <Fields label={ask.kind === "limit" ? "What it has so far" : "Details"} value={ask.data} />
       {ask.kind === "outcome" && (

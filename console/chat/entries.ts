@@ -56,9 +56,13 @@ function earlierIn([created]: ShownEvent[]): Entry[] {
   });
 }
 
-/** These come with every guarded answer or edit that goes well, so only the list of events tells of them. */
-const isRoutine = ({ type, cutsFrom }: ShownEvent): boolean =>
-  type === "answer.withheld" || (type === "input.entered" && cutsFrom !== undefined);
+/** These come with every guarded message or capped call, so only the list of events tells of them. */
+const isRoutine = (event: ShownEvent): boolean =>
+  ["answer.withheld", "guard.judged", "caps.released"].includes(event.type) ||
+  (event.type === "input.entered" && event.cutsFrom !== undefined) ||
+  (event.type === "caps.finished" && Boolean(event.caps?.every(({ fits }) => fits)));
+
+const REFUSALS = ["forbidden", "schema", "repeat"];
 
 /** What happened beside the messages, less what happened in turns that an edit has replaced. */
 function activityIn(events: ShownEvent[]): Entry[] {
@@ -94,6 +98,9 @@ function activityIn(events: ShownEvent[]): Entry[] {
         const use = uses.get(event.callId);
         const isCancelled = event.reason?.code === "cancelled";
         if (use) use.status = event.ok ? "done" : (isCancelled && "cancelled") || "failed";
+        // A call that was refused never started, so nothing else tells of it.
+        else if (event.reason && REFUSALS.includes(event.reason.code))
+          add("note", `${event.tool} was refused. ${event.reason.message}`);
         break;
       }
       case "ask.opened":

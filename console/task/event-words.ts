@@ -29,7 +29,28 @@ export function eventInWords(event: ShownEvent): string | undefined {
       return `A message is held for the next turn. ${event.reason.message}`;
     case "answer.withheld":
       return "An answer waits until the guards have checked its words";
+
+    case "guard.judged":
+      return event.reply && `A guard refused the message: ${event.reply}`;
+    case "answer.rejected":
+      return `A reply was not shown, and went back to the model. ${event.reason}`;
+    case "caps.finished":
+      return (
+        event.caps?.map(capInWords).join(" ") ?? "The caps could not be reached, so the call waits"
+      );
+    case "caps.released":
+      return "A call gave back what it had taken of its caps";
     default:
       return undefined;
   }
+}
+
+function capInWords({
+  name,
+  used,
+  max,
+  amount,
+  fits,
+}: NonNullable<ShownEvent<"caps.finished">["caps"]>[number]): string {
+  return `Cap ${name}: ${used} of ${max} is used, and this call's ${amount} ${fits ? "may be added" : "would pass it"}.`;
 }

@@ -1,14 +1,13 @@
 import { type Checker, suggest, type Variables } from "../expr/checker.ts";
-import { unknownField } from "../expr/fields.ts";
 import { checkGraphs } from "../graph/check.ts";
 import { isAllowedHost } from "../harness/boundary.ts";
-import { checkHarness, checkTarget, checkUrl, ENV, type Names } from "../harness/check.ts";
+import { checkHarness, ENV, type Names } from "../harness/check.ts";
 import { offeredName } from "../harness/tool/mcp.ts";
-import { warnOfHeaders, warnOfTypedKey } from "../harness/warnings.ts";
+import { warnOfTypedKey } from "../harness/warnings.ts";
 import { checkAgents, checkPrices } from "../loop/check.ts";
 import { mergedOf } from "../run/feature.ts";
 import { isObject, type Json } from "../util/json.ts";
-import { dataSchemaOf, WEBHOOK_EVENTS, type WebhookEvent } from "./event-fields.ts";
+
 import type { Extensions } from "./extensions.ts";
 import { checkSchedule } from "./schedule.ts";
 import type { Config } from "./schema.ts";
@@ -32,9 +31,9 @@ export function checkConfig(
     );
     return isObject(found) ? Object.keys(found) : [];
   };
-  const names = declaredNames(keysAt, code, check);
   const inHeaders = mergedOf(code.features, (feature) => feature.headerVariables?.(config));
-  checkHarness(config, names, inHeaders, check);
+  const names = { ...declaredNames(keysAt, code, check), inHeaders };
+  checkHarness(config, names, check);
   checkAgents(config, code.features, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
   for (const feature of code.features) feature.checkConfig?.(config, names, check);
@@ -53,12 +52,7 @@ export function checkConfig(
   }
   check.at("desk", "open").expression(config.desk.open);
   check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });
-  for (const [index, webhook] of config.webhooks.entries()) {
-    checkWebhook(webhook, config, check.at("webhooks", index));
-    check.at("webhooks", index, "headers").template(webhook.headers, { ...ONLY_ENV, ...inHeaders });
-    warnOfHeaders(webhook.headers, check.at("webhooks", index, "headers"));
-  }
-  if (config.traces) checkTarget(config.traces, config, check.at("traces"), ONLY_ENV);
+
   for (const { name, hosts = [], permissions = [] } of code.plugins) {
     check.permissions(permissions);
     for (const host of hosts) {
@@ -68,49 +62,11 @@ export function checkConfig(
   }
 }
 
-const notAnEvent = (): string => "only type, timestamp and data are in scope here";
-
-function eventVariables(events: WebhookEvent[]): Variables {
-  const schema = dataSchemaOf(events);
-  return {
-    type: {
-      problemsIn: ({ comparedWith }) =>
-        comparedWith
-          .filter((name) => !WEBHOOK_EVENTS.includes(name))
-          .map((name) => `no event "${name}".${suggest(name, WEBHOOK_EVENTS)}`),
-    },
-    timestamp: true,
-    data: {
-      problemsIn({ steps }) {
-        const unknown = unknownField(schema, steps);
-        if (!unknown) return [];
-        const hint = suggest(unknown.name, unknown.known);
-        return [`none of this webhook's events has "data.${unknown.path}".${hint}`];
-      },
-    },
-    user: notAnEvent,
-    task: notAnEvent,
-    now: notAnEvent,
-  };
-}
-
-function checkWebhook(webhook: Config["webhooks"][number], config: Config, check: Checker): void {
-  const { url, secret, events, when, body } = webhook;
-  checkUrl(url, config, check.at("url"), ONLY_ENV);
-  check.at("secret").template(secret, ONLY_ENV);
-  warnOfTypedKey(secret, check.at("secret"));
-  if (!secret && body === undefined)
-    check.at("secret").report("is required, unless there is a body");
-  const variables = eventVariables(events);
-  check.at("when").expression(when, variables);
-  check.at("body").template(body, variables);
-}
-
 function declaredNames(
   keysAt: (...path: string[]) => string[],
   code: Extensions,
   check: Checker,
-): Names {
+): Omit<Names, "inHeaders"> {
   const codeTools = Object.keys(code.tools);
   const owners = new Map(
     codeTools.map((name) => [name, "a tool written in code, or a built-in one"]),

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { NOTICES } from "../api/notices.ts";
 import { named } from "../expr/checker.ts";
-import { jsonValue } from "../expr/schema.ts";
 import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.ts";
-import { harnessSchema, headersSchema } from "../harness/config.ts";
+import { harnessSchema } from "../harness/config.ts";
 import { loopSchema } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
 import type { FeatureKeys } from "./hooks.ts";
@@ -13,34 +12,6 @@ const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https U
 
 const origin = z.string().refine((text) => URL.parse(text)?.origin === text, {
   error: "must be an origin such as https://shop.example, with no path or closing slash",
-});
-
-const eventSchema = z.enum([
-  "turn.started",
-  "turn.ended",
-  "node.started",
-  "node.finished",
-  "model.started",
-  "model.finished",
-  "tool.started",
-  "tool.finished",
-  "ask.opened",
-  "ask.answered",
-  "ask.closed",
-  "message.added",
-  "note.added",
-  "message.rated",
-  "task.takenOver",
-  "task.released",
-]);
-
-const webhookSchema = z.strictObject({
-  url: z.string(),
-  secret: z.string().min(1).optional(),
-  headers: headersSchema.default({}),
-  events: z.array(eventSchema).min(1).default(["ask.opened", "turn.ended"]),
-  when: z.string().optional().describe("A condition over type, timestamp and data."),
-  body: jsonValue.optional().describe("Is sent in place of the event. A template over the same."),
 });
 
 const dailySchema = budgetSchema
@@ -113,18 +84,7 @@ const taskSchema = (keys: FeatureKeys) =>
       .prefault({})
       .describe("Each user's starts and messages."),
     schedules: named(scheduleSchema).prefault({}),
-    webhooks: z.array(webhookSchema).default([]),
-    traces: z
-      .strictObject({
-        url: z.string().describe("An OTLP/HTTP endpoint, with its /v1/traces."),
-        headers: headersSchema.default({}),
-        service: z.string().default("troika"),
-        content: z
-          .boolean()
-          .default(false)
-          .describe("Sends inputs, answers, arguments and results too."),
-      })
-      .optional(),
+
     auth: z
       .strictObject({
         jwksUrl: httpUrl,

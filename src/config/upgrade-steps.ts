@@ -1,10 +1,11 @@
-// The steps in CHANGELOG.md that a config shows to be needed. To add one, add a row to STEPS.
+// The steps in CHANGELOG.md that a config shows to be needed. To add one, add a row to STEPS, or to a feature's `upgradeSteps`.
 
 import { referencesOf } from "../expr/references.ts";
 import { expressionsIn } from "../expr/template.ts";
 import type { Http } from "../harness/config.ts";
 import type { Tool } from "../harness/tool/tool.ts";
 import { pathOfTool } from "../harness/tool/tool.ts";
+import type { Feature } from "../run/feature.ts";
 import { isObject, type Json, toJson } from "../util/json.ts";
 import { changedPaths, type Setting, settingAt } from "./changes.ts";
 import type { Config } from "./schema.ts";
@@ -32,22 +33,13 @@ interface Row extends Pick<UpgradeStep, "release" | "heading"> {
   advice: string;
 }
 
+declare module "../run/feature.ts" {
+  interface Feature {
+    upgradeSteps?: Row[];
+  }
+}
+
 const STEPS: Row[] = [
-  {
-    release: 3,
-    heading: "Repeated writes",
-    find: ({ config }) =>
-      toolsWhere(
-        config,
-        (tool, name) =>
-          tool.effect !== "read" &&
-          "send" in tool.action &&
-          tool.repeatable === undefined &&
-          isOffered(name, config),
-      ),
-    advice:
-      "an agent's second call with the same arguments is now held back, so set repeatable: true where it is meant",
-  },
   {
     release: 3,
     heading: "Undeclared arguments",
@@ -85,18 +77,6 @@ const STEPS: Row[] = [
   },
   {
     release: 3,
-    heading: "Notes and webhooks",
-    find: ({ config }) =>
-      config.webhooks.flatMap(({ events }: { events: string[] }, index) =>
-        events.includes("message.added") && !events.includes("note.added")
-          ? `webhooks.${index}.events`
-          : [],
-      ),
-    advice:
-      "message.added no longer gives staff's notes, so add note.added if the receiver needs them",
-  },
-  {
-    release: 3,
     heading: "Deploys keep live changes",
     find: ({ written, deployed }) => (deployed ? changedPaths(deployed, written) : []),
     advice:
@@ -130,8 +110,9 @@ export const LATEST_RELEASE: number = Math.max(...STEPS.map(({ release }) => rel
 
 const MOST_NAMED = 8;
 
-export function upgradeStepsFor(subject: Subject): UpgradeStep[] {
-  return STEPS.flatMap(({ release, heading, find, advice }) => {
+export function upgradeStepsFor(subject: Subject, features: readonly Feature[]): UpgradeStep[] {
+  const steps = [...features.flatMap(({ upgradeSteps = [] }) => upgradeSteps), ...STEPS];
+  return steps.flatMap(({ release, heading, find, advice }) => {
     const settings = find(subject);
     if (settings.length === 0) return [];
     const more = settings.length > MOST_NAMED ? ` and ${settings.length - MOST_NAMED} more` : "";
@@ -141,16 +122,10 @@ export function upgradeStepsFor(subject: Subject): UpgradeStep[] {
   });
 }
 
-function toolsWhere(config: Config, holds: (tool: Tool, name: string) => boolean): string[] {
+export function toolsWhere(config: Config, holds: (tool: Tool, name: string) => boolean): string[] {
   return Object.entries(config.catalog)
     .filter(([name, tool]) => holds(tool, name))
     .map(([name, tool]) => pathOfTool(name, tool).join("."));
-}
-
-function isOffered(name: string, { agents, groups }: Config): boolean {
-  return Object.values(agents)
-    .flatMap(({ tools }) => tools)
-    .some((listed) => listed === name || groups[listed]?.tools.includes(name));
 }
 
 function passesAllOn({ method, url, query = {}, body = "${args}" }: Http): boolean {

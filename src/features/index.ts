@@ -11,7 +11,9 @@ import { outputGuards } from "./output-guards/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
 import { takeover } from "./takeover/index.ts";
+import { traces } from "./traces/index.ts";
 import { userMemory } from "./user-memory/index.ts";
+import { webhooks } from "./webhooks/index.ts";
 
 /** Every feature, in the order in which the engine asks them. */
 export const FEATURES: readonly Feature[] = [
@@ -29,4 +31,6 @@ export const FEATURES: readonly Feature[] = [
   userMemory,
   knowledge,
   credentials,
+  webhooks,
+  traces,
 ];

@@ -20,6 +20,8 @@ export interface Names {
   toolsAndAgents: Set<string>;
   /** All that an agent may list: tools, groups, agents and graphs. */
   callable: Set<string>;
+  /** The variables that features give to headers. */
+  inHeaders: Variables;
 }
 
 export const ENV: Variables = {
@@ -47,14 +49,13 @@ export function checkModelName(check: Checker, name: string | undefined, names: 
   check.name("model", name, names.modelsAndRoutes);
 }
 
-/** `added` are the variables that features give to headers. */
 export function checkHarness(
   config: HarnessConfig,
   names: Names,
-  added: Variables,
+
   check: Checker,
 ): void {
-  const inHeaders = { ...added, ...withUserSecrets(config) };
+  const inHeaders = { ...names.inHeaders, ...withUserSecrets(config) };
   for (const key of ["redact", "redactInput"] as const) {
     for (const [index, rule] of config[key].entries()) {
       if (typeof rule === "object") check.at(key, index, "pattern").pattern(rule.pattern);

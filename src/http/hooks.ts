@@ -7,6 +7,8 @@ declare module "../run/feature.ts" {
     routes?(app: App): void;
     /** The lines that it adds to a user's export, for what it keeps outside their tasks. */
     exportUser?(env: Env, user: string): Promise<object[]>;
+    /** Drops what it has yet to send of a user whose tasks have been deleted. */
+    dropUnsentOf?(env: Env, user: string): Promise<void>;
     /** Deletes what it keeps of a user outside their tasks. */
     eraseUser?(env: Env, user: string): Promise<void>;
     /** The models that it asks for embeddings, which the doctor must not ask for an answer. */

@@ -14,7 +14,7 @@ import { withdraw } from "./intake.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Store } from "./journal/store.ts";
 import { auditEntryAt, auditEntryOf } from "./outbox/audit.ts";
-import { prepareWebhook } from "./outbox/webhook.ts";
+import { sinksOf } from "./outbox/outbox.ts";
 import { waitingSince } from "./views/inbox.ts";
 
 export interface Deletion {
@@ -29,10 +29,9 @@ export interface Deletion {
   isExpired?: true;
 }
 
-/** The names of the texts that hold what a deleted task has yet to send begin with this. */
+/** The names of the texts that hold what a deleted task has yet to send begin with this, and then name their sink. */
 const UNSENT = "unsent ";
 const UNSENT_AUDIT = `${UNSENT}audit`;
-const UNSENT_WEBHOOK = `${UNSENT}webhook `;
 
 /**
  * Cancels a turn that must undo its work before its task can go. Returns whether the deletion must wait,
@@ -87,22 +86,25 @@ export function leaveTombstone(journal: Journal, { dropsWebhooks, by }: Deletion
   ];
   store.storage.transaction(() => {
     store.texts.add(UNSENT_AUDIT, JSON.stringify(entries));
-    for (const payload of dropsWebhooks ? [] : unsent("webhook")) {
-      const prepared = prepareWebhook(JSON.parse(payload), journal);
-      const webhook = prepared.ok && prepared.value;
-      if (webhook) store.texts.add(UNSENT_WEBHOOK + webhook.id, JSON.stringify(webhook));
+    for (const [sink, { handOver }] of Object.entries(sinksOf(journal.features))) {
+      if (!handOver || (dropsWebhooks && handOver.isPersonal)) continue;
+      for (const [index, payload] of unsent(sink).entries()) {
+        const packed = handOver.pack(JSON.parse(payload), journal);
+        if (packed) store.texts.add(`${UNSENT}${sink} ${index}`, JSON.stringify(packed));
+      }
     }
     store.leaveTombstone(state.id, UNSENT);
     store.storage.setAlarm(host.clock.now());
   });
 }
 
-/** Drops the webhooks that a task which is deleted already has yet to hand on. */
-export function dropWebhooks({ storage }: Store): void {
-  storage.exec("DELETE FROM texts WHERE name LIKE ?", `${UNSENT_WEBHOOK}%`);
+/** Drops what a task which is deleted already has yet to tell others of its user. */
+export function dropPersonal({ storage, configs }: Host): void {
+  for (const [sink, { handOver }] of Object.entries(sinksOf(configs.extensions.features)))
+    if (handOver?.isPersonal)
+      storage.exec("DELETE FROM texts WHERE name LIKE ?", `${UNSENT}${sink} %`);
 }
 
-/** The webhooks move to an object of their own, so that the task's id can be used again at once. */
 export async function finishDeletion(
   taskId: string,
   failures: number,
@@ -112,15 +114,17 @@ export async function finishDeletion(
   const { storage, clock } = host;
   const inTime = (call: () => Promise<void>): Promise<void> =>
     watched(host, LIMITS.deliveryMs / 1000, call);
+  const sinks = sinksOf(host.configs.extensions.features);
   const query = "SELECT name FROM texts WHERE piece = 0 ORDER BY rowid";
   try {
     await inTime(() => host.tenant().forget(taskId));
     for (const { name } of storage.exec<{ name: string }>(query)) {
       const text = store.text(name);
-      const handOn = (unsent: string): Promise<void> =>
+      const [, sink] = name.split(" ") as [string, string];
+      const handOn = async (unsent: string): Promise<void> =>
         name === UNSENT_AUDIT
           ? host.tenant().addToAudit(JSON.parse(unsent))
-          : host.service("webhooks").adopt(JSON.parse(unsent));
+          : sinks[sink]?.handOver?.deliver(JSON.parse(unsent) as never, host);
       if (text) await inTime(() => handOn(text));
       store.texts.delete(name);
     }

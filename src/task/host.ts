@@ -5,7 +5,6 @@ import type { Clock, Storage } from "../util/platform.ts";
 import type { Remote } from "../util/remote.ts";
 import { standIn } from "../util/remote.ts";
 import type { AuditEntry } from "./outbox/audit.ts";
-import type { Webhook } from "./outbox/webhook.ts";
 import type { Report } from "./views/report.ts";
 import type { Socket } from "./views/sockets.ts";
 import type { Tally } from "./views/tally.ts";
@@ -46,7 +45,6 @@ export const tenantPartOf = <Part>(
 
 /** What a task asks of each kind of service: a further object that holds what outlives a task. */
 export interface ServicePorts extends FeatureServices {
-  webhooks: { adopt(webhook: Webhook): Promise<void> };
   budget: {
     take(claim: Claim): Promise<Allowance>;
     settle(claim: Omit<Claim, "next">): Promise<void>;

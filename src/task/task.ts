@@ -24,7 +24,7 @@ import type { Idempotency } from "./commands/idempotency.ts";
 import { noteTaken, recognise } from "./commands/idempotency.ts";
 import {
   type Deletion,
-  dropWebhooks,
+  dropPersonal,
   finishDeletion,
   isAbandoned,
   leaveTombstone,
@@ -197,7 +197,7 @@ export class Task {
 
   async delete(deletion: Deletion = {}): Promise<Refusal | undefined> {
     const driver = this.#load();
-    if (!driver && deletion.dropsWebhooks && this.#store.exists) dropWebhooks(this.#store);
+    if (!driver && deletion.dropsWebhooks && this.#store.exists) dropPersonal(this.#host);
     if (!driver) return NO_TASK;
     if (windDown(driver.journal, deletion)) {
       driver.accept();

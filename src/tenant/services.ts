@@ -6,7 +6,6 @@ import type { Feature } from "../run/feature.ts";
 import { mergedOf } from "../run/feature.ts";
 import type { Host } from "../task/host.ts";
 import { required } from "../util/assert.ts";
-import { UnsentWebhooks } from "./unsent-webhooks.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
@@ -22,7 +21,6 @@ export interface ServiceHost
  * has an object of its own, of the Tenant's class, so that a project needs no further binding.
  */
 export const SERVICES = {
-  webhooks: UnsentWebhooks,
   budget: DailyBudget,
 };
 

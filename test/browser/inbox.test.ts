@@ -102,3 +102,24 @@ test("a message that a guard could not check is shown as held", async ({ page, a
     .poll(conversation(page))
     .toMatch(/is held for the next turn\. A guard could not check.*is told: Sorry/s);
 });
+
+test("staff see why a call and a reply were refused, and how much of a cap is used", async ({
+  page,
+  admin,
+  world,
+}) => {
+  const caps = { customer: { amount: "${args.amount}", max: 200, over: "ask" } };
+  const require = [{ rule: "args.amount < 900", message: "That is more than the order." }];
+  const refund = world.service({}, { effect: "write", approval: "none", require, caps });
+  const refunds = [999, 150].map((amount) => call("refund", { amount }));
+  const main = world.model([...refunds, "I guarantee it.", call("refund", { amount: 60 })]);
+  const outputGuards = [{ rule: "!text.contains('guarantee')", message: "Promise nothing." }];
+  await admin.configure(clerk(main, { refund }, { outputGuards }));
+  const task = await admin.run("clerk", "Refund me.", ANN);
+  await page.goto(`/console#/inbox/${task.id}`);
+  await page.getByText("150 of 200 used").waitFor();
+  expect(await conversation(page)()).toMatch(
+    /refund was refused\. That is more than the order.*not shown.*Promise nothing.*60 would pass it/s,
+  );
+  expect(await accessibilityFaults(page)).toEqual([]);
+});

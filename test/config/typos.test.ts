@@ -1,9 +1,9 @@
 import { askSchema } from "../../src/api/ask.ts";
 import { messageSchema } from "../../src/api/message.ts";
-import { dataSchemaOf } from "../../src/config/event-fields.ts";
 import { evaluate } from "../../src/expr/expression.ts";
 import { unknownField } from "../../src/expr/fields.ts";
 import { undeclaredKeys } from "../../src/expr/undeclared.ts";
+import { dataSchemaOf } from "../../src/features/webhooks/event-fields.ts";
 import { call, clerk, describe, expect, staff, test } from "../support/index.ts";
 
 const url = "https://shop.test/";

@@ -8,7 +8,7 @@ const configs = new Configs(extensionsOf(FEATURES));
 
 function stepsOf(written, deployed?) {
   const { config } = configs.build(written);
-  const steps = upgradeStepsFor({ config, written, deployed });
+  const steps = upgradeStepsFor({ config, written, deployed }, FEATURES);
   return Object.fromEntries(steps.map(({ heading, settings }) => [heading, settings]));
 }
 

@@ -238,3 +238,15 @@ test("a read and its fallback count once", async ({ rig }) => {
     "failed",
   ]);
 });
+
+test("what a task has yet to give back outlives its deletion", async ({ rig }) => {
+  const { tries, sent } = shop(rig, { all: AMOUNT });
+  const task = await tries(100, { status: 500 });
+  const ledger = ledgerFor(rig, "all");
+  ledger.onWrite = () => ledger.crash();
+  await (await task.answer("failed")).object.instance.delete({ dropsWebhooks: true });
+  ledger.onWrite = () => {};
+  await rig.clock.advance(60_000);
+  await tries(99);
+  expect(sent()).toEqual([100, 99]);
+});

@@ -4,6 +4,7 @@ import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Event } from "../../run/events.ts";
 import type { Run } from "../../run/tree.ts";
 import { isWithin, parentPath } from "../../run/tree.ts";
+import type { Host } from "../../task/host.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
 import type { Sink } from "../../task/outbox/sink.ts";
@@ -74,9 +75,13 @@ function callsReleasedBy(
 const isUnsent = (run: Run | undefined): boolean =>
   run?.children.size === 0 && toolStateOf(run)?.attempts === 0;
 
+const release = ({ ledger, holder }: Hold, host: Host): Promise<void> =>
+  host.service("caps", ledger).release(holder);
+
 export const releaseSink: Sink<Hold> = {
   payloadsIn: ({ events }) =>
     events.flatMap((event) => (event.type === "caps.released" ? event.holds : [])),
-  deliver: ({ ledger, holder }, { host }) => host.service("caps", ledger).release(holder),
+  deliver: (hold, { host }) => release(hold, host),
+  handOver: { pack: (hold) => hold, deliver: release },
   receiverOf: ({ ledger }) => Number.parseInt(ledger, 16),
 };

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Config } from "../../config/schema.ts";
+import { toolsWhere } from "../../config/upgrade-steps.ts";
 import { standingWrites } from "../../harness/tool/call-log.ts";
 import type { Feature } from "../../run/feature.ts";
 import { logOf } from "../../task/views/log.ts";
@@ -23,6 +25,24 @@ export const repeats: Feature = {
   fold: foldRepeats,
   callCheck: repeatCheck,
 
+  upgradeSteps: [
+    {
+      release: 3,
+      heading: "Repeated writes",
+      find: ({ config }) =>
+        toolsWhere(
+          config,
+          (tool, name) =>
+            tool.effect !== "read" &&
+            "send" in tool.action &&
+            tool.repeatable === undefined &&
+            isOffered(name, config),
+        ),
+      advice:
+        "an agent's second call with the same arguments is now held back, so set repeatable: true where it is meant",
+    },
+  ],
+
   // A graph that has written would make the same writes again.
   keepsReply(messageSeq, journal) {
     const { state, config, values } = journal;
@@ -33,3 +53,9 @@ export const repeats: Feature = {
     );
   },
 };
+
+function isOffered(name: string, { agents, groups }: Config): boolean {
+  return Object.values(agents)
+    .flatMap(({ tools }) => tools)
+    .some((listed) => listed === name || groups[listed]?.tools.includes(name));
+}

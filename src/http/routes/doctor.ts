@@ -6,14 +6,6 @@ import { upgradeStepsFor } from "../../config/upgrade-steps.ts";
 import { clock } from "../../durable/platform.ts";
 import { retrying, serviceOf, tenantOf } from "../../durable/stubs.ts";
 import type { Issue } from "../../expr/checker.ts";
-import { type Listings, offersOf } from "../../harness/doctor/offers.ts";
-import {
-  findingSchema,
-  type Probing,
-  probeEmbedding,
-  probeModel,
-  probeServer,
-} from "../../harness/doctor/probes.ts";
 import type { ToolOffer } from "../../harness/model/prompt.ts";
 import { modelsBehind } from "../../harness/model/route.ts";
 import type { Fetch } from "../../harness/run-context.ts";
@@ -26,6 +18,10 @@ import { DEPLOYED } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
+import type { Listings } from "../doctor/offers.ts";
+import { offersOf } from "../doctor/offers.ts";
+import type { Probing } from "../doctor/probes.ts";
+import { findingSchema, probeEmbedding, probeModel, probeServer } from "../doctor/probes.ts";
 
 export function doctorRoutes(app: App): void {
   route(app, {
@@ -106,7 +102,7 @@ export function doctorRoutes(app: App): void {
         findings,
         cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY)),
         warnings: [...issues.map(asWarning), ...warnings],
-        upgradeSteps: upgradeStepsFor({ config, written, deployed }),
+        upgradeSteps: upgradeStepsFor({ config, written, deployed }, deployment.features),
       };
     },
   });

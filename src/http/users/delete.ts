@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { retrying, serviceOf, taskOf, tenantOf, usersGateOf } from "../../durable/stubs.ts";
+import { retrying, taskOf, tenantOf, usersGateOf } from "../../durable/stubs.ts";
 import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
 import type { ApiRequest } from "../api.ts";
 import type { Deleted } from "./erasure.ts";
@@ -13,7 +13,7 @@ export const deletedSchema: z.ZodType<Deleted> = z.object({
   more: z.boolean().describe("Ask again for the rest."),
 });
 
-type Requester = Pick<ApiRequest, "env" | "caller">;
+type Requester = Pick<ApiRequest, "env" | "caller" | "deployment">;
 type Fate = "deleted" | "absent" | "unsettled";
 
 /**
@@ -37,7 +37,7 @@ export async function deleteTasksOf(user: string, request: Requester): Promise<D
   await retrying(() => usersGateOf(env, user).forgetTasks(user, gone));
   if (more) await retrying(() => usersGateOf(env, user).skipTasks(user, idsWith("unsettled")));
   else await retrying(() => usersGateOf(env, user).clearSkippedTasks(user));
-  await retrying(() => serviceOf(env, "webhooks").dropAllOf(user));
+  for (const feature of request.deployment.features) await feature.dropUnsentOf?.(env, user);
   return { deleted: deleted.length, unsettled, more };
 }
 

@@ -7,20 +7,16 @@ import { logUndelivered } from "../driver/log.ts";
 import type { Slice } from "../driver/slice.ts";
 import type { Commit, Journal } from "../journal/journal.ts";
 import { audit } from "./audit.ts";
-import { otlp } from "./otlp.ts";
 import { retryTime } from "./post.ts";
 import { sessions } from "./sessions.ts";
 import type { Sink } from "./sink.ts";
 import { report, stats } from "./tenant.ts";
-import { webhook } from "./webhook.ts";
 
-const sinksOf = (features: readonly Feature[]): Record<string, Sink> => ({
+export const sinksOf = (features: readonly Feature[]): Record<string, Sink> => ({
   report,
   stats,
   ...mergedOf(features, ({ sinks }) => sinks),
   audit,
-  webhook,
-  otlp,
   sessions,
 });
 

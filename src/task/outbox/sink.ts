@@ -29,6 +29,14 @@ export interface Sink<Payload = unknown> {
   receiverOf?(payload: Payload): number;
   /** How often a delivery is tried. The default is never to give up. */
   attempts?: number;
+  /** How a payload that still waits gets past its task's deletion. Without this, it goes with the task. */
+  handOver?: {
+    /** Gives all that is needed to deliver it without the task, as JSON. */
+    pack(payload: Payload, journal: JournalReader): unknown;
+    deliver(packed: never, host: Host): Promise<void>;
+    /** It tells of the task's user, so their erasure drops it. */
+    isPersonal?: true;
+  };
 }
 
 /**

@@ -4,12 +4,12 @@ import type { Reply } from "../../harness/model/prompt.ts";
 import type { Env } from "../../harness/run-context.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
+import { spanIdOf } from "../../task/driver/attempts.ts";
+import type { JournalReader } from "../../task/journal/reader.ts";
+import { taskKeyOf } from "../../task/journal/state.ts";
+import type { TracedRun } from "../../task/views/trace.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import { textOf } from "../../util/text.ts";
-import { spanIdOf } from "../driver/attempts.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import { taskKeyOf } from "../journal/state.ts";
-import type { TracedRun } from "./trace.ts";
 
 type Attributes = Record<string, string | number | undefined>;
 

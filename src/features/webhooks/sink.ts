@@ -5,14 +5,14 @@ import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
 import { signed, signingFor } from "../../harness/signing.ts";
 import type { Event } from "../../run/events.ts";
+import type { JournalReader } from "../../task/journal/reader.ts";
+import { taskKeyOf } from "../../task/journal/state.ts";
+import { finalFailure, post, type Sender } from "../../task/outbox/post.ts";
+import { isRealWork, type Sink } from "../../task/outbox/sink.ts";
+import { present, shownTypeOf } from "../../task/views/events.ts";
 import { error, type JsonObject, ok, type Result, toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import { taskKeyOf } from "../journal/state.ts";
-import { present, shownTypeOf } from "../views/events.ts";
-import { finalFailure, post, type Sender } from "./post.ts";
-import { isRealWork, type Sink } from "./sink.ts";
 
 /** One event for one of the `webhooks` of a config. */
 interface Payload {
@@ -56,6 +56,16 @@ export const webhook: Sink<Payload> = {
         );
     }),
 
+  // An unsent webhook moves to an object of its own, so that the task's id can be used again at once.
+  handOver: {
+    isPersonal: true,
+    pack(payload, journal) {
+      const prepared = prepareWebhook(payload, journal);
+      return prepared.ok ? prepared.value : undefined;
+    },
+    deliver: (unsent: Webhook, host) => host.service("webhooks").adopt(unsent),
+  },
+
   async deliver(payload, delivery) {
     const prepared = prepareWebhook(payload, delivery.journal);
     if (!prepared.ok) throw finalFailure(prepared.message);
@@ -69,7 +79,7 @@ export const webhook: Sink<Payload> = {
 };
 
 /** Makes the request for an event. There is none if the webhook's `when` does not hold. */
-export function prepareWebhook(
+function prepareWebhook(
   { seq, configVersion, index }: Payload,
   journal: JournalReader,
 ): Result<Webhook | undefined> {

@@ -1,9 +1,9 @@
+import type { EndedTurn } from "../../task/journal/journal.ts";
+import { post } from "../../task/outbox/post.ts";
+import { eventsOf, isRealWork, type Sink } from "../../task/outbox/sink.ts";
+import { traceEvents } from "../../task/views/trace.ts";
 import { LIMITS } from "../../util/limits.ts";
-import type { EndedTurn } from "../journal/journal.ts";
-import { spansOf } from "../views/spans.ts";
-import { traceEvents } from "../views/trace.ts";
-import { post } from "./post.ts";
-import { eventsOf, isRealWork, type Sink } from "./sink.ts";
+import { spansOf } from "./spans.ts";
 
 /** Collectors refuse large requests. */
 const SPANS_PER_REQUEST = 400;

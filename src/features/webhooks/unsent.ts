@@ -1,12 +1,13 @@
-import { watched } from "../harness/transport.ts";
-import { retryTime } from "../task/outbox/post.ts";
-import { sendWebhook, type Webhook } from "../task/outbox/webhook.ts";
-import { required } from "../util/assert.ts";
-import { messageOf } from "../util/json.ts";
-import { LIMITS } from "../util/limits.ts";
-import { digest } from "../util/text.ts";
-import { TEXTS_TABLE, Texts } from "../util/texts.ts";
-import type { ServiceHost } from "./services.ts";
+import { watched } from "../../harness/transport.ts";
+import { retryTime } from "../../task/outbox/post.ts";
+import type { ServiceHost } from "../../tenant/services.ts";
+import { required } from "../../util/assert.ts";
+import { messageOf } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
+import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
+import type { Webhook } from "./sink.ts";
+import { sendWebhook } from "./sink.ts";
 
 type Row = { id: string; attempts: number };
 

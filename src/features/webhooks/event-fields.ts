@@ -1,10 +1,8 @@
 // The fields of a webhook's `data`, for each type of event. The views that make them are in a layer
 // above this one, so a test compares these lists with real events.
 
-import type { JsonObject } from "../util/json.ts";
-import type { Settings } from "./schema.ts";
-
-export type WebhookEvent = Settings["webhooks"][number]["events"][number];
+import type { JsonObject } from "../../util/json.ts";
+import type { WebhookEvent } from "./config.ts";
 
 /** The schema of an object with these fields. Those in `inner` have a known shape themselves. */
 const fields = (names: string, inner: JsonObject = {}): JsonObject => ({
@@ -15,7 +13,7 @@ const reason = fields("code message");
 
 const ask = fields(
   "id kind for message decisions tool callId args data schema handOff repeats earlier openedAt expiresAt excerpted",
-  { fork: fields("of repeats made"), reason },
+  { fork: fields("of repeats made"), cap: fields("name used max"), reason },
 );
 
 const message = fields(

@@ -1,12 +1,12 @@
 import type { Scope } from "../../expr/expression.ts";
 import { referencesOf } from "../../expr/references.ts";
 import { expressionsIn, render } from "../../expr/template.ts";
+import { withEnv } from "../../harness/boundary.ts";
+import type { Model, Server } from "../../harness/config.ts";
+import { classify, isOutOfCredit, ProviderError } from "../../harness/model/faults.ts";
+import type { Env } from "../../harness/run-context.ts";
+import { httpStatusOf } from "../../harness/tool/mcp-session.ts";
 import { type Json, messageOf } from "../../util/json.ts";
-import { withEnv } from "../boundary.ts";
-import type { Model, Server } from "../config.ts";
-import { classify, isOutOfCredit, ProviderError } from "../model/faults.ts";
-import type { Env } from "../run-context.ts";
-import { httpStatusOf } from "../tool/mcp-session.ts";
 
 /** The setting that a failure points to, and what to do about it. */
 export interface Advice {

@@ -1,7 +1,7 @@
-import type { HarnessConfig } from "../config.ts";
-import type { ToolOffer } from "../model/prompt.ts";
-import type { Described } from "../tool/mcp.ts";
-import { offerableSchema } from "../tool/offer.ts";
+import type { HarnessConfig } from "../../harness/config.ts";
+import type { ToolOffer } from "../../harness/model/prompt.ts";
+import type { Described } from "../../harness/tool/mcp.ts";
+import { offerableSchema } from "../../harness/tool/offer.ts";
 
 /** What each MCP server said of its tools, by the server's name. */
 export type Listings = Map<string, Record<string, Described>>;
