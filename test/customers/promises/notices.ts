@@ -3,9 +3,16 @@ import type { Simulation } from "../simulation.ts";
 
 export const wentWrong = ({ status }): boolean => status === "stopped" || status === "failed";
 
-/** A message that no guard could check gets the notice `failed`, unless it was said to staff. */
-export const givesNotice = ({ type, seq }, task: Conversation): boolean =>
-  type === "guard.deferred" && !task.wasTakenOverAt(seq);
+/**
+ * A message that no guard could check gets the notice `failed`. One that was said to staff is owed
+ * none until the agent takes it up.
+ */
+export function givesNotice({ type, seq, id }, task: Conversation): boolean {
+  if (type !== "guard.deferred" || task.wasTakenOverAt(seq)) return false;
+  const joined = task.eventsOf("input.joined").find(({ takesMessage }) => takesMessage === id);
+  const takings = task.eventsOf("turn.started", "input.taken");
+  return !joined || takings.some((taking) => taking.seq > joined.seq && taking.seq < seq);
+}
 
 /** A customer who has no answer must be able to read why, in their own view of the task. */
 export async function* checkNotice(sim: Simulation, task: Conversation) {
