@@ -1,4 +1,4 @@
-import { RELEASE_NOTE, STAFF_NOTE } from "./marks.ts";
+import { BARRED, RELEASE_NOTE, STAFF_NOTE } from "./marks.ts";
 import type { Person } from "./people.ts";
 import type { Simulation } from "./simulation.ts";
 import { SECOND } from "./time.ts";
@@ -60,6 +60,7 @@ export class Api {
       received.text += text;
       const hasNote = text.includes(STAFF_NOTE) || text.includes(RELEASE_NOTE);
       if (person.isCustomer && hasNote) this.#sim.leaks.push("a customer");
+      this.#sim.hasShownBarred ||= person.isCustomer && text.includes(BARRED);
     };
     if (type.includes("event-stream")) void this.#listen(response, onText);
     else onText(await response.text().catch(() => ""));

@@ -18,6 +18,12 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, p
     "if (isNewlyWanted) return undefined;\n  if (isNewlyWanted) {",
     "repeats",
   ],
+  "a cap is looked at, and nothing is taken": [
+    "features/caps/run.ts",
+    "const isTaking = holder &&",
+    "const isTaking = false &&",
+    "caps",
+  ],
   "a Stop withdraws what staff have before them": [
     "task/commands/steer.ts",
     "if (needsStaff) stopAnswering",

@@ -1,7 +1,7 @@
 // This makes a shop's config from the features that a seed has switched on.
 
-import { FOLLOW_UP } from "./marks.ts";
-import { agentModel, guardModel } from "./models.ts";
+import { BARRED, FOLLOW_UP, OUTPUT_GUARD_MESSAGE } from "./marks.ts";
+import { agentModel, guardModel, judgeModel } from "./models.ts";
 import { readService, undoService, webhookUrl, writeService } from "./services.ts";
 import type { Simulation } from "./simulation.ts";
 
@@ -12,7 +12,7 @@ export const RETENTION_DAYS = 2;
 export function configFor(sim: Simulation) {
   const { dice } = sim;
   const config = {
-    models: { main: agentModel(sim), guard: guardModel(sim) },
+    models: { main: agentModel(sim), guard: guardModel(sim), judge: judgeModel(sim) },
     tools: toolsFor(sim),
     agents: { clerk: clerkFor(sim), writer: writerFor(sim) },
     graphs: { booking: bookingFor(sim) },
@@ -43,11 +43,14 @@ function toolsFor(sim: Simulation) {
     type: "object",
     properties: { order: { type: "string" }, amount: { type: "number" } },
   };
+  const caps = sim.ifOn("caps", { writes: { max: sim.dice.between(1, 6) } });
   const payment = (name: string, approval: string) => ({
     description: "Moves money.",
     parameters,
     approval,
     grounded: sim.ifOn("grounding", ["order"]),
+    caps,
+    judge: sim.ifOn("judges of calls", { model: "judge", criteria: "Was asked for." }),
     http: writeService(sim, name),
   });
   const approvers = [sim.ifOn("user approvals", "user"), sim.ifOn("staff approvals", "staff")];
@@ -56,10 +59,11 @@ function toolsFor(sim: Simulation) {
     credit: payment("credit", "none"),
     refund: payment("refund", "staff"),
     pay: payment("pay", "user"),
-    charge: { approval: "none", http: writeService(sim, "charge") },
-    uncharge: { approval: "none", effect: "idempotent", http: undoService(sim) },
+    charge: { approval: "none", caps, http: writeService(sim, "charge") },
+    uncharge: { approval: "none", caps, effect: "idempotent", http: undoService(sim) },
     confirm: {
       approval: sim.dice.pick(["none", ...approvers.filter(Boolean)]),
+      caps,
       http: writeService(sim, "confirm", 0.3),
     },
   };
@@ -95,15 +99,22 @@ function clerkFor(sim: Simulation) {
     ...frontDoorFor(sim),
     model: "main",
     tools: tools.filter(Boolean),
+    outputGuards: outputGuardsFor(sim),
     whileWaiting: sim.ifOn("answers during a wait", "answer"),
     memory: sim.ifOn("user memory", "user"),
     followUp: sim.ifOn("follow-ups", { afterSeconds: sim.dice.pick([50, 7200]), input: FOLLOW_UP }),
   };
 }
 
+const outputGuardsFor = (sim: Simulation) =>
+  sim.ifOn("output guards", [
+    { rule: `!text.contains('${BARRED}')`, message: OUTPUT_GUARD_MESSAGE },
+    { model: "judge", criteria: "Is modest." },
+  ]);
+
 function writerFor(sim: Simulation) {
   const tools = [sim.ifOn("hand-off", "hand_off"), sim.ifOn("ask_user", "ask_user")];
-  return { model: "main", tools: tools.filter(Boolean) };
+  return { model: "main", tools: tools.filter(Boolean), outputGuards: outputGuardsFor(sim) };
 }
 
 function bookingFor(sim: Simulation) {

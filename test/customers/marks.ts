@@ -20,6 +20,11 @@ export const STAFF_NOTE = "zqstaffnote";
 /** This marks the note of a release, which is only for staff and the model. */
 export const RELEASE_NOTE = "zqreleasenote";
 
+/** The agent sometimes says this, which its output guard must keep from every customer. */
+export const BARRED = "zqbarred";
+
+export const OUTPUT_GUARD_MESSAGE = "Promise nothing.";
+
 export const FOLLOW_UP = "zqfollowup";
 
 export const YES = "Yes, please!";

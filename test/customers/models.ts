@@ -1,5 +1,5 @@
 import type { ModelRequest } from "../../src/testing/world.ts";
-import { ordersIn, RELEASE_NOTE, STAFF_NOTE, saidIn } from "./marks.ts";
+import { BARRED, ordersIn, RELEASE_NOTE, STAFF_NOTE, saidIn } from "./marks.ts";
 import type { Simulation } from "./simulation.ts";
 import { SECOND } from "./time.ts";
 import { WISHES } from "./wishes.ts";
@@ -14,6 +14,8 @@ export function agentModel(sim: Simulation) {
     await sim.clock.sleep(sim.dice.pick([0, 300, SECOND, 3 * SECOND]));
     if (sim.isDown("model")) return unavailable();
     const call = nextCall(request);
+    if (sim.isOn("output guards") && sim.dice.chance(0.15))
+      return { text: BARRED, calls: call ? [call] : [] };
     if (call) return { calls: [call] };
     return sim.dice.chance(0.1) ? slowly(answerTo(request), sim) : answerTo(request);
   });
@@ -25,6 +27,15 @@ export function guardModel(sim: Simulation) {
     if (sim.isDown("guard model")) return unavailable();
     const pass = !textOf(messages.at(-1)).includes("weather");
     return JSON.stringify({ pass, reason: "That is how it reads." });
+  });
+}
+
+/** Judges calls and replies, and turns one in ten down. */
+export function judgeModel(sim: Simulation) {
+  return sim.world.model(async () => {
+    await sim.clock.sleep(sim.dice.pick([0, 300, 2 * SECOND]));
+    if (sim.isDown("guard model")) return unavailable();
+    return JSON.stringify({ pass: sim.dice.chance(0.9), reason: "The judge says so." });
   });
 }
 

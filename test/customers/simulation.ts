@@ -38,6 +38,8 @@ export class Simulation {
   readonly erased: string[] = [];
   /** These say who was given a note that was not for them. */
   readonly leaks: string[] = [];
+  /** A customer has been sent words that an output guard bars. */
+  hasShownBarred = false;
   readonly servedWhileBlocked: string[] = [];
   /** These are wrong whatever the promises say, as an exception in an alarm is. */
   readonly faults = this.world.faults;

@@ -27,6 +27,10 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
   const dailies = { ...limit(0.15, { daily: daily() }), ...limit(0.15, { userDaily: daily() }) };
   const webhooks = random() < 0.3 ? [{ url: urls.webhook, secret: "whsec_c2VjcmV0" }] : [];
 
+  const capped = maybe(0.4, {
+    caps: { money: { amount: "${args.amount}", max: between(60, 250) } },
+  });
+
   return (version) => {
     // A service can tell from its URL which tool was called, and under which version.
     const tool = (name, url, settings) => ({
@@ -39,6 +43,7 @@ export function configMaker({ random, pick, between, maybe }, urls, mix) {
         approval: pick(["none", "none", "staff", "user"]),
         ...maybe(0.4, { verify: "status" }),
         ...maybe(0.3, { callback: true, callbackSeconds: 20 }),
+        ...capped,
         ...settings,
       });
     const agent = (tools) => ({

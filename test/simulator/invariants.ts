@@ -38,6 +38,7 @@ export async function checkPromises(simulation) {
   }
   for (const session of simulation.people.deleted) isGone(session, simulation);
   keptDailyBudgets(simulation);
+  keptCap(simulation);
   await rig.audit();
 }
 
@@ -67,6 +68,21 @@ function keptDailyBudgets({ configs: [{ daily, userDaily }], outside, sessions, 
         assert.ok(used[measure] <= most, `${name} used ${used[measure]} ${measure}, of ${most}`);
     }
   }
+}
+
+/** The writes never passed the cap, and in the end it counts just those that stand. */
+function keptCap({ configs: [{ tools }], outside, sessions, people, rig }) {
+  const { max } = tools.pay.caps?.money ?? {};
+  if (!max) return;
+  assert.ok(
+    outside.mostStanding <= max,
+    `writes of ${outside.mostStanding} passed a cap of ${max}`,
+  );
+  // A deletion gives nothing back, and nor does a fork that undoes its original's write.
+  if (people.deleted.length > 0 || sessions.some(({ kind }) => kind === "fork")) return;
+  const [, ledger] = [...rig.services].find(([name]) => name.startsWith("caps ")) ?? [];
+  const counted = ledger?.db.prepare("SELECT total(used) AS used FROM totals").get().used ?? 0;
+  assert.equal(counted, outside.totalStanding, "the cap does not count the writes that stand");
 }
 
 function isAtRest({ task, all }, { rig }) {

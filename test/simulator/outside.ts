@@ -25,6 +25,9 @@ export class Outside {
   /** By key: how often a write took effect, and how many requests are yet to make it. */
   effects = new Map();
   underWay = new Map();
+  /** The amount of each write that stands, by its key, and the most that they ever came to. */
+  standing = new Map();
+  mostStanding = 0;
   /** The body of each webhook that was taken. */
   webhooks = [];
   /** Every request to the model: `{traceId, at, tokens}`, where those are of its prompt, or 0 if it was refused. */
@@ -51,6 +54,10 @@ export class Outside {
       verify: serve(({ args }) => this.#verify(args.callId)),
       webhook: rig.service(({ body }) => this.#takeWebhook(body)).url,
     };
+  }
+
+  get totalStanding() {
+    return this.standing.values().reduce((sum, amount) => sum + amount, 0);
   }
 
   /** Undefined while it may yet happen. */
@@ -144,7 +151,7 @@ export class Outside {
   }
 
   /** Only `put` looks at its key. The others do it again as often as they are asked. */
-  async #write({ tool, key }, request) {
+  async #write({ tool, key, args }, request) {
     const { chance, pick, between } = this.#dice;
     if (chance(this.trouble / 2)) return this.#failure();
     const mayDefer = request.headers.has("troika-callback") && chance(0.7);
@@ -153,6 +160,9 @@ export class Outside {
     const work = this.#pause(mayDefer || chance(this.trouble) ? 30_000 : 2000).then(() => {
       count(-1);
       this.effects.set(key, tool === "put" ? 1 : (this.effects.get(key) ?? 0) + 1);
+      if (tool === "back") this.standing.delete(args.of);
+      else this.standing.set(key, args.amount);
+      this.mostStanding = Math.max(this.mostStanding, this.totalStanding);
     });
     if (!mayDefer)
       return work.then(() =>

@@ -1,10 +1,11 @@
-// No note reached a customer, and a blocked user started nothing.
+// No note and no barred words reached a customer, and a blocked user started nothing.
 
 import type { Conversation } from "../conversation.ts";
 import type { Simulation } from "../simulation.ts";
 
 export function* notesAndBlocksHold(sim: Simulation) {
   for (const reader of sim.leaks) yield [`a note reached ${reader}`, ""];
+  if (sim.hasShownBarred) yield ["words that an output guard bars reached a customer", ""];
   for (const request of sim.servedWhileBlocked) yield ["a blocked user was served", request];
   for (const task of sim.record.all.filter(({ forkedFrom }) => !forkedFrom)) {
     const starts = task.eventsOf("turn.started", "input.taken");

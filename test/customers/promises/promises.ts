@@ -3,6 +3,7 @@ import { everyMessageIsAnswered } from "./answers.ts";
 import { writesAreApproved } from "./approvals.ts";
 import { staffAsksStayOpen } from "./asks.ts";
 import { notesAndBlocksHold } from "./boundaries.ts";
+import { capsHold } from "./caps.ts";
 import { dataIsAccountedFor } from "./data.ts";
 import { noWriteIsRepeated } from "./repeats.ts";
 
@@ -15,6 +16,7 @@ export const PROMISES: Record<string, Check> = {
   answers: everyMessageIsAnswered,
   approvals: writesAreApproved,
   repeats: noWriteIsRepeated,
+  caps: capsHold,
   asks: staffAsksStayOpen,
   data: dataIsAccountedFor,
   boundaries: notesAndBlocksHold,
