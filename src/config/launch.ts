@@ -1,5 +1,6 @@
 // The part of the launch list in docs/security.md that can be checked from a config.
 
+import type { Feature } from "../run/feature.ts";
 import type { Config } from "./schema.ts";
 
 export interface Caution {
@@ -9,7 +10,17 @@ export interface Caution {
 
 const SHORTEST_ADMIN_KEY = 32;
 
-export function cautionsFor(config: Config, adminKey: string): Caution[] {
+declare module "../run/feature.ts" {
+  interface Feature {
+    cautions?(config: Config): Caution[];
+  }
+}
+
+export function cautionsFor(
+  config: Config,
+  adminKey: string,
+  features: readonly Feature[],
+): Caution[] {
   const entrances = Object.values({ ...config.agents, ...config.graphs });
   const hasUsers = entrances.some((each) => each.public || each.visitors);
   const found: [applies: unknown, setting: string, message: string][] = [
@@ -49,5 +60,8 @@ export function cautionsFor(config: Config, adminKey: string): Caution[] {
       ],
     );
   }
-  return found.filter(([applies]) => applies).map(([, setting, message]) => ({ setting, message }));
+  return [
+    ...found.filter(([applies]) => applies).map(([, setting, message]) => ({ setting, message })),
+    ...features.flatMap((feature) => feature.cautions?.(config) ?? []),
+  ];
 }

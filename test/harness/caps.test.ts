@@ -135,14 +135,18 @@ test("an undo gives back, and a deletion does not", async ({ rig }) => {
   ]);
 });
 
-test("a fork takes for itself, and gives back nothing of its original's", async ({ rig }) => {
-  const { tries, sent } = shop(rig, { all: AMOUNT });
-  const task = await tries(60);
-  const fork = await task.fork({ seq: (await task.events("caps.finished"))[0].seq + 1 });
-  expect(fork.output).toContain("limit");
-  await tries(41);
-  expect(sent()).toEqual([60]);
-});
+test.for([-2, 0, 1])(
+  "a fork at %i from a take gives back nothing of its original's",
+  async (offset, { rig }) => {
+    const { tries, sent } = shop(rig, { all: AMOUNT });
+    const task = await tries(60);
+    const fork = await task.fork({ seq: (await task.events("caps.finished"))[0].seq + offset });
+    if (fork.status === "waiting") await fork.answer("approve");
+    expect(fork.output).toContain("limit");
+    await tries(41);
+    expect(sent()).toEqual([60]);
+  },
+);
 
 test("while a ledger cannot be reached, the call waits", async ({ rig }) => {
   const { sent } = shop(rig, { all: AMOUNT });

@@ -1,7 +1,6 @@
 import type { HarnessContext } from "../../harness/run-context.ts";
 import type { Call, CallCheck, Demand } from "../../harness/tool/checks.ts";
 import { overCall, PENDING } from "../../harness/tool/rules.ts";
-import { callIdOf } from "../../harness/tool/run.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import { canonical, ok, type Result } from "../../util/json.ts";
@@ -46,8 +45,7 @@ export const capsCheck: CallCheck = {
     const isTaken = held && context.now < held.at + FRESH_MS;
     if (findingsOn(claims.value, call, context) && (step === "ask" || isTaken)) return undefined;
     // A holder that has given back can take no more, so the next take has a new one.
-    const holder =
-      step === "send" ? (held?.holder ?? `${callIdOf(context)} ${context.seq}`) : undefined;
+    const holder = step === "send" ? (held?.holder ?? String(context.seq)) : undefined;
     const spec: CapsSpec = {
       kind: "caps",
       name: "caps",

@@ -6,13 +6,14 @@ import type { Ref } from "../../run/values.ts";
 import { backoffMs } from "../../util/backoff.ts";
 import { toJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { digest } from "../../util/text.ts";
 import { type Claim, ledgerOf } from "./claim.ts";
 import type { CapLedger, Standing } from "./ledger.ts";
 
 export interface CapsSpec extends Spec {
   kind: "caps";
   claims: Claim[];
-  /** The name under which it takes the amounts. Without one, the run only looks. */
+  /** The name, within its task, under which it takes the amounts. Without one, the run only looks. */
   holder?: string;
 }
 
@@ -63,9 +64,10 @@ export const capsRun: Kind<CapsSpec, State, HarnessContext> = {
     if (found) return { end: done(found) };
     if (context.occupied) return undefined;
     if (context.now < retryAt) return { until: retryAt };
+    // A fork may copy this run while it is open, and must not touch its original's holds.
     const holdOf = (claim: Claim): Hold => ({
       ledger: ledgerOf(claim),
-      holder: `${holder} ${claim.key}`,
+      holder: digest(`${context.taskKey} ${holder} ${claim.key}`),
     });
 
     async function ask(io: HarnessIo): Promise<Finding[]> {

@@ -55,6 +55,15 @@ export const knowledge: Feature = {
     }
   },
 
+  cautions: (config) =>
+    Object.entries(config.knowledge)
+      .filter(([, { embedding }]) => !embedding)
+      .map(([name]) => ({
+        setting: `knowledge.${name}.embedding`,
+        message:
+          "It is searched by words alone, which misses a question that is put in other words than the article's.",
+      })),
+
   initial: () => ({ sources: [] }),
 
   fold(event, { state, values }) {

@@ -100,7 +100,7 @@ export function doctorRoutes(app: App): void {
       return {
         ok: findings.every((finding) => finding.ok),
         findings,
-        cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY)),
+        cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY), deployment.features),
         warnings: [...issues.map(asWarning), ...warnings],
         upgradeSteps: upgradeStepsFor({ config, written, deployed }, deployment.features),
       };
