@@ -1,8 +1,8 @@
 import { render } from "preact";
+import { Session } from "./session.ts";
 import { settingsOf } from "./settings.ts";
 import css from "./style.css";
 import { App } from "./ui/app.tsx";
-import { Widget } from "./widget.ts";
 
 const TAG = "troika-chat";
 const settings = settingsOf(document.currentScript as HTMLScriptElement);
@@ -24,7 +24,14 @@ function mount(): void {
   for (const type of ["keydown", "keyup", "keypress"]) {
     root.addEventListener(type, (event) => event.stopPropagation());
   }
-  render(<App widget={new Widget(settings)} />, root);
+  const session = new Session(settings);
+  render(<App session={session} />, root);
+  const troika = {
+    open: () => void session.open(),
+    close: () => session.close(),
+    refresh: async () => void (await session.refresh()),
+  };
+  Object.assign(window, { troika });
   document.body.append(host);
 }
 

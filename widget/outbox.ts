@@ -20,6 +20,9 @@ export class Outbox {
   readonly #saved: Saved;
   readonly #listener: Listener;
   #isSending = false;
+  #isStopped = false;
+  /** The message that has just been written, until the first try to send anything has ended. */
+  #latest: Unsent | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(agent: string, client: Client, saved: Saved, listener: Listener) {
@@ -35,13 +38,22 @@ export class Outbox {
 
   add(message: Omit<Unsent, "once">): void {
     const once = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    this.#saved.set({ unsent: [...this.unsent, { ...message, once }], draft: undefined });
+    this.#latest = { ...message, once };
+    this.#saved.set({ unsent: [...this.unsent, this.#latest], draft: undefined });
     this.flush();
+  }
+
+  /** Sends no more. Takes out and returns a message that has only just been written. */
+  stop(): Unsent | undefined {
+    this.#isStopped = true;
+    const latest = this.#latest;
+    if (latest) this.#saved.set({ unsent: this.unsent.filter(({ once }) => once !== latest.once) });
+    return latest;
   }
 
   async flush(): Promise<void> {
     const [message] = this.unsent;
-    if (!message || this.#isSending) return;
+    if (!message || this.#isSending || this.#isStopped) return;
     clearTimeout(this.#timer);
     this.#isSending = true;
     const { chat, once, text: input, files } = message;
@@ -49,6 +61,10 @@ export class Outbox {
       ? this.#client.json<Summary>(`tasks/${chat}/messages`, { input, files }, once)
       : this.#client.json<Summary>("tasks", { agent: this.#agent, input, files }, once));
     this.#isSending = false;
+    this.#latest = undefined;
+    // A visitor whose token ended on the way is a new one now, and their message begins a new chat.
+    if (!answer.ok && this.unsent[0]?.once === once && this.unsent[0].chat !== chat)
+      return this.flush();
 
     if (!answer.ok && (answer.status === 0 || answer.status === 429 || answer.status >= 500)) {
       const waitMs = Math.min(RETRY_MS.first * 2 ** this.failures++, RETRY_MS.longest);

@@ -14,7 +14,7 @@ export interface Unsent {
 }
 
 export interface Kept {
-  /** Whose all this is. Somebody else who signs in sees none of it. */
+  /** Whose all this is. */
   user?: string;
   visitorToken?: string;
   /** The open chat's task, and the last of its events that the customer has seen. */
@@ -24,33 +24,46 @@ export interface Kept {
   unsent?: Unsent[];
 }
 
-/** What the browser keeps, for all its tabs. Where storage is refused or full, it lasts as long as the page. */
+/** What the browser keeps, for all its tabs. With no key, or where storage is refused or full, it lasts as long as the page. */
 export class Saved {
   value: Kept;
-  readonly #key: string;
-  readonly #changed: () => void;
+  onChange = (): void => {};
+  readonly #key: string | undefined;
 
-  constructor(key: string, changed: () => void) {
+  constructor(key: string | undefined) {
     this.#key = key;
-    this.#changed = changed;
     this.value = this.#read();
     addEventListener("storage", (event) => {
       if (event.key !== key) return;
       this.value = this.#read();
-      changed();
+      this.onChange();
     });
   }
 
   set(change: Kept): void {
+    const key = this.#key;
     this.value = { ...this.value, ...change };
     const write = (kept: Kept): boolean =>
-      catching(() => localStorage.setItem(this.#key, JSON.stringify(kept))).ok;
+      !key || catching(() => localStorage.setItem(key, JSON.stringify(kept))).ok;
     if (!write(this.value)) write({ ...this.value, unsent: undefined });
-    this.#changed();
+    this.onChange();
+  }
+
+  /** Earlier releases kept the last user's chat and words under one key for all users. They move to that user's own. */
+  moveTo(own: Saved, user: string): void {
+    const { user: owner, ...kept } = this.value;
+    if (owner === user) own.set(kept);
+    this.value = {};
+    this.set({ user: ANYBODY });
   }
 
   #read(): Kept {
-    const kept = catching((): Kept => JSON.parse(localStorage.getItem(this.#key) ?? "{}"));
+    const kept = catching(
+      (): Kept => JSON.parse((this.#key && localStorage.getItem(this.#key)) || "{}"),
+    );
     return kept.ok ? kept.value : {};
   }
 }
+
+/** No user has this id. */
+const ANYBODY = " ";

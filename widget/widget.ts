@@ -1,13 +1,13 @@
 import type { Summary } from "../src/api/task.ts";
 import { type Attachment, attach } from "../web/attach.ts";
 import { Chat } from "./chat.ts";
-import { type Answer, Client } from "./client.ts";
+import { type Answer, Client, type Tokens } from "./client.ts";
 import { Outbox } from "./outbox.ts";
-import { Saved, type Unsent } from "./saved.ts";
+import type { Saved, Unsent } from "./saved.ts";
 import type { Settings } from "./settings.ts";
 import type { Strings } from "./strings.ts";
 
-/** All of the widget's state, and what a customer can do. It makes no request until there is a reason. */
+/** One customer's state, and what they can do. It makes no request until there is a reason. */
 export class Widget {
   readonly settings: Settings;
   readonly saved: Saved;
@@ -18,32 +18,41 @@ export class Widget {
   /** The files of the message that is being written. */
   files: Attachment[] = [];
   problem: keyof Strings | undefined;
-  onChange = (): void => {};
+  /** The page has named no user, so nothing can be written. */
+  isSignedOut = false;
+  readonly #onChange: () => void;
+  readonly #listening = new AbortController();
   readonly #client: Client;
   /** Messages that were taken, and that the socket may have yet to bring. */
   #taken: Unsent[] = [];
 
-  constructor(settings: Settings) {
-    const { base, agent, getToken } = settings;
+  constructor(settings: Settings, saved: Saved, tokens: Tokens, onChange: () => void) {
+    const { base, agent } = settings;
+    const { signal } = this.#listening;
     this.settings = settings;
-    this.saved = new Saved(`troika ${base} ${agent} ${getToken ? "user" : "visitor"}`, () =>
-      this.#sync(),
-    );
-    this.#client = new Client(settings, this.saved);
+    this.saved = saved;
+    saved.onChange = () => this.#sync();
+    this.#onChange = onChange;
+    this.#client = new Client(base, tokens);
     this.outbox = new Outbox(agent, this.#client, this.saved, {
-      onChange: () => this.onChange(),
+      onChange: () => this.#onChange(),
       onTaken: (message) => this.#noteTaken(message),
       onRefused: (message, status) =>
         this.#giveBack(message, status === 413 ? "fileSize" : "refused"),
     });
-    addEventListener("online", () => {
-      this.chat?.feed.reconnect();
-      this.outbox.flush();
-    });
+    addEventListener(
+      "online",
+      () => {
+        this.chat?.feed.reconnect();
+        this.outbox.flush();
+      },
+      { signal },
+    );
     // A phone may cut a hidden page's socket without a word.
     document.addEventListener(
       "visibilitychange",
       () => document.hidden || this.chat?.feed.reconnect(),
+      { signal },
     );
     this.#sync();
     this.outbox.flush();
@@ -51,7 +60,6 @@ export class Widget {
 
   /** The customer's messages that are not yet in the open chat's log. */
   get pending(): Unsent[] {
-    if (this.isSignedOut) return [];
     const isLogged = ({ after, text }: Unsent): boolean =>
       (this.chat?.messages ?? []).some(
         ({ seq, message }) =>
@@ -62,10 +70,6 @@ export class Widget {
     return [...this.#taken, ...this.outbox.unsent].filter(
       (each) => isHere(each) && !isLogged(each),
     );
-  }
-
-  get isSignedOut(): boolean {
-    return this.#client.isSignedOut;
   }
 
   get unread(): number {
@@ -87,6 +91,16 @@ export class Widget {
 
   close(): void {
     this.#update({ isOpen: false });
+  }
+
+  /** Its user has signed out, or `isReplaced` by another. What they have yet to send waits for their return. */
+  leave(isReplaced: boolean): void {
+    this.saved.onChange = () => {};
+    this.#listening.abort();
+    this.chat?.feed.close();
+    // Somebody else may have written a message that was being sent just now, so it must never go out as this user's.
+    const doubtful = this.outbox.stop();
+    if (doubtful && !isReplaced) this.#giveBack(doubtful, undefined);
   }
 
   markSeen(): void {
@@ -142,13 +156,13 @@ export class Widget {
     if (id !== this.chat?.id) {
       this.chat?.feed.close();
       const onGone = (): unknown => this.chat?.id === id && this.show(undefined);
-      this.chat = id ? new Chat(id, this.#client, () => this.onChange(), onGone) : undefined;
+      this.chat = id ? new Chat(id, this.#client, () => this.#onChange(), onGone) : undefined;
     }
-    this.onChange();
+    this.#onChange();
   }
 
   #update(change: Partial<Widget>): void {
     Object.assign(this, change);
-    this.onChange();
+    this.#onChange();
   }
 }

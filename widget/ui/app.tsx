@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useRedraw } from "../../web/use-redraw.ts";
+import type { Session } from "../session.ts";
 import { fill } from "../strings.ts";
 import type { Widget } from "../widget.ts";
 import { ChatList } from "./chat-list.tsx";
@@ -8,11 +9,12 @@ import { Composer } from "./composer.tsx";
 import { Conversation } from "./conversation.tsx";
 import { Icon, IconButton } from "./icons.tsx";
 
-export function App({ widget }: { widget: Widget }): VNode {
+export function App({ session }: { session: Session }): VNode {
+  const { widget } = session;
   const { isOpen, unread, settings } = widget;
   const { strings } = settings;
   const launcher = useRef<HTMLButtonElement>(null);
-  widget.onChange = useRedraw();
+  session.onChange = useRedraw();
 
   // The launcher is hidden behind the panel on a phone, so it can take the focus only afterwards.
   const wasOpen = useRef(false);
@@ -24,14 +26,14 @@ export function App({ widget }: { widget: Widget }): VNode {
   const news = !isOpen && unread > 0 ? fill(strings.unread, unread) : "";
   return (
     <>
-      {isOpen && <Panel widget={widget} />}
+      {isOpen && <Panel key={widget} session={session} />}
       <button
         type="button"
         class="launcher"
         ref={launcher}
         aria-expanded={isOpen}
         aria-label={[strings.open, news].filter(Boolean).join(", ")}
-        onClick={() => (isOpen ? widget.close() : widget.open())}
+        onClick={() => (isOpen ? session.close() : session.open())}
       >
         <Icon name={isOpen ? "down" : "chat"} />
         {news && <b class="badge">{unread}</b>}
@@ -43,7 +45,8 @@ export function App({ widget }: { widget: Widget }): VNode {
   );
 }
 
-function Panel({ widget }: { widget: Widget }): VNode {
+function Panel({ session }: { session: Session }): VNode {
+  const { widget } = session;
   const { strings } = widget.settings;
   const [showsList, setShowsList] = useState(false);
   const takeover = widget.chat?.task?.takeover;
@@ -60,6 +63,11 @@ function Panel({ widget }: { widget: Widget }): VNode {
     event.preventDefault();
     if (event.type === "drop") widget.attach([...event.dataTransfer.files]);
   }
+  /** Somebody who comes back from the page may have signed in there as another user. */
+  function onFocusIn({ currentTarget, relatedTarget }: FocusEvent): void {
+    if (!(currentTarget as Node).contains(relatedTarget as Node | null) && !widget.isSignedOut)
+      session.refresh();
+  }
   function show(task: Parameters<Widget["show"]>[0]): void {
     widget.show(task);
     setShowsList(false);
@@ -70,7 +78,8 @@ function Panel({ widget }: { widget: Widget }): VNode {
       class="panel"
       role="dialog"
       aria-label={strings.title}
-      onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && widget.close()}
+      onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && session.close()}
+      onFocusIn={onFocusIn}
       onDragOver={onDrop}
       onDrop={onDrop}
     >
@@ -87,14 +96,14 @@ function Panel({ widget }: { widget: Widget }): VNode {
           onClick={() => setShowsList(!showsList)}
         />
         <IconButton icon="add" label={strings.newChat} onClick={() => show(undefined)} />
-        <IconButton icon="close" label={strings.close} onClick={() => widget.close()} />
+        <IconButton icon="close" label={strings.close} onClick={() => session.close()} />
       </header>
       {showsList ? (
         <ChatList widget={widget} onChoose={show} />
       ) : (
         <>
           <Conversation key={widget.chat?.id} widget={widget} />
-          <Composer widget={widget} />
+          <Composer widget={widget} onRetry={() => session.open()} />
         </>
       )}
     </div>

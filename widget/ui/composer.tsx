@@ -8,10 +8,10 @@ import { fill } from "../strings.ts";
 import type { Widget } from "../widget.ts";
 import { Icon, IconButton } from "./icons.tsx";
 
-export function Composer({ widget }: { widget: Widget }): VNode {
+export function Composer({ widget, onRetry }: { widget: Widget; onRetry(): void }): VNode {
   const { files, problem, saved, chat } = widget;
   const { strings } = widget.settings;
-  const { draft = "" } = widget.isSignedOut ? {} : saved.value;
+  const { draft = "" } = saved.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const isEmpty = !draft.trim() && files.length === 0;
   // A plain effect runs after the panel is painted, so a quick key would go to the launcher.
@@ -33,7 +33,7 @@ export function Composer({ widget }: { widget: Widget }): VNode {
         <p class="problem" role="alert">
           {strings[problem]}{" "}
           {problem === "unreachable" && (
-            <button type="button" onClick={() => widget.open()}>
+            <button type="button" onClick={onRetry}>
               {strings.retry}
             </button>
           )}
