@@ -310,3 +310,15 @@ test("the shop's storefront has the widget, which finds a visitor's order", asyn
   await expect.poll(conversation(page)).toMatch(/Order V-\d+ .* is delivered/);
   expect(await accessibilityFaults(page)).toEqual([]);
 });
+
+test("a range keeps its tilde, and an address ends at Chinese punctuation", async ({
+  site,
+  world,
+}) => {
+  const answer = "标准3~5天，加急1~2天。请打开 https://shop.example/returns，填写表格。";
+  await site.configure(clerk(world.model([`${answer}~~旧价~~`]), {}, OPEN));
+  const page = await opened(site);
+  await say(page, "Hi.");
+  await expect.poll(conversation(page)).toContain(`${answer}旧价`);
+  expect(await page.getByRole("link").getAttribute("href")).toBe("https://shop.example/returns");
+});

@@ -1,6 +1,6 @@
 // Draws Markdown from its tokens. No markup is ever made from text, and no image is loaded.
 
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { type ComponentChildren, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { catching } from "../../src/util/json.ts";
@@ -8,9 +8,22 @@ import { catching } from "../../src/util/json.ts";
 /** The lexer's time can grow with the square of a text's length, so a longer one is shown as it is. */
 const LONGEST_PARSED = 30_000;
 
+/** GitHub's rules, as they must be for Chinese, which has no spaces and writes a range as 3~5. */
+class ChatTokenizer extends Tokenizer {
+  override del(...args: Parameters<Tokenizer["del"]>): Tokens.Del | undefined {
+    return args[0].startsWith("~~") ? super.del(...args) : undefined;
+  }
+
+  override url(source: string): Tokens.Link | undefined {
+    const link = super.url(source);
+    const end = link?.raw.search(/[\u3000-\u303F\uFF00-\uFF65\u2018-\u201D\u2026]/) ?? -1;
+    return end < 0 ? link : super.url(source.slice(0, end));
+  }
+}
+
 export function Markdown({ text }: { text: string }): VNode {
   const content = useMemo(() => {
-    const options = { gfm: true, breaks: true };
+    const options = { gfm: true, breaks: true, tokenizer: new ChatTokenizer() };
     const parse = (): ComponentChildren => draw(new Lexer(options).lex(text));
     const drawn = text.length <= LONGEST_PARSED ? catching(parse) : undefined;
     return drawn?.ok ? drawn.value : <p class="plain">{text}</p>;
