@@ -46,7 +46,7 @@ function userWith(count, unsettledCount) {
   };
   async function erase() {
     calls = 0;
-    const answer = await deleteTasksOf("ann", { env, caller: ADMIN });
+    const answer = await deleteTasksOf("ann", { env, caller: ADMIN, deployment: { features: [] } });
     expect(calls).toBeLessThan(1000);
     return ok(answer);
   }

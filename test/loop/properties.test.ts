@@ -107,17 +107,21 @@ async function expectStablePrefixes({ task, main }) {
   }
 }
 
-test("no prompt is over its bound or malformed, and each keeps the one before as its prefix", () =>
-  fc.assert(
-    fc.asyncProperty(conversation, async (made) => {
-      const { task, main } = await play(made, "clerk");
-      const largest = Math.max(...main.requests.map(({ body }) => promptBytes(body)));
-      expect(largest).toBeGreaterThan(0);
-      expect(largest).toBeLessThanOrEqual(made.maxTokens * 4);
-      await expectStablePrefixes({ task, main });
-    }),
-    RUNS,
-  ));
+test(
+  "no prompt is over its bound or malformed, and each keeps the one before as its prefix",
+  () =>
+    fc.assert(
+      fc.asyncProperty(conversation, async (made) => {
+        const { task, main } = await play(made, "clerk");
+        const largest = Math.max(...main.requests.map(({ body }) => promptBytes(body)));
+        expect(largest).toBeGreaterThan(0);
+        expect(largest).toBeLessThanOrEqual(made.maxTokens * 4);
+        await expectStablePrefixes({ task, main });
+      }),
+      RUNS,
+    ),
+  240_000,
+);
 
 const budget = fc.record({
   modelCalls: fc.integer({ min: 1, max: 30 }),

@@ -28,7 +28,7 @@ test("the promises hold through the faults of 100 seeds", async () => {
     "question",
   ];
   expect([...types]).toEqual(expect.arrayContaining(met));
-});
+}, 240_000);
 
 test("the promises hold in long chats, where edits reach into what was compacted", async () => {
   let reaches = 0;

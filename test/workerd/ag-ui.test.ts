@@ -120,7 +120,7 @@ test("the text of an attempt that failed does not stay", async ({ shop }) => {
   expect(said()).toEqual(["Hi.", "Whole."]);
 });
 
-test("an image with no type is refused", async ({ shop }) => {
+test("an image with no content is refused", async ({ shop }) => {
   await shop.open([]);
   const messages = [{ id: "m", role: "user", content: [{ type: "image", source: {} }] }];
   const { status, body } = await shop.ann.send("POST", "/v1/ag-ui/clerk", {
@@ -128,5 +128,5 @@ test("an image with no type is refused", async ({ shop }) => {
     runId: "1",
     messages,
   });
-  expect([status, body.error.message]).toEqual([400, expect.stringContaining("of no type")]);
+  expect([status, body.error.message]).toEqual([400, expect.stringContaining("is empty")]);
 });
