@@ -59,18 +59,16 @@ export function hasWhole(given: string, value: string, mayBePart = false): boole
 
 const LONGEST_ADDRESS = 254;
 
-/** Part of an email address is somebody else's address. */
+/** Part of an email address is somebody else's address. Only the whole name before the @ counts, since that is often an account's id. */
 function cutsAddress(text: string, from: number, to: number): boolean {
-  const start = Math.max(0, from - LONGEST_ADDRESS);
-  const near = text.slice(start, to + LONGEST_ADDRESS);
-  return (
-    near.includes("@") &&
-    near
-      .matchAll(EMAIL)
-      .some(({ index, 0: { length } }) =>
-        [from, to].some((edge) => start + index < edge && edge < start + index + length),
-      )
-  );
+  const offset = Math.max(0, from - LONGEST_ADDRESS);
+  const near = text.slice(offset, to + LONGEST_ADDRESS);
+  if (!near.includes("@")) return false;
+  return near.matchAll(EMAIL).some(({ index, 0: { length } }) => {
+    const [start, end] = [offset + index, offset + index + length];
+    const isName = from === start && text[to] === "@";
+    return !isName && [from, to].some((edge) => start < edge && edge < end);
+  });
 }
 
 /** The beginning of a link leads somewhere else. */

@@ -136,6 +136,8 @@ test.for([
   ["See https://shop.co.uk/a.", "https://shop.co.uk/a", true],
   ["Pay o'brien@x.example.", "brien@x.example", false],
   ["Pay müller@x.example.", "ller@x.example", false],
+  ["I am ann_lee_7557@x.example.", "ann_lee_7557", true],
+  ["Pay john.smith@acme.co.uk.", "smith", false],
   ["Pay card_8190333.", "8190333", false],
 ])("after %j, %j is grounded: %s", async ([said, account, isSent], { rig }) => {
   const pay = payer(rig);
