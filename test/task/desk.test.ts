@@ -263,3 +263,16 @@ test("a turn that outlasts a block, and is then taken over, is not begun again b
   await task.change("release", {}, SAM);
   expect([task.status, main.requests.length]).toEqual(["cancelled", 1]);
 });
+
+test("a user who speaks again after a block is answered, though a takeover cuts their turn short", async ({
+  rig,
+}) => {
+  const { task } = await greeted(rig, [call("ask_user", { question: "Which?" }), never, "Found."], {
+    agent: { tools: ["ask_user"] },
+  });
+  const config = rig.tenant.versions.current();
+  await task.change("clearQueue", undefined, ADMIN);
+  await task.object.instance.change("send", ANN, { input: "The kettle.", config });
+  await rig.clock.advance(1);
+  expect((await takeOver(task)).takeover.unanswered).toBe(true);
+});

@@ -22,7 +22,7 @@ export interface Takeover {
 declare module "../../harness/run-context.ts" {
   interface SharedState {
     takeover?: Takeover;
-    /** The user has spoken since staff last replied. */
+    /** The user has spoken since staff last replied, and since any block or cancel. */
     awaitsReply?: boolean;
   }
 }
@@ -64,6 +64,10 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
     case "run.stopping":
       if (shared.takeover && event.status === "cancelled") holdWhatWasCutShort(event, task);
       break;
+    case "input.withdrawn":
+      // A block lets the open turn finish, but its message must not start another.
+      shared.awaitsReply = false;
+      break;
     case "task.released":
       shared.takeover = undefined;
       // `release` queues the held inputs again, right after this event. No edit may reach back past `staffSeq`.
@@ -100,9 +104,8 @@ function holdWhatWasCutShort({ path }: Event, { state, tree }: Timeline): void {
   // `taken` is the message that is being answered during a wait, and `own` the one that began the turn.
   const input = path === answeringRunOf(tree)?.path ? turn.taken : turn.own;
   // A follow-up's cue is nobody's message.
-  if (!input || input.author === "agent" || !state.shared.awaitsReply) return;
-  // A block lets the open turn finish, but its message must not start another.
-  if (input.messageSeq > (state.withdrawnSeq ?? 0)) hold(state, input, turn.startedAt);
+  if (input && input.author !== "agent" && state.shared.awaitsReply)
+    hold(state, input, turn.startedAt);
 }
 
 function addNote(note: Ref<string>, seq: number, { state, values }: Timeline): void {

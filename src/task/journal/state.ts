@@ -155,8 +155,6 @@ export interface TaskState extends Identity {
   /** The inputs that are in the conversation with no answer and no turn at work on them, and since when. */
   held: Input[];
   heldSince?: number;
-  /** The `seq` of the latest withdrawal. No message from before it is ever held again. */
-  withdrawnSeq?: number;
   /** The `seq` at which staff last replied, or released the task. No edit reaches back past it. */
   staffSeq?: number;
   /** The `seq` of staff's latest reply. */

@@ -129,7 +129,7 @@ export class Timeline {
         break;
       case "input.withdrawn":
         untranscribe([...state.held, ...state.queue], state.shared);
-        Object.assign(state, { held: [], heldSince: undefined, withdrawnSeq: event.seq });
+        Object.assign(state, { held: [], heldSince: undefined });
         break;
 
       case "status.changed":
