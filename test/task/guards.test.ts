@@ -224,3 +224,13 @@ test("a release's note is not left last in the prompt when the last message is r
   expect(main.requests[1].prompt).toContain("Be brief.");
   expect(main.requests[1].messages.at(-1).content).toMatch(/Where is it\?$/);
 });
+
+test("a fork from the verdict on an answer has the question open again", async ({ rig }) => {
+  open(rig, [call("ask_user", { question: "Which?" }), "Found."]);
+  const task = await rig.run("clerk", "Hi.", ann);
+  await task.say("The kettle.", {}, ann);
+  const { seq } = (await task.events("guard.judged")).at(-1);
+  const fork = await task.fork({ seq });
+  expect(fork.asks).toMatchObject([{ message: "Which?" }]);
+  expect((await fork.answer("reply", { value: "The pot." })).status).toBe("done");
+});

@@ -37,6 +37,9 @@ export function foldGuards(event: Event, task: Timeline, taken: Input | undefine
     case "guard.deferred":
       foldDeferral(event, task);
       break;
+    case "task.forked":
+      reopenUnrecorded(task);
+      break;
     case "input.entered":
       foldEdit(event, task);
       break;
@@ -115,6 +118,16 @@ function foldWithheld({ seq, turn, path, answer }: Event<"answer.withheld">, tas
 function claim(askId: string, isClaimed: boolean, { tree }: Timeline): void {
   const ask = tree?.asking.get(askId)?.ask;
   if (ask) ask.isClaimed = isClaimed;
+}
+
+/** A fork may begin between a verdict and the answer that it let through, which nothing would then record. */
+function reopenUnrecorded(task: Timeline): void {
+  const { guards } = task.state.shared;
+  const unrecorded = guards.withheld.filter(
+    ({ after }) => !guards.unchecked.some(({ id }) => id === after),
+  );
+  for (const { answer } of unrecorded) claim(answer.askId, false, task);
+  guards.withheld = guards.withheld.filter((each) => !unrecorded.includes(each));
 }
 
 function takeUnchecked(id: number, { state, tree }: Timeline): Unchecked | undefined {
