@@ -234,3 +234,17 @@ test("a fork from the verdict on an answer has the question open again", async (
   expect(fork.asks).toMatchObject([{ message: "Which?" }]);
   expect((await fork.answer("reply", { value: "The pot." })).status).toBe("done");
 });
+
+test("a refusal closes no ask about a limit that the check of a history has met", async ({
+  rig,
+}) => {
+  const [main, cheap] = [rig.model(["Hello."]), rig.model(judge)];
+  const config = clerk(main, {}, { guards: GUARDS });
+  rig.configure({ ...config, models: { main, cheap }, limits: { modelCalls: 1 }, onLimit: "ask" });
+  const history = [
+    { role: "user", content: "A teapot." },
+    { role: "assistant", content: "Here." },
+  ];
+  const task = await rig.run("clerk", "BARRED", ann, { history });
+  expect([task.reason.code, await task.events("ask.opened")]).toEqual(["refused", []]);
+});

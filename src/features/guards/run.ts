@@ -46,7 +46,11 @@ export const guardRun: Kind<GuardSpec, State, TaskContext> = {
   next(state, context) {
     const { unchecked } = context.shared.guards;
     if (unchecked.length === 0) return { end: done(NOTHING) };
-    for (const said of unchecked.slice(-LIMITS.concurrentCalls).reverse()) {
+    // The turn's own input is checked alone. If another check asked staff about a limit meanwhile, a
+    // refusal of the input would end the turn and close that ask.
+    const own = unchecked.filter((said) => roleIn(context.turn, said) === "input");
+    const inHand = own.length > 0 ? own : unchecked.slice(-LIMITS.concurrentCalls).reverse();
+    for (const said of inHand) {
       const intent = judge(said, state, context);
       if (intent) return intent;
     }
