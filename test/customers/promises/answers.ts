@@ -72,7 +72,9 @@ function isSuspended(task: Conversation, said): boolean {
 /** The `seq` at which a message stopped being queued. */
 function enteredAt(task: Conversation, { seq, message }): number {
   if (!message.queued) return seq;
-  return task.events.find(({ takesMessage }) => takesMessage === seq)?.seq ?? Infinity;
+  // An edit is in hand from the start of its turn, though it enters the log only after its check.
+  const taking = task.events.find((event) => (event.edit ?? event).takesMessage === seq);
+  return taking?.seq ?? Infinity;
 }
 
 /** Whether a later event is an answer to the message, or the end of a turn that gives a notice. */
