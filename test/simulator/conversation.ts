@@ -60,6 +60,9 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
   });
   const isReplaced = ({ seq }, by, moment) =>
     whenTaken.some((edit) => seq >= edit.from && seq <= edit.before && edit[moment] < by);
+  // A cancel takes the messages that a takeover holds out of the prompt, so that no later turn acts on them.
+  const isWithdrawn = ({ seq, isInput }, by) =>
+    isInput && all("input.withdrawn").some((each) => seq < each.seq && each.seq < by);
   const bySpan = Map.groupBy(prompts, ({ headers }) => headers.get("traceparent").split("-")[2]);
 
   for (const round of all("run.started").filter(({ path }) => ROUND_OF_CLERK.test(path))) {
@@ -77,7 +80,9 @@ export function forgotNothing({ task, agent, inputs, events, all, prompts }) {
       []) {
       for (const said of known.filter((each) => !isReplaced(each, round.seq, "before"))) {
         const isKept =
-          prompt.includes(said.word) || isCrowdedOut(said, messages[0], all("context.compacted"));
+          prompt.includes(said.word) ||
+          isWithdrawn(said, round.seq) ||
+          isCrowdedOut(said, messages[0], all("context.compacted"));
         assert.ok(
           isKept,
           `${said.word} is missing from the prompt of ${round.path} in turn ${round.turn}`,

@@ -18,6 +18,14 @@ const TOOLS = [
   "remember",
 ];
 
+/** A built-in tool refuses any argument but its own. */
+const BUILT_IN_ARGUMENTS = {
+  helper: "input",
+  ask_user: "question",
+  hand_off: "reason",
+  remember: "fact",
+};
+
 /** A model and services that misbehave, and keep their own books of what really happened. */
 export class Outside {
   /** Every request to a tool: `{traceId, tool, version, key, args}`. */
@@ -124,12 +132,10 @@ export class Outside {
     if (chance(this.#mix.answerChance)) return this.#mix.hasFeatures ? "Done [1]." : "Done.";
     const calls = Array.from({ length: pick([1, 1, 2, 3]) }, () => {
       const intent = ++this.#intents;
-      const texts = Object.fromEntries(
-        ["input", "question", "fact"].map((key) => [key, `${intent}`]),
-      );
       const name = pick(TOOLS);
-      const reason = name === "hand_off" ? { reason: FOR_STAFF } : {};
-      return { id: "call_0", name, args: { intent, amount: between(1, 100), ...texts, ...reason } };
+      const key = BUILT_IN_ARGUMENTS[name];
+      const own = key && { [key]: name === "hand_off" ? FOR_STAFF : `${intent}` };
+      return { id: "call_0", name, args: own ?? { intent, amount: between(1, 100) } };
     });
     if (!this.#mix.hasFeatures) return { calls };
     const search = { name: "help", args: { query: "kettle" } };
