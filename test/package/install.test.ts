@@ -54,7 +54,9 @@ test("from the tarball, the tutorial leads to a support agent that works, is tes
     if (prompt.includes("A-1001"))
       return [call("find_order", order), call("refund", order)][results.length] ?? "Refunded.";
     if (results.length > 0 || offered.length === 0) return results[0] ?? "Hello.";
-    return call(offered.includes("help") ? "help" : offered[0], { query: "return", city: "Oslo" });
+    return offered.includes("help")
+      ? call("help", { query: "return" })
+      : call(offered[0], { city: "Oslo" });
   });
 
   expect(await followTutorial(root, model)).toMatch(
