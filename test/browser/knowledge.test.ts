@@ -22,7 +22,9 @@ test("an unanswered search becomes an article, which is then found, and is not o
 }) => {
   await admin.run("clerk", "Giftwrap <b>ribbons</b>?", { "troika-user": "ann" });
   await page.getByRole("link", { name: "Knowledge" }).click();
-  await page.getByRole("link", { name: "Write an article" }).first().click();
+  // Other tests share this deployment, and their searches are listed too.
+  const miss = page.locator(".line", { hasText: "Giftwrap" });
+  await miss.getByRole("link", { name: "Write an article" }).click();
   expect(await page.getByLabel("Title").inputValue()).toBe("Giftwrap <b>ribbons</b>?");
   await page.getByLabel("Id", { exact: true }).fill("gifts/wrap?");
   await page.getByLabel(/^Text/).fill("We wrap for free.");

@@ -23,7 +23,7 @@ test("a ticket is answered in Chat, and its task shows its prompts and its path"
   expect(await page.locator("[data-node=review]").textContent()).not.toContain("×");
 });
 
-test("a refund is approved in the Inbox, and a fork from before it asks again", async ({
+test("a refund is approved in the Inbox, and the cap refuses it in a fork from before it", async ({
   page,
   admin,
 }) => {
@@ -50,7 +50,7 @@ test("a refund is approved in the Inbox, and a fork from before it asks again", 
   await press(page, "Fork");
   await page.getByRole("link", { name: /forked from/ }).waitFor();
   await page.getByText("No customer asks for this.").waitFor();
-  await page.getByText("The original has already made this call.").waitFor();
+  await page.getByText("refund was refused. That order is already refunded.").waitFor();
   await press(page, "Cancel");
   await expect.poll(conversation(page)).toContain("Cancelled");
   expect((await admin.rest(task)).status).toBe("done");
