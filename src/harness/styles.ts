@@ -1,6 +1,5 @@
 // How a list or a map is written in a path, a query, a header or a form, in the styles of OpenAPI.
 
-import qs from "qs";
 import { z } from "zod";
 import { error, isObject, type Json, ok, type Result, wordsIn } from "../util/json.ts";
 import { textOf } from "../util/text.ts";
@@ -95,5 +94,14 @@ function inBrackets(name: string, value: Json): Result<string> {
     Object.entries(each ?? {}).some(([key, item]) => /^$|[[\]]/.test(key) || hasUnsafeKey(item));
   return hasUnsafeKey(value)
     ? error(`a key within ${name} is empty or has a square bracket`)
-    : ok(qs.stringify({ [name]: value }, { skipNulls: true }));
+    : ok(bracketedPairs(name, value).join("&"));
+}
+
+/** The library `qs` does this too, but the test kit cannot load its dependencies on Node 22. */
+function bracketedPairs(name: string, value: Json): string[] {
+  if (typeof value !== "object")
+    return [`${encodeURIComponent(name)}=${encodeURIComponent(value)}`];
+  return Object.entries(value ?? {}).flatMap(([key, item]) =>
+    bracketedPairs(`${name}[${key}]`, item),
+  );
 }
