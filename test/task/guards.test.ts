@@ -235,16 +235,16 @@ test("a fork from the verdict on an answer has the question open again", async (
   expect((await fork.answer("reply", { value: "The pot." })).status).toBe("done");
 });
 
-test("a refusal closes no ask about a limit that the check of a history has met", async ({
+test("a turn's input is checked first, so its refusal closes no ask about a limit", async ({
   rig,
 }) => {
   const [main, cheap] = [rig.model(["Hello."]), rig.model(judge)];
   const config = clerk(main, {}, { guards: GUARDS });
-  rig.configure({ ...config, models: { main, cheap }, limits: { modelCalls: 1 }, onLimit: "ask" });
-  const history = [
-    { role: "user", content: "A teapot." },
-    { role: "assistant", content: "Here." },
-  ];
-  const task = await rig.run("clerk", "BARRED", ann, { history });
-  expect([task.reason.code, await task.events("ask.opened")]).toEqual(["refused", []]);
+  rig.configure({ ...config, models: { main, cheap }, limits: { modelCalls: 2 }, onLimit: "ask" });
+  const task = await rig.run("clerk", "Hi.", ann);
+  await task.say("BARRED", {}, ann);
+  await task.change("takeOver", { releaseAfterSeconds: 1000 }, staff("sam"));
+  for (const text of ["One.", "Two.", "Three."]) await task.say(text, {}, ann);
+  await task.answer("continue");
+  expect([task.reason?.code, (await task.events("ask.opened")).length]).toEqual(["refused", 1]);
 });
