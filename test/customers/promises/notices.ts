@@ -30,7 +30,12 @@ function codesOwedIn(task: Conversation): string[] | undefined {
   if (!latest) return undefined;
   if (latest.type === "turn.started") {
     const last = task.eventsOf("guard.deferred", "ask.answered", "turn.started").at(-1);
-    if (givesNotice(last, task) && last.id === task.usersMessages.at(-1).seq) return ["failed"];
+    // A message that an earlier turn could not check has had its notice there.
+    const isFirst = !task
+      .eventsOf("guard.deferred")
+      .some(({ id, turn }) => id === last.id && turn < last.turn);
+    if (isFirst && givesNotice(last, task) && last.id === task.usersMessages.at(-1).seq)
+      return ["failed"];
     const waitsForStaff = task.openAsks.every(({ ask }) => ask.for === "staff");
     return waitsForStaff ? ["waiting", "failed"] : undefined;
   }
