@@ -29,13 +29,7 @@ function codesOwedIn(task: Conversation): string[] | undefined {
   const latest = task.eventsOf("turn.started", "turn.ended").at(-1);
   if (!latest) return undefined;
   if (latest.type === "turn.started") {
-    const last = task.eventsOf("guard.deferred", "ask.answered", "turn.started").at(-1);
-    // A message that an earlier turn could not check has had its notice there.
-    const isFirst = !task
-      .eventsOf("guard.deferred")
-      .some(({ id, turn }) => id === last.id && turn < last.turn);
-    if (isFirst && givesNotice(last, task) && last.id === task.usersMessages.at(-1).seq)
-      return ["failed"];
+    if (isLastMessageUnchecked(task)) return ["failed"];
     const waitsForStaff = task.openAsks.every(({ ask }) => ask.for === "staff");
     return waitsForStaff ? ["waiting", "failed"] : undefined;
   }
@@ -47,4 +41,14 @@ function codesOwedIn(task: Conversation): string[] | undefined {
   const { code } = latest.reason;
   if (code === "refused") return ["refused"];
   return [code === "daily" || code === "userDaily" ? "daily" : latest.status];
+}
+
+function isLastMessageUnchecked(task: Conversation): boolean {
+  const last = task.eventsOf("guard.deferred", "ask.answered", "turn.started").at(-1);
+  if (!givesNotice(last, task) || last.id !== task.usersMessages.at(-1).seq) return false;
+  // The guards try a message again in later turns, even one that has had its notice or staff's reply.
+  const hadNotice = task
+    .eventsOf("guard.deferred")
+    .some(({ id, turn }) => id === last.id && turn < last.turn);
+  return !hadNotice && !task.staffReplies.some(({ seq }) => seq > last.id);
 }
