@@ -150,7 +150,7 @@ function openAsk(
 }
 
 /** When an ask that opens at this time expires. One about a write in doubt or an undo never does. */
-export function expiryOf(
+function expiryOf(
   ask: Omit<Ask, "id">,
   openedAt: number,
   { askTimeoutSeconds }: TurnContext["config"],

@@ -1,6 +1,6 @@
 // Says whether a value, such as an order's number, stands whole in a text.
 
-import { isObject, type Json } from "../util/json.ts";
+import { type Json, wordsIn } from "../util/json.ts";
 import { memo } from "../util/memo.ts";
 
 /** Separates the texts of one value, so that nothing is found across two of them. */
@@ -79,10 +79,4 @@ function cutsLink(text: string, value: string, to: number): boolean {
 }
 
 /** The keys and plain values within some JSON, as one text. */
-export const flatten = (value: Json): string => [...textsIn(value)].join(SEPARATOR);
-
-function* textsIn(value: Json): Generator<string> {
-  if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
-  else if (isObject(value)) yield* textsIn(Object.entries(value));
-  else if (value !== null) yield String(value);
-}
+export const flatten = (value: Json): string => [...wordsIn(value)].join(SEPARATOR);

@@ -1,5 +1,7 @@
 import type { SqlValue, Storage } from "./platform.ts";
 
+export const META_TABLE = "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID";
+
 /** An object's `meta` table, which holds single values by name. `Fields` gives the type of each. */
 export class MetaTable<Fields extends Record<keyof Fields, SqlValue>> {
   readonly #exec: Storage["exec"];

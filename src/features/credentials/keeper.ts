@@ -2,7 +2,7 @@ import type { Unsigned } from "../../harness/signing.ts";
 import { watched } from "../../harness/transport.ts";
 import { seal, unseal } from "../../harness/user-secrets.ts";
 import type { ServiceHost } from "../../tenant/services.ts";
-import { MetaTable } from "../../util/meta.ts";
+import { META_TABLE, MetaTable } from "../../util/meta.ts";
 import { digest } from "../../util/text.ts";
 import type { Credential } from "./config.ts";
 import { type Client, clientOf, grantFor } from "./grant.ts";
@@ -26,9 +26,7 @@ export class TokenKeeper {
 
   constructor(host: ServiceHost) {
     this.#host = host;
-    host.storage.exec(
-      "CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
-    );
+    host.storage.exec(`CREATE TABLE IF NOT EXISTS ${META_TABLE}`);
     this.#meta = new MetaTable(host.storage);
   }
 

@@ -1,6 +1,6 @@
 import type { Scores } from "../../search/fuse.ts";
 import { indexedFormOf, quotedTermsOf, TERMS_VERSION } from "../../search/terms.ts";
-import { MetaTable } from "../../util/meta.ts";
+import { META_TABLE, MetaTable } from "../../util/meta.ts";
 import type { Storage } from "../../util/platform.ts";
 import { digest } from "../../util/text.ts";
 import type { Document, Hit, Listed } from "./document.ts";
@@ -8,7 +8,7 @@ import { hashOfDocument } from "./document.ts";
 import { VectorIndex } from "./vector-index.ts";
 
 const SCHEMA = [
-  "TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+  `TABLE IF NOT EXISTS ${META_TABLE}`,
   "TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, title TEXT, url TEXT, hash TEXT, format TEXT, text TEXT)",
   // No id is used twice, so a vector that arrives late cannot be taken for another passage's.
   `TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY AUTOINCREMENT, document TEXT, hash TEXT,
