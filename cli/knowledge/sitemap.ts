@@ -88,10 +88,27 @@ async function readUrl(url: URL, site: URL): Promise<Reading> {
   } catch (thrown) {
     return { status: "failed", message: messageOf(thrown) };
   }
+  if (isSignIn(found, url))
+    return {
+      status: "failed",
+      message: `it redirects to ${found.url.split("?")[0]}, which asks for a sign-in`,
+    };
   const reader = readerOf(found);
   if (!reader) return { status: "skipped", message: `${found.type} is not read` };
   const name = posix.basename(url.pathname) || url.host;
   return readingOf(url.href, name, async () => ({ ...(await reader(found.bytes)), url: url.href }));
+}
+
+/** Whether a page has sent its reader to sign in, which a site does with a redirect and no error. */
+function isSignIn({ url, bytes }: Download, asked: URL): boolean {
+  const { pathname, searchParams } = new URL(url);
+  const [wanted, reached] = [asked.pathname, pathname].map((path) => path.replace(/\/$/, ""));
+  if (wanted === reached) return false;
+  return (
+    /\/(log[-_]?in|sign[-_]?in|sso|auth)(\.\w+)?\/?$/i.test(pathname) ||
+    [...searchParams.values()].some((value) => value.endsWith(asked.pathname + asked.search)) ||
+    /<input[^<>]+type=["']?password/i.test(bytes.toString("latin1"))
+  );
 }
 
 function readerOf({ type, charset, url }: Download): Reader | undefined {

@@ -2,7 +2,7 @@
 
 import { referencesOf } from "../expr/references.ts";
 import { expressionsIn } from "../expr/template.ts";
-import type { Http } from "../harness/config.ts";
+import type { Http, Model } from "../harness/config.ts";
 import type { Tool } from "../harness/tool/tool.ts";
 import { pathOfTool } from "../harness/tool/tool.ts";
 import type { Feature } from "../run/feature.ts";
@@ -103,7 +103,30 @@ const STEPS: Row[] = [
     advice:
       "a task whose agent cannot go on now joins the Inbox, so set notices.inbox to say that a person will reply",
   },
+  {
+    release: 3,
+    heading: "Choosing a model's API",
+    find: ({ config }) =>
+      modelsWhere(config, ({ api, baseUrl, params }) => {
+        const isAtGateway = /\/(anthropic\/v1|openai(\/v1)?|ai\/v1)\/?$/.test(baseUrl);
+        return !api && (isAtGateway || "cache_control" in params || "metadata" in params);
+      }),
+    advice:
+      "this model may now speak another API, so see which one troika doctor names, or set api",
+  },
+  {
+    release: 3,
+    heading: "Files and token estimates",
+    find: ({ config }) => modelsWhere(config, ({ accepts }) => accepts.length > 0),
+    advice:
+      "a budget now reserves 4,800 tokens for an image, so raise any limit of tokens or costUsd that leaves no room for that",
+  },
 ];
+
+const modelsWhere = (config: Config, holds: (model: Model) => boolean): string[] =>
+  Object.entries(config.models)
+    .filter(([, model]) => holds(model))
+    .map(([name]) => `models.${name}`);
 
 /** A project that this release made needs none of the steps. */
 export const LATEST_RELEASE: number = Math.max(...STEPS.map(({ release }) => release));

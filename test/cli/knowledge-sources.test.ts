@@ -144,3 +144,28 @@ test("a sync of a sitemap stays on its host, and removes nothing that it failed 
   expect(sent).toEqual(["Boil it.", "Boil it.", `${url}/gone`]);
   expect(other.seen).toEqual([]);
 });
+
+test("a page that redirects to a sign-in is named, and one that has only moved is read", async () => {
+  const pages = {
+    "/map.xml": `<urlset>${["a", "b", "c", "d"].map((page) => `<url><loc>/${page}</loc></url>`).join("")}</urlset>`,
+    "/login": "<p>Welcome back.",
+    "/start?next=/b": "<p>Choose your account.",
+    "/members": "<p>Who are you? <input name=p type=password>",
+    "/new": "<p>Boil it.",
+  };
+  const { url } = await site(pages);
+  const targets = { "/a": "/login", "/b": "/start?next=/b", "/c": "/members", "/d": "/new" };
+  for (const [page, target] of Object.entries(targets)) pages[page] = url + target;
+  const sent = [];
+  const client = {
+    async request(method, _path, { body }) {
+      if (method === "GET") return { ok: true, value: { documents: [] } };
+      sent.push(...body.documents.map(({ text }) => text));
+      return { ok: true, value: { saved: [], removed: [], conflicts: [] } };
+    },
+  };
+
+  const { problems } = await sync(client, "help", `${url}/map.xml`, {});
+  expect(problems.map(({ file }) => file.slice(url.length))).toEqual(["/a", "/b", "/c"]);
+  expect(sent).toEqual(["Boil it."]);
+});

@@ -51,3 +51,18 @@ test("a config that is not affected is told nothing", () => {
   };
   expect(stepsOf(written, written)).toEqual({});
 });
+
+test("a model is named if it may speak another API now, or is shown files", () => {
+  const gateway = { baseUrl: "https://gateway.ai.cloudflare.com/v1/a/b/anthropic/v1", model: "m" };
+  const written = {
+    models: {
+      gateway,
+      told: { ...gateway, api: "chat" },
+      sees: { ...models.main, accepts: ["image"] },
+    },
+  };
+  expect(stepsOf(written)).toEqual({
+    "Choosing a model's API": ["models.gateway"],
+    "Files and token estimates": ["models.sees"],
+  });
+});

@@ -101,6 +101,11 @@ test.for([
     '<Accordion title="Why?">\n    ## So\n\n    Yes.<!-- a -->\n</Accordion>',
     "**Why?**\n\nSo\n\nYes.",
   ],
+  [
+    'One.\n\n<div hidden>\n\nStaff only.\n\n<div>\n\nA code.\n\n</div>\n\nMore.\n\n</div>\n\nTwo<span style="display: none"> percent</span>. `<span hidden>a</span>`',
+    "One.\n\nTwo. `<span hidden>a</span>`",
+  ],
+  ["<div hidden>\n\nIt is never closed.", "It is never closed."],
   ["# Cost {#cost}\n\nSee [rates][r].\n\n[r]: /rates", "Cost\n\nSee [rates](/rates)."],
   [
     "<style>p {}</style>\n\n<details>\n<summary>Why?</summary>\n\nSo.\n\n</details>",

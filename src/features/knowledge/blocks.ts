@@ -2,6 +2,7 @@
 
 import type { Links, Token } from "marked";
 import { lazy } from "../../util/lazy.ts";
+import { memo } from "../../util/memo.ts";
 import { withoutGeneratorSyntax } from "./generator-syntax.ts";
 
 export const FORMATS = ["markdown", "html", "text"] as const;
@@ -21,6 +22,14 @@ const HTML_BLOCK =
   /^\s*<\/?(a|article|aside|blockquote|br|center|d[dlt]|details|div|figcaption|figure|h[1-6r]|iframe|img|[ou]l|p|picture|pre|script|section|span|style|summary|table|video)[\s/>]/;
 const CODE_OR_COMMENT =
   /(```[\s\S]*?```|`[^`\n]+`|\\<)|<!--(?:(?!<!--)[\s\S])*?-->|<(script|style)\b[^<>]*>[^<]*<\/\2>|(?<=\]\()data:[^)\s]+(?=\))/g;
+/** The attributes by which an opening tag hides its element. */
+const HIDING = String.raw`(?=[^<>]*\shidden[\s=>]|[^<>]*(?:display\s*:\s*none|visibility\s*:\s*hidden))[^<>]*>`;
+const CODE_OR_HIDDEN_SPAN = new RegExp(
+  String.raw`(\x60[^\x60\n]+\x60)|<span\b${HIDING}(?:(?!<span\b)[\s\S])*?</span>`,
+  "gi",
+);
+const HIDDEN_BLOCK = new RegExp(String.raw`<(div|section|p)\b${HIDING}`, "i");
+
 const CODE_OR_REFERENCE = /```[\s\S]*?```|`[^`\n]+`|\[([^[\]]+)\](?:\[([^[\]]*)\])?(?![(:])/g;
 
 /** `address` is where the document is published, against which the links in HTML are resolved. */
@@ -51,7 +60,7 @@ export async function blocksOf(
         : token;
     });
   const tokens = tokensOf(withoutGeneratorSyntax(text));
-  for (const { token, isHtml } of withTablesJoined(tokens)) {
+  for (const { token, isHtml } of withElementsJoined(tokens)) {
     blocks.push(
       isHtml ? await fromHtml(`<article>${token.raw}`) : blockOf(token, lexer.tokens.links),
     );
@@ -59,17 +68,24 @@ export async function blocksOf(
   return blocks.flat();
 }
 
-/** Markdown ends a block of HTML at an empty line, which would part a table's cells from their rows. */
-function withTablesJoined(tokens: Token[]): { token: Token; isHtml: boolean }[] {
+/**
+ * Markdown ends a block of HTML at an empty line. That would part a table's cells from their rows, and
+ * a hidden element from the text that it hides.
+ */
+function withElementsJoined(tokens: Token[]): { token: Token; isHtml: boolean }[] {
   const joined: { token: Token; isHtml: boolean }[] = [];
-  const lastEnd = tokens.findLastIndex(({ raw }) => raw.includes("</table>"));
-  let open: Token | undefined;
+  const lastEndOf = memo(8, (tag) => tokens.findLastIndex(({ raw }) => raw.includes(`</${tag}>`)));
+  let open: { token: Token; tag: string; depth: number } | undefined;
   for (const [index, token] of tokens.entries()) {
-    const isHtml = token.type === "html" && HTML_BLOCK.test(token.raw);
-    if (open) open.raw += token.raw;
+    const { raw } = token;
+    const isHtml = token.type === "html" && HTML_BLOCK.test(raw);
+    const tag = isHtml && (raw.includes("<table") ? "table" : HIDDEN_BLOCK.exec(raw)?.[1]);
+    if (open) open.token.raw += raw;
     else joined.push({ token, isHtml });
-    if (token.raw.includes("</table>")) open = undefined;
-    else if (isHtml && index < lastEnd && token.raw.includes("<table")) open ??= token;
+    if (tag) open ??= { token, tag, depth: 0 };
+    if (!open) continue;
+    open.depth += raw.split(`<${open.tag}`).length - raw.split(`</${open.tag}>`).length;
+    if (open.depth <= 0 || index >= lastEndOf(open.tag)) open = undefined;
   }
   return joined;
 }
@@ -80,7 +96,9 @@ function blockOf(token: Token, links: Links): Block[] {
   // A link's definition is shown where the link is, and a footnote's is shown as it stands.
   if (type === "space" || type === "hr" || (type === "def" && !raw.includes("[^"))) return [];
   const text = withLinks(
-    (type === "heading" ? token.text : raw).replace(CODE_OR_COMMENT, "$1"),
+    (type === "heading" ? token.text : raw)
+      .replace(CODE_OR_COMMENT, "$1")
+      .replace(CODE_OR_HIDDEN_SPAN, "$1"),
     links,
   ).trim();
   if (!text) return [];
