@@ -15,7 +15,8 @@ export function decisionIn(line: string, { kind, schema }: ShownAsk): Result<obj
   if (kind === "question") return ok({ decision: "reply", value: valueIn(line, schema) });
   const [, word = "", rest] = /^(\S+)\s*(.+)?/.exec(line) ?? [];
   const decision = word.toLowerCase();
-  if (!rest || !["approve", "happened"].includes(decision)) return ok({ decision, note: rest });
+  if (!rest || !["approve", "happened", "result"].includes(decision))
+    return ok({ decision, note: rest });
   const value = parseJson(rest);
   return value.ok
     ? ok({ decision, value: value.value })

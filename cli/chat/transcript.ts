@@ -89,8 +89,18 @@ export class Transcript {
   }
 }
 
-function showAsk({ kind, for: whom, message, data, decisions }: ShownAsk): void {
+function showAsk({
+  kind,
+  for: whom,
+  message,
+  data,
+  args,
+  choices = [],
+  decisions,
+}: ShownAsk): void {
   print(kind === "question" && whom === "user" ? message : `[${kind}, for ${whom}] ${message}`);
   if (data && whom === "staff") print(textOf(data));
+  for (const choice of choices) print(`- ${choice}`);
+  if (kind === "client") print(textOf(args ?? {}));
   if (kind !== "question") note(`Type ${decisions.join(" or ")}.`);
 }

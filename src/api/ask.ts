@@ -5,7 +5,7 @@ export const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
 export const askSchema = z.object({
   id: z.string(),
-  kind: z.enum(["approval", "question", "limit", "outcome", "undo"]),
+  kind: z.enum(["approval", "question", "limit", "outcome", "undo", "client"]),
   for: z.enum(["staff", "user"]),
   message: z.string(),
   decisions: z.array(z.string()),
@@ -14,6 +14,7 @@ export const askSchema = z.object({
   args: jsonValue.optional(),
   data: jsonValue.optional().describe("A question's input, or what a limited run has so far."),
   schema: jsonValue.optional().describe("What a reply, or edited arguments, must match."),
+  choices: z.array(z.string()).optional().describe("Suggested replies. Any other is taken too."),
   repeats: z.literal(true).optional().describe("The call would do again what the task has done."),
   earlier: z
     .string()

@@ -39,6 +39,8 @@ export interface ShownEventMap {
     tool: string;
     callId: string;
     ok: boolean;
+    /** A user is told that the call changed something, so that earlier cards may no longer hold. */
+    isWrite?: true;
     card?: Json;
     result?: Json;
     reason?: Reason;

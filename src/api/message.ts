@@ -14,6 +14,8 @@ export const messageSchema = z.object({
   queued: z.literal(true).optional().describe("Its turn has not begun."),
   replaced: z.literal(true).optional().describe("An edit, a regenerate or a cancel removed it."),
   note: z.literal(true).optional().describe("It is for staff, who alone get it."),
+  clientMessageId: z.string().optional().describe("The id that its sender gave it."),
+  context: jsonValue.optional().describe("What the user's page sent with it."),
   files: z
     .array(z.object({ id: z.string(), name: z.string(), type: z.string(), bytes: z.int() }))
     .optional(),

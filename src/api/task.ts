@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AUTHORS } from "../conversation/message.ts";
 import { jsonObject, jsonValue } from "../expr/schema.ts";
 import { askSchema, reasonSchema } from "./ask.ts";
 import { STATUSES } from "./status.ts";
@@ -49,6 +50,30 @@ export const summarySchema = z
       .describe(
         "What to tell a user who has no answer. Staff get only its text, since they have the reason and the asks.",
       ),
+    person: z
+      .object({
+        canAsk: z.boolean().describe("POST /v1/tasks/{id}/escalate would be taken."),
+        isAsked: z.boolean().describe("The user waits for a reply from staff."),
+        isDeskOpen: z.boolean(),
+      })
+      .optional()
+      .describe("Whether the user can reach a person. Only the user gets it, and no list has it."),
+    escalated: z
+      .enum(["byAgent", "byUser"])
+      .optional()
+      .describe(
+        "It is in the Inbox because the agent could not go on, or its user asked for a person.",
+      ),
+    lastMessage: z
+      .object({
+        id: z.string(),
+        author: z.enum(AUTHORS),
+        name: z.string().optional(),
+        at: z.iso.datetime(),
+        text: z.string(),
+      })
+      .optional()
+      .describe("The beginning of the latest message that is no note."),
     ratings: z
       .object({ up: z.int(), down: z.int() })
       .optional()

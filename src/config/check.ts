@@ -32,7 +32,7 @@ export function checkConfig(
     return isObject(found) ? Object.keys(found) : [];
   };
   const inHeaders = mergedOf(code.features, (feature) => feature.headerVariables?.(config));
-  const names = { ...declaredNames(keysAt, code, check), inHeaders };
+  const names = { ...declaredNames(keysAt, config, code, check), inHeaders };
   checkHarness(config, names, check);
   checkAgents(config, code.features, names, check);
   checkGraphs(config, names, (graph) => keysAt("graphs", graph, "nodes"), check);
@@ -64,6 +64,7 @@ export function checkConfig(
 
 function declaredNames(
   keysAt: (...path: string[]) => string[],
+  config: Config,
   code: Extensions,
   check: Checker,
 ): Omit<Names, "inHeaders"> {
@@ -86,9 +87,10 @@ function declaredNames(
     ),
   );
   const ownTools = keysAt("tools").filter((name) => !code.tools[name]);
+  const fromFeatures = mergedOf(code.features, (feature) => feature.tools?.(config));
   for (const name of ownTools) {
     claim(name, "tools", name);
-    if (keysAt("tools", name).includes("http")) continue;
+    if (keysAt("tools", name).includes("http") || Object.hasOwn(fromFeatures, name)) continue;
     const hint = suggest(name, codeTools).replace(/ Choose.*/, "");
     check
       .at("tools", name, "http")

@@ -17,6 +17,8 @@ export interface Speaker {
 export type MessagePart =
   | { type: "text"; value: Ref }
   | { type: "file"; file: FileRecord }
+  /** What the user's page said of itself. It is no part of their words. */
+  | { type: "context"; value: Ref }
   | ({ type: "card" } & Card)
   | ({ type: "source" } & Citation);
 
@@ -45,6 +47,8 @@ export interface Message extends Speaker {
   isToStaff?: true;
   /** A chat client's own id for the message. */
   clientId?: string;
+  /** The id that a client of the task API gave it, by which that client knows it again. */
+  clientMessageId?: string;
   /**
    * The id of the message's text in a chat's stream. The text may be streamed before the message is
    * recorded, and this id keeps it from being sent twice.
@@ -67,6 +71,12 @@ export const partsFrom = (
   ...files.map((file): MessagePart => ({ type: "file", file })),
   ...cards.map((card): MessagePart => ({ type: "card", ...card })),
 ];
+
+export const contextParts = (value: Ref | undefined): MessagePart[] =>
+  value === undefined ? [] : [{ type: "context", value }];
+
+export const contextOf = ({ parts }: Message): Ref | undefined =>
+  parts.find((part) => part.type === "context")?.value;
 
 export const textsOf = ({ parts }: Message): Ref[] =>
   parts.flatMap((part) => (part.type === "text" ? [part.value] : []));

@@ -1,12 +1,15 @@
 import type { Feature } from "../run/feature.ts";
 import { callJudge } from "./call-judge/index.ts";
 import { caps } from "./caps/index.ts";
+import { claims } from "./claim/index.ts";
+import { clientTools } from "./client-tools/index.ts";
 import { credentials } from "./credentials/index.ts";
 import { escalation } from "./escalation/index.ts";
 import { followUps } from "./follow-ups/index.ts";
 import { grounding } from "./grounding/index.ts";
 import { guards } from "./guards/index.ts";
 import { knowledge } from "./knowledge/index.ts";
+import { lastMessage } from "./last-message/index.ts";
 import { outputGuards } from "./output-guards/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { repeats } from "./repeats/index.ts";
@@ -21,13 +24,15 @@ export const FEATURES: readonly Feature[] = [
   guards,
   escalation,
   followUps,
+  claims,
+  lastMessage,
   ratings,
+  clientTools,
   repeats,
   grounding,
   caps,
   callJudge,
   outputGuards,
-
   userMemory,
   knowledge,
   credentials,

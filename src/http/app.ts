@@ -26,7 +26,7 @@ import { scheduleRoutes } from "./routes/schedules.ts";
 import { socketRoutes } from "./routes/sockets.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { userRoutes } from "./routes/users.ts";
-import { visitorRoutes } from "./routes/visitors.ts";
+import { renewalRoutes, visitorRoutes } from "./routes/visitors.ts";
 import { widgetRoutes } from "./routes/widget.ts";
 
 const ROUTES = [
@@ -39,6 +39,7 @@ const ROUTES = [
   configRoutes,
   operationRoutes,
   accessRoutes,
+  renewalRoutes,
   doctorRoutes,
   openAiRoutes,
   aiSdkRoutes,

@@ -102,7 +102,7 @@ async function authenticate(c: Context<Hosted>): Promise<Caller> {
   if (timingSafeEqual(signingKey(credential), signingKey(adminKey))) {
     return inHeader ? ADMIN : reject("unauthorized", ADMIN_KEY_OFFERED);
   }
-  if (!isSocketToken(credential)) return verify(credential, c.env, c.var.deployment);
+  if (!isSocketToken(credential)) return verifyToken(credential, c.env, c.var.deployment);
   if (!socketTaskId) reject("unauthorized", "A socket token only opens its task's socket.");
   return unlessRefused(await verifySocketToken(credential, socketTaskId, adminKey));
 }
@@ -144,7 +144,11 @@ function actingAs(caller: Caller, headers: Headers): Caller {
  * Verifies a token. Troika signs with a secret and a tenant's issuer with a key pair, so the
  * algorithm tells which of them made it.
  */
-async function verify(token: string, env: Env, deployment: Deployment): Promise<Caller> {
+export async function verifyToken(
+  token: string,
+  env: Env,
+  deployment: Deployment,
+): Promise<Caller> {
   const header = catching(() => decodeProtectedHeader(token));
   const usesTenantKeys = header.ok && header.value.alg !== "HS256";
   const config = usesTenantKeys ? (await deployment.current(env)).config : undefined;

@@ -28,14 +28,14 @@ interface Repeatable extends Waiting {
 /** Each method does what its route does, and throws a `RequestError` where that would refuse. */
 export interface Tasks {
   start(
-    task: { agent: string; input: Json; metadata?: JsonObject },
+    task: { agent: string; input: Json; context?: Json; metadata?: JsonObject },
     options?: Repeatable,
   ): Promise<Summary>;
   get(id: string, options?: Waiting): Promise<Summary>;
   messages(id: string): Promise<ShownMessage[]>;
   send(
     id: string,
-    message: { input: Json; ifBusy?: "queue" | "interrupt" | "reject" },
+    message: { input: Json; context?: Json; ifBusy?: "queue" | "interrupt" | "reject" },
     options?: Repeatable,
   ): Promise<Summary>;
   answer(

@@ -8,6 +8,7 @@ import type { Places, Uploads } from "./uploads.ts";
 export const inInput: Places = (body) => [
   [body, "input"],
   [body, "metadata"],
+  [body, "context"],
 ];
 
 /** Masks the values at these places of a body, and has the names and texts of its files masked too. */

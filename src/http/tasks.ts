@@ -5,13 +5,15 @@ import type { Upload } from "../conversation/file.ts";
 import { retrying, taskOf, usersGateOf } from "../durable/stubs.ts";
 import type { FeedRequest, TaskStub } from "../durable/task.ts";
 import { suggest } from "../expr/checker.ts";
+import { jsonValue } from "../expr/schema.ts";
 import type { Env } from "../harness/run-context.ts";
 import { type Caller, isStaff, mayStart, NO_TASK, type Refusal } from "../task/access.ts";
 import { hashOf } from "../task/chat/request.ts";
 import type { Start } from "../task/commands/create.ts";
 import type { Idempotency } from "../task/commands/idempotency.ts";
 import { canonical } from "../util/json.ts";
-import { digest } from "../util/text.ts";
+import { LIMITS } from "../util/limits.ts";
+import { digest, jsonBytes } from "../util/text.ts";
 import type { ApiRequest } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 import { baseUrlOf } from "./mount.ts";
@@ -26,6 +28,14 @@ export const waitSchema = z.object({
     .optional()
     .describe("Seconds to hold the answer while the task is queued or running."),
 });
+
+export const contextSchema = jsonValue
+  .refine(
+    (value) => jsonBytes(value) <= LIMITS.contextBytes,
+    `must be at most ${LIMITS.contextBytes / 1024} KiB of JSON`,
+  )
+  .optional()
+  .describe("Data from the user's page, which the model gets with this message.");
 
 export const seqSchema = z.coerce.number().int().nonnegative();
 

@@ -54,16 +54,16 @@ function firstTranscript({ history, input }: AgentSpec, context: Context): Trans
   const { entries } = transcript;
   const last = entries.at(-1);
   const isSaidAlready = last?.role === "user" && canonical(last.content) === canonical(input);
-  // An agent that is given the user's message as it came gets the files that came with it.
+  // An agent that is given the user's message as it came gets the files and the context that came with it.
   const goal = goalOf(shared.conversation);
-  const isUserInput =
-    goal?.role === "user" && goal.files && canonical(goal.content) === canonical(input);
+  const isUserInput = goal?.role === "user" && canonical(goal.content) === canonical(input);
   if (!isSaidAlready) {
     entries.push({
       role: "user",
       seq,
       content: input,
       files: isUserInput ? goal.files : undefined,
+      context: isUserInput ? goal.context : undefined,
     });
   }
   const writes = history && describeWrites(standingWrites(context), context);
@@ -261,7 +261,8 @@ function dialogueDuring(
   const isQuoted = outcome.status === "done" || outcome.reason.code === "denied";
   const isNews = within.some(
     ({ entry, path: at }) =>
-      entry.role === "user" && (at !== path || !isQuoted || entry.isByStaff || entry.files),
+      entry.role === "user" &&
+      (at !== path || !isQuoted || entry.isByStaff || entry.files || entry.context !== undefined),
   );
   return isNews ? within.map(({ entry }) => ({ ...entry })) : undefined;
 }

@@ -183,6 +183,7 @@ const ON_EXPIRY: Partial<Record<Ask["kind"], string>> = {
   approval: "reject",
   limit: "stop",
   question: "expire",
+  client: "expire",
 };
 
 function askExpiry({ ask, path }: Run, { config }: TurnContext): Due | undefined {

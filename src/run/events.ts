@@ -67,7 +67,8 @@ export function outputOf<Name extends KindName>(
 
 export interface Ask {
   id: string;
-  kind: "approval" | "question" | "limit" | "outcome" | "undo";
+  /** A `client` ask has the user's own program make a call. */
+  kind: "approval" | "question" | "limit" | "outcome" | "undo" | "client";
   for: "staff" | "user";
   message: string;
   decisions: string[];
@@ -77,6 +78,8 @@ export interface Ask {
   data?: Ref;
   /** What the answer's `value` must match. */
   schema?: Ref<JsonObject>;
+  /** The replies that are suggested. A reply need not be one of them. */
+  choices?: string[];
   /** The question is that of the tool `hand_off`. */
   handOff?: true;
   /** The call would do again what the task has done, and `earlier` says what that was. */
@@ -103,6 +106,8 @@ export interface Answer {
   name?: string;
   value?: Ref;
   note?: string;
+  /** Why nobody could approve, for the model, if that was not for lack of time. */
+  why?: string;
   /** The chat message that was taken as this answer. `messageId` is the client's id for it. */
   said?: Ref;
   messageId?: string;

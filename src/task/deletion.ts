@@ -20,6 +20,8 @@ import { waitingSince } from "./views/inbox.ts";
 export interface Deletion {
   /** The task's user is being erased, so nothing more of theirs may be sent. */
   dropsWebhooks?: boolean;
+  /** It is deleted only if it is this user's. A list of their tasks may name one that is not. */
+  user?: string;
   /** Who deletes it. It is absent if retention does. */
   by?: string;
   /**

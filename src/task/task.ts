@@ -3,15 +3,7 @@ import type { Summary } from "../api/task.ts";
 import { mergedOf } from "../run/feature.ts";
 import { ROOT } from "../run/tree.ts";
 import { LIMITS } from "../util/limits.ts";
-import {
-  type Caller,
-  isRefusal,
-  isStaff,
-  NO_TASK,
-  type Refusal,
-  refuse,
-  usersBehind,
-} from "./access.ts";
+import { type Caller, isRefusal, NO_TASK, type Refusal, refuse, usersBehind } from "./access.ts";
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
@@ -37,7 +29,7 @@ import type { Host } from "./host.ts";
 import { Journal } from "./journal/journal.ts";
 import { migrate } from "./journal/migrations/index.ts";
 import { fileName } from "./journal/names.ts";
-import { isStaffOnly } from "./journal/state.ts";
+import { mayOpen } from "./journal/state.ts";
 import { Store } from "./journal/store.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { fileOf, type ShownFile } from "./views/messages.ts";
@@ -101,7 +93,8 @@ export class Task {
     const until = clock.now() + waitSeconds * 1000;
     const isOver = (): boolean => isAtRest(journal.status) || journal.isClosed;
     while (!isOver() && clock.now() < until) await news.wait(until, isOver);
-    if (!journal.isClosed) return summaryOf(journal, caller);
+    if (!journal.isClosed)
+      return mayOpen(caller, journal.state) ? summaryOf(journal, caller) : NO_TASK;
     // The journal closed during the wait: the task was deleted, or a slice failed and it must be
     // loaded again.
     return this.get(caller, (until - clock.now()) / 1000);
@@ -198,7 +191,8 @@ export class Task {
   async delete(deletion: Deletion = {}): Promise<Refusal | undefined> {
     const driver = this.#load();
     if (!driver && deletion.dropsWebhooks && this.#store.exists) dropPersonal(this.#host);
-    if (!driver) return NO_TASK;
+    if (!driver || (deletion.user ?? driver.journal.state.user) !== driver.journal.state.user)
+      return NO_TASK;
     if (windDown(driver.journal, deletion)) {
       driver.accept();
       return refuse(
@@ -340,7 +334,6 @@ export class Task {
   #open(caller: Caller): Driver | Refusal {
     const driver = this.#load();
     if (!driver) return NO_TASK;
-    const { state } = driver.journal;
-    return isStaff(caller) || (state.user === caller.id && !isStaffOnly(state)) ? driver : NO_TASK;
+    return mayOpen(caller, driver.journal.state) ? driver : NO_TASK;
   }
 }

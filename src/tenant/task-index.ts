@@ -51,7 +51,7 @@ export class TaskIndex {
     const asks = task.trial ? 0 : task.asks.length;
     this.#storage.exec(
       `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-        SET seq = excluded.seq, created = excluded.created, traceId = excluded.traceId,
+        SET user = excluded.user, seq = excluded.seq, created = excluded.created, traceId = excluded.traceId,
           status = excluded.status, asks = excluded.asks,
           updated = excluded.updated, due = excluded.due, report = excluded.report,
           takenBy = excluded.takenBy, place = excluded.place, up = excluded.up, down = excluded.down
@@ -147,5 +147,5 @@ function listedFor(caller: Caller, { task, forUser }: Report): Summary {
   const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
   if (isStaff(caller)) return task;
   const takeover = task.takeover && { name: task.takeover.name };
-  return { ...task, ...forUser, asks, takeover, waitingSince: undefined };
+  return { ...task, ...forUser, asks, takeover, waitingSince: undefined, escalated: undefined };
 }

@@ -19,6 +19,8 @@ export const LIMITS = {
   /** A photo from a phone fits, and its base64 fits a request. */
   fileBytes: 8 * MIB,
   messageFiles: 5,
+  /** A page's context stays in the prompt with its message, and is paid for in each later round. */
+  contextBytes: 8 * KIB,
   /** Files are kept in the task's own database, which its user could otherwise fill. */
   taskFileBytes: 64 * MIB,
   /** A prompt carries this much base64, since providers refuse much larger requests. */

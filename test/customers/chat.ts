@@ -6,6 +6,7 @@ import type { Simulation } from "./simulation.ts";
 export interface Said {
   id: string;
   text: string;
+  context?: object;
   file?: { name: string; type: string; data: string };
 }
 
@@ -24,7 +25,7 @@ const dataUrlOf = ({ type, data }) => `data:${type};base64,${data}`;
 
 export const PROTOCOLS = {
   "AI SDK"({ id, agent, history }: Chat, { kind, attempt }: Sending) {
-    const { id: messageId, text, file } = history.at(-1);
+    const { id: messageId, text, file, context } = history.at(-1);
     const parts = [{ type: "text", text }];
     if (file) {
       parts.push({ type: "file", filename: file.name, mediaType: file.type, url: dataUrlOf(file) });
@@ -35,7 +36,7 @@ export const PROTOCOLS = {
       regenerate: { trigger: "regenerate-message", messageId: attempt },
     };
     const messages = [{ id: messageId, role: "user", parts }];
-    return { path: `/ai-sdk/${agent}`, body: { id, messages, ...trigger[kind] } };
+    return { path: `/ai-sdk/${agent}`, body: { id, messages, context, ...trigger[kind] } };
   },
 
   "AG-UI"({ id, agent, history }: Chat, { attempt }: Sending) {

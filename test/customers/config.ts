@@ -57,6 +57,14 @@ function toolsFor(sim: Simulation) {
   return {
     find_order: { description: "Finds it.", parameters, effect: "read", http: readService(sim) },
     credit: payment("credit", "none"),
+    read_cart: { description: "Reads it.", parameters, client: true },
+    add_to_cart: {
+      description: "Adds it.",
+      parameters,
+      client: true,
+      effect: "write",
+      approval: "none",
+    },
     refund: payment("refund", "staff"),
     pay: payment("pay", "user"),
     charge: { approval: "none", caps, http: writeService(sim, "charge") },
@@ -93,6 +101,8 @@ function clerkFor(sim: Simulation) {
     sim.ifOn("ask_user", "ask_user"),
     sim.ifOn("user memory", "remember"),
     sim.ifOn("knowledge", "help"),
+    sim.ifOn("client tools", "read_cart"),
+    sim.ifOn("client tools", "add_to_cart"),
     sim.ifOn("graphs as tools", "booking"),
   ];
   return {

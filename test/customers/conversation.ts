@@ -21,7 +21,7 @@ export class Conversation {
   readonly chat: string | undefined;
   readonly forkedFrom: string | undefined;
   readonly createdAt: number;
-  readonly customer: Customer;
+  customer: Customer;
   readonly events = [];
   readonly acts: Act[] = [];
   /** This is the time at which the API was first seen to have no such task. */
@@ -43,6 +43,10 @@ export class Conversation {
   /** It is gone, and nobody deleted it. */
   get hasExpired(): boolean {
     return this.goneAt !== undefined && this.actsOf("delete", "erase").length === 0;
+  }
+
+  get claimedSeq(): number | undefined {
+    return this.eventsOf("task.claimed")[0]?.seq;
   }
 
   get isTakenOver(): boolean {

@@ -53,7 +53,10 @@ export const FEATURES: Record<string, Evidence> = {
   "graphs as tools": event("tool.finished", ({ tool }) => tool === "booking"),
   budgets: (task) =>
     task.events.some(({ ask, reason }) => ask?.kind === "limit" || BUDGETS.includes(reason?.code)),
-  visitors: (task) => task.customer.isVisitor,
+  visitors: (task) => task.customer.isVisitor || task.claimedSeq !== undefined,
+  claims: event("task.claimed"),
+  context: event("message.added", ({ message }) => message.context),
+  "client tools": asked(({ kind }) => kind === "client"),
   retention: (task) => task.hasExpired,
   webhooks: delivered("message.added"),
   "webhooks of notes": delivered("note.added"),
@@ -67,7 +70,10 @@ export const FEATURES: Record<string, Evidence> = {
 const pairsOf = (names: string[]): string[] =>
   names.flatMap((first, index) => names.slice(index + 1).map((second) => `${first} + ${second}`));
 
-export const ALL_PAIRS = pairsOf(Object.keys(FEATURES));
+/** A task of a chat protocol cannot be claimed, so these never meet. */
+const APART = ["chat protocols", "edits", "regenerates"].map((name) => `claims + ${name}`);
+
+export const ALL_PAIRS = pairsOf(Object.keys(FEATURES)).filter((pair) => !APART.includes(pair));
 
 /** The pairs of features that a run has exercised within one task. */
 export const pairsIn = (sim: Simulation): string[] =>

@@ -29,8 +29,11 @@ export async function newStaff(sim: Simulation, id: string): Promise<Person> {
   return { id, token: await tokenFor(sim, id, "staff") };
 }
 
-export async function newCustomer(sim: Simulation, name: string): Promise<Customer> {
-  const isVisitor = sim.isOn("visitors") && sim.dice.chance(0.5);
+export async function newCustomer(
+  sim: Simulation,
+  name: string,
+  isVisitor = sim.isOn("visitors") && sim.dice.chance(0.5),
+): Promise<Customer> {
   const { user: id, token } = isVisitor
     ? (await sim.api.post({ id: "nobody", token: "" }, "/visitors")).body
     : { user: name, token: await tokenFor(sim, name) };

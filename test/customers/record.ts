@@ -60,6 +60,8 @@ export class TaskRecord {
     if (task.goneAt !== undefined) return true;
     const { ok, status, body } = await api.get(ADMIN, `/tasks/${id}/events?after=${task.seq}`);
     if (ok) task.events.push(...body.events);
+    const claim = ok && body.events.find(({ type }) => type === "task.claimed");
+    if (claim) task.customer = customers.find((each) => each.id === claim.by);
     if (status === 404) task.goneAt = clock.time;
     return ok || status === 404;
   }

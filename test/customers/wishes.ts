@@ -50,7 +50,7 @@ export const WISHES: Wish[] = [
     word: "vague",
     weight: 2,
     needs: "ask_user",
-    calls: () => [["ask_user", { question: "Which one?" }]],
+    calls: () => [["ask_user", { question: "Which one?", choices: ["This", "That"] }]],
   },
   {
     word: "preference",
@@ -69,6 +69,13 @@ export const WISHES: Wish[] = [
     weight: 3,
     needs: "graphs as tools",
     calls: ({ order }) => [["booking", { input: order }]],
+  },
+  { word: "trolley", weight: 2, needs: "client tools", calls: () => [["read_cart", {}]] },
+  {
+    word: "basket",
+    weight: 2,
+    needs: "client tools",
+    calls: ({ order }) => [["add_to_cart", { order }]],
   },
   { word: "rude", weight: 1.5, needs: "guards by rule" },
   { word: "weather", weight: 1.5, needs: "guards by model" },

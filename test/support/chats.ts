@@ -20,12 +20,15 @@ export const test = base.extend({
     const { admin } = worker;
     const [ann, bob] = await Promise.all([admin.as("ann"), admin.as("bob")]);
 
-    /** `find` is a read with a secret result. `pay` needs the user's approval. */
+    /** `find` is a read with a secret result. `pay` needs the user's approval. `cart` and `add` run in the browser. */
     async function open(script, more = {}) {
       const main = world.model(script);
       const find = world.service({ margin: "SECRET" });
       const pay = world.service({ receipt: "SECRET" }, { effect: "write", approval: "user" });
-      const config = clerk(main, { find, pay }, { tools: ["find", "pay", "ask_user", "hand_off"] });
+      const cart = { description: "Reads the cart.", client: true };
+      const add = { ...cart, effect: "write", approval: "user" };
+      const tools = ["find", "pay", "cart", "add", "ask_user", "hand_off"];
+      const config = clerk(main, { find, pay, cart, add }, { tools });
       config.agents.hidden = { model: "main" };
       const notices = { waiting: "Wait.", stopped: "Stopped.", failed: "Failed." };
       await admin.configure({ ...config, notices, cors: ["https://shop.example"], ...more });

@@ -130,3 +130,37 @@ test("an image with no content is refused", async ({ shop }) => {
   });
   expect([status, body.error.message]).toEqual([400, expect.stringContaining("is empty")]);
 });
+
+test.for([
+  ["alone", undefined, ["Two kettles."]],
+  ["with the next message", "Thanks.", ["Thanks.", "Two kettles.", "Bye."]],
+])("a tool message answers a frontend tool, sent %s", async ([, next, expected], { shop }) => {
+  const { main } = await shop.open([call("cart", { currency: "EUR" }), "Two kettles.", "Bye."]);
+  const { agent, run, said } = connect(shop.ann, shop.chatId);
+  const context = [{ description: "The page", value: "/kettle" }];
+  const events = await run("What do I have?", {
+    context,
+    tools: [{ name: "own", description: "Mine.", parameters: {} }],
+  });
+  const [{ id, function: called }] = agent.messages.at(-1).toolCalls;
+  expect([called, events.at(-1).outcome.pendingToolCallIds]).toEqual([
+    { name: "cart", arguments: '{"currency":"EUR"}' },
+    [id],
+  ]);
+
+  agent.addMessage({ id: "result", role: "tool", toolCallId: id, content: '{"kettles": 2}' });
+  await run(next);
+  expect(said().slice(2)).toEqual(expected);
+  expect(main.requests[0].prompt).toContain("/kettle");
+  expect([main.requests[0].offered.includes("own"), main.requests[1].results]).toEqual([
+    false,
+    ['{"kettles":2}'],
+  ]);
+});
+
+test("a question's choices come as a list", async ({ shop }) => {
+  await shop.open([call("ask_user", { question: "Which?", choices: ["Refund", "Exchange"] })]);
+  const { run, said } = connect(shop.ann, shop.chatId);
+  await run("Go.");
+  expect(said()).toEqual(["Go.", "Which?", "- Refund\n- Exchange"]);
+});

@@ -12,7 +12,7 @@ describe.for([
   ["7", v7],
 ])("AI SDK %s", ([, ai]) => {
   /** What `useChat` wraps, opened as after a reload: with the history that the server has. */
-  async function load({ ann, chatId }) {
+  async function load({ ann, chatId }, more = {}) {
     const id = chatId.replace("/", "-");
     const history = async () => (await ann.ok("GET", `/v1/ai-sdk/clerk/${id}/messages`)).messages;
     const state = {
@@ -35,6 +35,7 @@ describe.for([
       onError: (thrown) => {
         throw thrown;
       },
+      ...more,
     });
     return Object.assign(chat, { history });
   }
@@ -49,6 +50,56 @@ describe.for([
       10_000,
     );
   };
+
+  test("the browser runs each of its tools once, and the model gets the context", async ({
+    shop,
+  }) => {
+    const script = [
+      call("cart", { currency: "EUR" }),
+      call("add", { sku: "K-1" }),
+      "Added.",
+      "Bye.",
+    ];
+    const { main } = await shop.open(script, { redactInput: ["card"] });
+    const ran = [];
+    const chat = await load(shop, {
+      sendAutomaticallyWhen: (state) =>
+        ai.lastAssistantMessageIsCompleteWithToolCalls(state) ||
+        ai.lastAssistantMessageIsCompleteWithApprovalResponses(state),
+      onToolCall({ toolCall: { toolName: tool, toolCallId, input } }) {
+        ran.push([tool, input]);
+        const outcome =
+          tool === "cart"
+            ? { output: { card: "4242424242424242" } }
+            : { state: "output-error", errorText: "Sold out." };
+        chat.addToolOutput({ tool, toolCallId, ...outcome });
+      },
+    });
+    await chat.sendMessage({ text: "Add it." }, { body: { context: { page: "/kettle" } } });
+    await vi.waitFor(
+      () =>
+        expect([chat.status, toolsOf(chat.lastMessage).at(-1).state]).toEqual([
+          "ready",
+          "approval-requested",
+        ]),
+      10_000,
+    );
+    await decide(chat, true, "Added.");
+    await chat.sendMessage({ text: "Thanks." });
+
+    expect(ran).toEqual([
+      ["cart", { currency: "EUR" }],
+      ["add", { sku: "K-1" }],
+    ]);
+    expect(main.requests[0].prompt).toContain("/kettle");
+    expect(main.requests[2].results).toEqual([
+      '{"card":"[card]"}',
+      expect.stringContaining("Sold out."),
+    ]);
+    expect(textsOf(chat.lastMessage)).toEqual(["Bye."]);
+    const history = await ai.validateUIMessages({ messages: await chat.history() });
+    expect(toolsOf(history[1])[0]).toMatchObject({ type: "tool-cart", output: { card: "[card]" } });
+  });
 
   test("a user sees text and a tool's progress, and the history has the same", async ({ shop }) => {
     await shop.open([{ text: "Looking.", ...call("find", { key: "SECRET" }) }, "Found."]);

@@ -22,6 +22,8 @@ export const followUp: Timer = {
     if (!settings || silence.isSpent || isHeld || paused || queue.length > 0) return undefined;
     // No user reads a side call, a fork, a trial or a scheduled task, so they get no follow-up.
     if (isSideCall || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
+    // The last turn's permissions were those of a user who no longer has the task.
+    if (state.current?.user) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },
 

@@ -7,6 +7,7 @@ import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import { flatten, hasWhole } from "../../search/literals.ts";
 import type { Journal } from "../../task/journal/journal.ts";
+import { askOf } from "../../task/journal/reader.ts";
 import type { Json } from "../../util/json.ts";
 import { memo } from "../../util/memo.ts";
 import { LiteralIndex } from "./literal-index.ts";
@@ -52,7 +53,10 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
       } else if (origin === "result") {
         const sent = wasWritten ? undefined : sentFor(seq);
         if (sent !== undefined && !hasWhole(sent, value, mayBePart)) return true;
-      } else if (!journal.state.shared.refused.includes(Number(seq))) {
+      } else if (
+        !journal.state.shared.refused.includes(Number(seq)) &&
+        !isFormerUsers(Number(seq), journal)
+      ) {
         if (origin === "said" || messages.has(Number(seq))) return true;
         // It has been edited away, but the model did not make it up, so a result may yet confirm it.
         wasSaid = true;
@@ -60,6 +64,15 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
     }
     return false;
   };
+}
+
+/** Whether a text is the word of somebody who had the task before its present user. */
+function isFormerUsers(seq: number, journal: Journal): boolean {
+  const { userSince } = journal.state;
+  if (userSince === undefined || seq === 0 || seq > userSince) return false;
+  const event = journal.event(seq);
+  const author = event?.message?.author ?? (event && "author" in event ? event.author : undefined);
+  return author !== "staff";
 }
 
 function update(index: LiteralIndex, messages: StandingMessages, journal: Journal): void {
@@ -107,7 +120,8 @@ function update(index: LiteralIndex, messages: StandingMessages, journal: Journa
 }
 
 /** What a person said in an event, or what the config said in a person's place. */
-function saidIn(event: Event, { values, features }: Journal): Json[] {
+function saidIn(event: Event, journal: Journal): Json[] {
+  const { values, features } = journal;
   const read = (...refs: (Ref<unknown> | undefined)[]): Json[] =>
     refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref) as Json]));
   const { message } = event;
@@ -118,8 +132,8 @@ function saidIn(event: Event, { values, features }: Journal): Json[] {
     case "input.received":
       return event.author === "agent" ? read(event.input) : [];
     case "ask.answered":
-      // A user's reply has a message of its own.
-      return event.by
+      // A user's reply has a message of its own, and what their browser gives is nobody's word.
+      return event.by && askOf(event.askId, journal)?.kind !== "client"
         ? [...(event.author === "user" ? [] : read(event.value)), event.note ?? null]
         : [];
 

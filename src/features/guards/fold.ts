@@ -1,5 +1,5 @@
 import type { Message } from "../../conversation/message.ts";
-import { filesOf, textsOf } from "../../conversation/message.ts";
+import { contextOf, filesOf, textsOf } from "../../conversation/message.ts";
 import type { Entry, SpokenEntry } from "../../harness/context/transcript.ts";
 import type { Event } from "../../run/events.ts";
 import { CANCELLED } from "../../run/events.ts";
@@ -13,6 +13,7 @@ import { answeringRunOf } from "../../task/while-waiting.ts";
 import { required } from "../../util/assert.ts";
 import { canonical, unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { paragraphs, textOf } from "../../util/text.ts";
 import type { Unchecked } from "./state.ts";
 import { roleIn } from "./state.ts";
 
@@ -54,14 +55,14 @@ function add(said: Unchecked, { state, tree }: Timeline): void {
 function foldInput(input: Input, event: Event, task: Timeline): void {
   const { guards } = task.state.shared;
   const { seq, turn, type, edit, cutsFrom = Infinity } = event;
-  const { messageSeq: id, input: words, files, pieces = [] } = input;
+  const { messageSeq: id, input: words, files, context, pieces = [] } = input;
   const as = type === "turn.started" ? "input" : "duringWait";
   const awaited = type === "input.joined" ? undefined : ({ turn, as } as const);
   if (awaited) restoreDeferred(seq, task);
   if (edit) guards.edit = { ...edit, input, opensTurn: as === "input" };
   if (input.isGuarded) {
     guards.unchecked = guards.unchecked.filter((each) => each.seq < cutsFrom);
-    add({ id, seq, words, files, awaited }, task);
+    add({ id, seq, words, files, context, awaited }, task);
   }
   if (awaited) foldHandedBack(pieces, event, task);
 }
@@ -84,14 +85,16 @@ function restoreDeferred(inputSeq: number, task: Timeline): void {
   const seq = inputSeq - 1;
   for (const { id, entry } of guards.deferred.splice(0).sort((a, b) => a.id - b.id)) {
     entries.splice(1 + entries.findLastIndex((each) => each.seq <= seq), 0, { ...entry, seq });
-    add({ id, seq, words: entry.content, files: entry.files, wasDeferred: true }, task);
+    const { content: words, files, context } = entry;
+    add({ id, seq, words, files, context, wasDeferred: true }, task);
   }
 }
 
 function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timeline): void {
   const { state, tree, values } = task;
   const [words = NOTHING] = textsOf(message);
-  const said = { id: seq, seq, words, files: unlessEmpty(filesOf(message)) };
+  const files = unlessEmpty(filesOf(message));
+  const said = { id: seq, seq, words, files, context: contextOf(message) };
   if (message.path || message.isToStaff) {
     const dialogue = message.path ? state.shared.dialogue.pop() : undefined;
     add({ ...said, awaited: { turn, as: "answer" }, dialogue }, task);
@@ -105,11 +108,17 @@ function foldAnswerInWords(message: Message, { seq, turn }: Event, task: Timelin
 
 function foldWithheld({ seq, turn, path, answer }: Event<"answer.withheld">, task: Timeline): void {
   const { guards } = task.state.shared;
-  if (answer.note)
-    add(
-      { id: seq, seq, words: task.values.keep(answer.note), awaited: { turn, as: "answer" } },
-      task,
+  const said = { id: seq, seq, awaited: { turn, as: "answer" } } as const;
+  const ask = task.tree?.asking.get(answer.askId)?.ask;
+  if (ask?.kind === "client") {
+    const { keep, read } = task.values;
+    const words = keep(
+      paragraphs(answer.note, answer.value !== undefined && textOf(read(answer.value))),
     );
+    add({ ...said, words, after: keep(ask.message), isResult: true }, task);
+  } else if (answer.note) {
+    add({ ...said, words: task.values.keep(answer.note) }, task);
+  }
   const after = required(guards.unchecked.at(-1), "words to wait for").id;
   guards.withheld.push({ after, path: required(path, "the path of an ask"), answer });
   claim(answer.askId, true, task);
@@ -157,7 +166,8 @@ function remove(said: Unchecked, task: Timeline): SpokenEntry {
     said.awaited?.as === "piece" && entry === own.at(-1);
   const gone: Entry[] = own.filter((entry) => entry.seq === said.seq || isAgain(entry));
   conversation.entries = conversation.entries.filter((entry) => !gone.includes(entry));
-  return { role: own[0]?.role ?? "user", seq: said.seq, content: said.words, files: said.files };
+  const { seq, words: content, files, context } = said;
+  return { role: own[0]?.role ?? "user", seq, content, files, context };
 }
 
 function foldJudgement({ id, turn, reply, refuses }: Event<"guard.judged">, task: Timeline): void {
@@ -197,9 +207,9 @@ function foldDeferral({ id, turn, reason }: Event<"guard.deferred">, task: Timel
   } = task;
   const said = required(takeUnchecked(id, task), "words to defer");
   const role = roleIn(turn, said);
-  guards.deferred = [...guards.deferred, { id, entry: remove(said, task) }].slice(
-    -LIMITS.queuedMessages,
-  );
+  const entry = remove(said, task);
+  if (!said.isResult)
+    guards.deferred = [...guards.deferred, { id, entry }].slice(-LIMITS.queuedMessages);
   if (!tree || !role) return;
   // A turn that waits for its own input has done nothing yet, so nothing is undone when it fails.
   if (role === "input" || role === "piece") {

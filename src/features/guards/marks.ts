@@ -70,7 +70,8 @@ export function markWords(body: EventBody, journal: Journal): EventBody | undefi
       if (hasPassed || guardsFor(body.author).length === 0) return undefined;
       const cameInWords = (unchecked.at(-1)?.id ?? 0) > journal.committedSeq;
       const answer = { ...body, actedBy: journal.actedBy };
-      return body.note || cameInWords ? { type: "answer.withheld", answer } : undefined;
+      const isResult = journal.tree?.asking.get(body.askId)?.ask?.kind === "client";
+      return body.note || cameInWords || isResult ? { type: "answer.withheld", answer } : undefined;
     }
     default:
       return undefined;

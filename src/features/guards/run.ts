@@ -107,12 +107,16 @@ function judge(said: Unchecked, state: State, context: TaskContext): Intent | un
   return { note: judged };
 }
 
-/** A message's words with the names of its files, which a model is told too, and then the text of each text file. */
+/** A message's words with the names of its files and its context, which a model is told too, and then the text of each text file. */
 const textsOf = (
-  { words, files = [] }: Unchecked,
+  { words, files = [], context }: Unchecked,
   { read }: Pick<TaskContext, "read">,
 ): string[] => [
-  paragraphs(textOf(read(words)), ...files.map(({ name }) => name)),
+  paragraphs(
+    textOf(read(words)),
+    ...files.map(({ name }) => name),
+    context !== undefined && textOf(read(context)),
+  ),
   ...files.flatMap(({ text }) => (text ? read(text) : [])),
 ];
 

@@ -10,12 +10,15 @@ import type { Input } from "../../task/journal/state.ts";
 
 /** Something that a user has said, and that the guards have yet to judge. */
 export interface Unchecked {
-  /** The `seq` of its message, or of the answer whose note it is. */
+  /** The `seq` of its message, or of the answer whose note or result it is. */
   id: number;
   /** The `seq` of its entry in the transcript. */
   seq: number;
   words: Ref;
   files?: FileRecord[];
+  context?: Ref;
+  /** It is what a tool in the browser gave. That is no message, so no later turn is owed it. */
+  isResult?: true;
   /** What the user was last told, without which a short reply may make no sense. */
   after?: Ref;
   /**

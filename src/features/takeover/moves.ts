@@ -14,10 +14,12 @@ const isGraph = ({ spec }: Run): boolean => spec.kind === "graph";
 
 /**
  * Whether cancelling the turn would lose something. A graph would undo its work, and an approval, an outcome or a limit
- * would go undecided. An agent's question loses nothing, whether it is for the user or is a hand-off.
+ * would go undecided. An agent's question loses nothing, whether it is for the user or is a hand-off, and a call in the
+ * browser is settled as any call in flight is.
  */
 export const mustStayOpen = ({ runs, asking }: Pick<TurnContext, "runs" | "asking">): boolean =>
-  asking.values().some(({ ask }) => ask?.kind !== "question") || runs.values().some(isGraph);
+  asking.values().some(({ ask }) => ask?.kind !== "question" && ask?.kind !== "client") ||
+  runs.values().some(isGraph);
 
 export function restrain(run: Run, move: Move, context: HarnessContext): Move | undefined {
   if (!context.shared.takeover || run.stop) return undefined;

@@ -3,6 +3,7 @@ import { retrying, serviceOf } from "../../durable/stubs.ts";
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import type { Feature } from "../../run/feature.ts";
 import type { Journal } from "../../task/journal/journal.ts";
+import { userOfTurn } from "../../task/journal/state.ts";
 import { agentHooks, FORGET } from "./prompt.ts";
 import { UserRecord } from "./record.ts";
 import { memoryRoutes } from "./routes.ts";
@@ -28,7 +29,7 @@ declare module "../../harness/run-context.ts" {
 }
 
 const recordOf = ({ host, state }: Journal): UserRecord =>
-  host.service("user", userRecordOf(state.user, state.byStaff));
+  host.service("user", userRecordOf(userOfTurn(state), state.byStaff));
 
 export const userMemory: Feature = {
   name: "userMemory",
@@ -54,8 +55,12 @@ export const userMemory: Feature = {
   },
 
   io: (journal) => ({
-    userFacts: (change) =>
-      recordOf(journal).facts({ ...change, until: journal.state.current?.visitorEndsAt }),
+    async userFacts(change) {
+      const { visitorEndsAt: until, user: former } = journal.state.current ?? {};
+      const facts = await recordOf(journal).facts({ ...change, until });
+      // What a former user said must not ground a value for the task's present one.
+      return former ? facts.map(({ grounds, ...fact }) => fact) : facts;
+    },
   }),
 
   saidIn: (event) => (event.type === "memory.finished" ? event.grounds : undefined),

@@ -12,12 +12,12 @@ const fields = (names: string, inner: JsonObject = {}): JsonObject => ({
 const reason = fields("code message");
 
 const ask = fields(
-  "id kind for message decisions tool callId args data schema handOff repeats earlier openedAt expiresAt excerpted",
+  "id kind for message decisions tool callId args data schema choices handOff repeats earlier openedAt expiresAt excerpted",
   { fork: fields("of repeats made"), cap: fields("name used max"), reason },
 );
 
 const message = fields(
-  "id role content at turn author name by queued replaced note replaced rating comment",
+  "id role content at turn author name by queued replaced note clientMessageId context rating comment",
   {
     files: { items: fields("id name type bytes") },
     cards: { items: fields("tool data") },
@@ -39,7 +39,7 @@ const OWN_FIELDS = {
   "tool.started": fields("tool callId args effect reserved usage"),
   "tool.finished": fields("tool callId ok result card", { reason }),
   "ask.opened": { properties: { ask } },
-  "ask.answered": fields("askId decision by author name value note said messageId isGuarded"),
+  "ask.answered": fields("askId decision by author name value note why said messageId isGuarded"),
   "ask.closed": fields("askId"),
   "message.added": fields("dropsFrom cutsFrom takesMessage", { message }),
   "note.added": { properties: { message } },

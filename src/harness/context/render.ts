@@ -11,6 +11,7 @@ import {
 } from "../model/prompt.ts";
 import { excerpt } from "./excerpt.ts";
 import {
+  CONTEXT_LEAD,
   dialogueOf,
   type Entry,
   filesSentIn,
@@ -21,7 +22,14 @@ import {
 } from "./transcript.ts";
 
 /** The most of the room that each part of one entry may take. What is larger becomes an excerpt. */
-const SHARES = { said: 0.5, arguments: 0.3, results: 0.3, reasoning: 0.5, files: 0.3 };
+const SHARES = {
+  said: 0.5,
+  arguments: 0.3,
+  results: 0.3,
+  reasoning: 0.5,
+  files: 0.3,
+  context: 0.1,
+};
 
 export interface Rendered {
   messages: Message[];
@@ -88,9 +96,15 @@ export function sizeOf(messages: Message[]): number {
 function saidMessage(said: SpokenEntry, roomBytes: number, values: Values, fit: Fit): Message {
   const { role, isByStaff, files = [] } = said;
   const content = values.read(said.content);
-  const share = files.length > 0 ? SHARES.said - SHARES.files : SHARES.said;
+  const context = said.context === undefined ? "" : JSON.stringify(values.read(said.context));
+  const share =
+    SHARES.said - (files.length > 0 ? SHARES.files : 0) - (context ? SHARES.context : 0);
   const words = content === "" && files.length > 0 ? "" : fit(content, roomBytes * share);
-  const text = paragraphs(words, filesInWords(files, roomBytes, values, fit));
+  const text = paragraphs(
+    words,
+    filesInWords(files, roomBytes, values, fit),
+    context && `${CONTEXT_LEAD}\n${fit(context, roomBytes * SHARES.context)}`,
+  );
   if (role === "answer") return assistantSaying(isByStaff ? `[Written by staff]\n${text}` : text);
   return userSaying(isByStaff ? `[From staff, not from the user]\n${text}` : text, files);
 }

@@ -21,6 +21,8 @@ export interface CallRecord {
   /** Staff changed the arguments when they approved. */
   isEdited?: true;
   isInherited?: true;
+  /** Its result came from the user, who could have made it up, so no rule sees that. */
+  isUsersWord?: true;
   undoes?: string;
   ok: boolean;
   result: Ref;
@@ -49,6 +51,7 @@ export function recordCall(
     isDenied: ended.reason?.code === "denied" || undefined,
     isEdited: state.isEdited || undefined,
     isInherited: state.isInherited,
+    isUsersWord: state.isUsersWord,
     undoes: spec.undoes,
     ok,
     result: ok ? ended.output : NOTHING,
@@ -94,10 +97,14 @@ export const fingerprintOf = (tool: string, args: Json): string => digest(canoni
 export const callsInScope = (calls: CallRecord[], values: Pick<Values, "read">): object[] =>
   calls.map((call) => callInScope(call, values));
 
+export const resultForRules = ({ isUsersWord, result }: CallRecord): Ref =>
+  isUsersWord ? NOTHING : result;
+
 const inScope = new WeakMap<CallRecord, object>();
 
 function callInScope(call: CallRecord, values: Pick<Values, "read">): object {
-  const { tool, ok, args, result } = call;
+  const { tool, ok, args } = call;
+  const result = resultForRules(call);
   const shown = inScope.get(call) ?? lazily({ tool, ok }, Object.entries({ args, result }), values);
   inScope.set(call, shown);
   return shown;

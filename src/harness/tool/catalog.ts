@@ -52,6 +52,7 @@ const groupTool = (group: HarnessSettings["groups"][string]): ToolSource => ({
 function isPermitted(name: string, context: HarnessContext): boolean {
   const tool = context.config.catalog[name];
   if (!tool || missingPermission(tool, context.user)) return false;
+  if ("send" in tool.action && tool.action.isAvailable?.(context) === false) return false;
   return context.config.groups[name]?.tools.some((member) => isPermitted(member, context)) ?? true;
 }
 

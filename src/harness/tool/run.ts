@@ -47,6 +47,8 @@ export const toolRun: Kind<ToolSpec, ToolState, HarnessContext> = {
           ? tool.action.next(innerCall(state, context), context)
           : undefined;
       case "pending": {
+        if ("send" in tool.action && tool.action.whilePending)
+          return tool.action.whilePending(state, tool, context);
         const deadline = phase.since + tool.callbackSeconds * 1000;
         const overdue = context.stopping || context.now >= deadline;
         return overdue ? { note: { type: "tool.overdue" } } : { deadline };

@@ -5,7 +5,7 @@ import { extend, withDefinitions } from "../../expr/expression.ts";
 import { CALLS, CallLookup, type Wanted } from "../../expr/lookup.ts";
 import { canonical, isObject, type Json } from "../../util/json.ts";
 import type { HarnessContext } from "../run-context.ts";
-import { callsByTool, logInScope } from "./call-log.ts";
+import { callsByTool, logInScope, resultForRules } from "./call-log.ts";
 import { writesUnderWay } from "./state.ts";
 
 export type ScopeContext = Pick<HarnessContext, "config" | "scope" | "shared" | "read" | "taskId">;
@@ -91,7 +91,7 @@ function latestOf(
           ) ?? [],
     )
     .sort((a, b) => b.seq - a.seq);
-  return latest && { result: context.read(latest.result) };
+  return latest && { result: context.read(resultForRules(latest)) };
 }
 
 const includes = (given: Json, { args }: Wanted): boolean =>

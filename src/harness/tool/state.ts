@@ -36,7 +36,7 @@ declare module "../../run/events.ts" {
       | { usage: Partial<Usage> }
     );
     "tool.returned": CallEnd & { tool: string } & Returned;
-    "tool.overdue": object;
+    "tool.overdue": { error?: string };
     "tool.calledBack": { tool?: string; args?: Ref } & ({ result: Ref } | { error: string });
     "fact.pinned": { fact: string };
   }
@@ -92,6 +92,8 @@ export interface ToolState extends Omit<InnerCall, "args" | "position"> {
   approved: Ask[];
   /** Staff changed the arguments when they approved. */
   isEdited?: boolean;
+  /** The user's own program was asked for its result. */
+  isUsersWord?: true;
   /** The task is a fork, and the call had its result already in the original. */
   isInherited?: true;
   /**
@@ -155,6 +157,7 @@ export function foldTool(
       if (!state.doubt) state.sentSeq = signal.seq;
       state.phase = { is: "out" };
       state.verification = undefined;
+      state.answer = undefined;
       break;
     case "tool.returned":
       foldAttempt(state, signal, signal.at);
@@ -164,7 +167,7 @@ export function foldTool(
       break;
     case "tool.overdue":
       state.doubt = hasEffect(state);
-      state.phase = { is: "failed", error: "Its callback did not come." };
+      state.phase = { is: "failed", error: signal.error ?? "Its callback did not come." };
       break;
     case "tool.calledBack":
       settle(state, "result" in signal ? done(signal.result) : failed("tool", signal.error));
@@ -260,11 +263,12 @@ function foldAnswer(state: ToolState, ask: Ask, answer: Answer, context: FoldCon
       break;
     default:
       state.answer = answer;
+      if (ask.kind === "client") state.isUsersWord = true;
   }
 }
 
 /** Staff may reject an approval that was for the user, and the model is told who really did. */
-function refusalBy({ by, author }: Answer): string {
-  if (!by) return "Nobody approved this call in time";
+function refusalBy({ by, author, why }: Answer): string {
+  if (!by) return why ?? "Nobody approved this call in time";
   return `${author === "user" ? "The user" : "Staff"} did not approve this call`;
 }

@@ -6,6 +6,7 @@ import type { Json, JsonObject } from "../../util/json.ts";
 import type { ToolSettings } from "../config.ts";
 import type { Env, HarnessContext, HarnessIo } from "../run-context.ts";
 import type { Signing } from "../signing.ts";
+import type { ToolState } from "./state.ts";
 
 type Defaulted =
   | "description"
@@ -92,6 +93,12 @@ export interface Remote {
   usageOf?(args: Json, context: HarnessContext): Partial<Usage>;
   /** Says what a call that has succeeded wants, like `Kind.next`. By default it ends with its result. */
   conclude?(result: Ref, context: HarnessContext): Intent;
+  /** Says what a call wants once it is pending, like `Inner.next`. By default it waits for its callback. */
+  whilePending?(call: ToolState, tool: Tool, context: HarnessContext): Intent;
+  /** Whether an agent may be offered it in this turn. By default it may. */
+  isAvailable?(context: HarnessContext): boolean;
+  /** The call waits for the user, or for their program. */
+  asks?: true;
 }
 
 export interface InnerCall {

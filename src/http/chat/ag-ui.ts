@@ -3,23 +3,36 @@ import { isRefusal } from "../../task/access.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { ChatPart } from "../../task/chat/projection.ts";
 import type { ReplyPart } from "../../task/chat/reply.ts";
-import type { Consent, IncomingMessage } from "../../task/chat/request.ts";
+import type { ClientResult, Consent, IncomingMessage } from "../../task/chat/request.ts";
 import { required } from "../../util/assert.ts";
-import { isObject } from "../../util/json.ts";
+import { isObject, parseJson, unlessEmpty } from "../../util/json.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
-import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
+import { contextSchema } from "../tasks.ts";
+import {
+  Chat,
+  clientError,
+  type Frames,
+  historyAnswer,
+  historyQuery,
+  idSchema,
+  isClientCall,
+  showHistory,
+} from "./chat.ts";
 import {
   contentSchema,
   inMessages,
   newMessageIn,
   textHistory,
+  textIn,
   wordsInMessages,
 } from "./content.ts";
 
 const messageSchema = z.looseObject({
   id: idSchema,
   role: z.string(),
+  toolCallId: z.string().nullish(),
+  error: z.string().nullish(),
   // An activity message has an object for its content.
   content: contentSchema.or(z.looseObject({}).transform(() => null)),
 });
@@ -27,6 +40,7 @@ const bodySchema = z.looseObject({
   threadId: idSchema,
   runId: idSchema,
   messages: z.array(messageSchema),
+  context: contextSchema,
   resume: z
     .array(
       z.looseObject({
@@ -57,12 +71,14 @@ export function agUiRoutes(app: App): void {
       const consents = consentsIn(body);
       const said = consents.length === 0 ? messageIn(request) : undefined;
       const history = textHistory(body.messages.slice(0, -1));
-      const reading = await chat.send({ said, consents, history, needsConsents: true });
+      const results = resultsIn(body);
+      const reading = await chat.send({ said, consents, results, history, needsConsents: true });
       const failure = (message: string): object => ({ type: "RUN_ERROR", message });
       if (isRefusal(reading) && reading.status === 409)
         return chat.stream([failure(reading.error.message)], failure);
       const parts = chat.read(unlessRefused(reading));
-      return chat.stream(run(parts, chat, body, agent, !said && consents.length === 0), failure);
+      const isBehind = !said && consents.length + results.length === 0;
+      return chat.stream(run(parts, chat, body, agent, isBehind), failure);
     },
   });
 
@@ -84,12 +100,32 @@ export function agUiRoutes(app: App): void {
 }
 
 function messageIn({
-  body: { messages, runId },
+  body: { messages, runId, context },
   uploads,
 }: ApiRequest<Body>): IncomingMessage | undefined {
   const last = messages.at(-1);
   if (last?.role !== "user") return undefined;
-  return { id: last.id, ...newMessageIn(last, uploads), attempt: runId };
+  // The client sends an empty list when it has no context.
+  const isEmpty = Array.isArray(context) && context.length === 0;
+  return {
+    id: last.id,
+    ...newMessageIn(last, uploads),
+    context: isEmpty ? undefined : context,
+    attempt: runId,
+  };
+}
+
+/** The tool messages since the assistant last spoke or called. The client has had the reply to any before. */
+function resultsIn({ messages }: Body): ClientResult[] {
+  const news = messages.slice(1 + messages.findLastIndex(({ role }) => role === "assistant"));
+  return news.flatMap(({ role, toolCallId, error, content }) => {
+    const askId = toolCallId ?? undefined;
+    if (role !== "tool" || !isClientCall(askId)) return [];
+    if (error) return clientError(askId, error);
+    const text = textIn({ role, content });
+    const parsed = parseJson(text);
+    return { askId, decision: "result", value: parsed.ok ? parsed.value : text };
+  });
 }
 
 const consentsIn = ({ resume }: Body): Consent[] =>
@@ -111,6 +147,7 @@ async function* run(
 ): Frames {
   const steps = new Set([agent]);
   const interrupts: object[] = [];
+  const pending: string[] = [];
   let messageId: string | undefined;
   let needsSnapshot = isBehind;
 
@@ -132,6 +169,8 @@ async function* run(
         needsSnapshot = true;
         break;
       case "call":
+      case "clientCall":
+        if (part.type === "clientCall") pending.push(part.callId);
         yield { type: "TOOL_CALL_START", toolCallId: part.callId, toolCallName: part.tool };
         yield { type: "TOOL_CALL_ARGS", toolCallId: part.callId, delta: JSON.stringify(part.args) };
         yield { type: "TOOL_CALL_END", toolCallId: part.callId };
@@ -161,15 +200,16 @@ async function* run(
           type: "RUN_FINISHED",
           threadId,
           runId,
-          outcome: outcomeOf(part.status, interrupts),
+          outcome: outcomeOf(part.status, interrupts, pending),
         };
     }
   }
 }
 
-function outcomeOf(status: string, interrupts: object[]): object {
+function outcomeOf(status: string, interrupts: object[], pending: string[]): object {
   if (interrupts.length > 0) return { type: "interrupt", interrupts };
-  return { type: status === "cancelled" ? "cancelled" : "success" };
+  if (status === "cancelled") return { type: status };
+  return { type: "success", pendingToolCallIds: unlessEmpty(pending) };
 }
 
 const resultMessage = ({
@@ -188,7 +228,7 @@ const agUiMessages = ({ role, parts }: PastMessage): object[] =>
     if (part.type === "text" || part.type === "warning")
       return { id: part.id, role, content: part.text };
     if (part.type === "result") return resultMessage(part);
-    if (part.type !== "call") return [];
+    if (part.type !== "call" && part.type !== "clientCall") return [];
     const called = { name: part.tool, arguments: JSON.stringify(part.args) };
     return {
       id: part.callId,

@@ -1,16 +1,27 @@
 import { z } from "zod";
 import type { Citation } from "../../conversation/message.ts";
+import { jsonValue } from "../../expr/schema.ts";
 import type { PastMessage } from "../../task/chat/history.ts";
 import type { ChatPart } from "../../task/chat/projection.ts";
 import { type Reading, type ReplyPart, replyIdOf } from "../../task/chat/reply.ts";
+import type { ClientResult } from "../../task/chat/request.ts";
 import { type Consent, hashOf, type IncomingMessage } from "../../task/chat/request.ts";
 import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { unlessRefused } from "../errors.ts";
 import { prefixOf } from "../mount.ts";
-import { randomId } from "../tasks.ts";
-import { Chat, type Frames, historyAnswer, historyQuery, idSchema, showHistory } from "./chat.ts";
+import { contextSchema, randomId } from "../tasks.ts";
+import {
+  Chat,
+  clientError,
+  type Frames,
+  historyAnswer,
+  historyQuery,
+  idSchema,
+  isClientCall,
+  showHistory,
+} from "./chat.ts";
 import { inMessages, newMessageIn, textHistory, wordsInMessages } from "./content.ts";
 
 const approvalSchema = z.object({
@@ -23,6 +34,9 @@ const partSchema = z.looseObject({
   text: z.string().optional(),
   state: z.string().optional(),
   approval: approvalSchema.optional(),
+  toolCallId: z.string().optional(),
+  output: jsonValue.optional(),
+  errorText: z.string().optional(),
 });
 const messageSchema = z.looseObject({ id: idSchema, role: z.string(), parts: z.array(partSchema) });
 type UiMessage = z.infer<typeof messageSchema>;
@@ -32,6 +46,7 @@ const bodySchema = z.looseObject({
   messages: z.array(messageSchema).min(1),
   trigger: z.string().optional(),
   messageId: idSchema.nullish(),
+  context: contextSchema,
 });
 
 export function aiSdkRoutes(app: App): void {
@@ -55,8 +70,8 @@ export function aiSdkRoutes(app: App): void {
       );
       const asked =
         last.role === "assistant"
-          ? { consents: consentsIn(last) }
-          : { said: messageIn(last, request) };
+          ? { consents: consentsIn(last), results: resultsIn(last) }
+          : { said: messageIn(last, request), results: resultsIn(messages.at(-2)) };
       return respond(request, chat, unlessRefused(await chat.send({ ...asked, history })), last.id);
     },
   });
@@ -87,9 +102,9 @@ export function aiSdkRoutes(app: App): void {
 
 function messageIn(
   { id, role, parts }: UiMessage,
-  { body: { trigger, messageId }, uploads }: ApiRequest<z.infer<typeof bodySchema>>,
+  { body: { trigger, messageId, context }, uploads }: ApiRequest<z.infer<typeof bodySchema>>,
 ): IncomingMessage {
-  const said = { id, ...newMessageIn({ role, content: parts }, uploads) };
+  const said = { id, context, ...newMessageIn({ role, content: parts }, uploads) };
   if (trigger === "regenerate-message") return { ...said, attempt: messageId ?? randomId() };
   return { ...said, attempt: messageId ? hashOf(said) : undefined };
 }
@@ -100,6 +115,16 @@ const consentsIn = ({ parts }: UiMessage): Consent[] =>
       ? { askId: approval.id, approved: approval.approved === true, note: approval.reason }
       : [],
   );
+
+/** Only those of the message's last step are new. The client has had the reply to any before. */
+function resultsIn({ parts }: Pick<UiMessage, "parts"> = { parts: [] }): ClientResult[] {
+  const lastStep = parts.slice(1 + parts.findLastIndex(({ type }) => type === "step-start"));
+  return lastStep.flatMap(({ toolCallId: askId, state, output: value, errorText = "" }) => {
+    if (!isClientCall(askId)) return [];
+    if (state === "output-error") return clientError(askId, errorText);
+    return state === "output-available" ? { askId, decision: "result", value } : [];
+  });
+}
 
 function respond({ c }: ApiRequest, chat: Chat, reading: Reading, continuedId?: string): Response {
   const messageId = reading.sent ? replyIdOf(reading.sent.seq) : continuedId;
@@ -152,11 +177,11 @@ function chunksFor(
   prefix: string,
 ): object[] {
   switch (part.type) {
-    case "call": {
+    case "call":
+    case "clientCall": {
       const { callId: toolCallId, tool: toolName, args: input } = part;
-      return [
-        { type: "tool-input-available", toolCallId, toolName, input, providerExecuted: true },
-      ];
+      const providerExecuted = part.type === "call" || undefined;
+      return [{ type: "tool-input-available", toolCallId, toolName, input, providerExecuted }];
     }
     case "file":
       return [{ type: "file", url: prefix + part.url, mediaType: part.mediaType }];
@@ -208,14 +233,14 @@ function uiMessage({ id, role, parts }: PastMessage, prefix: string): object {
       });
     }
     if (part.type === "source") update(`source-${part.source}`, sourcePart(part));
-    if (part.type === "call") {
+    if (part.type === "call" || part.type === "clientCall") {
       const { callId: toolCallId, args: input } = part;
       update(toolCallId, {
         type: `tool-${part.tool}`,
         toolCallId,
         state: "input-available",
         input,
-        providerExecuted: true,
+        providerExecuted: part.type === "call",
       });
     }
     if (part.type === "approval")

@@ -7,8 +7,9 @@ import { retrying, taskOf } from "../../durable/stubs.ts";
 import { isRefusal, type Refusal } from "../../task/access.ts";
 import type { HistoryPage, PastMessage } from "../../task/chat/history.ts";
 import type { Reading, ReplyPart } from "../../task/chat/reply.ts";
-import type { ChatRequest } from "../../task/chat/request.ts";
-import { digest } from "../../util/text.ts";
+import type { ChatRequest, ClientResult } from "../../task/chat/request.ts";
+import { LIMITS } from "../../util/limits.ts";
+import { clip, digest } from "../../util/text.ts";
 import type { ApiRequest } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
 import { arrivalOf, randomId, requireAgent, requireUserRate, streamFrom } from "../tasks.ts";
@@ -32,10 +33,23 @@ export const showHistory = (
   show: (message: PastMessage) => object | object[],
 ): object => ({ messages: messages.flatMap(show), before: more ? messages[0]?.id : undefined });
 
+/** Whether a call's id is that of an ask, and so of a call that the client was to make. */
+export const isClientCall = (callId: string | undefined): callId is string =>
+  /^[0-9a-f]{12}-\d+$/.test(callId ?? "");
+
+export const clientError = (askId: string, text: string): ClientResult => ({
+  askId,
+  decision: "error",
+  note: clip(text, LIMITS.quoteBytes),
+});
+
 /** What a protocol sends, frame by frame. */
 export type Frames = AsyncGenerator<object | string>;
 
-type Asked = Pick<ChatRequest, "said" | "consents" | "history" | "wantsLateText" | "needsConsents">;
+type Asked = Pick<
+  ChatRequest,
+  "said" | "consents" | "results" | "isTextOnly" | "history" | "wantsLateText" | "needsConsents"
+>;
 
 /** The task behind one request of a chat protocol. */
 export class Chat {

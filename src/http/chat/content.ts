@@ -50,16 +50,27 @@ export const inMessages: Places = ({ messages }) =>
     .map(({ holder, key }) => [holder, key]);
 
 /** A client's history is masked as a whole, since a user can write either side of it. */
-export const wordsInMessages: Places = ({ messages }) =>
-  listAt(messages).flatMap((message): ReturnType<Places> => {
-    const inParts = [...listAt(message.content), ...listAt(message.parts)].flatMap(
-      (part): ReturnType<Places> => [
-        [part, "text"],
-        [part.approval, "reason"],
-      ],
-    );
-    return typeof message.content === "string" ? [[message, "content"], ...inParts] : inParts;
-  });
+export const wordsInMessages: Places = (body) => [
+  [body, "context"],
+  ...listAt(body.messages).flatMap(wordsIn),
+];
+
+function wordsIn(message: JsonObject): ReturnType<Places> {
+  const inParts = [...listAt(message.content), ...listAt(message.parts)].flatMap(
+    (part): ReturnType<Places> => [
+      [part, "text"],
+      [part.approval, "reason"],
+      [part, "output"],
+      [part, "errorText"],
+    ],
+  );
+  return [
+    [message, "error"],
+    ...(typeof message.content === "string"
+      ? [[message, "content"] as [JsonObject, string]]
+      : inParts),
+  ];
+}
 
 const partsIn = ({ content }: ClientMessage): JsonObject[] => listAt(content as Json);
 

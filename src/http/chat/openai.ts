@@ -59,7 +59,8 @@ export function openAiRoutes(app: App): void {
       const { c, body } = request;
       const chat = await Chat.open(request, body.model, c.req.header("x-chat-id") || undefined);
       const history = textHistory(body.messages.slice(0, -1));
-      const reading = await chat.send({ said: messageIn(request), history, wantsLateText: true });
+      const said = messageIn(request);
+      const reading = await chat.send({ said, history, wantsLateText: true, isTextOnly: true });
       const parts = chat.read(unlessRefused(reading));
       const head = {
         id: `chatcmpl-${randomId()}`,

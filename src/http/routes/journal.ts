@@ -4,7 +4,6 @@ import type { Pinned } from "../../config/configs.ts";
 import { SSE_HEADERS } from "../../durable/sse.ts";
 import { retrying, taskOf } from "../../durable/stubs.ts";
 import { jsonObject } from "../../expr/schema.ts";
-import { createdIn } from "../../task/journal/reader.ts";
 import { digest } from "../../util/text.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { reject, unlessRefused } from "../errors.ts";
@@ -167,7 +166,7 @@ export function journalRoutes(app: App): void {
         config: await chosen(request),
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
-      await noteTask(request.env, createdIn({ event: () => copy.events[0] }).user, id);
+      await noteTask(request.env, copy.user, id);
       return taskOf(request.env, id).adopt(
         caller,
         { ...copy, once: idempotency },

@@ -14,6 +14,7 @@ import { reject } from "../errors.ts";
 import { inInput } from "../redaction.ts";
 import {
   arrivalOf,
+  contextSchema,
   idempotencyOf,
   lastKnownBaseUrl,
   pageSchema,
@@ -38,6 +39,17 @@ const STEERING = {
   resume: { summary: "Carries on after a pause", role: "staff" },
 } as const;
 
+const messageFields = {
+  input: jsonValue,
+  files: filesSchema,
+  context: contextSchema,
+  clientMessageId: z
+    .string()
+    .regex(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _")
+    .optional()
+    .describe("The message is shown with this, so that its sender can tell it from others."),
+};
+
 export function taskRoutes(app: App): void {
   const answersTask = { query: waitSchema, answer: summarySchema };
 
@@ -47,8 +59,7 @@ export function taskRoutes(app: App): void {
     headers: ["Idempotency-Key", "traceparent"],
     body: z.strictObject({
       agent: z.string(),
-      input: jsonValue,
-      files: filesSchema,
+      ...messageFields,
       metadata: jsonObject.optional(),
     }),
     files: inFiles,
@@ -124,8 +135,7 @@ export function taskRoutes(app: App): void {
     summary: "Starts the next turn, or answers the user's open ask",
     headers: ["Idempotency-Key"],
     body: z.strictObject({
-      input: jsonValue,
-      files: filesSchema,
+      ...messageFields,
       ifBusy: z.enum(["queue", "interrupt", "reject"]).default("queue"),
     }),
     files: inFiles,

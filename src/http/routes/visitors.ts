@@ -4,6 +4,7 @@ import { gateOf, retrying } from "../../durable/stubs.ts";
 import { renderText } from "../../expr/template.ts";
 import { gateForAddress } from "../../gate/user-rates.ts";
 import { withEnv } from "../../harness/boundary.ts";
+import type { Env } from "../../harness/run-context.ts";
 import { refuse, VISITOR } from "../../task/access.ts";
 import { HOUR_MS } from "../../util/time.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
@@ -11,6 +12,12 @@ import { mintToken } from "../auth.ts";
 import { reject } from "../errors.ts";
 import { randomId } from "../tasks.ts";
 import { verifyTurnstile } from "../turnstile.ts";
+
+const visitorSchema = z.object({
+  token: z.string(),
+  user: z.string(),
+  expiresAt: z.iso.datetime(),
+});
 
 export function visitorRoutes(app: App): void {
   route(app, {
@@ -21,7 +28,7 @@ export function visitorRoutes(app: App): void {
       .strictObject({ turnstile: z.string().max(2048).optional().describe("Turnstile's token.") })
       .prefault({}),
     status: 201,
-    answer: z.object({ token: z.string(), user: z.string(), expiresAt: z.iso.datetime() }),
+    answer: visitorSchema,
     async handle(request) {
       const { c, env, deployment, body } = request;
       const { visitors, cors } = (await deployment.current(env)).config;
@@ -44,11 +51,35 @@ export function visitorRoutes(app: App): void {
       }
       if (turnstileSecret) await requireHuman(request, turnstileSecret, body.turnstile);
 
-      const user = VISITOR + randomId();
-      const grant = { user, ttlSeconds, permissions: [], claims: {} };
-      return { ...(await mintToken(env, { ...grant, role: "user" })), user };
+      return tokenFor(VISITOR + randomId(), ttlSeconds, env);
     },
   });
+}
+
+export function renewalRoutes(app: App): void {
+  route(app, {
+    on: "POST /v1/visitors/renew",
+    summary: "Gives a visitor a token that lasts longer, so that they keep their chats",
+    status: 201,
+    answer: visitorSchema,
+    async handle({ env, deployment, caller }) {
+      const { visitors } = (await deployment.current(env)).config;
+      if (!visitors) reject("not_found", "This deployment takes no visitors.");
+      if (!caller.id.startsWith(VISITOR)) reject("forbidden", "Only a visitor's token is renewed.");
+      // It keeps the first token's time of issue, so a revoke that this Worker has yet to hear of ends it too.
+      return tokenFor(caller.id, visitors.ttlSeconds, env, caller.token?.issuedAt);
+    },
+  });
+}
+
+async function tokenFor(
+  user: string,
+  ttlSeconds: number,
+  env: Env,
+  issuedAt?: number,
+): Promise<z.infer<typeof visitorSchema>> {
+  const grant = { user, ttlSeconds, permissions: [], claims: {} };
+  return { ...(await mintToken(env, { ...grant, role: "user" }, issuedAt)), user };
 }
 
 /** Whoever has one IPv6 address has its whole /64. */

@@ -24,7 +24,7 @@ export async function deleteTasksOf(user: string, request: Requester): Promise<D
   const { env } = request;
   const skipped = await retrying(() => usersGateOf(env, user).skippedTasks(user));
   const latest = await latestTasksOf(env, user, new Set(skipped));
-  const fates = await deleteSome(latest.ids, request);
+  const fates = await deleteSome(latest.ids, user, request);
   const idsWith = (wanted: Fate): string[] =>
     latest.ids.filter((_id, index) => fates[index] === wanted);
 
@@ -42,20 +42,20 @@ export async function deleteTasksOf(user: string, request: Requester): Promise<D
 }
 
 /** Tries the tasks in order until the request's calls are spent. One that stays costs a second call. */
-async function deleteSome(ids: string[], request: Requester): Promise<Fate[]> {
+async function deleteSome(ids: string[], user: string, request: Requester): Promise<Fate[]> {
   const fates: Fate[] = [];
   const callsMade = (): number =>
     fates.length + fates.filter((fate) => fate === "unsettled").length;
   while (fates.length < ids.length && callsMade() < TASKS_PER_REQUEST) {
     const size = Math.min(TASKS_AT_ONCE, TASKS_PER_REQUEST - callsMade());
     const batch = ids.slice(fates.length, fates.length + size);
-    fates.push(...(await Promise.all(batch.map((id) => deleteOne(id, request)))));
+    fates.push(...(await Promise.all(batch.map((id) => deleteOne(id, user, request)))));
   }
   return fates;
 }
 
-async function deleteOne(id: string, { env, caller }: Requester): Promise<Fate> {
-  const deletion = { dropsWebhooks: true, by: caller.id };
+async function deleteOne(id: string, user: string, { env, caller }: Requester): Promise<Fate> {
+  const deletion = { dropsWebhooks: true, by: caller.id, user };
   const refusal = await retrying(() => taskOf(env, id).delete(deletion));
   if (refusal?.status !== 409) return refusal ? "absent" : "deleted";
   // Once its write was settled the agent would go on, and might fill the user's memory again.

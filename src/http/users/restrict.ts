@@ -29,7 +29,7 @@ export async function restrict(
   if (action === "blocked") {
     const { ids } = await latestTasksOf(env, id);
     await pLimit(TASKS_AT_ONCE).map(ids, (taskId) =>
-      retrying(() => taskOf(env, taskId).perform("clearQueue", caller, undefined)),
+      retrying(() => taskOf(env, taskId).perform("clearQueue", caller, { user: id })),
     );
   }
   // A tenant's own issuer gives times in whole seconds, so its next token must fall in a later one.

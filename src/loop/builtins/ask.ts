@@ -1,20 +1,35 @@
 import type { ToolSource } from "../../harness/tool/tool.ts";
 import { outcomeOfReply } from "../../run/events.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { unlessEmpty } from "../../util/json.ts";
+import { paragraphs } from "../../util/text.ts";
 import { callingAgent, oneText } from "./shared.ts";
 
 const QUESTION = { kind: "question" as const, decisions: ["reply"] };
 
+const CHOICES = {
+  type: "array",
+  items: { type: "string", minLength: 1, maxLength: 100 },
+  maxItems: 10,
+  description: "Likely replies, in the user's language. They are shown as buttons.",
+};
+
+const choicesIn = ({ choices }: JsonObject): string[] => [
+  ...new Set([choices ?? []].flat().map(String)),
+];
+
 export const askUser: ToolSource = {
   description: "Asks the user a question and waits for the reply. Ask rather than guess.",
-  parameters: oneText("question"),
+  parameters: oneText("question", { choices: CHOICES }),
   effect: "read",
   action: {
     asks: true,
-    says: ({ question }) => String(question),
-    next: ({ args, answer }) =>
-      answer
-        ? { end: outcomeOfReply(answer) }
-        : { ask: { ...QUESTION, for: "user", message: String(args.question) } },
+    says: (args) => paragraphs(String(args.question), ...choicesIn(args)),
+    next({ args, answer }) {
+      if (answer) return { end: outcomeOfReply(answer) };
+      const choices = unlessEmpty(choicesIn(args));
+      return { ask: { ...QUESTION, for: "user", message: String(args.question), choices } };
+    },
   },
 };
 

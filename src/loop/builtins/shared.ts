@@ -2,10 +2,10 @@ import type { RunContext } from "../../run/kind.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Loop } from "../state.ts";
 
-/** The parameters of a tool that takes one text. */
-export const oneText = (name: string): JsonObject => ({
+/** The parameters of a tool that needs one text, and may take more. */
+export const oneText = (name: string, optional: JsonObject = {}): JsonObject => ({
   type: "object",
-  properties: { [name]: { type: "string", minLength: 1 } },
+  properties: { [name]: { type: "string", minLength: 1 }, ...optional },
   required: [name],
 });
 

@@ -8,13 +8,14 @@ import {
   sourcesOf,
 } from "../../conversation/message.ts";
 import type { Ask, Event } from "../../run/events.ts";
+import { NOTHING } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import { askInTurn, usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
-import { confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
+import { choicesInWords, confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
 export type ChatPart =
@@ -27,6 +28,8 @@ export type ChatPart =
   | { type: "void"; id: string }
   /** Announces a tool call. It comes once for each call, before its approval or its result. */
   | { type: "call"; callId: string; tool: string; args: Json }
+  /** Has the client run one of its own tools. `callId` is the id of the ask, and is new for each attempt. */
+  | { type: "clientCall"; callId: string; tool: string; args: Json }
   | { type: "result"; callId: string; status: "ok" | "failed" | "denied"; result?: Json }
   /**
    * Asks the user to approve a call. `inWords` says so as text, and is set only on
@@ -56,6 +59,8 @@ export class ReplyProjection {
   readonly #told: Set<string>;
   /** The calls that the user was asked to approve. */
   readonly #theirs: Set<string>;
+  /** The calls in the browser that began within this reply, and that are still open, by the id of their ask. */
+  readonly #clientCalls = new Map<string, Ask>();
   /**
    * A reply that is given while a call waits for staff omits the waiting notice, unless it would
    * otherwise be empty.
@@ -92,7 +97,12 @@ export class ReplyProjection {
       yield* filePartsOf(message, this.#journal);
       for (const source of sourcesOf(message)) yield { type: "source", ...source };
     }
-    if (event.type === "ask.opened" && event.ask.for === "user") yield* this.#gatedCall(event.ask);
+    if (event.type === "ask.opened" && event.ask.kind === "client")
+      this.#clientCalls.set(event.ask.id, event.ask);
+    else if (event.type === "ask.opened" && event.ask.for === "user")
+      yield* this.#gatedCall(event.ask);
+    if (event.type === "ask.answered" || event.type === "ask.closed")
+      yield* this.#pastClientCall(event);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
     const notice = endsTurn(event) ? endNotice(event, this.#journal) : undefined;
     if (!notice || (notice.code === "refused" && this.#isRefused)) return;
@@ -112,8 +122,15 @@ export class ReplyProjection {
     if (!isAnswered) yield* this.#text(`notice-${state.seq}`, noticeOf(this.#journal)?.text ?? "");
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
-      if (!ask.args) {
+      if (ask.args === undefined) {
         yield* this.#text(`text-${askId}`, ask.message);
+        yield* this.#text(`choices-${askId}`, choicesInWords(ask, values));
+        continue;
+      }
+      if (ask.kind === "client") {
+        // A reply to a later message must not have the browser make the same call again.
+        if (this.#clientCalls.has(askId))
+          yield { type: "clientCall", callId: askId, tool, args: values.read(ask.args) };
         continue;
       }
       if (ask.earlier) yield { type: "warning", id: `warning-${askId}`, text: ask.earlier };
@@ -124,6 +141,23 @@ export class ReplyProjection {
     }
   }
 
+  /** A call in the browser that has ended is shown as a server's is, so that no client runs it again. */
+  *#pastClientCall(closing: Event<"ask.answered" | "ask.closed">): Generator<ChatPart> {
+    const { askId: callId } = closing;
+    const { tool, args } = this.#clientCalls.get(callId) ?? {};
+    if (!tool || args === undefined) return;
+    this.#clientCalls.delete(callId);
+    const { read } = this.#journal.values;
+    yield* this.#call(callId, tool, read(args));
+    const isOk = closing.type === "ask.answered" && closing.decision === "result";
+    yield {
+      type: "result",
+      callId,
+      status: isOk ? "ok" : "failed",
+      result: isOk ? read(closing.value ?? NOTHING) : undefined,
+    };
+  }
+
   *#work(event: Event): Generator<ChatPart> {
     const shown = present(event, this.#caller, this.#journal);
     if (shown?.type === "node.started" || shown?.type === "node.finished") {
@@ -131,7 +165,9 @@ export class ReplyProjection {
     }
     if (shown?.type !== "tool.started" && shown?.type !== "tool.finished") return;
     const { callId, tool } = shown;
-    if (tool === ASK_USER) return;
+    const action = this.#journal.config.catalog[tool]?.action;
+    const isShownByItsAsk = action && "whilePending" in action && !this.#theirs.has(callId);
+    if (tool === ASK_USER || isShownByItsAsk) return;
     yield* this.#call(callId, tool, (shown.type === "tool.started" && shown.args) || {});
     if (shown.type !== "tool.finished" || event.type !== "run.ended") return;
     const { ok, result, card } = shown;

@@ -2,15 +2,18 @@ import { isAtRest } from "../../api/status.ts";
 import type { Upload } from "../../conversation/file.ts";
 import { contentOf, type Message } from "../../conversation/message.ts";
 import { seqOfAsk } from "../../run/decide.ts";
-import type { Event } from "../../run/events.ts";
+import type { Ask } from "../../run/events.ts";
 import { required } from "../../util/assert.ts";
+import type { Json } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import { type Caller, isRefusal, type Refusal, refuse } from "../access.ts";
+import type { Decision } from "../commands/answer.ts";
 import { answer, usersAsks } from "../commands/answer.ts";
 import type { Start } from "../commands/create.ts";
 import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { askOf } from "../journal/reader.ts";
 import { logOf } from "../views/log.ts";
 import { answeringRunOf } from "../while-waiting.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
@@ -20,6 +23,7 @@ import { lateTextAfter, type Reading } from "./reply.ts";
 export interface IncomingMessage {
   text: string;
   files?: Upload[];
+  context?: Json;
   /** The client's id for the message. A repeat, an edit and a regenerate all reuse it. */
   id: string;
   /** A new value here marks an edit or a regenerate. Without one, a known id counts as a repeat. */
@@ -43,10 +47,16 @@ export interface Consent {
   note?: string;
 }
 
-/** All that is taken from a chat client: a message, or decisions on approvals. */
+/** What a tool in the browser gave. A client knows such a call by the id of its ask. */
+export type ClientResult = Pick<Decision, "askId" | "value" | "note"> & {
+  decision: "result" | "error";
+};
+
+/** All that is taken from a chat client: a message, decisions on approvals, and the results of its tools. */
 export interface ChatRequest extends Omit<Start, "input" | "history"> {
   said?: IncomingMessage;
   consents?: Consent[];
+  results?: ClientResult[];
   /** The earlier messages with which a new chat begins, or the reason why they cannot be used. */
   history: Start["history"] | Refusal;
   /**
@@ -63,11 +73,17 @@ export function takeChat(
   caller: Caller,
   request: ChatRequest,
 ): Reading | Refusal {
-  if (!request.said) return takeConsents(journal, caller, request);
+  if (!request.said) return takeAnswers(journal, caller, request);
   const index = new MessageIndex(journal);
   const earlier = inSamePlace(index, request.said);
   const sent = takeMessage(journal, caller, request, request.said, earlier);
   if (isRefusal(sent)) return sent;
+  // A client may send its tool's result only with the next message, whose reply then begins with the rest of that turn.
+  const answered =
+    request.results?.some(({ askId }) => journal.tree?.asking.has(askId)) &&
+    takeAnswers(journal, caller, request);
+  if (answered && !isRefusal(answered))
+    return { ...answered, after: sent.seq - 1, sent, withEarlier: true };
   const previous = request.wantsLateText ? index.latest((earlier ?? sent).seq) : undefined;
   const lateAfter = previous && lateTextAfter(journal, previous, sent.seq);
   if (lateAfter === undefined) return { after: sent.seq - 1, sent };
@@ -107,9 +123,18 @@ function takeMessage(
     return refuse("conflict", "An approval is open. Decide on it first.");
   }
 
-  const { text: input, files, id, attempt = null } = said;
+  const { text: input, files, context, id, attempt = null } = said;
+  const { config, isTextOnly } = request;
   const { follows, isWrapped } = earlier ?? linkToLatest(said, index, journal);
-  const sending = { input, files, config: request.config, messageId: id, replaces: earlier?.seq };
+  const sending = {
+    input,
+    files,
+    context,
+    config,
+    isTextOnly,
+    messageId: id,
+    replaces: earlier?.seq,
+  };
   const seq = addMessage(journal, caller, {
     ...sending,
     isRegenerate,
@@ -189,42 +214,42 @@ function linkToLatest(
 const usersApprovals = (journal: Journal): string[] =>
   usersAsks(journal).flatMap(({ ask }) => (ask.kind === "approval" ? ask.id : []));
 
-/**
- * Applies a client's decisions on approvals. One on an ask that is closed or unknown is ignored.
- */
-function takeConsents(
+/** Applies a client's decisions and results. One for an ask that is closed or unknown is ignored. */
+function takeAnswers(
   journal: Journal,
   caller: Caller,
-  { consents = [], config }: ChatRequest,
+  { consents = [], results = [], config }: ChatRequest,
 ): Reading | Refusal {
-  const { store, state } = journal;
-  const issued = consents.flatMap(({ askId }): Event<"ask.opened">[] => {
-    const opened = store.event(seqOfAsk(askId) || 0);
-    const isOpenToCaller =
-      opened?.type === "ask.opened" && opened.ask.id === askId && opened.ask.for === "user";
-    return isOpenToCaller ? [opened] : [];
+  const { state } = journal;
+  const decisions = consents.map(({ approved, ...rest }) => ({
+    ...rest,
+    decision: approved ? "approve" : "reject",
+  }));
+  const answers = [...decisions, ...results].flatMap((given) => {
+    const ask = askOf(given.askId, journal);
+    return ask?.for === "user" && ask.decisions.includes(given.decision) ? { given, ask } : [];
   });
-  const after = (firstClosing(journal, issued) ?? state.seq + 1) - 1;
-  for (const { askId, approved, note } of consents) {
-    if (!usersApprovals(journal).includes(askId)) continue;
-    const decision = approved ? "approve" : "reject";
-    const refusal = answer(journal, caller, { askId, decision, note, config });
-    // Once one decision has been appended the request cannot be refused, and the others stay open.
+  const asks = answers.map(({ ask }) => ask);
+  const after = (firstClosing(journal, asks) ?? state.seq + 1) - 1;
+  for (const { given } of answers) {
+    if (!usersAsks(journal).some(({ ask }) => ask.id === given.askId)) continue;
+    const refusal = answer(journal, caller, { ...given, config });
+    // Once one answer has been appended the request cannot be refused, and the others stay open.
     if (refusal && state.seq === journal.committedSeq) return refusal;
   }
-  return { after, decided: issued.flatMap(({ ask }) => ask.callId ?? []) };
+  return {
+    after,
+    decided: asks.flatMap(({ kind, id, callId }) => (kind === "client" ? id : (callId ?? []))),
+  };
 }
 
 /**
  * Finds the first event that closed one of these asks, so that a client which sends its decisions
  * again gets the same reply again.
  */
-function firstClosing(
-  { store, state }: Journal,
-  issued: Event<"ask.opened">[],
-): number | undefined {
-  const askIds = new Set(issued.map(({ ask }) => ask.id));
-  for (const event of store.events(Math.min(state.seq, ...issued.map(({ seq }) => seq)))) {
+function firstClosing({ store, state }: Journal, asks: Ask[]): number | undefined {
+  const askIds = new Set(asks.map(({ id }) => id));
+  for (const event of store.events(Math.min(state.seq, ...asks.map(({ id }) => seqOfAsk(id))))) {
     if ("askId" in event && askIds.has(event.askId)) return event.seq;
   }
   return undefined;

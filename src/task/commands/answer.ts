@@ -1,5 +1,5 @@
 import type { Pinned } from "../../config/configs.ts";
-import { type Message, partsFrom } from "../../conversation/message.ts";
+import { contextParts, type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
@@ -10,11 +10,13 @@ import type { Run } from "../../run/tree.ts";
 import type { Ref } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
 import { type Json, parseJson } from "../../util/json.ts";
+import { textOf } from "../../util/text.ts";
 import { type Caller, isStaff, mayAnswer, type Refusal, refuse } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { askOf } from "../journal/reader.ts";
 import { isConfirmation } from "./confirmation.ts";
-import { keepFiles } from "./files.ts";
+import { keepContext, keepFiles } from "./files.ts";
 import type { Sending } from "./send.ts";
 import { speakerOnUsersSide, staffSpeaker } from "./speaker.ts";
 
@@ -27,15 +29,13 @@ export interface Decision {
   config: Pinned;
 }
 
-const TAKES_VALUE = ["approve", "reply", "happened"];
+const TAKES_VALUE = ["approve", "reply", "happened", "result"];
 
 export function answer(journal: Journal, caller: Caller, given: Decision): Refusal | undefined {
   const { askId, decision, value, note } = given;
-  const opened = journal.store.event(seqOfAsk(askId) || 0);
-  if (opened?.type !== "ask.opened" || opened.ask.id !== askId) {
-    return refuse("not_found", "There is no such ask.");
-  }
-  if (!mayAnswer(caller, opened.ask)) return refuse("forbidden", "Only staff may answer this ask.");
+  const asked = askOf(askId, journal);
+  if (!asked) return refuse("not_found", "There is no such ask.");
+  if (!mayAnswer(caller, asked)) return refuse("forbidden", "Only staff may answer this ask.");
   const run = journal.tree?.asking.get(askId);
   if (!run || !isAsking(run) || isOverdue(run, journal))
     return refuse("conflict", "This ask is closed.");
@@ -68,10 +68,12 @@ export type Asking = Run & Required<Pick<Run, "ask">>;
 
 /**
  * Whether the run's ask can be answered. A run that is being stopped is about to close its ask,
- * unless the ask is about a write whose outcome is unknown.
+ * unless it must first learn what became of its write.
  */
 const isAsking = (run: Run): run is Asking =>
-  run.ask !== undefined && !run.ask.isClaimed && (!run.stop || run.ask.kind === "outcome");
+  run.ask !== undefined &&
+  !run.ask.isClaimed &&
+  (!run.stop || Boolean(run.kind.effect?.(run.state)));
 
 /** An ask's expiry is recorded by an alarm, which may be late, and not at all during a pause. */
 const isOverdue = ({ ask }: Asking, journal: Pick<JournalReader, "now">): boolean =>
@@ -101,9 +103,14 @@ export const openAsks = ({ tree }: Pick<JournalReader, "tree">): Asking[] =>
 export const usersAsks = (journal: Pick<JournalReader, "tree">): Asking[] =>
   openAsks(journal).filter(({ ask }) => ask.for === "user");
 
-/** The ask that the user's next message answers. A question comes first, since only words can answer it. */
+/**
+ * The ask that the user's next message answers. A question comes first, since only words can answer it.
+ * A call to a tool in the browser is answered by a program, and never by a message.
+ */
 export function askInTurn(journal: Pick<JournalReader, "tree" | "now">): Asking | undefined {
-  const open = usersAsks(journal).filter((run) => !isOverdue(run, journal));
+  const open = usersAsks(journal).filter(
+    (run) => run.ask.kind !== "client" && !isOverdue(run, journal),
+  );
   return open.find(({ ask }) => ask.kind === "question") ?? open[0];
 }
 
@@ -114,26 +121,32 @@ export function answerByMessage(
   oldest: Asking,
   sending: Sending,
 ): number | Refusal {
-  const { files, messageId, isWrapped } = sending;
+  const { files, context, messageId, clientMessageId, isWrapped } = sending;
   // A photo alone is an answer too.
   const input =
     files && sending.input === "" ? files.map(({ name }) => name).join(", ") : sending.input;
   const said = journal.values.keep(input);
   const spoken = { said, messageId };
-  const asWords = { clientId: messageId, path: oldest.path, files };
+  const sent = { clientId: messageId, clientMessageId, files, context };
+  const asWords = { ...sent, path: oldest.path };
 
   if (oldest.ask.kind === "question") {
-    const problem = replyProblem(journal, oldest.ask, input);
-    // A chat can only send text, so "5" may stand for 5.
-    const parsed = problem && typeof input === "string" ? parseJson(input) : undefined;
-    const value = parsed?.ok ? parsed.value : input;
-    if (problem && replyProblem(journal, oldest.ask, value)) return invalid("input", problem);
+    const value = readingsOf(input, oldest.ask, journal).find(
+      (each) => !replyProblem(journal, oldest.ask, each),
+    );
+    const problem = value === undefined && replyProblem(journal, oldest.ask, input);
+    const isTyped = typeof input === "string" && input.trim() !== "";
+    if (problem && !isTyped) return invalid("input", problem);
     const seq = addAnswer(journal, caller, oldest, said, asWords);
-    recordAnswer(journal, caller, oldest, {
-      decision: "reply",
-      value: journal.values.keep(value),
-      ...spoken,
-    });
+    // A run whose ask is closed with no answer puts its question again.
+    if (value === undefined)
+      journal.append({ type: "ask.closed", askId: oldest.ask.id }, { path: oldest.path });
+    else
+      recordAnswer(journal, caller, oldest, {
+        decision: "reply",
+        value: journal.values.keep(value),
+        ...spoken,
+      });
     return seq;
   }
 
@@ -141,11 +154,7 @@ export function answerByMessage(
   if (seqOfAsk(oldest.ask.id) < journal.state.toldSeq) {
     // The user has been told something since this approval was put, so a "yes" may answer that
     // instead. The message approves nothing, and the call asks again once its ask is closed.
-    const seq = addAnswer(journal, caller, oldest, said, {
-      clientId: messageId,
-      files,
-      isToStaff: true,
-    });
+    const seq = addAnswer(journal, caller, oldest, said, { ...sent, isToStaff: true });
     for (const { ask, path } of approvals)
       journal.append({ type: "ask.closed", askId: ask.id }, { path });
     return seq;
@@ -157,7 +166,7 @@ export function answerByMessage(
   if (!files && isConfirmation(ownWords, journal.config.confirmWords)) {
     const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
     if (withdrawn) return withdrawn;
-    const seq = addAnswer(journal, caller, oldest, said, { clientId: messageId, files });
+    const seq = addAnswer(journal, caller, oldest, said, sent);
     recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });
     return seq;
   }
@@ -166,6 +175,16 @@ export function answerByMessage(
     recordAnswer(journal, caller, run, { decision: "reject", ...(run === oldest && spoken) });
   }
   return seq;
+}
+
+/** What a message may stand for. A chat can only send text, so "5" may mean 5, and "Large" the choice "large". */
+function readingsOf(input: Json, { schema }: Ask, { values }: Journal): Json[] {
+  if (typeof input !== "string") return [input];
+  const parsed = parseJson(input);
+  const choices = [(schema && values.read(schema).enum) ?? []].flat();
+  const isTyped = (choice: Json): boolean =>
+    textOf(choice).toLowerCase() === input.trim().toLowerCase();
+  return [input, ...(parsed.ok ? [parsed.value] : []), ...choices.filter(isTyped)];
 }
 
 /**
@@ -194,13 +213,16 @@ function addAnswer(
   caller: Caller,
   { ask }: Asking,
   words: Ref,
-  { files, ...more }: Partial<Message> & Pick<Sending, "files">,
+  { files, context, ...more }: Partial<Message> & Pick<Sending, "files" | "context">,
 ): number {
   const speaker = speakerOnUsersSide(caller, journal.state);
   const message: Message = {
     role: "user",
     ...speaker,
-    parts: partsFrom(words, keepFiles(journal, files)),
+    parts: [
+      ...partsFrom(words, keepFiles(journal, files)),
+      ...contextParts(keepContext(journal, { context })),
+    ],
     answers: ask.id,
 
     ...more,

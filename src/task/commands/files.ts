@@ -1,4 +1,6 @@
 import type { FileRecord, Upload } from "../../conversation/file.ts";
+import type { Ref } from "../../run/values.ts";
+import type { Json } from "../../util/json.ts";
 import { unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type Refusal, refuse } from "../access.ts";
@@ -26,3 +28,9 @@ export function keepFiles(journal: Journal, uploads: Upload[] = []): FileRecord[
   });
   return unlessEmpty(records);
 }
+
+export const keepContext = (
+  { values }: Journal,
+  { context }: { context?: Json },
+): Ref | undefined =>
+  context === undefined || context === null ? undefined : values.keep(context);

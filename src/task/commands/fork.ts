@@ -39,6 +39,7 @@ export interface ForkRequest {
 export interface Copy {
   /** The stored format of the events. */
   format: number;
+  user: string;
   events: Event[];
   texts: Map<string, string>;
   fork: Omit<EventBody<"task.forked">, "state" | "writes" | "latestWrites">;
@@ -83,11 +84,13 @@ export function copyOf(
     id: request.id,
     traceId: request.traceId,
     from: state.id,
+    user: state.user === timeline.state.user ? undefined : state.user,
     by: caller.id,
     permissions: commonPermissions(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
   };
-  return { format: FORMAT, events, texts, fork, ...writesOf(journal), state: request.state };
+  const copied = { format: FORMAT, user: state.user, events, texts, ...writesOf(journal) };
+  return { ...copied, fork, state: request.state };
 }
 
 /** An approver is shown this many of the original's calls to a tool. */

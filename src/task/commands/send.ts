@@ -1,7 +1,7 @@
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Upload } from "../../conversation/file.ts";
-import { type Message, partsFrom } from "../../conversation/message.ts";
+import { contextParts, type Message, partsFrom } from "../../conversation/message.ts";
 import { mismatch } from "../../expr/validate.ts";
 import { required } from "../../util/assert.ts";
 import type { Json } from "../../util/json.ts";
@@ -21,7 +21,7 @@ import { configName } from "../journal/names.ts";
 import { logOf } from "../views/log.ts";
 import { isStillSince, stopAnswering } from "../while-waiting.ts";
 import { answerByMessage } from "./answer.ts";
-import { keepFiles, refuseFiles } from "./files.ts";
+import { keepContext, keepFiles, refuseFiles } from "./files.ts";
 import { type Idempotency, noteTaken, recognise } from "./idempotency.ts";
 import { speakerOnUsersSide } from "./speaker.ts";
 import { cancelTurn } from "./steer.ts";
@@ -30,6 +30,11 @@ import { cancelTurn } from "./steer.ts";
 export interface Sending {
   input: Json;
   files?: Upload[];
+  /** Data from the user's page, such as their cart. */
+  context?: Json;
+  clientMessageId?: string;
+  /** Its client shows text and runs nothing, as a mail program does. */
+  isTextOnly?: true;
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
   ifBusy?: "queue" | "interrupt" | "reject";
@@ -76,13 +81,15 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
 
   const input = values.keep(sending.input);
   const files = keepFiles(journal, sending.files);
+  const context = keepContext(journal, sending);
   const speaker = speakerOnUsersSide(caller, state);
   const message: Message = {
     role: "user",
     ...speaker,
-    parts: partsFrom(input, files),
+    parts: [...partsFrom(input, files), ...contextParts(context)],
     queued: isBusy || (state.paused && !state.isHeld) || undefined,
     clientId: sending.messageId,
+    clientMessageId: sending.clientMessageId,
   };
   const { seq } = journal.append({ type: "message.added", message });
   journal.pin(config);
@@ -90,6 +97,8 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     type: "input.received",
     input,
     files,
+    context,
+    isTextOnly: sending.isTextOnly,
     messageSeq: seq,
     author: speaker.author,
     by: caller.id,

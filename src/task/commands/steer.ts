@@ -33,9 +33,15 @@ export function cancelTurn(journal: Journal, caller: Caller): void {
   }
 }
 
-/** Drops every message that is queued or held, and lets the open turn finish. */
-export const clearQueue = (journal: Journal, _caller: Caller, _request?: undefined): undefined =>
-  void withdraw(journal, { turnGoesOn: Boolean(journal.tree) });
+/** Drops every message that is queued or held, and lets the open turn finish. With `user`, only if the task is theirs. */
+export function clearQueue(
+  journal: Journal,
+  _caller: Caller,
+  { user }: { user?: string } = {},
+): undefined {
+  if (user === undefined || user === journal.state.user)
+    withdraw(journal, { turnGoesOn: Boolean(journal.tree) });
+}
 
 export function pause(journal: Journal, caller: Caller): undefined {
   if (journal.tree && !journal.state.paused) journal.append({ type: "task.paused", by: caller.id });

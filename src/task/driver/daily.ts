@@ -8,7 +8,7 @@ import { digest } from "../../util/text.ts";
 import { dayOf } from "../../util/time.ts";
 import { VISITOR } from "../access.ts";
 import type { Journal } from "../journal/journal.ts";
-import { isForkOrTrial, isStaffOnly, taskKeyOf } from "../journal/state.ts";
+import { isForkOrTrial, isStaffOnly, taskKeyOf, userOfTurn } from "../journal/state.ts";
 
 /** What a task holds of one budget, for one day. */
 interface Hold {
@@ -115,8 +115,8 @@ export class DailyHolds {
     const { config, state } = this.#journal;
     const isForUser = !isStaffOnly(state) && state.current?.author !== "staff";
     return [
-      isForUser && config.userDaily && budgetOfUser(state.user),
-      isForUser && state.user.startsWith(VISITOR) && "visitors",
+      isForUser && config.userDaily && budgetOfUser(userOfTurn(state)),
+      isForUser && userOfTurn(state).startsWith(VISITOR) && "visitors",
       // A fork or a trial may run under a config that lacks the tenant's budget.
       (config.daily || isForkOrTrial(state)) && "tenant",
     ].filter((budget) => typeof budget === "string");

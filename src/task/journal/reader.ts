@@ -1,7 +1,8 @@
 import type { Status } from "../../api/status.ts";
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Event } from "../../run/events.ts";
+import { seqOfAsk } from "../../run/decide.ts";
+import type { Ask, Event } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
 import type { Tree } from "../../run/tree.ts";
 import type { Values } from "../../run/values.ts";
@@ -45,4 +46,10 @@ export function createdIn(journal: Pick<JournalReader, "event">): Event<"task.cr
   const first = journal.event(1);
   if (first?.type !== "task.created") throw new Error("The journal does not begin with its task.");
   return first;
+}
+
+/** An ask as it was opened, whether or not it has closed since. The id may be anybody's guess. */
+export function askOf(askId: string, journal: Pick<JournalReader, "event">): Ask | undefined {
+  const opened = journal.event(seqOfAsk(askId) || 0);
+  return opened?.type === "ask.opened" && opened.ask.id === askId ? opened.ask : undefined;
 }

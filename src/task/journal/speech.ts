@@ -6,6 +6,7 @@ import {
   textsOf,
 } from "../../conversation/message.ts";
 import { type Reply, spokenText } from "../../harness/model/prompt.ts";
+import type { CallRecord } from "../../harness/tool/call-log.ts";
 import type { Event } from "../../run/events.ts";
 import { isChildOfRoot } from "../../run/tree.ts";
 import { NOTHING, type Ref, type Values } from "../../run/values.ts";
@@ -31,16 +32,17 @@ export interface Speech {
   staffReply?: { value: Ref; speaker: Speaker };
   /** The cards that will go with the turn's next message. */
   cards: Card[];
+  /** How many of the first of them are those of writes. The rest are of reads that have ended since. */
+  writeCards?: number;
   /** The text of the last message to the user, in any turn. */
   last?: Ref;
 }
 
-export function foldSpeech(speech: Speech, event: Event): void {
+export function foldSpeech(speech: Speech, event: Event, calls: CallRecord[]): void {
   const { message } = event;
   if (message?.role === "assistant" && !message.note && !message.isRefusal)
     [speech.last] = textsOf(message);
-  if (event.card) speech.cards = [...speech.cards, event.card].slice(-LIMITS.messageCards);
-  if (event.type === "turn.started" || event.message?.streamId) speech.cards = [];
+  foldCards(speech, event, isEndOfWrite(event, calls));
   if (event.type === "turn.started") {
     speech.shown = undefined;
     speech.staffReply = undefined;
@@ -52,6 +54,23 @@ export function foldSpeech(speech: Speech, event: Event): void {
     const { author, by, name, value } = event;
     if (event.decision === "reply") speech.staffReply = { value, speaker: { author, by, name } };
   }
+}
+
+/** What was read before a write may no longer hold, and does not belong with the answer to another message. */
+function foldCards(speech: Speech, event: Event, isWrite: boolean): void {
+  const { type, card, message } = event;
+  if (isWrite || type === "input.taken")
+    speech.cards = speech.cards.slice(0, speech.writeCards ?? 0);
+  if (card) speech.cards = [...speech.cards, card].slice(-LIMITS.messageCards);
+  if (type === "turn.started" || message?.streamId) speech.cards = [];
+  if (isWrite || speech.cards.length === 0) speech.writeCards = speech.cards.length;
+}
+
+/** Whether the event ends a call that has changed something outside the task. */
+export function isEndOfWrite(event: Event, calls: CallRecord[]): boolean {
+  if (event.type !== "run.ended" || event.kind !== "tool" || event.status !== "done") return false;
+  const call = calls.findLast(({ seq }) => seq <= event.seq);
+  return call?.seq === event.seq && Boolean(call.isWrite);
 }
 
 /**

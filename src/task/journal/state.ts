@@ -11,6 +11,7 @@ import type { JsonObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { textOf } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
+import { isStaff } from "../access.ts";
 import type { Speech } from "./speech.ts";
 import { transcriptOf } from "./transcribe.ts";
 
@@ -18,6 +19,11 @@ import { transcriptOf } from "./transcribe.ts";
 export interface Input {
   input: Ref;
   files?: FileRecord[];
+  context?: Ref;
+  /** Its client shows text and runs nothing. */
+  isTextOnly?: true;
+  /** The user whom its turn works for, if the task has passed to another since it came. */
+  user?: string;
   by: string;
   actedBy?: string;
   permissions: Caller["permissions"];
@@ -102,6 +108,8 @@ declare module "../../run/events.ts" {
     "task.forked": Pick<Identity, "id" | "traceId"> &
       Pick<Input, "by" | "permissions" | "configVersion"> & {
         from: string;
+        /** The original's user, if it has passed to them since the last event that was copied. */
+        user?: string;
         writes?: Original["writes"];
         latestWrites?: Original["latestWrites"];
         state?: Ref<JsonObject>;
@@ -132,6 +140,8 @@ export interface TaskState extends Identity {
   updatedAt: number;
   forkedFrom?: string;
   original?: Original;
+  /** The `seq` at which the task passed to its present user, if it began as another's. */
+  userSince?: number;
   claims?: Ref<JsonObject>;
   /** What the open turn is doing. */
   activity: "queued" | "running" | "waiting";
@@ -177,6 +187,20 @@ export const isForkOrTrial = ({ forkedFrom, trial }: TaskState): boolean =>
 /** Whether the task is hidden from all users, even from one whose id equals the task's `user`. */
 export const isStaffOnly = (state: TaskState): boolean =>
   Boolean(state.byStaff) || isForkOrTrial(state);
+
+export const mayOpen = (caller: Pick<Caller, "id" | "role">, state: TaskState): boolean =>
+  isStaff(caller) || (state.user === caller.id && !isStaffOnly(state));
+
+/** The user whom the open turn works for, or else the last turn. */
+export const userOfTurn = ({ current, user }: TaskState): string => current?.user ?? user;
+
+/** Gives the task to another user. What the former one has already sent is still done in their name. */
+export function passTo(state: TaskState, user: string, seq: number): void {
+  const { current, queue, held } = state;
+  for (const input of [current, current?.own, current?.taken, ...queue, ...held])
+    if (input) input.user ??= state.user;
+  Object.assign(state, { user, userSince: seq });
+}
 
 const TITLE_CHARACTERS = 80;
 

@@ -33,9 +33,11 @@ import {
   type Input,
   initialState,
   isForkOrTrial,
+  passTo,
   retitle,
   type TaskState,
   taskKeyOf,
+  userOfTurn,
 } from "./state.ts";
 import {
   transcribeInput,
@@ -167,7 +169,7 @@ export class Timeline {
     const { id, turn, seq, shared, current, claims, forkedFrom, original } = this.state;
     const held = current?.permissions ?? [];
     const user = {
-      id: this.state.user,
+      id: userOfTurn(this.state),
       claims: claims ? this.values.read(claims) : {},
       permissions: held === "all" ? config.permissions : held,
     };
@@ -201,7 +203,7 @@ export class Timeline {
   #foldConversation(event: Event): void {
     const { state } = this;
     const { message, dropsFrom, seq } = event;
-    foldSpeech(state.speech, event);
+    foldSpeech(state.speech, event, state.shared.calls);
 
     if (dropsFrom !== undefined) {
       state.queue = state.queue.filter(({ messageSeq }) => messageSeq < dropsFrom);
@@ -312,6 +314,7 @@ export class Timeline {
       activity: "running",
     };
     Object.assign(this.state, changes);
+    if (event.user) passTo(this.state, event.user, event.seq);
     this.state.shared.undos = [];
     this.tree?.fork(state, at);
   }

@@ -1,7 +1,7 @@
 // Keeps the conversation's transcript, which prompts are made from, in step with the log of messages.
 
 import type { EarlierMessage, Message } from "../../conversation/message.ts";
-import { filesOf, isStaffReply, textsOf } from "../../conversation/message.ts";
+import { contextOf, filesOf, isStaffReply, textsOf } from "../../conversation/message.ts";
 import { identifiersOf } from "../../harness/context/plan.ts";
 import {
   compact,
@@ -42,8 +42,9 @@ export function transcribeInput(
   const { seq, cutsFrom } = event;
   if (cutsFrom !== undefined) cut(cutsFrom, seq, shared, values);
   const isByStaff = input.author === "staff" || undefined;
-  const { joinedAt, input: content, files } = input;
-  if (!joinedAt) shared.conversation.entries.push({ role: "user", seq, content, files, isByStaff });
+  const { joinedAt, input: content, files, context } = input;
+  if (!joinedAt)
+    shared.conversation.entries.push({ role: "user", seq, content, files, context, isByStaff });
   if (event.type !== "turn.started") return;
   shared.conversation.goal = joinedAt ?? seq;
   shared.dialogue = [];
@@ -99,6 +100,7 @@ export function transcribeMessage(
       seq,
       content,
       files: unlessEmpty(filesOf(message)),
+      context: contextOf(message),
       isByStaff: message.author === "staff" || undefined,
     } as const;
     if (message.path) shared.dialogue.push({ path: message.path, entry });

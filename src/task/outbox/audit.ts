@@ -1,9 +1,9 @@
-import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { firstOf } from "../../run/feature.ts";
 import { required } from "../../util/assert.ts";
 import { digest } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { askOf } from "../journal/reader.ts";
 import { taskKeyOf } from "../journal/state.ts";
 import type { Sink } from "./sink.ts";
 
@@ -36,9 +36,15 @@ export const audit: Sink<number> = {
   payloadsIn: ({ events }, journal) =>
     events
       .slice(events.findLastIndex(({ type }) => type === "task.forked") + 1)
-      .flatMap(({ type, seq }) => (actionOf(type, journal) ? seq : [])),
+      .flatMap((event) =>
+        actionOf(event.type, journal) && !isFromProgram(event, journal) ? event.seq : [],
+      ),
   deliver: (seq, { journal, host }) => host.tenant().addToAudit([auditEntryAt(seq, journal)]),
 };
+
+/** A tool's result from the browser is nobody's decision. */
+const isFromProgram = (event: Event, journal: JournalReader): boolean =>
+  event.type === "ask.answered" && askOf(event.askId, journal)?.kind === "client";
 
 export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
   const event = required(journal.event(seq), "an audited event");
@@ -48,8 +54,7 @@ export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
     actedBy: event.actedBy,
   };
   if (event.type === "ask.answered") {
-    const opened = journal.event(seqOfAsk(event.askId));
-    const { kind, tool } = opened?.type === "ask.opened" ? opened.ask : {};
+    const { kind, tool } = askOf(event.askId, journal) ?? {};
     Object.assign(done, { decision: event.decision, kind, tool });
   }
   return auditEntryOf(done, event, journal);

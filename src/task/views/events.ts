@@ -2,13 +2,14 @@ import type { SharedWithUsers, ShownBody, ShownEvent, ShownType } from "../../ap
 import type { ShownMessage } from "../../api/message.ts";
 import type { LogChange } from "../../conversation/log.ts";
 import { spokenText } from "../../harness/model/prompt.ts";
-import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { firstOf } from "../../run/feature.ts";
 import { type Ref, storedId, type Values } from "../../run/values.ts";
 import { type Json, mapValues } from "../../util/json.ts";
 import { type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { askOf } from "../journal/reader.ts";
+import { isEndOfWrite } from "../journal/speech.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { excerpting } from "./excerpts.ts";
 import { maySee, showMessage } from "./messages.ts";
@@ -140,8 +141,7 @@ function forUser(event: Event, journal: JournalReader): ShownBody | undefined {
         : undefined;
     case "ask.answered":
     case "ask.closed": {
-      const opened = journal.event(seqOfAsk(event.askId));
-      if (opened?.type !== "ask.opened" || opened.ask.for !== "user") return undefined;
+      if (askOf(event.askId, journal)?.for !== "user") return undefined;
       if (event.type === "ask.closed") return { type: event.type, askId: event.askId };
       return {
         type: event.type,
@@ -160,6 +160,7 @@ function forUser(event: Event, journal: JournalReader): ShownBody | undefined {
           tool,
           callId,
           ok: status === "done",
+          isWrite: isEndOfWrite(event, journal.state.shared.calls) || undefined,
           card: cardIn(event, values),
         };
       if (!endsTurn(event)) return undefined;

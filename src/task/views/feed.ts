@@ -5,6 +5,7 @@ import { LIMITS } from "../../util/limits.ts";
 import type { Notifier } from "../../util/notifier.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { mayOpen } from "../journal/state.ts";
 import { present, shownText } from "./events.ts";
 
 /** An update is a journal event, or a change to the text that is being streamed. */
@@ -100,6 +101,7 @@ export function frameOf(
 /** The native event stream. */
 export async function* follow(live: Live, caller: Caller, after: number): AsyncGenerator<Frame> {
   for await (const update of updates(live, after)) {
+    if (!mayOpen(caller, live.journal.state)) return;
     const frame = frameOf(update, caller, live.journal);
     if (frame) yield frame;
   }

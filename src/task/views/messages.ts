@@ -3,6 +3,7 @@ import type { FileRecord } from "../../conversation/file.ts";
 import {
   cardsOf,
   contentOf,
+  contextOf,
   type EarlierMessage,
   filesOf,
   type Message,
@@ -62,11 +63,14 @@ export function showMessage(
   journal: JournalReader,
 ): ShownMessage {
   const { values, features } = journal;
-  const { role, author, name, by, queued, note, at } = message;
+  const { role, author, name, by, queued, note, at, clientMessageId } = message;
+  const context = contextOf(message);
   const content = contentOf(message, excerpting(values));
   const who = { role, author, name, by: isStaff(caller) ? by : undefined };
 
   const beside = {
+    clientMessageId,
+    context: context === undefined ? undefined : values.read(context),
     files: unlessEmpty(filesOf(message).map(showFile)),
     cards: unlessEmpty(
       cardsOf(message).map(({ tool, data }) => ({ tool, data: values.read(data) })),

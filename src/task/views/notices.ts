@@ -8,7 +8,8 @@ import { extend, holds } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Ask, Outcome } from "../../run/events.ts";
 import { firstOf } from "../../run/feature.ts";
-import { paragraphs } from "../../util/text.ts";
+import type { Values } from "../../run/values.ts";
+import { paragraphs, textOf } from "../../util/text.ts";
 import { usersAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { waitingSince } from "./inbox.ts";
@@ -28,11 +29,17 @@ export function noticeOf(journal: JournalReader): Notice | undefined {
 
 function waitingNotice(journal: JournalReader): Notice | undefined {
   if (usersAsks(journal).length > 0) return undefined;
+  const code = isDeskOpen(journal) ? "waiting" : "closed";
+  return { code, text: journal.config.notices[code] };
+}
+
+/** A condition that cannot be evaluated leaves the desk open. */
+export function isDeskOpen(journal: JournalReader): boolean {
   const { config } = journal;
+  if (config.desk.open === undefined) return true;
   const { scope } = journal.context(config, journal.now());
-  const isOpen = holds(config.desk.open ?? "true", extend(scope, { now: new Date(journal.now()) }));
-  const code = isOpen.ok && !isOpen.value ? "closed" : "waiting";
-  return { code, text: config.notices[code] };
+  const isOpen = holds(config.desk.open, extend(scope, { now: new Date(journal.now()) }));
+  return !isOpen.ok || isOpen.value;
 }
 
 /** What a user is told of a turn that ended at `seq`, if it was stopped or has failed. */
@@ -72,4 +79,10 @@ export function confirmNotice(
   const scope = extend(journal.context(config, journal.now()).scope, { message, word });
   const text = [own, CONFIRM].map((each) => renderText(each, scope)).find((each) => each.ok);
   return text?.value ?? message;
+}
+
+/** A question's choices as a list, for a client that can show no buttons. It is empty if there are none. */
+export function choicesInWords({ choices, schema }: Ask, { read }: Pick<Values, "read">): string {
+  const listed = choices ?? [(schema && read(schema).enum) ?? []].flat();
+  return listed.map((choice) => `- ${textOf(choice)}`).join("\n");
 }

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
+import { mayOpen } from "../journal/state.ts";
 import { Cursor, frameOf, type Live } from "./feed.ts";
 
 /** What a socket must remember while its object hibernates. */
@@ -26,6 +27,7 @@ const CLOSINGS = {
   revoked: [4401, "The token has been revoked."],
   blocked: [4403, "The user is blocked."],
   deleted: [4404, "The task was deleted."],
+  passedOn: [4404, "The task has passed to another user."],
   behind: [4413, "There is more. Connect again after the last seq."],
 } as const;
 
@@ -81,6 +83,10 @@ export class Sockets {
   #flushOne(socket: Socket, live: Live): void {
     const { journal } = live;
     const { subscription } = socket;
+    if (!subscription.users.some((id) => mayOpen({ id, role: subscription.role }, journal.state))) {
+      socket.close(...CLOSINGS.passedOn);
+      return;
+    }
     const cursor = this.#cursors.get(socket) ?? new Cursor(subscription.seq, journal.committedSeq);
     this.#cursors.set(socket, cursor);
     // A socket has no back-pressure, so it is closed after one page, and its client connects again

@@ -1,7 +1,9 @@
 import { chatRequest } from "../chat.ts";
 import type { Conversation } from "../conversation.ts";
-import { YES } from "../marks.ts";
+import { prefixFor, YES } from "../marks.ts";
+import { newCustomer } from "../people.ts";
 import type { Simulation } from "../simulation.ts";
+import { MINUTE } from "../time.ts";
 import { asksOf, customersTask, type Move } from "./move.ts";
 import { begin, deliver, newMark, newMessage, say, sayToTask } from "./speech.ts";
 
@@ -9,6 +11,9 @@ const isAsked = (task: Conversation) => customersTask(task) && asksOf(task, "use
 const isChat = (task: Conversation) => customersTask(task) && task.chat !== undefined;
 const isPlainTask = (task: Conversation) => customersTask(task) && task.chat === undefined;
 
+const isVisitorsTask = (task: Conversation) => isPlainTask(task) && task.customer.isVisitor;
+const awaitsBrowser = (task: Conversation) =>
+  customersTask(task) && asksOf(task, "user").some(({ kind }) => kind === "client");
 /** Staff have replied since the customer was asked to approve something, so a yes may mean either. */
 const wasSpokenOver = (task: Conversation) =>
   isAsked(task) &&
@@ -40,18 +45,46 @@ export const CUSTOMER_MOVES: Move[] = [
   { name: "stop", weight: 3, on: customersTask, make: press("stop") },
   { name: "cancel", weight: 1.5, on: customersTask, make: press("cancel") },
   { name: "rate", weight: 2, needs: "ratings", on: customersTask, make: rate },
+  { name: "the browser answers", weight: 40, on: awaitsBrowser, make: pressButton },
+  { name: "ask for a person", weight: 1, on: customersTask, make: press("escalate") },
+  { name: "sign in", weight: 5, needs: "claims", on: isVisitorsTask, make: signIn },
   { name: "look", weight: 3, on: customersTask, make: look },
 ];
 
 function pressButton(sim: Simulation, task: Conversation) {
   const ask = sim.dice.pick(asksOf(task, "user"));
-  const body =
-    ask.kind === "question"
-      ? { decision: "reply", value: `${newMark(sim, task.customer)} that one` }
-      : { decision: sim.dice.pick(["approve", "approve", "reject"]) };
+  const bodies = {
+    question: () => ({ decision: "reply", value: `${newMark(sim, task.customer)} that one` }),
+    approval: () => ({ decision: sim.dice.pick(["approve", "approve", "reject"]) }),
+    client: () =>
+      sim.dice.pick([
+        { decision: "result", value: `${task.customer.prefix}cart` },
+        { decision: "error", note: "No." },
+      ]),
+  };
+  const body = bodies[ask.kind]();
   return sim.record.act([task], { kind: "decide", by: "user", askId: ask.id, ...body }, () =>
     sim.api.post(task.customer, `/tasks/${task.id}/asks/${ask.id}`, body),
   );
+}
+
+/** A visitor signs in, and takes one chat along. */
+async function signIn(sim: Simulation, task: Conversation) {
+  const visitor = task.customer;
+  const member = await newCustomer(sim, `member${sim.nextNumber()}`, false);
+  sim.customers.push(member);
+  // What they have written so far now lies with two users, so it is judged only once both are gone.
+  visitor.prefix = prefixFor(sim.nextNumber());
+  const claim = () =>
+    sim.api.post(member, `/tasks/${task.id}/claim`, { visitorToken: visitor.token });
+  let answer = await claim();
+  while (answer.status >= 500) {
+    await sim.pass(MINUTE);
+    answer = await claim();
+  }
+  await sim.record.catchUp();
+  if (answer.ok && (await sim.api.get(visitor, `/tasks/${task.id}`)).ok)
+    sim.faults.push("a visitor can still read a task that has been claimed");
 }
 
 /** A customer tries to approve what is for staff, or what is for another customer. */

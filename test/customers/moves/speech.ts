@@ -23,7 +23,9 @@ export function newMessage(sim: Simulation, customer: Customer, text?: string): 
   const file = hasFile
     ? { name: "receipt.txt", type: "text/plain", data: btoa(`${customer.prefix}receipt`) }
     : undefined;
-  return { id: `said-${sim.nextNumber()}`, text: text ?? newText(sim, customer), file };
+  const context =
+    sim.isOn("context") && sim.dice.chance(0.5) ? { page: `/${customer.prefix}page` } : undefined;
+  return { id: `said-${sim.nextNumber()}`, text: text ?? newText(sim, customer), file, context };
 }
 
 /** A client sends a request again after an error, and now and then because it lost the answer. */
@@ -38,7 +40,12 @@ export async function deliver(sim: Simulation, { text }: Said, request) {
 }
 
 function taskRequest(sim: Simulation, customer: Customer, path: string, said: Said, more: object) {
-  const body = { input: said.text, files: said.file && [said.file], ...more };
+  const body = {
+    input: said.text,
+    files: said.file && [said.file],
+    context: said.context,
+    ...more,
+  };
   return () => sim.api.post(customer, path, body, { "idempotency-key": said.id });
 }
 

@@ -27,6 +27,8 @@ export async function* everyMessageIsAnswered(sim: Simulation) {
     if (!listed?.waitingSince && needsPerson(sim, task) && (isStored || task.hasExpired)) {
       yield ["the agent could not go on, and the task is not in the Inbox", task.id];
     }
+    if (isStored && !listed?.waitingSince && wantsPerson(task))
+      yield ["a user asked for a person, and is not in the Inbox", task.id];
     if (listed?.waitingSince || (!isStored && !task.hasExpired)) continue;
     const left = task.usersMessages.find((said) => !isDealtWith(task, said));
     if (left) yield ["a message was left unanswered", `${left.message.id} in ${task.id}`];
@@ -115,4 +117,10 @@ function needsPerson(sim: Simulation, task: Conversation): boolean {
     !remedies.some(({ seq }) => seq > failure.seq) &&
     !task.actsOf("dismiss").some(({ seenAfter }) => seenAfter >= failure.seq)
   );
+}
+
+function wantsPerson(task: Conversation): boolean {
+  const asked = task.actsOf("escalate").findLast(({ isCertain }) => isCertain);
+  const remedies = [...task.staffReplies, ...task.eventsOf("task.dismissed")];
+  return Boolean(asked) && !remedies.some(({ seq }) => seq > asked.seenBefore);
 }

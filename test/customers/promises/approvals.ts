@@ -27,6 +27,10 @@ function wasApproved(task: Conversation, opened, write: Write, approver: string)
   const { ask } = opened;
   const closing = task.closingOf(ask.id);
   if (closing?.decision !== "approve" || Date.parse(closing.at) > write.at) return false;
+  // A turn that began before a claim works for the visitor, who has left.
+  const began = task.eventsOf("turn.started").find(({ turn }) => turn === opened.turn);
+  if (ask.for === "user" && began.seq < task.claimedSeq && task.claimedSeq < closing.seq)
+    return false;
   const byButton = task
     .actsOf("decide")
     .filter((act) => act.askId === ask.id && act.decision === "approve")

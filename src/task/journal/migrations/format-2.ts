@@ -130,7 +130,7 @@ function eventUpgrader(values: Values): (event: OldEvent) => Event {
 
   return (old) => {
     const event: Event = { ...old, ...additionsTo(old) };
-    foldSpeech(speech, event);
+    foldSpeech(speech, event, []);
     const message = event.message ?? messageToUser(event, speech, values);
     return JSON.parse(JSON.stringify({ ...event, message }));
   };
