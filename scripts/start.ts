@@ -90,5 +90,10 @@ Or send a ticket from another terminal:
   curl '${url}/v1/tasks?wait=30' \\
     -H 'Authorization: Bearer ${vars.TROIKA_ADMIN_KEY}' -H 'Troika-User: ann' \\
     -d '{"agent": "support", "input": "Where is my order A-1002?"}'
+
+Or send the shop a mail. Wrangler then prints the files that hold the reply:
+
+  printf 'From: ann@customer.example\\nMessage-ID: <1@customer.example>\\nSubject: Returns\\n\\nCan I return an item?' |
+    curl --data-binary @- '${url}/cdn-cgi/handler/email?from=ann@customer.example&to=help@shop.example'
 `;
 }

@@ -6,12 +6,20 @@ import { TenantObject } from "./durable/tenant.ts";
 import { FEATURES } from "./features/index.ts";
 import type { Env } from "./harness/run-context.ts";
 import type { App } from "./http/api.ts";
-import { appOf } from "./http/app.ts";
+import type { EmailHandler } from "./http/app.ts";
+import { appOf, emailHandlerOf } from "./http/app.ts";
 import { type Identity, localTasks, type Tasks } from "./http/local.ts";
 
 export { z } from "zod";
 export { defineConfig, type PluginNodeKeys, type WrittenConfig } from "./config/define.ts";
 export { type Plugin, plugin } from "./config/extensions.ts";
+export {
+  type ChannelContext,
+  type ChannelEvent,
+  type ChannelPart,
+  type ChannelType,
+  channel,
+} from "./features/channels/type.ts";
 export type { LiveText, ShownEvent } from "./features/events.ts";
 export { type NodeType, nodeType, usualInput, type Visit } from "./graph/node-type.ts";
 export { type CodeTool, PENDING, type ToolContext, ToolError, tool } from "./harness/tool/code.ts";
@@ -27,6 +35,8 @@ type ObjectClass = new (state: DurableObjectState, env: Env) => DurableObject<En
 export interface Troika {
   /** A Hono app. Export it as the Worker's default, or mount it in your own. */
   app: App;
+  /** The Worker's `email` handler, for an email channel. Export it beside `fetch`. */
+  email: EmailHandler;
   Task: ObjectClass;
   Tenant: ObjectClass;
   Gate: ObjectClass;
@@ -40,6 +50,7 @@ export function troika<Bindings = Env>(options: Options<Bindings> = {}): Troika 
   const app = appOf(deployment);
   return {
     app,
+    email: emailHandlerOf(deployment),
     tasks: (env, identity) => localTasks(app, env as Env, identity),
     Task: class Task extends TaskObject {
       protected readonly deployment = deployment;

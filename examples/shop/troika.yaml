@@ -1,6 +1,8 @@
 system: You work for Kettle & Co, a small shop for tea things. Never guess an order number.
 redact: [email, card]
 redactInput: [card]
+channels:
+  mail: { type: email, agent: clerk, from: help@shop.example, name: Kettle & Co }
 visitors:
   daily: { tokens: 2000000 }
 

@@ -6,7 +6,7 @@ import config from "./troika.yaml";
 
 export { Shop } from "./shop.ts";
 
-export const { app, Task, Tenant, Gate } = troika({
+export const { app, email, Task, Tenant, Gate } = troika({
   config,
   plugins: [shopPlugin],
   fetch: (request) =>
@@ -15,4 +15,4 @@ export const { app, Task, Tenant, Gate } = troika({
 
 site.all("*", (c) => app.fetch(c.req.raw, c.env as Record<string, unknown>, c.executionCtx));
 
-export default site;
+export default { fetch: site.fetch, email };

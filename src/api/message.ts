@@ -23,6 +23,14 @@ export const messageSchema = z.object({
     .array(z.object({ tool: z.string(), data: jsonValue }))
     .optional()
     .describe("What each tool's show made of the calls before this message."),
+  original: z
+    .string()
+    .optional()
+    .describe("The whole of a mail, with its quotes and its signature."),
+  undelivered: z
+    .string()
+    .optional()
+    .describe("Why its channel has not taken it. Only staff get it."),
   rating: z.enum(["up", "down"]).optional(),
   comment: z.string().optional().describe("What the user said with their rating."),
   sources: z

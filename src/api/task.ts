@@ -30,6 +30,21 @@ export const summarySchema = z
     agent: z.string(),
     user: z.string(),
     chat: z.string().optional(),
+    channel: z.string().optional().describe("The name of the channel that it came by."),
+    contact: z
+      .string()
+      .optional()
+      .describe("How its user is reached there, such as by an email address."),
+    undelivered: z
+      .string()
+      .optional()
+      .describe("Why something has not reached its user. Only staff get it."),
+    notify: z
+      .object({ email: z.string().optional(), isConfirmed: z.boolean() })
+      .optional()
+      .describe(
+        "It is there if replies can be mailed to a user who has left. No list has it for a user.",
+      ),
     forkedFrom: z.string().optional(),
     trial: z.literal(true).optional(),
     metadata: jsonObject.optional(),

@@ -47,7 +47,7 @@ export class Configs {
       ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
       : written;
     const { value: settings, issues: faults } = parseLeniently(this.schema, document);
-    const { tools, nodeTypes, evaluators, checks, features } = this.extensions;
+    const { tools, nodeTypes, evaluators, checks, plugins, features } = this.extensions;
     const agents = mapValues(settings.agents, (agent, name) => subAgent(name, agent));
     const listed = new Set(
       Object.values({ ...settings.agents, ...settings.groups }).flatMap((each) => each.tools),
@@ -62,7 +62,15 @@ export class Configs {
       ...tools,
       ...mergedOf(features, (feature) => feature.tools?.(settings)),
     });
-    const config: Config = { ...settings, catalog, nodeTypes, evaluators, checks, permissions: [] };
+    const config: Config = {
+      ...settings,
+      catalog,
+      nodeTypes,
+      evaluators,
+      checks,
+      plugins,
+      permissions: [],
+    };
 
     const findings: Findings = { issues: [], warnings: [], permissions: new Set() };
     checkConfig(config, document, this.extensions, new Checker(findings));

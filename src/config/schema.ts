@@ -5,6 +5,7 @@ import { type GraphConfig, graphsSchema, type NodeTypes } from "../graph/config.
 import { harnessSchema } from "../harness/config.ts";
 import { loopSchema } from "../loop/config.ts";
 import { budgetSchema, onLimitSchema } from "../run/budget.ts";
+import type { Plugin } from "./extensions.ts";
 import type { FeatureKeys } from "./hooks.ts";
 import { scheduleSchema } from "./schedule.ts";
 
@@ -121,4 +122,5 @@ export type Settings = z.infer<ReturnType<typeof documentSchema>>;
 export interface Config extends GraphConfig, z.infer<ReturnType<typeof taskSchema>> {
   /** Every permission that is mentioned anywhere. */
   permissions: string[];
+  plugins: Plugin[];
 }

@@ -10,6 +10,7 @@ export type {} from "../task/views/events.ts";
 export type {} from "../tenant/hooks.ts";
 export type {} from "./caps/holds.ts";
 export type {} from "./caps/run.ts";
+export type {} from "./channels/events.ts";
 export type {} from "./claim/events.ts";
 export type {} from "./escalation/state.ts";
 export type {} from "./follow-ups/silence.ts";

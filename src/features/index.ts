@@ -1,6 +1,7 @@
 import type { Feature } from "../run/feature.ts";
 import { callJudge } from "./call-judge/index.ts";
 import { caps } from "./caps/index.ts";
+import { channels } from "./channels/index.ts";
 import { claims } from "./claim/index.ts";
 import { clientTools } from "./client-tools/index.ts";
 import { credentials } from "./credentials/index.ts";
@@ -36,6 +37,7 @@ export const FEATURES: readonly Feature[] = [
   userMemory,
   knowledge,
   credentials,
+  channels,
   webhooks,
   traces,
 ];

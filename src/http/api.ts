@@ -136,3 +136,6 @@ export function rejectIssues(lead: string, issues: NonNullable<Refusal["error"][
   const more = issues.length > first.length ? `; and ${issues.length - first.length} more` : "";
   return reject("invalid", `${lead} ${first.join("; ")}${more}`, issues);
 }
+
+/** Who asks, and of which deployment. A channel has this much, though no route has served it. */
+export type Requester = Pick<ApiRequest, "env" | "caller" | "deployment">;

@@ -68,8 +68,9 @@ export function appOf(deployment: Deployment): App {
     });
   }
   useOnOwnRoutes(app, "/v1/*", allowOrigins);
-  // This route needs no credential, so it comes before the check for one.
+  // These routes need no credential, so they come before the check for one.
   visitorRoutes(app);
+  for (const feature of deployment.features) feature.openRoutes?.(app);
   useOnOwnRoutes(app, "/v1/*", async (c, next) => {
     c.set("caller", await callerOf(c));
     await next();
@@ -89,6 +90,18 @@ export function appOf(deployment: Deployment): App {
   });
   return app;
 }
+
+export type EmailHandler = (message: ForwardableEmailMessage, env: object) => Promise<void>;
+
+/** If the handler throws, the sender's server tries again later. */
+export const emailHandlerOf =
+  (deployment: Deployment): EmailHandler =>
+  async (message, given) => {
+    const env = given as Env;
+    requireSetUp(deployment, env);
+    await deployment.beginServing("", env);
+    for (const feature of deployment.features) await feature.email?.(message, env, deployment);
+  };
 
 function requireSetUp({ configs, bundled }: Deployment, env: Env): void {
   if (!bundled.ok) reject("unavailable", bundled.message);

@@ -18,7 +18,7 @@ import { isSocketToken, verifySocketToken } from "./socket-token.ts";
 
 export const ADMIN: Caller = { id: "admin", role: "admin", permissions: "all", claims: {} };
 
-const userIdSchema = z
+export const userIdSchema = z
   .string()
   .min(1)
   .max(256)

@@ -48,7 +48,7 @@ export async function readBody(
 const OVER = { plain: "The body is over 1 MiB.", upload: "The body is over 12 MiB." };
 
 /** With `uploads`, the body may be larger, and then waits for room in the isolate. */
-async function readBytes(c: Context, uploads: Uploads | undefined): Promise<Uint8Array> {
+export async function readBytes(c: Context, uploads?: Uploads): Promise<Uint8Array> {
   const kind = uploads ? "upload" : "plain";
   const most = uploads ? LIMITS.uploadBytes : LIMITS.requestBytes;
   const stated = Number(c.req.header("content-length") ?? most);

@@ -14,7 +14,7 @@ import type { Idempotency } from "../task/commands/idempotency.ts";
 import { canonical } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { digest, jsonBytes } from "../util/text.ts";
-import type { ApiRequest } from "./api.ts";
+import type { ApiRequest, Requester } from "./api.ts";
 import { Refused, reject, unlessRefused } from "./errors.ts";
 import { baseUrlOf } from "./mount.ts";
 
@@ -62,7 +62,7 @@ export function requireAgent(name: string, caller: Caller, config: Config): void
 
 /** Counts a start or a message against its user's allowance. `taskId` is that of a task which it may begin. */
 export async function requireUserRate(
-  { env, deployment, caller }: ApiRequest,
+  { env, deployment, caller }: Requester,
   taskId?: string,
 ): Promise<void> {
   if (caller.role === "staff" && taskId) await noteTask(env, caller.id, taskId);

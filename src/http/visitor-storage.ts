@@ -2,7 +2,7 @@ import { retrying, serviceOf, taskOf } from "../durable/stubs.ts";
 import { isRefusal, refuse, VISITOR } from "../task/access.ts";
 import { jsonBytes } from "../util/text.ts";
 import { DAY_MS } from "../util/time.ts";
-import type { ApiRequest } from "./api.ts";
+import type { Requester } from "./api.ts";
 import { Refused } from "./errors.ts";
 
 /**
@@ -10,7 +10,7 @@ import { Refused } from "./errors.ts";
  * days is full. Anybody can become a visitor, so the budget must bound what they store too.
  */
 export async function requireRoomForVisitor(
-  { env, caller }: ApiRequest,
+  { env, caller }: Requester,
   taskId: string,
   message: object,
 ): Promise<void> {

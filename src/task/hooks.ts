@@ -1,6 +1,7 @@
 import type { ShownMessage } from "../api/message.ts";
 import type { Notice, Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
+import type { Message } from "../conversation/message.ts";
 import type { Transcript } from "../harness/context/transcript.ts";
 import type { HarnessIo, SharedState } from "../harness/run-context.ts";
 import type { Event, EventBody, Spec } from "../run/events.ts";
@@ -21,7 +22,11 @@ type Viewer = Pick<Caller, "role">;
 /** The fields that a feature adds to what the API gives. Each view is built for one caller. */
 export interface Views {
   task?(journal: JournalReader, viewer: Viewer): Partial<Summary>;
-  message?(seq: number, journal: Pick<JournalReader, "state" | "values">): Partial<ShownMessage>;
+  message?(
+    logged: { seq: number; message: Message },
+    journal: Pick<JournalReader, "state" | "values">,
+    viewer: Viewer,
+  ): Partial<ShownMessage>;
   /** All that a caller sees of one of its events. By default staff see every field, and users nothing. */
   event?(event: Event, viewer: Viewer, values: Pick<Values, "read">): object | undefined;
 }
@@ -64,6 +69,8 @@ declare module "../run/feature.ts" {
     beforeExpiry?(journal: Journal): Promise<void>;
     /** The feature's commands. It must also add their types to `Commands`. */
     commands?: Record<string, Command>;
+    /** Its requests that only read. It must also add their types to `Queries`. */
+    queries?: Record<string, (journal: JournalReader, caller: Caller, request: never) => unknown>;
     timer?: Timer;
     sinks?: Record<string, Sink>;
     views?: Views;

@@ -1,4 +1,5 @@
 import type { Configs, Pinned } from "../config/configs.ts";
+import type { Config } from "../config/schema.ts";
 import type { Env, FeatureServices, Fetch } from "../harness/run-context.ts";
 import type { Allowance, Claim } from "../run/daily.ts";
 import type { Clock, Storage } from "../util/platform.ts";
@@ -64,6 +65,8 @@ export interface Host {
   /** How many events a snapshot may lag behind, if not the default. */
   snapshotEvents?: number;
   configs: Configs;
+  /** The deployment's config, as it was a moment ago. A turn never asks, since it has pinned its own. */
+  current(): Promise<{ pinned: Pinned; config: Config }>;
   sockets(): Socket[];
   tenant(): TenantPort;
   gate(name: string): GatePort;

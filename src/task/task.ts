@@ -8,7 +8,7 @@ import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
 import type { Commands } from "./commands/commands.ts";
-import { COMMANDS } from "./commands/commands.ts";
+import { COMMANDS, commandsOf } from "./commands/commands.ts";
 import type { Start } from "./commands/create.ts";
 import { create } from "./commands/create.ts";
 import { adopt, type Copy } from "./commands/fork.ts";
@@ -33,14 +33,13 @@ import { mayOpen } from "./journal/state.ts";
 import { Store } from "./journal/store.ts";
 import { type Frame, follow } from "./views/feed.ts";
 import { fileOf, type ShownFile } from "./views/messages.ts";
+import type { Queries } from "./views/queries.ts";
 import { QUERIES } from "./views/queries.ts";
 import type { Report } from "./views/report.ts";
 import { reportOf } from "./views/report.ts";
 import { Sockets, type Subscription } from "./views/sockets.ts";
 import { summaryOf } from "./views/summary.ts";
 import { answeringRunOf } from "./while-waiting.ts";
-
-type Queries = typeof QUERIES;
 
 /** One task, as its object hosts it. It is loaded at first use, and writes nothing until asked to. */
 export class Task {
@@ -120,6 +119,19 @@ export class Task {
     return this.#perform(name, caller, request) as ReturnType<Commands[Name]> | Refusal;
   }
 
+  /** Carries out a command as `perform` does. If there is no task yet, it first makes one, which is kept unless the command refuses. */
+  async performOrBegin<Name extends keyof Commands>(
+    name: Name,
+    caller: Caller,
+    request: Parameters<Commands[Name]>[2],
+    start: Omit<Start, "input">,
+  ): Promise<ReturnType<Commands[Name]> | Refusal> {
+    const driver = this.#store.exists
+      ? this.#open(caller)
+      : new Driver(create(this.#host, caller, start));
+    return this.#perform(name, caller, request, driver) as ReturnType<Commands[Name]> | Refusal;
+  }
+
   async query<Name extends keyof Queries>(
     name: Name,
     caller: Caller,
@@ -127,7 +139,12 @@ export class Task {
   ): Promise<ReturnType<Queries[Name]> | Refusal> {
     const driver = this.#open(caller);
     if (isRefusal(driver)) return driver;
-    return QUERIES[name](driver.journal, caller, request as never) as ReturnType<Queries[Name]>;
+    const { journal } = driver;
+    const queries = {
+      ...mergedOf(journal.features, (feature) => feature.queries),
+      ...QUERIES,
+    } as Queries;
+    return queries[name](journal, caller, request as never) as ReturnType<Queries[Name]>;
   }
 
   /** A file's record, and its content as pieces of base64. */
@@ -275,18 +292,18 @@ export class Task {
     return driver.runSlice(counter);
   }
 
-  #perform(name: keyof Commands, caller: Caller, request: unknown): unknown {
-    const driver = this.#open(caller);
+  #perform(
+    name: keyof Commands,
+    caller: Caller,
+    request: unknown,
+    driver = this.#open(caller),
+  ): unknown {
     if (isRefusal(driver)) return driver;
     const { journal } = driver;
-    const commands = {
-      ...mergedOf(journal.features, (feature) => feature.commands),
-      ...COMMANDS,
-    } as Commands;
     const result = journal.onRequest(caller, () =>
-      commands[name](journal, caller, request as never),
+      commandsOf(journal)[name](journal, caller, request as never),
     );
-    if (!isRefusal(result)) driver.accept();
+    if (!isRefusal(result)) this.#accept(driver);
     return result;
   }
 

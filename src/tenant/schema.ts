@@ -96,6 +96,10 @@ const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
       WHERE report ->> '$.task.waitingSince' IS NULL AND EXISTS (
         SELECT 1 FROM json_each(report, '$.task.asks') WHERE value ->> 'for' = 'staff')`,
     fillCells,
+    "ALTER TABLE tasks ADD COLUMN channel TEXT",
+    "CREATE INDEX tasks_by_channel ON tasks (channel, created, id) WHERE channel IS NOT NULL",
+    "ALTER TABLE tasks ADD COLUMN contact TEXT COLLATE NOCASE",
+    "CREATE INDEX tasks_by_contact ON tasks (contact, created, id) WHERE contact IS NOT NULL",
   ],
 ];
 

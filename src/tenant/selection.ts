@@ -11,18 +11,19 @@ export interface Query {
   user?: string;
   chat?: string;
   traceId?: string;
+  channel?: string;
   /** The id of the member of staff who has the task, or `*` for any. */
   takenBy?: string;
   /** The task has a message that was rated so. */
   rating?: "up" | "down";
-  /** The beginning of a task's id, or a whole trace id, chat id or user id. A user's may be in any case. */
+  /** The beginning of a task's id, or a whole trace id, chat id, user id or contact. The last two may be in any case. */
   search?: string;
   limit: number;
   /** An earlier page's cursor, which holds the creation time and id of its last task. */
   cursor?: string;
 }
 
-const COLUMNS = ["agent", "user", "chat", "traceId"] as const;
+const COLUMNS = ["agent", "user", "chat", "traceId", "channel"] as const;
 const MAY_ASK: Status[] = ["queued", "running", "waiting", "paused"];
 
 /** Selects the `id` and `created` of one task more than the page holds, newest first. */
@@ -75,6 +76,7 @@ const SEARCHES = [
   ["sqlite_autoindex_tasks_1", "id >= lower(?) AND id < lower(?) || 'g'"],
   ["tasks_by_trace", "traceId = lower(?)"],
   ["tasks_by_chat", "chat = ?"],
+  ["tasks_by_contact", "contact = ?"],
   ["tasks_by_any_case", "user = ? COLLATE NOCASE"],
 ] as const;
 
@@ -100,6 +102,7 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (hasUser && hasAgent) return "tasks_by_user_and_agent";
   if (hasUser) return onlyAsking ? "tasks_that_ask_by_user" : "tasks_by_user";
   if (query.takenBy !== undefined) return "tasks_taken";
+  if (query.channel !== undefined) return "tasks_by_channel";
   if (query.rating) return query.rating === "up" ? "tasks_rated_up" : "tasks_rated_down";
   if (hasAgent) return onlyAsking ? "tasks_that_ask_by_agent" : "tasks_by_agent";
   if (onlyAsking) return "tasks_that_ask";

@@ -1,5 +1,3 @@
-import type { Pinned } from "../config/configs.ts";
-import type { Config } from "../config/schema.ts";
 import { DailyBudget } from "../gate/daily-budget.ts";
 import type { FeatureServices } from "../harness/run-context.ts";
 import type { Feature } from "../run/feature.ts";
@@ -9,11 +7,12 @@ import { required } from "../util/assert.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
-  extends Pick<Host, "storage" | "clock" | "random" | "fetch" | "env" | "log" | "service"> {
+  extends Pick<
+    Host,
+    "storage" | "clock" | "random" | "fetch" | "env" | "log" | "service" | "current"
+  > {
   id: string;
   features: readonly Feature[];
-  /** The config that is in force now. */
-  current(): Promise<{ pinned: Pinned; config: Config }>;
 }
 
 /**

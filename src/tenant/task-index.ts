@@ -23,6 +23,8 @@ const MOST_COUNTED = 1000;
  */
 const IN_HAND = 1e14;
 
+const FIXED_COLUMNS = ["id", "agent", "chat", "isHidden", "channel"];
+
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };
 
 /** The index of tasks and their open asks, as last reported. */
@@ -49,30 +51,35 @@ export class TaskIndex {
     const [before, now] = [amountOf(JSON.parse(known?.usage ?? "{}")), amountOf(task.usage)];
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
     const asks = task.trial ? 0 : task.asks.length;
-    this.#storage.exec(
-      `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-        SET user = excluded.user, seq = excluded.seq, created = excluded.created, traceId = excluded.traceId,
-          status = excluded.status, asks = excluded.asks,
-          updated = excluded.updated, due = excluded.due, report = excluded.report,
-          takenBy = excluded.takenBy, place = excluded.place, up = excluded.up, down = excluded.down
-        WHERE (excluded.created, excluded.seq) > (created, seq)`,
+    const row = {
       id,
       seq,
-      Date.parse(task.createdAt),
       status,
       agent,
       user,
       chat,
       traceId,
-      Number(!report.forUser),
       asks,
-      Date.parse(task.updatedAt),
       due,
-      JSON.stringify(report),
-      task.takeover?.by ?? null,
-      placeInInbox(task),
-      task.ratings?.up ?? 0,
-      task.ratings?.down ?? 0,
+      created: Date.parse(task.createdAt),
+      updated: Date.parse(task.updatedAt),
+      isHidden: Number(!report.forUser),
+      report: JSON.stringify(report),
+      takenBy: task.takeover?.by ?? null,
+      place: placeInInbox(task),
+      up: task.ratings?.up ?? 0,
+      down: task.ratings?.down ?? 0,
+      channel: task.channel ?? null,
+      contact: task.contact ?? null,
+    };
+    const columns = Object.keys(row);
+    // Cloudflare bills for each index that an update names, so it leaves out the columns that never change.
+    const changing = columns.filter((name) => !FIXED_COLUMNS.includes(name));
+    this.#storage.exec(
+      `INSERT INTO tasks (${columns}) VALUES (${columns.map(() => "?")}) ON CONFLICT (id) DO UPDATE
+        SET ${changing.map((name) => `${name} = excluded.${name}`)}
+        WHERE (excluded.created, excluded.seq) > (created, seq)`,
+      ...Object.values(row),
     );
     return amountFrom((measure) => Math.max(0, now[measure] - before[measure]));
   }
@@ -143,9 +150,11 @@ function placeInInbox({ trial, waitingSince, takeover }: Summary): number | null
   return takeover?.since ? IN_HAND + Date.parse(takeover.since) : null;
 }
 
+const STAFF_ONLY = { waitingSince: undefined, escalated: undefined, undelivered: undefined };
+
 function listedFor(caller: Caller, { task, forUser }: Report): Summary {
   const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
   if (isStaff(caller)) return task;
   const takeover = task.takeover && { name: task.takeover.name };
-  return { ...task, ...forUser, asks, takeover, waitingSince: undefined, escalated: undefined };
+  return { ...task, ...forUser, asks, takeover, ...STAFF_ONLY };
 }

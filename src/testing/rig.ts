@@ -193,6 +193,7 @@ export class Rig extends World {
       sliceEvents: this.sliceEvents,
       snapshotEvents: this.snapshotEvents,
       configs: this.configs,
+      current: async () => this.#current(),
       fetch:
         this.#options.fetch ?? ((input, init) => (isAlive() ? this.fetch(input, init) : never())),
       log: (line) => isAlive() && this.logs.push(overWire(line)),
@@ -215,13 +216,7 @@ export class Rig extends World {
     const name = serviceName(kind, id);
     const object =
       this.services.get(name) ??
-      new FakeObject(this.clock, (...parts) =>
-        openService(
-          name,
-          { ...this.#host(...parts), current: async () => this.#current() },
-          FEATURES,
-        ),
-      );
+      new FakeObject(this.clock, (...parts) => openService(name, this.#host(...parts), FEATURES));
     this.services.set(name, object);
     return object as FakeObject<Services[Kind]>;
   }

@@ -10,7 +10,7 @@ import type { ForkRequest } from "../task/commands/fork.ts";
 import type { Sending } from "../task/commands/send.ts";
 import type { Task } from "../task/task.ts";
 import type { Frame } from "../task/views/feed.ts";
-import type { QUERIES } from "../task/views/queries.ts";
+import type { Queries } from "../task/views/queries.ts";
 import type { Socket } from "../task/views/sockets.ts";
 import type { Json } from "../util/json.ts";
 import { digest } from "../util/text.ts";
@@ -19,7 +19,6 @@ import type { FakeObject } from "./object.ts";
 import { accepted, overWire } from "./results.ts";
 import type { Rig } from "./rig.ts";
 
-type Queries = typeof QUERIES;
 type ChangeRequest<Name extends keyof Commands> = Parameters<Commands[Name]>[2];
 type QueryResult<Name extends keyof Queries> = ReturnType<Queries[Name]> | Refusal;
 type WhichConfig = "pinned" | "current";

@@ -36,6 +36,12 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, p
     "if (false) stopAnswering",
     "asks",
   ],
+  "a message that is delivered again is kept again": [
+    "features/channels/take.ts",
+    "noteTaken(journal, caller, idempotency);",
+    "",
+    "channels",
+  ],
   "an erasure leaves the user's memory": [
     "features/user-memory/index.ts",
     "of [false, true]",

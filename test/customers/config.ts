@@ -19,6 +19,7 @@ export function configFor(sim: Simulation) {
     knowledge: sim.ifOn("knowledge", { help: { description: "Searches the help centre." } }),
     visitors: sim.ifOn("visitors", {
       daily: { modelCalls: sim.isOn("budgets") ? dice.pick([6, 1000]) : 1000 },
+      perHour: 1000,
       ttlSeconds: dice.pick([1, 30]) * 86_400,
     }),
     ...sim.ifOn("budgets", budgetFor(sim)),
@@ -26,6 +27,7 @@ export function configFor(sim: Simulation) {
     askTimeoutSeconds: dice.pick([undefined, undefined, 7200]),
     desk: { releaseAfterSeconds: dice.pick([3600, 86_400]) },
     webhooks: webhooksFor(sim),
+    channels: sim.channels.entries(),
   };
   // This drops the keys of the features that are off, and turns the models into their settings.
   return JSON.parse(JSON.stringify(config));

@@ -19,6 +19,7 @@ export class Conversation {
   readonly id: string;
   readonly agent: string;
   readonly chat: string | undefined;
+  readonly channel: "mail" | "desk" | undefined;
   readonly forkedFrom: string | undefined;
   readonly createdAt: number;
   customer: Customer;
@@ -27,10 +28,11 @@ export class Conversation {
   /** This is the time at which the API was first seen to have no such task. */
   goneAt: number | undefined;
 
-  constructor({ id, agent, chat, forkedFrom, createdAt }, customer: Customer) {
+  constructor({ id, agent, chat, channel, forkedFrom, createdAt }, customer: Customer) {
     this.id = id;
     this.agent = agent;
     this.chat = chat;
+    this.channel = channel;
     this.forkedFrom = forkedFrom;
     this.createdAt = Date.parse(createdAt);
     this.customer = customer;
@@ -59,7 +61,9 @@ export class Conversation {
   }
 
   get usersMessages() {
-    return this.eventsOf("message.added").filter(({ message }) => message.author === "user");
+    return this.eventsOf("message.added").filter(
+      ({ message }) => message.author === "user" && !message.note,
+    );
   }
 
   get staffReplies() {

@@ -64,14 +64,23 @@ export const FEATURES: Record<string, Evidence> = {
   edits: act("edit"),
   regenerates: act("regenerate"),
   files: event("message.added", ({ message }) => message.files),
+  email: (task) => task.channel === "mail",
+  Chatwoot: (task) => task.channel === "desk",
   forks: (task, sim) => sim.record.all.some(({ forkedFrom }) => forkedFrom === task.id),
 };
 
 const pairsOf = (names: string[]): string[] =>
   names.flatMap((first, index) => names.slice(index + 1).map((second) => `${first} + ${second}`));
 
-/** A task of a chat protocol cannot be claimed, so these never meet. */
-const APART = ["chat protocols", "edits", "regenerates"].map((name) => `claims + ${name}`);
+const IN_CHATS = ["chat protocols", "edits", "regenerates"];
+const ON_PAGES = [...IN_CHATS, "claims", "context", "client tools", "ratings"];
+
+/** These can never meet. A chat protocol's task cannot be claimed, and a channel's thread has no page. */
+const APART = [
+  ...IN_CHATS.map((name) => `claims + ${name}`),
+  ...ON_PAGES.flatMap((name) => [`${name} + email`, `${name} + Chatwoot`]),
+  "email + Chatwoot",
+];
 
 export const ALL_PAIRS = pairsOf(Object.keys(FEATURES)).filter((pair) => !APART.includes(pair));
 

@@ -28,3 +28,5 @@ export const OUTPUT_GUARD_MESSAGE = "Promise nothing.";
 export const FOLLOW_UP = "zqfollowup";
 
 export const YES = "Yes, please!";
+
+export const DESK_REPLY = "Dana at the desk will look.";

@@ -53,6 +53,10 @@ export class TaskRecord {
     if (!this.#conversations.has(id)) {
       const { ok, status, body } = await api.get(ADMIN, `/tasks/${id}`);
       if (!ok) return status === 404;
+      const sender = this.#sim.channels.correspondents.find(
+        ({ contact, id }) => contact === body.contact && !id,
+      );
+      if (sender) customers.push(Object.assign(sender, { id: body.user }));
       const customer = customers.find((each) => each.id === body.user);
       this.#conversations.set(id, new Conversation(body, customer));
     }

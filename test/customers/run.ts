@@ -2,17 +2,19 @@
 
 import { end } from "./ending.ts";
 import { ADMIN_MOVES } from "./moves/admin.ts";
+import { CHANNEL_MOVES } from "./moves/channels.ts";
 import { CUSTOMER_MOVES } from "./moves/customers.ts";
 import { MISHAPS } from "./moves/mishaps.ts";
-import { begin } from "./moves/speech.ts";
+import { arrive } from "./moves/speech.ts";
 import { STAFF_MOVES } from "./moves/staff.ts";
 import { ADMIN, newCustomer, newStaff } from "./people.ts";
 import { replaceGlobals } from "./platform/globals.ts";
+import { loadLazyModules } from "./platform/modules.ts";
 import { complain } from "./promises/promises.ts";
 import { Simulation } from "./simulation.ts";
 import { MINUTE, SECOND } from "./time.ts";
 
-const MOVES = [...CUSTOMER_MOVES, ...STAFF_MOVES, ...ADMIN_MOVES, ...MISHAPS];
+const MOVES = [...CUSTOMER_MOVES, ...STAFF_MOVES, ...ADMIN_MOVES, ...CHANNEL_MOVES, ...MISHAPS];
 
 /** Most pauses are shorter than a turn, so that moves land in the middle of one. */
 const PAUSES_MS = [0, 100, 500, SECOND, 3 * SECOND, 10 * SECOND, 10 * SECOND, MINUTE];
@@ -22,7 +24,7 @@ const PAUSES_MS = [0, 100, 500, SECOND, 3 * SECOND, 10 * SECOND, 10 * SECOND, MI
  * that does not count, and a seed then goes the same way whether it is run first or later.
  */
 export async function warmUp(): Promise<void> {
-  await Promise.all([import("openai/client"), import("marked")]);
+  await loadLazyModules();
   await run(0, 1);
 }
 
@@ -55,13 +57,13 @@ async function open(sim: Simulation): Promise<void> {
     const documents = [{ id: "returns", title: "Returns", text: "Returns are free." }];
     await sim.api.post(ADMIN, "/knowledge/help/documents", { documents });
   }
-  await begin(sim, sim.customers[0]);
+  await arrive(sim);
 }
 
 async function makeMove(sim: Simulation): Promise<void> {
   await sim.pass(sim.dice.pick(PAUSES_MS));
   const tasks = sim.record.stored;
-  if (tasks.length === 0) return void (await begin(sim, sim.dice.pick(sim.customers)));
+  if (tasks.length === 0) return void (await arrive(sim));
   const possible = MOVES.filter(
     ({ needs, on }) => (!needs || sim.isOn(needs)) && (!on || tasks.some(on)),
   );

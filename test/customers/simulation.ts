@@ -1,6 +1,7 @@
 import { FakeClock } from "../../src/testing/clock.ts";
 import { World } from "../../src/testing/world.ts";
 import { Api } from "./api.ts";
+import { Channels } from "./channels.ts";
 import type { Chat } from "./chat.ts";
 import { configFor } from "./config.ts";
 import { Dice } from "./dice.ts";
@@ -21,6 +22,7 @@ export class Simulation {
   readonly api = new Api(this);
   readonly record = new TaskRecord(this);
   readonly dice: Dice;
+  readonly channels: Channels;
   readonly platform: Platform;
   readonly config;
 
@@ -55,9 +57,16 @@ export class Simulation {
     this.dice = new Dice(seed);
     const share = featureShare ?? this.dice.pick([0.4, 0.7, 0.9]);
     this.#features = new Set(Object.keys(FEATURES).filter(() => this.dice.chance(share)));
+    // Whoever writes on a channel is a visitor.
+    if (!this.isOn("visitors"))
+      for (const name of ["email", "Chatwoot"]) this.#features.delete(name);
+    this.channels = new Channels(this);
     this.config = configFor(this);
-    this.platform = new Platform(this.config, this.clock, (name) =>
-      this.isDown(name === "tenant" ? "Tenant" : "Tenant's services"),
+    this.platform = new Platform(
+      { config: this.config },
+      this.clock,
+      (name) => this.isDown(name === "tenant" ? "Tenant" : "Tenant's services"),
+      (isAlive) => ({ EMAIL: this.channels.post.bindingFor(isAlive) }),
     );
     this.tell("Features:", [...this.#features]);
   }
@@ -100,6 +109,7 @@ export class Simulation {
   }
 
   async pass(delayMs: number): Promise<void> {
+    await this.channels.deliverDue();
     await this.clock.advance(delayMs);
     await this.record.catchUp();
   }
@@ -109,6 +119,11 @@ export class Simulation {
     this.outages.clear();
     for (const object of this.platform.allObjects) object.crashesIn = undefined;
     await this.pass(12 * MINUTE);
+    for (let round = 0; !this.channels.isQuiet; round++) {
+      if (round > 100) throw new Error("The channels never came to rest.");
+      await this.pass(MINUTE);
+      if (this.channels.isQuiet) await this.pass(12 * MINUTE);
+    }
   }
 
   /** Ringing each five-minute sweep of several days would take most of a run's time. */

@@ -258,3 +258,28 @@ test("erasing a user drops their webhooks, even of tasks deleted earlier, and no
   await rig.clock.advance(86_400_000);
   expect(desk.received.slice(5).map(({ text }) => JSON.parse(text).data.user)).toEqual(["bob"]);
 });
+
+test("a webhook's URL has the event's data, encoded, and one that lacks it is given up", async ({
+  rig,
+}) => {
+  const desk = rig.service({});
+  rig.env.KEY = "a-secret-key";
+  const url = `${desk.url}/tickets/\${data.metadata.ticket}?key=\${env.KEY}&about=\${data.metadata.ticket}`;
+  rig.configure({
+    ...clerk(rig.model(["Hi."])),
+    webhooks: [{ url, events: ["turn.ended"], body: {} }],
+  });
+  await rig.run("clerk", "Go.", user("ann"), { metadata: { ticket: "T/9 &${env.KEY}" } });
+  await rig.run("clerk");
+
+  const ticket = "T%2F9%20%26%24%7Benv.KEY%7D";
+  expect(desk.calls.map((each) => each.url)).toEqual([
+    `${desk.url}/tickets/${ticket}?key=a-secret-key&about=${ticket}`,
+  ]);
+  expect(rig.logs.filter(({ event }) => event === "undelivered")).toMatchObject([
+    { givesUp: true },
+  ]);
+  expect(
+    rig.issuesIn({ webhooks: [{ url: "https://${data.user}.example/", body: {} }] }),
+  ).toMatchObject([{ path: "webhooks.0.url" }]);
+});

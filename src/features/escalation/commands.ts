@@ -22,5 +22,7 @@ export function escalate(journal: Journal, caller: Caller): Refusal | undefined 
 }
 
 export function dismiss(journal: Journal, caller: Caller): undefined {
-  if (journal.state.shared.escalatedAt) journal.append({ type: "task.dismissed", by: caller.id });
+  const { features, state } = journal;
+  if (features.some((feature) => feature.needsStaffSince?.(state.shared)))
+    journal.append({ type: "task.dismissed", by: caller.id });
 }

@@ -20,7 +20,7 @@ export function escalationRoutes(app: App): void {
 
   route(app, {
     on: "POST /v1/tasks/{id}/dismiss",
-    summary: "Takes a task whose agent could not go on out of the Inbox, with no reply",
+    summary: "Takes a task that has no ask for staff out of the Inbox, with no reply",
     role: "staff",
     query: waitSchema,
     answer: summarySchema,

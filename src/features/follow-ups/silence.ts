@@ -36,7 +36,7 @@ export function foldSilence(silence: Silence, event: Event, isHeld: boolean): vo
   silence.isHeld = isHeld;
   const isSaid = message !== undefined && !message.note;
   if (isSaid || isHandedBack || (type === "run.ended" && path === ROOT)) silence.since = at;
-  if (message?.author === "user") silence.isSpent = false;
+  if (isSaid && message.author === "user") silence.isSpent = false;
   if (type === "followUp.skipped" || (type === "input.received" && event.isFollowUp))
     silence.isSpent = true;
   if (type === "followUp.postponed") silence.retryAt = event.until;

@@ -30,7 +30,7 @@ export const ratings: Feature = {
       return { ratings: all.length > 0 ? { up, down: all.length - up } : undefined };
     },
 
-    message(seq, { state, values }) {
+    message({ seq }, { state, values }) {
       const { rating, comment } = state.shared.ratings[seq] ?? {};
       return { rating, comment: comment && values.read(comment) };
     },

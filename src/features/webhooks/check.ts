@@ -42,14 +42,14 @@ export function checkWebhook(
   check: Checker,
 ): void {
   const { url, secret, events, when, body } = webhook;
-  checkUrl(url, config, check.at("url"), ONLY_ENV);
+  const variables = eventVariables(events);
+  checkUrl(url, config, check.at("url"), { ...ONLY_ENV, ...variables });
   check.at("secret").template(secret, ONLY_ENV);
   warnOfTypedKey(secret, check.at("secret"));
   if (!secret && body === undefined)
     check.at("secret").report("is required, unless there is a body");
   check.at("headers").template(webhook.headers, { ...ONLY_ENV, ...names.inHeaders });
   warnOfHeaders(webhook.headers, check.at("headers"));
-  const variables = eventVariables(events);
   check.at("when").expression(when, variables);
   check.at("body").template(body, variables);
 }

@@ -17,7 +17,7 @@ const ask = fields(
 );
 
 const message = fields(
-  "id role content at turn author name by queued replaced note clientMessageId context rating comment",
+  "id role content at turn author name by queued replaced note clientMessageId context original undelivered rating comment",
   {
     files: { items: fields("id name type bytes") },
     cards: { items: fields("tool data") },

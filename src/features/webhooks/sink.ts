@@ -1,16 +1,18 @@
 import { createHmac } from "node:crypto";
 import { holds } from "../../expr/expression.ts";
-import { render, renderText } from "../../expr/template.ts";
+import { literal, render, renderText, splitTemplate } from "../../expr/template.ts";
 import { withEnv } from "../../harness/boundary.ts";
 import type { Env } from "../../harness/run-context.ts";
 import { signed, signingFor } from "../../harness/signing.ts";
+import { isFromEnv, renderFull } from "../../harness/url.ts";
 import type { Event } from "../../run/events.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
 import { taskKeyOf } from "../../task/journal/state.ts";
 import { finalFailure, post, type Sender } from "../../task/outbox/post.ts";
 import { isRealWork, type Sink } from "../../task/outbox/sink.ts";
 import { present, shownTypeOf } from "../../task/views/events.ts";
-import { error, type JsonObject, ok, type Result, toJson } from "../../util/json.ts";
+import type { Json } from "../../util/json.ts";
+import { error, type JsonObject, ok, type Result, toJson, unlessEmpty } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 
@@ -26,6 +28,8 @@ export interface Webhook {
   id: string;
   user: string;
   url: string;
+  /** The values of the event that `url` names, as `values[0]` and so on. */
+  values?: Json[];
   secret: string | undefined;
   headers?: Record<string, string>;
   hosts: string[] | undefined;
@@ -83,7 +87,7 @@ function prepareWebhook(
   { seq, configVersion, index }: Payload,
   journal: JournalReader,
 ): Result<Webhook | undefined> {
-  const { state, values } = journal;
+  const { state } = journal;
   const { webhooks, hosts } = journal.configAt(configVersion);
   const hook = webhooks[index];
   const event = journal.event(seq);
@@ -93,7 +97,7 @@ function prepareWebhook(
 
   const { type: _shownType, at: timestamp, ...fields } = shown;
   const { id: taskId, agent, user, chat, traceId } = state;
-  const metadata = state.metadata && values.read(state.metadata);
+  const metadata = state.metadata && journal.values.read(state.metadata);
   const data = { taskId, agent, user, chat, traceId, metadata, ...fields };
   const id = `msg_${digest(`${taskKeyOf(state)} ${seq} ${index}`)}`;
   const { url, secret, headers, when = "true" } = hook;
@@ -103,11 +107,42 @@ function prepareWebhook(
   if (!isWanted.ok || !isWanted.value) return ok(undefined);
   const body = hook.body === undefined ? ok(whole) : render(hook.body, whole);
   if (!body.ok) return error(`webhooks.${index}.body cannot be filled in for ${type}.`);
-  return ok({ id, user, url, secret, headers, hosts, body: JSON.stringify(body.value) });
+  const address = withValuesApart(url, whole);
+  if (!address.ok) return error(`webhooks.${index}.url cannot be filled in for ${type}.`);
+  return ok({
+    id,
+    user,
+    ...address.value,
+    secret,
+    headers,
+    hosts,
+    body: JSON.stringify(body.value),
+  });
+}
+
+/** Reads what a URL needs of the event. Its secrets are filled in only as it is sent, so that they are never stored. */
+function withValuesApart(
+  template: string,
+  event: JsonObject,
+): Result<Pick<Webhook, "url" | "values">> {
+  const parts = splitTemplate(template);
+  if (!parts.ok) return parts;
+  const values: Json[] = [];
+  let url = "";
+  for (const part of parts.value) {
+    if ("text" in part) url += literal(part.text);
+    else if (isFromEnv(part.expression)) url += `\${${part.expression}}`;
+    else {
+      const value = renderFull(`\${${part.expression}}`, event);
+      if (!value.ok) return value;
+      url += `\${values[${values.push(value.value) - 1}]}`;
+    }
+  }
+  return ok({ url, values: unlessEmpty(values) });
 }
 
 export async function sendWebhook(
-  { id, url, secret, headers: own, hosts, body }: Webhook,
+  { id, url, values, secret, headers: own, hosts, body }: Webhook,
   deployed: Parameters<typeof signingFor>[1],
   sender: Sender,
 ): Promise<void> {
@@ -123,7 +158,14 @@ export async function sendWebhook(
     ...(secret && { "webhook-signature": `v1,${sign(keyOf(secret, env))}` }),
   };
   return post(
-    { target: { url, headers }, body, hosts, signing, isFinal: (status) => status === 410 },
+    {
+      target: { url, headers },
+      scope: { values },
+      body,
+      hosts,
+      signing,
+      isFinal: (status) => status === 410,
+    },
     sender,
   );
 }

@@ -26,7 +26,7 @@ import { findingSchema, probeEmbedding, probeModel, probeServer } from "../docto
 export function doctorRoutes(app: App): void {
   route(app, {
     on: "POST /v1/doctor",
-    summary: "Tries each model and MCP server of the current config, and calls no tool",
+    summary: "Tries each model, MCP server and channel of the current config, and calls no tool",
     role: "admin",
     body: z
       .strictObject({
@@ -96,7 +96,11 @@ export function doctorRoutes(app: App): void {
           ? probeEmbedding(name, model, probing)
           : probeModel(name, model, probing, offersTo(name, config, deployment.features, listings)),
       );
-      const findings = [...ofModels, ...ofServers].flat();
+      const ofFeatures = await limit.map(
+        deployment.features,
+        async ({ probe }) => (await probe?.(config, env, deployment, body.timeoutSeconds)) ?? [],
+      );
+      const findings = [...ofModels, ...ofServers, ...ofFeatures].flat();
       return {
         ok: findings.every((finding) => finding.ok),
         findings,

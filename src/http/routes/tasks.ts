@@ -97,13 +97,16 @@ export function taskRoutes(app: App): void {
       user: z.string().optional(),
       chat: z.string().optional(),
       traceId: z.string().optional(),
+      channel: z.string().optional(),
       takenBy: z.string().optional().describe("A member of staff's id, or * for anybody (staff)."),
       search: z
         .string()
         .trim()
         .max(256)
         .optional()
-        .describe("The beginning of a task's id, or a trace, a chat, or a user in any case."),
+        .describe(
+          "The beginning of a task's id, or a trace, a chat, or a user or their address in any case.",
+        ),
       rating: z.enum(["up", "down"]).optional().describe("It has a message that was rated so."),
     }),
     answer: z.object({ tasks: z.array(summarySchema), cursor: z.string().nullable() }),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { retrying, taskOf, tenantOf, usersGateOf } from "../../durable/stubs.ts";
 import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
-import type { ApiRequest } from "../api.ts";
+import type { Requester } from "../api.ts";
 import type { Deleted } from "./erasure.ts";
 import { latestTasksOf, TASKS_AT_ONCE } from "./tasks.ts";
 
@@ -13,7 +13,6 @@ export const deletedSchema: z.ZodType<Deleted> = z.object({
   more: z.boolean().describe("Ask again for the rest."),
 });
 
-type Requester = Pick<ApiRequest, "env" | "caller" | "deployment">;
 type Fate = "deleted" | "absent" | "unsettled";
 
 /**

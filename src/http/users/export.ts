@@ -32,8 +32,17 @@ async function* recordsOf({ env, deployment }: ApiRequest, user: Caller): AsyncG
 async function* conversationOf(env: Env, caller: Caller, taskId: string): AsyncGenerator<object> {
   const task = await retrying(() => taskOf(env, taskId).get(caller));
   if (isRefusal(task)) return;
-  const { agent, title, metadata, createdAt } = task;
-  yield { record: "task", id: taskId, agent, title, metadata, createdAt };
+  const { agent, title, metadata, channel, contact, notify, createdAt } = task;
+  yield {
+    record: "task",
+    id: taskId,
+    agent,
+    title,
+    metadata,
+    channel,
+    contact: contact ?? notify?.email,
+    createdAt,
+  };
 
   const exported = new Set<string>();
   let before: string | undefined;

@@ -127,7 +127,7 @@ export function answerByMessage(
     files && sending.input === "" ? files.map(({ name }) => name).join(", ") : sending.input;
   const said = journal.values.keep(input);
   const spoken = { said, messageId };
-  const sent = { clientId: messageId, clientMessageId, files, context };
+  const sent = { clientId: messageId, clientMessageId, files, context, ...sending.marks };
   const asWords = { ...sent, path: oldest.path };
 
   if (oldest.ask.kind === "question") {
@@ -151,19 +151,23 @@ export function answerByMessage(
   }
 
   const approvals = usersAsks(journal).filter(({ ask }) => ask.kind === "approval");
-  if (seqOfAsk(oldest.ask.id) < journal.state.toldSeq) {
-    // The user has been told something since this approval was put, so a "yes" may answer that
+  const ownWords =
+    isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
+  // A "yes" with a file does not approve. The file may set a condition, and a message that only
+  // approves never reaches the model.
+  const isYes = !files && isConfirmation(ownWords, journal.config.confirmWords);
+  const isToAnother =
+    isYes && (sending.repliesTo ?? seqOfAsk(oldest.ask.id)) !== seqOfAsk(oldest.ask.id);
+  if (isToAnother || seqOfAsk(oldest.ask.id) < journal.state.toldSeq) {
+    // The user has been told something since this approval was put, or replies to something else, so a "yes" may answer that
     // instead. The message approves nothing, and the call asks again once its ask is closed.
     const seq = addAnswer(journal, caller, oldest, said, { ...sent, isToStaff: true });
     for (const { ask, path } of approvals)
       journal.append({ type: "ask.closed", askId: ask.id }, { path });
     return seq;
   }
-  const ownWords =
-    isWrapped && typeof input === "string" ? input.trimEnd().split("\n").at(-1) : input;
-  // A "yes" with a file does not approve. The file may set a condition, and a message that only
-  // approves never reaches the model.
-  if (!files && isConfirmation(ownWords, journal.config.confirmWords)) {
+
+  if (isYes) {
     const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
     if (withdrawn) return withdrawn;
     const seq = addAnswer(journal, caller, oldest, said, sent);

@@ -6,7 +6,6 @@ import { toolStateOf } from "../../harness/tool/state.ts";
 import type { Json } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import { NO_TASK, type Refusal } from "../access.ts";
-import { signatureOf } from "../driver/attempts.ts";
 import type { Journal } from "../journal/journal.ts";
 import { taskKeyOf } from "../journal/state.ts";
 
@@ -19,7 +18,7 @@ export interface Callback {
 /** Settles a call with what its service has posted. `settled` is false if something else came first. */
 export function callBack(journal: Journal, callback: Callback): { settled: boolean } | Refusal {
   const { callId, signature, body } = callback;
-  const expected = signatureOf(journal, callId);
+  const expected = journal.sign(callId);
   if (!timingSafeEqual(Buffer.from(digest(signature)), Buffer.from(digest(expected))))
     return NO_TASK;
 

@@ -1,3 +1,5 @@
+import { mergedOf } from "../../run/feature.ts";
+import type { Journal } from "../journal/journal.ts";
 import { answer } from "./answer.ts";
 import { reply } from "./reply.ts";
 import { send } from "./send.ts";
@@ -23,3 +25,6 @@ type EngineCommands = typeof COMMANDS;
 
 /** Features add their own. */
 export interface Commands extends EngineCommands {}
+
+export const commandsOf = ({ features }: Journal): Commands =>
+  ({ ...mergedOf(features, (feature) => feature.commands), ...COMMANDS }) as Commands;

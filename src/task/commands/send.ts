@@ -37,6 +37,10 @@ export interface Sending {
   isTextOnly?: true;
   /** The deployment's current config, which the message's turn will pin. */
   config: Pinned;
+  /** Fields of the message that a feature has declared. */
+  marks?: Partial<Message>;
+  /** The `seq` of the event that it replies to, if its client knows. It can approve only an ask that opened there. */
+  repliesTo?: number;
   ifBusy?: "queue" | "interrupt" | "reject";
   once?: Idempotency;
   /** A chat client's own id for the message. */
@@ -90,6 +94,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     queued: isBusy || (state.paused && !state.isHeld) || undefined,
     clientId: sending.messageId,
     clientMessageId: sending.clientMessageId,
+    ...sending.marks,
   };
   const { seq } = journal.append({ type: "message.added", message });
   journal.pin(config);

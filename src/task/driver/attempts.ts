@@ -1,4 +1,3 @@
-import { createHmac } from "node:crypto";
 import type { HarnessIo } from "../../harness/run-context.ts";
 import type { Usage } from "../../run/budget.ts";
 import type { Event, EventBody } from "../../run/events.ts";
@@ -6,7 +5,6 @@ import { mergedOf } from "../../run/feature.ts";
 import type { Attempt } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
 import { searchIndexIn } from "../../search/search-index.ts";
-import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -14,11 +12,6 @@ import { fileName } from "../journal/names.ts";
 import { sessionsOf } from "../journal/sessions.ts";
 import { logBug, logCall } from "./log.ts";
 import { record } from "./record.ts";
-
-export const signatureOf = ({ store }: Journal, callId: string): string =>
-  createHmac("sha256", required(store.meta("secret"), "the task's secret"))
-    .update(callId)
-    .digest("hex");
 
 /** Names a call's span, both in the `traceparent` that it carries and in exported traces. */
 export const spanIdOf = (taskId: string, turn: number, path = ""): string =>
@@ -146,7 +139,7 @@ export class Attempts {
       },
       callbackUrl(callId) {
         const base = (journal.config.publicUrl ?? state.origin).replace(/\/$/, "");
-        return `${base}/callbacks/${state.id}/${callId}/${signatureOf(journal, callId)}`;
+        return `${base}/callbacks/${state.id}/${callId}/${journal.sign(callId)}`;
       },
     };
     return {

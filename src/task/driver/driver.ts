@@ -42,7 +42,7 @@ export class Driver implements Live {
     this.#admission = new Admission(journal, this.#wake.notify);
     this.#leases = this.#admission.leases;
     this.#permit = this.#admission.permit;
-    this.#outbox = new Outbox(journal, this.#wake.notify);
+    this.#outbox = new Outbox(journal, this.#wake.notify, (also) => this.#commit(also));
     this.#attempts = new Attempts(journal, this.news.notify, (run, usage) => {
       this.#admission.noteEnd(run.path, usage);
       this.#scheduler.releaseHeld();

@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import type { Status } from "../../api/status.ts";
 import type { Pinned } from "../../config/configs.ts";
 import type { Config } from "../../config/schema.ts";
@@ -156,6 +157,11 @@ export class Journal extends Timeline implements JournalReader {
 
   now(): number {
     return this.host.clock.now();
+  }
+
+  sign(text: string): string {
+    const secret = required(this.store.meta("secret"), "the task's secret");
+    return createHmac("sha256", secret).update(text).digest("hex");
   }
 
   /** Stores a config with the task, so that its turn never needs the Tenant. */

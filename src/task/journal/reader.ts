@@ -39,6 +39,8 @@ export interface JournalReader {
   /** A stored value or a pinned config, by its name in the store. */
   text(name: string): string | undefined;
   now(): number;
+  /** Signs a text with the task's own secret, and gives the signature in hex. */
+  sign(text: string): string;
 }
 
 /** The event with which every journal begins. */

@@ -20,7 +20,7 @@ export const sinksOf = (features: readonly Feature[]): Record<string, Sink> => (
   sessions,
 });
 
-/** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. */
+/** `seq` is the task's latest `seq` when the payload was last added, and orders the deliveries. A fraction orders those of one commit. */
 type Row = { sink: string; payload: string; seq: number; due: number; attempts: number };
 type Item = Row & { receiver: string };
 
@@ -34,17 +34,20 @@ export class Outbox {
   readonly #journal: Journal;
   readonly #sinks: Record<string, Sink>;
   readonly #onBack: () => void;
+  readonly #commit: (also: () => void) => void;
   /** The receivers that are being sent something. Each gets one item at a time, and delays no other. */
   readonly #out = new Set<string>();
   readonly #back: (() => void)[] = [];
   readonly #items: Map<string, Item>;
 
-  constructor(journal: Journal, onBack: () => void) {
+  /** `commit` stores what has been appended to the journal, in one transaction with `also`. */
+  constructor(journal: Journal, onBack: () => void, commit: (also: () => void) => void) {
     const query = "SELECT * FROM outbox ORDER BY seq";
     const stored = journal.committedStatus ? journal.store.storage.exec<Row>(query) : [];
     this.#journal = journal;
     this.#sinks = sinksOf(journal.features);
     this.#onBack = onBack;
+    this.#commit = commit;
     this.#items = new Map(
       stored.map((row) => this.#itemOf(row)).map((item) => [keyOf(item), item]),
     );
@@ -64,10 +67,10 @@ export class Outbox {
   add(commit: Commit): void {
     const { seq } = this.#journal.state;
     for (const [sink, { payloadsIn }] of Object.entries(this.#sinks)) {
-      for (const payload of payloadsIn(commit, this.#journal)) {
-        this.#put(
-          this.#itemOf({ sink, payload: JSON.stringify(payload), seq, due: 0, attempts: 0 }),
-        );
+      const payloads = payloadsIn(commit, this.#journal);
+      for (const [index, payload] of payloads.entries()) {
+        const row = { sink, payload: JSON.stringify(payload), seq: seq + index / payloads.length };
+        this.#put(this.#itemOf({ ...row, due: 0, attempts: 0 }));
       }
     }
   }
@@ -109,14 +112,20 @@ export class Outbox {
     const attempts = item.attempts + 1;
     const most = this.#sinks[item.sink]?.attempts ?? Infinity;
     const due = failure && retryTime(failure.thrown, { made: attempts, most }, host);
-    if (failure) {
-      const error = messageOf(failure.thrown);
-      logUndelivered(this.#journal, { to: item.sink, error, attempts, givesUp: due === undefined });
-    }
+    const failed = failure && {
+      error: messageOf(failure.thrown),
+      attempts,
+      givesUp: due === undefined,
+    };
+    if (failed) logUndelivered(this.#journal, { to: item.sink, ...failed });
     const isReplaced = this.#items.get(keyOf(item)) !== item;
     if (isClosed || isReplaced) return;
-    if (due === undefined) this.#remove(item);
-    else this.#put({ ...item, attempts, due });
+    const update = (): void =>
+      due === undefined ? this.#remove(item) : this.#put({ ...item, attempts, due });
+    const { seq } = this.#journal.state;
+    this.#sinks[item.sink]?.afterTry?.(JSON.parse(item.payload), failed, this.#journal);
+    if (this.#journal.state.seq > seq) this.#commit(update);
+    else update();
   }
 
   #itemOf(row: Row): Item {
@@ -141,9 +150,12 @@ export class Outbox {
    * Lists the items whose receiver is idle. It is lazy, so it skips a receiver that becomes busy
    * while the caller iterates.
    */
-  #waiting(): IteratorObject<Item> {
-    return this.#items
-      .values()
-      .filter(({ receiver }) => !this.#journal.isClosed && !this.#out.has(receiver));
+  *#waiting(): Generator<Item> {
+    const behind = new Set<string>();
+    for (const item of this.#items.values()) {
+      const { sink, receiver } = item;
+      if (!this.#journal.isClosed && !this.#out.has(receiver) && !behind.has(receiver)) yield item;
+      if (this.#sinks[sink]?.isOrdered) behind.add(receiver);
+    }
   }
 }

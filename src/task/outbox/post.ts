@@ -1,3 +1,4 @@
+import type { Scope } from "../../expr/expression.ts";
 import { renderTarget, type Target, withEnv } from "../../harness/boundary.ts";
 import type { Signing } from "../../harness/signing.ts";
 import type { Watch } from "../../harness/transport.ts";
@@ -12,6 +13,8 @@ interface Posting {
   body: string;
   hosts: string[] | undefined;
   signing?: Signing;
+  /** What the target's templates may read beside `env`. */
+  scope?: Scope;
   /** Whether the receiver's protocol says not to try again after this status. */
   isFinal(status: number): boolean;
 }
@@ -26,12 +29,18 @@ class Undelivered extends Error {
 export const finalFailure = (message: string): Error =>
   Object.assign(new Undelivered(message), { isFinal: true });
 
+/** A failure that says what a receiver answered, and when it wants to be tried again. */
+export const failureOf = (
+  message: string,
+  hints: Pick<Undelivered, "isFinal" | "retryAfterMs">,
+): Error => Object.assign(new Undelivered(message), hints);
+
 /** Posts JSON to a place that the config names, and throws unless that answers 2xx. */
 export async function post(
-  { target, body, hosts, signing, isFinal }: Posting,
+  { target, body, hosts, signing, scope, isFinal }: Posting,
   { host, signal, heard }: Sender,
 ): Promise<void> {
-  const rendered = renderTarget(target, withEnv(signing?.scope ?? {}, host.env), hosts);
+  const rendered = renderTarget(target, withEnv({ ...scope, ...signing?.scope }, host.env), hosts);
   if (!rendered.ok) throw new Error(rendered.message);
   const { url, headers } = rendered.value;
   headers.set("content-type", "application/json");
@@ -49,7 +58,7 @@ export async function post(
   heard();
   await response.body?.cancel();
   if (response.ok) return;
-  throw Object.assign(new Undelivered(`${url.host} answered ${response.status}.`), {
+  throw failureOf(`${url.host} answered ${response.status}.`, {
     isFinal: isFinal(response.status),
     retryAfterMs: retryAfterMs(response.headers, host.clock.now()),
   });

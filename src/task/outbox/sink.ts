@@ -1,7 +1,7 @@
 import type { Watch } from "../../harness/transport.ts";
 import type { Event } from "../../run/events.ts";
 import type { Host } from "../host.ts";
-import type { Commit, EndedTurn } from "../journal/journal.ts";
+import type { Commit, EndedTurn, Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { isForkOrTrial } from "../journal/state.ts";
 
@@ -11,6 +11,12 @@ export interface Delivery extends Watch {
   host: Host;
   /** When the turn can next move by itself: 0 for at once, Infinity for never. */
   workAt: number;
+}
+
+export interface FailedTry {
+  error: string;
+  attempts: number;
+  givesUp: boolean;
 }
 
 /** A sink delivers news of a task to one kind of receiver, at least once. */
@@ -27,6 +33,10 @@ export interface Sink<Payload = unknown> {
   deliver(payload: Payload, delivery: Delivery): Promise<void>;
   /** Says which receiver a payload is for, if the sink has several. */
   receiverOf?(payload: Payload): number;
+  /** No payload is sent while an earlier one for its receiver waits to be tried again. */
+  isOrdered?: true;
+  /** Is told how each try went. It may append events, which are stored together with the outbox's own change. */
+  afterTry?(payload: Payload, failure: FailedTry | undefined, journal: Journal): void;
   /** How often a delivery is tried. The default is never to give up. */
   attempts?: number;
   /** How a payload that still waits gets past its task's deletion. Without this, it goes with the task. */

@@ -11,7 +11,7 @@ const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined)/;
 const changesListing = ({ type, message }: Event, { features }: JournalReader): boolean =>
   LISTED_CHANGES.test(type) ||
   features.some(({ listed }) => listed?.includes(type)) ||
-  Boolean(message && isStaffReply(message));
+  Boolean(message && (isStaffReply(message) || (message.note && message.author === "user")));
 
 /** Keeps the task's row in the Tenant's index up to date. */
 export const report: Sink<null> = {

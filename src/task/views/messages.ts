@@ -77,7 +77,7 @@ export function showMessage(
     ),
     sources: unlessEmpty(sourcesOf(message)),
 
-    ...mergedOf(features, ({ views }) => views?.message?.(seq, journal)),
+    ...mergedOf(features, ({ views }) => views?.message?.({ seq, message }, journal, caller)),
   };
   return { id: idOfMessage(seq), at: iso(at), turn, ...who, content, queued, note, ...beside };
 }

@@ -37,3 +37,8 @@ export const QUERIES = {
   graphState: stateAt,
   copy: copyOf,
 };
+
+type EngineQueries = typeof QUERIES;
+
+/** Features add their own. */
+export interface Queries extends EngineQueries {}

@@ -5,11 +5,11 @@ import { newCustomer } from "../people.ts";
 import type { Simulation } from "../simulation.ts";
 import { MINUTE } from "../time.ts";
 import { asksOf, customersTask, type Move } from "./move.ts";
-import { begin, deliver, newMark, newMessage, say, sayToTask } from "./speech.ts";
+import { arrive, deliver, newMark, newMessage, say, sayToTask } from "./speech.ts";
 
 const isAsked = (task: Conversation) => customersTask(task) && asksOf(task, "user").length > 0;
 const isChat = (task: Conversation) => customersTask(task) && task.chat !== undefined;
-const isPlainTask = (task: Conversation) => customersTask(task) && task.chat === undefined;
+const isPlainTask = (task: Conversation) => customersTask(task) && !task.chat && !task.channel;
 
 const isVisitorsTask = (task: Conversation) => isPlainTask(task) && task.customer.isVisitor;
 const awaitsBrowser = (task: Conversation) =>
@@ -26,7 +26,7 @@ const press = (kind: string) => (sim: Simulation, task: Conversation) =>
   );
 
 export const CUSTOMER_MOVES: Move[] = [
-  { name: "begin", weight: 2, make: (sim) => begin(sim, sim.dice.pick(sim.customers)) },
+  { name: "begin", weight: 2, make: arrive },
   { name: "send", weight: 24, on: customersTask, make: (sim, task) => say(sim, task) },
   { name: "say yes", weight: 14, on: isAsked, make: (sim, task) => say(sim, task, YES) },
   {

@@ -16,6 +16,12 @@ export const MISHAPS: Move[] = [
   { name: "the model is down", weight: 1.5, make: outageOf("model") },
   { name: "the guard is down", weight: 2, needs: "guards by model", make: outageOf("guard model") },
   { name: "the services are down", weight: 1.5, make: outageOf("services") },
+  {
+    name: "the channels are down",
+    weight: 2,
+    on: (task) => Boolean(task.channel),
+    make: outageOf("channels"),
+  },
   { name: "the Tenant is down", weight: 0.7, make: outageOf("Tenant") },
   { name: "the Tenant's services are down", weight: 0.5, make: outageOf("Tenant's services") },
   { name: "all is quiet", weight: 2, make: judge },

@@ -49,7 +49,7 @@ function taskRequest(sim: Simulation, customer: Customer, path: string, said: Sa
   return () => sim.api.post(customer, path, body, { "idempotency-key": said.id });
 }
 
-export function begin(sim: Simulation, customer: Customer) {
+function begin(sim: Simulation, customer: Customer) {
   const { dice } = sim;
   const agent = sim.isOn("graphs") && dice.chance(0.3) ? "booking" : "clerk";
   const said = newMessage(sim, customer);
@@ -64,6 +64,7 @@ export function begin(sim: Simulation, customer: Customer) {
 
 export async function say(sim: Simulation, task: Conversation, text?: string) {
   const said = newMessage(sim, task.customer, text);
+  if (task.channel) return sim.channels.write(task.customer, said);
   const chat = sim.chats.get(task.chat);
   if (!chat) return sayToTask(sim, task, said);
   chat.history.push(said);
@@ -75,4 +76,17 @@ export async function say(sim: Simulation, task: Conversation, text?: string) {
 export function sayToTask(sim: Simulation, task: Conversation, said: Said, more = {}) {
   const path = `/tasks/${task.id}/messages`;
   return deliver(sim, said, taskRequest(sim, task.customer, path, said, more));
+}
+
+/** A customer with an account or a visitor's token begins a task, or else a new one writes on a channel. */
+export function arrive(sim: Simulation) {
+  const way = sim.dice.pick([
+    "API",
+    "API",
+    ...["email", "Chatwoot"].filter((name) => sim.isOn(name)),
+  ]);
+  if (way === "API") return begin(sim, sim.dice.pick(sim.customers.filter(({ token }) => token)));
+  const sender = sim.channels.newCorrespondent(way);
+  sim.channels.write(sender, newMessage(sim, sender), true);
+  return sim.pass(0);
 }

@@ -15,12 +15,21 @@ export class Platform {
   readonly #clock: FakeClock;
   readonly #isTenantDown: (name: string) => boolean;
   readonly #worker;
-  readonly #env = this.#envFor(() => true);
+  readonly #bindings;
+  readonly #env;
 
-  constructor(config, clock: FakeClock, isTenantDown: (name: string) => boolean) {
+  /** `options` are those of `troika()`. `bindings` gives an instance more of them, which must go dead with it. */
+  constructor(
+    options,
+    clock: FakeClock,
+    isTenantDown: (name: string) => boolean,
+    bindings = (_isAlive) => ({}),
+  ) {
     this.#clock = clock;
     this.#isTenantDown = isTenantDown;
-    this.#worker = troika({ config });
+    this.#worker = troika(options);
+    this.#bindings = bindings;
+    this.#env = this.#envFor(() => true);
   }
 
   get allObjects(): HostedObject[] {
@@ -31,6 +40,30 @@ export class Platform {
     return this.#worker.app.fetch(request, this.#env);
   }
 
+  /** Hands a mail to the Worker. Gives what the sender's server would learn: "taken", "later", or why it was rejected. */
+  async email({ sender, to, raw }): Promise<string> {
+    let outcome = "taken";
+    const setReject = (reason: string) => {
+      outcome = reason;
+    };
+    const bytes = Buffer.from(raw);
+    const message = {
+      from: sender,
+      to,
+      raw: new Response(bytes).body,
+      rawSize: bytes.length,
+      setReject,
+    };
+    try {
+      await this.#worker.email(message, this.#env);
+    } catch (thrown) {
+      // A refusal is expected, and anything else is logged as the platform would log it.
+      if (!thrown.refusal) console.error(thrown);
+      return "later";
+    }
+    return outcome;
+  }
+
   /** Frees the databases, whose memory the garbage collector does not see. */
   close(): void {
     for (const { fake } of this.allObjects) fake.db.close();
@@ -39,6 +72,7 @@ export class Platform {
   #envFor(isAlive: () => boolean) {
     const namespace = (kind) => ({ getByName: (name) => this.#stub(kind, name, isAlive) });
     return {
+      ...this.#bindings(isAlive),
       TROIKA_ADMIN_KEY: ADMIN_KEY,
       TROIKA_TASK: namespace("Task"),
       TROIKA_TENANT: namespace("Tenant"),

@@ -115,7 +115,7 @@ function needsPerson(sim: Simulation, task: Conversation): boolean {
   const remedies = [...task.staffReplies, ...ends.filter(({ status }) => status === "done")];
   return (
     !remedies.some(({ seq }) => seq > failure.seq) &&
-    !task.actsOf("dismiss").some(({ seenAfter }) => seenAfter >= failure.seq)
+    !task.actsOf("dismiss", "resolve").some(({ seenAfter }) => seenAfter >= failure.seq)
   );
 }
 

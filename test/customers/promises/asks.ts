@@ -33,7 +33,9 @@ function hadCause(task: Conversation, opened, closing): boolean {
   if (Date.parse(closing.at) >= Date.parse(ask.expiresAt)) return true;
   if (closing.type === "ask.answered") return wasDecided(task, ask.id);
   // A takeover is what a hand-off asks for, but one within a graph waits for its answer.
-  const kinds = ask.handOff && !isInGraph(task, opened) ? [...CANCELS, "takeover"] : CANCELS;
+  const endsByTakeover = ask.handOff && !isInGraph(task, opened);
+  if (endsByTakeover && task.channel === "desk") return true;
+  const kinds = endsByTakeover ? [...CANCELS, "takeover"] : CANCELS;
   return task
     .actsOf(...kinds)
     .some(({ seenBefore, seenAfter }) => seenAfter >= opened.seq && seenBefore < closing.seq);

@@ -4,6 +4,7 @@ import { writesAreApproved } from "./approvals.ts";
 import { staffAsksStayOpen } from "./asks.ts";
 import { notesAndBlocksHold } from "./boundaries.ts";
 import { capsHold } from "./caps.ts";
+import { channelsCarryAll } from "./channels.ts";
 import { dataIsAccountedFor } from "./data.ts";
 import { noWriteIsRepeated } from "./repeats.ts";
 
@@ -18,6 +19,7 @@ export const PROMISES: Record<string, Check> = {
   repeats: noWriteIsRepeated,
   caps: capsHold,
   asks: staffAsksStayOpen,
+  channels: channelsCarryAll,
   data: dataIsAccountedFor,
   boundaries: notesAndBlocksHold,
 };

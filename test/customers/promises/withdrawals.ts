@@ -21,6 +21,7 @@ const allReplaced: Rule = (act, said, _enteredSeq, task) => {
 const WITHDRAWALS: Record<string, Rule> = {
   cancel: allBefore,
   block: allBefore,
+  resolve: allBefore,
   delete: allBefore,
   erase: allBefore,
   edit: allReplaced,

@@ -4,11 +4,12 @@ import type { Element } from "hast";
 import { type Handle, toMdast } from "hast-util-to-mdast";
 import type { Nodes } from "mdast";
 import { type Options, toMarkdown } from "mdast-util-to-markdown";
+import { parseHtml } from "../../../util/html.ts";
 import { contentOf } from "./content.ts";
 import { simplify } from "./simplify.ts";
 import { tableOf } from "./table.ts";
 import { labelPanels } from "./tabs.ts";
-import { attributeOf, childrenOf, elementsIn, parseHtml, wordsIn } from "./tree.ts";
+import { attributeOf, childrenOf, elementsIn, wordsIn } from "./tree.ts";
 
 export interface Page {
   title: string;

@@ -1,23 +1,6 @@
-// Parses a page as a browser does, and gives the small tools with which its tree is read.
+// The small tools with which a page's tree is read.
 
-import type { Element, ElementContent, Parents, Root } from "hast";
-import { fromParse5 } from "hast-util-from-parse5";
-import { defaultTreeAdapter, parse } from "parse5";
-import { LIMITS } from "../../../util/limits.ts";
-
-export function parseHtml(html: string): Root {
-  let depth = 0;
-  const treeAdapter = {
-    ...defaultTreeAdapter,
-    // The parser's time grows with the square of the depth, so it is stopped on its way down.
-    onItemPush(): void {
-      if (++depth > LIMITS.htmlDepth)
-        throw new RangeError(`its HTML is nested more than ${LIMITS.htmlDepth} deep`);
-    },
-    onItemPop: (): void => void depth--,
-  };
-  return fromParse5(parse(html, { treeAdapter })) as Root;
-}
+import type { Element, ElementContent, Parents } from "hast";
 
 export const childrenOf = (parent: Parents): Element[] =>
   [...parent.children].filter((child) => child.type === "element");

@@ -1,0 +1,19 @@
+/** Where a thread's mail goes. `references` are the ids of the mails before, oldest first. */
+export type MailAddress = { to: string; subject: string; references: string[] };
+
+/** It allows nothing that could end a header, or add a second recipient. */
+export const isAddress = (text: string): boolean =>
+  text.length <= 254 && /^[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[a-z\d-]+(\.[a-z\d-]+)+$/i.test(text);
+
+/** An address with no `+tag`, since all of those reach one mailbox. */
+export const mailboxOf = (address: string): string =>
+  address.toLowerCase().replace(/\+[^@]*@/, "@");
+
+export const tagOf = (address: string): string | undefined =>
+  /\+([^@]*)@/.exec(address.toLowerCase())?.[1];
+
+/** Cloudflare refuses a header's value of over 2,048 bytes. A mail program needs the first id, and the latest. */
+export function referencesWithin(ids: string[]): string[] {
+  const [first, ...later] = [...new Set(ids)].filter((id) => /^<[!-;=?-~]{1,250}>$/.test(id));
+  return first ? [first, ...later.slice(-6)] : [];
+}

@@ -1,0 +1,91 @@
+// Reads a mail as its writer meant it. It is loaded when the first one arrives.
+
+import PostalMime, { type Attachment, type Email } from "postal-mime";
+import { LIMITS } from "../../../util/limits.ts";
+import { digest } from "../../../util/text.ts";
+import type { ChannelFile, ReceivedFile } from "../type.ts";
+import { textOfHtml } from "./html.ts";
+import { ownWords } from "./quotes.ts";
+
+export interface Mail {
+  from: string;
+  /** The addresses in its headers, which have the token if the mail was forwarded to the Worker. */
+  recipients: string[];
+  subject: string;
+  /** It is the same for a mail that is delivered again, and differs even if a program reuses a Message-ID. */
+  id: string;
+  /** The ids of the thread's mails, ending with its own. */
+  references: string[];
+  /** What its sender wrote, and the same with its quotes and its signature. */
+  words: string;
+  whole: string;
+  files: ReceivedFile[];
+  isAutomatic: boolean;
+}
+
+export async function readMail(raw: ReadableStream<Uint8Array>): Promise<Mail> {
+  const mail = await PostalMime.parse(raw, { rfc822Attachments: false });
+  const { messageId = "", subject = "", date = "", attachments } = mail;
+  const from = mail.from?.address?.toLowerCase() ?? "";
+  const isHtml = !mail.text?.trim() && Boolean(mail.html);
+  const whole = (isHtml ? textOfHtml(mail.html ?? "") : (mail.text ?? ""))
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ")
+    .trim();
+  if (whole.length > LIMITS.requestBytes) throw new RangeError("its text is over 1 MiB");
+  const files = attachments.filter((each) => !isDecoration(each)).map(fileOf);
+  return {
+    from,
+    recipients: [...(mail.to ?? []), ...(mail.cc ?? [])].flatMap(({ address }) => address ?? []),
+    subject,
+    id: digest(
+      JSON.stringify([
+        from,
+        messageId || date,
+        subject,
+        whole,
+        files.map(({ data }) => data.length),
+      ]),
+    ),
+    references: [...(mail.references ?? mail.inReplyTo ?? "").split(/\s+/), messageId],
+    words: ownWords(whole, { subject, name: mail.from?.name ?? "", hasFiles: files.length > 0 }),
+    whole,
+    files,
+    isAutomatic: isAutomatic(mail, from),
+  };
+}
+
+/** Each header says that no person wrote the mail, if its value matches. `List-Id` is not here, since a Google Group adds it to customers' mail. */
+const AUTOMATIC: Record<string, RegExp> = {
+  "auto-submitted": /^(?!no\b)./i,
+  "x-failed-recipients": /^/,
+  "x-autoreply": /^(?!no\b)/i,
+  "x-autorespond": /^/,
+  precedence: /^(auto_reply|bulk|junk)\b/i,
+  "content-type": /^multipart\/report/i,
+};
+
+const isAutomatic = ({ headers }: Email, from: string): boolean =>
+  /^(mailer-daemon|postmaster)@/.test(from) ||
+  headers.some(
+    ({ key, value }) => Object.hasOwn(AUTOMATIC, key) && AUTOMATIC[key]?.test(value.trim()),
+  );
+
+/** An image in the text that is smaller than this is taken for a logo. A pasted screenshot is larger. */
+const LOGO_BYTES = 15_000;
+
+function isDecoration(attachment: Attachment): boolean {
+  const { mimeType, related, contentId, disposition } = attachment;
+  const isInText =
+    mimeType.startsWith("image/") &&
+    (related || (Boolean(contentId) && disposition !== "attachment"));
+  return isInText
+    ? fileOf(attachment).data.length < LOGO_BYTES
+    : /signature$|vcard$/.test(mimeType);
+}
+
+const fileOf = ({ filename, mimeType: type, content }: Attachment): ChannelFile => ({
+  name: filename ?? type.replace(/^.*\//, "file."),
+  type,
+  data: typeof content === "string" ? Buffer.from(content) : new Uint8Array(content),
+});
