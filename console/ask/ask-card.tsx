@@ -47,6 +47,7 @@ export function AskCard({ ask, task, pager, children }: Props): VNode {
           </span>
         </p>
       )}
+      <Fields label="Choices" value={ask.choices} />
       <Fields label={`Arguments of ${ask.tool}`} value={ask.args} />
       <Fields label={ask.kind === "limit" ? "What it has so far" : "Details"} value={ask.data} />
       {ask.kind === "outcome" && (

@@ -66,6 +66,13 @@ export function AskDock({ task, live, as, takesOver }: DockProps): VNode | null 
       {place + 1} of {open.length}: show the next
     </button>
   );
+  if (ask.kind === "client") {
+    return (
+      <AskCard key={ask.id} ask={ask} task={task} pager={pager}>
+        <p class="quiet">This waits for the user's browser, which runs the tool.</p>
+      </AskCard>
+    );
+  }
   const answerer = ask.for === "user" ? as : undefined;
   return (
     <AskCard key={ask.id} ask={ask} task={task} pager={pager}>

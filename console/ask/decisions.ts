@@ -49,6 +49,9 @@ export function closingInWords(closing: Closing, ask: ShownAsk | undefined): str
   const subject = ask?.tool ?? `the ${ask?.kind ?? "ask"}`;
   if (closing.type === "ask.closed") return "This was closed without an answer";
   const { by, name, decision, note, value } = closing;
+  if (ask?.kind === "client" && by) {
+    return `The browser ${decision === "result" ? "ran" : "could not run"} ${subject}${note ? `: ${note}` : ""}`;
+  }
   if (!by) return `Nobody answered for ${subject} in time`;
   const deed = DEEDS[decision] ?? `chose “${decision}” for`;
   const edited = decision === "approve" && value ? ", with changes" : "";

@@ -27,6 +27,12 @@ export function MessageView({ message, isQueued, task }: Props): VNode {
         <FileView key={file.id} {...file} load={() => fileOf(task.id, file.id)} />
       ))}
       <bdi>{content}</bdi>
+      {message.context !== undefined && (
+        <details class="small">
+          <summary>Sent by the page</summary>
+          <Fields label="Context" value={message.context} />
+        </details>
+      )}
       {sources && <Sources sources={sources} label="Sources" />}
       {rating && (
         <p class="rating small" data-status={rating === "up" ? "done" : "failed"}>

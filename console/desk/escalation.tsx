@@ -26,7 +26,10 @@ export function Escalation({ task, live }: { task: Summary; live: LiveTask }): V
   );
 }
 
-function causeOf({ agent, user, waitingSince = "" }: Summary, events: ShownEvent[]): string {
+function causeOf(task: Summary, events: ShownEvent[]): string {
+  const { agent, user, escalated, waitingSince = "" } = task;
+  if (escalated === "byUser") return `${userName(user)} asked for a person.`;
+  // A message that may be for staff counts as `byAgent` too, but leaves no such event.
   const hasGivenUp = eventsOfType(events, "task.escalated").some(({ at }) => at >= waitingSince);
   return hasGivenUp
     ? `${agent} could not go on, and ${userName(user)} waits for a person.`

@@ -17,6 +17,7 @@ export function needOf(task: Summary): string {
   const ask = staffAskOf(task);
   if (ask) return kindOf(ask);
   if (takeover?.unanswered) return "unanswered";
+  if (task.escalated === "byUser") return "asked for a person";
   if (reason?.code === "daily" || reason?.code === "userDaily") return "budget spent";
   const hasGivenUp = (status === "stopped" || status === "failed") && reason?.code !== "refused";
   return hasGivenUp ? `agent ${status}` : "needs a reply";
@@ -31,5 +32,6 @@ export function standingOf(task: Summary, holder: string | undefined, hasGraph: 
     return `With ${holder}. ${agent} is ${hasGraph ? "suspended" : "silent"}.${owed}`;
   }
   if (status !== "waiting" || asks.length === 0) return `With ${agent}, ${status}`;
+  if (asks.every(({ kind }) => kind === "client")) return `${agent} waits for ${user}'s browser`;
   return `${agent} waits for ${staffAskOf(task) ? "staff" : user}`;
 }

@@ -10,7 +10,7 @@ export function effectsOfTakeover(task: Summary, events: ShownEvent[]): string {
   if (!started) return `Take over silences ${agent} until you hand back.`;
 
   const isGraph = hasOpenGraph(events);
-  const staying = asks.filter((ask) => (isGraph ? !ask.handOff : ask.kind !== "question"));
+  const staying = asks.filter((ask) => (isGraph ? !ask.handOff : !endsWithTurn(ask)));
   const kinds = [...new Set(staying.map(kindOf))].join(" and ");
   const stays = `The ${kinds} ${staying.length > 1 ? "asks stay" : "stays"} open.`;
   if (isGraph) {
@@ -27,6 +27,9 @@ export function effectsOfTakeover(task: Summary, events: ShownEvent[]): string {
   if (isFollowUp || !awaitsReply(events)) return cuts;
   return `${cuts} If you hand back without a reply, ${agent} answers ${userName(task.user)}.`;
 }
+
+const endsWithTurn = ({ kind }: Summary["asks"][number]): boolean =>
+  kind === "question" || kind === "client";
 
 /** Whether the user has spoken since staff last replied. */
 const awaitsReply = (events: ShownEvent[]): boolean =>

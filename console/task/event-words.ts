@@ -1,4 +1,5 @@
 import type { ShownEvent } from "../api/shapes.ts";
+import { userName } from "../format.ts";
 
 /** Says what an event means for the conversation, if its type and its run do not. */
 export function eventInWords(event: ShownEvent): string | undefined {
@@ -10,7 +11,11 @@ export function eventInWords(event: ShownEvent): string | undefined {
       return event.note ? `${who}, telling the agent: ${event.note}` : who;
     }
     case "task.escalated":
-      return "Sent to the Inbox, since the agent could not go on";
+      return event.by
+        ? `${userName(event.by)} asked for a person`
+        : "Sent to the Inbox, since the agent could not go on";
+    case "task.claimed":
+      return `${userName(event.from)} signed in as ${event.by}`;
     case "task.dismissed":
       return `${event.by} dismissed this from the Inbox`;
     case "task.forked":
