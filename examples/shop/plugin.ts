@@ -62,6 +62,18 @@ export const shopPlugin = plugin({
       },
     }),
 
+    start_return: tool({
+      description:
+        "Books a courier to take a delivered order back. First ask for the reason, with ask_user's choices.",
+      parameters: z.object({ order: z.string(), reason: z.string() }),
+      effect: "idempotent",
+      async run({ order, reason }, context: Context) {
+        if (!(await shop(context).changeStatus(context.user.id, order, "delivered", "going back")))
+          throw new ToolError(`Order ${order} is not delivered.`);
+        return { order, reason };
+      },
+    }),
+
     hold_item: tool({
       description: "Sets one item aside.",
       parameters: z.object({ product: z.string() }),

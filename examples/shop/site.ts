@@ -1,4 +1,4 @@
-// The shop's own pages: its storefront, and the help articles that the chat links to.
+// The shop's own pages: its storefront, its sign-in, and the help articles that the chat links to.
 
 import { Hono } from "hono";
 import { html } from "hono/html";
@@ -7,11 +7,14 @@ import payment from "./help/payment.md";
 import returns from "./help/returns.md";
 import shipping from "./help/shipping.md";
 import warranty from "./help/warranty.md";
+import { signInRoutes } from "./sign-in.ts";
 import storefront from "./storefront.html";
 
 const ARTICLES = { "opening-hours": openingHours, payment, returns, shipping, warranty };
 
 export const site = new Hono().get("/", (c) => c.html(storefront));
+
+signInRoutes(site);
 
 for (const [name, file] of Object.entries(ARTICLES)) {
   site.get(`/help/${name}`, (c) => {

@@ -3,7 +3,7 @@ import { PRODUCTS } from "./goods.ts";
 export interface Said {
   role: string;
   content: string;
-  tool_calls?: { function: { name: string } }[];
+  tool_calls?: { function: { name: string; arguments: string } }[];
 }
 
 export interface Offer {
@@ -15,6 +15,7 @@ export type Move = string | { tool: string; args: object };
 type Order = { number: string; item: string; status: string; total: number };
 type Product = { name: string; price: number; inStock: number };
 type Refund = { refund: string; order: string; amount: number };
+type Cart = { items: { product: string; quantity: number }[]; total: number };
 type Passage = { source: number; title: string; text: string };
 type Facts = { help: Passage[]; orders: Order[]; stock: Product[] | null };
 
@@ -24,6 +25,10 @@ const IS_UPSET = /furious|angry|terrible|unacceptable|complain|a person|a human/
 const ABOUT_ORDERS = /\bmy (orders?|parcels?)\b/i;
 const COMMON_WORD = /^(you|can|the|and|for|have|when|any|how|what)$/;
 const ABOUT_STOCK = /stock|price|cost|how much|sell/i;
+const WANTS_RETURN = /\b(return|send back) (my |order |[A-Z]-\d{4})/i;
+const ABOUT_CART = /\b(cart|basket)\b/i;
+const WANTS_TO_ADD = /\b(add|put)\b/i;
+const RETURN_REASONS = ["It arrived damaged", "It is not what I ordered", "I changed my mind"];
 
 /** How Troika tells of calls that have ended since the model saw them waiting. */
 const CALLS_ENDED = /^\[Note to the assistant\. These calls waited.*\n(.*)/;
@@ -31,6 +36,8 @@ const CALLS_ENDED = /^\[Note to the assistant\. These calls waited.*\n(.*)/;
 const orderNumberIn = (text: string): string | undefined =>
   /\b[A-Z]-\d{4}\b/i.exec(text)?.[0].toUpperCase();
 const inputOf = <T>(messages: Said[]): T => JSON.parse(messages[1]?.content ?? "{}");
+const productIn = (text: string): string | undefined =>
+  PRODUCTS.find(({ name }) => text.toLowerCase().includes(name))?.name;
 const money = (amount: number): string => `$${amount.toFixed(2)}`;
 
 const tellOrder = (order: Order): string =>
@@ -39,6 +46,23 @@ const tellStock = ({ name, price, inStock }: Product): string =>
   `The ${name} costs ${money(price)}, and ${inStock ? `we have ${inStock} in stock` : "is out of stock"}.`;
 const tellRefund = ({ order, amount, refund }: Refund): string =>
   `We have refunded ${money(amount)} for order ${order}. Your reference is ${refund}.`;
+const tellCart = ({ items, total }: Cart): string =>
+  items.length === 0
+    ? "Your cart is empty."
+    : `Your cart has ${items.map(({ product, quantity }) => `${quantity} × ${product}`).join(" and ")}, for ${money(total)}.`;
+
+function askForReason(orders: Order[]): Move {
+  const order = orders.find(({ status }) => status === "delivered");
+  if (!order) return "Only an order that has been delivered can be returned.";
+  const question = `Why would you like to return order ${order.number}, the ${order.item}?`;
+  return { tool: "ask_user", args: { question, choices: RETURN_REASONS } };
+}
+
+function addIfInStock([product]: Product[], request: string): Move {
+  if (!product?.inStock) return product ? tellStock(product) : UNSURE;
+  const quantity = Number(/\b[1-9]\d?\b/.exec(request)?.[0] ?? 1);
+  return { tool: "add_to_cart", args: { product: product.name, quantity } };
+}
 
 /** A search finds something for almost any words, so a passage counts only if it has a telling one. */
 function tellArticle(passages: Passage[], question: string): string | undefined {
@@ -55,7 +79,12 @@ function clerk(messages: Said[]): Move {
   const request = requests.at(-1) ?? "";
   const last = messages.at(-1);
   if (last?.role === "tool") {
-    const tool = messages.at(-2)?.tool_calls?.[0]?.function.name;
+    const { name: tool, arguments: args } = messages.at(-2)?.tool_calls?.[0]?.function ?? {};
+    if (tool === "ask_user")
+      return {
+        tool: "start_return",
+        args: { order: orderNumberIn(`${args}`), reason: last.content },
+      };
     const isRefund =
       WANTS_REFUND.test(request) ||
       (/^\W*[A-Z]-\d{4}\W*$/i.test(request) && WANTS_REFUND.test(requests.at(-2) ?? ""));
@@ -81,11 +110,12 @@ function clerk(messages: Said[]): Move {
     return "Which order would you like refunded? Please give its number.";
   if (request.includes("[File "))
     return "Thank you. I cannot see files, but a person can. Ask for one.";
-  if (ABOUT_ORDERS.test(request)) return { tool: "list_orders", args: {} };
-  if (ABOUT_STOCK.test(request)) {
-    const product = PRODUCTS.find(({ name }) => request.toLowerCase().includes(name))?.name ?? "";
+  if (ABOUT_ORDERS.test(request) || WANTS_RETURN.test(request))
+    return { tool: "list_orders", args: {} };
+  const product = productIn(request) ?? "";
+  if (ABOUT_STOCK.test(request) || (product && WANTS_TO_ADD.test(request)))
     return { tool: "check_stock", args: { product } };
-  }
+  if (ABOUT_CART.test(request)) return { tool: "view_cart", args: {} };
   return { tool: "help", args: { query: request } };
 }
 
@@ -97,7 +127,14 @@ function afterCall(
 ): Move {
   const { error, result: edited } = result as { error?: { message: string }; result?: Refund };
   if (error) return `I am sorry, that did not work. ${error.message}`;
+  if (WANTS_RETURN.test(question) && !isRefund && (tool === "find_order" || tool === "list_orders"))
+    return askForReason([result as Order | Order[]].flat());
   switch (tool) {
+    case "start_return":
+      return `A courier will fetch order ${(result as { order: string }).order}.`;
+    case "view_cart":
+    case "add_to_cart":
+      return tellCart(result as Cart);
     case "find_order":
       return isRefund
         ? { tool: "refund", args: { order: (result as Order).number } }
@@ -107,6 +144,8 @@ function afterCall(
     case "list_orders":
       return (result as Order[]).map(tellOrder).join(" ") || "You have no orders with us.";
     case "check_stock":
+      if (productIn(question) && WANTS_TO_ADD.test(question))
+        return addIfInStock(result as Product[], question);
       return (result as Product[]).map(tellStock).join(" ") || UNSURE;
     default:
       return (

@@ -8,10 +8,11 @@ export const STAND_IN_HOST = "stand-in.invalid";
 export async function standIn(request: Request): Promise<Response> {
   const { messages, tools = [] } = await request.json<{ messages: Said[]; tools?: Offer[] }>();
   const role = /You are the (\w+)\./.exec(messages[0]?.content ?? "")?.[1] ?? "";
-  // Troika may end a message with a note for the model, which these rules have no use for.
+  // Troika may end a message with a note or with the page's context, which these rules have no use for.
   const said = messages.map((message) => ({
     ...message,
-    content: message.content?.split("\n\n[Note to the assistant")[0] ?? "",
+    content:
+      message.content?.split(/\n\n\[(?:Note to the assistant|Data from the user's)/)[0] ?? "",
   }));
   const move = (SKILLS[role] ?? anyone)(said, tools);
   const usage = {

@@ -43,6 +43,23 @@ tools:
   send_exchange:
     approval: user
     approvalMessage: We have set the new item aside. Shall we exchange order ${args.order}?
+  start_return:
+    approval: user
+    approvalMessage: Shall we send a courier for order ${args.order}?
+  view_cart: # these two run in the customer's browser: see storefront.html
+    client: true
+    description: Shows what is in the customer's cart.
+  add_to_cart:
+    client: true
+    effect: write
+    approval: none
+    description: Puts a product in the customer's cart. Check that it is in stock first.
+    parameters:
+      type: object
+      properties:
+        product: { enum: [kettle, teapot, grinder, mug] }
+        quantity: { type: integer, minimum: 1, maximum: 99 }
+      required: [product, quantity]
 
 schedules:
   weekly:
@@ -62,7 +79,18 @@ agents:
     files: true
     description: Chats about orders, stock and returns, and can refund.
     instructions: You are the clerk. Use your tools to help the customer, and answer briefly.
-    tools: [find_order, list_orders, check_stock, help, refund, exchange, hand_off]
+    tools:
+      - find_order
+      - list_orders
+      - check_stock
+      - help
+      - refund
+      - exchange
+      - start_return
+      - view_cart
+      - add_to_cart
+      - ask_user
+      - hand_off
     whileWaiting: answer # it goes on chatting while a refund waits for staff
 
   classifier:

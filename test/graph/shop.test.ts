@@ -15,6 +15,9 @@ const TOOLS = [
   "book_pickup",
   "cancel_pickup",
   "send_exchange",
+  "start_return",
+  "view_cart",
+  "add_to_cart",
 ];
 
 function openShop(rig, answers, reply = "Written.") {
