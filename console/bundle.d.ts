@@ -10,3 +10,4 @@ export const script: Asset;
 export const style: Asset;
 export const icon: Asset;
 export const widget: Asset;
+export const widgetMarkdown: Asset;

@@ -39,6 +39,7 @@ const assets = {
   script: await bundle("console/main.tsx"),
   style: await bundle("console/styles/index.css"),
   widget: await bundle("widget/main.tsx", { format: "iife", plugins: [cssAsText] }),
+  widgetMarkdown: await bundle("widget/markdown/parse.ts"),
 };
 const built = Object.entries(assets)
   .map(([name, text]) => {

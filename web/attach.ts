@@ -8,7 +8,8 @@ export interface Attachment {
   data: string;
 }
 
-export type AttachProblem = "fileType" | "fileSize" | "fileCount";
+export type AttachProblem =
+  "fileType" | "fileSize" | "fileCount" | "fileEmpty" | "fileImage" | "fileEncoding";
 
 /** For a file picker. Any photo that the browser can read is welcome, since it is converted. */
 export const ACCEPT = ["image/*", ...FILE_TYPES].join();
@@ -27,15 +28,37 @@ export async function attach(
   const files = [...attached];
   let problem: AttachProblem | undefined;
   for (const original of picked) {
-    const file = original.type.startsWith("image/") ? await scaledDown(original) : original;
-    const total = files.reduce((sum, { data }) => sum + data.length, ((file?.size ?? 0) * 4) / 3);
-    if (!file?.size || !FILE_TYPES.some((type) => type === file.type)) problem = "fileType";
-    else if (files.length >= LIMITS.messageFiles) problem = "fileCount";
-    else if (file.size > LIMITS.fileBytes || total > LIMITS.uploadBytes - LIMITS.requestBytes) {
-      problem = "fileSize";
-    } else files.push({ name: file.name, type: file.type, data: await base64Of(file) });
+    const file = isPhoto(original) ? await scaledDown(original) : original;
+    const unfit = file ? await problemWith(file, files) : "fileImage";
+    if (file && !unfit)
+      files.push({ name: file.name, type: file.type, data: await base64Of(file) });
+    problem = unfit ?? problem;
   }
   return { files, problem };
+}
+
+/** A system that cannot show an iPhone's photos gives them no type. */
+const isPhoto = ({ type, name }: File): boolean =>
+  type.startsWith("image/") || /\.hei[cf]$/i.test(name);
+
+async function problemWith(file: File, others: Attachment[]): Promise<AttachProblem | undefined> {
+  const total = others.reduce((sum, { data }) => sum + data.length, (file.size * 4) / 3);
+  if (!FILE_TYPES.some((type) => type === file.type)) return "fileType";
+  if (file.size === 0) return "fileEmpty";
+  if (others.length >= LIMITS.messageFiles) return "fileCount";
+  if (file.size > LIMITS.fileBytes || total > LIMITS.uploadBytes - LIMITS.requestBytes) {
+    return "fileSize";
+  }
+  return file.type === "text/plain" && !(await isUtf8(file)) ? "fileEncoding" : undefined;
+}
+
+async function isUtf8(file: File): Promise<boolean> {
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+    return !text.includes("\0");
+  } catch {
+    return false;
+  }
 }
 
 /** Drawing a photo anew also drops its metadata, such as where it was taken. */

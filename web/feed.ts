@@ -13,6 +13,8 @@ export interface SeenAsk {
 const RECONNECTING = { minReconnectionDelay: 300, maxReconnectionDelay: 5000, minUptime: 1000 };
 /** A socket that owes events, and is silent for this long, has died without closing. */
 const SILENCE_MS = 3000;
+/** A quiet socket is pinged, and has died without closing if it does not answer. */
+const PULSE_MS = { quiet: 20_000, answer: 10_000 };
 /** No other connection is tried while a token is awaited, so a request that hangs is given up. */
 const TOKEN_WAIT_MS = 10_000;
 /** Changes that come within this time are told of together. */
@@ -32,6 +34,7 @@ export class Feed {
   #expected = 0;
   #firstExpected: number | undefined;
   #silence: ReturnType<typeof setTimeout> | undefined;
+  #pulse: ReturnType<typeof setTimeout> | undefined;
 
   /**
    * `taskUrl` is the task's address in the API. A socket token soon ends, so `socketToken` is asked for a
@@ -63,7 +66,11 @@ export class Feed {
     this.#socket.addEventListener("open", () => this.drafts.clear());
     // workerd is slow to finish closing a socket on which nothing was ever sent.
     this.#socket.addEventListener("open", () => this.#socket.send("hello"));
-    this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)));
+    this.#socket.addEventListener("open", () => this.#awaitPulse());
+    this.#socket.addEventListener("message", ({ data }) => {
+      this.#awaitPulse();
+      if (data !== "pong") this.#receive(JSON.parse(data));
+    });
     this.#socket.addEventListener("close", () => this.#noteClosing());
   }
 
@@ -84,18 +91,33 @@ export class Feed {
     this.#changed();
   }
 
+  /** Notes that the task has an event beyond those that have arrived. */
+  expectMore(): void {
+    if (this.#expected <= this.seq) this.expect(this.seq + 1);
+  }
+
   reconnect(): void {
     this.#socket.reconnect();
   }
 
   close(): void {
     clearTimeout(this.#silence);
+    clearTimeout(this.#pulse);
     this.#socket.close();
   }
 
   #noteClosing(): void {
+    clearTimeout(this.#pulse);
     this.closings++;
     this.#changed();
+  }
+
+  #awaitPulse(): void {
+    clearTimeout(this.#pulse);
+    this.#pulse = setTimeout(() => {
+      this.#socket.send("ping");
+      this.#pulse = setTimeout(() => this.#socket.reconnect(), PULSE_MS.answer);
+    }, PULSE_MS.quiet);
   }
 
   #watchForSilence(): void {

@@ -1,64 +1,69 @@
-/** A `status` of 0 means that there was no answer. */
-export type Answer<Value> = { ok: true; value: Value } | { ok: false; status: number };
+import {
+  type Answer,
+  type Failure,
+  type Problem,
+  type RequestOptions,
+  request,
+  UNREACHABLE,
+} from "./request.ts";
 
-/** Where one customer's tokens come from. None is given while it is not certain that they are still the customer. */
+/** Where one customer's tokens come from. */
 export interface Tokens {
-  /** With `isToWrite`, the request will say or decide something in their name. */
-  get(isToWrite: boolean): Promise<string | undefined>;
+  get(): Promise<Answer<string>>;
   /** Gives a token in place of one that has been refused. */
-  renew(refused: string): Promise<string | undefined>;
+  replace(refused: string): Promise<Answer<string>>;
 }
 
-export function request(
-  url: string,
-  token: string | undefined,
-  body?: object,
-  once?: string,
-): Promise<Response> {
-  const headers = {
-    ...(token && { authorization: `Bearer ${token}` }),
-    ...(body && { "content-type": "application/json" }),
-    ...(once && { "idempotency-key": once }),
-  };
-  return fetch(url, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
+export interface Identity extends Tokens {
+  /** Asks the page who is there now, and fails unless it is still this customer. */
+  confirm(): Promise<Failure | undefined>;
 }
 
-/** Whoever set the page up needs the cause of a refused sign-in, and a customer does not. */
-export const reportRefusal = async (response: Response): Promise<void> =>
-  console.error(new Error(`Troika: ${await response.text()}`));
+/** These are true of the whole chat, and not of one request. */
+const GENERAL: Problem[] = ["unreachable", "blocked", "signIn", "busy", "unverified"];
 
-/** Makes requests as one customer, and gets a new token when theirs has ended. */
+/** Makes requests as one customer, until `signal` says that they have left. */
 export class Client {
+  /** What stands in the way of every request, going by the last one. */
+  problem: Problem | undefined;
+  readonly signal: AbortSignal;
   readonly #base: string;
-  readonly #tokens: Tokens;
+  readonly #identity: Identity;
+  readonly #onChange: () => void;
 
-  constructor(base: string, tokens: Tokens) {
+  constructor(base: string, identity: Identity, signal: AbortSignal, onChange: () => void) {
     this.#base = base;
-    this.#tokens = tokens;
+    this.#identity = identity;
+    this.signal = signal;
+    this.#onChange = onChange;
   }
 
   urlOf(path: string): string {
     return `${this.#base}v1/${path}`;
   }
 
-  /** Sends a GET or, with a body, a POST. */
-  async open(path: string, body?: object, once?: string): Promise<Response | undefined> {
-    const send = (token: string): Promise<Response | undefined> =>
-      request(this.urlOf(path), token, body, once).catch(() => undefined);
-    const token = await this.#tokens.get(Boolean(body) && !path.endsWith("/socket-tokens"));
-    const response = token ? await send(token) : undefined;
-    if (!token || response?.status !== 401) return response;
-    const renewed = await this.#tokens.renew(token);
-    return renewed ? send(renewed) : undefined;
+  async confirm(): Promise<Failure | undefined> {
+    const failure = await this.#identity.confirm();
+    return this.signal.aborted ? UNREACHABLE : failure;
   }
 
-  async json<Value>(path: string, body?: object, once?: string): Promise<Answer<Value>> {
-    const response = await this.open(path, body, once);
-    if (!response?.ok) return { ok: false, status: response?.status ?? 0 };
-    if (response.status === 204) return { ok: true, value: undefined as Value };
-    return response.json().then(
-      (value) => ({ ok: true, value }),
-      () => ({ ok: false, status: 0 }),
-    );
+  /** Says or decides something in the customer's name, if they are still the one at the page. */
+  async act<Value>(path: string, body: object): Promise<Answer<Value>> {
+    return (await this.confirm()) ?? this.request(path, { body });
+  }
+
+  async request<Value>(path: string, options: RequestOptions = {}): Promise<Answer<Value>> {
+    if (this.signal.aborted) return UNREACHABLE;
+    const sendWith = async (token: Answer<string>): Promise<Answer<Value>> =>
+      token.ok ? request(this.urlOf(path), { ...options, token: token.value }) : token;
+
+    const token = await this.#identity.get();
+    let answer = await sendWith(token);
+    if (token.ok && !answer.ok && answer.status === 401) {
+      answer = await sendWith(await this.#identity.replace(token.value));
+    }
+    this.problem = !answer.ok && GENERAL.includes(answer.problem) ? answer.problem : undefined;
+    this.#onChange();
+    return answer;
   }
 }

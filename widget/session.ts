@@ -1,128 +1,181 @@
 // A `Widget` belongs to one customer, with storage of its own. This file says whose is shown. A page may
 // change its user at any time without a word, so it is asked again whenever that could matter.
 
-import { reportRefusal, request, type Tokens } from "./client.ts";
-import { Saved } from "./saved.ts";
+import { handOver } from "./claim.ts";
+import type { Identity, Tokens } from "./client.ts";
+import { type Answer, type Failure, type Problem, UNREACHABLE } from "./request.ts";
 import type { Settings } from "./settings.ts";
-import { visitorTokens } from "./visitor.ts";
+import { hasAnybodyBeenHere, savedFor } from "./storage/owners.ts";
+import { Saved } from "./storage/saved.ts";
+import { rememberOpen, wasOpen } from "./storage/tab.ts";
+import { Retry } from "./timing.ts";
+import { VisitorTokens } from "./visitor.ts";
+import { type Customer, type Finding, isSame, whoIsThere } from "./who.ts";
 import { Widget } from "./widget.ts";
 
-type SignedIn = { user: string; token: string };
-
-/** `unknown` means that the network is down, which says nothing of who is signed in. */
-type Finding = SignedIn | "nobody" | "unknown";
-
-const NO_TOKENS: Tokens = { get: async () => undefined, renew: async () => undefined };
+const NO_IDENTITY: Identity = {
+  confirm: async () => UNREACHABLE,
+  get: async () => UNREACHABLE,
+  replace: async () => UNREACHABLE,
+};
 
 export class Session {
-  onChange = (): void => {};
-  readonly #settings: Settings;
-  /** It is a visitor's or else, shown while no user is known, one that has and takes nothing. */
-  readonly #anonymous: Widget;
-  /** It says only whether some user has been here, so that their replies are looked for as a page loads. */
-  readonly #shared: Saved | undefined;
-  #current: (SignedIn & { widget: Widget }) | undefined;
-  /** The panel has just been opened, and the page has yet to say that its user is the same. */
-  #isHidden = false;
+  readonly settings: Settings;
+  isOpen = false;
+  /** The panel is open only because it was on the last page, so it must not take the focus. */
+  isRestored = false;
+  readonly #listeners = new Set<() => void>();
+  /** Shown while no customer is known. It holds what is typed meanwhile, and can send nothing. */
+  readonly #blank: Widget;
+  readonly #retry = new Retry(() => this.refresh());
+  #visitorsSaved: Saved | undefined;
+  #current: { customer: Customer; widget: Widget } | undefined;
+  /** The panel has just been opened, and the page has yet to say that its customer is the same. */
+  #isInDoubt = false;
+  #problem: Problem | undefined;
   #asking: Promise<Finding> | undefined;
 
   constructor(settings: Settings) {
-    this.#settings = settings;
-    const { getToken } = settings;
-    const saved = new Saved(getToken ? undefined : this.#keyOf("visitor"));
-    this.#anonymous = this.#widgetOf(saved, getToken ? NO_TOKENS : visitorTokens(settings, saved));
-    if (!getToken) return;
+    this.settings = settings;
+    this.#blank = new Widget(settings, new Saved(), NO_IDENTITY, () => this.#changed());
+  }
 
-    this.#anonymous.isSignedOut = true;
-    this.#shared = new Saved(this.#keyOf("user"));
+  start(): void {
     const recheck = (): unknown =>
-      !document.hidden &&
-      (this.#current || this.#shared?.value.user || this.widget.isOpen) &&
-      this.refresh();
+      !document.hidden && (this.isOpen || hasAnybodyBeenHere(this.settings)) && this.refresh();
     addEventListener("online", recheck);
     document.addEventListener("visibilitychange", recheck);
-    recheck();
+    if (!this.settings.getToken) this.#become({ kind: "visitor" });
+    if (wasOpen()) this.open({ isRestored: true });
+    else recheck();
   }
 
   get widget(): Widget {
-    return (!this.#isHidden && this.#current?.widget) || this.#anonymous;
+    return (!this.#isInDoubt && this.#current?.widget) || this.#blank;
   }
 
-  async open(): Promise<void> {
-    this.#isHidden = Boolean(this.#settings.getToken);
-    this.#anonymous.isOpen = true;
-    this.onChange();
+  get isKnown(): boolean {
+    return this.widget !== this.#blank;
+  }
+
+  get problem(): Problem | undefined {
+    return this.isKnown ? this.widget.problem : this.#problem;
+  }
+
+  subscribe(listener: () => void): void {
+    this.#listeners.add(listener);
+  }
+
+  async open({ isRestored = false } = {}): Promise<void> {
+    if (!this.isOpen) this.#isInDoubt = Boolean(this.settings.getToken);
+    this.isRestored = isRestored;
+    this.#setOpen(true);
+    if (this.isKnown) this.widget.open();
     await this.refresh();
-    // A user's widget has been opened by now. This one may be a visitor's, or must say that nobody is signed in.
-    if (this.#anonymous.isOpen && this.widget === this.#anonymous) await this.widget.open();
   }
 
   close(): void {
-    for (const widget of [this.#anonymous, this.#current?.widget]) widget?.close();
+    this.#current?.widget.close();
+    this.#setOpen(false);
   }
 
-  /** Asks the page who is signed in, and shows that user's widget. */
+  /** Sends a text, or else the draft. If nobody is known to send it as, it waits in the message box. */
+  async send(text?: string): Promise<void> {
+    if (text !== undefined || !this.isKnown) await this.open();
+    const { widget, isKnown } = this;
+    if (isKnown) widget.send(text === undefined ? widget.draft.take() : { text, files: [] });
+    else if (text) widget.draft.prepend({ text, files: [] });
+  }
+
+  /** Asks the page who is there, and shows that customer's widget. */
   refresh(): Promise<Finding> {
-    if (!this.#settings.getToken) return Promise.resolve("nobody");
-    this.#asking ??= this.#ask().then((found) => {
-      this.#asking = undefined;
-      if (found !== "unknown") this.#become(found);
+    const asking = whoIsThere(this.settings, this.#current?.customer).then((found) => {
+      // A later question may have come after a sign-out, so only the last one's answer counts.
+      if (this.#asking && this.#asking !== asking) return this.#asking;
+      this.#note(found);
       return found;
-    });
-    return this.#asking;
+    }) as Promise<Finding>;
+    this.#asking = asking;
+    return asking;
   }
 
-  async #ask(): Promise<Finding> {
-    const { base, getToken } = this.#settings;
-    try {
-      const token = await getToken?.();
-      if (!token) return "nobody";
-      if (token === this.#current?.token) return { user: this.#current.user, token };
-      // A page whose session has ended may give the text of its error page for a token.
-      if (!/^[\x21-\x7E]{1,16000}$/.test(token.trim())) return "nobody";
-      const response = await request(`${base}v1/me`, token.trim());
-      if (response.ok)
-        return { user: ((await response.json()) as { id: string }).id, token: token.trim() };
-      await reportRefusal(response);
-      return response.status === 401 || response.status === 403 ? "nobody" : "unknown";
-    } catch (thrown) {
-      // This is what `fetch` throws when it gets no answer.
-      return thrown instanceof TypeError && /fetch|network|load/i.test(thrown.message)
-        ? "unknown"
-        : "nobody";
+  #note(found: Finding): void {
+    if (found.kind === "unknown") {
+      this.#problem = "unreachable";
+      if (!this.isKnown) this.#retry.later();
+    } else {
+      this.#retry.reset();
+      this.#problem = found.kind === "nobody" ? found.problem : undefined;
+      if (found.kind === "nobody") this.#leave(found);
+      else this.#become(found);
     }
+    this.#changed();
   }
 
-  #become(found: SignedIn | "nobody"): void {
-    const next = found === "nobody" ? undefined : found;
-    const last = this.#current;
-    if (last && last.user !== next?.user) last.widget.leave(Boolean(next));
-    const widget = last?.user === next?.user ? last?.widget : undefined;
-    this.#current = next && { ...next, widget: widget ?? this.#widgetFor(next.user) };
-    this.#isHidden = false;
-    if (this.#anonymous.isOpen && this.#current && !this.widget.isOpen) this.widget.open();
-    this.onChange();
+  #become(customer: Customer): void {
+    const shown = this.widget;
+    if (this.#current && !isSame(this.#current.customer, customer)) this.#leave(customer);
+    const isNew = !this.#current;
+    const widget = this.#current?.widget ?? this.#widgetFor(customer);
+    this.#current = { customer, widget };
+    this.#isInDoubt = false;
+
+    const typed = this.#blank.draft.take().text;
+    if (typed) widget.draft.text += typed;
+    if (isNew) widget.start();
+    if (this.isOpen && widget !== shown) widget.open();
   }
 
-  #widgetFor(user: string): Widget {
-    const saved = new Saved(this.#keyOf(`user ${user}`));
-    this.#shared?.moveTo(saved, user);
-    const tokenOf = (found: Finding | undefined): string | undefined =>
-      typeof found === "object" && found.user === user ? found.token : undefined;
-    // The widget may make its first request before it is the current one.
-    const known = async (): Promise<Finding | undefined> =>
-      Promise.resolve().then(() => this.#current);
-    return this.#widgetOf(saved, {
-      get: async (isToWrite) => tokenOf(await (isToWrite ? this.refresh() : known())),
-      renew: async () => tokenOf(await this.refresh()),
-    });
+  #leave(next: Finding): void {
+    if (!this.#current) return;
+    const { customer, widget } = this.#current;
+    this.#current = undefined;
+    widget.leave();
+    if (customer.kind === "visitor") return;
+    // Whoever is there now may have written these, so they must never go out as the user who has left.
+    // After a plain sign-out they are most likely that user's own, and wait in their draft.
+    const unconfirmed = widget.outbox.takeUnconfirmed();
+    if (next.kind === "user") for (const message of unconfirmed) widget.outbox.remove(message);
+    else for (const message of unconfirmed.reverse()) widget.draft.prepend(message);
   }
 
-  #widgetOf(saved: Saved, tokens: Tokens): Widget {
-    return new Widget(this.#settings, saved, tokens, () => this.onChange());
+  #widgetFor(customer: Customer): Widget {
+    const { settings } = this;
+    this.#visitorsSaved ??= savedFor(settings);
+    const isUser = customer.kind === "user";
+    const saved = isUser ? savedFor(settings, customer.id) : this.#visitorsSaved;
+    if (isUser) handOver(this.#visitorsSaved, saved);
+
+    const tokens = isUser ? this.#tokensOf(customer) : new VisitorTokens(settings, saved);
+    const identity: Identity = {
+      get: () => tokens.get(),
+      replace: (refused) => tokens.replace(refused),
+      confirm: () => this.#confirm(customer),
+    };
+    return new Widget(settings, saved, identity, () => this.#changed());
   }
 
-  #keyOf(owner: string): string {
-    return `troika ${this.#settings.base} ${this.#settings.agent} ${owner}`;
+  async #confirm(customer: Customer): Promise<Failure | undefined> {
+    return isSame(customer, await this.refresh()) ? undefined : UNREACHABLE;
+  }
+
+  #tokensOf(user: Customer): Tokens {
+    const get = async (): Promise<Answer<string>> => {
+      const now = this.#current?.customer;
+      return now?.kind === "user" && isSame(user, now)
+        ? { ok: true, value: now.token }
+        : UNREACHABLE;
+    };
+    return { get, replace: async () => (await this.#confirm(user)) ?? get() };
+  }
+
+  #setOpen(isOpen: boolean): void {
+    this.isOpen = isOpen;
+    rememberOpen(isOpen);
+    this.#changed();
+  }
+
+  #changed(): void {
+    for (const listener of this.#listeners) listener();
   }
 }

@@ -1,12 +1,23 @@
+import type { Json } from "../src/util/json.ts";
 import { type Strings, stringsFor } from "./strings.ts";
+
+export type PageTool = (args: Json) => unknown;
+
+type Awaitable<Value> = Value | Promise<Value>;
 
 /** What a page may set as `window.troikaSettings`, before the widget's script runs. */
 interface PageSettings {
-  /** Gives a fresh token of the signed-in user. Without it, the customer is a visitor. */
-  getToken?(): Promise<string>;
+  /** Gives a token of the signed-in user, or nothing for a visitor. */
+  getToken?(): Awaitable<string | null | undefined>;
   /** Gives the token of a Turnstile challenge, for a deployment that demands one of visitors. */
-  getTurnstileToken?(): Promise<string>;
+  getTurnstileToken?(): Awaitable<string>;
+  /** Gives JSON that goes to the agent with each message. */
+  getContext?(): unknown;
+  /** The page's side of the tools that have `client: true`, by name. */
+  tools?: Record<string, PageTool>;
   strings?: Partial<Strings>;
+  /** Words for the names of tools and fields, in confirmations, cards and forms. */
+  labels?: Record<string, string>;
 }
 
 export interface Settings extends Omit<PageSettings, "strings"> {

@@ -1,168 +1,244 @@
-import type { Summary } from "../src/api/task.ts";
-import { type Attachment, attach } from "../web/attach.ts";
+import type { ShownAsk } from "../src/api/ask.ts";
 import { Chat } from "./chat.ts";
-import { type Answer, Client, type Tokens } from "./client.ts";
+import { finishClaim } from "./claim.ts";
+import { Client, type Identity } from "./client.ts";
+import { Draft, type Written } from "./draft.ts";
+import { History } from "./history.ts";
+import { News } from "./news.ts";
 import { Outbox } from "./outbox.ts";
-import type { Saved, Unsent } from "./saved.ts";
+import { PageTools } from "./page-tools.ts";
+import { type Answer, type Problem, report } from "./request.ts";
 import type { Settings } from "./settings.ts";
-import type { Strings } from "./strings.ts";
+import type { Saved, Unsent } from "./storage/saved.ts";
+import { Retry } from "./timing.ts";
+
+const REMEMBERED_ACTS = 50;
 
 /** One customer's state, and what they can do. It makes no request until there is a reason. */
 export class Widget {
   readonly settings: Settings;
   readonly saved: Saved;
+  readonly draft: Draft;
   readonly outbox: Outbox;
+  readonly history: History;
+  readonly news: News;
   chat: Chat | undefined;
-  isOpen = false;
   takesFiles = false;
-  /** The files of the message that is being written. */
-  files: Attachment[] = [];
-  problem: keyof Strings | undefined;
-  /** The page has named no user, so nothing can be written. */
-  isSignedOut = false;
   readonly #onChange: () => void;
-  readonly #listening = new AbortController();
+  readonly #leaving = new AbortController();
   readonly #client: Client;
-  /** Messages that were taken, and that the socket may have yet to bring. */
-  #taken: Unsent[] = [];
+  readonly #tools: PageTools;
+  readonly #probe = new Retry(() => this.#isOpen && this.#readAgent(), this.#leaving.signal);
+  readonly #resuming = new Retry(() => this.#resume(), this.#leaving.signal);
+  #isOpen = false;
+  /** Why the last thing that the customer did came to nothing. */
+  #refusal: Problem | undefined;
 
-  constructor(settings: Settings, saved: Saved, tokens: Tokens, onChange: () => void) {
-    const { base, agent } = settings;
-    const { signal } = this.#listening;
+  constructor(settings: Settings, saved: Saved, identity: Identity, onChange: () => void) {
+    const { signal } = this.#leaving;
+    const sync = (): void => this.#sync();
     this.settings = settings;
     this.saved = saved;
-    saved.onChange = () => this.#sync();
     this.#onChange = onChange;
-    this.#client = new Client(base, tokens);
-    this.outbox = new Outbox(agent, this.#client, this.saved, {
-      onChange: () => this.#onChange(),
-      onTaken: (message) => this.#noteTaken(message),
-      onRefused: (message, status) =>
-        this.#giveBack(message, status === 413 ? "fileSize" : "refused"),
+    this.#client = new Client(settings.base, identity, signal, sync);
+    this.draft = new Draft(saved);
+    this.history = new History(settings.agent, this.#client, saved, sync);
+    this.news = new News(this.#client, saved, onChange);
+    this.#tools = new PageTools(settings, this.#client, saved);
+    this.outbox = new Outbox(settings, this.#client, saved, {
+      onBegun: (chat) => this.#noteBegun(chat),
+      onRefused: (message, problem) => this.#giveBack(message, problem),
+      onChatGone: (chat) => this.#noteGone(chat),
+      onChange,
     });
-    addEventListener(
-      "online",
-      () => {
-        this.chat?.feed.reconnect();
-        this.outbox.flush();
-      },
-      { signal },
-    );
-    // A phone may cut a hidden page's socket without a word.
-    document.addEventListener(
-      "visibilitychange",
-      () => document.hidden || this.chat?.feed.reconnect(),
-      { signal },
-    );
-    this.#sync();
-    this.outbox.flush();
+    saved.watch(sync, signal);
+  }
+
+  /** Picks up what the customer left here, now and whenever the page may have missed something. */
+  start(): void {
+    const { signal } = this.#leaving;
+    const wake = (): void => {
+      // A phone may cut a hidden page's socket without a word.
+      this.chat?.feed.reconnect();
+      this.#resume();
+    };
+    addEventListener("online", wake, { signal });
+    document.addEventListener("visibilitychange", () => document.hidden || wake(), { signal });
+    this.#resume();
+  }
+
+  get problem(): Problem | undefined {
+    // A message that is waiting says so itself.
+    return this.#refusal ?? (this.outbox.problem ? undefined : this.#client.problem);
   }
 
   /** The customer's messages that are not yet in the open chat's log. */
   get pending(): Unsent[] {
-    const isLogged = ({ after, text }: Unsent): boolean =>
-      (this.chat?.messages ?? []).some(
-        ({ seq, message }) =>
-          seq > after && message.author === "user" && (!text || message.content === text),
-      );
-    this.#taken = this.#taken.filter((message) => !isLogged(message));
-    const isHere = ({ chat = this.chat?.id }: Unsent): boolean => chat === this.chat?.id;
-    return [...this.#taken, ...this.outbox.unsent].filter(
-      (each) => isHere(each) && !isLogged(each),
-    );
+    const open = this.saved.get("chat");
+    return this.saved.unsent.filter(({ id, chat }) => chat === open && !this.chat?.arrived.has(id));
   }
 
+  /** The open chat's unread replies, and one for each other chat that has any. */
   get unread(): number {
-    const { seen = 0 } = this.saved.value;
-    const { messages = [] } = this.chat ?? {};
-    return messages.filter(({ seq, message }) => seq > seen && message.author !== "user").length;
+    return this.#unreadHere.length + this.history.unread.length;
   }
 
-  async open(): Promise<void> {
-    this.#update({ isOpen: true, problem: undefined });
-    const listed = await this.#client.json<{ agents: { name: string; files: boolean }[] }>(
-      "agents",
-    );
-    const agent = listed.ok && listed.value.agents.find(({ name }) => name === this.settings.agent);
-    if (listed.ok && !agent)
-      console.error(`Troika: this customer may not start "${this.settings.agent}".`);
-    this.#update(agent ? { takesFiles: agent.files } : { problem: "unreachable" });
+  get #unreadHere(): number[] {
+    if (!this.chat) return [];
+    const seen = this.saved.get(`seen ${this.chat.id}`) ?? 0;
+    const replies = this.chat.messages.filter(({ message }) => message.author !== "user");
+    return replies.map(({ seq }) => seq).filter((seq) => seq > seen);
+  }
+
+  open(): void {
+    if (this.#client.problem) this.chat?.feed.reconnect();
+    this.#isOpen = true;
+    this.#refusal = undefined;
+    this.saved.set("activeAt", Date.now());
+    this.#readAgent();
+    this.history.refresh();
   }
 
   close(): void {
-    this.#update({ isOpen: false });
+    if (this.#isOpen) this.saved.set("activeAt", Date.now());
+    this.#isOpen = false;
   }
 
-  /** Its user has signed out, or `isReplaced` by another. What they have yet to send waits for their return. */
-  leave(isReplaced: boolean): void {
-    this.saved.onChange = () => {};
-    this.#listening.abort();
-    this.chat?.feed.close();
-    // Somebody else may have written a message that was being sent just now, so it must never go out as this user's.
-    const doubtful = this.outbox.stop();
-    if (doubtful && !isReplaced) this.#giveBack(doubtful, undefined);
+  /** Its customer is no longer the one at the page. What they have yet to send waits for their return. */
+  leave(): void {
+    this.close();
+    this.#leaving.abort();
+    this.chat?.close();
   }
 
   markSeen(): void {
-    if (this.unread > 0) this.saved.set({ seen: this.chat?.feed.seq });
+    const last = this.#unreadHere.at(-1);
+    if (this.chat && last) this.saved.set(`seen ${this.chat.id}`, last);
   }
 
   /** Opens an earlier chat or, with none, a new one. */
-  show(task: Summary | undefined): void {
-    this.saved.set({ chat: task?.id, seen: task?.seq });
-  }
-
-  earlierChats(): Promise<Answer<{ tasks: Summary[] }>> {
-    return this.#client.json(`tasks?${new URLSearchParams({ agent: this.settings.agent })}`);
+  show(chat: string | undefined): void {
+    this.#refusal = undefined;
+    this.saved.set("hasEnded", undefined);
+    this.saved.set("chat", chat);
+    this.history.refresh();
   }
 
   async attach(picked: File[]): Promise<void> {
-    if (!this.takesFiles || picked.length === 0) return;
-    const { files, problem } = await attach(this.files, picked);
-    this.#update({ files, problem });
+    if (picked.length === 0) return;
+    this.#refuse(this.takesFiles ? await this.draft.attach(picked) : "noFiles");
   }
 
-  detach(file: Attachment): void {
-    this.#update({ files: this.files.filter((each) => each !== file), problem: undefined });
+  send({ text, files }: Written): void {
+    if (!text.trim() && files.length === 0) return;
+    this.#refuse(undefined);
+    this.saved.set("activeAt", Date.now());
+    this.#noteAct(this.outbox.add({ text: text.trim(), files }, this.saved.get("chat")));
   }
 
-  send(): void {
-    const { chat, files } = this;
-    const text = this.saved.value.draft?.trim() ?? "";
-    if ((!text && files.length === 0) || this.isSignedOut) return;
-    this.#update({ files: [], problem: undefined });
-    this.outbox.add({ chat: chat?.id, after: chat?.feed.seq ?? 0, text, files });
+  /** Posts to one of the open chat's routes, and returns whether that was taken. */
+  async act(route: string, body?: object): Promise<boolean> {
+    const answer = await this.chat?.act(route, body);
+    this.#refuse(answer && refusalIn(answer));
+    return Boolean(answer?.ok);
   }
 
-  async post(route: string, body?: object): Promise<boolean> {
-    const isTaken = Boolean(await this.chat?.post(route, body));
-    this.#update({ problem: isTaken ? undefined : "refused" });
-    return isTaken;
+  answer({ id }: ShownAsk, body: object): Promise<boolean> {
+    if (this.chat) this.#noteAct(this.chat.idOfAsk(id));
+    return this.act(`asks/${encodeURIComponent(id)}`, body);
   }
 
-  #noteTaken(message: Unsent): void {
-    this.#taken.push(message);
-    if (message.chat === this.chat?.id) this.chat?.feed.expect(message.after + 1);
+  async #resume(): Promise<void> {
+    if (!(await finishClaim(this.#client, this.saved, this.outbox))) return this.#resuming.later();
+    this.#sync();
+    this.outbox.flush();
+    if (this.saved.hasChats) this.history.refresh();
   }
 
-  #giveBack({ text, files }: Pick<Unsent, "text" | "files">, problem: Widget["problem"]): void {
-    this.saved.set({ draft: [text, this.saved.value.draft].filter(Boolean).join("\n") });
-    this.#update({ files: [...files, ...this.files], problem });
-  }
-
-  /** Follows the chat that is saved as open, which another tab may have changed. */
-  #sync(): void {
-    const { chat: id } = this.saved.value;
-    if (id !== this.chat?.id) {
-      this.chat?.feed.close();
-      const onGone = (): unknown => this.chat?.id === id && this.show(undefined);
-      this.chat = id ? new Chat(id, this.#client, () => this.#onChange(), onGone) : undefined;
+  async #readAgent(): Promise<void> {
+    type Listed = { agents: { name: string; files: boolean }[] };
+    const listed = await this.#client.request<Listed>("agents");
+    if (!listed.ok) return;
+    this.#probe.reset();
+    const agent = listed.value.agents.find(({ name }) => name === this.settings.agent);
+    this.takesFiles = Boolean(agent?.files);
+    if (!agent) {
+      report(`This customer may not start "${this.settings.agent}".`);
+      this.#refusal = this.saved.get("visitor") ? "signIn" : "blocked";
     }
     this.#onChange();
   }
 
-  #update(change: Partial<Widget>): void {
-    Object.assign(this, change);
+  #noteAct(id: string): void {
+    this.saved.set("acts", [...(this.saved.get("acts") ?? []), id].slice(-REMEMBERED_ACTS));
+  }
+
+  #noteBegun(chat: string): void {
+    this.saved.set(`seen ${chat}`, 0);
+    if (this.saved.get("chat")) this.history.refresh();
+    else this.saved.set("chat", chat);
+  }
+
+  /** The chat was deleted, or belongs to a visitor whose token has ended. */
+  #noteGone(chat: string): void {
+    this.saved.set(`seen ${chat}`, undefined);
+    this.outbox.startOver(chat);
+    if (this.saved.get("chat") === chat) {
+      this.saved.set("chat", undefined);
+      this.saved.set("hasEnded", true);
+    }
+    this.outbox.flush();
+  }
+
+  #giveBack(message: Written, problem: Problem): void {
+    this.draft.prepend(message);
+    this.#refuse(problem);
+  }
+
+  #refuse(problem: Problem | undefined): void {
+    this.#refusal = problem;
     this.#onChange();
   }
+
+  /** Brings each part into line with the others, after a change in this tab or in another. */
+  #sync(): void {
+    if (this.#leaving.signal.aborted) return;
+    this.#followOpenChat();
+    this.#settleUnsent();
+    this.outbox.standBy();
+    if (this.chat) this.#tools.serve(this.chat);
+    this.news.look(this.chat, this.history);
+    if (this.#isOpen && this.#client.problem === "unreachable") this.#probe.later();
+    this.#onChange();
+  }
+
+  #followOpenChat(): void {
+    const id = this.saved.get("claim") ? undefined : this.saved.get("chat");
+    if (id === this.chat?.id) return;
+    this.chat?.close();
+    this.chat = undefined;
+    if (!id) return;
+    const onGone = (): void => this.#noteGone(id);
+    this.chat = new Chat(id, this.#client, () => this.#sync(), onGone);
+  }
+
+  /** A message stays in the outbox until the log can show it in its place. */
+  #settleUnsent(): void {
+    const { chat } = this;
+    for (const message of this.saved.unsent) {
+      const isAwaited = message.chat === chat?.id && message.extras?.clientMessageId;
+      if (chat?.arrived.has(message.id) || (message.isTaken && !isAwaited)) {
+        this.outbox.remove(message);
+      } else if (message.isTaken) chat?.feed.expectMore();
+    }
+  }
+}
+
+function refusalIn(answer: Answer<unknown>): Problem | undefined {
+  // A conflict means that the task has moved on, which the customer is about to see.
+  if (answer.ok || answer.status === 409) return undefined;
+  if (answer.status === 400) return "unfit";
+  return answer.problem === "unreachable" || answer.problem === "tooFast"
+    ? "notDone"
+    : answer.problem;
 }

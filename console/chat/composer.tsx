@@ -33,6 +33,9 @@ const PROBLEMS: Record<AttachProblem, string> = {
   fileType: "A file must be a photo, a PDF or plain text.",
   fileSize: "A file may have 8 MiB, and a message not much more.",
   fileCount: "A message may have five files.",
+  fileEmpty: "That file is empty.",
+  fileImage: "This browser cannot read that photo. Save it as a JPEG or a PNG.",
+  fileEncoding: "A text file must be in UTF-8.",
 };
 
 const draftOf = (text: string, files: Attachment[] = []): Draft => ({

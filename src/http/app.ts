@@ -51,7 +51,15 @@ const ROUTES = [
 ];
 
 /** Every route is under one of these. */
-const OWN_PATHS = ["/v1/*", "/callbacks/*", "/console/*", "/health", "/openapi.json", "/widget.js"];
+const OWN_PATHS = [
+  "/v1/*",
+  "/callbacks/*",
+  "/console/*",
+  "/health",
+  "/openapi.json",
+  "/widget.js",
+  "/widget-markdown.js",
+];
 
 export function appOf(deployment: Deployment): App {
   const app = mountableApp();

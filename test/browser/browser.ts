@@ -15,9 +15,21 @@ const OFFLINE = [
   "--disable-sync",
 ];
 
+const onPath = (name) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+/** Playwright needs a build of Firefox of its own, so a stock one is driven by Puppeteer, over WebDriver BiDi. */
+async function launchFirefox(name) {
+  const { default: puppeteer } = await import("puppeteer-core");
+  return puppeteer.launch({ browser: "firefox", executablePath: onPath(name) ?? name });
+}
+
+/** `FIREFOX` suits only the tests that use `tab.ts`. */
 export function launch() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (process.env.FIREFOX) return launchFirefox(process.env.FIREFOX);
+  const executablePath = process.env.CHROMIUM ?? onPath("chromium");
   assert.ok(executablePath, "Install chromium, or set CHROMIUM to a browser's path.");
   return chromium.launch({ executablePath, args: OFFLINE });
 }

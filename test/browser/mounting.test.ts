@@ -9,7 +9,7 @@ test("under a prefix, a visitor chats in the widget and staff see it in the cons
   await using mounted = await startHost("/agents");
   const { admin } = mounted;
   await admin.configure({
-    ...clerk(world.model(["Good day."]), {}, { visitors: true }),
+    ...clerk(world.model(["*Good* day."]), {}, { visitors: true }),
     visitors: { daily: { tokens: 1e6 } },
     cors: [world.origin],
   });
@@ -32,6 +32,6 @@ test("under a prefix, a visitor chats in the widget and staff see it in the cons
   await page.goto(`${admin.url}#key=${admin.token}`);
   await page.getByRole("link", { name: "Tasks" }).click();
   await page.getByRole("link", { name: /Hello\./ }).click();
-  await expect.poll(conversation(page)).toContain("Good day.");
+  await expect.poll(conversation(page)).toContain("*Good* day.");
   expect(failed).toEqual([]);
 });

@@ -40,3 +40,9 @@ export const test = base.extend({
     assert.deepEqual(faults, []);
   },
 });
+
+export async function opened(site, attributes) {
+  const page = await site.visit(attributes);
+  await page.getByRole("button", { name: /^Open the chat/ }).click();
+  return page;
+}

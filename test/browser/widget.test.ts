@@ -1,15 +1,9 @@
 import { expect } from "vitest";
 import { call, clerk, liveReply } from "../support/index.ts";
 import { accessibilityFaults, conversation, member, press, say } from "./browser.ts";
-import { test } from "./site.ts";
+import { opened, test } from "./site.ts";
 
 const OPEN = { visitors: true, files: true, tools: ["hand_off"] };
-
-async function opened(site, attributes) {
-  const page = await site.visit(attributes);
-  await page.getByRole("button", { name: /^Open the chat/ }).click();
-  return page;
-}
 
 /** Drops or pastes a photo of 3,000 by 2,000 pixels. */
 const givePhoto = (target, type) =>
@@ -66,7 +60,7 @@ test("a visitor sends a photo and asks for a person, staff talk and hand back, a
 
   await press(page, "Open the chat, 1 unread");
   await page.getByText("You are talking to Sam").waitFor();
-  await expect.poll(conversation(page)).toMatch(/Sam\s+label.txt\s+We will send/);
+  await expect.poll(conversation(page)).toMatch(/Sam [\d:]+\s[AP]M\s+label.txt\s+We will send/);
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "label.txt")]);
   expect(download.suggestedFilename()).toBe("label.txt");
   await say(page, "Thank you.");
@@ -105,7 +99,7 @@ test("its message box has the focus as soon as it is drawn", async ({ site, worl
     const root = launcher.getRootNode();
     return new Promise((resolve) => {
       const observer = new MutationObserver(() => resolve(root.activeElement?.localName));
-      observer.observe(root, { childList: true });
+      observer.observe(root, { childList: true, subtree: true });
       launcher.click();
     });
   });
@@ -131,6 +125,23 @@ test("Markdown streams, can run and load nothing, and Stop keeps what was shown"
     .evaluateAll((all) => all.map(({ href }) => href));
   expect(links).toEqual(["https://shop.example/", "https://spy.example/p.png"]);
   expect(await page.locator("img").count()).toBe(0);
+});
+
+test("Stop loses no photo that was queued behind the answer", async ({ site, world }) => {
+  const reply = liveReply();
+  const main = world.model([reply.response, "A kettle."], { accepts: ["image"] });
+  await site.configure(clerk(main, {}, OPEN));
+  const page = await opened(site);
+  await say(page, "Tell me.");
+  reply.say("Well");
+  await page.getByText("Well", { exact: true }).waitFor();
+  await givePhoto(page.getByRole("dialog"), "drop");
+  await page.getByRole("button", { name: "Remove kettle.jpg" }).waitFor();
+  await say(page, "And this?");
+  await expect.poll(conversation(page)).toMatch(/And this\?\s+Sent/);
+  await press(page, "Stop");
+  await expect.poll(conversation(page)).toContain("A kettle.");
+  expect(JSON.stringify(main.requests[1].body)).toContain("data:image/jpeg");
 });
 
 test("Stop during a wait for staff withdraws nothing", async ({ site, admin, world }) => {
@@ -182,7 +193,12 @@ test("a card shows, a confirmation is in the tenant's words, and a thumb reaches
   );
   const pay = world.service(
     {},
-    { effect: "write", approval: "user", approvalMessage: "Pay ${args.sum} euros?" },
+    {
+      effect: "write",
+      approval: "user",
+      approvalMessage: "Pay ${args.sum} euros?",
+      show: { status: "paid" },
+    },
   );
   const main = world.model([call("find"), call("pay", { sum: 9 }), "Paid."]);
   await site.configure(clerk(main, { find, pay }, { visitors: true }));
@@ -196,11 +212,14 @@ test("a card shows, a confirmation is in the tenant's words, and a thumb reaches
   await page.keyboard.press("Enter");
   await page.getByText("Thank you for telling us.").waitFor();
   expect(pay.calls).toHaveLength(1);
+  expect(await conversation(page)()).not.toContain("shipped");
+  await press(page, "This did not help");
+  expect(await page.getByLabel(/What was wrong/).inputValue()).toBe("Too dear.");
 
   await desk.goto("/console#/tasks");
   await desk.getByLabel("Rating").selectOption("down");
   await desk.getByRole("link", { name: /rated down.*Pay it now/ }).click();
-  await expect.poll(conversation(desk)).toMatch(/Card from find.*shipped.*Rated down: Too dear\./s);
+  await expect.poll(conversation(desk)).toMatch(/Card from pay.*paid.*Rated down: Too dear\./s);
 });
 
 test("a lost answer, a reload, an outage and a second tab lose and repeat nothing", async ({
@@ -219,7 +238,6 @@ test("a lost answer, a reload, an outage and a second tab lose and repeat nothin
   await page.getByLabel("Message").fill("Half a thou");
   await page.unrouteAll({ behavior: "ignoreErrors" });
   await page.reload();
-  await page.getByRole("button", { name: /^Open the chat/ }).click();
   await expect.poll(conversation(page)).toContain("Answer 1.");
   expect(await page.getByLabel("Message").inputValue()).toBe("Half a thou");
 
@@ -294,8 +312,8 @@ test("a signed-in user's token is renewed, and the next user sees nothing of the
 
   name = "bob";
   await page.reload();
-  await press(page, "Open the chat");
-  await expect.poll(() => page.getByLabel("Message").inputValue()).toBe("");
+  await page.getByRole("button", { name: "Earlier chats", disabled: false }).waitFor();
+  expect(await page.getByLabel("Message").inputValue()).toBe("");
   expect(await conversation(page)()).not.toContain("secret");
 });
 
@@ -311,14 +329,59 @@ test("the shop's storefront has the widget, which finds a visitor's order", asyn
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
-test("a range keeps its tilde, and an address ends at Chinese punctuation", async ({
+test("a text is drawn as its writer meant, in Chinese as in English", async ({ site, world }) => {
+  const ranges = "标准3~5天，加急1~2天。请打开 https://shop.example/returns，填写表格。";
+  const header = "| Product | Description | Price |\n| - | - | - |";
+  const table = `${header}\n| Kettle | ${"Gooseneck, and quick to the boil. ".repeat(5)} | $39.00 |`;
+  const more = "**注意：**请看 [Q&amp;A](/help?a=1&amp;b=2) `&amp;`";
+  await site.configure(clerk(world.model([`${ranges}~~旧价~~\n\n${more}\n\n${table}`]), {}, OPEN));
+  const page = await opened(site);
+  await say(page, "Hi.");
+  await page.getByRole("button", { name: "This helped" }).waitFor();
+  await expect.poll(conversation(page)).toContain(`${ranges}旧价\n\n注意：请看 Q&A &amp;`);
+  const links = await page.getByRole("link").evaluateAll((all) => all.map(({ href }) => href));
+  expect(links).toEqual(["https://shop.example/returns", `${world.origin}/help?a=1&b=2`]);
+  const linesOfPrice = await page.getByRole("cell", { name: "$39.00" }).evaluate((cell) => {
+    const range = new Range();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+  });
+  expect(linesOfPrice).toBe(1);
+});
+
+test("a reply can be read while the second script is missing, which is then fetched again", async ({
   site,
   world,
 }) => {
-  const answer = "标准3~5天，加急1~2天。请打开 https://shop.example/returns，填写表格。";
-  await site.configure(clerk(world.model([`${answer}~~旧价~~`]), {}, OPEN));
+  await site.configure(clerk(world.model(["**Bold** words."]), {}, OPEN));
+  await site.context.route("**/widget-markdown.js*", (route) => route.abort());
   const page = await opened(site);
   await say(page, "Hi.");
-  await expect.poll(conversation(page)).toContain(`${answer}旧价`);
-  expect(await page.getByRole("link").getAttribute("href")).toBe("https://shop.example/returns");
+  await expect.poll(conversation(page)).toContain("**Bold** words.");
+  await site.context.unrouteAll();
+  await page.locator("b", { hasText: "Bold" }).waitFor();
+});
+
+test("the view follows a log that grows before its scroll event comes, until the reader scrolls up", async ({
+  site,
+  world,
+}) => {
+  await site.configure(clerk(world.model([]), {}, OPEN));
+  const page = await opened(site);
+  const gaps = await page.getByRole("log").evaluate(async (log) => {
+    const scroller = log.parentElement;
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const gap = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight;
+    async function growTo(height) {
+      log.style.height = `${height}px`;
+      await frame();
+    }
+    for (const height of [1000, 1500, 2000]) await growTo(height);
+    const following = gap();
+    scroller.scrollBy(0, -300);
+    await frame();
+    await growTo(2500);
+    return [following, gap()];
+  });
+  expect(gaps).toEqual([0, 800]);
 });

@@ -1,41 +1,48 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { Summary } from "../../src/api/task.ts";
-import { catching } from "../../src/util/json.ts";
-import type { Answer } from "../client.ts";
+import { timeOf } from "../history.ts";
+import type { Settings } from "../settings.ts";
 import type { Widget } from "../widget.ts";
+import { plainTextOf } from "./markdown.tsx";
+import { speakerOf, timeInWords } from "./words.ts";
 
-export function ChatList({
-  widget,
-  onChoose,
-}: {
+interface Props {
   widget: Widget;
-  onChoose(task: Summary): void;
-}): VNode {
-  const { strings, language } = widget.settings;
-  const [listed, setListed] = useState<Answer<{ tasks: Summary[] }>>();
-  useEffect(() => void widget.earlierChats().then(setListed), []);
-  const tasks = listed?.ok ? listed.value.tasks : [];
-  // A page's `lang` may be no valid tag.
-  const locale = catching(() => new Intl.Locale(language)).ok ? language : undefined;
-  const { format } = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+  onChoose(chat: string): void;
+}
+
+export function ChatList({ widget, onChoose }: Props): VNode {
+  const { history, settings } = widget;
+  const { tasks, problem, unread } = history;
+  const { strings } = settings;
+  useEffect(() => void history.refresh(), []);
 
   return (
     <div class="scroller chats">
-      {listed && tasks.length === 0 && (
-        <p class="notice">{listed.ok ? strings.noChats : strings.unreachable}</p>
-      )}
-      {tasks.map((task) => (
+      {problem && <p class="notice">{strings[problem]}</p>}
+      {!problem && tasks?.length === 0 && <p class="notice">{strings.noChats}</p>}
+      {tasks?.map((task) => (
         <button
           key={task.id}
           type="button"
+          class={unread.includes(task) ? "marked" : undefined}
           aria-current={task.id === widget.chat?.id}
-          onClick={() => onChoose(task)}
+          onClick={() => onChoose(task.id)}
         >
-          <bdi>{task.title}</bdi>
-          <time>{format(new Date(task.updatedAt))}</time>
+          <bdi class="title">{task.title || strings.file}</bdi>
+          <time class="meta">{timeInWords(timeOf(task), settings)}</time>
+          <bdi class="gist">{gistOf(task, settings)}</bdi>
+          {unread.includes(task) && <span class="unseen">{strings.newReply}</span>}
         </button>
       ))}
     </div>
   );
+}
+
+function gistOf({ lastMessage }: Summary, settings: Settings): string {
+  if (!lastMessage) return "";
+  const { author, text } = lastMessage;
+  const words = author === "user" ? text : plainTextOf(text);
+  return `${speakerOf(lastMessage, settings)}: ${words || settings.strings.file}`;
 }

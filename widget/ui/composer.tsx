@@ -1,24 +1,28 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { blobOf } from "../../web/attach.ts";
 import { FilePicker } from "../../web/file-picker.tsx";
-import { FileView } from "../../web/file-view.tsx";
 import { isSendKey } from "../../web/keys.ts";
+import type { Problem } from "../request.ts";
+import type { Session } from "../session.ts";
 import { fill } from "../strings.ts";
-import type { Widget } from "../widget.ts";
 import { Icon, IconButton } from "./icons.tsx";
+import { SavedFileView } from "./saved-file.tsx";
+import { PersonButton } from "./standing.tsx";
 
-export function Composer({ widget, onRetry }: { widget: Widget; onRetry(): void }): VNode {
-  const { files, problem, saved, chat } = widget;
-  const { strings } = widget.settings;
-  const { draft = "" } = saved.value;
+const MAY_PASS: Problem[] = ["unreachable", "signIn", "busy", "unverified"];
+
+export function Composer({ session }: { session: Session }): VNode {
+  const { widget, problem } = session;
+  const { draft, chat } = widget;
+  const { strings } = session.settings;
   const box = useRef<HTMLTextAreaElement>(null);
-  const isEmpty = !draft.trim() && files.length === 0;
   // A plain effect runs after the panel is painted, so a quick key would go to the launcher.
-  useLayoutEffect(() => box.current?.focus(), []);
+  useLayoutEffect(() => {
+    if (!session.isRestored) box.current?.focus();
+  }, [session.isRestored]);
 
   function send(): void {
-    widget.send();
+    session.send();
     box.current?.focus();
   }
   function onKeyDown(event: KeyboardEvent): void {
@@ -26,29 +30,35 @@ export function Composer({ widget, onRetry }: { widget: Widget; onRetry(): void 
     event.preventDefault();
     send();
   }
+  function onPaste({ clipboardData }: ClipboardEvent): void {
+    // Office programs put a picture of the copied text beside it.
+    if (clipboardData?.types.includes("text/rtf")) return;
+    widget.attach([...(clipboardData?.files ?? [])]);
+  }
 
   return (
     <footer>
       {problem && (
         <p class="problem" role="alert">
           {strings[problem]}{" "}
-          {problem === "unreachable" && (
-            <button type="button" onClick={onRetry}>
+          {MAY_PASS.includes(problem) && (
+            <button type="button" class="pill" onClick={() => session.open()}>
               {strings.retry}
             </button>
-          )}
+          )}{" "}
+          {(problem === "refused" || problem === "busy") && <PersonButton widget={widget} />}
         </p>
       )}
       <div class="box">
-        {files.length > 0 && (
+        {draft.files.length > 0 && (
           <div class="attached">
-            {files.map((file) => (
-              <div key={file}>
-                <FileView name={file.name} type={file.type} load={async () => blobOf(file)} />
+            {draft.files.map((file) => (
+              <div key={file.id}>
+                <SavedFileView file={file} />
                 <IconButton
                   icon="close"
                   label={fill(strings.remove, file.name)}
-                  onClick={() => widget.detach(file)}
+                  onClick={() => draft.detach(file)}
                 />
               </div>
             ))}
@@ -60,11 +70,12 @@ export function Composer({ widget, onRetry }: { widget: Widget; onRetry(): void 
           dir="auto"
           aria-label={strings.message}
           placeholder={strings.placeholder}
-          value={draft}
-          readOnly={widget.isSignedOut}
-          onInput={(event) => saved.set({ draft: event.currentTarget.value })}
+          value={draft.text}
+          onInput={({ currentTarget }) => {
+            draft.text = currentTarget.value;
+          }}
           onKeyDown={onKeyDown}
-          onPaste={(event) => widget.attach([...(event.clipboardData?.files ?? [])])}
+          onPaste={onPaste}
         />
         {widget.takesFiles && (
           <FilePicker
@@ -81,14 +92,14 @@ export function Composer({ widget, onRetry }: { widget: Widget; onRetry(): void 
             icon="stop"
             class="stop"
             label={strings.stop}
-            onClick={() => widget.post("stop")}
+            onClick={() => widget.act("stop")}
           />
         )}
         <IconButton
           icon="send"
           class="send"
           label={strings.send}
-          disabled={isEmpty}
+          disabled={draft.isEmpty}
           onClick={send}
         />
       </div>

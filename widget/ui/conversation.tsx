@@ -1,66 +1,44 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ShownAsk } from "../../src/api/ask.ts";
-import { blobOf } from "../../web/attach.ts";
-import { FileView } from "../../web/file-view.tsx";
-import { useReadingTime } from "../../web/use-reading-time.ts";
-import { translated } from "../strings.ts";
+import type { ShownMessage } from "../../src/api/message.ts";
+import type { Chat } from "../chat.ts";
 import type { Widget } from "../widget.ts";
+import { OpenAsk } from "./ask.tsx";
 import { CardView } from "./card.tsx";
 import { Markdown } from "./markdown.tsx";
-import { MessageView } from "./message.tsx";
+import { MessageView, PendingView } from "./message.tsx";
+import { Standing } from "./standing.tsx";
+import { useFollowEnd } from "./use-follow-end.ts";
 
-const NEAR_END_PX = 80;
+/** Messages of one speaker that come within this time share a name and a time. */
+const SAME_GROUP_MS = 300_000;
 
 export function Conversation({ widget }: { widget: Widget }): VNode {
-  const { chat, pending, outbox } = widget;
-  const { strings } = widget.settings;
+  const { chat, pending, settings } = widget;
+  const { strings } = settings;
+  const scroller = useFollowEnd(pending.at(-1)?.id);
   const drafts = [...(chat?.feed.drafts ?? [])];
-  const notice = pending.length === 0 && chat?.notice;
-
-  // The view keeps to the end as that grows, unless the reader has scrolled up.
-  const scroller = useRef<HTMLDivElement>(null);
-  const isAtEnd = useRef(true);
-  useLayoutEffect(() => {
-    const element = scroller.current as HTMLElement;
-    const observer = new ResizeObserver(
-      () => isAtEnd.current && element.scrollTo(0, element.scrollHeight),
-    );
-    for (const each of [element, ...element.children]) observer.observe(each);
-    return () => observer.disconnect();
-  }, []);
-  if (pending.length > 0) isAtEnd.current = true;
-  function onScroll({ currentTarget }: Event): void {
-    const { scrollHeight, scrollTop, clientHeight } = currentTarget as HTMLElement;
-    isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
-  }
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it.
-    <div class="scroller" ref={scroller} onScroll={onScroll} tabIndex={0}>
+    <div class="scroller" ref={scroller} tabIndex={0}>
       <div class="log" role="log" aria-label={strings.title}>
+        {widget.saved.get("hasEnded") && <p class="notice">{strings.ended}</p>}
         {strings.greeting && <div class="bubble">{strings.greeting}</div>}
-        {chat?.messages.map(({ seq, message }) => (
-          <MessageView key={seq} message={message} chat={chat} widget={widget} />
-        ))}
+        {chat && entriesOf(chat, widget, pending.length > 0)}
         {/* A screen reader is told of a message once, when it is whole. */}
-        {pending.map(({ once, text, files }) => (
-          <div key={once} class="message pending" data-author="user" aria-live="off">
-            {files.map((file) => (
-              <FileView key={file.name} {...file} load={async () => blobOf(file)} />
-            ))}
-            {text && <div class="bubble">{text}</div>}
-          </div>
-        ))}
-        {outbox.failures > 0 && <p class="notice">{strings.unsent}</p>}
         <div class="message" aria-hidden="true" inert>
-          {chat?.cards.map(({ data }, index) => (
-            <CardView key={index} data={data} />
-          ))}
           {drafts.map(([call, text]) => (
             <Markdown key={call} text={text} />
           ))}
         </div>
+        {pending.map((message) => (
+          <PendingView
+            key={message.id}
+            message={message}
+            isLast={message === pending.at(-1)}
+            widget={widget}
+          />
+        ))}
         {chat?.isWorking && drafts.length === 0 && (
           <div class="bubble typing" role="img" aria-label={strings.working}>
             <i />
@@ -68,47 +46,39 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
             <i />
           </div>
         )}
-        {chat?.task?.asks
-          .filter(({ kind }) => kind === "approval")
-          .slice(0, 1)
-          .map((ask) => (
-            <Approval key={ask.id} ask={ask} widget={widget} />
-          ))}
-        {notice && <p class="notice">{translated(notice, strings)}</p>}
+        {/* A message on its way will answer the ask, and outdate the notice. */}
+        {chat && pending.length === 0 && <OpenAsk chat={chat} widget={widget} />}
+        {chat && pending.length === 0 && <Standing chat={chat} widget={widget} />}
       </div>
     </div>
   );
 }
 
-function Approval({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode {
-  const { strings } = widget.settings;
-  const [isSent, setIsSent] = useState(false);
-  const isReady = useReadingTime();
-  const question = ask.message.slice(ask.earlier?.length).trim();
-  // The default message quotes the arguments as JSON, which a card shows better.
-  const isOwnWords = !question.startsWith(`Approve ${ask.tool} with {`);
+/** The messages, and the cards that no message carries yet, in the order in which they came. */
+function entriesOf(chat: Chat, widget: Widget, hasPending: boolean): VNode[] {
+  const messages = chat.messages.map(({ seq, message }, index, all) => ({
+    seq,
+    view: (
+      <MessageView
+        key={seq}
+        {...{ message, chat, widget }}
+        beginsGroup={beginsGroup(message, all[index - 1]?.message)}
+        isLast={index === all.length - 1 && !hasPending}
+      />
+    ),
+  }));
+  const cards = chat.cards.map(({ seq, data }) => ({
+    seq,
+    view: (
+      <div key={`card ${seq}`} class="message" aria-live="off">
+        <CardView data={data} settings={widget.settings} />
+      </div>
+    ),
+  }));
+  return [...messages, ...cards].sort((one, other) => one.seq - other.seq).map(({ view }) => view);
+}
 
-  async function decide(decision: string): Promise<void> {
-    setIsSent(true);
-    setIsSent(await widget.post(`asks/${ask.id}`, { decision }));
-  }
-  return (
-    <div class="approval">
-      {ask.repeats && (
-        <p>
-          <b>{strings.repeats}</b>
-        </p>
-      )}
-      <p>{isOwnWords ? question : strings.allow}</p>
-      {!isOwnWords && <CardView title={ask.tool} data={ask.args ?? {}} />}
-      <fieldset disabled={isSent || !isReady}>
-        <button type="button" class="primary" onClick={() => decide("approve")}>
-          {strings.confirm}
-        </button>
-        <button type="button" onClick={() => decide("reject")}>
-          {strings.decline}
-        </button>
-      </fieldset>
-    </div>
-  );
+function beginsGroup(message: ShownMessage, before: ShownMessage | undefined): boolean {
+  if (before?.author !== message.author || before.name !== message.name) return true;
+  return Date.parse(message.at) - Date.parse(before.at) > SAME_GROUP_MS;
 }

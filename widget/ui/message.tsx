@@ -1,89 +1,96 @@
-import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
 import type { ShownMessage } from "../../src/api/message.ts";
 import { numberedFromOne } from "../../src/conversation/citations.ts";
+import { isObject, parseJson } from "../../src/util/json.ts";
 import { FileView } from "../../web/file-view.tsx";
 import { Sources } from "../../web/sources.tsx";
 import type { Chat } from "../chat.ts";
+import type { Settings } from "../settings.ts";
+import type { Unsent } from "../storage/saved.ts";
 import type { Widget } from "../widget.ts";
-import { CardView } from "./card.tsx";
-import { IconButton } from "./icons.tsx";
+import { CardView, valueInWords } from "./card.tsx";
 import { Markdown } from "./markdown.tsx";
+import { SavedFileView } from "./saved-file.tsx";
+import { Thumbs } from "./thumbs.tsx";
+import { speakerOf, timeInWords } from "./words.ts";
 
 interface Props {
   message: ShownMessage;
   chat: Chat;
   widget: Widget;
+  beginsGroup: boolean;
+  isLast: boolean;
 }
 
-export function MessageView({ message, chat, widget }: Props): VNode {
-  const { author, name, content, files, cards, sources } = message;
-  const { strings } = widget.settings;
-  const speaker = { user: strings.you, agent: strings.assistant, staff: name ?? strings.staff }[
-    author
-  ];
+export function MessageView({ message, chat, widget, beginsGroup, isLast }: Props): VNode {
+  const { author, at, content, files, cards, sources } = message;
+  const { settings } = widget;
+  const isOwn = author === "user";
   const cited = numberedFromOne(content, sources ?? []);
   return (
     <div class="message" data-author={author}>
-      <bdi class={author === "staff" ? "speaker" : "unseen"}>{speaker}</bdi>
+      <p class={beginsGroup ? "meta" : "unseen"}>
+        <bdi class={isOwn ? "unseen" : "speaker"}>{speakerOf(message, settings)}</bdi>{" "}
+        <time dateTime={at}>{timeInWords(at, settings)}</time>
+      </p>
       {cards?.map(({ data }, index) => (
-        <CardView key={index} data={data} />
+        <CardView key={index} data={data} settings={settings} />
       ))}
       {files?.map((file) => (
         <FileView key={file.id} {...file} load={() => chat.file(file.id)} />
       ))}
-      {content && author !== "user" && <Markdown text={cited.text} />}
-      {content && author === "user" && (
+      {content && !isOwn && <Markdown text={cited.text} />}
+      {content && isOwn && (
         <div class="bubble" dir="auto">
-          {content}
+          {ownWordsOf(message, settings)}
         </div>
       )}
-      {sources && <Sources sources={cited.sources} label={strings.sources} />}
-      {author !== "user" && <Thumbs message={message} widget={widget} />}
+      {sources && <Sources sources={cited.sources} label={settings.strings.sources} />}
+      {isOwn && isLast && <p class="meta">{settings.strings.sent}</p>}
+      {!isOwn && <Thumbs message={message} widget={widget} />}
     </div>
   );
 }
 
-const LONGEST_COMMENT = 2000;
+/** The answer to a form is logged as JSON, which the customer never typed. */
+function ownWordsOf(
+  { content, clientMessageId }: ShownMessage,
+  settings: Settings,
+): ComponentChildren {
+  const parsed = clientMessageId ? undefined : parseJson(content);
+  const isAnswer = parsed?.ok && (isObject(parsed.value) || typeof parsed.value === "boolean");
+  return isAnswer ? valueInWords(parsed.value, settings) : content;
+}
 
-function Thumbs({ message, widget }: Omit<Props, "chat">): VNode {
-  const { strings } = widget.settings;
-  const [stage, setStage] = useState<"asking" | "thanked">();
+interface PendingProps {
+  message: Unsent;
+  isLast: boolean;
+  widget: Widget;
+}
 
-  async function rate(rating: "up" | "down", comment?: string): Promise<void> {
-    if (!(await widget.post("feedback", { messageId: message.id, rating, comment }))) return;
-    if (rating === "up") setStage(undefined);
-    else setStage(comment === undefined ? "asking" : "thanked");
-  }
-  function onSubmit(event: SubmitEvent): void {
-    event.preventDefault();
-    rate("down", String(new FormData(event.currentTarget as HTMLFormElement).get("comment")));
-  }
-
+export function PendingView({ message, isLast, widget }: PendingProps): VNode {
+  const { text, files, isTaken } = message;
+  const state = isTaken ? "sent" : stateOfOutbox(widget);
   return (
-    <div class="thumbs" data-rating={message.rating} aria-live="off">
-      {(["up", "down"] as const).map((rating) => (
-        <IconButton
-          key={rating}
-          icon="thumb"
-          class={rating}
-          label={rating === "up" ? strings.helpful : strings.unhelpful}
-          isPressed={message.rating === rating}
-          onClick={() => rate(rating)}
-        />
+    <div class="message" data-author="user" data-state={state} aria-live="off">
+      {files.map((file) => (
+        <SavedFileView key={file.id} file={file} />
       ))}
-      {stage === "thanked" && <span role="status">{strings.thanks}</span>}
-      {stage === "asking" && (
-        <form onSubmit={onSubmit}>
-          <input
-            name="comment"
-            aria-label={strings.comment}
-            placeholder={strings.comment}
-            maxLength={LONGEST_COMMENT}
-          />
-          <button type="submit">{strings.send}</button>
-        </form>
+      {text && (
+        <div class="bubble" dir="auto">
+          {text}
+        </div>
+      )}
+      {isLast && (
+        <p class="meta" role="status">
+          {widget.settings.strings[state]}
+        </p>
       )}
     </div>
   );
+}
+
+function stateOfOutbox({ outbox: { problem } }: Widget): "sending" | "unsent" | "tooFast" {
+  if (!problem) return "sending";
+  return problem === "tooFast" ? problem : "unsent";
 }
