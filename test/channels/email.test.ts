@@ -164,8 +164,8 @@ test("nobody's words add a header or markup, and long headers are cut to what Cl
   );
 
   expect(html.match(/<\w+/g)).toEqual(["<p", "<strong", "<a", "<a"]);
-  expect(html).toContain('Bank (<a href="https://evil.example/&#34;">');
-  expect(html).not.toContain("javascript");
+  expect(html).toContain('Bank (<a href="https://evil.example/%22">');
+  expect(html).not.toContain('href="javascript');
   expect(headers.References.split(" ")).toHaveLength(7);
 });
 

@@ -7,7 +7,10 @@ function read(
   { type = "text/plain; charset=utf-8", subject = "Re: My order", more = "" } = {},
 ) {
   const head = `From: Ann Archer <ann@customer.example>\r\nSubject: ${subject}\r\nContent-Type: ${type}\r\n${more}\r\n`;
-  return readMail(new Response(Buffer.concat([Buffer.from(head), Buffer.from(body)])).body);
+  return readMail(new Response(Buffer.concat([Buffer.from(head), Buffer.from(body)])).body, [
+    "help@shop.example",
+    "Shop",
+  ]);
 }
 
 const GMAIL = "On Mon, 2 Mar 2026 at 09:14, Shop <help@shop.example> wrote:";
@@ -25,7 +28,7 @@ test.for([
   ["a reply below the quote", `${GMAIL}\n> Hello.\n\nIt leaks.`],
   [
     "Outlook",
-    "It leaks.\n\nKind regards,\nAnn Archer\nHead of Sales\nTel: +44 20 7946 0000\n________________________________\nFrom: Shop <help@shop.example>\nSent: Monday\nTo: Ann\n\nHello.",
+    "It leaks.\n\nKind regards,\nAnn Archer\nTel: +44 20 7946 0000\n________________________________\nFrom: Shop <help@shop.example>\nSent: Monday\nTo: Ann\n\nHello.",
   ],
   ["German Outlook", "It leaks.\n\nVon: Shop\nGesendet: Montag\nAn: Ann\nBetreff: Hallo\n\nHello."],
   ["Chinese Outlook", "It leaks.\n\n发件人: Shop\n发送时间: 2026年3月2日\n收件人: Ann\n\nHello."],
@@ -48,7 +51,9 @@ test.for([
   "It needs\n> 5 minutes to boil.",
   "From: my kitchen\nTo: your warehouse",
   "yes\n--\nbut only half",
-  "yes\nThanks,\nAnn\nonly the red one",
+  "Change my ticket.\n\nFrom: London\nTo: Paris\nDate: 3 March\n\nI need a wheelchair.",
+  "Hello.\nOn 3 March 2026 sam@post.example wrote to me:\nWe will find it.\n\nNobody has.",
+  "yes\n-- \nAnn\nNB only the red one",
   "yes\n-- \nAnn\nPS only the red one",
   "The name on it is\nAnn Archer\n+44 20 7946 0000",
   "See this.\n\n---------- Forwarded message ---------\nFrom: Shop\nDate: Monday\nSubject: Order A-1\n\nIt has shipped.",
@@ -71,6 +76,24 @@ test.for([
   `<html><head><title>Mail</title><style>p {}</style></head><body><!--[if mso]>x<![endif]--><table><tr><td><p>It leaks &amp; *drips*.<o:p></o:p></p></td></tr></table><hr><div><b>From:</b> Shop<br><b>Sent:</b> Monday<br><b>To:</b> Ann</div><p>Hello.</p>`,
 ])("a mail that has only HTML reads like a plain one", async (html) => {
   expect((await read(html, { type: "text/html" })).words).toBe("It leaks & *drips*.");
+});
+
+test.for(["Order: 10045678", "Rose Cottage\nMill Lane, Leeds"])(
+  "%j below a name may be more than a signature",
+  async (rest) => {
+    const closing = { text: `Thanks,\nAnn Archer\n${rest}`, isMarked: false };
+    expect(await read(`Send it.\n\n${closing.text}`)).toMatchObject({ words: "Send it.", closing });
+  },
+);
+
+test("a first mail keeps one of ours that is pasted into it", async () => {
+  const text = "I got this:\n\nFrom: Shop\nDate: Monday\nSubject: Shipped\n\nBut it never came.";
+  expect((await read(text, { subject: "My order" })).words).toBe(text);
+});
+
+test("deeply nested emphasis, and words that look like a data URL, are read", async () => {
+  const { words } = await read(`my data:<br>A-1 ${"<b><i>x".repeat(60)}`, { type: "text/html" });
+  expect(words).toBe(`my data:\nA-1 ${"x".repeat(60)}`);
 });
 
 test("other encodings are read", async () => {

@@ -33,9 +33,9 @@ export class Chatwoot {
     return ++this.#lastId;
   }
 
-  /** Chatwoot's times have microseconds, so no two are the same. */
+  /** No two things happen in Chatwoot in the same millisecond. */
   nextTime(): number {
-    this.#lastTime = Math.max(Date.now(), this.#lastTime) + 0.01;
+    this.#lastTime = Math.max(Date.now(), this.#lastTime) + 1;
     return this.#lastTime;
   }
 

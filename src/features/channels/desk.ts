@@ -31,9 +31,13 @@ export class Desk {
     return { id, role: "staff", permissions: [], claims: { name: name ?? this.#thread.name } };
   }
 
-  noteChange(status: DeskStatus, changedAt: number): void {
+  noteChange(given: DeskStatus, changedAt: number): void {
     const journal = this.#journal;
-    if (changedAt <= this.#thread.statusAt) return;
+    const { statusAt, lastWritten } = this.#thread;
+    if (changedAt <= statusAt) return;
+    // A message that was written after the conversation was closed has opened it again.
+    const isReopened = given === "closed" && lastWritten && lastWritten.at > changedAt;
+    const status = isReopened ? (lastWritten.status ?? "agent") : given;
     journal.append({ type: "channel.status", status, changedAt });
     if (status === "closed") {
       withdraw(journal);

@@ -23,7 +23,7 @@ const MOST_REQUESTS = 3;
 
 const CONFIRMATION =
   "Somebody has asked in a chat with us for replies to be sent to this address. If that was you, confirm it here:";
-const OTHERWISE = "If it was not, do nothing. You will get no more mail.";
+const OTHERWISE = "If it was not, do nothing. Nothing from that chat will be sent to you.";
 const STOP = "To get no more of these mails:";
 
 export function requestNotify(

@@ -7,7 +7,7 @@ import { retrying, taskOf } from "../../durable/stubs.ts";
 import type { Redaction } from "../../harness/config.ts";
 import { redactText } from "../../harness/redact.ts";
 import type { Env } from "../../harness/run-context.ts";
-import type { App } from "../../http/api.ts";
+import type { App, Requester } from "../../http/api.ts";
 import { route } from "../../http/api.ts";
 import { userIdSchema } from "../../http/auth.ts";
 import { readBytes } from "../../http/body.ts";
@@ -36,24 +36,29 @@ export interface Reception {
   origin: string;
 }
 
-/** A thread is one task, unless another user comes to write in it. */
+/** A thread is one task, unless another user comes to write in it, or another `agent` must take the place of its own. */
 export function identityOf(
   name: string,
   { thread, user }: Pick<ChannelEvent, "thread" | "user">,
+  agent = "",
 ): { taskId: string; user: string } {
   const verified = userIdSchema.safeParse(user).data;
   const key = JSON.stringify([name, thread, verified]);
-  return { taskId: digest(`channel ${key}`), user: verified ?? VISITOR + digest(`visitor ${key}`) };
+  return {
+    taskId: digest(`channel ${key}${agent}`),
+    user: verified ?? VISITOR + digest(`visitor ${key}`),
+  };
 }
 
 /** Stores an event, or throws the reason why it could not. `known` is a thread that the event has named by a token. */
 export async function receive(
   event: ChannelEvent,
-  { channel, env, deployment, origin }: Reception,
+  reception: Reception,
   known?: { taskId: string; user: string; repliesTo: number },
+  { taskId, user } = known ?? identityOf(reception.channel.name, event),
 ): Promise<void> {
+  const { channel, env, deployment, origin } = reception;
   const { pinned, config } = await deployment.current(env);
-  const { taskId, user } = known ?? identityOf(channel.name, event);
   const caller = senderOf(user, event, config);
   const { isDesk, maxTextLength } = channel.type;
   const arrival = {
@@ -68,12 +73,15 @@ export async function receive(
 
   if (event.type === "message") {
     // A blocked user's message is dropped. A refusal would only have their platform send it again.
-    if (await deployment.refuse(caller, env)) return;
+    if (await isBlocked({ env, deployment, caller }, event.contact)) return;
     await requireUserRate({ env, deployment, caller }, taskId);
     await requireRoomForVisitor({ env, deployment, caller }, taskId, arrival);
   }
   // A conversation that has been staff's from its start is none of Troika's.
-  const mayBegin = event.type === "message" && (event.status ?? "agent") === "agent" && !known;
+  const mayBegin =
+    (event.type === "message" || event.type === "reply") &&
+    (event.status ?? "agent") === "agent" &&
+    !known;
   const start = mayBegin && {
     id: taskId,
     agent: channel.agent,
@@ -86,9 +94,24 @@ export async function receive(
       ? taskOf(env, taskId).performOrBegin("takeArrival", caller, taking, start)
       : taskOf(env, taskId).perform("takeArrival", caller, taking),
   );
-  if (!isRefusal(result)) return unlessRefused(result.refused);
+  if (!isRefusal(result)) {
+    if (!result.isRetired) return unlessRefused(result.refused);
+    return receive(event, reception, undefined, identityOf(channel.name, event, channel.agent));
+  }
   if (result.status !== 404) throw new Refused(result);
   if (mayBegin || known) reject("unavailable", "The thread's task is being deleted. Try again.");
+  // A visitor may sign in while staff have their conversation, which is then still the visitor's task.
+  if (event.user) await receive({ ...event, user: undefined }, reception);
+}
+
+/** Each mail begins a thread with a visitor of its own, so staff can also block the address or number that is written from. */
+export async function isBlocked(
+  { env, deployment, caller }: Requester,
+  contact?: string,
+): Promise<boolean> {
+  const ids = [caller.id, ...(contact && caller.id.startsWith(VISITOR) ? [contact] : [])];
+  const refusals = await Promise.all(ids.map((id) => deployment.refuse({ ...caller, id }, env)));
+  return refusals.some(Boolean);
 }
 
 function senderOf(id: string, event: ChannelEvent, { visitors }: Config): Caller {

@@ -27,6 +27,9 @@ import { split } from "./wording.ts";
 /** By this try some minutes have passed, so staff are told, though the tries go on. */
 const TRIES_BEFORE_ALERT = 10;
 
+/** Anybody can have one sent to any address, so they must not use up what that address may be sent. */
+const CONFIRMATIONS_PER_DAY = 3;
+
 export const channelSink: Sink<Parcel> = {
   isOrdered: true,
   attempts: LIMITS.deliveryAttempts,
@@ -60,8 +63,14 @@ export const channelSink: Sink<Parcel> = {
       part.type === "message" &&
       part.author === "agent" &&
       type.dailyLimit?.(address, context.settings);
-    if (limit)
-      await takeAllowance(limit, `${taskKeyOf(journal.state)} ${parcel.kind} ${parcel.seq}`, host);
+    const message = `${taskKeyOf(journal.state)} ${parcel.kind} ${parcel.seq}`;
+    if (limit && parcel.kind === "confirmation")
+      await takeAllowance(
+        { key: `confirmation ${limit.key}`, most: CONFIRMATIONS_PER_DAY },
+        message,
+        host,
+      );
+    if (limit) await takeAllowance(limit, message, host);
     await type.deliver(part, address, context).catch((thrown: unknown) => {
       const failure = thrown instanceof Error ? thrown : new Error(String(thrown));
       throw Object.assign(failure, {
@@ -75,7 +84,8 @@ export const channelSink: Sink<Parcel> = {
     if (kind === "confirmation") return;
     if (!failure) {
       const known = journal.state.shared.undelivered?.[of];
-      if (known && !known.isFinal) journal.append({ type: "message.delivered", of });
+      if (known ? !known.isFinal : kind === "approval")
+        journal.append({ type: "message.delivered", of });
     } else if (failure.givesUp || failure.attempts === TRIES_BEFORE_ALERT) {
       journal.append({
         type: "message.undelivered",

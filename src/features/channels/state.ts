@@ -1,5 +1,7 @@
+import type { Message } from "../../conversation/message.ts";
 import { isStaffReply } from "../../conversation/message.ts";
 import type { SharedState } from "../../harness/run-context.ts";
+import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { askInTurn } from "../../task/commands/answer.ts";
 import type { Timeline } from "../../task/journal/timeline.ts";
@@ -16,8 +18,12 @@ export interface Thread extends Destination {
   statusSeq?: number;
   /** The user has had no word since they last wrote, or since the agent went on. */
   isOwedWord?: boolean;
-  /** The approval that was last put to the user. */
+  /** The approval that was last put to the user, and when the platform took it. */
   approvalId?: string;
+  approvalSentAt?: number;
+  /** The latest of the user's messages, by the platform's clock. */
+  lastWritten?: Message["written"];
+  isVerified?: boolean;
   /** The `seq` at which the task last came to wait with something new to say: an approval, or else a notice. */
   prompt?: { seq: number; approvalId?: string };
   /** The turn in which a guard last replied, which says all that there is to say of its failure. */
@@ -55,6 +61,11 @@ export function foldChannels(event: Event, task: Timeline): void {
   foldAlerts(event, shared);
   if (event.type === "task.forked") shared.thread = undefined;
   if (!shared.thread) return;
+  if (event.type === "channel.verified") {
+    shared.thread.isVerified = true;
+    // Moving `userSince` keeps words that anybody could have sent from grounding a call.
+    Object.assign(task.state, { claims: event.claims, userSince: event.seq });
+  }
   foldPrompt(shared.thread, event, task);
   if (shared.thread.isDesk) foldStatus(shared.thread, event);
 }
@@ -83,16 +94,20 @@ function foldPrompt(thread: Thread, event: Event, { state, tree }: Timeline): vo
     else if (state.current?.stillSince || message.author === "staff") thread.isOwedWord = false;
     if (message.isRefusal) thread.refusedTurn = event.turn;
   }
+  if (event.type === "message.delivered" && event.of === seqOfAsk(thread.approvalId ?? ""))
+    thread.approvalSentAt = event.at;
   if (event.type !== "status.changed" || event.status !== "waiting" || state.isHeld) return;
   const ask = askInTurn({ tree, now: () => event.at })?.ask;
   const approvalId = ask?.kind === "approval" && ask.id !== thread.approvalId ? ask.id : undefined;
   if (!approvalId && !thread.isOwedWord) return;
   thread.prompt = { seq: event.seq, approvalId };
-  thread.approvalId = approvalId ?? thread.approvalId;
+  if (approvalId) Object.assign(thread, { approvalId, approvalSentAt: undefined });
   thread.isOwedWord = false;
 }
 
 function foldStatus(thread: Thread, event: Event): void {
+  const written = event.message?.written;
+  if (written && written.at > (thread.lastWritten?.at ?? 0)) thread.lastWritten = written;
   if (event.type === "channel.status") {
     Object.assign(thread, {
       status: event.status,

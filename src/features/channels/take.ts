@@ -13,7 +13,9 @@ import { noteTaken, recognise } from "../../task/commands/idempotency.ts";
 import type { Sending } from "../../task/commands/send.ts";
 import { addMessage } from "../../task/commands/send.ts";
 import { staffSpeaker } from "../../task/commands/speaker.ts";
+import { queueAgain } from "../../task/intake.ts";
 import type { Journal } from "../../task/journal/journal.ts";
+import type { Input } from "../../task/journal/state.ts";
 import { required } from "../../util/assert.ts";
 import { canonical } from "../../util/json.ts";
 import { digest, paragraphs } from "../../util/text.ts";
@@ -43,15 +45,18 @@ export interface Taking {
 
 /**
  * Takes one event, unless it has come before. Once something has been appended a command cannot refuse, so
- * a message that the task cannot take is reported as `refused`.
+ * a message that the task cannot take is reported as `refused`. A task `isRetired` once its agent has left the config.
  */
 export function takeArrival(
   journal: Journal,
   caller: Caller,
   { arrival, destination, config }: Taking,
-): Refusal | { refused?: Refusal } {
+): Refusal | { refused?: Refusal; isRetired?: true } {
   const idempotency = arrival.type === "status" ? undefined : idempotencyKeyOf(arrival.id);
   if (recognise(journal, caller, idempotency) !== "new") return {};
+  const { agents, graphs } = journal.compile(config);
+  const { agent, isHeld } = journal.state;
+  if (!(agents[agent] ?? graphs[agent]) && !journal.tree && !isHeld) return { isRetired: true };
   const thread = address(
     journal,
     { ...destination, contact: arrival.contact, address: journal.values.keep(arrival.address) },
@@ -100,9 +105,14 @@ function takeMessage(
   arrival: Extract<Arrival, { type: "message" }>,
   config: Pinned,
 ): Refusal | undefined {
-  const { text, original, repliesTo = approvalSeenBy(arrival, journal) } = arrival;
+  const { text, original, sentAt, status, repliesTo = approvalSeenBy(arrival, journal) } = arrival;
   const { input, files } = fitting(text, arrival.files, journal);
-  const marks = { original: original === undefined ? undefined : journal.values.keep(original) };
+  const marks = {
+    original: original === undefined ? undefined : journal.values.keep(original),
+    written: sentAt === undefined ? undefined : { at: sentAt, status },
+  };
+  if (arrival.isVerified && !journal.state.shared.thread?.isVerified)
+    journal.append({ type: "channel.verified", claims: journal.values.keep(caller.claims) });
   const seq = addMessage(journal, caller, {
     input,
     files,
@@ -130,8 +140,9 @@ function approvalSeenBy({ sentAt = Infinity }: { sentAt?: number }, journal: Jou
   const isBehind = unsentOf(journal).some(
     (parcel) => parcel.seq < seq || (parcel.seq === seq && parcel.attempts > 0),
   );
-  // Some platforms give times in whole seconds.
-  return isBehind || undelivered[seq] || sentAt + 1000 <= ask.openedAt ? 0 : seq;
+  // A platform shows a message a moment before it says that it has taken it.
+  const shownAt = Math.max(ask.openedAt, (thread?.approvalSentAt ?? 0) - 1000);
+  return isBehind || undelivered[seq] || sentAt <= shownAt ? 0 : seq;
 }
 
 function takeFromStaff(
@@ -141,10 +152,15 @@ function takeFromStaff(
 ): void {
   const person = desk.callerFor(arrival);
   if (arrival.type === "reply") desk.noteReply(person, arrival);
+  const { held } = journal.state;
   addWords(journal, arrival, {
     ...staffSpeaker(person),
     note: arrival.type === "note" || undefined,
   });
+  // A reply settles all that is held, but one that comes late has not answered what was written after it.
+  const isLater = ({ messageSeq }: Input): boolean =>
+    (journal.event(messageSeq)?.message?.written?.at ?? 0) > (arrival.sentAt ?? Infinity);
+  if (arrival.type === "reply") queueAgain(journal, held.filter(isLater));
 }
 
 /** Adds words from the channel to the log, on staff's side of the conversation. */

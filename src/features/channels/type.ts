@@ -38,7 +38,13 @@ export type ChannelEvent<Address = Json> = {
   /** What staff know the user by, such as an email address or a phone number. */
   contact?: string;
 } & (
-  | ({ type: "message"; claims?: JsonObject; original?: string } & Words)
+  | ({
+      type: "message";
+      claims?: JsonObject;
+      original?: string;
+      /** It proves who the sender is. What was said in the thread before the first such message may be somebody else's. */
+      isVerified?: boolean;
+    } & Words)
   /** A member of staff has written at the help desk, to the user or to colleagues. */
   | ({ type: "reply" | "note"; by: string; name?: string } & Words)
   | { type: "status"; status: DeskStatus; changedAt: number }

@@ -56,7 +56,7 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
     case "task.takenOver": {
       const { by, name, releaseAfterSeconds } = event;
       shared.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
-      // Moving `toldSeq` keeps a later "yes" from approving what was asked before staff came.
+      // The engine knows no takeover, and reads only `isHeld`. Moving `toldSeq` keeps a later "yes" from approving what was asked before staff came.
       Object.assign(state, { isHeld: true, toldSeq: seq });
       tree?.touchAll(tree.root);
       break;

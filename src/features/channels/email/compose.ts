@@ -1,6 +1,7 @@
 // Makes a mail of a message. It is loaded when the first is sent.
 
-import { Marked } from "marked";
+import MarkdownIt, { type Token } from "markdown-it";
+import { required } from "../../../util/assert.ts";
 import type { ChannelPart } from "../type.ts";
 import type { MailAddress } from "./address.ts";
 import type { MailSettings } from "./index.ts";
@@ -20,19 +21,29 @@ function linkTo(href: string, words: string): string {
 }
 
 /** HTML in a message is shown as text, and an image is only linked to, so that nothing is loaded. */
-const markdown = new Marked({
-  breaks: true,
-  tokenizer: {
-    html: () => undefined,
-    tag: () => undefined,
-    def: () => undefined,
-    del: () => undefined,
-  },
-  renderer: {
-    link: ({ href, text }) => linkTo(href, text),
-    image: ({ href, text }) => linkTo(href, text),
-  },
+const markdown = new MarkdownIt({ breaks: true, linkify: true }).disable([
+  "reference",
+  "strikethrough",
+]);
+markdown.linkify.set({ fuzzyLink: false });
+markdown.core.ruler.push("plain links", ({ tokens }) => {
+  for (const block of tokens) {
+    let link: Token | undefined;
+    for (const token of block.children ?? []) {
+      if (token.type === "link_open") link = token;
+      else if (token.type === "link_close") link = undefined;
+      else if (link) link.content += token.content;
+      token.hidden ||= link !== undefined && token !== link;
+    }
+    block.children &&= block.children.filter(
+      ({ hidden, type }) => !hidden && type !== "link_close",
+    );
+  }
 });
+markdown.renderer.rules.link_open = markdown.renderer.rules.image = (tokens, at) => {
+  const token = required(tokens[at], "the token to render");
+  return linkTo(String(token.attrGet("href") ?? token.attrGet("src")), token.content);
+};
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ").trim();
 
@@ -42,7 +53,7 @@ export function compose(
   { from, name }: MailSettings,
 ): { mail: EmailMessageBuilder; leftOut: number } {
   const text = words || files.map((file) => file.name).join("\n");
-  const html = markdown.parse(text, { async: false });
+  const html = markdown.render(text);
   let room = ROOM_BYTES - Buffer.byteLength(text + html);
   const attachments: EmailAttachment[] = [];
   for (const { name: filename, type, data } of files) {

@@ -18,8 +18,14 @@ const READING = {
   nodeHandlers: { comment: () => undefined },
 };
 
-const words: NonNullable<Options["handlers"]>["strong"] = (node, _parent, state, info) =>
-  state.containerPhrasing(node, info);
+type Writer = NonNullable<NonNullable<Options["handlers"]>["strong"]>;
+
+/** Without `peek`, the library writes a node twice to learn how it begins, so time would double with each level of nesting. */
+const inline = (wrap: (text: string, node: { url: string }) => string): Writer => {
+  const write: Writer = (node, _parent, state, info) =>
+    wrap(state.containerPhrasing(node, info), node);
+  return Object.assign(write, { peek: () => "x" });
+};
 
 /** The result is plain text, as the text part of the same mail would have been. A quote's lines begin with ">". */
 const WRITING: Options = {
@@ -27,21 +33,21 @@ const WRITING: Options = {
   handlers: {
     text: ({ value }) => value,
     break: () => "\n",
-    strong: words,
-    emphasis: words,
-    delete: (node, _parent, state, info) => `~~${state.containerPhrasing(node, info)}~~`,
+    strong: inline((text) => text),
+    emphasis: inline((text) => text),
+    delete: inline((text) => `~~${text}~~`),
+    link: inline((text, { url }) =>
+      text && /^https?:/.test(url) && !url.includes(text) ? `${text} <${url}>` : text,
+    ),
     thematicBreak: () => "_".repeat(32),
-    link(node, _parent, state, info) {
-      const text = state.containerPhrasing(node, info);
-      return text && /^https?:/.test(node.url) && !node.url.includes(text)
-        ? `${text} <${node.url}>`
-        : text;
-    },
   },
 };
 
 export function textOfHtml(html: string): string {
-  const withoutImages = html.replace(/\bdata:[^"')\s]+/g, "");
+  // A long run of white space says nothing, and the library's time grows with its square.
+  const withoutImages = html
+    .replace(/\bdata:[\w/+.-]{1,60};base64,[\w+/=]*/g, "")
+    .replace(/\s{100,}/g, "\n");
   if (withoutImages.length > 2 * LIMITS.requestBytes)
     throw new RangeError("its HTML is over 2 MiB");
   // HTML cannot show the space with which the mark of a signature ends.

@@ -2,12 +2,12 @@
 
 import PostalMime, { type Attachment, type Email } from "postal-mime";
 import { LIMITS } from "../../../util/limits.ts";
-import { digest } from "../../../util/text.ts";
+import { digest, paragraphs } from "../../../util/text.ts";
 import type { ChannelFile, ReceivedFile } from "../type.ts";
 import { textOfHtml } from "./html.ts";
-import { ownWords } from "./quotes.ts";
+import { type OwnWords, ownWords } from "./quotes.ts";
 
-export interface Mail {
+export interface Mail extends OwnWords {
   from: string;
   /** The addresses in its headers, which have the token if the mail was forwarded to the Worker. */
   recipients: string[];
@@ -16,14 +16,14 @@ export interface Mail {
   id: string;
   /** The ids of the thread's mails, ending with its own. */
   references: string[];
-  /** What its sender wrote, and the same with its quotes and its signature. */
-  words: string;
+  /** All of its text, with its quotes and its signature. */
   whole: string;
   files: ReceivedFile[];
   isAutomatic: boolean;
 }
 
-export async function readMail(raw: ReadableStream<Uint8Array>): Promise<Mail> {
+/** `ours` are the addresses and names that the channels send from. */
+export async function readMail(raw: ReadableStream<Uint8Array>, ours: string[]): Promise<Mail> {
   const mail = await PostalMime.parse(raw, { rfc822Attachments: false });
   const { messageId = "", subject = "", date = "", attachments } = mail;
   const from = mail.from?.address?.toLowerCase() ?? "";
@@ -48,12 +48,23 @@ export async function readMail(raw: ReadableStream<Uint8Array>): Promise<Mail> {
       ]),
     ),
     references: [...(mail.references ?? mail.inReplyTo ?? "").split(/\s+/), messageId],
-    words: ownWords(whole, { subject, name: mail.from?.name ?? "", hasFiles: files.length > 0 }),
-    whole,
+    ...ownWords(whole, {
+      subject,
+      names: [mail.from?.name ?? "", ...from.split("@", 1)],
+      hasFiles: files.length > 0,
+      repliesTo: mail.inReplyTo || REPLY.test(subject) ? ours : [],
+    }),
+    // A small picture may be a screenshot after all, so staff can see that there was one.
+    whole: paragraphs(
+      whole,
+      ...attachments.filter(isDecoration).map((each) => `[${fileOf(each).name} was left out.]`),
+    ),
     files,
     isAutomatic: isAutomatic(mail, from),
   };
 }
+
+const REPLY = /^\s*(re|aw|sv|回复|回覆|答复)\s*[:：]/i;
 
 /** Each header says that no person wrote the mail, if its value matches. `List-Id` is not here, since a Google Group adds it to customers' mail. */
 const AUTOMATIC: Record<string, RegExp> = {

@@ -8,20 +8,24 @@ import { redactText } from "../../../harness/redact.ts";
 import type { Env } from "../../../harness/run-context.ts";
 import { ADMIN } from "../../../http/auth.ts";
 import { Refused, unlessRefused } from "../../../http/errors.ts";
+import { requireRoomForVisitor } from "../../../http/visitor-storage.ts";
+import type { Caller } from "../../../task/access.ts";
 import { isRefusal } from "../../../task/access.ts";
+import { isConfirmation } from "../../../task/commands/confirmation.ts";
 import { required } from "../../../util/assert.ts";
 import { messageOf } from "../../../util/json.ts";
 import { lazy } from "../../../util/lazy.ts";
 import { LIMITS } from "../../../util/limits.ts";
-import { clip, paragraphs } from "../../../util/text.ts";
+import { clip, digest, paragraphs } from "../../../util/text.ts";
 import { HOUR_MS } from "../../../util/time.ts";
 import type { OpenChannel } from "../config.ts";
 import { openChannel, outsideOf } from "../config.ts";
 import type { Reception } from "../receive.ts";
-import { checked, receive } from "../receive.ts";
+import { checked, isBlocked, receive } from "../receive.ts";
 import { taskIdOfToken } from "../token.ts";
 import type { MailAddress } from "./address.ts";
 import { isAddress, mailboxOf, referencesWithin, tagOf } from "./address.ts";
+import type { MailSettings } from "./index.ts";
 import type { Mail } from "./parse.ts";
 import type { MailThread } from "./thread.ts";
 
@@ -46,10 +50,18 @@ export async function receiveMail(
     (mailboxes.length === 1 ? mailboxes[0] : undefined);
   if (!addressed) return message.setReject("This address takes no mail.");
   const mail = await (await loadParser())
-    .readMail(message.raw)
+    .readMail(
+      message.raw,
+      mailboxes.flatMap(({ names }) => names),
+    )
     .catch((thrown: unknown) => messageOf(thrown));
   if (typeof mail === "string") return message.setReject(`This mail could not be read: ${mail}.`);
-  if (mail.isAutomatic || mailboxes.some(({ from }) => from === mailboxOf(mail.from))) return;
+  if (mail.isAutomatic || mailboxes.some(({ from }) => from === mailboxOf(mail.from))) {
+    const why = mail.isAutomatic ? "It is automatic." : "It is from a channel's own address.";
+    return console.log(
+      JSON.stringify({ event: "mail.dropped", channel: addressed.channel.name, why }),
+    );
+  }
   if (!isAddress(mail.from))
     return message.setReject("This mail has no From address that can be answered.");
 
@@ -69,13 +81,18 @@ function mailChannelsOf(
   config: Config,
   env: Env,
   deployment: Deployment,
-): { from: string; channel: OpenChannel }[] {
+): { from: string; names: string[]; channel: OpenChannel }[] {
   return Object.entries(config.channels)
     .filter(([, { type }]) => type === "email")
     .map(([name]) => {
       const opened = openChannel(name, config, outsideOf(env, deployment));
       if (!opened.ok) throw new Error(opened.message);
-      return { from: mailboxOf(String(opened.value.context.settings.from)), channel: opened.value };
+      const { from, name: shown } = opened.value.context.settings as MailSettings;
+      return {
+        from: mailboxOf(from),
+        names: shown ? [from, shown] : [from],
+        channel: opened.value,
+      };
     });
 }
 
@@ -85,24 +102,13 @@ async function take(
   reception: Reception,
   config: Config,
 ): Promise<void> {
-  const { env } = reception;
-  const { id, from, words, whole, files } = mail;
-
+  const { id, from, whole, files } = mail;
   const isVerified = thread?.address?.to === from;
   // A mail that is not verified begins a task, or leaves a note, so each address may send only so many.
-  if (!isVerified) await requireHourlyRate(from, config, env);
+  if (!isVerified) await requireHourlyRate(mailboxOf(from), config, reception.env);
+  if (thread && !isVerified) return takeAsNote(mail, thread, reception, config);
 
-  if (thread && !isVerified) {
-    const lead =
-      thread.contact === from
-        ? `A reply by mail from ${from}:`
-        : `A mail from ${from}, which is not this conversation's address:`;
-    const note = { id, ...checked({ text: paragraphs(lead, words), files }, config.redactInput) };
-    return unlessRefused(
-      await retrying(() => taskOf(env, thread.taskId).perform("takeMailAsNote", ADMIN, note)),
-    );
-  }
-
+  const words = wordsOf(mail, thread?.address, config);
   const subject = clip(
     redactText(mail.subject.trim(), [], config.redactInput),
     LONGEST_SUBJECT_BYTES,
@@ -116,16 +122,75 @@ async function take(
       ...(thread?.address?.references.slice(0, 1) ?? []),
       ...mail.references,
     ]),
+    closing: mail.closing ? digest(mail.closing.text) : thread?.address?.closing,
   };
   const text =
-    (thread ? words : paragraphs(subject, words)) ||
+    (isSameSubject(subject, thread?.address) ? words : paragraphs(subject, words)) ||
     (files.length > 0 ? "" : "(The mail is empty.)");
   const claims = { email: from, emailVerified: isVerified };
   const original = whole === words ? undefined : whole;
   await receive(
-    { type: "message", thread: id, id, address, contact: from, text, original, files, claims },
+    {
+      type: "message",
+      thread: id,
+      id,
+      address,
+      contact: from,
+      text,
+      original,
+      files,
+      claims,
+      isVerified,
+    },
     reception,
     thread,
+  );
+}
+
+/**
+ * A closing is a signature if the sender has used it before. One that only has the mark of a signature is cut too,
+ * but not from a "yes", of which it may be a condition.
+ */
+function wordsOf(
+  { words, closing }: Mail,
+  last: MailAddress | undefined,
+  { confirmWords }: Config,
+): string {
+  if (!closing || digest(closing.text) === last?.closing) return words;
+  return closing.isMarked && !isConfirmation(words, confirmWords)
+    ? words
+    : paragraphs(words, closing.text);
+}
+
+/** Mail programs and gateways add "Re:" and tags such as "[External]". Any other change is the customer's words. */
+function isSameSubject(subject: string, last: MailAddress | undefined): boolean {
+  const bare = (text: string): string =>
+    text.replace(/^(\s*(\[[^\]]*\]|\p{L}{1,4} ?[:：]))+/u, "").replace(/[^\p{L}\p{N}]/gu, "");
+  return last !== undefined && bare(last.subject).includes(bare(subject));
+}
+
+/** Whoever has the token can send these from any address, so they are limited as the thread's own user is. */
+async function takeAsNote(
+  mail: Mail,
+  thread: MailThread,
+  { env, deployment }: Reception,
+  config: Config,
+): Promise<void> {
+  const { id, from, words, closing, files } = mail;
+  const caller: Caller = { id: thread.user, role: "user", permissions: [], claims: {} };
+  if (await isBlocked({ env, deployment, caller }, from)) return;
+  await requireHourlyRate(thread.taskId, config, env);
+  const lead =
+    thread.contact === from
+      ? `A reply by mail from ${from}:`
+      : `A mail from ${from}, which is not this conversation's address:`;
+  const note = {
+    id,
+    ...checked({ text: paragraphs(lead, words, closing?.text), files }, config.redactInput),
+  };
+  await requireRoomForVisitor({ env, deployment, caller }, thread.taskId, note);
+  unlessRefused(
+    await retrying(() => taskOf(env, thread.taskId).perform("takeMailAsNote", ADMIN, note)),
   );
 }
 
@@ -145,10 +210,9 @@ async function threadNamedIn(addresses: string[], env: Env): Promise<MailThread 
   return undefined;
 }
 
-async function requireHourlyRate(from: string, { visitors }: Config, env: Env): Promise<void> {
-  const mailbox = mailboxOf(from);
+async function requireHourlyRate(key: string, { visitors }: Config, env: Env): Promise<void> {
   const { perHour } = required(visitors, "visitors, which an email channel needs");
   unlessRefused(
-    await retrying(() => gateOf(env, gateForAddress(mailbox)).admit(mailbox, perHour, HOUR_MS)),
+    await retrying(() => gateOf(env, gateForAddress(key)).admit(key, perHour, HOUR_MS)),
   );
 }
