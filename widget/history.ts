@@ -51,6 +51,10 @@ export class History {
     return (this.tasks ?? []).filter(({ id }) => id !== open);
   }
 
+  forget(chat: string): void {
+    this.tasks = this.tasks?.filter(({ id }) => id !== chat);
+  }
+
   async refresh(): Promise<void> {
     const reading = ++this.#readings;
     const listed = await this.#client.request<{ tasks: Summary[] }>(this.#path);

@@ -31,7 +31,7 @@ const ENGLISH = {
   sources: "Sources",
   helpful: "This helped",
   unhelpful: "This did not help",
-  comment: "What was wrong? This is optional.",
+  comment: "What was wrong? (optional)",
   thanks: "Thank you for telling us.",
   yes: "Yes",
   no: "No",

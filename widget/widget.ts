@@ -3,7 +3,7 @@ import { Chat } from "./chat.ts";
 import { finishClaim } from "./claim.ts";
 import { Client, type Identity } from "./client.ts";
 import { Draft, type Written } from "./draft.ts";
-import { History } from "./history.ts";
+import { History, seqOfLastMessage } from "./history.ts";
 import { News } from "./news.ts";
 import { Outbox } from "./outbox.ts";
 import { PageTools } from "./page-tools.ts";
@@ -33,6 +33,8 @@ export class Widget {
   #isOpen = false;
   /** Why the last thing that the customer did came to nothing. */
   #refusal: Problem | undefined;
+  /** Set while the agent is not one that this customer may start. */
+  #unwelcome: Problem | undefined;
 
   constructor(settings: Settings, saved: Saved, identity: Identity, onChange: () => void) {
     const { signal } = this.#leaving;
@@ -68,6 +70,7 @@ export class Widget {
   }
 
   get problem(): Problem | undefined {
+    if (this.#unwelcome) return this.#unwelcome;
     // A message that is waiting says so itself.
     return this.#refusal ?? (this.outbox.problem ? undefined : this.#client.problem);
   }
@@ -113,11 +116,14 @@ export class Widget {
 
   markSeen(): void {
     const last = this.#unreadHere.at(-1);
-    if (this.chat && last) this.saved.set(`seen ${this.chat.id}`, last);
+    if (this.chat && last) this.#noteSeen(this.chat.id, last);
   }
 
   /** Opens an earlier chat or, with none, a new one. */
   show(chat: string | undefined): void {
+    const listed = this.history.tasks?.find(({ id }) => id === chat);
+    // What was said in it, on this device or another, is about to be seen, and so is no news.
+    if (listed) this.#noteSeen(listed.id, seqOfLastMessage(listed));
     this.#refusal = undefined;
     this.saved.set("hasEnded", undefined);
     this.saved.set("chat", chat);
@@ -162,11 +168,14 @@ export class Widget {
     this.#probe.reset();
     const agent = listed.value.agents.find(({ name }) => name === this.settings.agent);
     this.takesFiles = Boolean(agent?.files);
-    if (!agent) {
-      report(`This customer may not start "${this.settings.agent}".`);
-      this.#refusal = this.saved.get("visitor") ? "signIn" : "blocked";
-    }
+    const remedy = this.saved.get("visitor") ? "signIn" : "blocked";
+    this.#unwelcome = agent ? undefined : remedy;
+    if (!agent) report(`This customer may not start "${this.settings.agent}".`);
     this.#onChange();
+  }
+
+  #noteSeen(chat: string, seq: number): void {
+    this.saved.set(`seen ${chat}`, Math.max(seq, this.saved.get(`seen ${chat}`) ?? 0));
   }
 
   #noteAct(id: string): void {
@@ -174,14 +183,14 @@ export class Widget {
   }
 
   #noteBegun(chat: string): void {
-    this.saved.set(`seen ${chat}`, 0);
+    this.#noteSeen(chat, 0);
     if (this.saved.get("chat")) this.history.refresh();
     else this.saved.set("chat", chat);
   }
 
   /** The chat was deleted, or belongs to a visitor whose token has ended. */
   #noteGone(chat: string): void {
-    this.saved.set(`seen ${chat}`, undefined);
+    this.history.forget(chat);
     this.outbox.startOver(chat);
     if (this.saved.get("chat") === chat) {
       this.saved.set("chat", undefined);

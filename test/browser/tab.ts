@@ -24,8 +24,16 @@ function installClock() {
   };
 }
 
-/** Runs in the page. Its user is the window's name, which belongs to one tab and outlasts a reload. */
-function installSignIn(tokenUrl) {
+/** Runs in the page. Firefox gives a driver each failed request as an error too, so the page keeps its own list. */
+function recordFaults() {
+  window.faults = [];
+  addEventListener("error", ({ message }) => window.faults.push(message));
+  addEventListener("unhandledrejection", ({ reason }) => window.faults.push(String(reason)));
+}
+
+/** Runs in the page. Its user is the window's name, which belongs to one tab. */
+function installSignIn(tokenUrl, user) {
+  window.name = user;
   window.troikaSettings = {
     async getToken() {
       if (window.name === "broken") throw new Error("The session store is down.");
@@ -86,7 +94,7 @@ export const test = base.extend({
   async shop({ running: { browser }, admin, world }, use) {
     const context = await (browser.newContext?.() ?? browser.createBrowserContext());
     const link = await startLink(admin.url);
-    const faults = [];
+    const pages = [];
     const tokenUrl = world.mount(async (request) => {
       const user = new URL(request.url).searchParams.get("user");
       if (user === "expired") return new Response("<h1>Please sign in</h1>", { status: 401 });
@@ -95,19 +103,16 @@ export const test = base.extend({
 
     /** With a `user`, even an empty one, the page has a `getToken`. */
     async function visit({ user, style = "" } = {}) {
-      const signIn = user === undefined ? "" : `(${installSignIn})("${tokenUrl}")`;
+      const signIn = user === undefined ? "" : `(${installSignIn})("${tokenUrl}", "${user}")`;
       const html = `<!doctype html><html lang="en"><title>Shop</title><style>${style}</style>
-        <h1>Shop</h1><script>(${installClock})(); ${signIn}</script>
+        <h1>Shop</h1><script>(${recordFaults})(); (${installClock})(); ${signIn}</script>
         <script src="${link.url}/widget.js" data-agent="clerk"></script>`;
       const page = await context.newPage();
-      page.on("pageerror", (thrown) => faults.push(thrown.message));
-      const tab = tabOf(page, link);
-      await tab.become(user ?? "");
+      pages.push(page);
       await page.goto(
         world.mount(() => new Response(html, { headers: { "content-type": "text/html" } })),
       );
-      await tab.become(user ?? "");
-      return tab;
+      return tabOf(page, link);
     }
     async function open(options) {
       const tab = await visit(options);
@@ -117,8 +122,9 @@ export const test = base.extend({
     const visitors = { daily: { tokens: 1e9 }, perHour: 1000 };
     const configure = (config) => admin.configure({ visitors, ...config, cors: [world.origin] });
     await use({ link, visit, open, configure });
+    const faults = await Promise.all(pages.map((page) => page.evaluate(() => window.faults)));
     await context.close();
     link.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(faults.flat(), []);
   },
 });

@@ -133,6 +133,9 @@ test("an enum is a row of buttons, an object is a form, and a confirmation is in
   const courier = world.service("Booked.", { effect: "write", approval: "user" });
   const graphs = { clerk: { ...graph, public: true, visitors: true } };
   await site.configure({ tools: { book_a_courier: courier }, graphs });
+  await site.context.addInitScript(() => {
+    window.troikaSettings = { labels: { boxes: "Parcels" } };
+  });
   const page = await opened(site);
   await say(page, "A courier, please.");
   await page.getByRole("button", { name: "large" }).waitFor();
@@ -141,18 +144,20 @@ test("an enum is a row of buttons, an object is a form, and a confirmation is in
   await press(page, "large");
 
   await page.getByLabel("Post code").fill("N1 9GU");
-  await page.getByLabel("Boxes").fill("2");
+  await page.getByLabel("Parcels").fill("2");
   await page.getByLabel("Pickup day").selectOption("Friday");
   await page.getByLabel("Is fragile").check();
   expect(await accessibilityFaults(page)).toEqual([]);
   await press(page, "Submit");
   await expect
     .poll(conversation(page))
-    .toMatch(/Is fragile\s+Yes.*Book a courier\s+Order ID\s+large/s);
+    .toMatch(/Pickup day\s+Friday\s+Is fragile\s+Yes.*Book a courier\s+Order ID\s+large/s);
   await press(page, "Confirm");
   await expect.poll(conversation(page)).toContain("Booked.");
   const rest = { post_code: "N1 9GU", boxes: 2, day: "Friday", isFragile: true };
   expect(courier.calls.map(({ body }) => body)).toEqual([{ order_id: "large", rest }]);
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 
 test("in the storefront, the agent fills the cart, the chat outlasts a sign-in, and a return has a reason", async ({
@@ -167,7 +172,7 @@ test("in the storefront, the agent fills the cart, the chat outlasts a sign-in, 
   await page.getByText("In your cart: 1 × kettle, 2 × mug, for $55.00").waitFor();
   await expect.poll(conversation(page)).toContain("Your cart has 1 × kettle and 2 × mug");
 
-  await page.getByRole("button", { name: "Sign in as Ann" }).press("Enter");
+  await press(page, "Sign in as Ann");
   await page.getByText("Signed in as ann").waitFor();
   await say(page, "I want to return my order.");
   await page.getByRole("button", { name: "It arrived damaged" }).waitFor();
@@ -181,7 +186,7 @@ test("in the storefront, the agent fills the cart, the chat outlasts a sign-in, 
   await expect
     .poll(conversation(page))
     .toMatch(/2 × mug.*A-1001.*It arrived damaged.*did not work/s);
-  await page.getByRole("button", { name: "Sign out" }).press("Enter");
+  await press(page, "Sign out");
   await expect.poll(conversation(page)).toBe("Hello! How can we help?");
 
   await say(page, "I want to return my order.");

@@ -1,7 +1,7 @@
 // What a customer is told while they have no answer, and how they learn that they have one.
 
 import { expect } from "vitest";
-import { clerk, liveReply, status } from "../support/index.ts";
+import { call, clerk, liveReply, status } from "../support/index.ts";
 import { accessibilityFaults, conversation, member, press, say } from "./browser.ts";
 import { opened, test } from "./site.ts";
 
@@ -63,6 +63,14 @@ test("a blocked customer is told so, and keeps their words", async ({ site, admi
   expect(await page.getByRole("alert").innerText()).toMatch(/contact us another way\.\s*$/);
 });
 
+test("a wait is told in Chinese", async ({ site, world }) => {
+  await site.configure(clerk(world.model([call("hand_off", { reason: "Asked." })]), {}, OPEN));
+  const page = await site.visit('data-lang="zh-CN"');
+  await page.evaluate(() => window.troika.send("转人工"));
+  await expect.poll(conversation(page)).toMatch(/回复会显示在这里。\s+已为您呼叫人工客服/);
+  expect(await conversation(page)()).not.toMatch(/[a-z]/i);
+});
+
 test("a reply in an earlier chat shows beside the launcher and in the list, and the page hears of it", async ({
   site,
   admin,
@@ -108,4 +116,8 @@ test("a reply in an earlier chat shows beside the launcher and in the list, and 
   await page.getByRole("button", { name: /^First.*Sam: About your kettle\. New reply/ }).click();
   await expect.poll(conversation(page)).toContain("About your kettle.");
   await expect.poll(() => page.evaluate(() => window.heard.at(-1))).toBe("unread 0");
+
+  await admin.ok("DELETE", `/v1/tasks/${first.id}`);
+  await page.getByText("Your last chat is no longer available").waitFor();
+  expect(await page.evaluate(() => window.heard.at(-1))).toBe("unread 0");
 });

@@ -36,4 +36,7 @@ test("a hostile style sheet changes nothing, and nor does a new body", async ({ 
   );
   await tab.say("Hi.");
   await expect.poll(tab.text).toContain("Good day.");
+
+  await tab.page.evaluate(() => document.querySelector("troika-chat").toggleAttribute("hidden"));
+  expect(await tab.boxOf(".launcher")).toMatchObject({ width: 0 });
 });

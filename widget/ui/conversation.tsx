@@ -18,9 +18,22 @@ export function Conversation({ widget }: { widget: Widget }): VNode {
   const scroller = useFollowEnd(pending.at(-1)?.id);
   const drafts = [...(chat?.feed.drafts ?? [])];
 
+  /** A button that answers something is about to go, and would leave the focus outside the panel. */
+  function keepFocus({ type, target }: Event): void {
+    const isAnswer =
+      type === "submit" || (target as Element).closest(".pill, .approval [type=button]");
+    if (isAnswer) scroller.current?.focus({ preventScroll: true });
+  }
+
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it.
-    <div class="scroller" ref={scroller} tabIndex={0}>
+    <div
+      class="scroller"
+      ref={scroller}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: A keyboard must be able to scroll it.
+      tabIndex={0}
+      onClickCapture={keepFocus}
+      onSubmitCapture={keepFocus}
+    >
       <div class="log" role="log" aria-label={strings.title}>
         {widget.saved.get("hasEnded") && <p class="notice">{strings.ended}</p>}
         {strings.greeting && <div class="bubble">{strings.greeting}</div>}

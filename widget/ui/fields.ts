@@ -37,6 +37,12 @@ function fieldOf(name: string, schema: Json, isRequired: boolean): Field | undef
   return type && { name, type, isRequired, choices, schema };
 }
 
+/** The titles that a form gives its fields, by their names. */
+export const titlesIn = (schema: Json | undefined): [string, string][] =>
+  (fieldsIn(schema) ?? []).flatMap(({ name, schema: { title } }) =>
+    typeof title === "string" ? [[name, title] as [string, string]] : [],
+  );
+
 /** What a form's entry stands for. A field that was left empty has no value, and a choice is given by its place. */
 export function valueOfField({ type, choices }: Field, entry: string): Json | undefined {
   if (type === "boolean") return entry !== "";

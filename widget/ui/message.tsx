@@ -9,6 +9,7 @@ import type { Settings } from "../settings.ts";
 import type { Unsent } from "../storage/saved.ts";
 import type { Widget } from "../widget.ts";
 import { CardView, valueInWords } from "./card.tsx";
+import { titlesIn } from "./fields.ts";
 import { Markdown } from "./markdown.tsx";
 import { SavedFileView } from "./saved-file.tsx";
 import { Thumbs } from "./thumbs.tsx";
@@ -42,7 +43,7 @@ export function MessageView({ message, chat, widget, beginsGroup, isLast }: Prop
       {content && !isOwn && <Markdown text={cited.text} />}
       {content && isOwn && (
         <div class="bubble" dir="auto">
-          {ownWordsOf(message, settings)}
+          {ownWordsOf(message, chat, settings)}
         </div>
       )}
       {sources && <Sources sources={cited.sources} label={settings.strings.sources} />}
@@ -53,13 +54,13 @@ export function MessageView({ message, chat, widget, beginsGroup, isLast }: Prop
 }
 
 /** The answer to a form is logged as JSON, which the customer never typed. */
-function ownWordsOf(
-  { content, clientMessageId }: ShownMessage,
-  settings: Settings,
-): ComponentChildren {
-  const parsed = clientMessageId ? undefined : parseJson(content);
+function ownWordsOf(message: ShownMessage, chat: Chat, settings: Settings): ComponentChildren {
+  const parsed = message.clientMessageId ? undefined : parseJson(message.content);
   const isAnswer = parsed?.ok && (isObject(parsed.value) || typeof parsed.value === "boolean");
-  return isAnswer ? valueInWords(parsed.value, settings) : content;
+  if (!isAnswer) return message.content;
+  const titles = [...chat.feed.asks.values()].flatMap(({ ask }) => titlesIn(ask.schema));
+  const labels = { ...settings.labels, ...Object.fromEntries(titles) };
+  return valueInWords(parsed.value, { ...settings, labels });
 }
 
 interface PendingProps {
