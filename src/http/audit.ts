@@ -8,7 +8,7 @@ import type { ApiRequest } from "./api.ts";
 export function addToAudit(
   { env, caller }: ApiRequest,
   action: string,
-  details: Record<string, string | undefined>,
+  details: Record<string, string | string[] | undefined>,
 ): Promise<number> {
   const done = { action, by: caller.id, actedBy: caller.actedBy, ...details };
   return retrying(() => tenantOf(env).auditNow(done));

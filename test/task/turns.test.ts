@@ -118,6 +118,22 @@ test("pause lets a call finish and starts no more until resume", async ({ rig })
   expect(find.calls).toHaveLength(1);
 });
 
+test("a call that ends during a pause took only its own time", async ({ rig }) => {
+  const main = rig.model([call("find"), "Found."]);
+  const find = rig.service(() => rig.clock.sleep(5000).then(() => "it"));
+  const task = await rig.configure(clerk(main, { find })).start("clerk");
+  const timeOfCall = async () =>
+    (await task.query("trace", {})).turns[0].children[0].children.find(
+      ({ kind }) => kind === "tool",
+    ).durationMs;
+  await rig.clock.advance(1000);
+  await task.change("pause");
+  await rig.clock.advance(60_000);
+  expect(await timeOfCall()).toBe(5000);
+  await task.change("resume");
+  expect(await timeOfCall()).toBe(5000);
+});
+
 test("a paused task can be cancelled", async ({ rig }) => {
   const task = await rig.configure(clerk(rig.model([never]))).start("clerk");
   await task.change("pause");

@@ -17,6 +17,9 @@ const RESTRICTING = [
 ] as const;
 
 /** The routes that are about one user, and the audit log. */
+/** An audit entry names this many of the tasks that an erasure has left. */
+const AUDITED_TASKS = 10;
+
 export function userRoutes(app: App): void {
   route(app, {
     on: "GET /v1/users/{id}",
@@ -78,6 +81,10 @@ export function userRoutes(app: App): void {
       const deleted = await deleteTasksOf(id, request);
       // This comes last, since a task could add to the memory until it was deleted or cancelled.
       for (const feature of request.deployment.features) await feature.eraseUser?.(env, id);
+      // The log already says "erased", which must not be its last word while conversations stay.
+      const unsettled = deleted.unsettled.slice(0, AUDITED_TASKS);
+      if (unsettled.length > 0)
+        await addToAudit(request, "user.erasureUnfinished", { user: id, unsettled });
       return deleted;
     },
   });

@@ -1,6 +1,7 @@
 import type { Event } from "../../run/events.ts";
 import { firstOf } from "../../run/feature.ts";
 import { required } from "../../util/assert.ts";
+import { canonical } from "../../util/json.ts";
 import { digest } from "../../util/text.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { askOf } from "../journal/reader.ts";
@@ -13,7 +14,7 @@ export interface Action {
   by: string | null;
   taskId?: string;
   user?: string;
-  [detail: string]: string | string[] | null | undefined;
+  [detail: string]: string | string[] | boolean | null | undefined;
 }
 
 /** `key` orders the entries of one moment, and makes a second delivery change nothing. */
@@ -54,8 +55,11 @@ export function auditEntryAt(seq: number, journal: JournalReader): AuditEntry {
     actedBy: event.actedBy,
   };
   if (event.type === "ask.answered") {
-    const { kind, tool } = askOf(event.askId, journal) ?? {};
+    const { kind, tool, args } = askOf(event.askId, journal) ?? {};
     Object.assign(done, { decision: event.decision, kind, tool });
+    const { decision, value } = event;
+    if (decision === "approve" && value !== undefined && canonical(value) !== canonical(args))
+      Object.assign(done, { isEdited: true });
   }
   return auditEntryOf(done, event, journal);
 }

@@ -25,6 +25,8 @@ export interface TracedRun {
   durationMs: number;
   status: "open" | "done" | "stopped" | "failed" | "cancelled";
   reason?: Reason;
+  /** Its call came back during a pause. Its time ends there, though the run ends only once the task resumes. */
+  hasReturned?: true;
   /** Large values are cut short. The events have them whole. */
   input?: Json;
   output?: Json;
@@ -84,9 +86,12 @@ export function traceEvents(
   let continuedByTask: TracedRun["continued"];
 
   let config = journal.config;
+  let isPaused = false;
 
   for (const event of events) {
     const { path = ROOT, seq } = event;
+    if (event.type === "task.paused" || event.type === "task.resumed")
+      isPaused = event.type === "task.paused";
     if (event.type === "turn.started" || event.type === "task.forked")
       config = journal.configAt(event.configVersion);
     // A fork's runs go on long after they began in the original, and that time was not theirs.
@@ -115,11 +120,12 @@ export function traceEvents(
       if (seq > after) bytes += sizeOf(event.input);
     }
     noteAttempt(run, event);
+    noteReturn(run, event, isPaused, journal);
     noteContinuing(run, event, journal);
     if (path === ROOT) continuedByTask = run.continued;
     if (event.type !== "run.ended") continue;
     const { status, reason, output } = event;
-    const durationMs = event.at - Date.parse(run.startedAt);
+    const durationMs = run.hasReturned ? run.durationMs : event.at - Date.parse(run.startedAt);
     Object.assign(run, { status, reason, endSeq: seq, durationMs });
     refs.output = output;
     open.delete(path);
@@ -144,6 +150,16 @@ function noteAttempt({ attempts }: TracedRun, event: Event): void {
   }
   const [attempt, error] = [attempts.at(-1), errorIn(event)];
   if (attempt && error) attempt.error = clip(error, LIMITS.quoteBytes);
+}
+
+function noteReturn(run: TracedRun, event: Event, isPaused: boolean, journal: JournalReader): void {
+  const startedAt = Date.parse(run.startedAt);
+  if (isPaused && (event.type === "model.finished" || event.type === "tool.returned")) {
+    Object.assign(run, { hasReturned: true, durationMs: event.at - startedAt });
+  } else if (run.hasReturned && ("reserved" in event || event.type === "ask.opened")) {
+    // It has more to do after all.
+    Object.assign(run, { hasReturned: undefined, durationMs: journal.now() - startedAt });
+  }
 }
 
 function errorIn(event: Event): string | undefined {
