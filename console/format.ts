@@ -38,3 +38,6 @@ export const plural = (amount: number, noun: string): string =>
 
 /** A visitor's id is long and random, and its beginning tells them apart well enough. */
 export const userName = (id: string): string => id.replace(/^visitor:(\w{4}).*/, "Visitor $1");
+
+/** The beginning of the id that `userName` shows as this name. */
+export const idBehind = (name: string): string => name.replace(/^visitor (\w{4})$/i, "visitor:$1");

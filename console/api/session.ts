@@ -24,6 +24,10 @@ export function signOut(): void {
   dropCredential();
 }
 
+/** The key in what somebody has pasted, which may be a whole sign-in link. */
+export const keyIn = (pasted: string): string =>
+  new URLSearchParams(URL.parse(pasted.trim())?.hash.slice(1)).get("key") ?? pasted.trim();
+
 /** Signs in from `#key=…`, and takes the key out of the address. */
 export function takeKeyFromAddress(): void {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");

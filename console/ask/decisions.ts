@@ -2,6 +2,7 @@ import type { Closing } from "../../web/feed.ts";
 import type { ShownAsk } from "../api/shapes.ts";
 import { textOf } from "../format.ts";
 import { blankOf, takesJson } from "../ui/json-input.ts";
+import { changesBetween } from "./changes.ts";
 
 /** One button of an ask. With a `field`, it asks for that before it is sent. */
 export interface Choice {
@@ -54,7 +55,9 @@ export function closingInWords(closing: Closing, ask: ShownAsk | undefined): str
   }
   if (!by) return `Nobody answered for ${subject} in time`;
   const deed = DEEDS[decision] ?? `chose “${decision}” for`;
-  const edited = decision === "approve" && value ? ", with changes" : "";
+  const changes =
+    decision === "approve" && value !== undefined ? changesBetween(ask?.args, value) : [];
+  const edited = changes.length > 0 ? `, with changes (${changes.join("; ")})` : "";
   return `${name ?? by} ${deed} ${subject}${edited}${note ? `: ${note}` : ""}`;
 }
 
@@ -77,7 +80,7 @@ function choicesFor(decision: string, { args, schema }: ShownAsk): Choice[] {
       ];
     }
     case "reject": {
-      const label = "A note for the model, if you like";
+      const label = "Why, if you like. The agent reads this, and may repeat it to the customer";
       const field = { name: "note", label, isJson: false, initial: "", submit: "Reject" } as const;
       return [{ decision, label: "Reject…", field }];
     }

@@ -8,6 +8,8 @@ type Details = Record<string, unknown>;
 
 /** The words for an action's details. Those of any other action are listed as they are. */
 const WORDINGS: Record<string, (details: Details) => string> = {
+  "user.erasureUnfinished": () => "Conversations with an unsettled write are still stored, of",
+  "ask.answered": ({ isEdited, ...rest }) => listed(rest) + (isEdited ? ", with changes" : ""),
   "user.exported": () => "Exported the data of",
   "memory.forgotten": () => "Removed a fact from the memory of",
   "knowledge.changed": ({ base, change, document }) => {
@@ -19,7 +21,7 @@ const WORDINGS: Record<string, (details: Details) => string> = {
 const listed = (details: Details): string => Object.values(details).join(", ");
 
 export function EntryRow({ entry }: { entry: Entry }): VNode {
-  const { at, by, actedBy, action, taskId, user, overrode, ...details } = entry;
+  const { at, by, actedBy, action, taskId, user, overrode, unsettled, ...details } = entry;
   const overridden = [overrode ?? []].flat();
   return (
     <tr>
@@ -44,6 +46,15 @@ export function EntryRow({ entry }: { entry: Entry }): VNode {
           )}
           {typeof taskId === "string" && <a href={link("tasks", taskId)}>{shortId(taskId)}</a>}
         </p>
+        {Array.isArray(unsettled) && (
+          <p class="line">
+            {unsettled.map((id) => (
+              <a key={id} href={link("tasks", id)}>
+                {shortId(id)}
+              </a>
+            ))}
+          </p>
+        )}
         {overridden.length > 0 && (
           <p>
             It overrode live changes to <code>{overridden.join(", ")}</code>

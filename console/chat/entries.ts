@@ -3,7 +3,7 @@ import { MessageLog } from "../../src/conversation/log.ts";
 import { isObject } from "../../src/util/json.ts";
 import type { ShownAsk, ShownEvent, ShownMessage } from "../api/shapes.ts";
 import { closingInWords } from "../ask/decisions.ts";
-import { eventInWords } from "../task/event-words.ts";
+import { eventInWords, whyUndelivered } from "../task/event-words.ts";
 
 export interface ToolUse {
   tool: string;
@@ -24,11 +24,12 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
   const ratings = new Map(
     rated.map(({ messageId, rating, comment }) => [messageId, { rating, comment }]),
   );
+  const undelivered = undeliveredIn(events);
   const messages = log.entries.map(
     ({ seq, message, enteredAt }): Entry => ({
       seq,
       kind: "message",
-      message: { ...message, ...ratings.get(message.id) },
+      message: { ...message, ...ratings.get(message.id), undelivered: undelivered.get(seq) },
       isQueued: enteredAt === undefined,
     }),
   );
@@ -41,6 +42,16 @@ export function entriesOf(events: ShownEvent[]): Entry[] {
     else entries.push(entry);
   }
   return entries;
+}
+
+/** Why each event that has not reached the user has not, by its `seq`. */
+function undeliveredIn(events: ShownEvent[]): Map<number, string> {
+  const reasons = new Map<number, string>();
+  for (const event of events) {
+    if (event.type === "message.undelivered") reasons.set(event.of, whyUndelivered(event));
+    if (event.type === "message.delivered") reasons.delete(event.of);
+  }
+  return reasons;
 }
 
 export const queuedIn = (events: ShownEvent[]): number =>
@@ -56,9 +67,20 @@ function earlierIn([created]: ShownEvent[]): Entry[] {
   });
 }
 
-/** These come with every guarded message or capped call, so only the list of events tells of them. */
+const ROUTINE = [
+  "answer.withheld",
+  "guard.judged",
+  "caps.released",
+  "channel.addressed",
+  "message.delivered",
+  "message.undelivered",
+  "review.finished",
+  "review.failed",
+];
+
+/** These come all the time, or are shown in another way, so only the list of events tells of them. */
 const isRoutine = (event: ShownEvent): boolean =>
-  ["answer.withheld", "guard.judged", "caps.released"].includes(event.type) ||
+  ROUTINE.includes(event.type) ||
   (event.type === "input.entered" && event.cutsFrom !== undefined) ||
   (event.type === "caps.finished" && Boolean(event.caps?.every(({ fits }) => fits)));
 
@@ -69,6 +91,7 @@ function activityIn(events: ShownEvent[]): Entry[] {
   let entries: Entry[] = [];
   const uses = new Map<string, ToolUse>();
   const asks = new Map<string, ShownAsk>();
+  const undelivered = undeliveredIn(events);
   let isCutByTakeover = false;
 
   for (const event of events) {
@@ -78,6 +101,12 @@ function activityIn(events: ShownEvent[]): Entry[] {
     if (cutsFrom !== undefined) entries = entries.filter((entry) => entry.seq < cutsFrom);
     const words = isRoutine(event) ? undefined : eventInWords(event);
     if (words) add("note", words);
+    // A notice or an approval has no message on which to say so.
+    if (undelivered.has(seq) && !event.message)
+      add(
+        "failure",
+        `What the user was to be told here was not delivered. ${undelivered.get(seq)}`,
+      );
 
     switch (event.type) {
       case "tool.started": {

@@ -47,9 +47,7 @@ export function CodeEditor({ text, findings, isReadOnly, onChange, handle }: Pro
   const latest = useRef(onChange);
   latest.current = onChange;
 
-  useLayoutEffect(() => {
-    // In a shadow tree CodeMirror needs no inline styles, which the console's policy forbids.
-    const root = host.current?.attachShadow({ mode: "open" });
+  function stateWith(doc: string, anchor = 0): EditorState {
     const extensions = [
       basicSetup,
       yaml(),
@@ -57,22 +55,29 @@ export function CodeEditor({ text, findings, isReadOnly, onChange, handle }: Pro
       THEME,
       EditorState.readOnly.of(isReadOnly),
       EditorView.contentAttributes.of({ "aria-label": "Config, as YAML", tabindex: "0" }),
-      EditorView.updateListener.of(({ transactions, state }) => {
-        const isTyped = transactions.some((each) => each.docChanged && !each.isUserEvent("set"));
-        if (isTyped) latest.current(state.doc.toString());
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) latest.current(state.doc.toString());
       }),
     ];
-    view.current = new EditorView({ root, parent: root, doc: text, extensions });
+    return EditorState.create({
+      doc,
+      extensions,
+      selection: { anchor: Math.min(anchor, doc.length) },
+    });
+  }
+
+  useLayoutEffect(() => {
+    // In a shadow tree CodeMirror needs no inline styles, which the console's policy forbids.
+    const root = host.current?.attachShadow({ mode: "open" });
+    view.current = new EditorView({ root, parent: root, state: stateWith(text) });
     return () => view.current?.destroy();
   }, []);
 
   useLayoutEffect(() => {
-    const doc = view.current?.state.doc;
-    if (!doc || doc.toString() === text) return;
-    view.current?.dispatch({
-      changes: { from: 0, to: doc.length, insert: text },
-      userEvent: "set",
-    });
+    const state = view.current?.state;
+    if (!state || state.doc.toString() === text) return;
+    // Text that was not typed here may hold a colleague's change, so undo must not reach back past it.
+    view.current?.setState(stateWith(text, state.selection.main.anchor));
   }, [text]);
 
   useEffect(() => {

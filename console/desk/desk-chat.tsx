@@ -6,6 +6,7 @@ import { userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import type { LiveTask } from "../hooks/use-task.ts";
 import { link } from "../shell/route.ts";
+import { Reach } from "../task/reach.tsx";
 import { UserFacts } from "../user/facts.tsx";
 import { Escalation } from "./escalation.tsx";
 import { isEscalated, standingOf } from "./needs.ts";
@@ -32,7 +33,7 @@ export function DeskChat({ task, live, children }: Props): VNode {
             <a href={link("users", undefined, { id: task.user })}>
               <bdi>{userName(task.user)}</bdi>
             </a>{" "}
-            {task.forkedFrom && <mark>fork</mark>}
+            <Reach task={task} /> {task.forkedFrom && <mark>fork</mark>}
             {actor && <mark>acted by {actor}</mark>}
           </h2>
           <p class="quiet small" role="status">

@@ -12,14 +12,18 @@ import { holderOf } from "./takeover.tsx";
 interface Props {
   tasks: Summary[];
   chosen?: string;
+  /** A row that leaves the list lingers, but one whose task has been deleted must not. */
+  deleted?: string;
   linkTo(id: string): string;
   onMore?(): void;
 }
 
-export function DeskList({ tasks, chosen, linkTo, onMore }: Props): VNode {
+export function DeskList({ tasks, chosen, deleted, linkTo, onMore }: Props): VNode {
   const [isPointedAt, setIsPointedAt] = useState(false);
   const rows = useRef<Row[]>([]);
-  rows.current = steadyRows(rows.current, tasks, { isFrozen: isPointedAt, chosen });
+  rows.current = steadyRows(rows.current, tasks, { isFrozen: isPointedAt, chosen }).filter(
+    ({ task }) => task.id !== deleted,
+  );
   if (rows.current.length === 0) {
     return (
       <Empty title="Nothing waits here">
@@ -62,13 +66,16 @@ function DeskRow({
   return (
     <a class="row desk-row" data-row href={href} aria-current={isChosen}>
       <b class="cut">
-        <bdi>{userName(task.user)}</bdi> {task.forkedFrom && <mark>fork</mark>}
+        <bdi>{task.contact ?? userName(task.user)}</bdi> {task.forkedFrom && <mark>fork</mark>}
       </b>
       <time class="quiet small end" title={since}>
         {since && age(since)}
       </time>
       <span class="cut quiet gist">{ask?.kind === "approval" ? questionOf(ask) : task.title}</span>
-      <span class="quiet small cut">With {holder ?? task.agent}</span>
+      <span class="quiet small cut">
+        With {holder ?? task.agent}
+        {task.channel && `, by ${task.channel}`}
+      </span>
       <span class="status" data-status={since ? "waiting" : "idle"}>
         {isGone ? "left this list" : (since && needOf(task)) || "answered"}
       </span>

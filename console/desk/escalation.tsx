@@ -28,6 +28,11 @@ export function Escalation({ task, live }: { task: Summary; live: LiveTask }): V
 
 function causeOf(task: Summary, events: ShownEvent[]): string {
   const { agent, user, escalated, waitingSince = "" } = task;
+  if (task.undelivered) return `Something was not delivered. ${task.undelivered}`;
+  const isFromOutside = ({ message, at }: ShownEvent): boolean =>
+    Boolean(message?.note) && message?.author === "user" && at >= waitingSince;
+  if (!escalated && events.some(isFromOutside))
+    return "A mail came that the agent has not read. It is the note above.";
   if (escalated === "byUser") return `${userName(user)} asked for a person.`;
   // A message that may be for staff counts as `byAgent` too, but leaves no such event.
   const hasGivenUp = eventsOfType(events, "task.escalated").some(({ at }) => at >= waitingSince);

@@ -7,9 +7,10 @@ import { userName } from "../format.ts";
 const staffAskOf = ({ asks }: Summary): Summary["asks"][number] | undefined =>
   asks.find((ask) => ask.for === "staff");
 
-/** Whether the task is in the Inbox with no ask and no held message, so that a dismissal takes it out. */
+/** Whether a dismissal has something to clear: a failed delivery, or a wait with no ask and no held message. */
 export const isEscalated = (task: Summary): boolean =>
-  Boolean(task.waitingSince) && !staffAskOf(task) && !task.takeover?.unanswered;
+  Boolean(task.undelivered) ||
+  (Boolean(task.waitingSince) && !staffAskOf(task) && !task.takeover?.unanswered);
 
 /** What a task that waits for staff needs of them, in a word or two. */
 export function needOf(task: Summary): string {
@@ -17,6 +18,7 @@ export function needOf(task: Summary): string {
   const ask = staffAskOf(task);
   if (ask) return kindOf(ask);
   if (takeover?.unanswered) return "unanswered";
+  if (task.undelivered) return "not delivered";
   if (task.escalated === "byUser") return "asked for a person";
   if (reason?.code === "daily" || reason?.code === "userDaily") return "budget spent";
   const hasGivenUp = (status === "stopped" || status === "failed") && reason?.code !== "refused";

@@ -7,17 +7,26 @@ import { RunDiagram } from "./diagram.tsx";
 interface Props {
   taskId: string;
   runs: TracedRun[];
+  /** The graph whose latest run is shown first. */
+  graph?: string;
   onSelect?(seq: number): void;
 }
 
 /** One of a task's graph runs, over its graph. The default is the latest turn's outermost. */
-export function TaskPath({ taskId, runs, onSelect }: Props): VNode {
+export function TaskPath({ taskId, runs, graph, onSelect }: Props): VNode {
   const [chosen, setChosen] = useState<number>();
   const graphRuns = runs.filter(({ kind }) => kind === "graph");
   const latestTurn = graphRuns.at(-1)?.turn;
-  const run = graphRuns.find(({ seq, turn }) => (chosen ? seq === chosen : turn === latestTurn));
+  const first = graph
+    ? graphRuns.findLast(({ name }) => name === graph)
+    : graphRuns.find(({ turn }) => turn === latestTurn);
+  const run = graphRuns.find(({ seq }) => seq === chosen) ?? first;
   if (!run)
-    return <Empty title="This task has run no graph">The waterfall shows what it did.</Empty>;
+    return (
+      <Empty title={graph ? `This task has not run ${graph}` : "This task has run no graph"}>
+        The waterfall shows what it did.
+      </Empty>
+    );
   return (
     <>
       {graphRuns.length > 1 && (

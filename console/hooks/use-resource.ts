@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { send } from "../api/client.ts";
 
 export interface Resource<Value> {
-  /** The last that arrived. It stays while a reload is under way, or has failed. */
+  /** The last that arrived. It stays while a reload is under way, or has failed for now. */
   value?: Value;
   error?: string;
   /** The HTTP status of the error, if the server answered. */
@@ -11,6 +11,10 @@ export interface Resource<Value> {
 }
 
 const LEAST_GAP_MS = 250;
+
+/** What has been deleted, or may no longer be read, must not stay on screen. */
+export const isGone = ({ status }: { status?: number }): boolean =>
+  status === 403 || status === 404;
 
 /** Gets a path, and again every `everyMs` while the tab is in view. Reloads never overlap. */
 export function useResource<Value>(path: string, everyMs?: number): Resource<Value> {
@@ -31,6 +35,7 @@ export function useResource<Value>(path: string, everyMs?: number): Resource<Val
       const result = await send<Value>("GET", path, { signal });
       if (signal.aborted) return;
       if (result.ok) value = result.value;
+      else if (isGone(result)) value = undefined;
       setState({
         path,
         value,

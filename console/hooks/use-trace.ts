@@ -41,7 +41,7 @@ export function useTrace(taskId: string, seq: number | undefined): Resource<Trac
 
 const grown = (runs: TracedRun[], ms: number): TracedRun[] =>
   runs.map((run) =>
-    run.status === "open"
+    run.status === "open" && !run.hasReturned
       ? { ...run, durationMs: run.durationMs + ms, children: grown(run.children, ms) }
       : run,
   );

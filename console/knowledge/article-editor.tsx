@@ -1,17 +1,15 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { basePath, type Result, send } from "../api/client.ts";
-import type { Document } from "../api/shapes.ts";
+
 import { useAction } from "../hooks/use-action.ts";
-import { useDraft } from "../hooks/use-draft.ts";
+
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
+import { type Article, useArticleDraft } from "./drafts.ts";
 import { Passages } from "./passages.tsx";
-
-/** `hash` is that of the stored document from which this began. */
-type Article = Document & { hash?: string; sourceHash?: string };
 
 interface Props {
   base: string;
@@ -61,6 +59,8 @@ async function save(
   base: string,
   { hash, sourceHash, url, ...article }: Article,
 ): Promise<Result<unknown>> {
+  const blank = (["id", "title", "text"] as const).find((name) => !article[name].trim());
+  if (blank) return { ok: false, message: `The ${blank} is blank.` };
   const current = await send<Article>("GET", pathOf(base, article.id));
   if (!current.ok && current.status !== 404) return current;
   if (current.ok && current.value.hash !== hash) {
@@ -70,7 +70,7 @@ async function save(
     return { ok: false, message };
   }
   return send("POST", `${basePath(base)}/documents`, {
-    body: { documents: [{ ...article, url: url || undefined }] },
+    body: { documents: [{ ...article, url: url?.trim() || undefined }] },
   });
 }
 
@@ -83,7 +83,7 @@ function originOf({ hash, sourceHash }: Article): string {
 
 function Form({ base, stored, mayWrite, onChanged }: Props & { stored: Article }): VNode {
   const isReadOnly = !mayWrite;
-  const [draft, setDraft] = useDraft<Article>(`article ${base} ${stored.id}`);
+  const [draft, setDraft] = useArticleDraft(base, stored);
   const [isRemoving, setIsRemoving] = useState(false);
   const action = useAction();
   const article = draft ?? stored;
@@ -102,7 +102,10 @@ function Form({ base, stored, mayWrite, onChanged }: Props & { stored: Article }
   }
   async function onSubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    if (await action.succeeds(() => save(base, article))) leaveFor(article.id);
+    // A stored id stays as it is, since any other would make a second article.
+    const id = stored.id || article.id.trim();
+    const tidied = { ...article, id, title: article.title.trim() };
+    if (await action.succeeds(() => save(base, tidied))) leaveFor(id);
   }
   async function remove(): Promise<Result<unknown>> {
     const result = await send("DELETE", pathOf(base, stored.id));

@@ -4,6 +4,7 @@ import { count, plural } from "../format.ts";
 import type { Resource } from "../hooks/use-resource.ts";
 import { link } from "../shell/route.ts";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
+import { unusedTitle, useNewArticles } from "./drafts.ts";
 
 interface Props {
   base: string;
@@ -15,6 +16,7 @@ interface Props {
 
 export function DocumentList({ base, page, cursor, chosen, mayWrite }: Props): VNode {
   const { passages = 0, pending = 0, embeddingError } = page.value ?? {};
+  const [begun] = useNewArticles(base);
   return (
     <section class="panel documents" aria-label="Documents">
       <div class="panel-head line">
@@ -23,7 +25,7 @@ export function DocumentList({ base, page, cursor, chosen, mayWrite }: Props): V
           {pending > 0 && `, ${count(pending)} to embed`}
         </span>
         {mayWrite && (
-          <a class="button" href={link("knowledge", base, { write: "Untitled" })}>
+          <a class="button" href={link("knowledge", base, { write: unusedTitle(begun) })}>
             New article
           </a>
         )}
@@ -39,6 +41,12 @@ export function DocumentList({ base, page, cursor, chosen, mayWrite }: Props): V
                 Back to the first
               </a>
             )}
+            {[...begun].map(([write, { title }]) => (
+              <a key={write} class="row" data-row href={link("knowledge", base, { write })}>
+                <bdi class="cut">{title || write}</bdi>
+                <span class="quiet small">Not saved yet</span>
+              </a>
+            ))}
             {documents.length === 0 && (
               <Empty title="No documents yet">
                 Write one, or run <code>troika knowledge sync {base} FOLDER</code>.

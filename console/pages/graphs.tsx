@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
-import { taskPath, withQuery } from "../api/client.ts";
+import { taskPath } from "../api/client.ts";
 import type { AgentCard, Summary } from "../api/shapes.ts";
-import { ago, shortId } from "../format.ts";
 import { Diagram } from "../graph/diagram.tsx";
+import { RecentTasks } from "../graph/recent-tasks.tsx";
 import { Schedules } from "../graph/schedules.tsx";
 import { TaskPath } from "../graph/task-path.tsx";
-import { useResource } from "../hooks/use-resource.ts";
+import { isGone, useResource } from "../hooks/use-resource.ts";
 import { useTrace } from "../hooks/use-trace.ts";
 import { amend, link, type PageProps } from "../shell/route.ts";
 import { allRuns } from "../task/runs.ts";
@@ -58,10 +58,6 @@ function Graphs({ id, query }: PageProps): VNode {
 }
 
 function GraphPanel({ name, taskId }: { name: string; taskId?: string }): VNode {
-  const recent = useResource<{ tasks: Summary[] }>(
-    withQuery("/v1/tasks", { agent: name, limit: 20 }),
-    POLL_MS,
-  );
   return (
     <section class="panel">
       <div class="panel-head line">
@@ -72,11 +68,7 @@ function GraphPanel({ name, taskId }: { name: string; taskId?: string }): VNode 
           onChange={(event) => amend(link("graphs", name, { task: event.currentTarget.value }))}
         >
           <option value="">Draw a task's path…</option>
-          {recent.value?.tasks.map(({ id, user, status, createdAt }) => (
-            <option key={id} value={id}>
-              {shortId(id)} · {user} · {status} · {ago(createdAt)}
-            </option>
-          ))}
+          <RecentTasks graph={name} />
         </select>
         {taskId && (
           <a class="button" href={link("tasks", taskId, { tab: "path" })}>
@@ -87,17 +79,18 @@ function GraphPanel({ name, taskId }: { name: string; taskId?: string }): VNode 
           Try it
         </a>
       </div>
-      {taskId ? <TracedGraph key={taskId} taskId={taskId} /> : <Diagram name={name} />}
+      {taskId ? <TracedGraph key={taskId} name={name} taskId={taskId} /> : <Diagram name={name} />}
     </section>
   );
 }
 
-function TracedGraph({ taskId }: { taskId: string }): VNode {
+function TracedGraph({ name, taskId }: { name: string; taskId: string }): VNode {
   const summary = useResource<Summary>(taskPath(taskId), POLL_MS);
   const trace = useTrace(taskId, summary.value?.seq);
+  if (isGone(summary)) return <Empty title="There is no such task" />;
   return (
     <Loaded resource={summary.error ? { ...trace, error: summary.error } : trace}>
-      {(turns) => <TaskPath taskId={taskId} runs={allRuns(turns)} />}
+      {(turns) => <TaskPath taskId={taskId} graph={name} runs={allRuns(turns)} />}
     </Loaded>
   );
 }

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { NotifyButton } from "../desk/alerts.tsx";
 import { DeskChat } from "../desk/desk-chat.tsx";
 import { DeskList } from "../desk/desk-list.tsx";
 import { useMe } from "../hooks/use-me.ts";
 import { usePages } from "../hooks/use-pages.ts";
+import { isGone } from "../hooks/use-resource.ts";
 import { useTask } from "../hooks/use-task.ts";
 import { amend, link, type PageProps } from "../shell/route.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -23,6 +24,7 @@ function Inbox({ id, query }: PageProps): VNode {
     takenBy: show === "mine" ? me.id : undefined,
     unassigned: show === "unassigned" ? "true" : undefined,
   });
+  const [deleted, setDeleted] = useState<string>();
   const linkTo = (taskId?: string): string => link("inbox", taskId, query);
 
   return (
@@ -46,7 +48,14 @@ function Inbox({ id, query }: PageProps): VNode {
         </div>
         <Loaded resource={listing}>
           {(tasks) => (
-            <DeskList key={show} tasks={tasks} chosen={id} linkTo={linkTo} onMore={listing.more} />
+            <DeskList
+              key={show}
+              tasks={tasks}
+              chosen={id}
+              deleted={deleted}
+              linkTo={linkTo}
+              onMore={listing.more}
+            />
           )}
         </Loaded>
       </section>
@@ -55,7 +64,7 @@ function Inbox({ id, query }: PageProps): VNode {
           ← Inbox
         </a>
         {id ? (
-          <Chosen key={id} id={id} onChanged={listing.reload} />
+          <Chosen key={id} id={id} onChanged={listing.reload} onDeleted={setDeleted} />
         ) : (
           <Empty title="Choose a conversation">The one that has waited longest is first.</Empty>
         )}
@@ -67,12 +76,21 @@ function Inbox({ id, query }: PageProps): VNode {
 /** A task reports to the inbox just after it changes, so the list is read again a moment later. */
 const REPORT_MS = 400;
 
-function Chosen({ id, onChanged }: { id: string; onChanged(): void }): VNode {
+interface ChosenProps {
+  id: string;
+  onChanged(): void;
+  onDeleted(id: string): void;
+}
+
+function Chosen({ id, onChanged, onDeleted }: ChosenProps): VNode {
   const live = useTask(id);
   const { waitingSince, takeover } = live.summary.value ?? {};
   useEffect(() => {
     const timer = setTimeout(onChanged, REPORT_MS);
     return () => clearTimeout(timer);
   }, [waitingSince, takeover?.by, onChanged]);
+  useEffect(() => {
+    if (isGone(live.summary)) onDeleted(id);
+  }, [live.summary.status]);
   return <Loaded resource={live.summary}>{(task) => <DeskChat task={task} live={live} />}</Loaded>;
 }

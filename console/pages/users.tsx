@@ -11,7 +11,7 @@ function find(event: SubmitEvent): void {
   event.preventDefault();
   go(
     link("users", undefined, {
-      id: String(new FormData(event.currentTarget as HTMLFormElement).get("id")),
+      id: String(new FormData(event.currentTarget as HTMLFormElement).get("id")).trim(),
     }),
   );
 }
@@ -31,7 +31,7 @@ function Users({ query: { id } }: PageProps): VNode {
             name="id"
             required
             aria-label="User's id"
-            placeholder="Their id, as in their token"
+            placeholder="Their id, their address, or a visitor's name"
           />
           <button type="submit" class="primary">
             Open

@@ -24,10 +24,11 @@ export function App(): VNode {
 
 /** The client drops a credential that the server refuses. After any other failure it is kept. */
 function SignedIn(): VNode {
-  const { value: me, error, reload } = useResource<Me>("/v1/me");
+  const { value: me, error, status, reload } = useResource<Me>("/v1/me");
   useLayoutEffect(() => {
     if (me?.role === "user") dropCredential("That is a user's token. The console is for staff.");
-  }, [me]);
+    else if (status === 403) dropCredential(error);
+  }, [me, status]);
   useEffect(() => {
     const timer = error ? setInterval(reload, RETRY_MS) : undefined;
     return () => clearInterval(timer);
@@ -41,6 +42,17 @@ function SignedIn(): VNode {
     );
   }
   return (
-    <main class="sign-in">{error ? <Problem message={error} retry={reload} /> : <Loading />}</main>
+    <main class="sign-in">
+      {error ? (
+        <div class="stack">
+          <Problem message={error} retry={reload} />
+          <button type="button" onClick={() => dropCredential()}>
+            Sign in with another key
+          </button>
+        </div>
+      ) : (
+        <Loading />
+      )}
+    </main>
   );
 }

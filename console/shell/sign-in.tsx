@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { signIn } from "../api/session.ts";
+import { keyIn, signIn } from "../api/session.ts";
 import { focusOnce } from "../ui/focus.ts";
 import { Problem } from "../ui/states.tsx";
 
@@ -8,7 +8,7 @@ export function SignIn({ problem }: { problem?: string }): VNode {
   const [key, setKey] = useState("");
   function submit(event: Event): void {
     event.preventDefault();
-    signIn(key.trim());
+    signIn(keyIn(key));
   }
   return (
     <main class="sign-in">

@@ -34,6 +34,12 @@ export function Chart({ stats, measure }: { stats: StatsAnswer; measure: Measure
         <h2>
           {measure.title}, by {stats.interval}
         </h2>
+        {stats.groups.length > MOST_LINES && (
+          <p class="quiet small">
+            The chart has the {MOST_LINES} busiest of {stats.groups.length} groups. The table below
+            has them all.
+          </p>
+        )}
       </figcaption>
       <div ref={holder} />
     </figure>

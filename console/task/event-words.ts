@@ -1,6 +1,15 @@
 import type { ShownEvent } from "../api/shapes.ts";
 import { userName } from "../format.ts";
 
+const DESK_STATUSES = {
+  agent: "The help desk gave the conversation to the agent",
+  staff: "The help desk gave the conversation to its staff",
+  closed: "The help desk closed the conversation",
+};
+
+export const whyUndelivered = ({ reason, isFinal }: ShownEvent<"message.undelivered">): string =>
+  isFinal ? reason : `${reason} It is still being tried.`;
+
 /** Says what an event means for the conversation, if its type and its run do not. */
 export function eventInWords(event: ShownEvent): string | undefined {
   switch (event.type) {
@@ -45,6 +54,23 @@ export function eventInWords(event: ShownEvent): string | undefined {
       );
     case "caps.released":
       return "A call gave back what it had taken of its caps";
+
+    case "channel.addressed":
+      return `Replies go by ${event.name}${event.contact ? ` to ${event.contact}` : ""}`;
+    case "channel.verified":
+      return "The sender proved that the address is theirs";
+    case "channel.status":
+      return DESK_STATUSES[event.status];
+    case "message.undelivered":
+      return `Event ${event.of} was not delivered. ${whyUndelivered(event)}`;
+    case "message.delivered":
+      return `Event ${event.of} was delivered`;
+    case "notify.requested":
+      return `The user asked to have replies mailed to ${event.contact}`;
+    case "notify.confirmed":
+      return "The user confirmed their address, so replies are mailed while they are away";
+    case "notify.stopped":
+      return "The user stopped the mailing of replies";
     default:
       return undefined;
   }

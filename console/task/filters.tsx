@@ -1,18 +1,20 @@
 import type { VNode } from "preact";
 import { STATUSES } from "../../src/api/status.ts";
 import type { AgentCard } from "../api/shapes.ts";
+import { useConfig } from "../hooks/use-config.ts";
 import { useResource } from "../hooks/use-resource.ts";
 import { amend, link, type Route } from "../shell/route.ts";
 
 /** An address may also name a `traceId` or a `user`, which the search finds too. */
 export function filtersIn(query: Route["query"]): Route["query"] {
-  const { status, agent, rating, search = query.traceId ?? query.user } = query;
-  return { status, agent, rating, search };
+  const { status, agent, rating, channel, search = query.traceId ?? query.user } = query;
+  return { status, agent, rating, channel, search };
 }
 
 /** The filters live in the address, so a filtered list can be shared. */
 export function Filters({ query }: { query: Route["query"] }): VNode {
   const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
+  const channels = Object.keys(useConfig()?.channels ?? {});
   const set = (name: string) => (event: Event) => {
     const { value } = event.currentTarget as HTMLInputElement;
     amend(link("tasks", undefined, { ...filtersIn(query), [name]: value }));
@@ -25,7 +27,7 @@ export function Filters({ query }: { query: Route["query"] }): VNode {
         autocapitalize="none"
         maxLength={256}
         aria-label="Search"
-        placeholder="Find by task id, user, chat or trace"
+        placeholder="Find by user, address, title or id"
         value={filtersIn(query).search ?? ""}
         onInput={set("search")}
       />
@@ -46,6 +48,14 @@ export function Filters({ query }: { query: Route["query"] }): VNode {
         <option value="down">Rated down</option>
         <option value="up">Rated up</option>
       </select>
+      {channels.length > 0 && (
+        <select aria-label="Channel" value={query.channel ?? ""} onChange={set("channel")}>
+          <option value="">Any channel</option>
+          {channels.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      )}
     </search>
   );
 }

@@ -11,6 +11,7 @@ import { amend, link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
+import { Reach } from "./reach.tsx";
 import { ReplayDialog } from "./replay-dialog.tsx";
 
 export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNode {
@@ -59,6 +60,7 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
           <a href={link("users", undefined, { id: task.user })}>{task.user}</a>,{" "}
           {ago(task.createdAt)}
         </span>
+        <Reach task={task} />
         <span>
           task <code>{task.id}</code>
         </span>
@@ -69,6 +71,7 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
           <a href={link("tasks", task.forkedFrom)}>forked from {shortId(task.forkedFrom)}</a>
         )}
       </p>
+      {task.undelivered && <p class="warning">Something was not delivered. {task.undelivered}</p>}
       <Problem message={action.error} />
       {isReplaying && <ReplayDialog taskId={task.id} onClose={() => setIsReplaying(false)} />}
       {isDeleting && (

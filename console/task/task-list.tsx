@@ -68,7 +68,9 @@ function TaskRow({ task }: { task: Summary }): VNode {
       <span class="who cut">
         <b>{task.agent}</b>{" "}
         <span class="quiet">
-          {userName(task.user)}
+          {task.contact ?? userName(task.user)}
+          {task.channel && ` · ${task.channel}`}
+          {task.undelivered && <span class="danger"> · not delivered</span>}
           {task.forkedFrom && " · fork"}
           {task.trial && " · trial"}
           {Boolean(task.ratings?.down) && <span class="danger"> · rated down</span>}

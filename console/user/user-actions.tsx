@@ -29,16 +29,20 @@ async function saveExport(id: string): Promise<Result<unknown>> {
   return result;
 }
 
-export function UserActions({
-  id,
-  isBlocked,
-  onChanged,
-}: {
+interface Props {
   id: string;
+  /** The addresses from which a visitor wrote. Each is blocked as if it were a user's id. */
+  contacts: string[];
   isBlocked: boolean;
+  /** Nothing is stored under this id, so there is nothing to export or erase. */
+  isUnknown: boolean;
   onChanged(): void;
-}): VNode {
+}
+
+export function UserActions({ id, contacts, isBlocked, isUnknown, onChanged }: Props): VNode {
+  const [hasContactsToo, setHasContactsToo] = useState(true);
   const [asked, setAsked] = useState<Verb>();
+  const offersContacts = contacts.length > 0 && (asked === "Block" || asked === "Unblock");
   const [outcome, setOutcome] = useState("");
   const [unsettled, setUnsettled] = useState<string[]>([]);
   const exporting = useAction();
@@ -53,10 +57,15 @@ export function UserActions({
       message: `A write is unsettled, or is being undone, in ${plural(left.length, "conversation")}. Settle it, and erase again.`,
     };
   }
+  async function restrict(verb: Verb): Promise<Result<unknown>> {
+    const ids = offersContacts && hasContactsToo ? [id, ...contacts] : [id];
+    const results = await Promise.all(
+      ids.map((each) => send("POST", `${userPath(each)}/${verb.toLowerCase()}`)),
+    );
+    return results.find(({ ok }) => !ok) ?? { ok: true, value: undefined };
+  }
   async function perform(verb: Verb): Promise<Result<unknown>> {
-    const result = await (verb === "Erase"
-      ? eraseAll()
-      : send("POST", `${userPath(id)}/${verb.toLowerCase()}`));
+    const result = await (verb === "Erase" ? eraseAll() : restrict(verb));
     setOutcome(result.ok ? `${verb.replace(/e?$/, "ed")}.` : "");
     onChanged();
     return result;
@@ -75,14 +84,18 @@ export function UserActions({
     <div class="line">
       {button(isBlocked ? "Unblock" : "Block")}
       {button("Revoke")}
-      <button
-        type="button"
-        disabled={exporting.isBusy}
-        onClick={() => exporting.run(() => saveExport(id))}
-      >
-        Export
-      </button>
-      {button("Erase")}
+      {!isUnknown && (
+        <>
+          <button
+            type="button"
+            disabled={exporting.isBusy}
+            onClick={() => exporting.run(() => saveExport(id))}
+          >
+            Export
+          </button>
+          {button("Erase")}
+        </>
+      )}
       <span class="quiet" role="status">
         {outcome}
       </span>
@@ -95,6 +108,21 @@ export function UserActions({
           onClose={() => setAsked(undefined)}
         >
           <p>{EFFECTS[asked]}</p>
+          {isUnknown && asked !== "Erase" && (
+            <p class="warning">Nothing is known of this id, so check that it is exactly right.</p>
+          )}
+          {offersContacts && (
+            <label class="line">
+              <input
+                type="checkbox"
+                checked={hasContactsToo}
+                onChange={() => setHasContactsToo(!hasContactsToo)}
+              />
+              <span>
+                {asked} <bdi>{contacts.join(", ")}</bdi> too, so that it holds for new threads
+              </span>
+            </label>
+          )}
           {asked === "Erase" && unsettled.length > 0 && (
             <p class="line">
               Still stored:

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { userPath, withQuery } from "../api/client.ts";
-import type { Amount, Summary } from "../api/shapes.ts";
+import type { Amount, Summary, UserFact } from "../api/shapes.ts";
 import { ago, count, dollars, plural } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import { useResource } from "../hooks/use-resource.ts";
@@ -9,6 +9,7 @@ import { link } from "../shell/route.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { UserFacts } from "./facts.tsx";
+import { UnknownUser } from "./unknown-user.tsx";
 import { UserActions } from "./user-actions.tsx";
 
 const POLL_MS = 10_000;
@@ -20,6 +21,16 @@ export function UserView({ id }: { id: string }): VNode {
     POLL_MS,
   );
   const [changes, setChanges] = useState(0);
+  const memory = useResource<{ facts: UserFact[] }>(`${userPath(id)}/memory`);
+  useEffect(memory.reload, [changes]);
+  const isUnknown =
+    chats.value?.tasks.length === 0 &&
+    memory.value?.facts.length === 0 &&
+    user.value?.today.modelCalls === 0;
+  // A block of a contact stops only visitors, who would otherwise be back with their next thread.
+  const contacts = id.startsWith("visitor:")
+    ? [...new Set(chats.value?.tasks.flatMap(({ contact }) => contact ?? []))]
+    : [];
   const isAdmin = useMe().role === "admin";
   function onChanged(): void {
     user.reload();
@@ -31,6 +42,7 @@ export function UserView({ id }: { id: string }): VNode {
       <h1>
         <bdi>{id}</bdi> {user.value?.blocked && <mark>blocked</mark>}
       </h1>
+      {isUnknown && <UnknownUser id={id} />}
       <Loaded resource={user}>
         {({ blocked, today }) => (
           <section class="card stack">
@@ -39,7 +51,9 @@ export function UserView({ id }: { id: string }): VNode {
               {dollars(today.costUsd)}
             </p>
             <UserFacts user={id} revision={changes} isOpen />
-            {isAdmin && <UserActions id={id} isBlocked={blocked} onChanged={onChanged} />}
+            {isAdmin && chats.value && (
+              <UserActions {...{ id, contacts, isUnknown, onChanged }} isBlocked={blocked} />
+            )}
           </section>
         )}
       </Loaded>
