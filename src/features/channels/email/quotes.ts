@@ -27,6 +27,7 @@ const VALEDICTION =
   /^((many )?thanks|thank you|((best|kind|warm) )?regards|best( wishes)?|cheers|(yours )?sincerely|(viele|beste) grüße|mit freundlichen grüßen|cordialement|saludos|此致|祝好|谢谢)[,.!，。！]?$/i;
 const CONTACT =
   /^(((tel|phone|mobile|mob|cell|fax|e-?mail|web|[temw])[:.] ?)(\S+@\S+|(https?:\/\/|www\.)\S+|\+?[\d ()./-]{7,})|\S+@\S+|www\.\S+|\+[\d ()./-]{7,})$/i;
+const PERSONS_NAME = /^\p{Lu}\p{Ll}+( \p{Lu}[\p{Ll}.'-]*){0,2}$/u;
 const POSTSCRIPT = /^(p\.? ?(p\.? ?)?s|n\.?b)\b/i;
 
 /** A mail without its quotes. */
@@ -151,7 +152,6 @@ function signatureIn(
     );
   });
   const start = tail[first];
-  const isDetail = ({ text }: { text: string }): boolean =>
-    isName(text) || [VALEDICTION, CONTACT, SENT_FROM].some((pattern) => matches(pattern, text));
+  const isDetail = ({ text }: { text: string }, line: number): boolean => isName(text) || (line === 0 && matches(PERSONS_NAME, text)) || [VALEDICTION, CONTACT, SENT_FROM].some((pattern) => matches(pattern, text));
   return start && { ...start, isCertain: tail.slice(first + 1).every(isDetail) };
 }
