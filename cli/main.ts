@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { backtestCommand } from "./commands/backtest.ts";
 import { chatCommand } from "./commands/chat.ts";
 import { checkCommand } from "./commands/check.ts";
 import { configCommand } from "./commands/config.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   tasksCommand,
   traceCommand,
   evalCommand,
+  backtestCommand,
   deployCommand,
   configCommand,
   doctorCommand,

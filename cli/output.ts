@@ -28,6 +28,15 @@ export const printJson = (value: unknown): void => print(JSON.stringify(value, n
 /** For what is not the command's result, so that its output can be piped. */
 export const note = (line: string): void => void process.stderr.write(harmless(`${line}\n`));
 
+let progressAt = Date.now();
+
+/** Says how far a long job has come, once a second at most. */
+export function showProgress(line: string): void {
+  if (Date.now() < progressAt + 1000) return;
+  progressAt = Date.now();
+  note(line);
+}
+
 /** Any value as one short line, which cannot pass for a line of our own. */
 export function brief(value: unknown, most = 60): string {
   const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");

@@ -1,18 +1,18 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
 import { stringify } from "yaml";
+import type { Result } from "../../src/util/json.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import type { Bench } from "../eval/bench.ts";
 import { type Case, readCases } from "../eval/cases.ts";
-import { eventsOf } from "../eval/observed.ts";
-import { caseOf } from "../eval/recorded.ts";
 import { percent, reportOf, scoreOf } from "../eval/report.ts";
 import { runTrial, type Trial } from "../eval/trial.ts";
 import { LIVE, requireFit, type Variant, variantsOf } from "../eval/variants.ts";
+import { type Filters, filtersIn, pagesOfTasks, withFilters } from "../filters.ts";
 import { positiveInteger, repeated, share } from "../options.ts";
-import { brief, fail, note, print, printJson, write } from "../output.ts";
+import { brief, fail, note, orFail, print, printJson, write } from "../output.ts";
 
-interface Options extends Connection {
+interface Options extends Connection, Filters {
   config?: string[];
   model?: string[];
   repeat: number;
@@ -21,11 +21,12 @@ interface Options extends Connection {
   timeout: number;
   realWrites?: boolean;
   fromTask?: string;
+  fromTasks?: boolean;
   json?: boolean;
 }
 
 export function evalCommand(program: Command): void {
-  withConnection(program.command("eval"))
+  withFilters(withConnection(program.command("eval")))
     .description(
       "run a file of cases on a deployment, with the admin key. Its config stays as it is",
     )
@@ -38,20 +39,39 @@ export function evalCommand(program: Command): void {
     .option("--timeout <seconds>", "how long a turn may take", positiveInteger, 300)
     .option("--real-writes", "let answers approve tools that have no stub")
     .option("--from-task <id>", "print this task as a case, and run nothing")
+    .option("--from-tasks", "print a case for each task that the filters choose, and run nothing")
     .option("--json", "print the results as JSON")
     .action((file: string, options: Options) =>
-      options.fromTask ? record(options.fromTask, options) : evaluate(file, options),
+      options.fromTask || options.fromTasks ? record(options) : evaluate(file, options),
     );
 }
 
-async function record(taskId: string, options: Options): Promise<void> {
-  const file = { cases: [caseOf(await eventsOf(connect(options), taskId))] };
+async function record(options: Options): Promise<void> {
+  const client = connect(options);
+  const caseOf = (id: string): Promise<Result<object>> =>
+    client.request("GET", `tasks/${encodeURIComponent(id)}/case`);
+  const cases: object[] = [];
+  if (options.fromTask) cases.push(orFail(await caseOf(options.fromTask)));
+  else {
+    for await (const tasks of pagesOfTasks(client, filtersIn(options))) {
+      // Forks, trials and side calls have no outcome, and are no customer's conversation.
+      for (const { id } of tasks.filter(({ outcome }) => outcome)) {
+        const recorded = await caseOf(id);
+        if (recorded.ok) cases.push(recorded.value);
+        else note(`${id} is left out. ${recorded.message}`);
+      }
+    }
+  }
+  if (cases.length === 0) fail("No task could be recorded.");
+  const file = { cases };
   if (options.json) printJson(file);
   else write(stringify(file, { lineWidth: 0, aliasDuplicateObjects: false }));
 }
 
 async function evaluate(file: string, options: Options): Promise<void> {
   const { repeat, threshold, timeout: timeoutSeconds, realWrites = false } = options;
+  const [filter] = Object.keys(filtersIn(options));
+  if (filter) fail(`--${filter} chooses tasks to record, so it needs --from-tasks.`);
   const cases = readCases(file);
   const client = connect(options);
   const variants = await variantsOf(client, options.config, options.model);

@@ -1,27 +1,20 @@
-import { type Command, Option } from "commander";
-import { STATUSES } from "../../src/api/status.ts";
+import type { Command } from "commander";
 import type { Summary } from "../../src/api/task.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
+import { type Filters, filtersIn, type TaskPage, withFilters } from "../filters.ts";
 import { positiveInteger } from "../options.ts";
 import { brief, fail, note, orFail, print, printJson, table } from "../output.ts";
 
-interface Options extends Connection {
-  status?: string;
-  agent?: string;
-  user?: string;
+interface Options extends Connection, Filters {
   limit: number;
   cursor?: string;
   json?: boolean;
 }
 
-type Page = { tasks: Summary[]; cursor: string | null };
-
 export function tasksCommand(program: Command): void {
-  withConnection(program.command("tasks"))
+  withFilters(withConnection(program.command("tasks")))
     .description("list tasks, newest first")
-    .addOption(new Option("--status <status>", "only those with this status").choices(STATUSES))
-    .option("--agent <name>", "only this agent's or graph's")
-    .option("--user <id>", "only this user's")
+
     .option("--limit <count>", "how many, up to 200", positiveInteger, 20)
     .option("--cursor <cursor>", "go on from an earlier page")
     .option("--json", "print the page as JSON")
@@ -29,9 +22,8 @@ export function tasksCommand(program: Command): void {
 }
 
 async function tasks(options: Options): Promise<void> {
-  const { status, agent, user, limit, cursor } = options;
-  const query = { status, agent, user, limit, cursor };
-  const page = orFail(await connect(options).request<Page>("GET", "tasks", { query }));
+  const query = { ...filtersIn(options), limit: options.limit, cursor: options.cursor };
+  const page = orFail(await connect(options).request<TaskPage>("GET", "tasks", { query }));
   if (!page?.tasks) fail("That is not a list of tasks. Is the URL Troika's?");
   if (options.json) return printJson(page);
   if (page.tasks.length === 0) return note("No tasks.");

@@ -16,6 +16,8 @@ const expectSchema = z.strictObject({
   lacks: texts.default([]),
   tools: texts.default([]),
   notTools: texts.default([]),
+  writes: z.array(z.strictObject({ tool: z.string(), args: jsonObject })).optional(),
+  handsOff: z.boolean().optional(),
   path: texts.optional(),
   maxRounds: z.int().nonnegative().optional(),
   maxCostUsd: z.number().nonnegative().optional(),
@@ -34,6 +36,7 @@ const turnSchema = z.strictObject({
   input: jsonValue,
   answers: z.array(answerSchema).default([]),
   expect: expectSchema.prefault({}),
+  staffReplies: texts.optional(),
 });
 
 const customerSchema = z.strictObject({

@@ -1,6 +1,7 @@
 import { isAtRest } from "../../src/api/status.ts";
 import type { Summary } from "../../src/api/task.ts";
 import { breachOf } from "../../src/expr/rule.ts";
+import type { Json } from "../../src/util/json.ts";
 import { canonical } from "../../src/util/json.ts";
 import { textOf } from "../../src/util/text.ts";
 import { brief } from "../output.ts";
@@ -22,6 +23,12 @@ export function missesOf(
   const { calls, path, rounds, costUsd } = seen;
   const tools = calls.map(({ tool }) => tool);
   const says = (text: string): boolean => spoken.toLowerCase().includes(text.toLowerCase());
+  const writes = calls.flatMap(({ tool, args, isWrite }) => (isWrite ? { tool, args } : []));
+  const listed = (all: { tool: string; args: Json }[]): string =>
+    all
+      .map(({ tool, args }) => `${tool} ${canonical(args)}`)
+      .sort()
+      .join(", ");
   const said = `it said "${brief(spoken, 200)}"`;
   const why = isAtRest(status)
     ? (task.asks[0]?.message ?? reason?.message)
@@ -41,6 +48,11 @@ export function missesOf(
     !hasInOrder(tools, expect.tools) &&
       `it called [${tools.join(", ")}], not [${expect.tools.join(", ")}]`,
     ...expect.notTools.map((tool) => tools.includes(tool) && `it called ${tool}`),
+    expect.writes &&
+      listed(expect.writes) !== listed(writes) &&
+      `its writes were [${brief(listed(writes), 300)}], not [${brief(listed(expect.writes), 300)}]`,
+    (expect.handsOff ?? seen.handsOff) !== seen.handsOff &&
+      (seen.handsOff ? "it handed off" : "it did not hand off"),
     expect.path && expect.path.join() !== path.join() && `its path was [${path.join(", ")}]`,
     rounds > (expect.maxRounds ?? Infinity) && `it took ${rounds} rounds, over ${expect.maxRounds}`,
     costUsd > (expect.maxCostUsd ?? Infinity) &&

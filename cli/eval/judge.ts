@@ -12,7 +12,8 @@ const VERDICT = {
 };
 
 /** What is judged is the last answer to some requests, or the whole of a customer's conversation. */
-export type Judged = { requests: Json[]; answer: Json } | { conversation: Json[] };
+export type Judged =
+  { requests: Json[]; answer: Json; whatStaffReplied?: string[] } | { conversation: Json[] };
 
 /** Returns what the judge objects to, which is nothing if it passes the agent. */
 export async function objectionsOf(
@@ -26,7 +27,7 @@ export async function objectionsOf(
       ? "the answer to the last of the requests"
       : "the agent in this conversation";
   const instructions = `Judge ${subject} by these criteria: ${literal(criteria)}`;
-  const input = { ...judged, calls: calls.map(({ isRemote, ...call }) => call) };
+  const input = { ...judged, calls: calls.map(({ isRemote, isWrite, ...call }) => call) };
   const verdict = await askModel("judge", { model, instructions, output: VERDICT }, input, bench);
   if (!verdict.ok) return [verdict.message];
   const { pass, reason } = verdict.value as JsonObject;

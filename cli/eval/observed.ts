@@ -1,6 +1,7 @@
 import type { ShownEvent } from "../../src/api/event.ts";
+import { eventsOfType } from "../../src/api/event.ts";
 import { ROUND } from "../../src/loop/state.ts";
-import { callsIn, type ShownCall } from "../../src/task/views/calls.ts";
+import { callsIn, nodesIn, type ShownCall } from "../../src/task/views/calls.ts";
 import type { Client } from "../client.ts";
 import { orFail } from "../output.ts";
 
@@ -10,6 +11,7 @@ export interface Observed {
   calls: ShownCall[];
   /** The nodes of its own graph that it visited. */
   path: string[];
+  handsOff: boolean;
   rounds: number;
   costUsd: number;
 }
@@ -22,10 +24,8 @@ export async function eventsOf(client: Client, taskId: string, after = 0): Promi
 }
 
 export function observe(events: ShownEvent[]): Observed {
-  const seen: Omit<Observed, "calls"> = { path: [], rounds: 0, costUsd: 0 };
+  const seen: Pick<Observed, "rounds" | "costUsd"> = { rounds: 0, costUsd: 0 };
   for (const event of events) {
-    const depth = event.path?.split("/").length;
-    if (event.type === "node.started" && depth === 2) seen.path.push(event.node);
     if (
       event.type === "run.ended" &&
       event.kind === "model" &&
@@ -35,5 +35,10 @@ export function observe(events: ShownEvent[]): Observed {
       seen.rounds++;
     if ("usage" in event) seen.costUsd += event.usage?.costUsd ?? 0;
   }
-  return { ...seen, calls: callsIn(events) };
+  return {
+    ...seen,
+    calls: callsIn(events),
+    path: nodesIn(events),
+    handsOff: eventsOfType(events, "ask.opened").some(({ ask }) => ask.handOff),
+  };
 }

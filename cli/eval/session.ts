@@ -1,6 +1,6 @@
 import type { Summary } from "../../src/api/task.ts";
 import type { Json, JsonObject } from "../../src/util/json.ts";
-import { brief } from "../output.ts";
+import { brief, orFail } from "../output.ts";
 import { atRest, type Bench, deadlineOf } from "./bench.ts";
 import type { Case, Turn } from "./cases.ts";
 import { withStubs } from "./variants.ts";
@@ -28,6 +28,14 @@ export class Session {
       ? this.#post(`tasks/${this.task.id}/messages`, { input })
       : this.#post("trials", { ...who, input, config, metadata: { case: name } }));
     return refusal && `its input was not taken: ${refusal}`;
+  }
+
+  async reply(text: string): Promise<void> {
+    orFail(
+      await this.#bench.client.request("POST", `tasks/${this.task?.id}/replies`, {
+        body: { text },
+      }),
+    );
   }
 
   /** Answers the task's oldest ask. */

@@ -37,6 +37,9 @@ export async function runTrial(tried: Case, config: JsonObject, bench: Bench): P
     trial.costUsd += seen.costUsd;
     trial.misses = misses.map((each) => (turns.length > 1 ? `turn ${index + 1}: ${each}` : each));
     if (misses.length > 0) break;
+    // Later turns must find what staff said in the conversation.
+    for (const text of (turn !== turns.at(-1) && turn.staffReplies) || [])
+      await session.reply(text);
   }
   const { task } = session;
   if (!task) return trial;
@@ -104,6 +107,8 @@ async function grade(
   const misses = missesOf(expect, task, seen, tried, replies?.join("\n"));
   if (misses.length > 0 || !expect.judge) return misses;
   const requests = tried.turns.slice(0, tried.turns.indexOf(turn) + 1).map(({ input }) => input);
-  const judged = conversation ? { conversation } : { requests, answer: task.output };
+  const judged = conversation
+    ? { conversation }
+    : { requests, answer: task.output, whatStaffReplied: turn.staffReplies };
   return objectionsOf(expect.judge, judged, seen, bench);
 }

@@ -37,7 +37,7 @@ export async function variantsOf(
   );
 }
 
-async function configIn(file: string, client: Client): Promise<JsonObject> {
+export async function configIn(file: string, client: Client): Promise<JsonObject> {
   if (file === LIVE)
     return orFail(await client.request<{ config: JsonObject }>("GET", "config")).config;
   const { text, value } = readYaml(file);

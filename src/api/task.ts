@@ -23,6 +23,11 @@ const noticeSchema = z.object({
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
+export const OUTCOMES = ["open", "staff", "unresolved", "resolved", "answered"] as const;
+
+/** In counts and in filters, this stands for no topic, or no channel. */
+export const NONE = "(none)";
+
 export const summarySchema = z
   .object({
     id: z.string(),
@@ -93,6 +98,22 @@ export const summarySchema = z
       .object({ up: z.int(), down: z.int() })
       .optional()
       .describe("How many messages its user has rated each way, if any."),
+    outcome: z
+      .enum(OUTCOMES)
+      .optional()
+      .describe(
+        "How the conversation stands. Only staff get it, and a fork, a trial or a side call has none.",
+      ),
+    review: z
+      .object({ topic: z.string(), resolved: z.boolean(), reason: z.string() })
+      .optional()
+      .describe("What a model made of the conversation. Only staff get it."),
+    staffWaitSeconds: z
+      .number()
+      .optional()
+      .describe(
+        "How long it has been in the Inbox in all, not counting a wait that goes on. Only staff get it.",
+      ),
     usage: usageSchema,
     configVersion: z.string(),
     seq: z.int().describe("Of its latest event."),

@@ -97,3 +97,9 @@ function distinct(faults: Issue[], findings: Issue[]): Issue[] {
     ).values(),
   ];
 }
+
+export const numberOf = (version: string): number => Number.parseInt(version, 10) || 0;
+
+/** Versions begin with a number that rises. */
+export const isNewer = (first: Pinned, second: Pinned): boolean =>
+  numberOf(first.version) > numberOf(second.version);

@@ -1,4 +1,4 @@
-import { Configs, type Pinned } from "../config/configs.ts";
+import { Configs, isNewer, type Pinned } from "../config/configs.ts";
 import type { WrittenConfig } from "../config/define.ts";
 import { type Document, readDocument } from "../config/document.ts";
 import type { Code } from "../config/extensions.ts";
@@ -8,7 +8,7 @@ import type { Env, Fetch } from "../harness/run-context.ts";
 import { watched } from "../harness/transport.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
-import { isNewer, type Offer } from "../tenant/versions.ts";
+import type { Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clock } from "./platform.ts";

@@ -17,6 +17,7 @@ export type {} from "./follow-ups/silence.ts";
 export type {} from "./grounding/events.ts";
 export type {} from "./guards/state.ts";
 export type {} from "./knowledge/events.ts";
+export type {} from "./outcomes/events.ts";
 export type {} from "./output-guards/run.ts";
 export type {} from "./ratings/rate.ts";
 export type {} from "./takeover/state.ts";

@@ -1,4 +1,5 @@
 import type { Feature } from "../run/feature.ts";
+import { backtest } from "./backtest/index.ts";
 import { callJudge } from "./call-judge/index.ts";
 import { caps } from "./caps/index.ts";
 import { channels } from "./channels/index.ts";
@@ -11,8 +12,10 @@ import { grounding } from "./grounding/index.ts";
 import { guards } from "./guards/index.ts";
 import { knowledge } from "./knowledge/index.ts";
 import { lastMessage } from "./last-message/index.ts";
+import { outcomes } from "./outcomes/index.ts";
 import { outputGuards } from "./output-guards/index.ts";
 import { ratings } from "./ratings/index.ts";
+import { recording } from "./recording/index.ts";
 import { repeats } from "./repeats/index.ts";
 import { takeover } from "./takeover/index.ts";
 import { traces } from "./traces/index.ts";
@@ -38,6 +41,9 @@ export const FEATURES: readonly Feature[] = [
   knowledge,
   credentials,
   channels,
+  outcomes,
+  backtest,
+  recording,
   webhooks,
   traces,
 ];

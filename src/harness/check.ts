@@ -156,7 +156,7 @@ function checkTool(name: string, config: HarnessConfig, names: Names, check: Che
   }
   check.at("result").template(tool.result, { ...call, body: true });
   check.at("show").template(tool.show, { ...call, result: true });
-  check.at("stub").template(tool.stub, call);
+  if (tool.stub && !("calls" in tool.stub)) check.at("stub").template(tool.stub, call);
   if (tool.askWhen && tool.approval === "none") {
     check.at("askWhen").report("does nothing without approval: staff or approval: user");
   }

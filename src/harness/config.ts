@@ -88,10 +88,27 @@ const routeSchema = z.strictObject({
 });
 
 export const stubSchema = z
-  .union([z.strictObject({ result: jsonValue }), z.strictObject({ error: z.string() })], {
-    error: "must be { result } or { error }",
-  })
-  .describe("Answers in the tool's place. A template over args.");
+  .union(
+    [
+      z.strictObject({ result: jsonValue }),
+      z.strictObject({ error: z.string() }),
+      z.strictObject({
+        calls: z.array(
+          z.union([
+            z.strictObject({ args: jsonObject, result: jsonValue }),
+            z.strictObject({ args: jsonObject, error: z.string() }),
+          ]),
+        ),
+      }),
+    ],
+    {
+      error:
+        "must be { result }, { error }, or { calls } in which each has args and a result or an error",
+    },
+  )
+  .describe(
+    "Answers in the tool's place. result and error are templates over args, and calls are taken as written.",
+  );
 
 /** Defaults are applied later, since a config entry may only override a tool written in code. */
 export const toolSettingsSchema = (keys: ToolKeys) =>

@@ -3,9 +3,11 @@ import type { Notice, Summary } from "../api/task.ts";
 import type { Config } from "../config/schema.ts";
 import type { Message } from "../conversation/message.ts";
 import type { Transcript } from "../harness/context/transcript.ts";
-import type { HarnessIo, SharedState } from "../harness/run-context.ts";
+import type { HarnessContext, HarnessIo, SharedState } from "../harness/run-context.ts";
+import type { Call } from "../harness/tool/checks.ts";
 import type { Event, EventBody, Spec } from "../run/events.ts";
 import type { Ref, Values } from "../run/values.ts";
+import type { Result } from "../util/json.ts";
 import type { Caller } from "./access.ts";
 import type { Timer } from "./driver/timers.ts";
 import type { Journal } from "./journal/journal.ts";
@@ -29,6 +31,27 @@ export interface Views {
   ): Partial<ShownMessage>;
   /** All that a caller sees of one of its events. By default staff see every field, and users nothing. */
   event?(event: Event, viewer: Viewer, values: Pick<Values, "read">): object | undefined;
+}
+
+/** A feature's checks, as they would have gone in a recorded task under another config. They do no I/O, and store nothing. */
+export interface Retest {
+  /** Is shown each event, with the task as it stood before. It answers for a message that it checks. */
+  see?(
+    event: Event,
+    task: Timeline,
+  ): { seq: number; wasRefused: boolean; refusal?: string } | undefined;
+  /** Says why it would have refused a write, or else what the write would have counted against. */
+  call?(call: Call, context: HarnessContext): Result<Quota[]>;
+}
+
+/** What one call takes of a total that holds across tasks. */
+export interface Quota {
+  name: string;
+  key: string;
+  amount: number;
+  max: number;
+  days?: number;
+  over: "refuse" | "ask";
 }
 
 declare module "../run/feature.ts" {
@@ -71,6 +94,8 @@ declare module "../run/feature.ts" {
     commands?: Record<string, Command>;
     /** Its requests that only read. It must also add their types to `Queries`. */
     queries?: Record<string, (journal: JournalReader, caller: Caller, request: never) => unknown>;
+    /** Its checks, for a backtest of this config. They then stand in for its `callCheck`. */
+    retest?(journal: JournalReader, config: Config): Retest;
     timer?: Timer;
     sinks?: Record<string, Sink>;
     views?: Views;

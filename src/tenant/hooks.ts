@@ -1,10 +1,13 @@
+import type { Summary } from "../api/task.ts";
 import type { Storage } from "../util/platform.ts";
 import type { Service, ServiceHost } from "./services.ts";
 
 /** Something that a feature keeps in the Tenant's own tables, which `schema.ts` creates. */
 export interface TenantPart {
-  /** Drops all that it has of a task which has been deleted. */
-  forget(taskId: string): void;
+  /** Is told that a task's row in the index has changed. `before` is absent if the task is new. */
+  noteListing?(task: Summary, before: Summary | undefined): void;
+  /** Drops all that it has of a task which has been deleted. `listed` is the task as it last reported. */
+  forget(taskId: string, listed: Summary | undefined): void;
 }
 
 declare module "../run/feature.ts" {

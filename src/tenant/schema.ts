@@ -80,10 +80,10 @@ const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
     `INSERT INTO sources SELECT 'deployed', source FROM configs JOIN sources USING (version)
       WHERE text = (SELECT value FROM meta WHERE key = 'deployedText')
       ORDER BY by = 'deploy' DESC, number DESC LIMIT 1`,
-    // The sweep visits these once. An open approval must begin its day, and a task that the sweep of
-    // format 2 took off the list, though it was still stored, is known by the turns that were counted.
+    // The sweep visits each task once, to learn its outcome, and so that an open approval begins its day. A task that
+    // the sweep of format 2 took off the list, though it was still stored, is known by the turns that were counted.
     "CREATE TABLE revisits (id TEXT PRIMARY KEY) WITHOUT ROWID",
-    `INSERT INTO revisits SELECT id FROM tasks WHERE asks > 0
+    `INSERT INTO revisits SELECT id FROM tasks
       UNION SELECT taskId FROM counted WHERE taskId NOT IN (SELECT id FROM tasks)`,
     // A turn's key is its number. A rating used to be counted as a turn with a negative number.
     "ALTER TABLE counted RENAME COLUMN turn TO key",
@@ -100,6 +100,17 @@ const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
     "CREATE INDEX tasks_by_channel ON tasks (channel, created, id) WHERE channel IS NOT NULL",
     "ALTER TABLE tasks ADD COLUMN contact TEXT COLLATE NOCASE",
     "CREATE INDEX tasks_by_contact ON tasks (contact, created, id) WHERE contact IS NOT NULL",
+    ...["outcome TEXT", "topic TEXT", "waited INTEGER"].map(
+      (column) => `ALTER TABLE tasks ADD COLUMN ${column}`,
+    ),
+    // Most tasks end as answered. Those are found by time, which spares a turn one write to this index.
+    "CREATE INDEX tasks_by_outcome ON tasks (outcome, created, id) WHERE outcome != 'answered'",
+    "CREATE INDEX tasks_by_topic ON tasks (topic, created, id) WHERE topic IS NOT NULL",
+    "CREATE INDEX tasks_that_waited ON tasks (created, id) WHERE waited IS NOT NULL",
+    "CREATE VIRTUAL TABLE titles USING fts5(terms, task UNINDEXED, tokenize = porter, detail = none, columnsize = 0)",
+    // Without this, the words of a deleted title would stay in the index until its next merge.
+    "INSERT INTO titles (titles, rank) VALUES ('secure-delete', 1)",
+    "CREATE TABLE outcomes (hour INTEGER PRIMARY KEY, total TEXT, topic TEXT, agent TEXT, channel TEXT, configVersion TEXT)",
   ],
 ];
 

@@ -2,6 +2,9 @@
 
 import type { Status } from "../api/status.ts";
 import { STATUSES } from "../api/status.ts";
+import type { Summary } from "../api/task.ts";
+import { NONE } from "../api/task.ts";
+import { quotedTermsOf } from "../search/terms.ts";
 import { type Caller, isStaff } from "../task/access.ts";
 import type { SqlValue } from "../util/platform.ts";
 
@@ -12,18 +15,25 @@ export interface Query {
   chat?: string;
   traceId?: string;
   channel?: string;
+  outcome?: Summary["outcome"];
+  topic?: string;
+  /** Its user has had to wait for staff. */
+  waited?: boolean;
+  /** It began at or after `from`, and before `to`. */
+  from?: number;
+  to?: number;
   /** The id of the member of staff who has the task, or `*` for any. */
   takenBy?: string;
   /** The task has a message that was rated so. */
   rating?: "up" | "down";
-  /** The beginning of a task's id, or a whole trace id, chat id, user id or contact. The last two may be in any case. */
+  /** The beginning of a task's id or of a user's, a whole trace id, chat id or contact, or words of a title. */
   search?: string;
   limit: number;
   /** An earlier page's cursor, which holds the creation time and id of its last task. */
   cursor?: string;
 }
 
-const COLUMNS = ["agent", "user", "chat", "traceId", "channel"] as const;
+const COLUMNS = ["agent", "user", "chat", "traceId", "channel", "outcome", "topic"] as const;
 const MAY_ASK: Status[] = ["queued", "running", "waiting", "paused"];
 
 /** Selects the `id` and `created` of one task more than the page holds, newest first. */
@@ -43,7 +53,17 @@ export function selectionOf(
   const possible = onlyAsking ? MAY_ASK : STATUSES;
   const statuses = query.status ? [query.status] : possible;
   where(`status IN (${statuses.map(() => "?")})`, ...statuses);
-  for (const name of COLUMNS) if (query[name] !== undefined) where(`${name} = ?`, query[name]);
+  for (const name of COLUMNS) {
+    const value = query[name];
+    const isNone = value === NONE && (name === "channel" || name === "topic");
+    if (isNone) where(`${name} IS NULL AND outcome IS NOT NULL`);
+    else if (value !== undefined) where(`${name} = ?`, value);
+  }
+  // SQLite uses a partial index only if the query repeats its condition.
+  if (query.outcome && query.outcome !== "answered") where("outcome != 'answered'");
+  if (query.waited) where("waited IS NOT NULL");
+  if (query.from !== undefined) where("created >= ?", query.from);
+  if (query.to !== undefined) where("created < ?", query.to);
   if (query.takenBy !== undefined) {
     where("takenBy IS NOT NULL AND ? IN ('*', takenBy)", query.takenBy);
   }
@@ -59,17 +79,32 @@ export function selectionOf(
   const { search } = query;
   if (!search)
     return [select(`tasks INDEXED BY ${indexFor(caller, query, onlyAsking)}`), ...values];
-  const parts = SEARCHES.map(
-    ([index, test]) => `SELECT * FROM (${select(`tasks INDEXED BY ${index}`, test)})`,
-  );
+  const isPrefix = search.length >= SHORTEST_PREFIX;
+  const searches = [...SEARCHES, isPrefix ? BY_USERS_PREFIX : BY_USER].map(([index, test]) => ({
+    sql: select(`tasks INDEXED BY ${index}`, test),
+    bound: Array.from(test.matchAll(/\?/g), (): SqlValue => search),
+  }));
+  const words = quotedTermsOf(search).join(" ");
+  if (words) {
+    const latest = Math.min(query.to ?? Infinity, Number(created) || Infinity, LAST_TIME);
+    searches.push({
+      sql: `SELECT id, created FROM titles(?) CROSS JOIN tasks INDEXED BY sqlite_autoindex_tasks_1 ON id = task
+        WHERE titles.rowid < CAST(? AS INTEGER) << 20 AND ${conditions.join(" AND ")}
+        ORDER BY titles.rowid DESC LIMIT ${query.limit + 1}`,
+      bound: [words, latest + 1],
+    });
+  }
+  // Cloudflare allows five terms in one compound query, so the unions are nested.
   return [
-    `${parts.join(" UNION ")} ${page}`,
-    ...SEARCHES.flatMap(([, test]) => [
-      ...Array.from(test.matchAll(/\?/g), () => search),
-      ...values,
-    ]),
+    `${searches.map(({ sql }) => `SELECT * FROM (${sql})`).reduce((all, each) => `SELECT * FROM (${all} UNION ${each})`)} ${page}`,
+    ...searches.flatMap(({ bound }) => [...bound, ...values]),
   ];
 }
+
+/** A shorter beginning would match too many users to sort. */
+const SHORTEST_PREFIX = 3;
+/** This is the latest time that the key of a title can hold. */
+const LAST_TIME = 2 ** 42;
 
 /** Each way in which a task can match a search, with the index that finds it. */
 const SEARCHES = [
@@ -77,7 +112,11 @@ const SEARCHES = [
   ["tasks_by_trace", "traceId = lower(?)"],
   ["tasks_by_chat", "chat = ?"],
   ["tasks_by_contact", "contact = ?"],
-  ["tasks_by_any_case", "user = ? COLLATE NOCASE"],
+] as const;
+const BY_USER = ["tasks_by_any_case", "user = ? COLLATE NOCASE"] as const;
+const BY_USERS_PREFIX = [
+  "tasks_by_any_case",
+  "user >= ? COLLATE NOCASE AND user < (? || char(1114111)) COLLATE NOCASE",
 ] as const;
 
 export interface InboxQuery extends Pick<Query, "limit" | "cursor" | "takenBy"> {
@@ -102,7 +141,10 @@ function indexFor(caller: Caller, query: Query, onlyAsking: boolean): string {
   if (hasUser && hasAgent) return "tasks_by_user_and_agent";
   if (hasUser) return onlyAsking ? "tasks_that_ask_by_user" : "tasks_by_user";
   if (query.takenBy !== undefined) return "tasks_taken";
-  if (query.channel !== undefined) return "tasks_by_channel";
+  if (query.outcome && query.outcome !== "answered") return "tasks_by_outcome";
+  if (query.topic !== undefined && query.topic !== NONE) return "tasks_by_topic";
+  if (query.waited) return "tasks_that_waited";
+  if (query.channel !== undefined && query.channel !== NONE) return "tasks_by_channel";
   if (query.rating) return query.rating === "up" ? "tasks_rated_up" : "tasks_rated_down";
   if (hasAgent) return onlyAsking ? "tasks_that_ask_by_agent" : "tasks_by_agent";
   if (onlyAsking) return "tasks_that_ask";

@@ -3,6 +3,7 @@ import { addCounts, type Cell, type Counts, noCounts, type Tally } from "../task
 import type { Storage } from "../util/platform.ts";
 import { DAY_MS, HOUR_MS, iso } from "../util/time.ts";
 import { figuresOf, figuresSchema, rangesOf, rangesSchema } from "./figures.ts";
+import { floorTo, intervalsOf } from "./intervals.ts";
 
 export const GROUPINGS = ["agent", "model", "tool", "configVersion", "route"] as const;
 
@@ -69,8 +70,7 @@ export class Stats {
 
   query({ from: asked, to, by, agent, timeZone = "UTC" }: StatsQuery): StatsAnswer {
     const from = floorTo(asked, HOUR_MS);
-    const interval = to - asked > 3 * DAY_MS ? "day" : "hour";
-    const startOf = interval === "day" ? dayStarts(timeZone) : (hour: number) => hour;
+    const { interval, startOf } = intervalsOf(to - asked, timeZone);
     const total: Series = {};
     const groups: Record<string, Series> = {};
     for (const row of this.#rows(from, to)) {
@@ -100,21 +100,6 @@ export class Stats {
       yield* this.#storage.exec<Row>(query, day, Math.min(day + DAY_MS, to));
     }
   }
-}
-
-const floorTo = (time: number, stepMs: number): number => time - (time % stepMs);
-
-/** Gives a function from a whole hour to the first whole hour of its day in the zone. */
-function dayStarts(timeZone: string): (hour: number) => number {
-  const { format } = new Intl.DateTimeFormat("en", { timeZone });
-  const starts = new Map<string, number>();
-  return (hour) => {
-    const date = format(hour);
-    let start = starts.get(date) ?? hour;
-    while (!starts.has(date) && format(start - HOUR_MS) === date) start -= HOUR_MS;
-    starts.set(date, start);
-    return start;
-  };
 }
 
 function summed(series: Series): Omit<StatsAnswer["groups"][number], "name"> {

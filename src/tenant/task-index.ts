@@ -2,13 +2,14 @@ import { Buffer } from "node:buffer";
 import type { ShownAsk } from "../api/ask.ts";
 import type { Summary } from "../api/task.ts";
 import type { Amount } from "../run/daily.ts";
-import { amountFrom, amountOf } from "../run/daily.ts";
+import { amountFrom, amountOf, NO_AMOUNT } from "../run/daily.ts";
 import { type Caller, isStaff, mayAnswer } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
-import type { Storage } from "../util/platform.ts";
+import type { SqlValue, Storage } from "../util/platform.ts";
 import { type InboxQuery, inboxCondition, type Query, selectionOf } from "./selection.ts";
+import { Titles } from "./titles.ts";
 
 type Page = { tasks: Summary[]; cursor: string | null };
 
@@ -23,32 +24,35 @@ const MOST_COUNTED = 1000;
  */
 const IN_HAND = 1e14;
 
-const FIXED_COLUMNS = ["id", "agent", "chat", "isHidden", "channel"];
-
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };
 
 /** The index of tasks and their open asks, as last reported. */
 export class TaskIndex {
   readonly #storage: Storage;
 
-  constructor(storage: Storage) {
+  readonly #titles: Titles;
+  readonly #onChange: (task: Summary, before: Summary | undefined) => void;
+
+  constructor(storage: Storage, onChange: (task: Summary, before: Summary | undefined) => void) {
     this.#storage = storage;
+    this.#titles = new Titles(storage);
+    this.#onChange = onChange;
   }
 
   /**
-   * Stores a task's report. Reports may come twice or late, so only a newer one replaces a row.
+   * Stores a task's report. Reports may come twice or late, so an older one never replaces a row.
    * A deleted chat may begin again under its id, and its reports are then newer whatever their `seq`.
    * Returns what the task has spent since its last report.
    */
   report(report: Report): Amount {
     const { task, due } = report;
     const { id, seq, status, agent, user, chat = null, traceId } = task;
-    const [known] = this.#storage.exec<{ usage: string }>(
-      "SELECT report ->> '$.task.usage' AS usage FROM tasks WHERE id = ? AND created >= ?",
-      id,
-      Date.parse(task.createdAt),
-    );
-    const [before, now] = [amountOf(JSON.parse(known?.usage ?? "{}")), amountOf(task.usage)];
+    const listed = this.#listed(id);
+    const isSameTask = listed?.createdAt === task.createdAt;
+    const isLate = listed && (isSameTask ? listed.seq > seq : listed.createdAt > task.createdAt);
+    if (isLate) return NO_AMOUNT;
+    const known = isSameTask ? listed : undefined;
+    const [before, now] = [amountOf(known?.usage ?? {}), amountOf(task.usage)];
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
     const asks = task.trial ? 0 : task.asks.length;
     const row = {
@@ -71,21 +75,49 @@ export class TaskIndex {
       down: task.ratings?.down ?? 0,
       channel: task.channel ?? null,
       contact: task.contact ?? null,
+      outcome: task.outcome ?? null,
+      topic: task.review?.topic ?? null,
+      waited: task.staffWaitSeconds === undefined ? null : 1,
     };
     const columns = Object.keys(row);
-    // Cloudflare bills for each index that an update names, so it leaves out the columns that never change.
-    const changing = columns.filter((name) => !FIXED_COLUMNS.includes(name));
-    this.#storage.exec(
-      `INSERT INTO tasks (${columns}) VALUES (${columns.map(() => "?")}) ON CONFLICT (id) DO UPDATE
-        SET ${changing.map((name) => `${name} = excluded.${name}`)}
-        WHERE (excluded.created, excluded.seq) > (created, seq)`,
-      ...Object.values(row),
+    // Cloudflare bills for each index that an update names, so it names only the columns that have changed.
+    const [stored] = this.#storage.exec<Record<string, SqlValue>>(
+      `SELECT ${columns} FROM tasks WHERE id = ?`,
+      id,
     );
+    const changed = Object.entries(row).filter(([name, value]) => stored?.[name] !== value);
+    if (!stored)
+      this.#storage.exec(
+        `INSERT INTO tasks (${columns}) VALUES (${columns.map(() => "?")})`,
+        ...Object.values(row),
+      );
+    else if (changed.length > 0)
+      this.#storage.exec(
+        `UPDATE tasks SET ${changed.map(([name]) => `${name} = ?`)} WHERE id = ?`,
+        ...changed.map(([, value]) => value),
+        id,
+      );
+    // A row from before format 3 has no outcome, and its title is not in the index.
+    if (!known || known.title !== task.title || stored?.outcome === null)
+      this.#titles.replace(listed, task);
+    this.#onChange(task, known);
     return amountFrom((measure) => Math.max(0, now[measure] - before[measure]));
   }
 
-  forget(taskId: string): void {
+  /** Returns the task as it was listed. */
+  forget(taskId: string): Summary | undefined {
+    const listed = this.#listed(taskId);
     this.#storage.exec("DELETE FROM tasks WHERE id = ?", taskId);
+    this.#titles.replace(listed, undefined);
+    return listed;
+  }
+
+  #listed(id: string): Summary | undefined {
+    const [row] = this.#storage.exec<{ report: string }>(
+      "SELECT report FROM tasks WHERE id = ?",
+      id,
+    );
+    return row && (JSON.parse(row.report) as Report).task;
   }
 
   tasks(caller: Caller, query: Query): Page {
@@ -150,7 +182,14 @@ function placeInInbox({ trial, waitingSince, takeover }: Summary): number | null
   return takeover?.since ? IN_HAND + Date.parse(takeover.since) : null;
 }
 
-const STAFF_ONLY = { waitingSince: undefined, escalated: undefined, undelivered: undefined };
+const STAFF_ONLY = {
+  waitingSince: undefined,
+  escalated: undefined,
+  undelivered: undefined,
+  outcome: undefined,
+  review: undefined,
+  staffWaitSeconds: undefined,
+};
 
 function listedFor(caller: Caller, { task, forUser }: Report): Summary {
   const asks = task.asks.filter((ask) => mayAnswer(caller, ask));

@@ -46,7 +46,9 @@ export class Tenant {
     this.#parts = new Map(
       host.features.map(({ name, tenantPart }) => [name, tenantPart?.(storage)]),
     );
-    this.index = new TaskIndex(storage);
+    this.index = new TaskIndex(storage, (task, before) => {
+      for (const part of this.#parts.values()) part?.noteListing?.(task, before);
+    });
     this.stats = new Stats(storage);
 
     this.audit = new AuditLog(storage, clock);
@@ -54,7 +56,10 @@ export class Tenant {
     this.spending = new Spending(storage, clock);
     this.#sweep = new Sweep(
       host,
-      { report: (report) => this.index.report(report), forget: (id) => this.forget(id) },
+      {
+        report: (report) => storage.transaction(() => void this.index.report(report)),
+        forget: (id) => this.forget(id),
+      },
       () => configs.compile(this.versions.current().text).retentionDays,
       () => this.#setAlarm(),
     );
@@ -97,10 +102,11 @@ export class Tenant {
   }
 
   forget(taskId: string): void {
-    this.index.forget(taskId);
-    this.stats.forget(taskId);
-
-    for (const part of this.#parts.values()) part?.forget(taskId);
+    this.#host.storage.transaction(() => {
+      const listed = this.index.forget(taskId);
+      this.stats.forget(taskId);
+      for (const part of this.#parts.values()) part?.forget(taskId, listed);
+    });
   }
 
   callPart(feature: string, method: string, args: unknown[]): unknown {

@@ -1,4 +1,5 @@
 import type { Configs, Pinned } from "../config/configs.ts";
+import { numberOf } from "../config/configs.ts";
 import type { Document } from "../config/document.ts";
 import { type Refusal, refuse } from "../task/access.ts";
 import { unlessEmpty } from "../util/json.ts";
@@ -40,12 +41,6 @@ const suffixOf = (text: string): string => `-${digest(text).slice(0, 8)}`;
 
 export const isVersionOf = (version: string, text: string): boolean =>
   version.endsWith(suffixOf(text));
-
-const numberOf = (version: string): number => Number.parseInt(version, 10) || 0;
-
-/** Versions begin with a number that rises. */
-export const isNewer = (first: Pinned, second: Pinned): boolean =>
-  numberOf(first.version) > numberOf(second.version);
 
 /** The config that a Worker was deployed with, as it offers that to the Tenant. */
 export interface Offer {

@@ -125,6 +125,35 @@ test("a recorded task becomes a case that passes without its services", async ({
   expect([find.calls.length, pay.calls.length]).toEqual([2, 1]);
 });
 
+test("recorded cases want the same writes and hand-offs, and their stubs know only what was recorded", async ({
+  shop: { admin, ann, world },
+}) => {
+  let stock = 0;
+  const find = world.service(() => ({ stock: stock++ }));
+  const pay = world.service({}, { effect: "write", approval: "none" });
+  let script = [
+    call("find", { n: 1 }),
+    call("pay", { n: 1 }),
+    call("find", { n: 1 }),
+    call("hand_off", { reason: "Why?" }),
+  ];
+  const main = world.model(({ results }) => script[results.length] ?? "Bye.");
+  await admin.configure(clerk(main, { find, pay }, { tools: ["find", "pay", "hand_off"] }));
+  const { id } = await ann.run("clerk", "A zither, please.");
+  await admin.ok("POST", `/v1/tasks/${id}/takeover`);
+  await admin.ok("POST", `/v1/tasks/${id}/replies`, { text: "Sam here." });
+  const troika = troikaFor(admin);
+  const { out } = await troika(["eval", "--from-tasks", "--search", "zither"]);
+  expect(out).toContain("Sam here.");
+  const run = async () => (await troika(["eval"], { cwd: folder({ "cases.yaml": out }) })).out;
+
+  expect(await run()).toMatch(/pass rate +100%/);
+  expect(main.requests.at(-1).results.join()).toMatch(/"stock":0.*"stock":1/s);
+  script = [call("find", { n: 2 }), call("pay", { n: 2 }), script[3]];
+  expect(await run()).toContain("its writes were");
+  expect(main.requests.at(-1).results[0]).toContain("was not recorded with these arguments");
+});
+
 test("the cases in the docs pass", async ({ shop: { admin } }) => {
   const cwd = folder({ "cases.yaml": blocksIn("docs/evaluation.md", "yaml cases")[0] });
   const { out } = await troikaFor(admin)(

@@ -3,6 +3,7 @@ import type { Call, CallCheck, Demand } from "../../harness/tool/checks.ts";
 import { overCall, PENDING } from "../../harness/tool/rules.ts";
 import { type Ask, failed } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
+import type { Quota } from "../../task/hooks.ts";
 import { canonical, ok, type Result } from "../../util/json.ts";
 import { type Claim, claimsOf } from "./claim.ts";
 import type { CapsSpec, Finding } from "./run.ts";
@@ -55,6 +56,19 @@ export const capsCheck: CallCheck = {
     return { start: spec };
   },
 };
+
+/** A backtest begins with empty caps, and counts across tasks itself. */
+export function quotasOf(call: Call, context: HarnessContext): Result<Quota[]> {
+  const claims = claimsFor(call, context);
+  if (claims === PENDING) return ok([]);
+  if (!claims.ok) return claims;
+  return ok(
+    claims.value.map(({ isApproved, ...claim }) => ({
+      ...claim,
+      over: call.tool.caps?.[claim.name]?.over ?? "refuse",
+    })),
+  );
+}
 
 /** Undos and stubs count for nothing. */
 function claimsFor(

@@ -1,5 +1,5 @@
 import type { Feature } from "../../run/feature.ts";
-import { capsCheck } from "./check.ts";
+import { capsCheck, quotasOf } from "./check.ts";
 import { checkCaps, toolKeys } from "./config.ts";
 import { foldHolds, releaseHolds, releaseSink } from "./holds.ts";
 import { CapLedger } from "./ledger.ts";
@@ -10,6 +10,7 @@ export const caps: Feature = {
   keys: { tool: toolKeys },
   checkConfig: checkCaps,
   callCheck: capsCheck,
+  retest: () => ({ call: quotasOf }),
   kinds: { caps: capsRun },
   services: { caps: CapLedger },
   fold: foldHolds,

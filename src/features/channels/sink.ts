@@ -1,6 +1,5 @@
 // Sends a task's news to its thread, or to the address of a user who has left.
 
-import type { Config } from "../../config/schema.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { usersAsks } from "../../task/commands/answer.ts";
@@ -8,15 +7,14 @@ import type { Commit } from "../../task/journal/journal.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
 import { taskKeyOf } from "../../task/journal/state.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
+import { latestConfig } from "../../task/latest-config.ts";
 import { finalFailure } from "../../task/outbox/post.ts";
-import type { Delivery, Sink } from "../../task/outbox/sink.ts";
+import type { Sink } from "../../task/outbox/sink.ts";
 import { isDeskOpen, noticeOf } from "../../task/views/notices.ts";
-import { isNewer } from "../../tenant/versions.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { clip } from "../../util/text.ts";
 import { takeAllowance } from "./allowance.ts";
 import { openChannel } from "./config.ts";
-import type { Destination } from "./events.ts";
 import { notificationOf, notificationsOf } from "./notify.ts";
 import type { Parcel } from "./parcel.ts";
 import { messagePartOf, noticeAt, noticeOfEnd, wordsOf } from "./parcel.ts";
@@ -52,7 +50,8 @@ export const channelSink: Sink<Parcel> = {
       ? partOf(parcel, thread, journal)
       : notify && notificationOf(parcel, notify, delivery);
     if (!destination || !part) return;
-    const config = await latestConfig(destination, delivery);
+    // The current config may have mended the channel's settings.
+    const config = await latestConfig(destination.configVersion, journal, host);
     if (!config.channels[destination.name])
       throw finalFailure(`The config no longer has the channel "${destination.name}".`);
     const opened = openChannel(destination.name, config, { ...host, signal });
@@ -143,15 +142,4 @@ function partOf(parcel: Parcel, thread: Thread, journal: JournalReader): Channel
   const part = messagePartOf(parcel, text, journal);
   const files = piece === pieces.length - 1 ? part.files : [];
   return text || files.length > 0 ? { ...part, files } : undefined;
-}
-
-/** The current config may have mended the channel's settings. It may also be older than the one that the task has seen. */
-async function latestConfig(
-  { configVersion: version }: Destination,
-  { journal, host }: Delivery,
-): Promise<Config> {
-  const current = await host.current().catch(() => undefined);
-  return current && !isNewer({ version, text: "" }, current.pinned)
-    ? current.config
-    : journal.configAt(version);
 }

@@ -46,7 +46,7 @@ export const groundingRun: Kind<
     if (problem !== undefined) return { end: done(context.keep(problem)) };
     if (context.occupied) return undefined;
     async function perform(io: HarnessIo) {
-      const found = problemWith(
+      const found = ungroundedIn(
         io.read(spec.input),
         spec.paths,
         required(io.grounds?.(), "the sources of a task that checks them"),
@@ -59,7 +59,11 @@ export const groundingRun: Kind<
 
 const NAMED_VALUES = 5;
 
-function problemWith(args: Json, paths: string[], isGrounded: (value: string) => boolean): string {
+export function ungroundedIn(
+  args: Json,
+  paths: string[],
+  isGrounded: (value: string) => boolean,
+): string {
   const named = paths
     .values()
     .flatMap((path) =>

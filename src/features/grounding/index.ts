@@ -2,6 +2,7 @@ import { z } from "zod";
 import { pathOfTool } from "../../harness/tool/tool.ts";
 import type { Feature } from "../../run/feature.ts";
 import { groundingCheck, groundingRun, problemWithPath } from "./check.ts";
+import { retestGrounding } from "./retest.ts";
 import { groundsOf } from "./sources.ts";
 
 const toolKeys = {
@@ -20,6 +21,7 @@ export const grounding: Feature = {
   keys: { tool: toolKeys },
   kinds: { grounding: groundingRun },
   callCheck: groundingCheck,
+  retest: retestGrounding,
 
   checkConfig({ catalog }, _names, check) {
     for (const [name, tool] of Object.entries(catalog)) {

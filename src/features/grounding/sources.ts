@@ -1,13 +1,17 @@
 // Says which texts of a task can ground a value, and keeps an index of them. The index is a cache of the journal.
 // It is brought up to date when it is used, so a task with no `grounded` tool has none.
 
+import type { Config } from "../../config/schema.ts";
 import { filesOf, textsOf } from "../../conversation/message.ts";
+import type { Scope } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import type { Event } from "../../run/events.ts";
 import type { Ref } from "../../run/values.ts";
 import { flatten, hasWhole } from "../../search/literals.ts";
 import type { Journal } from "../../task/journal/journal.ts";
+import type { JournalReader } from "../../task/journal/reader.ts";
 import { askOf } from "../../task/journal/reader.ts";
+import type { TaskState } from "../../task/journal/state.ts";
 import type { Json } from "../../util/json.ts";
 import { memo } from "../../util/memo.ts";
 import { LiteralIndex } from "./literal-index.ts";
@@ -32,11 +36,30 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
   const [index, messages] = [new LiteralIndex(storage), new StandingMessages(storage)];
   storage.transaction(() => update(index, messages, journal));
 
+  return groundsIn({ index, messages, journal, config: journal.config, state: journal.state });
+}
+
+/** The texts of a task up to some event, and the task as it stood then. */
+export interface Sources {
+  index: Pick<LiteralIndex, "add" | "originsOf">;
+  messages: Pick<StandingMessages, "fold" | "has">;
+  journal: JournalReader;
+  config: Config;
+  state: TaskState;
+}
+
+export function groundsIn({
+  index,
+  messages,
+  journal,
+  config,
+  state,
+}: Sources): (value: string, mayBePart?: boolean) => boolean {
   /** What was sent to get a result. It is absent if the tool's results do not count. */
   const sentFor = memo(16, (seq): string | undefined => {
     const event = journal.event(Number(seq));
     if (event?.type !== "tool.started" && event?.type !== "tool.calledBack") return undefined;
-    const tool = event.tool ? journal.config.catalog[event.tool] : undefined;
+    const tool = event.tool ? config.catalog[event.tool] : undefined;
     return tool && !tool.untrusted && event.args !== undefined
       ? flatten(journal.values.read(event.args))
       : undefined;
@@ -54,8 +77,8 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
         const sent = wasWritten ? undefined : sentFor(seq);
         if (sent !== undefined && !hasWhole(sent, value, mayBePart)) return true;
       } else if (
-        !journal.state.shared.refused.includes(Number(seq)) &&
-        !isFormerUsers(Number(seq), journal)
+        !state.shared.refused.includes(Number(seq)) &&
+        !isFormerUsers(Number(seq), state, journal)
       ) {
         if (origin === "said" || messages.has(Number(seq))) return true;
         // It has been edited away, but the model did not make it up, so a result may yet confirm it.
@@ -67,8 +90,7 @@ export function groundsOf(journal: Journal): (value: string, mayBePart?: boolean
 }
 
 /** Whether a text is the word of somebody who had the task before its present user. */
-function isFormerUsers(seq: number, journal: Journal): boolean {
-  const { userSince } = journal.state;
+function isFormerUsers(seq: number, { userSince }: TaskState, journal: JournalReader): boolean {
   if (userSince === undefined || seq === 0 || seq > userSince) return false;
   const event = journal.event(seq);
   const author = event?.message?.author ?? (event && "author" in event ? event.author : undefined);
@@ -76,12 +98,27 @@ function isFormerUsers(seq: number, journal: Journal): boolean {
 }
 
 function update(index: LiteralIndex, messages: StandingMessages, journal: Journal): void {
-  const { store, values, config } = journal;
+  const { store, config, state } = journal;
+  const { scope } = journal.contextAt(journal.now());
+  addSources(
+    journal.events(store.meta("groundsSeq")),
+    { index, messages, journal, config, state },
+    scope,
+  );
+  store.setMeta("groundsSeq", journal.committedSeq);
+}
+
+export function addSources(
+  events: Iterable<Event>,
+  { index, messages, journal, config }: Sources,
+  scope: Scope,
+): void {
+  const { values } = journal;
   const add = (origin: Origin, seq: number, value: Json): void =>
     index.add(flatten(value), `${origin} ${seq}`);
   const instructions = new Set<string | undefined>();
 
-  for (const event of journal.events(store.meta("groundsSeq"))) {
+  for (const event of events) {
     const { seq } = event;
     messages.fold(event);
     const said = saidIn(event, journal);
@@ -111,16 +148,13 @@ function update(index: LiteralIndex, messages: StandingMessages, journal: Journa
   }
   if (config.system && instructions.size > 0) add("said", 0, config.system);
   for (const template of instructions) {
-    const text = template
-      ? renderText(template, journal.contextAt(journal.now()).scope)
-      : undefined;
+    const text = template ? renderText(template, scope) : undefined;
     if (text?.ok) add("said", 0, text.value);
   }
-  store.setMeta("groundsSeq", journal.committedSeq);
 }
 
 /** What a person said in an event, or what the config said in a person's place. */
-function saidIn(event: Event, journal: Journal): Json[] {
+function saidIn(event: Event, journal: JournalReader): Json[] {
   const { values, features } = journal;
   const read = (...refs: (Ref<unknown> | undefined)[]): Json[] =>
     refs.flatMap((ref) => (ref === undefined ? [] : [values.read(ref) as Json]));

@@ -6,6 +6,7 @@ import { guardSchema } from "./config.ts";
 import { foldGuards } from "./fold.ts";
 import { followThrough } from "./follow-through.ts";
 import { markHistory, markWords } from "./marks.ts";
+import { retestGuards } from "./retest.ts";
 import type { GuardSpec } from "./run.ts";
 import { guardRun } from "./run.ts";
 import { uncheckedIn } from "./state.ts";
@@ -33,6 +34,7 @@ export const guards: Feature = {
   }),
   fold: foldGuards,
   react: followThrough,
+  retest: retestGuards,
   listed: ["answer.withheld", "guard.deferred"],
 
   screen({ guards: { unchecked } }, agent) {

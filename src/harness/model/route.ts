@@ -35,7 +35,10 @@ export function modelsBehind(name: string, { models, routes }: HarnessSettings):
 }
 
 /** The most bytes of a prompt that fit this model, and any that it may fall back on. */
-export function roomOfModel(model: string, context: HarnessContext): number {
+export function roomOfModel(
+  model: string,
+  context: Pick<HarnessContext, "config" | "user" | "taskId">,
+): number {
   const rooms = modelsBehind(chooseModel(model, context), context.config)
     .flatMap((name) => context.config.models[name] ?? [])
     .map((each) => (each.contextTokens - usualOutputTokens(each)) * bytesPerToken(each));

@@ -5,24 +5,14 @@ import { jsonObject, jsonValue } from "../../expr/schema.ts";
 import type { Caller } from "../../task/access.ts";
 import { GROUPINGS, statsSchema } from "../../tenant/stats.ts";
 import { required } from "../../util/assert.ts";
-import { isTimeZone } from "../../util/cron.ts";
 import { digest } from "../../util/text.ts";
-import { DAY_MS } from "../../util/time.ts";
 import { type App, route } from "../api.ts";
 import { grantSchema } from "../auth.ts";
-import { reject } from "../errors.ts";
+import { periodOf, periodSchema } from "../filters.ts";
 import { inInput } from "../redaction.ts";
 import { arrivalOf, noteTask, randomId, requireAgent, waitSchema } from "../tasks.ts";
 import { deletedSchema, deleteTasksOf } from "../users/delete.ts";
 import { requireValid } from "./config.ts";
-
-const LONGEST_PERIOD_DAYS = 366;
-
-const timeSchema = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
-    error: "must be an ISO 8601 date or time",
-  })
-  .optional();
 
 /** The routes for operating a deployment: statistics, deleting a user's tasks, and trials. */
 export function operationRoutes(app: App): void {
@@ -31,25 +21,14 @@ export function operationRoutes(app: App): void {
     summary:
       "Gives figures on the turns that ended in a period. The default is the last seven days",
     role: "staff",
-    query: z.object({
-      from: timeSchema,
-      to: timeSchema,
+    query: periodSchema.extend({
       by: z.enum(GROUPINGS).default("agent"),
       agent: z.string().optional(),
-      timeZone: z
-        .string()
-        .refine(isTimeZone, "must be a zone such as Europe/Berlin")
-        .optional()
-        .describe("The zone whose midnights divide the days. The default is UTC."),
     }),
     answer: statsSchema,
     handle({ env, query }) {
-      const to = query.to ? Date.parse(query.to) : Date.now();
-      const from = query.from ? Date.parse(query.from) : to - 7 * DAY_MS;
-      if (from >= to || to - from > LONGEST_PERIOD_DAYS * DAY_MS) {
-        reject("invalid", `"from" must be before "to", by ${LONGEST_PERIOD_DAYS} days at most.`);
-      }
-      return retrying(() => tenantOf(env).stats({ ...query, from, to }));
+      const period = periodOf(query);
+      return retrying(() => tenantOf(env).stats({ ...query, ...period }));
     },
   });
 
@@ -68,7 +47,8 @@ export function operationRoutes(app: App): void {
     role: "admin",
     body: grantSchema.pick({ claims: true }).extend({
       permissions: grantSchema.shape.permissions.or(z.literal("all")).default([]),
-      user: grantSchema.shape.user.default("trial"),
+      // A recorded case may be a visitor's or a schedule's, and no user can open a trial anyway.
+      user: z.string().min(1).max(256).default("trial"),
       agent: z.string(),
       input: jsonValue,
       config: jsonObject,

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { askSchema } from "../../api/ask.ts";
 import { messageSchema } from "../../api/message.ts";
-import { STATUSES } from "../../api/status.ts";
 import { summarySchema } from "../../api/task.ts";
 import { retrying, taskOf, tenantOf } from "../../durable/stubs.ts";
 import { jsonObject, jsonValue } from "../../expr/schema.ts";
@@ -10,7 +9,7 @@ import { required } from "../../util/assert.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { type App, route } from "../api.ts";
-import { reject } from "../errors.ts";
+import { listSchema, listTasks } from "../filters.ts";
 import { inInput } from "../redaction.ts";
 import {
   arrivalOf,
@@ -91,31 +90,9 @@ export function taskRoutes(app: App): void {
     on: "GET /v1/tasks",
     summary: "Lists tasks, newest first",
     isList: true,
-    query: pageSchema.extend({
-      status: z.enum(STATUSES).optional(),
-      agent: z.string().optional(),
-      user: z.string().optional(),
-      chat: z.string().optional(),
-      traceId: z.string().optional(),
-      channel: z.string().optional(),
-      takenBy: z.string().optional().describe("A member of staff's id, or * for anybody (staff)."),
-      search: z
-        .string()
-        .trim()
-        .max(256)
-        .optional()
-        .describe(
-          "The beginning of a task's id, or a trace, a chat, or a user or their address in any case.",
-        ),
-      rating: z.enum(["up", "down"]).optional().describe("It has a message that was rated so."),
-    }),
+    query: listSchema,
     answer: z.object({ tasks: z.array(summarySchema), cursor: z.string().nullable() }),
-    handle({ env, caller, query }) {
-      if (query.takenBy !== undefined && !isStaff(caller)) {
-        reject("forbidden", "Only staff may list by takenBy.");
-      }
-      return retrying(() => tenantOf(env).tasks(caller, query));
-    },
+    handle: listTasks,
   });
 
   route(app, {

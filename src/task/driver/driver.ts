@@ -33,6 +33,7 @@ export class Driver implements Live {
   readonly #permit: Permit;
   readonly #outbox: Outbox;
   #isInSlice = false;
+  #timers: AbortController | undefined;
 
   constructor(journal: Journal) {
     const { host } = journal;
@@ -66,7 +67,10 @@ export class Driver implements Live {
     try {
       this.#attempts.recover();
       for (;;) {
-        if (nextTimerAt(this.journal) <= clock.now()) await fireDueTimers(this.journal);
+        if (nextTimerAt(this.journal) <= clock.now()) {
+          this.#timers = new AbortController();
+          await fireDueTimers(this.journal, this.#timers.signal);
+        }
         const now = clock.now();
         this.#advance(slice, now);
         this.#commit();
@@ -96,6 +100,7 @@ export class Driver implements Live {
     const { storage, clock } = this.journal.host;
     takeQueued(this.journal, clock.now());
     this.#permit.enqueue();
+    if (this.journal.tree) this.#timers?.abort();
     if (this.#isInSlice) {
       // Cloudflare runs an alarm again if it dies, so the running slice needs no further alarm.
       this.#commit();
@@ -123,6 +128,7 @@ export class Driver implements Live {
   close(): void {
     this.journal.close();
     this.#attempts.abortAll();
+    this.#timers?.abort();
     this.#leases.releaseAll();
     this.#wake.notify();
     this.news.notify();

@@ -4,8 +4,8 @@ import type { Journal } from "../journal/journal.ts";
 export interface Timer {
   /** When it is due, if it is set. This is worked out from the task's state, so it is never lost. */
   dueAt(journal: Journal): number | undefined;
-  /** Appends events after which it is no longer due. */
-  fire(journal: Journal): void | Promise<void>;
+  /** Appends events after which it is no longer due. The task waits meanwhile, so `signal` aborts once a turn has begun. */
+  fire(journal: Journal, signal: AbortSignal): void | Promise<void>;
 }
 
 const timersOf = ({ features }: Journal): Timer[] => features.flatMap(({ timer }) => timer ?? []);
@@ -16,7 +16,7 @@ export const nextTimerAt = (journal: Journal): number =>
     Infinity,
   );
 
-export async function fireDueTimers(journal: Journal): Promise<void> {
+export async function fireDueTimers(journal: Journal, signal: AbortSignal): Promise<void> {
   for (const timer of timersOf(journal))
-    if ((timer.dueAt(journal) ?? Infinity) <= journal.now()) await timer.fire(journal);
+    if ((timer.dueAt(journal) ?? Infinity) <= journal.now()) await timer.fire(journal, signal);
 }

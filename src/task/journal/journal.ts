@@ -25,7 +25,7 @@ const isResult = (event: Event): boolean => "call" in event && event.type !== "c
 /**
  * Where an event belongs. By default it belongs to no run, and is stamped with the present time.
  */
-export type Place = Partial<Pick<Event, "path" | "at" | "decided" | "card">>;
+export type Place = Partial<Pick<Event, "path" | "at" | "decided" | "card" | "isUpkeep">>;
 
 /** A turn that has ended, by the `seq` of its first and last events. */
 export interface EndedTurn {

@@ -77,6 +77,8 @@ export interface Identity {
 
 declare module "../../run/events.ts" {
   interface Annotations {
+    /** Nothing has happened in the conversation, so the event puts off no deletion. */
+    isUpkeep?: true;
     /** The member of staff who made the request for the user, with `Troika-User`. */
     actedBy?: string;
   }

@@ -109,7 +109,7 @@ export class Timeline {
   #foldOwn(event: Event): void {
     const { state } = this;
     state.seq = event.seq;
-    state.updatedAt = event.at;
+    if (!event.isUpkeep) state.updatedAt = event.at;
     // Any event may let a waiting turn move, except one that only changes the log of messages.
     if (state.activity === "waiting" && !event.type.startsWith("message."))
       state.activity = "running";

@@ -10,6 +10,7 @@ export interface ShownCall {
   error?: string;
   /** It left the task, so a stub can stand in for it. */
   isRemote: boolean;
+  isWrite: boolean;
 }
 
 /** Lists the calls that were made, in the order in which they began. One that was not allowed is left out. */
@@ -18,7 +19,14 @@ export function callsIn(events: ShownEvent[]): ShownCall[] {
   for (const event of events) {
     if (event.type === "tool.started") {
       const { callId, tool, args = null } = event;
-      calls.set(callId, { tool, args, ok: false, result: null, isRemote: "reserved" in event });
+      calls.set(callId, {
+        tool,
+        args,
+        ok: false,
+        result: null,
+        isRemote: "reserved" in event,
+        isWrite: "effect" in event && event.effect !== "read",
+      });
     }
     if (event.type === "tool.finished") {
       const { callId, ok, result, reason } = event;
@@ -35,3 +43,9 @@ export function refusedCallsIn(events: ShownEvent[]): { tool: string; error?: st
     .filter(({ callId }) => !sent.has(callId))
     .map(({ tool, reason }) => ({ tool, error: reason?.message }));
 }
+
+/** The nodes of the task's own graph that were visited, without those of its subgraphs. */
+export const nodesIn = (events: ShownEvent[]): string[] =>
+  eventsOfType(events, "node.started").flatMap(({ path, node }) =>
+    path?.split("/").length === 2 ? node : [],
+  );

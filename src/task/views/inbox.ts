@@ -2,7 +2,9 @@ import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 
 /** Since when the task has needed staff, if it does. That is what puts it in their Inbox. */
-export function waitingSince(journal: JournalReader): number | undefined {
+export function waitingSince(
+  journal: Pick<JournalReader, "state" | "features" | "tree">,
+): number | undefined {
   const { state, features } = journal;
   const times = [
     openAsks(journal).find(({ ask }) => ask.for === "staff")?.ask.openedAt,

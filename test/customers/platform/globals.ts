@@ -53,7 +53,9 @@ function dateOn(clock: FakeClock): DateConstructor {
 function timersOn(clock: FakeClock) {
   const setTimeout = (action, delayMs = 0, ...args) =>
     (running.getStore()?.clock ?? clock).after(delayMs, () => action(...args));
-  const cancel = (handle) => handle?.();
+  // A socket that an earlier test left open may still cancel a real timer.
+  const { clearTimeout } = globalThis;
+  const cancel = (handle) => (typeof handle === "function" ? handle() : clearTimeout(handle));
 
   function setInterval(action, everyMs, ...args) {
     let handle = setTimeout(function repeat() {

@@ -152,6 +152,9 @@ function signatureIn(
     );
   });
   const start = tail[first];
-  const isDetail = ({ text }: { text: string }, line: number): boolean => isName(text) || (line === 0 && matches(PERSONS_NAME, text)) || [VALEDICTION, CONTACT, SENT_FROM].some((pattern) => matches(pattern, text));
+  const isDetail = ({ text }: { text: string }, line: number): boolean =>
+    isName(text) ||
+    (line === 0 && matches(PERSONS_NAME, text)) ||
+    [VALEDICTION, CONTACT, SENT_FROM].some((pattern) => matches(pattern, text));
   return start && { ...start, isCertain: tail.slice(first + 1).every(isDetail) };
 }
