@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { backtestCommand } from "./commands/backtest.ts";
+import { backupCommand } from "./commands/backup.ts";
 import { chatCommand } from "./commands/chat.ts";
 import { checkCommand } from "./commands/check.ts";
 import { configCommand } from "./commands/config.ts";
@@ -32,6 +33,7 @@ const COMMANDS = [
   doctorCommand,
   knowledgeCommand,
   userCommand,
+  backupCommand,
   importCommand,
 ];
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { canonical, type Json } from "../../src/util/json.ts";
+import { requireSameJurisdiction } from "../deploy/jurisdiction.ts";
 import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
 import { secretsHeld, upload } from "../deploy/wrangler.ts";
 import { readYaml } from "../files.ts";
@@ -44,7 +45,8 @@ async function deploy({ tenant, all, dryRun = false }: Options, command: Command
   // Ctrl+C still ends wrangler. This process must outlive it, to remove the secrets.
   process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
   const lacks = tenants.flatMap((each) => {
-    const held = dryRun || each.missing.length === 0 ? [] : secretsHeld(each, project);
+    const held = dryRun ? [] : secretsHeld(each, project);
+    requireSameJurisdiction(each, held);
     const missing = each.missing.filter((name) => !held.includes(name));
     return missing.length > 0
       ? `${each.name} lacks secrets: ${missing.join(", ")}. Put them in ${each.secretsFile}.`

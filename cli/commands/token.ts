@@ -7,6 +7,7 @@ import { orFail, print, printJson } from "../output.ts";
 interface Options extends Connection {
   role: string;
   permission?: string[];
+  team?: string[];
   claims?: JsonObject;
   ttl: number;
   json?: boolean;
@@ -18,6 +19,7 @@ export function tokenCommand(program: Command): void {
     .argument("<user>", "whose token it is")
     .addOption(new Option("--role <role>", "its role").choices(["user", "staff"]).default("user"))
     .option("--permission <name>", "a permission that it holds; may be repeated", repeated)
+    .option("--team <name>", "a team that this member of staff is in; may be repeated", repeated)
     .option("--claims <json>", "what expressions see as user.claims", jsonObject)
     .option("--ttl <seconds>", "how long it lasts", positiveInteger, 3600)
     .option("--json", "print the token and its expiry as JSON")
@@ -26,7 +28,7 @@ export function tokenCommand(program: Command): void {
 
 async function token(user: string, options: Options): Promise<void> {
   const { role, permission: permissions, claims, ttl: ttlSeconds } = options;
-  const body = { user, role, permissions, claims, ttlSeconds };
+  const body = { user, role, teams: options.team, permissions, claims, ttlSeconds };
   const client = connect(options);
   const minted = orFail(await client.request<{ token: string }>("POST", "tokens", { body }));
   if (options.json) printJson(minted);

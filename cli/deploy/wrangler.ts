@@ -6,8 +6,9 @@ import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import { isObject, parseJson } from "../../src/util/json.ts";
 import { merged } from "../merge.ts";
-import { fail, note } from "../output.ts";
+import { fail } from "../output.ts";
 import type { Project } from "../project.ts";
+import { markOf } from "./jurisdiction.ts";
 import type { Tenant } from "./tenant.ts";
 
 /** The names of the secrets that Cloudflare holds for the tenant. A Worker that is not there has none. */
@@ -18,7 +19,10 @@ export function secretsHeld(tenant: Tenant, project: Project): string[] {
     project,
     "pipe",
   );
-  if (status !== 0 && !/not found|does not exist/i.test(stderr)) note(stderr.trim());
+  if (status !== 0 && !/not found|does not exist/i.test(stderr))
+    fail(
+      `${stderr.trim()}\nCloudflare could not say what ${tenant.name} has. Nothing was deployed.`,
+    );
   const listed = parseJson(stdout.slice(Math.max(0, stdout.search(/^\[/m))));
   return listed.ok && Array.isArray(listed.value)
     ? (listed.value as { name: string }[]).map(({ name }) => name)
@@ -67,13 +71,14 @@ function run(
   const [module, secrets] = [join(folder, "config.js"), join(folder, "secrets.json")];
   // Its paths are relative to where it lies.
   const settings = join(root, `.wrangler.${tenant.name}.json`);
-  const hasSecrets = Object.keys(tenant.secrets).length > 0;
+  const values = { ...tenant.secrets, ...markOf(tenant) };
+  const hasSecrets = Object.keys(values).length > 0;
   try {
     writeFileSync(
       module,
       `export default ${JSON.stringify(stringify(tenant.config, { lineWidth: 0 }))};`,
     );
-    writeFileSync(secrets, JSON.stringify(tenant.secrets));
+    writeFileSync(secrets, JSON.stringify(values));
     writeFileSync(
       settings,
       JSON.stringify(merged(tenant.wrangler, { alias: { [config?.specifier ?? ""]: module } })),

@@ -36,6 +36,16 @@ export const askSchema = z.object({
     .optional()
     .describe("The cap that the call would pass. used leaves this call out."),
   handOff: z.literal(true).optional().describe("The question is that of the tool hand_off."),
+  team: z
+    .string()
+    .optional()
+    .describe(
+      "Only this team and the admin may approve, retry or settle a call. A question is only meant for it.",
+    ),
+  restored: z
+    .literal(true)
+    .optional()
+    .describe("The deployment was restored from a backup, so the call may have been made since."),
   reason: reasonSchema.optional(),
   openedAt: z.iso.datetime().optional(),
   expiresAt: z.iso.datetime().optional(),

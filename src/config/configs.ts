@@ -16,6 +16,8 @@ import { parseLeniently } from "./shape.ts";
 export interface Pinned {
   version: string;
   text: string;
+  /** A backup is being loaded, or has been and the admin has yet to finish the recovery. */
+  restore?: "loading" | "recovering";
 }
 
 /** Makes configs out of documents, for one deployment's code. */

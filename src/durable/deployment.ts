@@ -8,6 +8,7 @@ import type { Env, Fetch } from "../harness/run-context.ts";
 import { watched } from "../harness/transport.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
+import { isAdminKey, refuse } from "../task/access.ts";
 import type { Offer } from "../tenant/versions.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -85,7 +86,7 @@ export class Deployment {
           : asked);
         this.restrictions.learn(filter);
         this.learn(pinned);
-        if (this.#offer === offer) this.#offer = undefined;
+        if (this.#offer === offer && pinned.restore !== "loading") this.#offer = undefined;
       } catch (thrown) {
         if (!this.#cached) throw thrown;
         this.learn(this.#cached.pinned);
@@ -97,9 +98,20 @@ export class Deployment {
 
   /** Says whether a caller is blocked or their token revoked, as far as was known a moment ago. */
   async refuse(caller: Caller, env: Env): Promise<Refusal | undefined> {
-    if (caller.role === "admin") return undefined;
-    await this.current(env);
+    if (isAdminKey(caller)) return undefined;
+    const { pinned } = await this.current(env);
+    if (pinned.restore === "loading")
+      return {
+        ...refuse("unavailable", "A backup is being restored. Try again later."),
+        retryAfterSeconds: 60,
+      };
     return refuseCaller(caller, (user) => this.restrictions.of(env, user));
+  }
+
+  /** Asks the Tenant at once, after this isolate has changed more than the config's version. */
+  async refresh(env: Env): Promise<void> {
+    if (this.#cached) this.#cached.at = 0;
+    await this.current(env);
   }
 
   fetchWith(env: Env): Fetch {
@@ -113,7 +125,7 @@ export class Deployment {
   /** Caches a config unless a newer one is known, so that a slow answer cannot undo a PUT. */
   learn(pinned: Pinned): void {
     const known = this.#cached?.pinned;
-    this.#cached = { pinned: known && !isNewer(pinned, known) ? known : pinned, at: Date.now() };
+    this.#cached = { pinned: known && isNewer(known, pinned) ? known : pinned, at: Date.now() };
   }
 }
 

@@ -21,3 +21,21 @@ export function locationProblem(value: unknown): string | undefined {
   if (value === undefined || value === "" || locationHintOf(value)) return undefined;
   return `${JSON.stringify(value)} is not one of Cloudflare's location hints. Choose from: ${HINTS.join(", ")}.`;
 }
+
+const JURISDICTIONS = ["eu", "us", "fedramp", "fedramp-high"];
+
+/** Says what is wrong with a value of `TROIKA_JURISDICTION`. An empty one counts as not set. */
+export function jurisdictionProblem(value: unknown): string | undefined {
+  if (value === undefined || value === "" || JURISDICTIONS.includes(value as string))
+    return undefined;
+  return `${JSON.stringify(value)} is not one of Cloudflare's jurisdictions. Choose from: ${JURISDICTIONS.join(", ")}.`;
+}
+
+/** A wrong value throws, so that nothing is ever stored outside. Wrangler's dev server has no jurisdictions, and stores all locally. */
+export const withinJurisdiction = (
+  namespace: DurableObjectNamespace,
+  value: unknown,
+): DurableObjectNamespace =>
+  value && process.env.NODE_ENV !== "development"
+    ? namespace.jurisdiction(value as DurableObjectJurisdiction)
+    : namespace;

@@ -3,7 +3,7 @@ import type { Env } from "../harness/run-context.ts";
 import { type Services, serviceName } from "../tenant/services.ts";
 import { standIn } from "../util/remote.ts";
 import type { GateStub } from "./gate.ts";
-import { locationHintOf } from "./location.ts";
+import { locationHintOf, withinJurisdiction } from "./location.ts";
 import type { TaskStub } from "./task.ts";
 import type { TenantStub } from "./tenant.ts";
 
@@ -17,12 +17,17 @@ function stubOf<Stub>(env: Env, binding: string, name: string): Stub {
   // An object is placed near its first caller, and some providers refuse some regions.
   // A wrong hint is left out, so that tasks under way go on while the routes report it.
   const locationHint = locationHintOf(env.TROIKA_LOCATION);
-  const namespace = env[binding] as DurableObjectNamespace;
+  const namespace = withinJurisdiction(
+    env[binding] as DurableObjectNamespace,
+    env.TROIKA_JURISDICTION,
+  );
   return namespace.getByName(name, { locationHint }) as unknown as Stub;
 }
 
 export const taskOf = (env: Env, id: string): TaskStub => stubOf(env, BINDINGS.task, id);
 export const tenantOf = (env: Env): TenantStub => stubOf(env, BINDINGS.tenant, TENANT);
+/** The object of the Tenant's class that has this name: the Tenant itself, or a service's. */
+export const hostNamed = (env: Env, name: string): TenantStub => stubOf(env, BINDINGS.tenant, name);
 export const gateOf = (env: Env, name: string): GateStub => stubOf(env, BINDINGS.gate, name);
 
 export const usersGateOf = (env: Env, user: string): GateStub => gateOf(env, gateForUser(user));
@@ -34,9 +39,7 @@ export function serviceOf<Kind extends keyof Services>(
   id?: string,
 ): Services[Kind] {
   const name = serviceName(kind, id);
-  return standIn((method, args) =>
-    stubOf<TenantStub>(env, BINDINGS.tenant, name).serve(name, method, args),
-  );
+  return standIn((method, args) => hostNamed(env, name).serve(name, method, args));
 }
 
 const RETRY_DELAYS_MS = [50, 250, 1000];

@@ -33,6 +33,8 @@ const FORWARDED = {
   disconnect: (task) => task.disconnect.bind(task),
   expire: (task) => task.expire.bind(task),
   nudge: (task) => task.nudge.bind(task),
+  dump: (task) => task.dump.bind(task),
+  restore: (task) => task.restore.bind(task),
 } satisfies Forwarding<Task>;
 
 /** Hosts one task. Everything that it does is in the task layer. */

@@ -1,10 +1,16 @@
 import { DurableObject } from "#durable-object";
 import type { Pinned } from "../config/configs.ts";
 import type { Env } from "../harness/run-context.ts";
+import type { Refusal } from "../task/access.ts";
+import type { BackupId } from "../tenant/restore.ts";
+import { Restore } from "../tenant/restore.ts";
 import type { RestrictionFilter } from "../tenant/restrictions.ts";
-import { openService, type Service } from "../tenant/services.ts";
+import { openService, type Service, storesOfServices } from "../tenant/services.ts";
 import { Tenant } from "../tenant/tenant.ts";
 import type { Offer } from "../tenant/versions.ts";
+import { required } from "../util/assert.ts";
+import type { Stores } from "../util/dump.ts";
+import { type Chunk, type DumpPage, dump, load } from "../util/dump.ts";
 import { invoke, type Remote } from "../util/remote.ts";
 import type { Deployment } from "./deployment.ts";
 import { type Forwarded, type Forwarding, forward } from "./forward.ts";
@@ -30,6 +36,9 @@ const FORWARDED = {
   asks: ({ index }) => index.asks.bind(index),
   inbox: ({ index }) => index.inbox.bind(index),
   stats: ({ stats }) => stats.query.bind(stats),
+  storedTasks: ({ index }) => index.stored.bind(index),
+  beginBackup: (tenant) => tenant.beginBackup.bind(tenant),
+  finishRecovery: (tenant) => tenant.finishRecovery.bind(tenant),
   callPart: (tenant) => tenant.callPart.bind(tenant),
 } satisfies Forwarding<Tenant>;
 
@@ -50,9 +59,11 @@ export abstract class TenantObject extends DurableObject<Env> {
    * The restrictions come with the answer if they have changed since the version that it knows.
    */
   currentConfig(offer?: Offer, restrictions = Infinity): Pinned & { filter?: RestrictionFilter } {
+    const loading = this.#loading;
+    if (loading) return { ...loading.config, restore: "loading" };
     if (offer) this.#tenant.takeDeployed(offer);
     const filter = this.#tenant.restrictions.filterAfter(restrictions);
-    return { ...this.#tenant.versions.current(), ...(filter && { filter }) };
+    return { ...this.#tenant.currentConfig(), ...(filter && { filter }) };
   }
 
   forget(...taskIds: string[]): void {
@@ -68,9 +79,53 @@ export abstract class TenantObject extends DurableObject<Env> {
     return invoke(this.#open(name), method, args);
   }
 
+  /** Gives a piece of the Tenant, or of the service with this name, for a backup. */
+  dump(name: string, cursor?: string): DumpPage {
+    return name === TENANT
+      ? this.#tenant.dump(cursor)
+      : dump(storageOf(this.ctx), this.#storesOf(name), cursor);
+  }
+
+  restoreState(): { state: "none" | "loading" | "recovering"; backupAt?: string } {
+    const loading = this.#loading;
+    if (loading) return { state: "loading", backupAt: loading.at };
+    const backupAt = this.#tenant.recoveringFrom;
+    return { state: backupAt ? "recovering" : "none", backupAt };
+  }
+
+  beginRestore(backup: BackupId): Refusal | undefined {
+    const refusal = this.#restore.begin(backup, () => this.#tenant.currentConfig());
+    if (!refusal) this.#opened = undefined;
+    return refusal;
+  }
+
+  /** Says whether a restore is loading, and notes the task that it is about to load, if it is one. */
+  admitToRestore(taskId?: string): boolean {
+    if (this.#loading && taskId) this.#restore.expect(taskId);
+    return this.#loading !== undefined;
+  }
+
+  restore(name: string, chunk: Chunk): void {
+    if (name === TENANT) {
+      this.#restore.take(chunk);
+      return;
+    }
+    const storage = storageOf(this.ctx);
+    this.#service = undefined;
+    load(storage, this.#storesOf(name), chunk);
+    if (chunk.isLast) storage.setAlarm(clock.now() + 1);
+  }
+
+  completeRestore(by: string): void {
+    const backupAt = this.#loading?.at;
+    this.#restore.complete();
+    if (backupAt) this.#tenant.audit.addNow({ action: "backup.restored", by, backupAt });
+  }
+
   override async alarm(): Promise<void> {
     const { name = TENANT } = this.ctx.id;
-    await (name === TENANT ? this.#tenant.alarm() : this.#open(name).alarm?.());
+    if (name !== TENANT) await this.#open(name).alarm?.();
+    else if (!this.#loading) await this.#tenant.alarm();
   }
 
   #open(name: string): Service {
@@ -87,7 +142,24 @@ export abstract class TenantObject extends DurableObject<Env> {
     return this.#service;
   }
 
+  #storesOf(name: string): Stores[] {
+    const [kind = ""] = name.split(" ");
+    return [
+      required(storesOfServices(this.deployment.features)[kind], "what a kind of service stores"),
+    ];
+  }
+
+  get #restore(): Restore {
+    return new Restore(storageOf(this.ctx));
+  }
+
+  /** The Tenant is never open while a backup is loading, so a usual call need not look. */
+  get #loading(): Restore["loading"] {
+    return this.#opened ? undefined : this.#restore.loading;
+  }
+
   get #tenant(): Tenant {
+    if (this.#loading) throw new Error("A backup is being restored.");
     const { configs, bundled } = this.deployment;
     this.#opened ??= new Tenant({
       storage: storageOf(this.ctx),

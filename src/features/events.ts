@@ -20,5 +20,6 @@ export type {} from "./knowledge/events.ts";
 export type {} from "./outcomes/events.ts";
 export type {} from "./output-guards/run.ts";
 export type {} from "./ratings/rate.ts";
+export type {} from "./recovery/events.ts";
 export type {} from "./takeover/state.ts";
 export type {} from "./user-memory/run.ts";

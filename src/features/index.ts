@@ -16,8 +16,11 @@ import { outcomes } from "./outcomes/index.ts";
 import { outputGuards } from "./output-guards/index.ts";
 import { ratings } from "./ratings/index.ts";
 import { recording } from "./recording/index.ts";
+import { recovery } from "./recovery/index.ts";
 import { repeats } from "./repeats/index.ts";
+import { signIn } from "./sign-in/index.ts";
 import { takeover } from "./takeover/index.ts";
+import { teams } from "./teams/index.ts";
 import { traces } from "./traces/index.ts";
 import { userMemory } from "./user-memory/index.ts";
 import { webhooks } from "./webhooks/index.ts";
@@ -31,15 +34,18 @@ export const FEATURES: readonly Feature[] = [
   claims,
   lastMessage,
   ratings,
+  teams,
   clientTools,
   repeats,
   grounding,
   caps,
+  recovery,
   callJudge,
   outputGuards,
   userMemory,
   knowledge,
   credentials,
+  signIn,
   channels,
   outcomes,
   backtest,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { missingBinding } from "../config/extensions.ts";
 import type { Deployment } from "../durable/deployment.ts";
-import { locationProblem } from "../durable/location.ts";
+import { jurisdictionProblem, locationProblem } from "../durable/location.ts";
 import { BINDINGS } from "../durable/stubs.ts";
 import type { Env } from "../harness/run-context.ts";
 import { refuse } from "../task/access.ts";
@@ -15,6 +15,7 @@ import { answerError, Refused, reject } from "./errors.ts";
 import { baseUrlOf, mountableApp, prefixOf, useOnOwnRoutes } from "./mount.ts";
 import { accessRoutes } from "./routes/access.ts";
 import { agentRoutes } from "./routes/agents.ts";
+import { backupRoutes } from "./routes/backups.ts";
 import { configRoutes } from "./routes/config.ts";
 import { consoleRoutes } from "./routes/console.ts";
 import { deskRoutes } from "./routes/desk.ts";
@@ -48,6 +49,7 @@ const ROUTES = [
   widgetRoutes,
   userRoutes,
   scheduleRoutes,
+  backupRoutes,
 ];
 
 /** Every route is under one of these. */
@@ -118,6 +120,8 @@ function requireSetUp({ configs, bundled }: Deployment, env: Env): void {
     reject("unavailable", `The Durable Object binding ${own} is missing from wrangler.toml.`);
   const misplaced = locationProblem(env.TROIKA_LOCATION);
   if (misplaced) reject("unavailable", `TROIKA_LOCATION: ${misplaced}`);
+  const unknown = jurisdictionProblem(env.TROIKA_JURISDICTION);
+  if (unknown) reject("unavailable", `TROIKA_JURISDICTION: ${unknown}`);
   const missing = missingBinding(configs.extensions, env);
   if (missing) reject("unavailable", missing);
 }

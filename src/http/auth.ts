@@ -32,6 +32,10 @@ export const grantSchema = z.strictObject({
   role: z.enum(["user", "staff"]).default("user"),
   permissions: z.array(z.string()).default([]),
   claims: jsonObject.default({}),
+  teams: z
+    .array(z.string())
+    .optional()
+    .describe("For staff, the names from desk.teams whose calls they may approve."),
   secrets: z
     .record(
       z.string().regex(/^[A-Za-z_]\w{0,63}$/, "a name such as SHOP_KEY"),
@@ -48,7 +52,9 @@ export const grantSchema = z.strictObject({
     .max(10 * 365 * 86_400)
     .default(3600),
 });
-type Grant = z.infer<typeof grantSchema>;
+/** Only a sign-in gives an admin's token. */
+type Grant = Omit<z.infer<typeof grantSchema>, "role" | "permissions"> &
+  Pick<Caller, "role" | "permissions">;
 
 /** A token travels in a header, and proxies refuse long ones. */
 const LONGEST_TOKEN = 8192;
@@ -165,8 +171,8 @@ export async function verifyToken(
         algorithms: ["HS256"],
       },
     );
-    const { sub = "", role, permissions, claims, sealed: secrets } = payload;
-    return { id: sub, role, permissions, claims, secrets, ...timesOf(payload) };
+    const { sub = "", role, permissions, teams, claims, sealed: secrets } = payload;
+    return { id: sub, role, permissions, teams, claims, secrets, ...timesOf(payload) };
   } catch (thrown) {
     if (thrown instanceof Refused) throw thrown;
     if (thrown instanceof errors.JWTExpired) reject("unauthorized", "The token has expired.");

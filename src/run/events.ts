@@ -82,6 +82,8 @@ export interface Ask {
   choices?: string[];
   /** The question is that of the tool `hand_off`. */
   handOff?: true;
+  /** The team of staff that it is for. */
+  team?: string;
   /** The call would do again what the task has done, and `earlier` says what that was. */
   repeats?: true;
   earlier?: string;

@@ -10,6 +10,8 @@ export interface Caller {
   role: Role;
   permissions: string[] | "all";
   claims: JsonObject;
+  /** The teams of a member of staff. */
+  teams?: string[];
   /** When the caller's token expires. It is absent for the admin key, which never does. */
   expiresAt?: number;
   /** Whose token it is, which differs from `id` where staff act for a user, and when it was issued. */
@@ -19,6 +21,9 @@ export interface Caller {
   /** The token's secrets, sealed. */
   secrets?: string;
 }
+
+/** The admin key is no token, and so can be neither blocked nor revoked. */
+export const isAdminKey = ({ role, token }: Caller): boolean => role === "admin" && !token;
 
 export const isStaff = ({ role }: Pick<Caller, "role">): boolean => role !== "user";
 

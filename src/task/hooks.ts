@@ -7,8 +7,10 @@ import type { HarnessContext, HarnessIo, SharedState } from "../harness/run-cont
 import type { Call } from "../harness/tool/checks.ts";
 import type { Event, EventBody, Spec } from "../run/events.ts";
 import type { Ref, Values } from "../run/values.ts";
+import type { Stores } from "../util/dump.ts";
 import type { Result } from "../util/json.ts";
-import type { Caller } from "./access.ts";
+import type { Caller, Refusal } from "./access.ts";
+import type { Asking, Decision } from "./commands/answer.ts";
 import type { Timer } from "./driver/timers.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { JournalReader } from "./journal/reader.ts";
@@ -82,20 +84,31 @@ declare module "../run/feature.ts" {
      * Grounding accepts it as the source of a value.
      */
     saidIn?(event: Event): Ref<unknown> | undefined;
+    /** Says why this caller may not give this answer to an open ask, if they may not. */
+    refuseAnswer?(
+      run: Asking,
+      answer: Pick<Decision, "decision" | "value">,
+      caller: Caller,
+      journal: Journal,
+    ): Refusal | undefined;
     /** Since when the feature has needed staff to look at the task, if it does. */
     needsStaffSince?(shared: SharedState): number | undefined;
     /** What to tell a user whose turn waits, in place of the usual notice. */
     notice?(journal: JournalReader): Notice | undefined;
     /** What the feature adds to the `io` that every attempt is given. */
     io?(journal: Journal): Partial<HarnessIo>;
-    /** Runs before retention deletes a task. */
-    beforeExpiry?(journal: Journal): Promise<void>;
+    /** Brings up to date what it keeps of the task's user elsewhere. It runs before retention deletes a task, or a backup copies it. */
+    visitRecords?(journal: Journal): Promise<void>;
     /** The feature's commands. It must also add their types to `Commands`. */
     commands?: Record<string, Command>;
     /** Its requests that only read. It must also add their types to `Queries`. */
     queries?: Record<string, (journal: JournalReader, caller: Caller, request: never) => unknown>;
     /** Its checks, for a backtest of this config. They then stand in for its `callCheck`. */
     retest?(journal: JournalReader, config: Config): Retest;
+    /** The tables that it adds to a task's object. */
+    storesInTask?: Stores;
+    /** Appends what a task must know once it has been restored from a backup. */
+    afterRestore?(journal: Journal): void;
     timer?: Timer;
     sinks?: Record<string, Sink>;
     views?: Views;

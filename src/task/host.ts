@@ -46,6 +46,10 @@ export const tenantPartOf = <Part>(
 
 /** What a task asks of each kind of service: a further object that holds what outlives a task. */
 export interface ServicePorts extends FeatureServices {
+  directory: {
+    note(name: string, stamp: string): Promise<void>;
+    drop(name: string): Promise<void>;
+  };
   budget: {
     take(claim: Claim): Promise<Allowance>;
     settle(claim: Omit<Claim, "next">): Promise<void>;

@@ -2,8 +2,10 @@ import { isAtRest } from "../api/status.ts";
 import type { Summary } from "../api/task.ts";
 import { mergedOf } from "../run/feature.ts";
 import { ROOT } from "../run/tree.ts";
+import { type Chunk, type DumpPage, dump, load } from "../util/dump.ts";
 import { LIMITS } from "../util/limits.ts";
 import { type Caller, isRefusal, NO_TASK, type Refusal, refuse, usersBehind } from "./access.ts";
+import { settleRestored, storesOfTask } from "./backup.ts";
 import { type Reading, replyFrames } from "./chat/reply.ts";
 import { type ChatRequest, takeChat } from "./chat/request.ts";
 import { type Callback, callBack } from "./commands/callback.ts";
@@ -243,11 +245,32 @@ export class Task {
     if (!driver) return undefined;
     const { journal } = driver;
     if (journal.state.updatedAt < before && isAbandoned(journal)) {
-      for (const feature of journal.features) await feature.beforeExpiry?.(journal);
+      for (const feature of journal.features) await feature.visitRecords?.(journal);
       // The user may have come back meanwhile.
       if (journal.state.updatedAt < before) await this.delete({ isExpired: true });
     }
     return this.#store.meta("tombstone") ? undefined : reportOf(journal, driver.workAt);
+  }
+
+  /** Gives a piece of the task for a backup. */
+  async dump(cursor?: string): Promise<DumpPage | Refusal> {
+    const journal = this.#load()?.journal;
+    if (!journal) return NO_TASK;
+    if (!cursor) for (const feature of journal.features) await feature.visitRecords?.(journal);
+    return journal.isClosed
+      ? NO_TASK
+      : dump(this.#host.storage, storesOfTask(journal.features), cursor);
+  }
+
+  /** Takes a piece of a backup. The task does nothing until the Tenant wakes it. */
+  async restore(chunk: Chunk): Promise<void> {
+    this.#driver?.close();
+    load(this.#host.storage, storesOfTask(this.#host.configs.extensions.features), chunk);
+    const driver = chunk.isLast && this.#load();
+    if (!driver) return;
+    settleRestored(driver.journal);
+    // Its outbox has changed in storage, so it must be loaded again.
+    driver.close();
   }
 
   async alarm(): Promise<void> {

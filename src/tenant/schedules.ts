@@ -65,6 +65,12 @@ export class Schedules {
     }
   }
 
+  /** Has each schedule begin with its next tick. */
+  skipMissed(): void {
+    this.#host.storage.exec("UPDATE schedules SET timing = ''");
+    this.update();
+  }
+
   /** Notes the deployment's address, to which the services that a scheduled task calls may call back. */
   noteOrigin(origin: string): void {
     if (origin !== this.origin) metaOf(this.#host.storage).set("origin", origin);

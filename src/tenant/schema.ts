@@ -1,5 +1,6 @@
 import { type Cell, type Counts, noCounts } from "../task/views/tally.ts";
 import { required } from "../util/assert.ts";
+import type { Stores } from "../util/dump.ts";
 import { mapValues } from "../util/json.ts";
 import { MetaTable } from "../util/meta.ts";
 import type { Storage } from "../util/platform.ts";
@@ -13,6 +14,10 @@ interface TenantMeta {
   /** The version and the bits of the filter of restricted users. */
   restrictions: number;
   restricted: ArrayBuffer;
+  /** Tells this deployment's backups from another's. */
+  deployment: string;
+  /** While the deployment is in recovery, this is the time of the backup that was restored. */
+  recoveringFrom: string;
 }
 
 export const metaOf = (storage: Storage): MetaTable<TenantMeta> => new MetaTable(storage);
@@ -100,7 +105,7 @@ const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
     "CREATE INDEX tasks_by_channel ON tasks (channel, created, id) WHERE channel IS NOT NULL",
     "ALTER TABLE tasks ADD COLUMN contact TEXT COLLATE NOCASE",
     "CREATE INDEX tasks_by_contact ON tasks (contact, created, id) WHERE contact IS NOT NULL",
-    ...["outcome TEXT", "topic TEXT", "waited INTEGER"].map(
+    ...["outcome TEXT", "topic TEXT", "waited INTEGER", "teams TEXT"].map(
       (column) => `ALTER TABLE tasks ADD COLUMN ${column}`,
     ),
     // Most tasks end as answered. Those are found by time, which spares a turn one write to this index.
@@ -108,11 +113,18 @@ const FORMATS: (string | ((exec: Storage["exec"]) => void))[][] = [
     "CREATE INDEX tasks_by_topic ON tasks (topic, created, id) WHERE topic IS NOT NULL",
     "CREATE INDEX tasks_that_waited ON tasks (created, id) WHERE waited IS NOT NULL",
     "CREATE VIRTUAL TABLE titles USING fts5(terms, task UNINDEXED, tokenize = porter, detail = none, columnsize = 0)",
-    // Without this, the words of a deleted title would stay in the index until its next merge.
-    "INSERT INTO titles (titles, rank) VALUES ('secure-delete', 1)",
+
     "CREATE TABLE outcomes (hour INTEGER PRIMARY KEY, total TEXT, topic TEXT, agent TEXT, channel TEXT, configVersion TEXT)",
   ],
 ];
+
+/** The index of tasks and the counts that follow from it are copied next to each other, so that little can change between them. */
+export const TENANT_STORES: Stores = {
+  copied:
+    "meta configs sources deploys schedules restrictions spending misses audit cells counted revisits titles tasks outcomes".split(
+      " ",
+    ),
+};
 
 /** Gives each cell of the statistics the counts that did not exist when it was stored. */
 function fillCells(exec: Storage["exec"]): void {

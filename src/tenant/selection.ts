@@ -122,14 +122,21 @@ const BY_USERS_PREFIX = [
 export interface InboxQuery extends Pick<Query, "limit" | "cursor" | "takenBy"> {
   /** Only the tasks that nobody has. */
   unassigned?: boolean;
+  /** Only the tasks with an ask for one of these teams. */
+  team?: string[];
 }
 
 /** The condition that selects the tasks of an inbox. */
-export function inboxCondition({ takenBy, unassigned }: InboxQuery): [string, ...SqlValue[]] {
-  const inInbox = `place IS NOT NULL${unassigned ? " AND takenBy IS NULL" : ""}`;
-  return takenBy === undefined
-    ? [inInbox]
-    : [`${inInbox} AND takenBy IS NOT NULL AND ? IN ('*', takenBy)`, takenBy];
+export function inboxCondition({ takenBy, unassigned, team }: InboxQuery): [string, ...SqlValue[]] {
+  const conditions = [
+    "place IS NOT NULL",
+    unassigned && "takenBy IS NULL",
+    takenBy !== undefined && "takenBy IS NOT NULL AND ? IN ('*', takenBy)",
+    team &&
+      "EXISTS (SELECT 1 FROM json_each(teams) WHERE value IN (SELECT value FROM json_each(?)))",
+  ];
+  const values = [takenBy, team && JSON.stringify(team)].filter((value) => value !== undefined);
+  return [conditions.filter(Boolean).join(" AND "), ...values];
 }
 
 /** Names the index that narrows the search most. SQLite has no statistics here, and would guess. */

@@ -4,6 +4,8 @@ import type { Feature } from "../run/feature.ts";
 import { mergedOf } from "../run/feature.ts";
 import type { Host } from "../task/host.ts";
 import { required } from "../util/assert.ts";
+import { Directory } from "./directory.ts";
+import type { ServiceStores } from "./hooks.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
@@ -21,12 +23,28 @@ export interface ServiceHost
  */
 export const SERVICES = {
   budget: DailyBudget,
+  directory: Directory,
 };
 
 export type Services = {
   [Kind in keyof typeof SERVICES]: InstanceType<(typeof SERVICES)[Kind]>;
 } & FeatureServices;
 export type Service = object & { alarm?(): Promise<void> };
+
+const OWN_STORES: Record<keyof typeof SERVICES, ServiceStores> = {
+  // A user's own budget is not copied, and so begins its day again.
+  budget: {
+    ids: () => ["tenant", "visitors"],
+    copied: ["days", "refusal", "unpaid"],
+    left: ["holds"],
+  },
+  directory: { ids: () => [""], copied: ["objects"] },
+};
+
+export const storesOfServices = (features: readonly Feature[]): Record<string, ServiceStores> => ({
+  ...OWN_STORES,
+  ...mergedOf(features, ({ storesInServices }) => storesInServices),
+});
 
 export const serviceName = (kind: keyof Services, id = ""): string => `${kind} ${id}`;
 

@@ -52,7 +52,12 @@ export class Sweep {
     this.#onArmed();
   }
 
-  /** Whether a migration has left tasks to be visited. */
+  armNow(): void {
+    this.#armedFor = this.#host.clock.now() + 1;
+    this.#onArmed();
+  }
+
+  /** Whether a migration or a restore has left tasks to be visited. */
   get hasRevisits(): boolean {
     return this.#host.storage.exec("SELECT 1 FROM revisits LIMIT 1").length > 0;
   }
@@ -76,7 +81,7 @@ export class Sweep {
     }
   }
 
-  /** Opens each task that a migration named, which migrates it, lists it and has it set its alarm. */
+  /** Opens each task that a migration or a restore named, which migrates it, lists it and has it set its alarm. */
   #revisit(): Promise<number> {
     const { storage, task } = this.#host;
     return this.#each("revisits", [], async (id) => {

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { ShownAsk } from "../api/ask.ts";
+import { isAtRest } from "../api/status.ts";
 import type { Summary } from "../api/task.ts";
 import type { Amount } from "../run/daily.ts";
 import { amountFrom, amountOf, NO_AMOUNT } from "../run/daily.ts";
@@ -8,6 +9,7 @@ import type { Report } from "../task/views/report.ts";
 import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { SqlValue, Storage } from "../util/platform.ts";
+import type { Stored } from "./directory.ts";
 import { type InboxQuery, inboxCondition, type Query, selectionOf } from "./selection.ts";
 import { Titles } from "./titles.ts";
 
@@ -76,6 +78,7 @@ export class TaskIndex {
       channel: task.channel ?? null,
       contact: task.contact ?? null,
       outcome: task.outcome ?? null,
+      teams: JSON.stringify([...new Set(task.asks.flatMap(({ team }) => team ?? []))]),
       topic: task.review?.topic ?? null,
       waited: task.staffWaitSeconds === undefined ? null : 1,
     };
@@ -118,6 +121,17 @@ export class TaskIndex {
       id,
     );
     return row && (JSON.parse(row.report) as Report).task;
+  }
+
+  /** A page of all tasks, for a backup. One that is at work changes without reporting, and so has no stamp. */
+  stored(after: string): Stored[] {
+    const query = "SELECT id, created, seq, status FROM tasks WHERE id > ? ORDER BY id LIMIT 1000";
+    return this.#storage
+      .exec<Row & Pick<Summary, "seq" | "status">>(query, after)
+      .map(({ id, created, seq, status }) => ({
+        name: id,
+        stamp: isAtRest(status) ? `${created}-${seq}` : undefined,
+      }));
   }
 
   tasks(caller: Caller, query: Query): Page {

@@ -1,16 +1,20 @@
 import type { Pinned } from "../config/configs.ts";
 import type { Refusal } from "../task/access.ts";
+import { isRefusal } from "../task/access.ts";
 import type { Terms } from "../task/host.ts";
 import type { Report } from "../task/views/report.ts";
 import type { Tally } from "../task/views/tally.ts";
 import { required } from "../util/assert.ts";
+import { type DumpPage, dump } from "../util/dump.ts";
 import { invoke } from "../util/remote.ts";
+import { iso } from "../util/time.ts";
 import { AuditLog } from "./audit-log.ts";
 import type { TenantPart } from "./hooks.ts";
 import type { TenantHost } from "./host.ts";
+import type { BackupId } from "./restore.ts";
 import { type RestrictionFilter, Restrictions } from "./restrictions.ts";
 import { Schedules } from "./schedules.ts";
-import { migrateTenant } from "./schema.ts";
+import { metaOf, migrateTenant, TENANT_STORES } from "./schema.ts";
 import { Spending } from "./spending.ts";
 import { Stats } from "./stats.ts";
 import { Sweep } from "./sweep.ts";
@@ -60,12 +64,48 @@ export class Tenant {
         report: (report) => storage.transaction(() => void this.index.report(report)),
         forget: (id) => this.forget(id),
       },
-      () => configs.compile(this.versions.current().text).retentionDays,
+      () =>
+        this.recoveringFrom
+          ? undefined
+          : configs.compile(this.versions.current().text).retentionDays,
       () => this.#setAlarm(),
     );
-    if (this.#sweep.hasRevisits) this.#sweep.arm();
+    if (this.#sweep.hasRevisits) this.#sweep.armNow();
     // An object starts on the latest code, so its own document is never that of an earlier deploy.
     if (host.deployed) this.takeDeployed({ document: host.deployed, servingSince: Infinity });
+  }
+
+  /** The time of the backup that was restored, while the deployment is in recovery. */
+  get recoveringFrom(): string | undefined {
+    return metaOf(this.#host.storage).get("recoveringFrom") || undefined;
+  }
+
+  currentConfig(): Pinned {
+    return { ...this.versions.current(), ...(this.recoveringFrom && { restore: "recovering" }) };
+  }
+
+  /** Returns whether there was a recovery to finish. The ticks that schedules have missed are not made up. */
+  finishRecovery(by: string): boolean {
+    if (!this.recoveringFrom) return false;
+    this.#host.storage.transaction(() => {
+      metaOf(this.#host.storage).set("recoveringFrom", "");
+      this.audit.addNow({ action: "recovery.finished", by });
+      this.schedules.skipMissed();
+    });
+    this.#sweep.arm();
+    this.#setAlarm();
+    return true;
+  }
+
+  beginBackup(by: string): BackupId {
+    const meta = metaOf(this.#host.storage);
+    const deployment = meta.get("deployment") ?? crypto.randomUUID();
+    meta.set("deployment", deployment);
+    return { deployment, at: iso(this.audit.addNow({ action: "backup.begun", by })) };
+  }
+
+  dump(cursor?: string): DumpPage {
+    return dump(this.#host.storage, [TENANT_STORES], cursor);
   }
 
   takeDeployed(offer: Offer): void {
@@ -76,7 +116,8 @@ export class Tenant {
 
   putConfig(...put: Parameters<Versions["put"]>): Pinned | Refusal {
     this.#sweep.arm();
-    return this.versions.put(...put);
+    const made = this.versions.put(...put);
+    return isRefusal(made) ? made : this.currentConfig();
   }
 
   report(report: Report): void {
@@ -120,18 +161,21 @@ export class Tenant {
   termsFor(user: string, sender = user): Terms {
     const { isBlocked, revokedAt } = this.restrictions.of(user);
     const latest = Math.max(revokedAt, this.restrictions.of(sender).revokedAt);
-    return { config: this.versions.current(), isBlocked, revokedAt: latest };
+    return { config: this.currentConfig(), isBlocked, revokedAt: latest };
   }
 
   async alarm(): Promise<void> {
-    await this.schedules.runDue();
+    if (!this.recoveringFrom) await this.schedules.runDue();
     if ((this.#sweep.dueAt ?? 0) <= this.#host.clock.now()) await this.#sweep.run();
     this.#setAlarm();
   }
 
   #setAlarm(): void {
     const { storage, clock } = this.#host;
-    const at = Math.min(this.#sweep.dueAt ?? Infinity, this.schedules.dueAt);
+    const at = Math.min(
+      this.#sweep.dueAt ?? Infinity,
+      this.recoveringFrom ? Infinity : this.schedules.dueAt,
+    );
     if (at < Infinity) storage.setAlarm(Math.max(at, clock.now() + 1));
   }
 }

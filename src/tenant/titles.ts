@@ -19,6 +19,9 @@ export class Titles {
 
   constructor(storage: Storage) {
     this.#storage = storage;
+    // Without this, the words of a deleted title would stay in the index until its next merge.
+    if (storage.exec("SELECT 1 FROM titles_config WHERE k = 'secure-delete'").length === 0)
+      storage.exec("INSERT INTO titles (titles, rank) VALUES ('secure-delete', 1)");
   }
 
   replace(before: Summary | undefined, task: Summary | undefined): void {

@@ -30,3 +30,6 @@ export function clip(text: string, maxBytes: number): string {
 /** Joins the parts that are there, as paragraphs. */
 export const paragraphs = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join("\n\n");
+
+/** A digest begins with one of these, by which some services are spread over sixteen objects. */
+export const HEX_DIGITS = "0123456789abcdef";

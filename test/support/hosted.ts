@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import pLimit from "p-limit";
 import { test as base } from "vitest";
 import { clerk, FakeClock, World } from "../../src/testing/index.ts";
 import { Dice } from "../customers/dice.ts";
@@ -18,6 +19,7 @@ export class Hosted {
   readonly logs: string[] = [];
   env = {};
   platform: Platform;
+  #plugins = [];
 
   /** Opens a shop whose agent `clerk` is behind the channels `mail` and `desk`. Returns its model. */
   open(script, { tools = {}, agent = {}, mail = {}, plugins = [], ...more } = {}) {
@@ -31,14 +33,35 @@ export class Hosted {
         ...more,
       }),
     );
+    this.#plugins = plugins;
+    this.deploy();
+    return main;
+  }
+
+  /** Ends the deployment, if there is one, and begins another with the same config and empty storage. */
+  deploy(): void {
     const bindings = (isAlive) => ({ EMAIL: this.post.bindingFor(isAlive), ...this.env });
+    this.platform?.close();
     this.platform = new Platform(
-      { config: this.config, plugins },
+      { config: this.config, plugins: this.#plugins },
       this.clock,
       () => false,
       bindings,
     );
-    return main;
+  }
+
+  /** Stands in for the command line's client. Its requests take turns, since each moves the clock. */
+  get client() {
+    const inTurn = pLimit(1);
+    const request = (method, path, { query = {}, body = undefined } = {}) =>
+      inTurn(async () => {
+        const given = Object.entries(query).filter(([, value]) => value !== undefined);
+        const answer = await this.send(method, `/${path}?${new URLSearchParams(given)}`, body);
+        return answer.status < 300
+          ? { ok: true, value: answer.body }
+          : { ok: false, message: answer.body.error.message };
+      });
+    return { request };
   }
 
   /** Lets time pass until a promise has settled, and then a second more. */

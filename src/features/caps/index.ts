@@ -1,4 +1,5 @@
 import type { Feature } from "../../run/feature.ts";
+import { HEX_DIGITS } from "../../util/text.ts";
 import { capsCheck, quotasOf } from "./check.ts";
 import { checkCaps, toolKeys } from "./config.ts";
 import { foldHolds, releaseHolds, releaseSink } from "./holds.ts";
@@ -13,6 +14,7 @@ export const caps: Feature = {
   retest: () => ({ call: quotasOf }),
   kinds: { caps: capsRun },
   services: { caps: CapLedger },
+  storesInServices: { caps: { ids: () => [...HEX_DIGITS], copied: ["secret", "holds", "totals"] } },
   fold: foldHolds,
   react: releaseHolds,
   sinks: { caps: releaseSink },

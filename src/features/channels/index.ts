@@ -3,6 +3,7 @@ import { named } from "../../expr/checker.ts";
 import type { SharedState } from "../../harness/run-context.ts";
 import type { Feature } from "../../run/feature.ts";
 import { isStaff } from "../../task/access.ts";
+import { HEX_DIGITS } from "../../util/text.ts";
 import { Allowances } from "./allowance.ts";
 import { checkChannels, probeChannels } from "./check.ts";
 import { entrySchema, notifierOf } from "./config.ts";
@@ -63,6 +64,7 @@ export const channels: Feature = {
   react: handToDesk,
   sinks: { channel: channelSink },
   services: { allowance: Allowances },
+  storesInServices: { allowance: { ids: () => [...HEX_DIGITS], copied: ["sent"] } },
   needsStaffSince: ({ channelAlerts }) => channelAlerts?.[0]?.at,
   listed: ["message.undelivered", "message.delivered", "notify.confirmed", "notify.stopped"],
 

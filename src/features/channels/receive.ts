@@ -111,6 +111,8 @@ export async function isBlocked(
 ): Promise<boolean> {
   const ids = [caller.id, ...(contact && caller.id.startsWith(VISITOR) ? [contact] : [])];
   const refusals = await Promise.all(ids.map((id) => deployment.refuse({ ...caller, id }, env)));
+  // While a backup is being restored, the platform must send the message again.
+  unlessRefused(refusals.find((refusal) => refusal?.error.code === "unavailable"));
   return refusals.some(Boolean);
 }
 

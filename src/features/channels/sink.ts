@@ -30,6 +30,7 @@ const CONFIRMATIONS_PER_DAY = 3;
 
 export const channelSink: Sink<Parcel> = {
   isOrdered: true,
+  isOutward: true,
   attempts: LIMITS.deliveryAttempts,
 
   payloadsIn(commit, journal) {

@@ -35,6 +35,7 @@ export const credentials: Feature = {
   name: "credentials",
   keys: { top: topKeys },
   services: { token: TokenKeeper },
+  storesInServices: { token: { left: ["meta"] } },
 
   headerVariables: (config: WithCredentials) => ({
     credentials: (fields) =>

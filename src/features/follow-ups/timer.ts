@@ -10,6 +10,8 @@ import { error } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 
 const RETRY_MS = 60_000;
+/** A follow-up may have been sent since a backup, so none is while the deployment is in recovery. */
+const RECOVERY_RETRY_MS = 15 * 60_000;
 
 /** Without this, a model would take the cue for the user's own words. */
 const LEAD = "[Note to the assistant. The user has not written since, and will not see this.]";
@@ -37,6 +39,11 @@ export const followUp: Timer = {
     // The user may have spoken meanwhile.
     if ((followUp.dueAt(journal) ?? Infinity) > journal.now()) return;
     if (!terms) journal.append({ type: "followUp.postponed", until: journal.now() + RETRY_MS });
+    else if (terms.config.restore)
+      journal.append(
+        { type: "followUp.postponed", until: journal.now() + RECOVERY_RETRY_MS },
+        { isUpkeep: true },
+      );
     else if (terms.isBlocked)
       journal.append({ type: "followUp.skipped", why: "The user is blocked." });
     else begin(journal, terms.config, terms.revokedAt >= (journal.event(messageSeq)?.at ?? 0));

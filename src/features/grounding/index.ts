@@ -22,6 +22,10 @@ export const grounding: Feature = {
   kinds: { grounding: groundingRun },
   callCheck: groundingCheck,
   retest: retestGrounding,
+  storesInTask: {
+    left: ["literals", "standing_messages"],
+    afterRestore: ["DELETE FROM meta WHERE key = 'groundsSeq'"],
+  },
 
   checkConfig({ catalog }, _names, check) {
     for (const [name, tool] of Object.entries(catalog)) {

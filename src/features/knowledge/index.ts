@@ -42,6 +42,15 @@ export const knowledge: Feature = {
   toolSection: "knowledge",
   tools: (settings) => mapValues(settings.knowledge, knowledgeTool),
   services: { knowledge: KnowledgeBase },
+  storesInServices: {
+    knowledge: {
+      ids: ({ knowledge }) => Object.keys(knowledge),
+      copied: ["meta", "documents", "synced", "passages", "vectors", "blocks"],
+      // The index of words cannot be read back, so it is made again.
+      left: ["words"],
+      afterRestore: ["DELETE FROM meta WHERE key IN ('terms', 'reindexed')"],
+    },
+  },
   routes: knowledgeRoutes,
   sinks: { misses: missSink },
   tenantPart: (storage) => new Misses(storage),

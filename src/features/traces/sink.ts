@@ -13,6 +13,7 @@ const isFinal = (status: number): boolean => ![429, 502, 503, 504].includes(stat
 
 /** Sends each turn's tree of runs to an OTLP/HTTP endpoint, as JSON. */
 export const otlp: Sink<EndedTurn> = {
+  isOutward: true,
   attempts: LIMITS.deliveryAttempts,
 
   payloadsIn: ({ turns }, journal) =>

@@ -36,6 +36,7 @@ export const userMemory: Feature = {
   keys: { agent: agentKeys },
   kinds: { userFacts: userFactsRun },
   services: { user: UserRecord },
+  storesInServices: { user: { copied: ["facts", "visitor", "listed"] } },
   routes: memoryRoutes,
   agent: agentHooks,
 
@@ -65,9 +66,9 @@ export const userMemory: Feature = {
 
   saidIn: (event) => (event.type === "memory.finished" ? event.grounds : undefined),
 
-  // A record deletes its own old facts, but sets its alarm only when it is used. Nothing lists the
-  // records, so one that predates `retentionDays` is found through the tasks that read it.
-  async beforeExpiry(journal) {
+  // A record deletes its own old facts, but sets its alarm only when it is used. One from an earlier
+  // release is not in the directory either, so it is found through the tasks that read it.
+  async visitRecords(journal) {
     if (journal.state.shared.userFacts) await recordOf(journal).facts();
   },
 

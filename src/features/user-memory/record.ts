@@ -1,4 +1,5 @@
 import type { ServiceHost } from "../../tenant/services.ts";
+import { serviceName } from "../../tenant/services.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { DAY_MS, HOUR_MS, iso } from "../../util/time.ts";
@@ -18,7 +19,8 @@ export class UserRecord {
   /** Makes a change, if there is room for it, and gives the facts as they then are, oldest first. */
   async facts({ add, remove, grounds = [], until }: FactChange = {}): Promise<UserFact[]> {
     const { storage, clock } = this.#host;
-    const { retentionDays = Infinity } = (await this.#host.current()).config;
+    const { pinned, config } = await this.#host.current();
+    const retentionDays = (!pinned.restore && config.retentionDays) || Infinity;
     const now = clock.now();
     const visitorEndsAt = Math.max(until ?? 0, this.#storedEnd() ?? 0) || Infinity;
     const endOf = ({ at }: UserFact): number =>
@@ -32,7 +34,7 @@ export class UserRecord {
     if (add !== undefined) this.#pin(add, grounds);
     const facts = this.#facts();
     if (facts.length === 0) {
-      if (stored.length > 0) await storage.wipe();
+      if (stored.length > 0) await this.erase();
       return facts;
     }
     if (visitorEndsAt < Infinity && visitorEndsAt !== this.#storedEnd()) {
@@ -40,7 +42,28 @@ export class UserRecord {
       storage.exec("INSERT OR REPLACE INTO visitor VALUES (1, ?)", visitorEndsAt);
     }
     storage.setAlarm(Math.min(now + RECHECK_MS, ...facts.map(endOf)));
+    await this.#list(digest(JSON.stringify([facts, this.#storedEnd()])));
     return facts;
+  }
+
+  /** Tells the directory of a change, for the next backup. If it cannot be reached, the next use or alarm tries again. */
+  async #list(stamp: string): Promise<void> {
+    const { storage, service } = this.#host;
+    if (this.#rowsOf<{ stamp: string }>("listed")[0]?.stamp === stamp) return;
+    const isNoted = await service("directory")
+      .note(this.#name, stamp)
+      .then(
+        () => true,
+        () => false,
+      );
+    // The record may have been erased meanwhile.
+    if (!isNoted || this.#facts().length === 0) return;
+    storage.exec("CREATE TABLE IF NOT EXISTS listed (id INTEGER PRIMARY KEY, stamp TEXT)");
+    storage.exec("REPLACE INTO listed VALUES (1, ?)", stamp);
+  }
+
+  get #name(): string {
+    return serviceName("user", this.#host.id);
   }
 
   async alarm(): Promise<void> {
@@ -49,8 +72,15 @@ export class UserRecord {
     await this.facts();
   }
 
-  erase(): Promise<void> {
-    return this.#host.storage.wipe();
+  async erase(): Promise<void> {
+    const isListed = this.#rowsOf("listed").length > 0;
+    await this.#host.storage.wipe();
+    // A name that stays behind only makes a backup look at an empty object.
+    if (isListed)
+      await this.#host
+        .service("directory")
+        .drop(this.#name)
+        .catch(() => {});
   }
 
   /** A fact that is pinned again keeps its place, and is kept for longer. */
@@ -79,7 +109,7 @@ export class UserRecord {
     return rows.map((row) => ({ ...row, grounds: JSON.parse(row.grounds) }));
   }
 
-  #rowsOf<Row>(table: "facts" | "visitor"): Row[] {
+  #rowsOf<Row>(table: "facts" | "visitor" | "listed"): Row[] {
     const { exec } = this.#host.storage;
     const exists = exec("SELECT 1 FROM sqlite_master WHERE name = ?", table).length > 0;
     return exists ? exec<Row>(`SELECT * FROM ${table} ORDER BY rowid`) : [];

@@ -12,7 +12,7 @@ const fields = (names: string, inner: JsonObject = {}): JsonObject => ({
 const reason = fields("code message");
 
 const ask = fields(
-  "id kind for message decisions tool callId args data schema choices handOff repeats earlier openedAt expiresAt excerpted",
+  "id kind for message decisions tool callId args data schema choices handOff team restored repeats earlier openedAt expiresAt excerpted",
   { fork: fields("of repeats made"), cap: fields("name used max"), reason },
 );
 

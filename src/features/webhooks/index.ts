@@ -30,6 +30,7 @@ export const webhooks: Feature = {
   keys: { top: topKeys },
   sinks: { webhook },
   services: { webhooks: UnsentWebhooks },
+  storesInServices: { webhooks: { left: ["unsent", "texts"] } },
   dropUnsentOf: (env, user) => retrying(() => serviceOf(env, "webhooks").dropAllOf(user)),
 
   checkConfig(config, names, check) {

@@ -42,6 +42,7 @@ const webhookTypeOf = (event: Event): string =>
 
 /** Posts events to the config's webhooks, signed as the Standard Webhooks specification says. */
 export const webhook: Sink<Payload> = {
+  isOutward: true,
   attempts: LIMITS.deliveryAttempts,
 
   receiverOf: ({ index }) => index,

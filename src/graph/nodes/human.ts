@@ -4,7 +4,12 @@ import { failed, outcomeOfReply } from "../../run/events.ts";
 import { nodeType, usualInput } from "../node-type.ts";
 
 export const human = nodeType({
-  settings: () => z.object({ human: z.string(), for: z.enum(["staff", "user"]).optional() }),
+  settings: () =>
+    z.object({
+      human: z.string(),
+      for: z.enum(["staff", "user"]).optional(),
+      team: z.string().optional(),
+    }),
   input: usualInput,
   check: (node, check, { variables }) => check.at("human").template(node.human, variables),
 
@@ -18,6 +23,7 @@ export const human = nodeType({
         kind: "question",
         for: node.for ?? "staff",
         message: message.value,
+        team: node.team,
         decisions: ["reply"],
         data: visit.input,
         schema: node.output && context.keep(node.output),

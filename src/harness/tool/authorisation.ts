@@ -51,7 +51,11 @@ export function authorise(
     if (opinion === "pass") continue;
     if (opinion === "wait") return undefined;
     if (!("needs" in opinion)) return opinion;
-    demands.push(opinion.needs);
+    const { needs } = opinion;
+    const approver = firstOf(context.features, ({ callCheck }) =>
+      callCheck?.approverOf?.(needs, call, context),
+    );
+    demands.push({ ...needs, for: approver ?? needs.for });
   }
   const ask = askFor(demands, call, callId, context);
   if (!ask && !call.isDue) return undefined;

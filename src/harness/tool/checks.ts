@@ -33,6 +33,8 @@ export type Opinion = "pass" | "wait" | { needs: Demand } | Intent;
  * attempt. To do I/O it starts a child, whose outcome it then finds in `state.checks`.
  */
 export interface CallCheck {
+  /** Says who must meet a demand that some check has made, in place of its usual approver. */
+  approverOf?(demand: Demand, call: Call, context: HarnessContext): Ask["for"] | undefined;
   /** It comes before the tool's `require`. Other checks come after that. */
   isEarly?: true;
   next(call: Call, context: HarnessContext): Opinion;

@@ -3,9 +3,11 @@ import { retrying } from "../../durable/stubs.ts";
 import { jsonValue } from "../../expr/schema.ts";
 import { isStaff } from "../../task/access.ts";
 import { staffSpeaker } from "../../task/commands/speaker.ts";
+import { iso } from "../../util/time.ts";
 import { type App, route } from "../api.ts";
 import { addToAudit } from "../audit.ts";
 import { grantSchema, mintToken } from "../auth.ts";
+import { reject } from "../errors.ts";
 import { taskIn } from "../tasks.ts";
 
 /** The ways in besides the admin key: tokens, and signed callbacks. */
@@ -18,8 +20,10 @@ export function accessRoutes(app: App): void {
     status: 201,
     answer: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
     async handle(request) {
-      const { user, role } = request.body;
-      const issuedAt = await addToAudit(request, "token.minted", { user, role });
+      const { user, role, teams } = request.body;
+      if (teams?.length && role !== "staff")
+        reject("invalid", "Only a token for staff may have teams.");
+      const issuedAt = await addToAudit(request, "token.minted", { user, role, teams });
       return mintToken(request.env, request.body, issuedAt);
     },
   });
@@ -31,11 +35,17 @@ export function accessRoutes(app: App): void {
       id: z.string(),
       role: z.enum(["admin", "staff", "user"]),
       name: z.string().optional(),
+      teams: z.array(z.string()),
+      permissions: z.array(z.string()).or(z.literal("all")),
+      expiresAt: z.iso.datetime().optional(),
     }),
     handle: async ({ caller }) => ({
       id: caller.id,
       role: caller.role,
       name: isStaff(caller) ? staffSpeaker(caller).name : undefined,
+      teams: caller.teams ?? [],
+      permissions: caller.permissions,
+      expiresAt: caller.expiresAt ? iso(caller.expiresAt) : undefined,
     }),
   });
 

@@ -16,6 +16,12 @@ export function deskRoutes(app: App): void {
     role: "staff",
     query: pageSchema.extend({
       takenBy: z.string().optional().describe("A member of staff's id, or * for anybody."),
+      team: z
+        .string()
+        .optional()
+        .describe(
+          "Only the tasks with an ask for this team, or for one of several with commas between.",
+        ),
       unassigned: z.stringbool().optional().describe("Only the tasks that nobody has."),
     }),
     answer: z.object({
@@ -24,7 +30,8 @@ export function deskRoutes(app: App): void {
       total: z.int().describe("In all pages, counted up to 1,000."),
       waiting: z.int().describe("Those of them that need staff now."),
     }),
-    handle: ({ env, caller, query }) => retrying(() => tenantOf(env).inbox(caller, query)),
+    handle: ({ env, caller, query }) =>
+      retrying(() => tenantOf(env).inbox(caller, { ...query, team: query.team?.split(",") })),
   });
 
   route(app, {

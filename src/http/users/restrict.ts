@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { refuseCaller, restrictionNow } from "../../durable/restriction-cache.ts";
 import { retrying, taskOf, tenantOf, usersGateOf } from "../../durable/stubs.ts";
-import { usersBehind } from "../../task/access.ts";
+import { isAdminKey, usersBehind } from "../../task/access.ts";
 import type { UserAction } from "../../tenant/tenant.ts";
 import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
@@ -46,7 +46,7 @@ export async function watchSocket(request: ApiRequest): Promise<void> {
     caller,
     params: { id = "" },
   } = request;
-  if (caller.role === "admin") return;
+  if (isAdminKey(caller)) return;
   try {
     for (const user of usersBehind(caller)) {
       const until = caller.expiresAt ?? Number.MAX_SAFE_INTEGER;

@@ -6,6 +6,8 @@ import { toolStateOf } from "../../harness/tool/state.ts";
 import { runContextOf } from "../../run/context.ts";
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Answer, Ask } from "../../run/events.ts";
+import type { Feature } from "../../run/feature.ts";
+import { firstOf } from "../../run/feature.ts";
 import type { Run } from "../../run/tree.ts";
 import type { Ref } from "../../run/values.ts";
 import { required } from "../../util/assert.ts";
@@ -56,6 +58,8 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
     ? editProblem(journal, run, value)
     : decision === "reply" && replyProblem(journal, run.ask, value);
   if (problem) return invalid("value", problem);
+  const barred = refuseAnswer(run, given, caller, journal);
+  if (barred) return barred;
   const ref = value === undefined ? undefined : journal.values.keep(value);
   if (ref !== undefined && decision === "reply" && run.ask.for === "user") {
     addAnswer(journal, caller, run, ref, { path: run.path });
@@ -63,6 +67,9 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   recordAnswer(journal, caller, run, { decision, value: ref, note });
   return undefined;
 }
+
+const refuseAnswer: NonNullable<Feature["refuseAnswer"]> = (run, given, caller, journal) =>
+  firstOf(journal.features, (feature) => feature.refuseAnswer?.(run, given, caller, journal));
 
 export type Asking = Run & Required<Pick<Run, "ask">>;
 
@@ -168,8 +175,10 @@ export function answerByMessage(
   }
 
   if (isYes) {
-    const withdrawn = refuseWithdrawnTool(journal, oldest, sending.config);
-    if (withdrawn) return withdrawn;
+    const barred =
+      refuseWithdrawnTool(journal, oldest, sending.config) ??
+      refuseAnswer(oldest, { decision: "approve" }, caller, journal);
+    if (barred) return barred;
     const seq = addAnswer(journal, caller, oldest, said, sent);
     recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });
     return seq;

@@ -104,6 +104,7 @@ export function addMessage(journal: Journal, caller: Caller, sending: Sending): 
     files,
     context,
     isTextOnly: sending.isTextOnly,
+    inRecovery: config.restore && true,
     messageSeq: seq,
     author: speaker.author,
     by: caller.id,

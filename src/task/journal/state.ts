@@ -22,6 +22,8 @@ export interface Input {
   context?: Ref;
   /** Its client shows text and runs nothing. */
   isTextOnly?: true;
+  /** The deployment had been restored from a backup, and was still in recovery. */
+  inRecovery?: true;
   /** The user whom its turn works for, if the task has passed to another since it came. */
   user?: string;
   by: string;

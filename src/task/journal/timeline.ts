@@ -111,7 +111,7 @@ export class Timeline {
     state.seq = event.seq;
     if (!event.isUpkeep) state.updatedAt = event.at;
     // Any event may let a waiting turn move, except one that only changes the log of messages.
-    if (state.activity === "waiting" && !event.type.startsWith("message."))
+    if (state.activity === "waiting" && !event.isUpkeep && !event.type.startsWith("message."))
       state.activity = "running";
     this.tree?.fold(event);
     this.#foldConversation(event);

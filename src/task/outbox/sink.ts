@@ -37,6 +37,8 @@ export interface Sink<Payload = unknown> {
   isOrdered?: true;
   /** Is told how each try went. It may append events, which are stored together with the outbox's own change. */
   afterTry?(payload: Payload, failure: FailedTry | undefined, journal: Journal): void;
+  /** Its receiver is outside the deployment, and so was not restored with a backup. */
+  isOutward?: true;
   /** How often a delivery is tried. The default is never to give up. */
   attempts?: number;
   /** How a payload that still waits gets past its task's deletion. Without this, it goes with the task. */

@@ -1,3 +1,4 @@
+import { isAtRest } from "../../api/status.ts";
 import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import type { EndedTurn } from "../journal/journal.ts";
@@ -16,7 +17,10 @@ const changesListing = ({ type, message }: Event, { features }: JournalReader): 
 /** Keeps the task's row in the Tenant's index up to date. */
 export const report: Sink<null> = {
   payloadsIn: ({ status, events }, journal) =>
-    status || events.some((event) => changesListing(event, journal)) ? [null] : [],
+    // A backup copies a task at rest only if its row has changed, so every change of one is reported.
+    status || isAtRest(journal.status) || events.some((event) => changesListing(event, journal))
+      ? [null]
+      : [],
   deliver: (_payload, { journal, host, workAt }) => host.tenant().report(reportOf(journal, workAt)),
 };
 
