@@ -41,3 +41,12 @@ export const userName = (id: string): string => id.replace(/^visitor:(\w{4}).*/,
 
 /** The beginning of the id that `userName` shows as this name. */
 export const idBehind = (name: string): string => name.replace(/^visitor (\w{4})$/i, "visitor:$1");
+
+export const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`;
+
+/** A wait in one rough unit, as a person would say it. */
+export function wait(seconds: number): string {
+  if (seconds < 60) return plural(Math.round(seconds), "second");
+  if (seconds < 3600) return plural(Math.round(seconds / 60), "minute");
+  return plural(Math.round(seconds / 360) / 10, "hour");
+}

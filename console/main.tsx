@@ -1,3 +1,4 @@
+import "./no-eval.ts";
 import { render } from "preact";
 import { takeKeyFromAddress } from "./api/session.ts";
 import { App } from "./shell/app.tsx";

@@ -5,9 +5,15 @@ import type { JsonObject } from "../../src/util/json.ts";
 export type { ShownMessage } from "../../src/api/message.ts";
 export type { Summary } from "../../src/api/task.ts";
 export type { Located } from "../../src/config/locate.ts";
+export type {
+  BacktestChange,
+  BacktestPage,
+  BacktestReport,
+} from "../../src/features/backtest/report.ts";
 export type { LiveText, ShownEvent } from "../../src/features/events.ts";
 export type { Document, DocumentPage, Hit } from "../../src/features/knowledge/document.ts";
 export type { ShownMiss } from "../../src/features/knowledge/misses.ts";
+export type { OutcomeFigures, OutcomesAnswer } from "../../src/features/outcomes/figures.ts";
 export type { UserFact } from "../../src/features/user-memory/run.ts";
 export type { Prompt, Reply } from "../../src/harness/model/prompt.ts";
 export type { Left, Usage } from "../../src/run/budget.ts";

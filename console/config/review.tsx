@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Result, send } from "../api/client.ts";
 import type { AgentCard } from "../api/shapes.ts";
+import { Backtest } from "../backtest/backtest.tsx";
 import { plural } from "../format.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Diff } from "./diff.tsx";
@@ -56,6 +57,7 @@ export function Review({ reviewed, onSave, onClose }: Props): VNode {
         </p>
       )}
       <Diff patch={patch ?? `Over ${MOST_CHANGED_LINES} lines differ.`} />
+      <Backtest yaml={yaml} />
     </Confirm>
   );
 }

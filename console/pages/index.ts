@@ -1,4 +1,5 @@
 import type { FunctionComponent } from "preact";
+import type { Me } from "../api/shapes.ts";
 import type { PageProps } from "../shell/route.ts";
 import { audit } from "./audit.tsx";
 import { chat } from "./chat.tsx";
@@ -6,6 +7,7 @@ import { config } from "./config.tsx";
 import { graphs } from "./graphs.tsx";
 import { inbox } from "./inbox.tsx";
 import { knowledge } from "./knowledge.tsx";
+import { overview } from "./overview.tsx";
 import { stats } from "./stats.tsx";
 import { tasks } from "./tasks.tsx";
 import { users } from "./users.tsx";
@@ -19,5 +21,19 @@ export interface Page {
   View: FunctionComponent<PageProps>;
 }
 
-/** The order gives the menu and the number keys. */
-export const PAGES: Page[] = [chat, inbox, tasks, graphs, stats, config, knowledge, users, audit];
+/** The order gives the menu and the number keys, from 0. */
+export const PAGES: Page[] = [
+  overview,
+  chat,
+  inbox,
+  tasks,
+  graphs,
+  stats,
+  config,
+  knowledge,
+  users,
+  audit,
+];
+
+/** Staff begin with how things stand. The admin key is usually a developer's, who wants to try an agent. */
+export const homeOf = ({ role }: Me): Page => (role === "admin" ? chat : overview);

@@ -7,13 +7,13 @@ import { amend, link, type PageProps } from "../shell/route.ts";
 import { Chart } from "../stats/chart.tsx";
 import { Comparison } from "../stats/comparison.tsx";
 import { MEASURES, reasonsOf, shown } from "../stats/measures.ts";
+import { PERIODS, startOfPeriod } from "../stats/period.ts";
 import { Choice } from "../ui/choice.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import type { Page } from "./index.ts";
 
 export const stats: Page = { name: "stats", title: "Stats", View: Stats };
 
-const PERIODS = { 1: "Last day", 7: "Last week", 30: "Last 30 days", 365: "Last year" };
 const GROUPINGS = {
   agent: "Agent",
   model: "Model",
@@ -22,14 +22,6 @@ const GROUPINGS = {
   configVersion: "Config version",
 };
 const POLL_MS = 15_000;
-
-/** Figures are kept by the hour, so a day is the last 24 whole or begun hours. Longer periods are whole days. */
-function startOfPeriod(days: number, now: number): string {
-  const start = new Date(now);
-  if (days > 3) start.setHours(-24 * (days - 1), 0, 0, 0);
-  else start.setUTCHours(start.getUTCHours() - 24 * days + 1, 0, 0, 0);
-  return start.toJSON();
-}
 
 function Stats({ query }: PageProps): VNode {
   const { days = "1", by = "agent", agent = "", measure } = query;

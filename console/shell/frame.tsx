@@ -4,7 +4,7 @@ import { signOut } from "../api/session.ts";
 import { useWaiting } from "../desk/alerts.tsx";
 import { useKeys } from "../hooks/use-keys.ts";
 import { useMe } from "../hooks/use-me.ts";
-import { PAGES } from "../pages/index.ts";
+import { homeOf, PAGES } from "../pages/index.ts";
 import { focusedField, focusRow, focusSearch } from "../ui/focus.ts";
 import { Empty } from "../ui/states.tsx";
 import { go, link, useRoute } from "./route.ts";
@@ -16,13 +16,13 @@ export function Frame(): VNode {
   const waiting = useWaiting();
   const route = useRoute();
   const [showsKeys, setShowsKeys] = useState(false);
-  const page = route.page ? PAGES.find(({ name }) => name === route.page) : PAGES[0];
+  const page = route.page ? PAGES.find(({ name }) => name === route.page) : homeOf(me);
   useEffect(() => {
     const title = page ? `${page.title} · Troika` : "Troika";
     document.title = waiting > 0 ? `(${waiting}) ${title}` : title;
   }, [page, waiting]);
   useKeys({
-    ...Object.fromEntries(PAGES.map(({ name }, index) => [index + 1, () => go(link(name))])),
+    ...Object.fromEntries(PAGES.map(({ name }, index) => [index, () => go(link(name))])),
     j: () => focusRow(1),
     k: () => focusRow(-1),
     t: switchTheme,

@@ -3,7 +3,7 @@ import { PAGES } from "../pages/index.ts";
 import { Dialog } from "../ui/dialog.tsx";
 
 const KEYS = [
-  ...PAGES.map(({ title }, index) => [`${index + 1}`, title]),
+  ...PAGES.map(({ title }, index) => [`${index}`, title]),
   ["j", "Next row"],
   ["k", "Previous row"],
   ["Enter", "Open the row, or send the message"],

@@ -1,5 +1,5 @@
 import type { Figures, Ranges } from "../api/shapes.ts";
-import { count, dollars, duration } from "../format.ts";
+import { count, dollars, duration, percent } from "../format.ts";
 
 export interface Measure {
   title: string;
@@ -11,7 +11,6 @@ export interface Measure {
   isCost?: boolean;
 }
 
-const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`;
 const rounded = (amount: number): string => count(Math.round(amount));
 const tokensOf = (all: Figures): number => all.inputTokens + all.outputTokens;
 const perTurn = (amount: number, { turns }: Figures): number | null =>

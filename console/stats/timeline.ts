@@ -4,12 +4,16 @@ import type { Measure } from "./measures.ts";
 type Series = StatsAnswer["total"]["series"];
 
 /** The start of a time's hour, or of its day where the reader is. */
-function startOf(time: number, interval: StatsAnswer["interval"]): number {
+export function startOf(time: number, interval: StatsAnswer["interval"]): number {
   return interval === "hour" ? time - (time % 3_600_000) : new Date(time).setHours(0, 0, 0, 0);
 }
 
 /** Every hour or day of the period, the idle ones too. */
-export function timesIn({ from, to, interval }: StatsAnswer): number[] {
+export function timesIn({
+  from,
+  to,
+  interval,
+}: Pick<StatsAnswer, "from" | "to" | "interval">): number[] {
   // A day may have 25 hours, so a longer step is taken, and then back to the start.
   const stepMs = (interval === "hour" ? 1 : 26) * 3_600_000;
   const times: number[] = [];

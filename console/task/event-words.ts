@@ -71,6 +71,11 @@ export function eventInWords(event: ShownEvent): string | undefined {
       return "The user confirmed their address, so replies are mailed while they are away";
     case "notify.stopped":
       return "The user stopped the mailing of replies";
+
+    case "review.finished":
+      return `A model judged this ${event.resolved ? "resolved" : "not resolved"}, under ${event.topic}: ${event.reason}`;
+    case "review.failed":
+      return `The review failed${event.retryAt ? ", and will be tried again" : ""}. ${event.error}`;
     default:
       return undefined;
   }

@@ -1,23 +1,57 @@
 import type { VNode } from "preact";
 import { STATUSES } from "../../src/api/status.ts";
+
+import { isObject, type Json } from "../../src/util/json.ts";
+import type { Query } from "../api/client.ts";
 import type { AgentCard } from "../api/shapes.ts";
 import { useConfig } from "../hooks/use-config.ts";
 import { useResource } from "../hooks/use-resource.ts";
+import { NONE, OUTCOME_NAMES, OUTCOMES } from "../overview/outcomes.ts";
 import { amend, link, type Route } from "../shell/route.ts";
 
 /** An address may also name a `traceId` or a `user`, which the search finds too. */
 export function filtersIn(query: Route["query"]): Route["query"] {
-  const { status, agent, rating, channel, search = query.traceId ?? query.user } = query;
-  return { status, agent, rating, channel, search };
+  const { status, agent, rating, channel, outcome, topic, from, to, waited } = query;
+  const search = query.search ?? query.traceId ?? query.user;
+  return { status, agent, rating, channel, outcome, topic, from, to, waited, search };
 }
+
+/** The title of each value that a filter can have. */
+type Options = Record<string, string>;
+
+const named = (names: readonly string[]): Options =>
+  Object.fromEntries(names.map((name) => [name, name]));
+const keysOf = (section: Json | undefined): string[] =>
+  isObject(section) ? Object.keys(section) : [];
+
+function useOptions(): Record<string, Options> {
+  const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
+  const { channels, review } = useConfig() ?? {};
+  return {
+    Status: named(STATUSES),
+    Agent: named(agents.map(({ name }) => name)),
+    Rating: { down: "Rated down", up: "Rated up" },
+    Outcome: Object.fromEntries(OUTCOME_NAMES.map((name) => [name, OUTCOMES[name].title])),
+    Topic: isObject(review)
+      ? { ...named([...keysOf(review.topics), "other"]), [NONE]: "Not reviewed" }
+      : {},
+    Channel:
+      keysOf(channels).length > 0 ? { ...named(keysOf(channels)), [NONE]: "Widget or API" } : {},
+  };
+}
+
+const timeInWords = (time: string): string =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 /** The filters live in the address, so a filtered list can be shared. */
 export function Filters({ query }: { query: Route["query"] }): VNode {
-  const agents = useResource<{ agents: AgentCard[] }>("/v1/agents").value?.agents ?? [];
-  const channels = Object.keys(useConfig()?.channels ?? {});
-  const set = (name: string) => (event: Event) => {
-    const { value } = event.currentTarget as HTMLInputElement;
-    amend(link("tasks", undefined, { ...filtersIn(query), [name]: value }));
+  const filters = filtersIn(query);
+  const set = (changes: Query): void => amend(link("tasks", undefined, { ...filters, ...changes }));
+  // Only a link sets these, so they are shown just while they apply.
+  const linked = {
+    from: filters.from && `Began from ${timeInWords(filters.from)}`,
+    to: filters.to && `Began before ${timeInWords(filters.to)}`,
+    waited: filters.waited && "Waited for staff",
   };
   return (
     <search class="filters">
@@ -28,34 +62,62 @@ export function Filters({ query }: { query: Route["query"] }): VNode {
         maxLength={256}
         aria-label="Search"
         placeholder="Find by user, address, title or id"
-        value={filtersIn(query).search ?? ""}
-        onInput={set("search")}
+        value={filters.search ?? ""}
+        onInput={(event) => set({ search: event.currentTarget.value })}
       />
-      <select aria-label="Status" value={query.status ?? ""} onChange={set("status")}>
-        <option value="">Any status</option>
-        {STATUSES.map((status) => (
-          <option key={status}>{status}</option>
-        ))}
-      </select>
-      <select aria-label="Agent" value={query.agent ?? ""} onChange={set("agent")}>
-        <option value="">Any agent</option>
-        {agents.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      <select aria-label="Rating" value={query.rating ?? ""} onChange={set("rating")}>
-        <option value="">Any rating</option>
-        <option value="down">Rated down</option>
-        <option value="up">Rated up</option>
-      </select>
-      {channels.length > 0 && (
-        <select aria-label="Channel" value={query.channel ?? ""} onChange={set("channel")}>
-          <option value="">Any channel</option>
-          {channels.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+      {Object.entries(useOptions()).map(([label, options]) => {
+        const name = label.toLowerCase();
+        return (
+          <Filter
+            key={name}
+            label={label}
+            options={options}
+            value={filters[name] ?? ""}
+            onChange={(value) => set({ [name]: value })}
+          />
+        );
+      })}
+      {Object.entries(linked).map(
+        ([name, words]) =>
+          words && (
+            <button
+              key={name}
+              type="button"
+              class="chip small"
+              title="Remove this filter"
+              onClick={() => set({ [name]: undefined })}
+            >
+              {words} ×
+            </button>
+          ),
       )}
     </search>
+  );
+}
+
+interface FilterProps {
+  label: string;
+  options: Options;
+  value: string;
+  onChange(value: string): void;
+}
+
+function Filter({ label, options, value, onChange }: FilterProps): VNode | null {
+  // A link may name what has since left the config, and a filter that applies must be seen.
+  const all = Object.entries(value && !options[value] ? { ...options, [value]: value } : options);
+  if (all.length === 0) return null;
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    >
+      <option value="">Any {label.toLowerCase()}</option>
+      {all.map(([each, title]) => (
+        <option key={each} value={each}>
+          {title}
+        </option>
+      ))}
+    </select>
   );
 }

@@ -11,11 +11,14 @@ import { amend, link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
+import { CaseDialog } from "./case-dialog.tsx";
+import { TaskOutcome } from "./outcome.tsx";
 import { Reach } from "./reach.tsx";
 import { ReplayDialog } from "./replay-dialog.tsx";
 
 export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNode {
   const [isReplaying, setIsReplaying] = useState(false);
+  const [isRecording, setIsRecording] = useState(false);
   const action = useAction();
   const isPaused = task.status === "paused";
   const [isDeleting, setIsDeleting] = useState(false);
@@ -50,6 +53,9 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
           <button type="button" onClick={() => setIsReplaying(true)}>
             Replay…
           </button>
+          <button type="button" onClick={() => setIsRecording(true)}>
+            Save as a test…
+          </button>
           <a class="button" href={link("chat", task.id)}>
             Chat
           </a>
@@ -71,9 +77,11 @@ export function TaskHead({ task, live }: { task: Summary; live: LiveTask }): VNo
           <a href={link("tasks", task.forkedFrom)}>forked from {shortId(task.forkedFrom)}</a>
         )}
       </p>
+      <TaskOutcome task={task} />
       {task.undelivered && <p class="warning">Something was not delivered. {task.undelivered}</p>}
       <Problem message={action.error} />
       {isReplaying && <ReplayDialog taskId={task.id} onClose={() => setIsReplaying(false)} />}
+      {isRecording && <CaseDialog taskId={task.id} onClose={() => setIsRecording(false)} />}
       {isDeleting && (
         <Confirm
           title="Delete this task?"

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Summary } from "../api/shapes.ts";
 import { ago, clip, count, shortId, textOf, userName } from "../format.ts";
 import { usePages } from "../hooks/use-pages.ts";
+import { OUTCOMES } from "../overview/outcomes.ts";
 import { link, type Route } from "../shell/route.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -73,6 +74,8 @@ function TaskRow({ task }: { task: Summary }): VNode {
           {task.undelivered && <span class="danger"> · not delivered</span>}
           {task.forkedFrom && " · fork"}
           {task.trial && " · trial"}
+          {task.outcome && ` · ${OUTCOMES[task.outcome].title.toLowerCase()}`}
+          {task.review && ` · ${task.review.topic}`}
           {Boolean(task.ratings?.down) && <span class="danger"> · rated down</span>}
         </span>
       </span>

@@ -5,6 +5,7 @@ import { plural, shortId } from "../format.ts";
 import { useAction } from "../hooks/use-action.ts";
 import { link } from "../shell/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
+import { saveFile } from "../ui/save-file.ts";
 import { Problem } from "../ui/states.tsx";
 import { erase } from "./erase.ts";
 
@@ -22,10 +23,7 @@ const LINKS_SHOWN = 10;
 
 async function saveExport(id: string): Promise<Result<unknown>> {
   const result = await download(`${userPath(id)}/export`);
-  if (!result.ok) return result;
-  const href = URL.createObjectURL(result.value);
-  Object.assign(document.createElement("a"), { href, download: `${id}.jsonl` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (result.ok) saveFile(`${id}.jsonl`, result.value);
   return result;
 }
 

@@ -116,3 +116,15 @@ export async function accessibilityFaults(page) {
   }
   return faults;
 }
+
+/** Replaces all the text of the config editor. */
+export async function paste(page, text) {
+  const editor = page.getByLabel("Config, as YAML");
+  await editor.focus();
+  await page.keyboard.press("Control+a");
+  await editor.evaluate((content, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
+}

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { accessibilityFaults, press, test } from "./browser.ts";
+import { accessibilityFaults, paste, press, test } from "./browser.ts";
 
 const YAML = { "content-type": "application/yaml" };
 const SMALL = "# Ours.\nsystem: Be brief.\n\nredact: [email]\n\nconfirmWords: [yes]\n";
@@ -8,16 +8,6 @@ const editor = (page) => page.getByLabel("Config, as YAML");
 const shown = (page) => async () =>
   (await editor(page).locator(".cm-line").allTextContents()).join("\n");
 const live = (admin) => async () => (await admin.ok("GET", "/v1/config?yaml=true")).yaml;
-
-async function paste(page, text) {
-  await editor(page).focus();
-  await page.keyboard.press("Control+a");
-  await editor(page).evaluate((content, pasted) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", pasted);
-    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, text);
-}
 
 async function save(page) {
   await press(page, "Save…");

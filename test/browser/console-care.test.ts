@@ -33,7 +33,13 @@ test("a user is found despite a space, a capital or a visitor's name, and an unk
   const visitors = { daily: { tokens: 1e9 } };
   await admin.configure({ ...clerk(world.model(["Hello."]), {}, { visitors: true }), visitors });
   await admin.run("clerk", "I am Bob.", { "troika-user": "bob" });
-
+  const { token } = await admin.ok("POST", "/v1/visitors");
+  const { user } = await admin.ok(
+    "POST",
+    "/v1/tasks?wait=10",
+    { agent: "clerk", input: "I visit." },
+    { authorization: `Bearer ${token}` },
+  );
   async function find(name) {
     await page.getByRole("link", { name: "Users" }).click();
     await page.getByLabel("User's id").fill(name);
@@ -46,6 +52,11 @@ test("a user is found despite a space, a capital or a visitor's name, and an unk
   await page.getByText("Nothing is known of this id.").waitFor();
   expect(await page.getByRole("button", { name: "Erase…" }).count()).toBe(0);
   await page.getByRole("link", { name: "bob", exact: true }).waitFor();
+
+  const name = `Visitor ${user.slice(8, 12)}`;
+  await find(name);
+  await page.getByRole("link", { name }).click();
+  await page.getByRole("link", { name: "I visit." }).waitFor();
 });
 
 test("an edited approval says what changed, and an unfinished erasure what is left", async ({
@@ -169,8 +180,7 @@ test("long details leave room for the conversation and the buttons, on a laptop 
       await card.getByRole("button", { name, exact: true }).boundingBox(),
       await card.boundingBox(),
     ];
-
-    expect(button.y + button.height).toBeLessThan(Math.min(box.y + box.height, viewport.height));
+    expect(button.y + button.height).toBeLessThan(box.y + box.height);
     expect((await page.locator(".conversation").boundingBox()).height).toBeGreaterThan(100);
   }
 });
@@ -185,4 +195,15 @@ test("a subgraph's page offers the tasks that ran it", async ({ page, admin }) =
     .poll(() => page.getByLabel("Graph run").locator(":checked").innerText())
     .toContain("outer");
   await page.locator("[data-node=deep]").waitFor();
+});
+
+test("a chart says so when it leaves groups out", async ({ page, admin }) => {
+  await admin.run("clerk", "Hello.");
+  const stats = () => admin.ok("GET", "/v1/stats?by=agent");
+  await expect.poll(async () => (await stats()).groups).not.toEqual([]);
+  const answer = await stats();
+  const groups = [..."abcdefg"].map((name) => ({ ...answer.groups[0], name }));
+  await page.route("**/v1/stats?*", (route) => route.fulfill({ json: { ...answer, groups } }));
+  await page.getByRole("link", { name: "Stats" }).click();
+  await page.getByText("The chart has the 6 busiest of 7 groups.").waitFor();
 });

@@ -48,7 +48,7 @@ test("two staff and a customer share a chat: a hand-off, a note, a change of han
   await frontend.goto(`${admin.url}/console`);
   const heard = await listenAs(ann, task, frontend);
 
-  await expect.poll(() => sam.title()).toBe("(1) Chat · Troika");
+  await expect.poll(() => sam.title()).toBe("(1) Overview · Troika");
   for (const page of [sam, kim]) {
     await page.getByRole("link", { name: /^Inbox/ }).click();
     await rows(page).click();
