@@ -7,6 +7,7 @@ import { NONE } from "../api/task.ts";
 import { quotedTermsOf } from "../search/terms.ts";
 import { type Caller, isStaff } from "../task/access.ts";
 import type { SqlValue } from "../util/platform.ts";
+import { KEYS_PER_MS } from "./titles.ts";
 
 export interface Query {
   status?: Status;
@@ -89,9 +90,9 @@ export function selectionOf(
     const latest = Math.min(query.to ?? Infinity, Number(created) || Infinity, LAST_TIME);
     searches.push({
       sql: `SELECT id, created FROM titles(?) CROSS JOIN tasks INDEXED BY sqlite_autoindex_tasks_1 ON id = task
-        WHERE titles.rowid < CAST(? AS INTEGER) << 20 AND ${conditions.join(" AND ")}
+        WHERE titles.rowid < CAST(? AS INTEGER) AND ${conditions.join(" AND ")}
         ORDER BY titles.rowid DESC LIMIT ${query.limit + 1}`,
-      bound: [words, latest + 1],
+      bound: [words, (latest + 1) * KEYS_PER_MS],
     });
   }
   // Cloudflare allows five terms in one compound query, so the unions are nested.

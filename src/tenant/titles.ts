@@ -3,15 +3,16 @@ import { indexedFormOf } from "../search/terms.ts";
 import type { Storage } from "../util/platform.ts";
 
 /**
- * A title's key is its task's time and then the first five digits of its id. Keys are thus in the order of the list, and
- * a search reads only one page of the matches. A key is too large for JavaScript, so SQLite works it out.
+ * A title's key is its task's time, multiplied by this, plus the first bits of its id. Keys are thus in the order of the
+ * list, and a search reads only one page of the matches.
  */
-const KEY = "(CAST(? AS INTEGER) << 20) + CAST(? AS INTEGER)";
+export const KEYS_PER_MS = 1024;
 
-const keyOf = ({ id, createdAt }: Summary): number[] => [
-  Date.parse(createdAt),
-  Number.parseInt(id.slice(0, 5), 16) || 0,
-];
+const keyOf = ({ id, createdAt }: Summary): number =>
+  Date.parse(createdAt) * KEYS_PER_MS + (Number.parseInt(id.slice(0, 3), 16) >> 2);
+
+/** JavaScript's numbers are bound as real ones, by which the index cannot look a key up. */
+const WHOLE = "CAST(? AS INTEGER)";
 
 /** The index of the words in tasks' titles. */
 export class Titles {
@@ -26,13 +27,24 @@ export class Titles {
 
   replace(before: Summary | undefined, task: Summary | undefined): void {
     const { exec } = this.#storage;
-    if (before) exec(`DELETE FROM titles WHERE rowid = ${KEY}`, ...keyOf(before));
-    if (task?.title)
+    if (before) {
+      const key = keyOf(before);
       exec(
-        `REPLACE INTO titles (rowid, terms, task) VALUES (${KEY}, ?, ?)`,
-        ...keyOf(task),
-        indexedFormOf(task.title),
-        task.id,
+        `DELETE FROM titles WHERE rowid >= ${WHOLE} AND rowid < ${WHOLE} AND task = ?`,
+        key,
+        key + KEYS_PER_MS,
+        before.id,
       );
+    }
+    if (!task?.title) return;
+    // Two tasks of the same millisecond may have the same first bits.
+    let key = keyOf(task);
+    while (exec(`SELECT 1 FROM titles WHERE rowid = ${WHOLE}`, key).length > 0) key++;
+    exec(
+      `INSERT INTO titles (rowid, terms, task) VALUES (${WHOLE}, ?, ?)`,
+      key,
+      indexedFormOf(task.title),
+      task.id,
+    );
   }
 }

@@ -102,7 +102,6 @@ export function dump(storage: Storage, stores: Stores[], cursor?: string): DumpP
   return { chunk: { ...chunk, isLast: true }, changes };
 }
 
-/** A rowid may be too large for JavaScript, so it is read as text. SQLite takes that for the number again. */
 function readerOf(
   { name, sql }: Entry,
   { exec }: Storage,
@@ -115,9 +114,7 @@ function readerOf(
     /WITHOUT ROWID\s*$/.test(sql) || (primary.length === 1 && primary[0]?.type === "INTEGER");
   const keys = isOwnKey ? primary.map((column) => column.name) : ["rowid"];
   const columns = [...(isOwnKey ? [] : keys), ...declared.map((column) => column.name)];
-  const selected = columns.map((column) =>
-    column === "rowid" ? "CAST(rowid AS TEXT) AS id_of_row" : quoted(column),
-  );
+  const selected = columns.map(sqlNameOf);
   const order = keys.map(sqlNameOf);
 
   function* rowsAfter(first: SqlValue[]): Generator<SqlValue[]> {
@@ -137,6 +134,7 @@ function readerOf(
 }
 
 const sqlNameOf = (column: string): string => (column === "rowid" ? column : quoted(column));
+/** A search index looks a rowid up only if it is bound as an integer. */
 const placeOf = (column: string): string => (column === "rowid" ? "CAST(? AS INTEGER)" : "?");
 
 const cellOf = (value: SqlValue): Cell =>

@@ -42,6 +42,19 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, p
     "",
     "channels",
   ],
+  "anybody on staff counts as a member of a team": [
+    "features/teams/team.ts",
+    'role === "admin" ||',
+    'role !== "user" ||',
+    "teams",
+  ],
+  "a conversation is counted again when it changes": [
+    "features/outcomes/counts.ts",
+    "before?.outcome",
+    "false",
+    "counts",
+  ],
+  "a backup forgets a table": ["features/caps/index.ts", '"secret", ', "", "backups"],
   "an erasure leaves the user's memory": [
     "features/user-memory/index.ts",
     "of [false, true]",

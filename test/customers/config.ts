@@ -1,7 +1,7 @@
 // This makes a shop's config from the features that a seed has switched on.
 
 import { BARRED, FOLLOW_UP, OUTPUT_GUARD_MESSAGE } from "./marks.ts";
-import { agentModel, guardModel, judgeModel } from "./models.ts";
+import { agentModel, guardModel, judgeModel, reviewModel } from "./models.ts";
 import { readService, undoService, webhookUrl, writeService } from "./services.ts";
 import type { Simulation } from "./simulation.ts";
 
@@ -12,7 +12,17 @@ export const RETENTION_DAYS = 2;
 export function configFor(sim: Simulation) {
   const { dice } = sim;
   const config = {
-    models: { main: agentModel(sim), guard: guardModel(sim), judge: judgeModel(sim) },
+    models: {
+      main: agentModel(sim),
+      guard: guardModel(sim),
+      judge: judgeModel(sim),
+      reviewer: reviewModel(sim),
+    },
+    review: sim.ifOn("reviews", {
+      model: "reviewer",
+      afterSeconds: dice.pick([5, 600]),
+      topics: { orders: "Orders." },
+    }),
     tools: toolsFor(sim),
     agents: { clerk: clerkFor(sim), writer: writerFor(sim) },
     graphs: { booking: bookingFor(sim) },
@@ -25,7 +35,10 @@ export function configFor(sim: Simulation) {
     ...sim.ifOn("budgets", budgetFor(sim)),
     retentionDays: sim.ifOn("retention", RETENTION_DAYS),
     askTimeoutSeconds: dice.pick([undefined, undefined, 7200]),
-    desk: { releaseAfterSeconds: dice.pick([3600, 86_400]) },
+    desk: {
+      releaseAfterSeconds: dice.pick([3600, 86_400]),
+      teams: sim.ifOn("teams", { billing: "Refunds." }),
+    },
     webhooks: webhooksFor(sim),
     channels: sim.channels.entries(),
   };
@@ -67,7 +80,7 @@ function toolsFor(sim: Simulation) {
       effect: "write",
       approval: "none",
     },
-    refund: payment("refund", "staff"),
+    refund: { ...payment("refund", "staff"), team: sim.ifOn("teams", "billing") },
     pay: payment("pay", "user"),
     charge: { approval: "none", caps, http: writeService(sim, "charge") },
     uncharge: { approval: "none", caps, effect: "idempotent", http: undoService(sim) },

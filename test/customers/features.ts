@@ -63,6 +63,8 @@ export const FEATURES: Record<string, Evidence> = {
   "chat protocols": (task) => task.chat !== undefined,
   edits: act("edit"),
   regenerates: act("regenerate"),
+  reviews: event("review.finished"),
+  teams: asked(({ team }) => team),
   files: event("message.added", ({ message }) => message.files),
   email: (task) => task.channel === "mail",
   Chatwoot: (task) => task.channel === "desk",

@@ -39,6 +39,19 @@ export function judgeModel(sim: Simulation) {
   });
 }
 
+export function reviewModel(sim: Simulation) {
+  return sim.world.model(async ({ prompt }: ModelRequest) => {
+    if (prompt.includes(STAFF_NOTE)) sim.leaks.push("a reviewing model");
+    await sim.clock.sleep(sim.dice.pick([0, 300, 5 * SECOND]));
+    if (sim.isDown("guard model")) return unavailable();
+    return JSON.stringify({
+      topic: sim.dice.pick(["orders", "tea"]),
+      resolved: sim.dice.chance(0.6),
+      reason: "So it reads.",
+    });
+  });
+}
+
 function nextCall({ messages, offered }: ModelRequest) {
   const lastIndex = messages.findLastIndex(({ role }) => role === "user");
   const text = textOf(messages[lastIndex]);

@@ -18,10 +18,13 @@ export interface Customer extends Person {
 
 export const ADMIN: Person = { id: "admin", token: ADMIN_KEY };
 
+/** Of the two members of staff, this one may decide refunds. */
+export const IN_BILLING = "sam";
 const YEAR_SECONDS = 365 * 86_400;
 
 export async function tokenFor(sim: Simulation, user: string, role = "user") {
-  const grant = { user, role, claims: { name: user }, ttlSeconds: YEAR_SECONDS };
+  const teams = user === IN_BILLING ? ["billing"] : undefined;
+  const grant = { user, role, teams, claims: { name: user }, ttlSeconds: YEAR_SECONDS };
   return (await sim.api.post(ADMIN, "/tokens", grant)).body.token;
 }
 

@@ -2,11 +2,14 @@ import type { Simulation } from "../simulation.ts";
 import { everyMessageIsAnswered } from "./answers.ts";
 import { writesAreApproved } from "./approvals.ts";
 import { staffAsksStayOpen } from "./asks.ts";
+import { backupKnowsAll } from "./backups.ts";
 import { notesAndBlocksHold } from "./boundaries.ts";
 import { capsHold } from "./caps.ts";
 import { channelsCarryAll } from "./channels.ts";
+import { countsMatch } from "./counts.ts";
 import { dataIsAccountedFor } from "./data.ts";
 import { noWriteIsRepeated } from "./repeats.ts";
+import { teamsDecide } from "./teams.ts";
 
 /** `what` is the same for every case of one kind, so that a run of many seeds can count them. */
 export type Complaint = [what: string, details: string];
@@ -21,6 +24,9 @@ export const PROMISES: Record<string, Check> = {
   asks: staffAsksStayOpen,
   channels: channelsCarryAll,
   data: dataIsAccountedFor,
+  teams: teamsDecide,
+  counts: countsMatch,
+  backups: backupKnowsAll,
   boundaries: notesAndBlocksHold,
 };
 
