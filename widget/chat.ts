@@ -10,9 +10,9 @@ import type { Client } from "./client.ts";
 import { type Answer, isPassing } from "./request.ts";
 import { Retry } from "./timing.ts";
 
-/** Whether the task's status, asks, holder or notice may differ after this event. A reply from staff ends a notice. */
+/** Whether the task's status, asks, holder, notice or address may differ after this event. A reply from staff ends a notice. */
 const changesTask = ({ type, message }: ShownEvent): boolean =>
-  /^(turn|ask|task|status|input)\./.test(type) || message !== undefined;
+  /^(turn|ask|task|status|input|notify)\./.test(type) || message !== undefined;
 
 /** One chat, kept up to date by its socket. */
 export class Chat {

@@ -5,6 +5,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Chat } from "../chat.ts";
 import { translated } from "../strings.ts";
 import type { Widget } from "../widget.ts";
+import { MailOffer } from "./mail-offer.tsx";
 
 const SILENCE_MS = 30_000;
 
@@ -21,12 +22,15 @@ export function Standing({ chat, widget }: Props): VNode | null {
   const isWaitingForStaff = task?.person?.isAsked && !task.takeover;
   if (!text && !isWaitingForStaff) return null;
 
+  // An approval or a question for staff is a wait too, though nobody has asked for a person.
+  const mayLeave = isWaitingForStaff || notice?.code === "waiting" || notice?.code === "closed";
   const lastOwn = chat.messages.findLast(({ message }) => message.author === "user")?.message;
   const repeatable = notice?.code === "failed" && !lastOwn?.files && lastOwn?.content;
   return (
     <div class="standing">
       {text && <p>{text}</p>}
       {isWaitingForStaff && <WaitForStaff chat={chat} widget={widget} />}
+      {mayLeave && <MailOffer key={chat.id} chat={chat} strings={strings} />}
       <div class="actions">
         {repeatable && (
           <button
@@ -43,7 +47,7 @@ export function Standing({ chat, widget }: Props): VNode | null {
   );
 }
 
-/** All that is offered to a customer who waits for a person. */
+/** What a customer who waits for a person is told. */
 function WaitForStaff({ chat, widget }: Props): VNode {
   const { strings } = widget.settings;
   const isDeskOpen = Boolean(chat.task?.person?.isDeskOpen);
