@@ -16,7 +16,7 @@ test("staff begin at the Overview, whose figures lead to the conversations and n
   ]);
   const review = { model: "cheap", afterSeconds: 0.1, topics: { parcels: "Where an order is." } };
   await admin.configure({ ...config, models: { ...config.models, cheap }, review });
-  await admin.run("clerk", "Where is my teapot?", { "troika-user": "pat" });
+  await admin.run("clerk", "Where is my samovar?", { "troika-user": "pat" });
   await expect
     .poll(async () => (await admin.ok("GET", "/v1/tasks?topic=parcels")).tasks)
     .toHaveLength(1);
@@ -31,7 +31,7 @@ test("staff begin at the Overview, whose figures lead to the conversations and n
     .getByRole("link", { name: "100%" })
     .click();
   const rows = page.getByRole("list", { name: "Tasks" }).getByRole("link");
-  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining("teapot")]);
+  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining("samovar")]);
   expect(await page.getByLabel("Topic").inputValue()).toBe("parcels");
   await page.getByRole("button", { name: /^Began from/ }).waitFor();
   await rows.click();
@@ -42,7 +42,7 @@ test("staff begin at the Overview, whose figures lead to the conversations and n
     .getByRole("link", { name: /^Answered/ })
     .click();
   await page.getByText("And my kettle?").waitFor();
-  expect(await page.getByText("teapot").count()).toBe(0);
+  expect(await page.getByText("samovar").count()).toBe(0);
 });
 
 test("the Overview says what to do when it has no topics, or no conversations", async ({
