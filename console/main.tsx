@@ -1,4 +1,3 @@
-import "./no-eval.ts";
 import { render } from "preact";
 import { takeKeyFromAddress } from "./api/session.ts";
 import { App } from "./shell/app.tsx";

@@ -8,7 +8,7 @@ import { rejectIssues, route } from "../../http/api.ts";
 import { listSchema, listTasks } from "../../http/filters.ts";
 import { requireValid } from "../../http/routes/config.ts";
 import { isRefusal } from "../../task/access.ts";
-import { backtestPageSchema } from "./report.ts";
+import { backtestPageSchema } from "./page.ts";
 
 export function backtestRoutes(app: App): void {
   route(app, {

@@ -46,5 +46,7 @@ export async function takeAllowance(
 ): Promise<void> {
   const address = digest(key);
   if (!(await host.service("allowance", address[0]).take(address, digest(message), most)))
-    throw finalFailure(`This address has had its ${most} replies from the agent for today.`);
+    throw finalFailure(
+      `This address has had all the mail that it may get today, which is ${most}.`,
+    );
 }
