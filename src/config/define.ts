@@ -24,6 +24,7 @@ export interface WrittenNode extends z.input<typeof commonSchema>, PluginNodeKey
   concurrency?: number;
   human?: string;
   for?: "staff" | "user";
+  team?: string;
   value?: Json;
   sleep?: number;
   fail?: string;
