@@ -29,7 +29,7 @@ const CONFIRM_WORDS = [
 
 const taskSchema = (keys: FeatureKeys) =>
   z.strictObject({
-    limits: budgetSchema.prefault({}).describe("For each task, over all its turns."),
+    limits: budgetSchema.prefault({}).describe("The budget of each task, over all its turns."),
     onLimit: onLimitSchema.default("stop"),
     runningTasks: z.int().positive().optional().describe("Over this many, tasks are queued."),
     daily: dailySchema.optional().describe("What the whole tenant may spend in a UTC day."),
@@ -79,11 +79,11 @@ const taskSchema = (keys: FeatureKeys) =>
       .number()
       .positive()
       .optional()
-      .describe("A task at its end is deleted after this long."),
+      .describe("A task is deleted once nothing has happened in it for this long."),
     userRate: z
       .strictObject({ perMinute: z.number().min(1).default(60) })
       .prefault({})
-      .describe("Each user's starts and messages."),
+      .describe("Limits how often each user may start a task or send a message."),
     schedules: named(scheduleSchema).prefault({}),
 
     auth: z

@@ -53,7 +53,11 @@ const modelSchema = z.strictObject({
   api: z
     .enum(API_NAMES)
     .optional()
-    .meta({ default: "chat", description: "Unless the host and the model point to another." }),
+    .meta({
+      default: "chat",
+      description:
+        "The API that it speaks. Without it, the host and the model may point to another than the default.",
+    }),
   accepts: z
     .array(z.enum(["image", "pdf"]))
     .default([])
@@ -70,7 +74,7 @@ const modelSchema = z.strictObject({
     .optional()
     .describe("USD per million tokens."),
   params: jsonObject.default({}),
-  timeoutSeconds: attemptSeconds.default(120).describe("Of silence."),
+  timeoutSeconds: attemptSeconds.default(120).describe("An attempt fails after this much silence."),
   retries: retries.default(3),
   fallback: z.string().optional(),
   rate: rateSchema.optional(),

@@ -49,7 +49,7 @@ const agentSchema = (keys: LoopKeys) =>
         require: ruleSchema.optional(),
         enough: z.union([z.string(), opinionSchema]).optional(),
         judge: opinionSchema.optional(),
-        evaluators: z.array(z.string()).default([]).describe("Those that plugins bring."),
+        evaluators: z.array(z.string()).default([]).describe("Names functions from plugins."),
       })
       .prefault({}),
     context: z

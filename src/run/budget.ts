@@ -7,7 +7,11 @@ export const budgetSchema = z.strictObject({
   toolCalls: z.int().nonnegative().optional(),
   tokens: z.int().positive().optional(),
   costUsd: z.number().positive().optional(),
-  seconds: z.number().positive().optional().describe("Of work, not of waiting."),
+  seconds: z
+    .number()
+    .positive()
+    .optional()
+    .describe("How long it may work. Waiting for a person does not count."),
 });
 export const onLimitSchema = z.enum(["stop", "ask"]);
 

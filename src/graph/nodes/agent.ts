@@ -6,8 +6,11 @@ export const agent = nodeType({
   settings: () =>
     z.object({
       agent: z.string(),
-      history: z.boolean().optional().describe("Shows it the earlier conversation and its writes."),
-      stream: z.boolean().optional().describe("Streams its text to the user."),
+      history: z
+        .boolean()
+        .optional()
+        .describe("Shows an agent the earlier conversation and its writes."),
+      stream: z.boolean().optional().describe("Streams an agent's text to the user."),
     }),
   input: usualInput,
   check: (node, check, { names }) => check.at("agent").name("agent", node.agent, names.agents),

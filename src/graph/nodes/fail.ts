@@ -4,7 +4,10 @@ import { failed } from "../../run/events.ts";
 import { nodeType } from "../node-type.ts";
 
 export const fail = nodeType({
-  settings: () => z.object({ fail: z.string().describe("A message that the user may see.") }),
+  settings: () =>
+    z.object({
+      fail: z.string().describe("Fails as refused, with this message, which the user may see."),
+    }),
   silent: true,
   exits: () => [],
   check: (node, check, { variables }) => check.at("fail").template(node.fail, variables),

@@ -11,7 +11,11 @@ export const map = nodeType({
     z.object({
       map: jsonValue.describe("A template that gives a list."),
       do: node,
-      concurrency: z.int().positive().optional().describe("The default is 4."),
+      concurrency: z
+        .int()
+        .positive()
+        .optional()
+        .describe("How many items of a map run at once. The default is 4."),
     }),
   input: (node) => node.map,
   inner(node) {

@@ -4,7 +4,10 @@ import { NOTHING } from "../../run/values.ts";
 import { nodeType } from "../node-type.ts";
 
 export const sleep = nodeType({
-  settings: () => z.object({ sleep: z.number().nonnegative().describe("Seconds.") }),
+  settings: () =>
+    z.object({
+      sleep: z.number().nonnegative().describe("Waits this many seconds, through any restart."),
+    }),
   silent: true,
 
   next(node, _visit, context) {
