@@ -74,7 +74,7 @@ async function loadArticles(url: string): Promise<void> {
 function welcome(url: string): string {
   const model = vars.MODEL_URL
     ? `The model is ${vars.MODEL_NAME}, from ${VARS}.`
-    : "The model is a rule-based stand-in. The README says how to switch to a real one.";
+    : "The model is a rule-based stand-in. docs/shop.md says how to switch to a real one.";
   return `
 The shop is open. ${model}
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { GENERATED } from "../scripts/reference/index.ts";
 import { parseYaml } from "../src/config/read.ts";
 import { blocksIn, PAGES } from "./support/docs.ts";
 import { Rig } from "./support/index.ts";
@@ -38,4 +39,19 @@ test("the React in the manual is quoted from the example that a browser runs", (
   const quotes = blocksIn("docs/frontends.md", "tsx");
   expect(quotes).toHaveLength(2);
   for (const quote of quotes) expect(example).toContain(bare(quote));
+});
+
+test.for(Object.keys(GENERATED))("%s is what the schemas give now", (page) => {
+  expect(readFileSync(page, "utf8"), "Run npm run docs.").toBe(GENERATED[page]());
+});
+
+test("the index lists every page that is for users", () => {
+  const index = readFileSync("docs/README.md", "utf8");
+  const unlisted = PAGES.filter((page) => !index.includes(`(${relative("docs", page)})`));
+  expect(unlisted.sort()).toEqual([
+    "README.md",
+    "docs/README.md",
+    "docs/architecture.md",
+    "docs/contributing.md",
+  ]);
 });

@@ -1,5 +1,5 @@
 import { readFileSync, symlinkSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { schema } from "../scripts/schema.ts";
 import { folder, run } from "./support/cli.ts";
@@ -26,10 +26,10 @@ async function typeErrorsIn(files) {
 test("every TypeScript block in the manual is well typed", async () => {
   // Each page is a project of its own, which begins with the template's tools.
   const files = PAGES.flatMap((page) => [
-    [`${basename(page)}/tools.ts`, template("tools.ts")],
+    [`${page}/tools.ts`, template("tools.ts")],
     ...blocksOf(page)
       .filter(({ language }) => language === "ts")
-      .map(({ file, text }, index) => [`${basename(page)}/${file ?? `${index}.ts`}`, text]),
+      .map(({ file, text }, index) => [`${page}/${file ?? `${index}.ts`}`, text]),
   ]);
   expect(files.length).toBeGreaterThan(PAGES.length + 10);
   expect(await typeErrorsIn(Object.fromEntries(files))).toBe("");

@@ -50,14 +50,11 @@ const modelSchema = z.strictObject({
   model: z.string(),
   apiKey: z.string().optional(),
   headers: headersSchema.default({}),
-  api: z
-    .enum(API_NAMES)
-    .optional()
-    .meta({
-      default: "chat",
-      description:
-        "The API that it speaks. Without it, the host and the model may point to another than the default.",
-    }),
+  api: z.enum(API_NAMES).optional().meta({
+    default: "chat",
+    description:
+      "The API that it speaks. Without it, the host and the model may point to another than the default.",
+  }),
   accepts: z
     .array(z.enum(["image", "pdf"]))
     .default([])

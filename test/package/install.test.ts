@@ -75,6 +75,15 @@ test("from the tarball, the tutorial leads to a support agent that works, is tes
     "30 days",
   );
 
+  const release = blocksIn("docs/ci.md", "sh release")[0].replace(/deploy .*/g, "$& --dry-run");
+  const tenants = ["STAGING", "PRODUCTION"].map(
+    (name) => `${name}_URL=${dev.url} ${name}_KEY=${admin.token}`,
+  );
+  await sh("mkdir tenants && touch tenants/staging.yaml tenants/production.yaml", cwd);
+  expect(await sh(`${tenants.join(" ")}\n${release}\nls backups/*\nrm -r tenants`, cwd)).toMatch(
+    /pass rate +100%.*backup\.json/s,
+  );
+
   writeFileSync(join(cwd, "tools.ts"), read("tools.ts").replace('"write"', '"idempotent"'));
   const { err } = await run("npm", ["test"], { cwd });
   expect(err).toContain("refund made its write twice");

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 
-export const PAGES = ["README.md", ...globSync("docs/*.md")];
+export const PAGES = ["README.md", ...globSync("docs/**/*.md")];
 
 /** A page's fenced blocks. A block's mark may name the file that it is, or the one that it is added to. */
 export const blocksOf = (page) =>
@@ -15,3 +15,10 @@ export const blocksOf = (page) =>
 /** The texts of the blocks that have exactly this mark. */
 export const blocksIn = (page, wanted) =>
   blocksOf(page).flatMap(({ mark, text }) => (mark === wanted ? text : []));
+
+/** The pages that the manual's index lists as guides. */
+export const GUIDES = [
+  .../## Guides(.*?)## /s
+    .exec(readFileSync("docs/README.md", "utf8"))[1]
+    .matchAll(/\(([\w-]+\.md)\)/g),
+].map(([, name]) => `docs/${name}`);
