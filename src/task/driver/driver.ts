@@ -18,6 +18,9 @@ import { Scheduler } from "./scheduler.ts";
 import { Slice } from "./slice.ts";
 import { fireDueTimers, nextTimerAt } from "./timers.ts";
 
+/** No crash is counted before the alarm, so a request may do only the little that it takes to reach a first call. */
+const HEAD_START_EVENTS = 12;
+
 /**
  * The driver is the one place where a task acts. A closed driver cannot be used again, so the task
  * must then be reloaded.
@@ -98,6 +101,7 @@ export class Driver implements Live {
   /** Commits what a request has appended, and sees that it is acted on. */
   accept(): void {
     const { storage, clock } = this.journal.host;
+    const wasIdle = !this.journal.tree;
     takeQueued(this.journal, clock.now());
     this.#permit.enqueue();
     if (this.journal.tree) this.#timers?.abort();
@@ -106,7 +110,11 @@ export class Driver implements Live {
       this.#commit();
       this.#wake.notify();
     } else {
+      // A new turn's first call leaves with this commit, which spares its user the wait for an alarm and two more writes.
+      if (wasIdle && this.journal.tree)
+        this.#advance(new Slice(this.journal, HEAD_START_EVENTS), clock.now());
       this.#commit(() => storage.setAlarm(clock.now()));
+      this.#attempts.launch();
       // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
       // lost.
       this.#outbox.deliverDue(clock.now(), this.workAt, new Slice(this.journal));

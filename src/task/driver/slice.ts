@@ -12,11 +12,11 @@ export class Slice {
   #calls = 0;
   #deliveries = 0;
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, mostEvents = Infinity) {
     const { clock, sliceEvents = LIMITS.sliceEvents } = journal.host;
     this.#journal = journal;
     this.#endsAt = clock.now() + LIMITS.sliceMs;
-    this.#lastSeq = journal.state.seq + sliceEvents;
+    this.#lastSeq = journal.state.seq + Math.min(sliceEvents, mostEvents);
   }
 
   hasTime(now: number): boolean {
