@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { clerk, Rig, seeded, user } from "../src/testing/index.ts";
+import { mapValues } from "../src/util/json.ts";
 
 const [file] = process.argv.slice(2);
 if (!file) {
@@ -79,7 +80,8 @@ async function play(turns, { define, tools = {}, outputGuards }) {
   });
   const context = { maxTokens: 100_000 };
   const agent = { instructions: policy, limits: NO_BRAKES, context, outputGuards };
-  rig.configure({ define, ...clerk(main, Object.fromEntries(services), agent) });
+  const config = { define, ...clerk(main, Object.fromEntries(services), agent) };
+  rig.configure(config);
 
   const customer = user(customerOf(turns));
   let task;
@@ -91,6 +93,8 @@ async function play(turns, { define, tools = {}, outputGuards }) {
   }
   const { messages } = await task.query("messages");
   return {
+    task,
+    config,
     replies: turns.flatMap(({ replies }) => replies),
     shown: messages.filter(({ author }) => author === "agent").map(({ content }) => content.trim()),
   };
@@ -110,6 +114,34 @@ async function measureRules() {
     console.log(`A write is refused in ${refused.length} of the ${wrote} ${kind} that wrote:`);
     console.log(refused.join("\n"));
   }
+}
+
+/** Both runs follow the recording, but live a refused write has no result. So only the first refusal of each can be compared. */
+async function measureBacktest() {
+  let [same, refused] = [0, 0];
+  for (const conversation of conversations) {
+    const live = await play(turnsOf(conversation), example);
+    const recorded = await play(turnsOf(conversation), {
+      tools: mapValues(example.tools, ({ parameters }) => ({ parameters })),
+    });
+    const config = { version: "next", text: JSON.stringify(live.config) };
+    const { found } = await recorded.task.query("backtest", { config });
+    const first = (await live.task.events()).find(
+      ({ type, tool, reason }) =>
+        type === "tool.finished" && WRITES.test(tool) && reason?.code === "forbidden",
+    );
+    if (first) refused++;
+    if (
+      first?.tool === found[0]?.tool &&
+      first?.reason.message === found[0]?.reason &&
+      first?.seq === found[0]?.seq
+    )
+      same++;
+    else console.log(`  ${nameOf(conversation)} differs`);
+  }
+  console.log(
+    `A backtest agrees on the first refusal, or that there is none, in ${same} of ${conversations.length}. Live, ${refused} have one.`,
+  );
 }
 
 const GUARDED = { outputGuards: [{ grounded: ["ids"] }] };
@@ -163,4 +195,5 @@ async function isShown(conversation, at, text) {
 }
 
 await measureRules();
+await measureBacktest();
 await measureGuard();

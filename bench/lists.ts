@@ -6,6 +6,7 @@ import { medians } from "./timing.ts";
 
 const PAGE = 20;
 const PAGES_PER_LAP = 50;
+const MONTH_MS = 30 * 86_400_000;
 
 /** The tasks that the filters look for. Each kind differs from the crowd in the fields given. */
 const RARE = [
@@ -16,11 +17,16 @@ const RARE = [
   { traceId: "rare" },
   { status: "waiting", user: "rare", agent: "rare", chat: "asking" },
   { status: "waiting" },
+  {
+    outcome: "staff",
+    review: { topic: "rare", resolved: false, reason: "" },
+    title: "A dented samovar",
+  },
 ];
 
 const LISTS = {
   "no filter": ["tasks", ADMIN, {}],
-  "a cursor": ["tasks", ADMIN, { cursor: "500_" }],
+  "a cursor": ["tasks", ADMIN, { cursor: `${MONTH_MS / 2}_` }],
   status: ["tasks", ADMIN, { status: "failed" }],
   agent: ["tasks", ADMIN, { agent: "rare" }],
   "the busiest agent": ["tasks", ADMIN, { agent: "flow" }],
@@ -32,6 +38,12 @@ const LISTS = {
   "a user's own": ["tasks", user("rare"), {}],
   "a user's own, by status": ["tasks", user("rare"), { status: "done" }],
   "the busiest user's own": ["tasks", user("busy"), {}],
+  outcome: ["tasks", ADMIN, { outcome: "staff" }],
+  "the usual outcome": ["tasks", ADMIN, { outcome: "answered" }],
+  topic: ["tasks", ADMIN, { topic: "rare" }],
+  "a period": ["tasks", ADMIN, { from: 0, to: MONTH_MS / 2 }],
+  "a rare word": ["tasks", ADMIN, { search: "samovar" }],
+  "a common word": ["tasks", ADMIN, { search: "order" }],
   inbox: ["asks", staff("sam"), {}],
   "inbox, by agent": ["asks", staff("sam"), { agent: "rare" }],
   "inbox, by user": ["asks", staff("sam"), { user: "rare" }],
@@ -53,24 +65,48 @@ async function indexOf(size) {
   for (let index = 0; index < size; index++) {
     const own = RARE[Math.floor(index / (2 * PAGE))] ?? crowdAt(index);
     const id = `task-${index}`;
-    const usual = { id, chat: id, traceId: id, user: "busy", status: "done" };
+    const usual = {
+      id,
+      chat: id,
+      traceId: id,
+      user: "busy",
+      status: "done",
+      outcome: "answered",
+      title: "Where is my order?",
+      review: { topic: `topic-${index % 5}`, resolved: true, reason: "" },
+    };
     const asks = own.status === "waiting" ? sample.asks : [];
-    const task = { ...sample, ...usual, ...own, asks, createdAt: new Date(index).toISOString() };
+    const task = {
+      ...sample,
+      ...usual,
+      ...own,
+      asks,
+      createdAt: new Date(Math.floor((index * MONTH_MS) / size)).toISOString(),
+    };
     rig.tenant.report({ task, forUser: { output: null }, due: null });
   }
-  return rig.tenant.index;
+  return rig.tenant;
 }
 
 export default async function lists() {
   const [few, many] = [await indexOf(1000), await indexOf(100_000)];
   for (const [name, [list, caller, filter]] of Object.entries(LISTS)) {
-    const pages = (index) => () => {
-      for (let page = 0; page < PAGES_PER_LAP; page++)
-        assert.ok(index[list](caller, { ...filter, limit: PAGE }).cursor, `${name} is not full`);
-    };
+    const pages =
+      ({ index }) =>
+      () => {
+        for (let page = 0; page < PAGES_PER_LAP; page++)
+          assert.ok(index[list](caller, { ...filter, limit: PAGE }).cursor, `${name} is not full`);
+      };
     const { small, large } = await medians({ small: pages(few), large: pages(many) }, 15);
     console.log(
       `${name}: ${(large / PAGES_PER_LAP).toFixed(2)} ms a page, ${(large / small).toFixed(1)} times as long`,
     );
   }
+
+  const overview = (tenant) => () =>
+    tenant.callPart("outcomes", "query", [{ from: 0, to: MONTH_MS, by: "topic" }]);
+  const { small, large } = await medians({ small: overview(few), large: overview(many) }, 51);
+  console.log(
+    `the Overview of a month: ${large.toFixed(2)} ms, ${(large / small).toFixed(1)} times as long`,
+  );
 }

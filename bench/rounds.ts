@@ -1,4 +1,4 @@
-// The time of a round, beside the floor and two peers.
+// The time of a round, beside the floor and three peers.
 import assert from "node:assert/strict";
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,12 +10,13 @@ import { workerd } from "./workerd.ts";
 
 export default async function rounds() {
   await using model = await provider();
-  await using worker = await workerd();
+  await using worker = await workerd({}, { withThink: true });
   using folder = mkdtempDisposableSync(join(tmpdir(), "troika-"));
   await worker.configure(configFor(model));
   const runtimes = {
     floor: (input) => worker.ok("POST", "/floor", { origin: model.origin, input, tool: TOOL }),
     Troika: async (input) => (await worker.run("clerk", input)).output,
+    Think: (input) => worker.ok("POST", "/think", { origin: model.origin, input, tool: TOOL }),
     "AI SDK": aiSdk(model),
     LangGraph: langGraph(model, folder.path),
   };
@@ -34,7 +35,7 @@ export default async function rounds() {
     );
     console.log(`${count} rounds: ${times.join(", ")}`);
     console.log(
-      `  Troika takes ${(taken.Troika / taken.floor).toFixed(2)} times the floor, and is ${(taken.LangGraph / taken.Troika).toFixed(2)} times as fast as LangGraph`,
+      `  Troika takes ${(taken.Troika / taken.floor).toFixed(2)} times the floor, and is ${(taken.LangGraph / taken.Troika).toFixed(2)} times as fast as LangGraph and ${(taken.Think / taken.Troika).toFixed(2)} times as fast as Think`,
     );
   }
 }

@@ -10,6 +10,8 @@ const NAMES = [
   "map",
   "queue",
   "lists",
+  "tenant",
+  "desk",
   "growth",
   "knowledge",
   "startup",

@@ -25,6 +25,7 @@ app.get("/meters", (c) => c.json(readMeters()));
 app.post("/floor", async (c) =>
   c.json(await c.env.FLOOR.getByName(crypto.randomUUID()).run(await c.req.json())),
 );
+app.post("/think", (c) => c.env.THINK.fetch(c.req.raw));
 app.post("/evict/:id", async (c) => {
   await c.env.TROIKA_TASK.getByName(c.req.param("id"))
     .evict()

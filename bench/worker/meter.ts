@@ -20,7 +20,9 @@ export function metered(Base) {
 
     constructor(state, env) {
       super(state, env);
-      if (env.METERED) countRows(state.storage, name);
+      // The other objects of the Tenant's class host services, and are counted apart.
+      this.meter = name === "Tenant" && state.id.name !== "tenant" ? "services" : name;
+      if (env.METERED) countRows(state.storage, this.meter);
     }
 
     evict() {
@@ -31,8 +33,16 @@ export function metered(Base) {
   for (const [key, { value: method }] of Object.entries(methods)) {
     if (key === "constructor" || !method) continue;
     Metered.prototype[key] = function (...args) {
-      return this.env.METERED
-        ? countRequest(this, name, () => method.apply(this, args))
+      // The calls within a batch are no requests of their own.
+      return this.env.METERED && !this.isInBatch
+        ? countRequest(this, this.meter, () => {
+            this.isInBatch = key === "batch";
+            try {
+              return method.apply(this, args);
+            } finally {
+              this.isInBatch = false;
+            }
+          })
         : method.apply(this, args);
     };
   }

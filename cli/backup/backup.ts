@@ -68,7 +68,7 @@ async function copyAll(kind: Kind, client: Requests, folder: BackupFolder): Prom
   return { ...counts, removed: leftOver.size };
 }
 
-/** Returns nothing for an object that is gone or empty. A task's pieces fit together even if it goes on, but a service's may not. */
+/** Returns nothing for an object that is gone or empty. A knowledge base is copied again if it changed meanwhile. */
 async function stageWhole(
   kind: Kind,
   name: string,
@@ -79,7 +79,7 @@ async function stageWhole(
     const copy = new Copy(client, kind, name);
     const staged = await folder.stage(copy);
     if (copy.isGone) return undefined;
-    if (kind === "tasks" || !copy.hasChanged) return staged;
+    if (!copy.hasChanged) return staged;
   }
   return fail(
     `"${name}" changed each time that it was copied. Run the backup again once it is less busy, as after a sync.`,

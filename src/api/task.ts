@@ -102,7 +102,7 @@ export const summarySchema = z
       .enum(OUTCOMES)
       .optional()
       .describe(
-        "How the conversation stands. Only staff get it, and a fork, a trial or a side call has none.",
+        "How the conversation stands. Only staff get it, and a fork, a trial, a side call or a scheduled task has none.",
       ),
     review: z
       .object({ topic: z.string(), resolved: z.boolean(), reason: z.string() })

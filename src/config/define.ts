@@ -23,6 +23,7 @@ export interface WrittenNode extends z.input<typeof commonSchema>, PluginNodeKey
   do?: WrittenNode;
   concurrency?: number;
   human?: string;
+  team?: string;
   for?: "staff" | "user";
   team?: string;
   value?: Json;

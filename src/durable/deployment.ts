@@ -26,6 +26,11 @@ export interface Options<Bindings = never> extends Code {
   sliceEvents?: number;
 }
 
+const LOADING: Refusal = {
+  ...refuse("unavailable", "A backup is being restored. Try again later."),
+  retryAfterSeconds: 60,
+};
+
 /** What the Worker and the objects of one isolate share: the code, and the current config. */
 export class Deployment {
   readonly options: Options;
@@ -100,12 +105,14 @@ export class Deployment {
   async refuse(caller: Caller, env: Env): Promise<Refusal | undefined> {
     if (isAdminKey(caller)) return undefined;
     const { pinned } = await this.current(env);
-    if (pinned.restore === "loading")
-      return {
-        ...refuse("unavailable", "A backup is being restored. Try again later."),
-        retryAfterSeconds: 60,
-      };
+    if (pinned.restore === "loading") return LOADING;
     return refuseCaller(caller, (user) => this.restrictions.of(env, user));
+  }
+
+  /** This is for a request with no caller, which does not otherwise need the Tenant, and so goes on if that is down. */
+  async refuseWhileLoading(env: Env): Promise<Refusal | undefined> {
+    const current = await this.current(env).catch(() => undefined);
+    return current?.pinned.restore === "loading" ? LOADING : undefined;
   }
 
   /** Asks the Tenant at once, after this isolate has changed more than the config's version. */

@@ -10,7 +10,8 @@ import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf } from "./platform.ts";
 import { acceptSocket, SUBSCRIBER, socketsOf } from "./sockets.ts";
 import { eventStream, SSE_HEADERS } from "./sse.ts";
-import { gateOf, serviceOf, tenantOf } from "./stubs.ts";
+import { gateOf, serviceOf } from "./stubs.ts";
+import { tenantPortOf } from "./tenant-port.ts";
 
 /** Asks for the events after a `seq`, for one reply of a chat, or for a file. */
 export type FeedRequest = { caller: Caller } & (
@@ -86,13 +87,14 @@ export abstract class TaskObject extends DurableObject<Env> {
 export type TaskStub = Forwarded<typeof FORWARDED> & Pick<TaskObject, "fetch">;
 
 function hostOf(state: DurableObjectState, env: Env, deployment: Deployment): Host {
+  const tenant = tenantPortOf(env);
   return {
     ...basicHostOf(state, env, deployment),
     sliceEvents: deployment.options.sliceEvents,
     configs: deployment.configs,
     current: () => deployment.current(env),
     sockets: () => socketsOf(state),
-    tenant: () => tenantOf(env),
+    tenant: () => tenant,
     gate: gatesOf(env),
     service: (kind, id) => serviceOf(env, kind, id),
   };

@@ -11,11 +11,14 @@ import type { Offer } from "../tenant/versions.ts";
 import { required } from "../util/assert.ts";
 import type { Stores } from "../util/dump.ts";
 import { type Chunk, type DumpPage, dump, load } from "../util/dump.ts";
+import { catching } from "../util/json.ts";
 import { invoke, type Remote } from "../util/remote.ts";
+import { DAY_MS } from "../util/time.ts";
 import type { Deployment } from "./deployment.ts";
 import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
 import { serviceOf, TENANT, taskOf } from "./stubs.ts";
+import type { TenantAnswer, TenantCall } from "./tenant-port.ts";
 
 const FORWARDED = {
   findConfig: ({ versions }) => versions.find.bind(versions),
@@ -64,6 +67,28 @@ export abstract class TenantObject extends DurableObject<Env> {
     if (offer) this.#tenant.takeDeployed(offer);
     const filter = this.#tenant.restrictions.filterAfter(restrictions);
     return { ...this.#tenant.currentConfig(), ...(filter && { filter }) };
+  }
+
+  /** Each call succeeds or fails by itself. */
+  batch(calls: TenantCall[]): TenantAnswer[] {
+    return calls.map(([method, args]) => {
+      const result = catching(() => invoke(this, method, args));
+      return result.ok ? { value: result.value } : { error: result.message };
+    });
+  }
+
+  /** How full the Tenant is, and how many turns it had in its busiest hour of the last three days. */
+  usage(): { bytes: number; peakTurnsPerHour: number } {
+    const now = clock.now();
+    const { series } = this.#tenant.stats.query({
+      from: now - 3 * DAY_MS,
+      to: now,
+      by: "agent",
+    }).total;
+    return {
+      bytes: this.ctx.storage.sql.databaseSize,
+      peakTurnsPerHour: Math.max(0, ...series.map(({ turns }) => turns)),
+    };
   }
 
   forget(...taskIds: string[]): void {

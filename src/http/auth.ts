@@ -141,6 +141,7 @@ function actingAs(caller: Caller, headers: Headers): Caller {
     permissions: role === "admin" ? [] : permissions,
     claims: {},
     actedBy: caller.id,
+    actor: { role, teams: caller.teams },
     expiresAt,
     token,
   };

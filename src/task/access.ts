@@ -18,6 +18,8 @@ export interface Caller {
   token?: { subject: string; issuedAt?: number };
   /** The member of staff, or the admin, who makes this request for the user with `Troika-User`. */
   actedBy?: string;
+  /** What that person may decide as themselves. */
+  actor?: Pick<Caller, "role" | "teams">;
   /** The token's secrets, sealed. */
   secrets?: string;
 }

@@ -87,7 +87,7 @@ declare module "../run/feature.ts" {
     /** Says why this caller may not give this answer to an open ask, if they may not. */
     refuseAnswer?(
       run: Asking,
-      answer: Pick<Decision, "decision" | "value">,
+      answer: Pick<Decision, "decision" | "value" | "config">,
       caller: Caller,
       journal: Journal,
     ): Refusal | undefined;

@@ -10,6 +10,8 @@ export interface Stores {
   copied?: string[];
   /** It leaves these out, since they are caches or last only a moment. */
   left?: string[];
+  /** Its tables point into each other, so a copy is good only if nothing was written while it was made. */
+  mustRest?: true;
   /** These statements are run once the object has been restored. */
   afterRestore?: string[];
 }
@@ -38,7 +40,7 @@ export const chunkSchema = z.strictObject({
 });
 export type Chunk = z.infer<typeof chunkSchema>;
 
-/** `cursor` leads to the next chunk. `changes` differs between two chunks if the object was written meanwhile. */
+/** `cursor` leads to the next chunk. `changes` differs between two chunks if an object that `mustRest` was written meanwhile. */
 export type DumpPage = { chunk: Chunk; cursor?: string; changes: number };
 
 const CHUNK_BYTES = 2 ** 20;
@@ -72,8 +74,9 @@ export function dump(storage: Storage, stores: Stores[], cursor?: string): DumpP
   const entries = entriesIn(storage);
   const unknown = entries.find(({ owner }) => !known.includes(owner));
   if (unknown) throw new Error(`The backup does not know the table "${unknown.owner}".`);
-  const changes =
-    storage.exec<{ changes: number }>("SELECT total_changes() AS changes")[0]?.changes ?? 0;
+  const [{ changes = 0 } = {}] = stores.some(({ mustRest }) => mustRest)
+    ? storage.exec<{ changes: number }>("SELECT total_changes() AS changes")
+    : [];
 
   const [from, ...key]: [string, ...SqlValue[]] = cursor ? JSON.parse(cursor) : [copied[0]];
   const schema = cursor

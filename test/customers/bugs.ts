@@ -54,6 +54,12 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, p
     "false",
     "counts",
   ],
+  "a backtest skips the rule on who approves": [
+    "features/backtest/walk.ts",
+    '!== "pass"',
+    '=== "never"',
+    "backtests",
+  ],
   "a backup forgets a table": ["features/caps/index.ts", '"secret", ', "", "backups"],
   "an erasure leaves the user's memory": [
     "features/user-memory/index.ts",

@@ -3,6 +3,13 @@ import { ADMIN, call, clerk, expect, test, user } from "../support/index.ts";
 
 /** Makes the Tenant as format 2 stored it, so that its next start migrates it. */
 function downgradeTenant({ tenantObject }) {
+  for (const index of ["by_channel", "by_contact", "by_outcome", "by_topic", "that_waited"])
+    tenantObject.db.exec(`DROP INDEX tasks_${index}`);
+  for (const column of ["channel", "contact", "outcome", "topic", "waited", "teams"])
+    tenantObject.db.exec(`ALTER TABLE tasks DROP COLUMN ${column}`);
+  tenantObject.db.exec(
+    `DROP TABLE titles; DROP TABLE outcomes; UPDATE tasks SET report = json_remove(report, '$.task.outcome')`,
+  );
   tenantObject.db.exec(`DROP TABLE revisits; ALTER TABLE configs DROP COLUMN overrode;
     ALTER TABLE counted RENAME COLUMN key TO turn;
     DELETE FROM meta WHERE key = 'deployedText'; DELETE FROM sources WHERE version = 'deployed'; UPDATE meta SET value = 2 WHERE key = 'format'`);
@@ -29,6 +36,21 @@ test("a user's approval that is open at the upgrade has a day from then, though 
   expect(rig.tenant.index.asks(ADMIN, { limit: 9 }).asks).toHaveLength(1);
   await rig.clock.advance(0.2 * DAY_MS);
   expect([rig.tenant.index.asks(ADMIN, { limit: 9 }).asks, pay.calls]).toEqual([[], []]);
+});
+
+test("a task of format 2 is counted once, and found by its title", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(["Hi."]))).run("clerk", "My samovar leaks.");
+  downgradeTenant(rig);
+  rig.tenant.index.tasks(ADMIN, { limit: 9 });
+  await rig.clock.advance(600_000);
+  const period = { from: rig.clock.now() - DAY_MS, to: rig.clock.now(), by: "agent" };
+  expect(rig.tenant.callPart("outcomes", "query", [period]).total).toMatchObject({
+    conversations: 1,
+    outcomes: { answered: 1 },
+  });
+  expect(rig.tenant.index.tasks(ADMIN, { limit: 9, search: "samovar" }).tasks).toMatchObject([
+    { id: task.id },
+  ]);
 });
 
 test("a task that format 2 left in no list is listed again", async ({ rig }) => {

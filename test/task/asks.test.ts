@@ -74,10 +74,17 @@ test("a user's yes does not answer a staff approval, and cancel closes it", asyn
 test("a message is the reply to a question, if it fits the schema", async ({ rig }) => {
   const ask = { human: "How many?", for: "user", output: { type: "number" } };
   const task = await rig.configure({ graphs: flow({ ask }) }).run("flow", "Go.", ann);
-  expect(await task.try("send", { input: "few" }, ann)).toMatchObject({ status: 400 });
+  expect(await task.say("few", {}, ann)).toMatchObject({ status: "waiting" });
   expect(await task.say("5", {}, ann)).toMatchObject({ output: 5, turn: 1 });
   const { messages } = await task.query("messages", {}, ann);
-  expect(messages.map(({ content }) => content)).toEqual(["Go.", "How many?", "5", "5"]);
+  expect(messages.map(({ content }) => content)).toEqual([
+    "Go.",
+    "How many?",
+    "few",
+    "How many?",
+    "5",
+    "5",
+  ]);
 });
 
 test("an approval is accepted the instant its event is seen", async ({ rig }) => {

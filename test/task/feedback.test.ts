@@ -7,7 +7,7 @@ test("a card waits through an approval for the next message, and a show that fai
   rig,
 }) => {
   const find = rig.service({ total: 9, margin: "SECRET" }, { show: { total: "${result.total}" } });
-  const pay = rig.service({}, { effect: "write", show: "${result.missing}" });
+  const pay = rig.service({}, { approval: "staff", show: "${result.missing}" });
   const main = rig.model([call("find"), call("pay"), "Paid.", "Welcome."]);
   const task = await rig.configure(clerk(main, { find, pay })).run("clerk", "Pay.", ann);
   task.object.crash();

@@ -1,3 +1,5 @@
+import { vi } from "vitest";
+import { Store } from "../../src/task/journal/store.ts";
 import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { LIMITS } from "../../src/util/limits.ts";
 import { jsonBytes } from "../../src/util/text.ts";
@@ -22,6 +24,18 @@ async function branchingTask(rig) {
   await task.cancel();
   return task.say("Once more.");
 }
+
+test("a late page of a trace reads no earlier turn", async ({ rig }) => {
+  const task = await rig.configure(clerk(rig.model(() => "Hi."))).run("clerk");
+  for (let turn = 0; turn < 40; turn++) await task.say("Again.");
+  const { turns } = await task.query("trace", {});
+  const exec = vi.spyOn(Store.prototype, "events");
+  expect(await task.query("trace", { after: turns[39].seq })).toMatchObject({
+    turns: turns.slice(39),
+  });
+  expect(exec.mock.calls.map(([after]) => after)).toEqual([turns[39].seq - 1]);
+  exec.mockRestore();
+});
 
 test.for([1, 2, 5, 17])("a trace's pages of %i runs make up the whole", async (limit, { rig }) => {
   const task = await branchingTask(rig);

@@ -8,7 +8,8 @@ const FORMAT_1 = "test/stored/format-1/tenant.json";
 function fill(db, count) {
   db.exec(`DELETE FROM tasks;
     WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
-    INSERT INTO tasks SELECT 't' || n, 1, n, iif(n = 1, 'done', 'waiting'), iif(n = 1, 'rare', 'clerk'),
+    INSERT INTO tasks (id, seq, created, status, agent, user, chat, traceId, isHidden, asks, updated, due, report, takenBy, place, up, down)
+    SELECT 't' || n, 1, n, iif(n = 1, 'done', 'waiting'), iif(n = 1, 'rare', 'clerk'),
       iif(n = 1, 'ann', 'bob'), 'chat' || n, 'trace' || n, 0, n > 1, n, NULL, '{}', NULL, NULL, 0, 0 FROM numbers`);
 }
 

@@ -21,7 +21,7 @@ const retestedSchema = z.object({
   amount: z.number().optional().describe("What sum gives for it."),
   approvedBy: z.enum(["staff", "user"]).optional(),
   quotas: z.array(quotaSchema).optional(),
-  hasFailed: z.boolean().optional().describe("It was sent, and did not happen."),
+  hasFailed: z.boolean().optional().describe("It was sent, and did not happen or was undone."),
 });
 /** A write or a message that would go otherwise, or that counts against a cap. */
 export type Retested = z.infer<typeof retestedSchema>;

@@ -16,6 +16,7 @@ import { runContextOf } from "../../run/context.ts";
 import type { Event } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
 import type { Run } from "../../run/tree.ts";
+import { isWithin } from "../../run/tree.ts";
 import type { Caller } from "../../task/access.ts";
 import type { Quota, Retest } from "../../task/hooks.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
@@ -117,21 +118,40 @@ function follow(
     // A cap counts from when its call was sent, which may be long after it was asked about.
     if (state.attempts === 0) write.at = event.at;
   }
+  if (event.type === "run.ended" && event.status === "done" && state.spec.undoes)
+    giveBack(`${event.turn} ${state.spec.undoes}`, writes);
   if (!fate) return;
-  if (!write.judged) {
+  // Arguments that staff changed are the ones that were sent, and that counted against the caps.
+  if (!write.judged || (fate === "sent" && state.isEdited)) {
     const contextUnder = (config: Config): HarnessContext => {
       const turn = task.context(config, event.at);
       return { ...runContextOf(run, turn), ...turn };
     };
     const floor = floorOf(state, original, { ...contextUnder(pinned), features: trial.others });
-    write.judged = judge(state, floor, fate === "asked", contextUnder(trial.config), trial);
+    const judged = judge(state, floor, fate === "asked", contextUnder(trial.config), trial);
+    const first = write.judged;
+    write.judged =
+      first && judged && stricter(first.now, judged.now) === first.now
+        ? { ...judged, now: first.now, reason: first.reason }
+        : judged;
   }
+}
+
+/** A write that has been undone counts against no cap. */
+function giveBack(undone: string, writes: Map<string, Write>): void {
+  for (const [key, write] of writes) if (isWithin(key, undone)) write.hasFailed = true;
 }
 
 /** What the checks that are not tried again made of a call: its permissions and schema, repeats, and a judge. */
 function floorOf(state: ToolState, tool: Tool, context: HarnessContext): Fate {
   if (state.spec.refusal) return "refused";
-  const bare: Tool = { ...tool, require: undefined, askWhen: undefined, approval: "none" };
+  const bare: Tool = {
+    ...tool,
+    require: undefined,
+    askWhen: undefined,
+    approval: "none",
+    permissions: [],
+  };
   const args = completeArguments(state.args, tool, context);
   const intent = authorise({ ...state, args }, bare, "", { ...context, first: true });
   if (typeof intent !== "object") return "sent";

@@ -14,7 +14,17 @@ export const caps: Feature = {
   retest: () => ({ call: quotasOf }),
   kinds: { caps: capsRun },
   services: { caps: CapLedger },
-  storesInServices: { caps: { ids: () => [...HEX_DIGITS], copied: ["secret", "holds", "totals"] } },
+  storesInServices: {
+    caps: {
+      ids: () => [...HEX_DIGITS],
+      copied: ["secret", "holds", "totals"],
+      // Calls may have been made between the copies of the two tables.
+      afterRestore: [
+        "DELETE FROM totals",
+        "INSERT INTO totals SELECT key, printf('%.9f', total(amount)) FROM holds WHERE key IS NOT NULL GROUP BY key",
+      ],
+    },
+  },
   fold: foldHolds,
   react: releaseHolds,
   sinks: { caps: releaseSink },

@@ -48,6 +48,7 @@ export const knowledge: Feature = {
       copied: ["meta", "documents", "synced", "passages", "vectors", "blocks"],
       // The index of words cannot be read back, so it is made again.
       left: ["words"],
+      mustRest: true,
       afterRestore: ["DELETE FROM meta WHERE key IN ('terms', 'reindexed')"],
     },
   },

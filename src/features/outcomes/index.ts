@@ -6,11 +6,10 @@ import { periodOf, periodSchema } from "../../http/filters.ts";
 import type { Feature } from "../../run/feature.ts";
 import { isStaff } from "../../task/access.ts";
 import { tenantPartOf } from "../../task/host.ts";
-import { isRealWork } from "../../task/outbox/sink.ts";
 import { topKeys } from "./config.ts";
 import { OutcomeCounts } from "./counts.ts";
 import { OUTCOME_GROUPINGS, outcomesSchema } from "./figures.ts";
-import { outcomeOfTask } from "./outcome.ts";
+import { isConversation, outcomeOfTask } from "./outcome.ts";
 import { reviewTimer } from "./review.ts";
 import { foldProgress } from "./state.ts";
 
@@ -27,7 +26,7 @@ export const outcomes: Feature = {
   tenantPart: (storage) => new OutcomeCounts(storage),
   views: {
     task(journal, viewer) {
-      if (!isStaff(viewer) || !isRealWork(journal)) return {};
+      if (!isStaff(viewer) || !isConversation(journal)) return {};
       const { review, waitedMs } = journal.state.shared.progress;
       const staffWaitSeconds = waitedMs === undefined ? undefined : Math.round(waitedMs / 1000);
       return {

@@ -1,6 +1,12 @@
 import type { Summary } from "../../api/task.ts";
+import { SCHEDULE } from "../../task/access.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
+import { isRealWork } from "../../task/outbox/sink.ts";
 import { waitingSince } from "../../task/views/inbox.ts";
+
+/** Nobody converses in a fork, a trial, a side call or a scheduled task. */
+export const isConversation = (journal: JournalReader): boolean =>
+  isRealWork(journal) && !journal.state.user.startsWith(SCHEDULE);
 
 /** The first line that holds decides. Silence is never taken for success. */
 export function outcomeOfTask(journal: JournalReader): NonNullable<Summary["outcome"]> {

@@ -5,9 +5,9 @@ import type { Usage } from "../../run/budget.ts";
 import type { Timer } from "../../task/driver/timers.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { latestConfig } from "../../task/latest-config.ts";
-import { isRealWork } from "../../task/outbox/sink.ts";
 import { askOutsideTurn, type Unanswered } from "./ask-model.ts";
 import type { Verdict } from "./events.ts";
+import { isConversation } from "./outcome.ts";
 import { MOST_PROMPT_BYTES, reviewIn, reviewPrompt } from "./prompt.ts";
 
 const TRIES = 3;
@@ -18,7 +18,7 @@ export const reviewTimer: Timer = {
     const { state, tree } = journal;
     const { movedAt, review } = state.shared.progress;
     const settings = !tree && state.outcome && journal.config.review;
-    if (!settings || state.isHeld || state.queue.length > 0 || !isRealWork(journal))
+    if (!settings || state.isHeld || state.queue.length > 0 || !isConversation(journal))
       return undefined;
     return review ? review.retryAt : movedAt + settings.afterSeconds * 1000;
   },

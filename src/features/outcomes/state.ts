@@ -34,7 +34,9 @@ export function foldProgress(event: Event, task: Timeline): void {
   const isSaid = message && !message.note;
   if (isSaid || endsTurn(event))
     Object.assign(progress, { movedSeq: seq, movedAt: at, review: undefined });
-  if (isSaid) progress.answer = message.author === "agent" ? { seq } : undefined;
+  // A follow-up that nobody answers does not take back what the user thought of the answer before it.
+  const rating = task.state.current?.isFollowUp && progress.answer?.rating;
+  if (isSaid) progress.answer = message.author === "agent" ? { seq, rating } : undefined;
   if (isStaffsPart(event)) progress.hadStaff = true;
   if (event.type === "message.rated" && event.messageSeq === progress.answer?.seq)
     progress.answer.rating = event.rating;

@@ -3,23 +3,28 @@ import type { CallCheck } from "../../harness/tool/checks.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import { watched } from "../../harness/transport.ts";
 import type { Move } from "../../run/decide.ts";
+import { isAboutCall } from "../../run/decide.ts";
 import type { Spec } from "../../run/events.ts";
 import { done } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
 import type { Kind } from "../../run/kind.ts";
 import type { Run } from "../../run/tree.ts";
 import { NOTHING } from "../../run/values.ts";
+import type { Timeline } from "../../task/journal/timeline.ts";
 import { LIMITS } from "../../util/limits.ts";
 
 declare module "../../harness/run-context.ts" {
   interface SharedState {
     mayBeInRecovery?: boolean;
+    /** The calls that waited for their user at the backup, each as its turn and its path. */
+    restoredCalls?: string[];
   }
   interface HarnessIo {
     isInRecovery?(): Promise<boolean>;
   }
 }
 
+const RESTORED = "The deployment was restored from a backup.";
 const LEAD = "This deployment was restored from a backup, so this call may have been made already.";
 
 /** Asks the Tenant whether the recovery goes on. If it cannot be reached, it is taken to. */
@@ -42,10 +47,12 @@ const recoveryRun: Kind<Spec, { isOver?: true }, HarnessContext> = {
 };
 
 const approvalCheck: CallCheck = {
-  next({ tool: { effect, action, stub }, state }, { shared }) {
+  next({ tool: { effect, action, stub }, state }, { shared, turn, path }) {
     const isWrite = effect !== "read" && !stub && "send" in action;
-    if (!shared.mayBeInRecovery || !isWrite) return "pass";
-    if (!state.checks.recovery) return { start: { kind: "recovery", name: "recovery" } };
+    const wasWaiting = shared.restoredCalls?.includes(`${turn} ${path}`);
+    if (!isWrite || !(shared.mayBeInRecovery || wasWaiting)) return "pass";
+    if (!wasWaiting && !state.checks.recovery)
+      return { start: { kind: "recovery", name: "recovery" } };
     return {
       needs: {
         for: "staff",
@@ -63,9 +70,28 @@ function keepInDoubt(run: Run, move: Move, { shared }: HarnessContext): Move | u
   if (!call?.doubt || call.phase.is === "resend" || call.approved.some(({ restored }) => restored))
     return undefined;
   return {
-    record: { type: "tool.overdue", error: "The deployment was restored from a backup." },
+    record: { type: "tool.overdue", error: RESTORED },
     path: run.path,
   };
+}
+
+/** What people had yet to decide at the backup they may have decided since, so it stays marked even once the recovery has ended. */
+function markRestored({ state, tree }: Timeline): void {
+  for (const run of tree?.runs.values() ?? []) {
+    const { ask, path } = run;
+    if (ask?.for === "staff" && isAboutCall(ask))
+      Object.assign(ask, {
+        restored: true,
+        message: ask.restored ? ask.message : `${LEAD} ${ask.message}`,
+      });
+    else if (ask?.kind === "approval")
+      state.shared.restoredCalls = [...(state.shared.restoredCalls ?? []), `${state.turn} ${path}`];
+
+    // Whoever decided before the backup could not know that the call would be sent twice.
+    const call = toolStateOf(run);
+    if (call) call.approved = call.approved.map((given) => ({ ...given, restored: undefined }));
+    if (call?.phase.is === "resend") call.phase = { is: "failed", error: RESTORED };
+  }
 }
 
 export const recovery: Feature = {
@@ -78,10 +104,9 @@ export const recovery: Feature = {
     if (tree || state.queue.length > 0 || state.isHeld)
       journal.append({ type: "task.restored" }, { isUpkeep: true });
   },
-  fold(event, { state: { shared }, tree }) {
-    // Staff may have given such an approval since the backup, so it says so even once the recovery has ended.
-    for (const { ask } of (event.type === "task.restored" && tree?.asking.values()) || [])
-      if (ask?.kind === "approval" && ask.for === "staff") ask.restored = true;
+  fold(event, task) {
+    const { shared } = task.state;
+    if (event.type === "task.restored") markRestored(task);
     if (event.type === "task.restored" || (event.type === "input.received" && event.inRecovery))
       shared.mayBeInRecovery = true;
     if (event.type === "recovery.finished") shared.mayBeInRecovery = event.goesOn;

@@ -50,21 +50,38 @@ export const repeatsGoToStaff: CallCheck = {
 
 export const refuseOutsider: NonNullable<Feature["refuseAnswer"]> = (
   run,
-  { decision, value },
+  { decision, value, config },
   caller,
   journal,
 ) => {
   const { ask } = run;
-  if (!isStaff(caller) || !isAboutCall(ask) || decision === "reject") return undefined;
-  const turn = journal.contextAt(journal.now());
-  const context = { ...runContextOf(run, turn), ...turn };
-  const who = (team: string): string => (team === ADMIN_ONLY ? "the admin" : `the team ${team}`);
-  const team = ask.team ?? teamOfAsk(ask, run, context);
-  if (team && !isMember(caller, team))
-    return refuse("forbidden", `Only ${who(team)} may decide this call. `);
-  const needed =
-    decision === "approve" && value !== undefined && teamOfAsk(ask, run, context, value);
-  return needed && !isMember(caller, needed)
-    ? refuse("forbidden", `With these changes, only ${who(needed)} may approve this call.`)
+  // Staff who act for a user have no more rights than their own.
+  const person = caller.actor ?? caller;
+  if (!isStaff(person) || !isAboutCall(ask) || decision === "reject") return undefined;
+  // A fork, or a turn that has waited, may have pinned a config from before the tool had its team.
+  const current = journal.compile(config);
+  const contexts = [journal.config, current].map((each) => {
+    const turn = journal.context(each, journal.now());
+    return { ...runContextOf(run, turn), ...turn };
+  });
+  const barring = (edit?: Json): string | undefined => {
+    const team = contexts
+      .flatMap(
+        (context, at) =>
+          (at === 0 && edit === undefined && ask.team) ||
+          (teamOfAsk(ask, run, context, edit) ?? []),
+      )
+      .find(
+        (each) =>
+          (each === ADMIN_ONLY || Object.hasOwn(current.desk.teams, each)) &&
+          !isMember(person, each),
+      );
+    return team && (team === ADMIN_ONLY ? "the admin" : `the team ${team}`);
+  };
+  const decider = barring();
+  if (decider) return refuse("forbidden", `Only ${decider} may decide this call.`);
+  const approver = decision === "approve" && value !== undefined && barring(value);
+  return approver
+    ? refuse("forbidden", `With these changes, only ${approver} may approve this call.`)
     : undefined;
 };

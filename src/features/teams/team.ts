@@ -36,5 +36,7 @@ function teamFrom(template: string, args: Json, context: HarnessContext): string
     : ADMIN_ONLY;
 }
 
-export const isMember = ({ role, teams = [] }: Caller, team: string): boolean =>
-  role === "admin" || (team !== ADMIN_ONLY && teams.includes(team));
+export const isMember = (
+  { role, teams = [] }: Pick<Caller, "role" | "teams">,
+  team: string,
+): boolean => role === "admin" || (team !== ADMIN_ONLY && teams.includes(team));

@@ -7,7 +7,7 @@ import { iso } from "../../util/time.ts";
 import { type App, route } from "../api.ts";
 import { addToAudit } from "../audit.ts";
 import { grantSchema, mintToken } from "../auth.ts";
-import { reject } from "../errors.ts";
+import { reject, unlessRefused } from "../errors.ts";
 import { taskIn } from "../tasks.ts";
 
 /** The ways in besides the admin key: tokens, and signed callbacks. */
@@ -24,7 +24,13 @@ export function accessRoutes(app: App): void {
       if (teams?.length && role !== "staff")
         reject("invalid", "Only a token for staff may have teams.");
       const issuedAt = await addToAudit(request, "token.minted", { user, role, teams });
-      return mintToken(request.env, request.body, issuedAt);
+      // An admin who has signed in must not be able to make access that outlasts their own.
+      const left = Math.floor(((request.caller.expiresAt ?? Infinity) - Date.now()) / 1000);
+      return mintToken(
+        request.env,
+        { ...request.body, ttlSeconds: Math.min(request.body.ttlSeconds, left) },
+        issuedAt,
+      );
     },
   });
 
@@ -58,7 +64,8 @@ export function accessRoutes(app: App): void {
     answer: z.object({
       settled: z.boolean().describe("False if the call was settled already."),
     }),
-    handle(request) {
+    async handle(request) {
+      unlessRefused(await request.deployment.refuseWhileLoading(request.env));
       const { callId = "", signature = "" } = request.params;
       return retrying(() => taskIn(request).callBack({ callId, signature, body: request.body }));
     },

@@ -31,6 +31,7 @@ export function backupRoutes(app: App): void {
   route(app, {
     on: "GET /v1/backups/objects",
     summary: "Lists the objects to back up. An empty page is the last",
+    isList: true,
     role: "admin",
     query: z.object({
       kind: z.enum(["tasks", "services"]),

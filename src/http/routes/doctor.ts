@@ -18,6 +18,7 @@ import { DEPLOYED } from "../../tenant/versions.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { type App, route } from "../api.ts";
+import { cautionsOfTenant } from "../doctor/ceilings.ts";
 import type { Listings } from "../doctor/offers.ts";
 import { offersOf } from "../doctor/offers.ts";
 import type { Probing } from "../doctor/probes.ts";
@@ -104,7 +105,10 @@ export function doctorRoutes(app: App): void {
       return {
         ok: findings.every((finding) => finding.ok),
         findings,
-        cautions: cautionsFor(config, String(env.TROIKA_ADMIN_KEY), deployment.features),
+        cautions: [
+          ...cautionsFor(config, String(env.TROIKA_ADMIN_KEY), deployment.features),
+          ...cautionsOfTenant(await retrying(() => tenantOf(env).usage())),
+        ],
         warnings: [...issues.map(asWarning), ...warnings],
         upgradeSteps: upgradeStepsFor({ config, written, deployed }, deployment.features),
       };

@@ -9,7 +9,7 @@ import { refuse, VISITOR } from "../../task/access.ts";
 import { HOUR_MS } from "../../util/time.ts";
 import { type ApiRequest, type App, route } from "../api.ts";
 import { mintToken } from "../auth.ts";
-import { reject } from "../errors.ts";
+import { reject, unlessRefused } from "../errors.ts";
 import { randomId } from "../tasks.ts";
 import { verifyTurnstile } from "../turnstile.ts";
 
@@ -31,6 +31,7 @@ export function visitorRoutes(app: App): void {
     answer: visitorSchema,
     async handle(request) {
       const { c, env, deployment, body } = request;
+      unlessRefused(await deployment.refuseWhileLoading(env));
       const { visitors, cors } = (await deployment.current(env)).config;
       if (!visitors) reject("not_found", "This deployment takes no visitors.");
       const origin = c.req.header("origin");

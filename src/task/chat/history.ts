@@ -28,10 +28,31 @@ export function historyOf(
   caller: Caller,
   { before }: { before?: string } = {},
 ): HistoryPage {
+  // The page is read from ever further back until it is full, so it costs the same however long the chat is.
+  const end = before === undefined ? journal.committedSeq : seqNear(before, journal);
+  for (let events = FIRST_READ_EVENTS; ; events *= 4) {
+    const after = Math.max(0, end - events);
+    const page = pageOf(pastMessages(journal, caller, after), before);
+    if (page.more || after === 0) return page;
+  }
+}
+
+/** Most chats have fewer events than this, and are read once. */
+const FIRST_READ_EVENTS = 4000;
+
+/** The `seq` of the message that has this id, or that the reply with this id answers. */
+function seqNear(id: string, journal: JournalReader): number {
+  const logged = logOf(journal).findLast(({ message }) => message.clientId === id);
+  const [, kind, seq] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
+  if (logged) return logged.seq;
+  return kind === "earlier" ? 0 : Number(seq ?? journal.committedSeq);
+}
+
+function pageOf(messages: Iterable<PastMessage>, before: string | undefined): HistoryPage {
   const page: { message: PastMessage; bytes: number }[] = [];
   let total = 0;
   let more = false;
-  for (const message of pastMessages(journal, caller)) {
+  for (const message of messages) {
     if (message.id === before) break;
     if (message.parts.length === 0) continue;
     const bytes = jsonBytes(message);
@@ -44,16 +65,24 @@ export function historyOf(
 }
 
 /** Rebuilds a chat as a client that missed nothing would have it: each input, then its reply. */
-function* pastMessages(journal: JournalReader, caller: Caller): Generator<PastMessage> {
+function* pastMessages(
+  journal: JournalReader,
+  caller: Caller,
+  after: number,
+): Generator<PastMessage> {
   const log = logOf(journal);
-  const standing = new Map(log.map(({ seq, message }) => [seq, message]));
-  for (const [index, { role, content }] of earlierMessagesOf(journal).entries()) {
+  const standing = new Map(
+    log.filter(({ enteredAt = 0 }) => enteredAt > after).map(({ seq, message }) => [seq, message]),
+  );
+  for (const [index, { role, content }] of after === 0
+    ? earlierMessagesOf(journal).entries()
+    : []) {
     yield plain(`earlier-${index}`, role, content);
   }
 
   // The reply to a message that an edit has replaced is passed over.
   let reply: { projection: ReplyProjection; message: PastMessage } | undefined;
-  for (const event of journal.events()) {
+  for (const event of journal.events(after)) {
     const seq = replyOpenedBy(event);
     if (seq !== undefined) {
       if (reply) yield reply.message;

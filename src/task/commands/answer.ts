@@ -177,7 +177,7 @@ export function answerByMessage(
   if (isYes) {
     const barred =
       refuseWithdrawnTool(journal, oldest, sending.config) ??
-      refuseAnswer(oldest, { decision: "approve" }, caller, journal);
+      refuseAnswer(oldest, { decision: "approve", config: sending.config }, caller, journal);
     if (barred) return barred;
     const seq = addAnswer(journal, caller, oldest, said, sent);
     recordAnswer(journal, caller, oldest, { decision: "approve", ...spoken });

@@ -65,7 +65,22 @@ export interface Trace {
 }
 
 export function traceOf(journal: JournalReader, _caller: unknown, page: TracePage = {}): Trace {
-  return traceEvents(journal, journal.events(), { ...page, maxBytes: LIMITS.pageBytes });
+  // Going on past the task's own limits shows in every later turn, so such a task is read from its start.
+  const isWhole = Object.keys(journal.state.account.continued).length > 0;
+  const from = isWhole ? 0 : endOfTurnsBefore(page.after ?? 0, journal);
+  return traceEvents(journal, journal.events(from), { ...page, maxBytes: LIMITS.pageBytes });
+}
+
+/** The last `seq` before the turn that an event is in. No run outlives its turn, so a page needs nothing earlier. */
+function endOfTurnsBefore(seq: number, journal: JournalReader): number {
+  let [low, high] = [0, Math.min(seq, journal.committedSeq)];
+  const turn = high > 0 ? (journal.event(high)?.turn ?? 0) : 0;
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if ((journal.event(middle)?.turn ?? 0) < turn) low = middle;
+    else high = middle;
+  }
+  return low;
 }
 
 export function traceEvents(

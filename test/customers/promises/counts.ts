@@ -29,6 +29,15 @@ export async function* countsMatch(sim: Simulation) {
     yield ["the counts differ from the conversations", JSON.stringify([total.outcomes, wanted])];
 }
 
+/** Caps begin empty in a backtest, and deleted tasks took their share, so only a config with none must come out the same. */
+export async function* backtestAgrees(sim: Simulation) {
+  if (sim.isOn("caps")) return;
+  const { found } = (await sim.api.post(ADMIN, "/backtests?limit=200", { config: sim.config }))
+    .body;
+  for (const each of found)
+    yield ["a backtest of the live config finds a change", JSON.stringify(each)];
+}
+
 function outcomeOf(task: Conversation, isInInbox: boolean): string {
   const turn = task.eventsOf("turn.started", "turn.ended").at(-1);
   if (isInInbox || turn?.type === "turn.started") return "open";
@@ -39,10 +48,30 @@ function outcomeOf(task: Conversation, isInInbox: boolean): string {
     return "staff";
 
   const said = task.eventsOf("message.added").findLast(({ message }) => !message.note);
-  const rating =
-    said.message.author === "agent" &&
-    task.eventsOf("message.rated").findLast(({ messageId }) => messageId === said.message.id)
-      ?.rating;
+  // A rating stands through a follow-up.
+  const spoken = task.eventsOf("message.added").filter(({ message }) => !message.note);
+  const isInFollowUp = (event) =>
+    task
+      .eventsOf("turn.started")
+      .some((started) => started.turn === event.turn && task.isFollowUp(started));
+  const from = spoken.findLastIndex(
+    (each) => each.message.author !== "agent" || !isInFollowUp(each),
+  );
+  const rating = spoken
+    .slice(from)
+    .map(
+      ({ message, seq }, at, all) =>
+        message.author === "agent" &&
+        task
+          .eventsOf("message.rated")
+          .findLast(
+            (rated) =>
+              rated.messageId === message.id &&
+              rated.seq > seq &&
+              rated.seq < (all[at + 1]?.seq ?? Infinity),
+          )?.rating,
+    )
+    .findLast(Boolean);
   const review = task
     .eventsOf("review.finished")
     .findLast(({ of }) => of >= Math.max(said.seq, turn?.seq));

@@ -6,7 +6,7 @@ import { backupKnowsAll } from "./backups.ts";
 import { notesAndBlocksHold } from "./boundaries.ts";
 import { capsHold } from "./caps.ts";
 import { channelsCarryAll } from "./channels.ts";
-import { countsMatch } from "./counts.ts";
+import { backtestAgrees, countsMatch } from "./counts.ts";
 import { dataIsAccountedFor } from "./data.ts";
 import { noWriteIsRepeated } from "./repeats.ts";
 import { teamsDecide } from "./teams.ts";
@@ -26,6 +26,7 @@ export const PROMISES: Record<string, Check> = {
   data: dataIsAccountedFor,
   teams: teamsDecide,
   counts: countsMatch,
+  backtests: backtestAgrees,
   backups: backupKnowsAll,
   boundaries: notesAndBlocksHold,
 };

@@ -1,0 +1,252 @@
+// A restore loses nothing and repeats nothing unseen, whatever the tasks were doing.
+
+import { expect } from "vitest";
+import { backUp } from "../../cli/backup/backup.ts";
+import { BackupFolder } from "../../cli/backup/folder.ts";
+import { restore } from "../../cli/backup/restore.ts";
+import { call } from "../../src/testing/index.ts";
+import { folder } from "../support/cli.ts";
+import { test } from "../support/hosted.ts";
+
+const save = async (shop, client = shop.client) => {
+  const backup = new BackupFolder(folder({}));
+  await backUp(client, backup);
+  return backup;
+};
+const load = async (shop, backup, client = shop.client) => {
+  shop.deploy();
+  await restore(client, backup, async () => {});
+  await shop.clock.advance(10_000);
+};
+const refunding = ({ messages }) =>
+  messages.at(-1).role === "user" ? call("refund", { amount: 50 }) : "Done.";
+const view = (shop, { id }) => shop.ok("GET", `/tasks/${id}`);
+const decide = async (shop, task, decision, value?, token?) =>
+  shop.ok(
+    "POST",
+    `/tasks/${task.id}/asks/${(await view(shop, task)).asks[0].id}`,
+    { decision, value },
+    token,
+  );
+const begin = async (shop, agent = "clerk", user = "ann") =>
+  shop.ok("POST", "/tasks", { agent, input: "Refund me." }, await shop.tokenFor(user));
+const failsOnce = (_r, n) => (n === 0 ? new Response("", { status: 500 }) : {});
+const raw = async (shop, url, body) =>
+  (
+    await shop.settle(
+      shop.platform.fetch(
+        new Request(url, {
+          method: "POST",
+          headers: { "content-type": "application/json" },
+          body: JSON.stringify(body),
+        }),
+      ),
+    )
+  ).status;
+
+test("an outcome ask that was open in the backup says restored, since staff may have retried since", async ({
+  shop,
+}) => {
+  const refund = shop.world.service(failsOnce, { effect: "write", approval: "none" });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  const backup = await save(shop);
+  await decide(shop, task, "retry");
+  await load(shop, backup);
+  expect((await view(shop, task)).asks[0]).toMatchObject({ kind: "outcome", restored: true });
+});
+
+test("a retry that was decided but unsent in the backup is not sent in recovery with nobody asked", async ({
+  shop,
+}) => {
+  const refund = shop.world.service(failsOnce, { effect: "write", approval: "none" });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  await shop.ok("POST", `/tasks/${task.id}/pause`);
+  await decide(shop, task, "retry");
+  const backup = await save(shop);
+  await shop.ok("POST", `/tasks/${task.id}/resume`);
+  expect(refund.calls.length).toBe(2);
+  await load(shop, backup);
+  await shop.ok("POST", `/tasks/${task.id}/resume`);
+  expect(refund.calls.length).toBe(2);
+});
+
+test("a write that the user confirmed after the backup is not made again unseen once the recovery is finished", async ({
+  shop,
+}) => {
+  const refund = shop.world.service({}, { effect: "write", approval: "user" });
+  shop.open(refunding, { tools: { refund } });
+  const [task, ann] = [await begin(shop), await shop.tokenFor("ann")];
+  const backup = await save(shop);
+  await decide(shop, task, "approve", undefined, ann);
+  await load(shop, backup);
+  expect(await shop.inbox()).toEqual([]); // Staff have nothing to check before --finish.
+  await shop.ok("POST", "/restore/finish");
+  await decide(shop, task, "approve", undefined, ann);
+  expect(refund.calls.length).toBe(1);
+});
+
+test("while a restore loads, a callback, a visitor and a mail are told to come back, and after it the callback holds", async ({
+  shop,
+}) => {
+  const refund = shop.world.service(() => new Response(null, { status: 202 }), {
+    effect: "write",
+    approval: "none",
+    callback: true,
+  });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  const backup = await save(shop);
+  const cut = {
+    request: (m, p, s) =>
+      s?.query?.kind === "tasks" ? { ok: false, message: "cut" } : shop.client.request(m, p, s),
+  };
+  await expect(load(shop, backup, cut)).rejects.toThrow("cut");
+  const url = refund.calls[0].headers.get("troika-callback");
+  const during = {
+    callback: await raw(shop, url, { result: 1 }),
+    visitor: await raw(shop, "https://shop.test/v1/visitors", {}),
+    mail: await shop
+      .mail(shop.post.letter("bob@customer.example", "Hello."))
+      .catch((e) => `threw ${e.message}`),
+  };
+  await restore(shop.client, backup, async () => {});
+  await shop.clock.advance(600_000);
+  expect(await raw(shop, url, { result: 1 })).toBe(200);
+  expect((await view(shop, task)).status).toBe("done");
+  expect(during).toMatchObject({ callback: 503, visitor: 503 });
+});
+
+test("a callback that was acknowledged during an interrupted restore survives its second run", async ({
+  shop,
+}) => {
+  const refund = shop.world.service(() => new Response(null, { status: 202 }), {
+    effect: "write",
+    approval: "none",
+    callback: true,
+  });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  const backup = await save(shop);
+  const cut = {
+    request: (m, p, s) =>
+      p === "restore/complete" ? { ok: false, message: "cut" } : shop.client.request(m, p, s),
+  };
+  await expect(load(shop, backup, cut)).rejects.toThrow("cut");
+  const status = await raw(shop, refund.calls[0].headers.get("troika-callback"), { result: 1 });
+  await restore(shop.client, backup, async () => {});
+  await shop.clock.advance(600_000);
+  expect([
+    [503, "waiting"],
+    [200, "done"],
+  ]).toContainEqual([status, (await view(shop, task)).status]);
+});
+
+test("a sleep, a takeover, a block, an erasure, a fork, an edit, a live config and a thread are restored", async ({
+  shop,
+}) => {
+  const refund = shop.world.service(
+    {},
+    { effect: "write", caps: { all: { amount: "${args.amount}", max: 100 } } },
+  );
+  const ship = shop.world.service({}, { effect: "write", approval: "none" });
+  const graphs = {
+    later: {
+      public: true,
+      start: "w",
+      nodes: { w: { sleep: 3600, next: "s" }, s: { tool: "ship", input: {} } },
+    },
+  };
+  shop.open(
+    ({ messages }) =>
+      /Refund/.test(JSON.stringify(messages.at(-1).content))
+        ? call("refund", { amount: 50 })
+        : "Done.",
+    { tools: { refund, ship }, graphs },
+  );
+  await shop.ok("PUT", "/config", { ...shop.config, retentionDays: 1 });
+  const [waiting, edited, gone] = [
+    await begin(shop, "later"),
+    await begin(shop),
+    await begin(shop, "clerk", "eve"),
+  ];
+  await decide(shop, edited, "approve", { amount: 80 });
+  await shop.ok("POST", `/tasks/${edited.id}/fork`, { seq: 1 });
+  await shop.ok("POST", `/tasks/${edited.id}/takeover`);
+  const [kim, eve] = [await shop.tokenFor("kim"), await shop.tokenFor("eve")];
+  await shop.ok("POST", "/users/kim/block");
+  await shop.ok("DELETE", "/users/eve");
+  await shop.exchange(shop.post.letter("bob@customer.example", "Hello."));
+  const all = async () => [
+    (await shop.tasks()).map(({ id, outcome, status }) => [id, outcome, status]),
+    (await shop.ok("GET", "/outcomes")).total,
+    (await shop.ok("GET", "/config")).config,
+    (await shop.send("GET", "/me", undefined, kim)).status,
+    (await shop.send("GET", "/me", undefined, eve)).status,
+  ];
+  const before = await all();
+  const backup = await save(shop);
+  await load(shop, backup);
+  expect(await all()).toEqual(before);
+  expect((await shop.send("GET", `/tasks/${gone.id}`)).status).toBe(404);
+  expect((await view(shop, await begin(shop))).asks).toEqual([]);
+  await shop.clock.advance(3 * 86_400_000);
+  expect((await view(shop, waiting)).asks).toMatchObject([{ restored: true }]);
+  expect([ship.calls.length, shop.post.sent.length, (await shop.tasks()).length]).toEqual([
+    0, 1, 5,
+  ]);
+});
+
+test("the memory of a user with a long id is restored", async ({ shop }) => {
+  shop.open(
+    ({ messages }) =>
+      messages.at(-1).role === "user" ? call("remember", { fact: "tea" }) : "Done.",
+    { agent: { tools: ["remember"], memory: "user" } },
+  );
+  await begin(shop, "clerk", "Ä".repeat(200));
+  await load(shop, await save(shop));
+  expect((await shop.ok("GET", `/users/${"Ä".repeat(200)}/memory`)).facts.length).toBe(1);
+});
+
+test("a user who is erased while a backup runs is not restored", async ({ shop }) => {
+  shop.open(["Hi."]);
+  await shop.ok(
+    "POST",
+    "/tasks",
+    { agent: "clerk", input: "My secret." },
+    await shop.tokenFor("eve"),
+  );
+  const inner = shop.client;
+  const backup = await save(shop, {
+    request: async (m, p, s) => {
+      if (p === "backups/objects" && s.query.kind === "tasks")
+        await shop.ok("DELETE", "/users/eve");
+      return inner.request(m, p, s);
+    },
+  });
+  await load(shop, backup);
+  expect(await shop.tasks()).toEqual([]);
+});
+
+test("an approval that was open in the backup says in its words that the call may have been made", async ({
+  shop,
+}) => {
+  const refund = shop.world.service({}, { effect: "write" });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  await load(shop, await save(shop));
+  expect((await view(shop, task)).asks[0].message).toContain("backup");
+});
+
+test("a mail thread goes on after a restore, from a reply that the backup lacks", async ({
+  shop,
+}) => {
+  shop.open(() => "Hello.");
+  const first = await shop.exchange(shop.post.letter("bob@customer.example", "Hi."));
+  const backup = await save(shop);
+  const second = await shop.exchange(shop.post.replyTo(first, "More."));
+  await load(shop, backup);
+  expect(await shop.exchange(shop.post.replyTo(second, "Still more."))).toBeDefined();
+  expect((await shop.tasks()).length).toBe(1);
+});
