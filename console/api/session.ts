@@ -3,6 +3,7 @@
 import { clearDrafts } from "./drafts.ts";
 
 const NAME = "troika.credential";
+const PLACE = "troika.place";
 
 export const SESSION_CHANGED = "troika:session";
 
@@ -28,10 +29,14 @@ export function signOut(): void {
 export const keyIn = (pasted: string): string =>
   new URLSearchParams(URL.parse(pasted.trim())?.hash.slice(1)).get("key") ?? pasted.trim();
 
+/** A single sign-on comes back to the console's front, so this notes the page to go on from. */
+export const keepPlace = (): void => sessionStorage.setItem(PLACE, location.hash);
+
 /** Signs in from `#key=…`, and takes the key out of the address. */
 export function takeKeyFromAddress(): void {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");
   if (key === null) return;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + (sessionStorage.getItem(PLACE) ?? ""));
+  sessionStorage.removeItem(PLACE);
   signIn(key);
 }

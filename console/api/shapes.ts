@@ -34,6 +34,14 @@ export interface Me {
   id: string;
   role: "admin" | "staff" | "user";
   name?: string;
+  teams: string[];
+  /** When the token ends. The admin key never does. */
+  expiresAt?: string;
+}
+
+export interface RestoreState {
+  state: "none" | "loading" | "recovering";
+  backupAt?: string;
 }
 
 export interface AgentCard {

@@ -3,10 +3,12 @@ import { useReadingTime } from "../../web/use-reading-time.ts";
 import type { Result } from "../api/client.ts";
 import type { JsonObject, ShownAsk } from "../api/shapes.ts";
 import { useAction } from "../hooks/use-action.ts";
+import { useMe } from "../hooks/use-me.ts";
 import { focusOnce } from "../ui/focus.ts";
 import { readInput } from "../ui/json-input.ts";
 import { Problem } from "../ui/states.tsx";
 import { type Choice, choicesOf } from "./decisions.ts";
+import { whoMayDecide } from "./teams.ts";
 
 /** The label of the choice that is being filled in, and what has been typed for it. */
 export interface AnswerDraft {
@@ -22,8 +24,10 @@ interface Props {
 }
 
 export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
-  const choices = choicesOf(ask);
-  const only = choices.length === 1 && choices[0]?.field ? choices[0] : undefined;
+  const restriction = whoMayDecide(ask, useMe());
+  const choices = choicesOf(ask).filter(({ decision }) => !restriction || decision === "reject");
+  // A rejection that is all that is left must not look like the expected answer.
+  const only = !restriction && choices.length === 1 && choices[0]?.field ? choices[0] : undefined;
   const chosen = only ?? choices.find(({ label }) => label === draft?.label);
   const text = draft?.text ?? chosen?.field?.initial ?? "";
   const action = useAction();
@@ -45,6 +49,7 @@ export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
 
   return (
     <div class="stack answer">
+      {restriction && <p>{restriction}</p>}
       {chosen?.field && (
         <label class="field">
           {chosen.field.label}
@@ -63,7 +68,7 @@ export function AnswerForm({ ask, draft, onDraft, onAnswer }: Props): VNode {
           <button
             key={choice.label}
             type="button"
-            class={index === 0 ? "primary" : undefined}
+            class={index === 0 && (chosen || !restriction) ? "primary" : undefined}
             onClick={() => (choice.field && !chosen ? choose(choice) : answer(choice))}
           >
             {chosen?.field?.submit ?? choice.label}

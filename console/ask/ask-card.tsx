@@ -4,6 +4,7 @@ import { ago, shortId } from "../format.ts";
 import { link } from "../shell/route.ts";
 import { Fields, LongText } from "../ui/fields.tsx";
 import { kindOf, questionOf } from "./decisions.ts";
+import { TeamMark } from "./team-mark.tsx";
 
 interface Props {
   ask: ShownAsk;
@@ -20,6 +21,7 @@ export function AskCard({ ask, task, pager, children }: Props): VNode {
         <span class="status" data-status="waiting">
           {kindOf(ask)}
         </span>
+        <TeamMark team={ask.team} />
         <span class="quiet small grow">
           for {ask.for === "user" ? "the user" : "staff"}
           {ask.openedAt && <time title={ask.openedAt}>, {ago(ask.openedAt)}</time>}
@@ -28,6 +30,12 @@ export function AskCard({ ask, task, pager, children }: Props): VNode {
         {pager}
       </header>
       {task.forkedFrom && <ForkWarning of={task.forkedFrom} fork={ask.fork} />}
+      {ask.restored && (
+        <p class="warning">
+          <b>This call may already have been made.</b> The deployment was restored from a backup, so
+          check your own systems first.
+        </p>
+      )}
       <h3>
         <LongText text={questionOf(ask)} />
       </h3>

@@ -9,6 +9,7 @@ import type { LiveTask } from "../hooks/use-task.ts";
 import { type AnswerDraft, AnswerForm } from "./answer-form.tsx";
 import { AskCard } from "./ask-card.tsx";
 import { ClosedAsk } from "./closed-ask.tsx";
+import { isForTeamOf } from "./teams.ts";
 
 export interface DockProps {
   task: Summary;
@@ -31,6 +32,8 @@ export function AskDock({ task, live, as, takesOver }: DockProps): VNode | null 
   );
   const { asks } = live.feed;
   const open = task.asks.flatMap(({ id }) => asks.get(id) ?? []).filter(({ closing }) => !closing);
+  // The reader's own teams' asks come first, as they do in the Inbox.
+  const ours = open.filter(({ ask }) => isForTeamOf(me, ask));
   const drafted = Object.keys(drafts).flatMap((id) => (drafts[id] && asks.get(id)) || []);
 
   function staysInView({ ask, closing }: SeenAsk): boolean {
@@ -40,7 +43,7 @@ export function AskDock({ task, live, as, takesOver }: DockProps): VNode | null 
   }
   const pinned = useRef<SeenAsk | undefined>(undefined);
   if (!pinned.current || !staysInView(pinned.current)) {
-    pinned.current = [...drafted, ...open].find(staysInView);
+    pinned.current = [...drafted, ...ours, ...open].find(staysInView);
   }
   if (!pinned.current) return null;
 

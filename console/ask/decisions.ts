@@ -27,8 +27,14 @@ const LABELS: Record<string, string> = {
 
 export const kindOf = (ask: ShownAsk): string => (ask.handOff ? "hand-off" : ask.kind);
 
+/** A card gives this warning in a place of its own. */
+const RESTORED =
+  "This deployment was restored from a backup, so this call may have been made already. ";
+
 /** The default message of an approval quotes its arguments as JSON, which a card shows as fields. */
-export function questionOf({ kind, tool, message, earlier = "" }: ShownAsk): string {
+export function questionOf(ask: ShownAsk): string {
+  const { kind, tool, earlier = "" } = ask;
+  const message = ask.restored ? ask.message.replace(RESTORED, "") : ask.message;
   const isDefault = message.slice(earlier.length).trimStart().startsWith(`Approve ${tool} with {`);
   return kind === "approval" && isDefault ? `${earlier} Allow ${tool}?`.trimStart() : message;
 }

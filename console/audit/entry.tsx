@@ -12,13 +12,21 @@ const WORDINGS: Record<string, (details: Details) => string> = {
   "ask.answered": ({ isEdited, ...rest }) => listed(rest) + (isEdited ? ", with changes" : ""),
   "user.exported": () => "Exported the data of",
   "memory.forgotten": () => "Removed a fact from the memory of",
+  "staff.signedIn": ({ role, teams }) => {
+    const where = Array.isArray(teams) && teams.length > 0 ? `, in ${teams.join(", ")}` : "";
+    return `Signed in by single sign-on, as ${role === "admin" ? "an admin" : "staff"}${where}`;
+  },
+  "backup.begun": () => "Began a backup",
+  "backup.restored": ({ backupAt }) =>
+    `Restored the backup of ${new Date(String(backupAt)).toLocaleString()}, which began a recovery`,
+  "recovery.finished": () => "Ended the recovery, so writes and schedules run as usual",
   "knowledge.changed": ({ base, change, document }) => {
     const what = document ? `the article ${document}` : "articles";
     return change === "removed" ? `Removed ${what} from ${base}` : `Saved ${what} in ${base}`;
   },
 };
 
-const listed = (details: Details): string => Object.values(details).join(", ");
+const listed = (details: Details): string => Object.values(details).flat().join(", ");
 
 export function EntryRow({ entry }: { entry: Entry }): VNode {
   const { at, by, actedBy, action, taskId, user, overrode, unsettled, ...details } = entry;

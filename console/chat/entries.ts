@@ -74,6 +74,8 @@ const ROUTINE = [
   "channel.addressed",
   "message.delivered",
   "message.undelivered",
+  "recovery.started",
+  "recovery.finished",
   "review.finished",
   "review.failed",
 ];

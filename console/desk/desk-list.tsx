@@ -2,6 +2,8 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Summary } from "../api/shapes.ts";
 import { questionOf } from "../ask/decisions.ts";
+import { TeamMark } from "../ask/team-mark.tsx";
+import { leadingAskOf } from "../ask/teams.ts";
 import { age, userName } from "../format.ts";
 import { useMe } from "../hooks/use-me.ts";
 import { Empty } from "../ui/states.tsx";
@@ -60,8 +62,9 @@ function DeskRow({
   href,
   isChosen,
 }: Row & { href: string; isChosen: boolean }): VNode {
-  const holder = holderOf(task, useMe());
-  const ask = task.asks.find((each) => each.for === "staff");
+  const me = useMe();
+  const holder = holderOf(task, me);
+  const ask = leadingAskOf(task, me);
   const since = isGone ? undefined : task.waitingSince;
   return (
     <a class="row desk-row" data-row href={href} aria-current={isChosen}>
@@ -71,13 +74,16 @@ function DeskRow({
       <time class="quiet small end" title={since}>
         {since && age(since)}
       </time>
-      <span class="cut quiet gist">{ask?.kind === "approval" ? questionOf(ask) : task.title}</span>
+      <span class="gist">
+        <span class="cut quiet">{ask?.kind === "approval" ? questionOf(ask) : task.title}</span>
+        <TeamMark team={ask?.team} />
+      </span>
       <span class="quiet small cut">
         With {holder ?? task.agent}
         {task.channel && `, by ${task.channel}`}
       </span>
       <span class="status" data-status={since ? "waiting" : "idle"}>
-        {isGone ? "left this list" : (since && needOf(task)) || "answered"}
+        {isGone ? "left this list" : (since && needOf(task, ask)) || "answered"}
       </span>
     </a>
   );

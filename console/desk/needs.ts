@@ -13,9 +13,8 @@ export const isEscalated = (task: Summary): boolean =>
   (Boolean(task.waitingSince) && !staffAskOf(task) && !task.takeover?.unanswered);
 
 /** What a task that waits for staff needs of them, in a word or two. */
-export function needOf(task: Summary): string {
+export function needOf(task: Summary, ask = staffAskOf(task)): string {
   const { takeover, reason, status } = task;
-  const ask = staffAskOf(task);
   if (ask) return kindOf(ask);
   if (takeover?.unanswered) return "unanswered";
   if (task.undelivered) return "not delivered";

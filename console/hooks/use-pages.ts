@@ -13,19 +13,20 @@ export interface Pages extends Resource<Summary[]> {
 }
 
 /** The latest listings are kept with their pages, so that Back finds a list as it was left. */
-const listingOf = memo(4, (key) => {
+const listingOf = memo(6, (key) => {
   const { name, query } = JSON.parse(key);
   return new Listing(name, query);
 });
 
-/** A listing, of which every page that has been asked for is kept fresh. */
-export function usePages(name: ListingName, query: Query): Pages {
+/** A listing, of which every page that has been asked for is kept fresh. It is read only while `isWanted`. */
+export function usePages(name: ListingName, query: Query, isWanted = true): Pages {
   const listing = listingOf(JSON.stringify({ reader: useMe().id, name, query }));
   const redraw = useRedraw();
   useEffect(() => {
+    if (!isWanted) return undefined;
     listing.open(redraw);
     return () => listing.close();
-  }, [listing]);
+  }, [listing, isWanted]);
 
   return {
     value: listing.items,

@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import { NotifyButton } from "../desk/alerts.tsx";
 import { DeskChat } from "../desk/desk-chat.tsx";
 import { DeskList } from "../desk/desk-list.tsx";
+import { useInbox } from "../desk/use-inbox.ts";
 import { useMe } from "../hooks/use-me.ts";
-import { usePages } from "../hooks/use-pages.ts";
 import { isGone } from "../hooks/use-resource.ts";
 import { useTask } from "../hooks/use-task.ts";
 import { amend, link, type PageProps } from "../shell/route.ts";
@@ -19,7 +19,7 @@ const PAGE_SIZE = 50;
 function Inbox({ id, query }: PageProps): VNode {
   const me = useMe();
   const { show = "all" } = query;
-  const listing = usePages("inbox", {
+  const listing = useInbox({
     limit: PAGE_SIZE,
     takenBy: show === "mine" ? me.id : undefined,
     unassigned: show === "unassigned" ? "true" : undefined,
@@ -66,7 +66,11 @@ function Inbox({ id, query }: PageProps): VNode {
         {id ? (
           <Chosen key={id} id={id} onChanged={listing.reload} onDeleted={setDeleted} />
         ) : (
-          <Empty title="Choose a conversation">The one that has waited longest is first.</Empty>
+          <Empty title="Choose a conversation">
+            {me.teams.length > 0
+              ? `Work for ${me.teams.join(", ")} is first, and then whoever has waited longest.`
+              : "The one that has waited longest is first."}
+          </Empty>
         )}
       </section>
     </div>

@@ -35,5 +35,6 @@ export const PAGES: Page[] = [
   audit,
 ];
 
-/** Staff begin with how things stand. The admin key is usually a developer's, who wants to try an agent. */
-export const homeOf = ({ role }: Me): Page => (role === "admin" ? chat : overview);
+/** People begin with how things stand. The admin key, which never expires, is usually a developer's, who wants to try an agent. */
+export const homeOf = ({ role, expiresAt }: Me): Page =>
+  role === "admin" && !expiresAt ? chat : overview;

@@ -7,6 +7,7 @@ import { useMe } from "../hooks/use-me.ts";
 import { homeOf, PAGES } from "../pages/index.ts";
 import { focusedField, focusRow, focusSearch } from "../ui/focus.ts";
 import { Empty } from "../ui/states.tsx";
+import { RestoreBanner } from "./restore-banner.tsx";
 import { go, link, useRoute } from "./route.ts";
 import { Shortcuts } from "./shortcuts.tsx";
 import { switchTheme } from "./theme.ts";
@@ -45,7 +46,12 @@ export function Frame(): VNode {
           ))}
         </nav>
         <div class="account">
-          <span class="quiet wide-only">{me.name ?? me.id}</span>
+          <span
+            class="quiet wide-only"
+            title={me.expiresAt && `Signed in until ${new Date(me.expiresAt).toLocaleString()}`}
+          >
+            {me.name ?? me.id}
+          </span>
           <button type="button" class="plain wide-only" onClick={() => setShowsKeys(true)}>
             Shortcuts
           </button>
@@ -57,6 +63,7 @@ export function Frame(): VNode {
           </button>
         </div>
       </header>
+      <RestoreBanner />
       <main>{page ? <page.View {...route} /> : <Empty title="There is no such page" />}</main>
       {showsKeys && <Shortcuts onClose={() => setShowsKeys(false)} />}
     </div>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { keyIn, signIn } from "../api/session.ts";
 import { focusOnce } from "../ui/focus.ts";
 import { Problem } from "../ui/states.tsx";
+import { SingleSignOn } from "./single-sign-on.tsx";
 
 export function SignIn({ problem }: { problem?: string }): VNode {
   const [key, setKey] = useState("");
@@ -16,6 +17,8 @@ export function SignIn({ problem }: { problem?: string }): VNode {
         <h1 class="brand">
           <img src="console/icon.svg" alt="" /> Troika
         </h1>
+        <Problem message={problem} />
+        <SingleSignOn />
         <label class="field">
           Admin key or staff token
           <input
@@ -26,7 +29,7 @@ export function SignIn({ problem }: { problem?: string }): VNode {
             onInput={(event) => setKey(event.currentTarget.value)}
           />
         </label>
-        <Problem message={problem} />
+
         <button type="submit" class="primary">
           Sign in
         </button>

@@ -30,6 +30,15 @@ export function eventInWords(event: ShownEvent): string | undefined {
     case "task.forked":
       return `${event.by} forked the task here`;
 
+    case "task.restored":
+      return "Restored from a backup. Whatever happened after the backup is missing here";
+    case "recovery.started":
+      return "Checking whether the deployment is still in recovery";
+    case "recovery.finished":
+      return event.goesOn
+        ? "The deployment is still in recovery, so staff must approve this call"
+        : "The recovery is over, so the usual rules apply";
+
     case "input.dropped":
       return "Queued messages were dropped";
     case "input.withdrawn":

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { isObject } from "../../src/util/json.ts";
 import { send } from "../api/client.ts";
 import { useAction } from "../hooks/use-action.ts";
+import { useConfig } from "../hooks/use-config.ts";
 import { Choice } from "../ui/choice.tsx";
 import { Problem } from "../ui/states.tsx";
 
@@ -16,6 +18,8 @@ export function Invite(): VNode {
   const action = useAction();
   const [days, setDays] = useState("7");
   const [address, setAddress] = useState<string>();
+  const desk = useConfig()?.desk;
+  const teams = isObject(desk) && isObject(desk.teams) ? Object.keys(desk.teams) : [];
 
   async function invite(event: SubmitEvent): Promise<void> {
     event.preventDefault();
@@ -28,6 +32,7 @@ export function Invite(): VNode {
       permissions: field("permissions")
         .split(/[\s,]+/)
         .filter(Boolean),
+      teams: form.getAll("teams"),
       ttlSeconds: Number(days) * 86_400,
     };
     const minted = await action.run(() => send<{ token: string }>("POST", "/v1/tokens", { body }));
@@ -51,6 +56,16 @@ export function Invite(): VNode {
         </label>
         <Choice label="Lasts for" options={LIFETIMES} value={days} onChange={setDays} />
       </div>
+      {teams.length > 0 && (
+        <fieldset class="line teams">
+          <legend>Teams, whose calls they may approve</legend>
+          {teams.map((team) => (
+            <label key={team} class="line">
+              <input type="checkbox" name="teams" value={team} /> {team}
+            </label>
+          ))}
+        </fieldset>
+      )}
       <Problem message={action.error} />
       <div class="line">
         <button type="submit" class="primary" disabled={action.isBusy}>
