@@ -25,7 +25,6 @@ export interface WrittenNode extends z.input<typeof commonSchema>, PluginNodeKey
   human?: string;
   team?: string;
   for?: "staff" | "user";
-  team?: string;
   value?: Json;
   sleep?: number;
   fail?: string;
