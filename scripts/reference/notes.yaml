@@ -85,6 +85,7 @@ tools.*.callback: The service may answer 202, and [call back](tools.md#callbacks
 tools.*.callbackSeconds: It has this long to do so. The default is 86400.
 tools.*.result: This template over `body` and `args` picks the part of the response to keep. The default is all of it.
 tools.*.rate: This limits calls across all tasks, with the same keys as a model's `rate`.
+tools.*.grounded: See [what grounds a value](rules.md#what-grounds-a-value).
 tools.*.stub: With `{calls}`, it [answers only the arguments that are listed](testing.md#a-case).
 tools.*.caps.*.per: Upper and lower case count as the same. Without it, all calls count together.
 tools.*.caps.*.amount: If it is negative or no number, the call is refused. For a number that is sent as text, write `${double(args.amount)}`.
@@ -145,7 +146,7 @@ graphs.*.guards: They are written as an agent's are.
 graphs.*.limits: This budget has the same keys as [the task's](#limits).
 graphs.*.onLimit: This replaces the config's `onLimit`.
 graphs.*.start: The graph begins at this node.
-graphs.*.nodes: These are its [nodes](#nodes), by name.
+graphs.*.nodes: These are its [nodes](#nodes), by name. Each has one of the keys `agent`, `tool`, `graph`, `switch`, `parallel`, `map`, `human`, `value`, `sleep` and `fail`, which gives its type.
 nodes.agent: It runs this agent with a fresh context. Its result is the answer.
 nodes.tool: It makes one call, with `input` as the arguments. Its result is the tool's.
 nodes.graph: It runs this subgraph, which has its own state. Its result is that graph's output.
