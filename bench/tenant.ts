@@ -30,7 +30,7 @@ export default async function tenant() {
     runningTasks: 50,
     retentionDays: 30,
     review: { model: "main" },
-    webhooks: [{ url: `${model.origin}/tool`, events: ["turn.ended"] }],
+    webhooks: [{ url: `${model.origin}/tool`, events: ["turn.ended"], body: { page: 1 } }],
   });
   await worker.ok("GET", "/meters");
 

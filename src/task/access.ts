@@ -53,6 +53,12 @@ export function mayStart(
 export const mayAnswer = (caller: Pick<Caller, "role">, ask: Pick<Ask, "for">): boolean =>
   isStaff(caller) || ask.for === "user";
 
+/** How staff are organised is none of a user's business. */
+export const askAsSeenBy = <Shown extends Pick<Ask, "team">>(
+  caller: Pick<Caller, "role">,
+  ask: Shown,
+): Shown => (isStaff(caller) ? ask : { ...ask, team: undefined });
+
 export const holdsAll = (held: Caller["permissions"], needed: Caller["permissions"]): boolean =>
   held === "all" || (needed !== "all" && needed.every((permission) => held.includes(permission)));
 

@@ -4,7 +4,7 @@ import { isAtRest } from "../api/status.ts";
 import type { Summary } from "../api/task.ts";
 import type { Amount } from "../run/daily.ts";
 import { amountFrom, amountOf, NO_AMOUNT } from "../run/daily.ts";
-import { type Caller, isStaff, mayAnswer } from "../task/access.ts";
+import { askAsSeenBy, type Caller, isStaff, mayAnswer } from "../task/access.ts";
 import type { Report } from "../task/views/report.ts";
 import { required } from "../util/assert.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -206,7 +206,9 @@ const STAFF_ONLY = {
 };
 
 function listedFor(caller: Caller, { task, forUser }: Report): Summary {
-  const asks = task.asks.filter((ask) => mayAnswer(caller, ask));
+  const asks = task.asks
+    .filter((ask) => mayAnswer(caller, ask))
+    .map((ask) => askAsSeenBy(caller, ask));
   if (isStaff(caller)) return task;
   const takeover = task.takeover && { name: task.takeover.name };
   return { ...task, ...forUser, asks, takeover, ...STAFF_ONLY };

@@ -210,7 +210,8 @@ export class People {
 
   async #delete(session) {
     if (this.sessions.length === 1) return;
-    // A task is not deleted while a write is unsettled.
+    // A task is not deleted while a write is unsettled. If it must first undo its work, its turn is cancelled.
+    for (const input of session.inputs) input.mayBeDropped = true;
     if ((await persist(() => session.task.object.instance.delete()))?.status === 409) return;
     this.sessions.splice(this.sessions.indexOf(session), 1);
     this.deleted.push({ ...session, requestsBefore: this.#simulation.outside.received.length });

@@ -59,7 +59,11 @@ test("a user confirms their own call, but staff of another team cannot for them"
   const refund = shop.world.service({}, { effect: "write", approval: "user", team: "leads" });
   shop.open([call("refund", {}), "Done."], { tools: { refund }, desk });
   const { id, ann, bea, ask, decide } = await people(shop);
-  expect((await ask()).team).toBeUndefined();
+  expect((await ask()).team).toBe("leads");
+  for (const path of ["", `/${id}`, `/${id}/events`])
+    expect(JSON.stringify(await shop.ok("GET", `/tasks${path}`, undefined, ann))).not.toContain(
+      "leads",
+    );
   const typed = await shop.send("POST", `/tasks/${id}/messages`, { input: "yes" }, bea);
   expect([typed.status, await decide(bea, "approve"), await decide(ann, "approve")]).toEqual([
     403, 403, 200,

@@ -30,9 +30,11 @@ export function retestGuards(journal: JournalReader, config: Config): Retest {
             rule && !textsToJudge(said, values).every((text) => keepsTo(rule, text, { scope })),
         );
 
-      const wasRefused = journal.state.shared.refused.includes(said.id);
       const pinned = journal.configAt(input?.configVersion ?? state.current?.configVersion ?? "");
-      const wasByModel = wasRefused && !breachIn(pinned);
+      // A message that was dropped from the queue was never judged, and counts as its own config would have had it.
+      const wasByRule = Boolean(breachIn(pinned));
+      const wasRefused = wasByRule || journal.state.shared.refused.includes(said.id);
+      const wasByModel = wasRefused && !wasByRule;
       const breach =
         breachIn(config) ??
         (wasByModel ? guardsOf(state, config).find(({ model }) => model) : undefined);

@@ -33,11 +33,11 @@ function teamOfAsk(ask: Ask, run: Run, context: HarnessContext, edit?: Json): st
   return teamOfCall(spec, args, context);
 }
 
-/** Puts the team on an ask for staff that is about to open. */
+/** Puts the team on an ask that is about to open. */
 export function addTeam(run: Run, move: Move, context: HarnessContext): Move | undefined {
   if (!("record" in move) || move.record.type !== "ask.opened") return undefined;
   const { ask } = move.record;
-  const team = ask.for === "staff" && ask.kind !== "limit" && teamOfAsk(ask, run, context);
+  const team = (isAboutCall(ask) || ask.handOff) && teamOfAsk(ask, run, context);
   return team ? { ...move, record: { ...move.record, ask: { ...ask, team } } } : undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Event } from "../../run/events.ts";
 import { firstOf } from "../../run/feature.ts";
 import { type Ref, storedId, type Values } from "../../run/values.ts";
 import { type Json, mapValues } from "../../util/json.ts";
-import { type Caller, isStaff } from "../access.ts";
+import { askAsSeenBy, type Caller, isStaff } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { askOf } from "../journal/reader.ts";
 import { isEndOfWrite } from "../journal/speech.ts";
@@ -137,7 +137,7 @@ function forUser(event: Event, journal: JournalReader): ShownBody | undefined {
       return { type: event.type, tool: event.tool, callId: event.callId };
     case "ask.opened":
       return event.ask.for === "user"
-        ? { type: event.type, ask: showAsk(event.ask, values) }
+        ? { type: event.type, ask: showAsk(askAsSeenBy({ role: "user" }, event.ask), values) }
         : undefined;
     case "ask.answered":
     case "ask.closed": {

@@ -9,7 +9,7 @@ import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
-import { type Caller, isStaff, mayAnswer } from "../access.ts";
+import { askAsSeenBy, type Caller, isStaff, mayAnswer } from "../access.ts";
 import { openAsks } from "../commands/answer.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { excerpting } from "./excerpts.ts";
@@ -66,7 +66,7 @@ function showAsks(journal: JournalReader, caller: Pick<Caller, "role">, room: As
   const asks: ShownAsk[] = [];
   let { whole, excerpts } = room;
   for (const run of openAsks(journal).filter(({ ask }) => mayAnswer(caller, ask))) {
-    const { ask } = run;
+    const ask = askAsSeenBy(caller, run.ask);
     const sizes = [ask.args, ask.data, ask.schema].map((ref) => bytesOf(ref ?? NOTHING));
     const bytes = sizes.reduce((sum, size) => sum + size, jsonBytes(ask));
     if (bytes <= whole) {
