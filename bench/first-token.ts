@@ -51,7 +51,7 @@ export default async function firstToken() {
       for (const [at, chat] of chats.entries()) {
         laps[at].push((await chat(`${lap}`)) - direct);
         // A turn's reports follow its answer, and must not be in the next one's way.
-        await sleep(20);
+        await sleep(40);
       }
   }
   for (const [name, laps] of Object.entries(added)) {

@@ -32,5 +32,6 @@ export function requireSameJurisdiction(tenant: Tenant, held: string[]): void {
   const wanted = jurisdictionOf(tenant);
   if (held.length === 0 || live === wanted) return;
   fail(`${tenant.name} is live with ${NAME} ${live ? `set to ${live}` : "not set"}, and changing it would hide all that it has stored.
-To move it, run troika backup, deploy a tenant under another name, and run troika restore there. Nothing was deployed.`);
+To move it, run troika backup, deploy a tenant under another name, and run troika restore there.
+The secret that begins with ${MARK}, such as ${MARK}EU, says where it is. Correct that if it is wrong, as after a deploy with wrangler alone. Nothing was deployed.`);
 }

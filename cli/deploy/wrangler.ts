@@ -24,9 +24,10 @@ export function secretsHeld(tenant: Tenant, project: Project): string[] {
       `${stderr.trim()}\nCloudflare could not say what ${tenant.name} has. Nothing was deployed.`,
     );
   const listed = parseJson(stdout.slice(Math.max(0, stdout.search(/^\[/m))));
-  return listed.ok && Array.isArray(listed.value)
-    ? (listed.value as { name: string }[]).map(({ name }) => name)
-    : [];
+  if (status !== 0) return [];
+  if (!listed.ok || !Array.isArray(listed.value))
+    fail(`Wrangler did not list the secrets of ${tenant.name}. Nothing was deployed.`);
+  return (listed.value as { name: string }[]).map(({ name }) => name);
 }
 
 /** Returns the Worker's address, if wrangler names one. The bundle is left in .wrangler/tenants/NAME. */

@@ -4,6 +4,9 @@ import { required } from "../util/assert.ts";
 import { standIn } from "../util/remote.ts";
 import { tenantOf } from "./stubs.ts";
 
+/** No user waits for the Tenant, so a call waits this long for others, and for the reply that is on its way out. */
+const GATHER_MS = 20;
+
 export type TenantCall = [method: keyof TenantPort, args: unknown[]];
 export type TenantAnswer = { value: unknown } | { error: string };
 
@@ -15,7 +18,7 @@ export function tenantPortOf(env: Env): TenantPort {
   let waiting: { calls: TenantCall[]; answers: Promise<TenantAnswer[]> } | undefined;
 
   async function send(calls: TenantCall[]): Promise<TenantAnswer[]> {
-    await Promise.resolve();
+    await scheduler.wait(GATHER_MS);
     waiting = undefined;
     return tenantOf(env).batch(calls);
   }

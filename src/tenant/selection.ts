@@ -53,7 +53,10 @@ export function selectionOf(
   // must list them all to use one.
   const possible = onlyAsking ? MAY_ASK : STATUSES;
   const statuses = query.status ? [query.status] : possible;
-  where(`status IN (${statuses.map(() => "?")})`, ...statuses);
+  // They are not bound, since a search repeats its conditions, and Cloudflare binds only 100 values.
+  where(
+    `status IN (${STATUSES.filter((status) => statuses.includes(status)).map((status) => `'${status}'`)})`,
+  );
   for (const name of COLUMNS) {
     const value = query[name];
     const isNone = value === NONE && (name === "channel" || name === "topic");

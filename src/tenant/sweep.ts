@@ -1,5 +1,6 @@
 import type { Report } from "../task/views/report.ts";
 import { LIMITS } from "../util/limits.ts";
+import type { SqlValue } from "../util/platform.ts";
 import { DAY_MS } from "../util/time.ts";
 import type { TenantHost } from "./host.ts";
 
@@ -22,6 +23,7 @@ export class Sweep {
   readonly #onArmed: () => void;
   readonly #listing: Listing;
   #armedFor = 0;
+  #revisitedId = "";
 
   /** The Tenant's one alarm is shared, so `onArmed` sets it. */
   constructor(
@@ -71,7 +73,10 @@ export class Sweep {
     ];
     const watches = this.#retentionDays() ? "1" : `${OPEN} AND due IS NOT NULL`;
     this.#armedFor = 0;
-    if (batches.includes(BATCH)) {
+    const isMidway =
+      storage.exec("SELECT 1 FROM revisits WHERE id > ? LIMIT 1", this.#revisitedId).length > 0;
+    if (!isMidway) this.#revisitedId = "";
+    if (batches.includes(BATCH) || isMidway) {
       this.#armedFor = clock.now() + 1000;
     } else if (
       this.hasRevisits ||
@@ -84,7 +89,9 @@ export class Sweep {
   /** Opens each task that a migration or a restore named, which migrates it, lists it and has it set its alarm. */
   #revisit(): Promise<number> {
     const { storage, task } = this.#host;
-    return this.#each("revisits", [], async (id) => {
+    // A task that cannot be visited must not stay at the head of every batch, so each goes on from the last.
+    return this.#each("revisits WHERE id > ? ORDER BY id", [this.#revisitedId], async (id) => {
+      this.#revisitedId = id;
       await this.#expireOrList(id, 0);
       await task(id).nudge();
       storage.exec("DELETE FROM revisits WHERE id = ?", id);
@@ -140,7 +147,7 @@ export class Sweep {
    */
   async #each(
     source: string,
-    values: number[],
+    values: SqlValue[],
     visit: (id: string) => Promise<void>,
   ): Promise<number> {
     const rows = this.#host.storage.exec<{ id: string }>(

@@ -100,8 +100,8 @@ export class TaskIndex {
         ...changed.map(([, value]) => value),
         id,
       );
-    // A row from before format 3 has no outcome, and its title is not in the index.
-    if (!known || known.title !== task.title || stored?.outcome === null)
+    // A row from before format 3 has no teams, and its title is not in the index.
+    if (!known || known.title !== task.title || stored?.teams === null)
       this.#titles.replace(listed, task);
     this.#onChange(task, known);
     return amountFrom((measure) => Math.max(0, now[measure] - before[measure]));

@@ -62,6 +62,16 @@ test("a customer who writes during a review does not wait for it", async ({ shop
   await shop.ok("DELETE", `/tasks/${task.id}`);
 });
 
+test("a reply from staff during a review is delivered at once", async ({ shop }) => {
+  const { cheap } = await reviewing(shop, () => new Promise(() => {}));
+  await shop.mail(shop.post.letter("bob@customer.example", "Hi."));
+  await shop.clock.advance(60_000);
+  const [{ id }] = await shop.tasks();
+  await shop.ok("POST", `/tasks/${id}/replies`, { text: "Sam here." });
+  expect([cheap.requests.length, shop.post.sent.at(-1).text]).toEqual([1, "Sam here."]);
+  await shop.ok("DELETE", `/tasks/${id}`);
+});
+
 test("a review is tried three times while its model is down, and once if it is garbled", async ({
   shop,
 }) => {

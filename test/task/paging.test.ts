@@ -37,6 +37,21 @@ test("a late page of a trace reads no earlier turn", async ({ rig }) => {
   exec.mockRestore();
 });
 
+test("a long chat's history comes in pages, whatever it is asked to end before", async ({
+  rig,
+}) => {
+  const task = await rig.configure(clerk(rig.model(() => "Hi."))).run("clerk", "0");
+  for (let turn = 1; turn < 260; turn++) await task.say(`${turn}`);
+  const newest = await task.query("historyPage", { before: `said-${"9".repeat(310)}` });
+  const older = await task.query("historyPage", { before: newest.messages[0].id });
+  expect([newest.messages.length, newest.more, older.messages.length, older.more]).toEqual([
+    500,
+    true,
+    20,
+    false,
+  ]);
+});
+
 test.for([1, 2, 5, 17])("a trace's pages of %i runs make up the whole", async (limit, { rig }) => {
   const task = await branchingTask(rig);
   const whole = await task.query("trace", {});

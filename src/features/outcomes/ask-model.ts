@@ -21,11 +21,11 @@ import { LIMITS } from "../../util/limits.ts";
 import { clip, jsonBytes } from "../../util/text.ts";
 import { dayOf } from "../../util/time.ts";
 
-/** With `mayPass`, a later try may go better. */
-export type Unanswered = { error: string; mayPass?: boolean };
+/** With `isTransient`, a later try may go better. */
+export type Unanswered = { error: string; isTransient?: boolean };
 type Answered = { model: string; text: string; usage: Partial<Usage> };
 
-interface Setting {
+interface Asker {
   journal: Journal;
   context: TaskTurnContext;
   signal: AbortSignal;
@@ -35,14 +35,14 @@ interface Setting {
 export async function askOutsideTurn(
   name: string,
   prompt: Prompt,
-  setting: Setting,
+  asker: Asker,
 ): Promise<Answered | Unanswered> {
-  const { context, signal } = setting;
+  const { context, signal } = asker;
   let answer: Answered | Unanswered = { error: `There is no model "${name}".` };
   for (const each of modelsBehind(chooseModel(name, context), context.config)) {
-    answer = await askAdmitted(each, prompt, setting).catch(() => ({
+    answer = await askAdmitted(each, prompt, asker).catch(() => ({
       error: "A budget or a rate could not be checked.",
-      mayPass: true,
+      isTransient: true,
     }));
     if (!("error" in answer) || signal.aborted) break;
   }
@@ -52,16 +52,16 @@ export async function askOutsideTurn(
 async function askAdmitted(
   name: string,
   prompt: Prompt,
-  setting: Setting,
+  asker: Asker,
 ): Promise<Answered | Unanswered> {
   const {
     journal,
     context: { config },
-  } = setting;
+  } = asker;
   const { host, state } = journal;
   const model = required(config.models[name], "a model of the config");
   const inTime = <T>(call: Promise<T>): Promise<T> =>
-    watched(host, LIMITS.gateCallMs / 1000, () => call);
+    watched({ clock: host.clock, signal: asker.signal }, LIMITS.gateCallMs / 1000, () => call);
   const most = usageOf(
     model,
     tokensOf({ input: jsonBytes(prompt) / bytesPerToken(model), output: usualOutputTokens(model) }),
@@ -76,19 +76,19 @@ async function askAdmitted(
   };
   try {
     if (gate && !(await inTime(gate.acquire(ticket, LIMITS.sliceMs, state.user))))
-      return { error: "The model was busy with customers.", mayPass: true };
+      return { error: "The model was busy with customers.", isTransient: true };
     const allowance = budget && (await inTime(budget.take({ ...hold, next: amountOf(most) })));
     if (allowance && !("granted" in allowance))
       return {
         error: "The tenant's budget for today would not cover it.",
-        mayPass: "mustWait" in allowance,
+        isTransient: "mustWait" in allowance,
       };
-    const { usage, ...answer } = await ask(model, prompt, most, setting);
+    const { usage, ...answer } = await ask(model, prompt, most, asker);
     hold.used = amountOf(usage);
     return "error" in answer ? answer : { model: name, text: answer.text, usage };
   } finally {
     await Promise.allSettled([
-      gate && inTime(gate.release(ticket)),
+      gate && inTime(gate.release(ticket, hold.used === NO_AMOUNT)),
       budget && inTime(budget.settle(hold)),
     ]);
   }
@@ -99,7 +99,7 @@ async function ask(
   model: Model,
   prompt: Prompt,
   most: Partial<Usage>,
-  { journal: { host }, context, signal }: Setting,
+  { journal: { host }, context, signal }: Asker,
 ): Promise<{ usage: Partial<Usage> } & ({ text: string } | Unanswered)> {
   const found = endpointOf(model, context, host.env);
   if (!found.ok) return { error: found.message, usage: {} };
@@ -117,7 +117,7 @@ async function ask(
   if (!fault) return { text: reply.text, usage };
   return {
     error: clip(redactText(fault.message, endpoint.secrets), LIMITS.quoteBytes),
-    mayPass: fault.remedy === "retry",
+    isTransient: fault.remedy === "retry",
     usage,
   };
 }

@@ -5,6 +5,7 @@ import type { Usage } from "../../run/budget.ts";
 import type { Timer } from "../../task/driver/timers.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { latestConfig } from "../../task/latest-config.ts";
+import { messageOf } from "../../util/json.ts";
 import { askOutsideTurn, type Unanswered } from "./ask-model.ts";
 import type { Verdict } from "./events.ts";
 import { isConversation } from "./outcome.ts";
@@ -25,12 +26,14 @@ export const reviewTimer: Timer = {
 
   async fire(journal, signal) {
     const { movedSeq: of, review } = journal.state.shared.progress;
-    const result = await read(journal, signal);
-    // The user has come back, and their turn must not be given an event that is none of its own.
+    const result = await read(journal, signal).catch(
+      (thrown: unknown): Unanswered => ({ error: messageOf(thrown) }),
+    );
+    // The conversation has gone on, and will be read again once it is quiet.
     if (signal.aborted) return;
     if (!("error" in result))
       return void journal.append({ type: "review.finished", of, ...result }, { isUpkeep: true });
-    const mayRetry = result.mayPass && (review?.failures ?? 0) + 1 < TRIES;
+    const mayRetry = result.isTransient && (review?.failures ?? 0) + 1 < TRIES;
     const retryAt = mayRetry ? journal.now() + RETRY_MS : undefined;
     journal.append({ type: "review.failed", of, error: result.error, retryAt }, { isUpkeep: true });
   },

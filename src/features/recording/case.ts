@@ -14,12 +14,9 @@ export function caseOf(journal: JournalReader, caller: Caller): object | Refusal
   const all = Array.from(journal.events(), (event) => present(event, caller, journal) ?? []).flat();
   const end = all.findIndex(isBeyondReplay);
   const events = end < 0 ? all : all.slice(0, end);
+  const wholeTurns = Map.groupBy(all, ({ turn }) => turn);
   const turns = [...Map.groupBy(events, ({ turn }) => turn)].flatMap(
-    ([turn, own]) =>
-      turnOf(
-        own,
-        all.filter((event) => event.turn === turn),
-      ) ?? [],
+    ([turn, own]) => turnOf(own, wholeTurns.get(turn) ?? []) ?? [],
   );
   const [first] = eventsOfType(events, "input.received");
   if (!first || turns.length === 0)

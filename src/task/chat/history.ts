@@ -37,15 +37,17 @@ export function historyOf(
   }
 }
 
+const PAGE_MESSAGES = 500;
+
 /** Most chats have fewer events than this, and are read once. */
-const FIRST_READ_EVENTS = 4000;
+const FIRST_READ_EVENTS = 5000;
 
 /** The `seq` of the message that has this id, or that the reply with this id answers. */
 function seqNear(id: string, journal: JournalReader): number {
   const logged = logOf(journal).findLast(({ message }) => message.clientId === id);
   const [, kind, seq] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
   if (logged) return logged.seq;
-  return kind === "earlier" ? 0 : Number(seq ?? journal.committedSeq);
+  return kind === "earlier" ? 0 : Math.min(Number(seq ?? Infinity), journal.committedSeq);
 }
 
 function pageOf(messages: Iterable<PastMessage>, before: string | undefined): HistoryPage {
@@ -57,7 +59,11 @@ function pageOf(messages: Iterable<PastMessage>, before: string | undefined): Hi
     if (message.parts.length === 0) continue;
     const bytes = jsonBytes(message);
     page.push({ message, bytes });
-    for (total += bytes; total > LIMITS.pageBytes && page.length > 1; more = true) {
+    for (
+      total += bytes;
+      (total > LIMITS.pageBytes && page.length > 1) || page.length > PAGE_MESSAGES;
+      more = true
+    ) {
       total -= page.shift()?.bytes ?? 0;
     }
   }

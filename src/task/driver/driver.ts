@@ -2,6 +2,7 @@ import { isAtRest } from "../../api/status.ts";
 import { decide, type Move, stoppedFor } from "../../run/decide.ts";
 import type { Event, EventBody, Reason } from "../../run/events.ts";
 import { deciderOf, type Run, type Tree } from "../../run/tree.ts";
+import { catching } from "../../util/json.ts";
 import { Notifier } from "../../util/notifier.ts";
 import { takeQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -36,7 +37,7 @@ export class Driver implements Live {
   readonly #permit: Permit;
   readonly #outbox: Outbox;
   #isInSlice = false;
-  #timers: AbortController | undefined;
+  #timerAbort: AbortController | undefined;
 
   constructor(journal: Journal) {
     const { host } = journal;
@@ -51,6 +52,8 @@ export class Driver implements Live {
       this.#admission.noteEnd(run.path, usage);
       this.#scheduler.releaseHeld();
       this.#wake.notify();
+      // A first call may end before the alarm has rung, and its result must not wait in memory for that.
+      if (!this.#isInSlice) catching(() => this.#commit());
     });
   }
 
@@ -71,8 +74,9 @@ export class Driver implements Live {
       this.#attempts.recover();
       for (;;) {
         if (nextTimerAt(this.journal) <= clock.now()) {
-          this.#timers = new AbortController();
-          await fireDueTimers(this.journal, this.#timers.signal);
+          this.#timerAbort = new AbortController();
+          await fireDueTimers(this.journal, this.#timerAbort.signal);
+          this.#timerAbort = undefined;
         }
         const now = clock.now();
         this.#advance(slice, now);
@@ -104,15 +108,13 @@ export class Driver implements Live {
     const wasIdle = !this.journal.tree;
     takeQueued(this.journal, clock.now());
     this.#permit.enqueue();
-    if (this.journal.tree) this.#timers?.abort();
+    if (this.#timerAbort && nextTimerAt(this.journal) > clock.now()) this.#timerAbort.abort();
     if (this.#isInSlice) {
       // Cloudflare runs an alarm again if it dies, so the running slice needs no further alarm.
       this.#commit();
       this.#wake.notify();
     } else {
-      // A new turn's first call leaves with this commit, which spares its user the wait for an alarm and two more writes.
-      if (wasIdle && this.journal.tree)
-        this.#advance(new Slice(this.journal, HEAD_START_EVENTS), clock.now());
+      if (wasIdle && this.journal.tree) this.#beginTurn();
       this.#commit(() => storage.setAlarm(clock.now()));
       this.#attempts.launch();
       // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
@@ -136,10 +138,23 @@ export class Driver implements Live {
   close(): void {
     this.journal.close();
     this.#attempts.abortAll();
-    this.#timers?.abort();
+    this.#timerAbort?.abort();
     this.#leases.releaseAll();
     this.#wake.notify();
     this.news.notify();
+  }
+
+  /**
+   * Has a new turn's first call leave with the request's own commit, which spares its user the wait for an alarm and two
+   * more writes. A call that must first ask a gate or a budget still waits for the alarm.
+   */
+  #beginTurn(): void {
+    try {
+      this.#advance(new Slice(this.journal, HEAD_START_EVENTS), this.journal.now());
+    } catch (thrown) {
+      this.close();
+      throw thrown;
+    }
   }
 
   /** Makes every move that can be made now. */

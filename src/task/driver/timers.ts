@@ -4,7 +4,7 @@ import type { Journal } from "../journal/journal.ts";
 export interface Timer {
   /** When it is due, if it is set. This is worked out from the task's state, so it is never lost. */
   dueAt(journal: Journal): number | undefined;
-  /** Appends events after which it is no longer due. The task waits meanwhile, so `signal` aborts once a turn has begun. */
+  /** Appends events after which it is no longer due. The task waits meanwhile, so `signal` aborts once a request has made it no longer due. */
   fire(journal: Journal, signal: AbortSignal): void | Promise<void>;
 }
 
