@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { backUp } from "../cli/backup/backup.ts";
 import { BackupFolder } from "../cli/backup/folder.ts";
@@ -14,6 +15,8 @@ import { configFor, provider } from "./provider.ts";
 import { workerd } from "./workerd.ts";
 
 async function timed(action) {
+  // A small deployment's objects would all be awake still, and a large one's asleep, so each is given the time to sleep.
+  await sleep(12_000);
   const began = performance.now();
   return { ...(await action()), seconds: (performance.now() - began) / 1000 };
 }

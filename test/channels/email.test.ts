@@ -98,7 +98,7 @@ test("a responder that hides what it is gets perDay replies, and then staff get 
   const [task] = await shop.tasks();
   expect([shop.post.sent.length, task.undelivered, await shop.inbox()]).toEqual([
     3,
-    expect.stringContaining("3 replies"),
+    expect.stringContaining("today, which is 3"),
     [task.id],
   ]);
   await shop.ok("POST", `/tasks/${task.id}/replies`, { text: "Sam here." });

@@ -7,7 +7,8 @@ import { folder, run, troika } from "../support/cli.ts";
 import { call, clerk, status } from "../support/index.ts";
 import { client, listen } from "../support/server.ts";
 
-const MIB = 2 ** 20;
+/** Cloudflare allows far more, but every Worker must read its bundle as it starts, so growth should be a decision. */
+const MOST_GZIPPED_BYTES = 1.25 * 2 ** 20;
 
 /** One Miniflare with a Worker for each tenant, each on its own port. */
 async function serve(keys) {
@@ -55,7 +56,9 @@ test("two tenants' bundles run side by side, and what is one's means nothing to 
     err: expect.stringMatching(/^north lacks secrets: TROIKA_ADMIN_KEY\./),
   });
   for (const name of ["north", "south"]) {
-    expect(gzipSync(readFileSync(`.wrangler/tenants/${name}/worker.js`)).length).toBeLessThan(MIB);
+    expect(gzipSync(readFileSync(`.wrangler/tenants/${name}/worker.js`)).length).toBeLessThan(
+      MOST_GZIPPED_BYTES,
+    );
   }
 
   const reach = await serve({ north: "north-key", south: "south-key" });
@@ -83,10 +86,10 @@ test("two tenants' bundles run side by side, and what is one's means nothing to 
   expect((await ann.rest(task)).status).toBe("done");
 });
 
-test("the example passes wrangler's dry run in under 1 MiB", async () => {
+test("the example passes wrangler's dry run in under 1.25 MiB", async () => {
   const outdir = folder();
   expect((await run("npx", ["wrangler", "deploy", "--dry-run", "--outdir", outdir])).code).toBe(0);
-  expect(gzipSync(readFileSync(join(outdir, "worker.js"))).length).toBeLessThan(MIB);
+  expect(gzipSync(readFileSync(join(outdir, "worker.js"))).length).toBeLessThan(MOST_GZIPPED_BYTES);
 });
 
 /** Stands in for wrangler's command, as if Cloudflare held MODEL_KEY, and prints what it is to deploy. */

@@ -20,7 +20,7 @@ const MESSAGE_BYTES = 2000;
 
 /** It comes after the conversation, since a small model otherwise goes on with that. */
 const ASKED =
-  'Did the customer get what they came for? Reply with only JSON: {"topic": "a name from the list", "reason": "one sentence", "resolved": true or false}';
+  'Did the customer get what they came for? Reply with only JSON: {"topic": "a name from the list", "resolved": true or false, "reason": "one sentence"}';
 
 const SPEAKERS: Record<string, string> = { user: "Customer", agent: "Agent", staff: "Staff" };
 

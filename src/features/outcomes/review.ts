@@ -6,6 +6,7 @@ import type { Timer } from "../../task/driver/timers.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { latestConfig } from "../../task/latest-config.ts";
 import { messageOf } from "../../util/json.ts";
+import { clip } from "../../util/text.ts";
 import { askOutsideTurn, type Unanswered } from "./ask-model.ts";
 import type { Verdict } from "./events.ts";
 import { isConversation } from "./outcome.ts";
@@ -62,5 +63,5 @@ async function read(
   const verdict = reviewIn(text, settings);
   return verdict
     ? { ...verdict, ...call }
-    : { error: "The model's answer was not the JSON that was asked for." };
+    : { error: `The model's answer was not the JSON that was asked for: ${clip(text, 200)}` };
 }
