@@ -7,7 +7,7 @@ import { loadArticles } from "../test/support/server.ts";
 import { workerd } from "./workerd.ts";
 
 const [baseUrl, model] = process.argv.slice(2);
-const COUNT = 16;
+const COUNT = 13;
 const topics = {
   delivery: "Where an order is.",
   returns: "Returns, refunds and the warranty.",

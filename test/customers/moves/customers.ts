@@ -48,6 +48,14 @@ export const CUSTOMER_MOVES: Move[] = [
   { name: "the browser answers", weight: 40, on: awaitsBrowser, make: pressButton },
   { name: "ask for a person", weight: 1, on: customersTask, make: press("escalate") },
   { name: "sign in", weight: 5, needs: "claims", on: isVisitorsTask, make: signIn },
+  {
+    name: "sign in while asked to confirm",
+    weight: 60,
+    needs: "claims",
+    on: (task) =>
+      isVisitorsTask(task) && asksOf(task, "user").some(({ kind }) => kind === "approval"),
+    make: signIn,
+  },
   { name: "look", weight: 3, on: customersTask, make: look },
 ];
 
