@@ -26,6 +26,8 @@ const MOST_COUNTED = 1000;
  */
 const IN_HAND = 1e14;
 
+const REMEMBERED_DELETIONS = 2000;
+
 export type OpenAsk = ShownAsk & { taskId: string; agent: string; user: string };
 
 /** The index of tasks and their open asks, as last reported. */
@@ -33,6 +35,8 @@ export class TaskIndex {
   readonly #storage: Storage;
 
   readonly #titles: Titles;
+  /** When each task that was deleted a moment ago had been created. Its last report may still be on its way. */
+  readonly #deleted = new Map<string, string>();
   readonly #onChange: (task: Summary, before: Summary | undefined) => void;
 
   constructor(storage: Storage, onChange: (task: Summary, before: Summary | undefined) => void) {
@@ -52,7 +56,7 @@ export class TaskIndex {
     const listed = this.#listed(id);
     const isSameTask = listed?.createdAt === task.createdAt;
     const isLate = listed && (isSameTask ? listed.seq > seq : listed.createdAt > task.createdAt);
-    if (isLate) return NO_AMOUNT;
+    if (isLate || this.#deleted.get(id) === task.createdAt) return NO_AMOUNT;
     const known = isSameTask ? listed : undefined;
     const [before, now] = [amountOf(known?.usage ?? {}), amountOf(task.usage)];
     // A trial's asks are answered by whoever runs it, so they stay out of the inbox.
@@ -112,6 +116,9 @@ export class TaskIndex {
     const listed = this.#listed(taskId);
     this.#storage.exec("DELETE FROM tasks WHERE id = ?", taskId);
     this.#titles.replace(listed, undefined);
+    if (listed) this.#deleted.set(taskId, listed.createdAt);
+    const [oldest = ""] = this.#deleted.keys();
+    if (this.#deleted.size > REMEMBERED_DELETIONS) this.#deleted.delete(oldest);
     return listed;
   }
 

@@ -1,6 +1,6 @@
 import { selectionOf } from "../../src/tenant/selection.ts";
 import { restore } from "../stored/restore.ts";
-import { ADMIN, expect, test, user } from "../support/index.ts";
+import { ADMIN, clerk, expect, test, user } from "../support/index.ts";
 
 const FORMAT_1 = "test/stored/format-1/tenant.json";
 
@@ -67,4 +67,15 @@ test("a Tenant that a newer release stored is refused, not misread", ({ rig }) =
   rig.configure({}).tenantObject.db.exec("UPDATE meta SET value = 99 WHERE key = 'format'");
   rig.tenantObject.crash();
   expect(() => rig.tenantObject.instance).toThrow(/format 99/);
+});
+
+test("a report that arrives after its task was deleted neither lists nor counts it again", async ({
+  rig,
+}) => {
+  const task = await (await rig.configure(clerk(rig.model(["Hi."]))).run("clerk")).view();
+  rig.tenant.forget(task.id);
+  rig.tenant.report({ task, due: null });
+  const period = { from: rig.clock.now() - 1000, to: rig.clock.now() + 1, by: "agent" };
+  expect(rig.tenant.callPart("outcomes", "query", [period]).total.conversations).toBe(1);
+  expect(rig.tenant.index.tasks(ADMIN, { limit: 9 }).tasks).toEqual([]);
 });
