@@ -60,8 +60,15 @@ async function askAdmitted(
   } = asker;
   const { host, state } = journal;
   const model = required(config.models[name], "a model of the config");
-  const inTime = <T>(call: Promise<T>): Promise<T> =>
-    watched({ clock: host.clock, signal: asker.signal }, LIMITS.gateCallMs / 1000, () => call);
+  function inTime<T>(call: Promise<T>): Promise<T> {
+    // After an abort nobody waits for the call, and its failure must not go unhandled.
+    call.catch(() => {});
+    return watched(
+      { clock: host.clock, signal: asker.signal },
+      LIMITS.gateCallMs / 1000,
+      () => call,
+    );
+  }
   const most = usageOf(
     model,
     tokensOf({ input: jsonBytes(prompt) / bytesPerToken(model), output: usualOutputTokens(model) }),

@@ -31,7 +31,9 @@ export async function* countsMatch(sim: Simulation) {
 
 /** Caps begin empty in a backtest, and deleted tasks took their share, so only a config with none must come out the same. */
 export async function* backtestAgrees(sim: Simulation) {
-  if (sim.isOn("caps")) return;
+  // A task that ran under another config may rightly come out otherwise.
+  const { version } = (await sim.api.get(ADMIN, "/config")).body;
+  if (sim.isOn("caps") || !version.startsWith("1-")) return;
   const { found } = (await sim.api.post(ADMIN, "/backtests?limit=200", { config: sim.config }))
     .body;
   for (const each of found)
