@@ -4,7 +4,7 @@
 import { RETENTION_DAYS } from "./config.ts";
 import { erase } from "./moves/admin.ts";
 import { asksOf } from "./moves/move.ts";
-import { decide, dismiss, release } from "./moves/staff.ts";
+import { decide, dismiss, release, reply } from "./moves/staff.ts";
 import { ADMIN } from "./people.ts";
 import { exportIsWhole, nothingIsLeft } from "./promises/data.ts";
 import { complain, judge } from "./promises/promises.ts";
@@ -40,8 +40,11 @@ async function emptyInbox(sim: Simulation): Promise<void> {
     for (const { id } of tasks) {
       const task = sim.record.get(id);
       if (asksOf(task, "staff").length > 0) await decide(sim, task);
-      else if (task.isTakenOver) await release(sim, task);
-      else await dismiss(sim, task);
+      else if (task.isTakenOver) {
+        // A scripted agent that is given the same message again may hand it off again, so staff in the end answer it.
+        if (round >= 3) await reply(sim, task);
+        await release(sim, task);
+      } else await dismiss(sim, task);
     }
     await sim.pass(MINUTE);
   }

@@ -57,7 +57,7 @@ export async function decide(sim: Simulation, task: Conversation) {
   return post(sim, task, `asks/${ask.id}`, body, { kind: "decide", askId: ask.id, ...body });
 }
 
-function reply(sim: Simulation, task: Conversation) {
+export function reply(sim: Simulation, task: Conversation) {
   return post(sim, task, "replies", { text: "Shall I cancel it?" });
 }
 
