@@ -1,5 +1,5 @@
 // Has a real model review some of the shop's conversations, which its stand-in model holds.
-// Usage: node bench/reviews.ts URL MODEL, where URL is that of an OpenAI-compatible server.
+// Usage: npm run bench:reviews -- URL MODEL, where URL is that of an OpenAI-compatible server.
 
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
