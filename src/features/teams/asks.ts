@@ -17,6 +17,9 @@ import { isObject } from "../../util/json.ts";
 import { ADMIN_ONLY } from "./config.ts";
 import { isMember, teamOfCall } from "./team.ts";
 
+/** A browser's result says what became of its call, as the answer to an outcome does. */
+const decidesCall = (ask: Ask): boolean => isAboutCall(ask) || ask.kind === "client";
+
 /** `edit` is the arguments that staff would put in place of the call's. */
 function teamOfAsk(ask: Ask, run: Run, context: HarnessContext, edit?: Json): string | undefined {
   const call = toolStateOf(run);
@@ -37,7 +40,7 @@ function teamOfAsk(ask: Ask, run: Run, context: HarnessContext, edit?: Json): st
 export function addTeam(run: Run, move: Move, context: HarnessContext): Move | undefined {
   if (!("record" in move) || move.record.type !== "ask.opened") return undefined;
   const { ask } = move.record;
-  const team = (isAboutCall(ask) || ask.handOff) && teamOfAsk(ask, run, context);
+  const team = (decidesCall(ask) || ask.handOff) && teamOfAsk(ask, run, context);
   return team ? { ...move, record: { ...move.record, ask: { ...ask, team } } } : undefined;
 }
 
@@ -57,7 +60,7 @@ export const refuseOutsider: NonNullable<Feature["refuseAnswer"]> = (
   const { ask } = run;
   // Staff who act for a user have no more rights than their own.
   const person = caller.actor ?? caller;
-  if (!isStaff(person) || !isAboutCall(ask) || decision === "reject") return undefined;
+  if (!isStaff(person) || !decidesCall(ask) || decision === "reject") return undefined;
   // A fork, or a turn that has waited, may have pinned a config from before the tool had its team.
   const current = journal.compile(config);
   const contexts = [journal.config, current].map((each) => {

@@ -4,11 +4,13 @@ import { oneText } from "../../loop/builtins/shared.ts";
 import type { Feature } from "../../run/feature.ts";
 import { addTeam, refuseOutsider, repeatsGoToStaff } from "./asks.ts";
 import { checkTeams, deskKeys, toolKeys } from "./config.ts";
+import { noteWhoseClaims } from "./team.ts";
 
 export const teams: Feature = {
   name: "teams",
   keys: { desk: deskKeys, tool: toolKeys },
   checkConfig: checkTeams,
+  fold: noteWhoseClaims,
   callCheck: repeatsGoToStaff,
   overrule: addTeam,
   refuseAnswer: refuseOutsider,

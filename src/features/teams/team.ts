@@ -1,12 +1,26 @@
 import type { Config } from "../../config/schema.ts";
+import { extend } from "../../expr/expression.ts";
 import { renderText } from "../../expr/template.ts";
 import type { HarnessContext } from "../../harness/run-context.ts";
 import { ruleScope } from "../../harness/tool/scope.ts";
 import type { ToolSpec } from "../../harness/tool/state.ts";
+import type { Feature } from "../../run/feature.ts";
 import { isWithin } from "../../run/tree.ts";
 import type { Caller } from "../../task/access.ts";
 import type { Json } from "../../util/json.ts";
 import { ADMIN_ONLY } from "./config.ts";
+
+declare module "../../harness/run-context.ts" {
+  interface SharedState {
+    /** Staff have written in the user's name, so `user.claims` is not what the user's own token says. */
+    lacksUsersClaims?: true;
+  }
+}
+
+export const noteWhoseClaims: NonNullable<Feature["fold"]> = ({ type }, { state }, taken) => {
+  if (type !== "turn.started" || taken?.claims === undefined) return;
+  state.shared.lacksUsersClaims = Boolean(taken.actedBy) || taken.author === "staff" || undefined;
+};
 
 /** A call, or an undo that could not be made. */
 type About = Pick<ToolSpec, "tool" | "after" | "undoes">;
@@ -30,10 +44,22 @@ export function teamOfCall(
 }
 
 function teamFrom(template: string, args: Json, context: HarnessContext): string {
-  const team = renderText(template, ruleScope(args, context));
+  const team = renderText(template, ruleScope(args, withKnownClaims(context)));
   return team.ok && Object.hasOwn((context.config as Config).desk.teams, team.value)
     ? team.value
     : ADMIN_ONLY;
+}
+
+/** Staff must not choose a call's team by leaving the user's claims out, so a template that reads them then fails. */
+function withKnownClaims(context: HarnessContext): HarnessContext {
+  if (!context.shared.lacksUsersClaims) return context;
+  const user = {
+    ...context.user,
+    get claims(): never {
+      throw new Error("the user's claims are not known");
+    },
+  };
+  return { ...context, scope: extend(context.scope, { user }) };
 }
 
 export const isMember = (
