@@ -2,14 +2,10 @@
 // Usage: node scripts/record-seeds.ts FOLDER COUNT
 
 import { mkdirSync, writeFileSync } from "node:fs";
-import { mock } from "node:test";
 import { recordOf } from "../test/simulator/record.ts";
 
 const [folder = "", count = 0] = process.argv.slice(2);
 mkdirSync(folder, { recursive: true });
 for (let seed = 0; seed < Number(count); seed++) {
-  // The openai client sets a real timer for each request, which one that never ends would leave.
-  mock.timers.enable({ apis: ["setTimeout"] });
   writeFileSync(`${folder}/${seed}`, (await recordOf(seed)).join("\n"));
-  mock.timers.reset();
 }

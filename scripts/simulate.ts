@@ -1,7 +1,6 @@
 // Usage: npm run simulate -- FIRST [COUNT] [MIX]. For one seed, it prints the whole error.
 
 import assert from "node:assert/strict";
-import { mock } from "node:test";
 import { MIXES } from "../test/simulator/mixes.ts";
 import { simulate } from "../test/simulator/simulation.ts";
 
@@ -22,10 +21,7 @@ process.on("unhandledRejection", (cause) =>
 );
 
 for (; seed < first + count; seed++) {
-  // The openai client sets a real timer for each request, which one that never ends would leave.
-  mock.timers.enable({ apis: ["setTimeout"] });
   await simulate(seed, mix).catch(report);
-  mock.timers.reset();
   if ((seed + 1) % 5000 === 0) console.error(`At seed ${seed + 1}.`);
 }
 console.log(`${failed.size} of ${count} seeds failed.`);

@@ -6,7 +6,6 @@ import type { Config } from "../config/schema.ts";
 import type { Issue } from "../expr/checker.ts";
 import { FEATURES } from "../features/index.ts";
 import { Gate } from "../gate/gate.ts";
-import { loadOpenAi } from "../harness/model/apis/openai-client.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
 import type { CodeTool } from "../harness/tool/code.ts";
 import { loadMcp } from "../harness/tool/mcp-session.ts";
@@ -28,7 +27,7 @@ import { TaskHandle } from "./task-handle.ts";
 import { World } from "./world.ts";
 
 // Loading a library takes real time, which the fake clock would not wait for.
-await Promise.all([loadOpenAi(), loadMcp()]);
+await loadMcp();
 
 /** A deploy brings this code along with the config. */
 export interface RigCode {

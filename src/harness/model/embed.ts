@@ -5,7 +5,7 @@ import type { Model } from "../config.ts";
 import { redactText } from "../redact.ts";
 import type { Env } from "../run-context.ts";
 import { bounded, watched } from "../transport.ts";
-import { postToOpenAi } from "./apis/openai-client.ts";
+import { postToOpenAi } from "./apis/post.ts";
 import { endpointOf, type Surroundings } from "./endpoint.ts";
 import type { Network } from "./exchange.ts";
 import { count } from "./price.ts";

@@ -2,10 +2,11 @@ import type Anthropic from "@anthropic-ai/sdk";
 import { isObject, type JsonObject, toJson } from "../../../util/json.ts";
 import type { Connection, Ending, ModelApi, ModelEvent, ModelRequest } from "../api.ts";
 import type { WireMessage, WireReply } from "../dialect.ts";
-import { ProviderError, refusalIn } from "../faults.ts";
+import { ProviderError } from "../faults.ts";
 import type { WireFile } from "../files.ts";
 import { count, tokensOf } from "../price.ts";
 import { DONE, type Loose, readEvents } from "../stream.ts";
+import { post } from "./post.ts";
 
 type StreamEvent = Anthropic.RawMessageStreamEvent | { type: "error"; error: JsonObject };
 type Block = Anthropic.ContentBlockParam;
@@ -27,7 +28,7 @@ type Fields = { thinking?: Thinking[]; layout?: Layout };
 /** Anthropic's Messages API. */
 export const anthropic: ModelApi = {
   async *stream(request, connection) {
-    const response = await post(request, connection);
+    const response = await send(request, connection);
     const reader = new BlockReader();
     let usage: Loose<Anthropic.Usage> = {};
     let reason: string | undefined;
@@ -71,21 +72,12 @@ const ENDINGS: Record<string, Ending> = {
   refusal: "refusal",
 };
 
-async function post(request: ModelRequest, { fetch, signal }: Connection): Promise<Response> {
-  const { endpoint } = request;
-  const url = new URL(endpoint.url);
+function send(request: ModelRequest, connection: Connection): Promise<Response> {
+  const { url, apiKey } = request.endpoint;
   // Anthropic's own clients take a base with no version, so users often write it that way.
-  url.pathname = `${url.pathname.replace(/\/+$/, "") || "/v1"}/messages`;
-  const headers = new Headers({
-    "content-type": "application/json",
-    "anthropic-version": "2023-06-01",
-  });
-  if (endpoint.apiKey) headers.set("x-api-key", endpoint.apiKey);
-  for (const [name, value] of endpoint.headers) headers.set(name, value);
-  const body = JSON.stringify(bodyOf(request));
-  const response = await fetch(url, { method: "POST", headers, body, signal });
-  if (!response.ok) throw await refusalIn(response);
-  return response;
+  const path = /^\/*$/.test(url.pathname) ? "/v1/messages" : "/messages";
+  const headers = { "anthropic-version": "2023-06-01", ...(apiKey && { "x-api-key": apiKey }) };
+  return post({ path, headers, body: bodyOf(request) }, request.endpoint, connection);
 }
 
 function bodyOf(request: ModelRequest): Anthropic.MessageCreateParamsStreaming {

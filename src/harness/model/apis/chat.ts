@@ -6,7 +6,7 @@ import { ProviderError } from "../faults.ts";
 import { dataUrlOf, type WireFile } from "../files.ts";
 import { count, tokensOf } from "../price.ts";
 import { DONE, type Loose, readEvents } from "../stream.ts";
-import { postToOpenAi } from "./openai-client.ts";
+import { postToOpenAi } from "./post.ts";
 
 /** OpenAI's Chat Completions, which most providers imitate, each in its own way. */
 export const chat: ModelApi = {

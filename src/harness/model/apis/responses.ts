@@ -6,7 +6,7 @@ import { ProviderError } from "../faults.ts";
 import { dataUrlOf, type WireFile } from "../files.ts";
 import { tokensOf } from "../price.ts";
 import { DONE, readEvents } from "../stream.ts";
-import { postToOpenAi } from "./openai-client.ts";
+import { postToOpenAi } from "./post.ts";
 
 type StreamEvent = OpenAI.Responses.ResponseStreamEvent & { error?: JsonObject };
 
