@@ -1,3 +1,5 @@
+import { messageOf } from "../util/json.ts";
+
 const HINTS: DurableObjectLocationHint[] = [
   "wnam",
   "enam",
@@ -31,11 +33,17 @@ export function jurisdictionProblem(value: unknown): string | undefined {
   return `${JSON.stringify(value)} is not one of Cloudflare's jurisdictions. Choose from: ${JURISDICTIONS.join(", ")}.`;
 }
 
-/** A wrong value throws, so that nothing is ever stored outside. Wrangler's dev server has no jurisdictions, and stores all locally. */
-export const withinJurisdiction = (
+/** A wrong value throws, so that nothing is ever stored outside. */
+export function withinJurisdiction(
   namespace: DurableObjectNamespace,
   value: unknown,
-): DurableObjectNamespace =>
-  value && process.env.NODE_ENV !== "development"
-    ? namespace.jurisdiction(value as DurableObjectJurisdiction)
-    : namespace;
+): DurableObjectNamespace {
+  if (!value) return namespace;
+  try {
+    return namespace.jurisdiction(value as DurableObjectJurisdiction);
+  } catch (thrown) {
+    // A local workerd has no jurisdictions. It is asked, since a build's NODE_ENV may be anything, also in a deploy.
+    if (messageOf(thrown).includes("not implemented in workerd")) return namespace;
+    throw thrown;
+  }
+}

@@ -78,3 +78,13 @@ export async function watched<T>(
     signal?.removeEventListener("abort", onAbort);
   }
 }
+
+/** Waits for the answer of a gate or a service, which is near and does little, so it gets a short time. */
+export function inTime<T>(
+  answer: Promise<T>,
+  waiter: { clock: Clock; signal?: AbortSignal },
+): Promise<T> {
+  // After an abort nobody waits for the answer, and its failure must not go unhandled.
+  answer.catch(() => {});
+  return watched(waiter, LIMITS.gateCallMs / 1000, () => answer);
+}

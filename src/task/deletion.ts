@@ -114,12 +114,12 @@ export async function finishDeletion(
   host: Host,
 ): Promise<void> {
   const { storage, clock } = host;
-  const inTime = (call: () => Promise<void>): Promise<void> =>
+  const deliver = (call: () => Promise<void>): Promise<void> =>
     watched(host, LIMITS.deliveryMs / 1000, call);
   const sinks = sinksOf(host.configs.extensions.features);
   const query = "SELECT name FROM texts WHERE piece = 0 ORDER BY rowid";
   try {
-    await inTime(() => host.tenant().forget(taskId));
+    await deliver(() => host.tenant().forget(taskId));
     for (const { name } of storage.exec<{ name: string }>(query)) {
       const text = store.text(name);
       const [, sink] = name.split(" ") as [string, string];
@@ -127,7 +127,7 @@ export async function finishDeletion(
         name === UNSENT_AUDIT
           ? host.tenant().addToAudit(JSON.parse(unsent))
           : sinks[sink]?.handOver?.deliver(JSON.parse(unsent) as never, host);
-      if (text) await inTime(() => handOn(text));
+      if (text) await deliver(() => handOn(text));
       store.texts.delete(name);
     }
   } catch {

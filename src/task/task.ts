@@ -210,8 +210,10 @@ export class Task {
   async delete(deletion: Deletion = {}): Promise<Refusal | undefined> {
     const driver = this.#load();
     if (!driver && deletion.dropsWebhooks && this.#store.exists) dropPersonal(this.#host);
-    if (!driver || (deletion.user ?? driver.journal.state.user) !== driver.journal.state.user)
-      return NO_TASK;
+    if (!driver) return NO_TASK;
+    const { user } = driver.journal.state;
+    if ((deletion.user ?? user) !== user)
+      return refuse("forbidden", "This task is another user's.");
     if (windDown(driver.journal, deletion)) {
       driver.accept();
       return refuse(

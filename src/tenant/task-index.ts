@@ -18,6 +18,11 @@ type Page = { tasks: Summary[]; cursor: string | null };
 /** `created` is the number by which the list is ordered. */
 type Row = { id: string; created: number };
 
+type Columns = Record<string, SqlValue>;
+
+const listedIn = (row: Columns | undefined): Summary | undefined =>
+  row && (JSON.parse(String(row.report)) as Report).task;
+
 /** An inbox's counts stop here, so that a page costs the same however many wait. */
 const MOST_COUNTED = 1000;
 /**
@@ -53,7 +58,8 @@ export class TaskIndex {
   report(report: Report): Amount {
     const { task, due } = report;
     const { id, seq, status, agent, user, chat = null, traceId } = task;
-    const listed = this.#listed(id);
+    const stored = this.#row(id);
+    const listed = listedIn(stored);
     const isSameTask = listed?.createdAt === task.createdAt;
     const isLate = listed && (isSameTask ? listed.seq > seq : listed.createdAt > task.createdAt);
     if (isLate || this.#deleted.get(id) === task.createdAt) return NO_AMOUNT;
@@ -88,10 +94,6 @@ export class TaskIndex {
     };
     const columns = Object.keys(row);
     // Cloudflare bills for each index that an update names, so it names only the columns that have changed.
-    const [stored] = this.#storage.exec<Record<string, SqlValue>>(
-      `SELECT ${columns} FROM tasks WHERE id = ?`,
-      id,
-    );
     const changed = Object.entries(row).filter(([name, value]) => stored?.[name] !== value);
     if (!stored)
       this.#storage.exec(
@@ -113,7 +115,7 @@ export class TaskIndex {
 
   /** Returns the task as it was listed. */
   forget(taskId: string): Summary | undefined {
-    const listed = this.#listed(taskId);
+    const listed = listedIn(this.#row(taskId));
     this.#storage.exec("DELETE FROM tasks WHERE id = ?", taskId);
     this.#titles.replace(listed, undefined);
     if (listed) this.#deleted.set(taskId, listed.createdAt);
@@ -122,12 +124,8 @@ export class TaskIndex {
     return listed;
   }
 
-  #listed(id: string): Summary | undefined {
-    const [row] = this.#storage.exec<{ report: string }>(
-      "SELECT report FROM tasks WHERE id = ?",
-      id,
-    );
-    return row && (JSON.parse(row.report) as Report).task;
+  #row(id: string): Columns | undefined {
+    return this.#storage.exec<Columns>("SELECT * FROM tasks WHERE id = ?", id)[0];
   }
 
   /** A page of all tasks, for a backup. One that is at work changes without reporting, and so has no stamp. */

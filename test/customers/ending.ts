@@ -24,6 +24,8 @@ export async function end(sim: Simulation): Promise<void> {
     }
   }
 
+  // A leap holds mail up for hours, so a responder would stay under each day's limit and keep its task from expiring.
+  for (const sender of sim.channels.correspondents) sender.isResponder = false;
   const remove = sim.isOn("retention") ? outlastRetention : eraseEverybody;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (await remove(sim)) break;

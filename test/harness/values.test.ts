@@ -238,3 +238,14 @@ test("a key is masked without its scheme, in an address's path, and in what veri
   });
   expect((await rig.run("flow")).output).toEqual(["[secret]", "[secret]", "[secret]"]);
 });
+
+test("a callback's signature is masked where a service quotes only the path", async ({ rig }) => {
+  const pathOf = ({ headers }) => new URL(headers.get("troika-callback")).pathname;
+  const pay = rig.service((request) => new Response(`Bad ${pathOf(request)}`, { status: 400 }), {
+    callback: true,
+  });
+  rig.configure({ tools: { pay }, graphs: flow({ pay: { tool: "pay" } }) });
+  const stored = JSON.stringify(await (await rig.run("flow")).events());
+  expect(stored).toContain("Bad /callbacks/");
+  expect(stored).not.toContain(pathOf(pay.calls[0]).split("/").at(-1));
+});

@@ -44,7 +44,9 @@ test.for(LIMITS)(
     const asked = () => acquire.mock.calls.filter(([ticket]) => ticket.startsWith(last.id)).length;
 
     // An object has no `alarmAt` while its alarm is running.
-    expect([last.object.alarmAt, asked()]).toEqual([rig.clock.time + 5 * MINUTE, 1]);
+    const queuedAt = rig.clock.time;
+    await rig.clock.advance(1000);
+    expect([last.object.alarmAt, asked()]).toEqual([queuedAt + 5 * MINUTE, 1]);
     for (let minute = 1; minute <= 17; minute++) {
       await rig.clock.advance(MINUTE);
       expect(last.object.alarmAt).toBeGreaterThan(rig.clock.time);
@@ -118,3 +120,18 @@ test.for(["cancelled", "deleted", "paused"])(
     expect([seen(), (await third.look()).status]).toEqual([[0, 2], "done"]);
   },
 );
+
+test("a task that gets its permit at once is reported twice, and one that must wait is listed as queued", async ({
+  rig,
+}) => {
+  oneAtATime(rig, MINUTE);
+  const report = vi.spyOn(rig.tenant, "report");
+  const tasks = await startMany(rig, 2);
+  await rig.clock.advance(3 * MINUTE);
+  const reportedOf = ({ id }) =>
+    report.mock.calls.flatMap(([{ task }]) => (task.id === id ? task.status : []));
+  expect(tasks.map(reportedOf)).toEqual([
+    ["running", "done"],
+    ["queued", "running", "done"],
+  ]);
+});

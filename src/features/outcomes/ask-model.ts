@@ -10,7 +10,7 @@ import type { Prompt } from "../../harness/model/prompt.ts";
 import { chooseModel, modelsBehind } from "../../harness/model/route.ts";
 import { usualOutputTokens } from "../../harness/model/thinking.ts";
 import { redactText } from "../../harness/redact.ts";
-import { watched } from "../../harness/transport.ts";
+import { inTime } from "../../harness/transport.ts";
 import type { Usage } from "../../run/budget.ts";
 import { amountOf, NO_AMOUNT } from "../../run/daily.ts";
 import type { Journal } from "../../task/journal/journal.ts";
@@ -60,15 +60,7 @@ async function askAdmitted(
   } = asker;
   const { host, state } = journal;
   const model = required(config.models[name], "a model of the config");
-  function inTime<T>(call: Promise<T>): Promise<T> {
-    // After an abort nobody waits for the call, and its failure must not go unhandled.
-    call.catch(() => {});
-    return watched(
-      { clock: host.clock, signal: asker.signal },
-      LIMITS.gateCallMs / 1000,
-      () => call,
-    );
-  }
+  const waiter = { clock: host.clock, signal: asker.signal };
   const most = usageOf(
     model,
     tokensOf({ input: jsonBytes(prompt) / bytesPerToken(model), output: usualOutputTokens(model) }),
@@ -82,9 +74,10 @@ async function askAdmitted(
     used: NO_AMOUNT,
   };
   try {
-    if (gate && !(await inTime(gate.acquire(ticket, LIMITS.sliceMs, state.user))))
+    if (gate && !(await inTime(gate.acquire(ticket, LIMITS.sliceMs, state.user), waiter)))
       return { error: "The model was busy with customers.", isTransient: true };
-    const allowance = budget && (await inTime(budget.take({ ...hold, next: amountOf(most) })));
+    const allowance =
+      budget && (await inTime(budget.take({ ...hold, next: amountOf(most) }), waiter));
     if (allowance && !("granted" in allowance))
       return {
         error: "The tenant's budget for today would not cover it.",
@@ -95,8 +88,8 @@ async function askAdmitted(
     return "error" in answer ? answer : { model: name, text: answer.text, usage };
   } finally {
     await Promise.allSettled([
-      gate && inTime(gate.release(ticket, hold.used === NO_AMOUNT)),
-      budget && inTime(budget.settle(hold)),
+      gate && inTime(gate.release(ticket, hold.used === NO_AMOUNT), waiter),
+      budget && inTime(budget.settle(hold), waiter),
     ]);
   }
 }

@@ -40,7 +40,7 @@ export async function attemptTool(
     args: call.args,
     context,
     env: io.env,
-    secrets: signing.secrets.concat(callbackUrl ?? verifiedUrl ?? []),
+    secrets: signing.secrets.concat(secretsOfCallback(callbackUrl ?? verifiedUrl)),
   };
   if (found.verdict === "pending") return found;
   if (found.verdict !== "ok") {
@@ -55,6 +55,10 @@ export async function attemptTool(
     found.text && tool.result === undefined ? cleanResult(found.text, source) : undefined;
   return { verdict: "ok", result: cleanResult(found.body, source), text };
 }
+
+/** The signature at its end is enough to settle the call, and a service may quote only the path, or escape it. */
+const secretsOfCallback = (url: string | undefined): string[] =>
+  url ? [url, url.slice(url.lastIndexOf("/") + 1)] : [];
 
 /** Where a result or an error came from. */
 export interface ResultOrigin {

@@ -13,7 +13,8 @@ export const deletedSchema: z.ZodType<Deleted> = z.object({
   more: z.boolean().describe("Ask again for the rest."),
 });
 
-type Fate = "deleted" | "absent" | "unsettled";
+/** A task is `claimed` if it has passed to another user, as a visitor's does when they sign in. */
+type Fate = "deleted" | "absent" | "claimed" | "unsettled";
 
 /**
  * Deletes as many of a user's tasks as one request can, with whatever they had yet to send. Those that
@@ -33,7 +34,7 @@ export async function deleteTasksOf(user: string, request: Requester): Promise<D
   const more = latest.more || fates.length < latest.ids.length;
   // Each task would tell the Tenant by itself, but only after this request has been answered.
   await retrying(() => tenantOf(env).forget(...gone));
-  await retrying(() => usersGateOf(env, user).forgetTasks(user, gone));
+  await retrying(() => usersGateOf(env, user).forgetTasks(user, [...gone, ...idsWith("claimed")]));
   if (more) await retrying(() => usersGateOf(env, user).skipTasks(user, idsWith("unsettled")));
   else await retrying(() => usersGateOf(env, user).clearSkippedTasks(user));
   for (const feature of request.deployment.features) await feature.dropUnsentOf?.(env, user);
@@ -56,7 +57,8 @@ async function deleteSome(ids: string[], user: string, request: Requester): Prom
 async function deleteOne(id: string, user: string, { env, caller }: Requester): Promise<Fate> {
   const deletion = { dropsWebhooks: true, by: caller.id, user };
   const refusal = await retrying(() => taskOf(env, id).delete(deletion));
-  if (refusal?.status !== 409) return refusal ? "absent" : "deleted";
+  if (!refusal) return "deleted";
+  if (refusal.status !== 409) return refusal.status === 403 ? "claimed" : "absent";
   // Once its write was settled the agent would go on, and might fill the user's memory again.
   await retrying(() => taskOf(env, id).perform("cancel", caller, undefined));
   return "unsettled";

@@ -1,9 +1,8 @@
-import { watched } from "../../harness/transport.ts";
+import { inTime } from "../../harness/transport.ts";
 import type { Usage } from "../../run/budget.ts";
 import { type Amount, amountOf, excessOf, NO_AMOUNT, plus } from "../../run/daily.ts";
 import type { Reason } from "../../run/events.ts";
 import { backoffMs } from "../../util/backoff.ts";
-import { LIMITS } from "../../util/limits.ts";
 import { digest } from "../../util/text.ts";
 import { dayOf } from "../../util/time.ts";
 import { VISITOR } from "../access.ts";
@@ -85,7 +84,10 @@ export class DailyHolds {
     this.#holds.clear();
     await Promise.allSettled(
       holds.map(({ budget, holder, day, used }) =>
-        this.#inTime(this.#journal.host.service("budget", budget).settle({ holder, day, used })),
+        inTime(
+          this.#journal.host.service("budget", budget).settle({ holder, day, used }),
+          this.#journal.host,
+        ),
       ),
     );
   }
@@ -135,7 +137,7 @@ export class DailyHolds {
   async #claim(hold: Hold, next: Amount): Promise<boolean> {
     const { budget, holder, day, used } = hold;
     const asked = this.#journal.host.service("budget", budget).take({ holder, day, used, next });
-    const answer = await this.#inTime(asked).catch(() => undefined);
+    const answer = await inTime(asked, this.#journal.host).catch(() => undefined);
     if (!answer || "mustWait" in answer) return false;
     if ("granted" in answer) hold.granted = answer.granted;
     else hold.refusal = reasonFor(budget, answer.spent);
@@ -146,10 +148,6 @@ export class DailyHolds {
     const { host } = this.#journal;
     const waitMs = backoffMs(++this.#waits, { jitter: host.random() }, LONGEST_WAIT_MS);
     this.askAt = host.clock.now() + waitMs;
-  }
-
-  #inTime<T>(answer: Promise<T>): Promise<T> {
-    return watched(this.#journal.host, LIMITS.gateCallMs / 1000, () => answer);
   }
 }
 

@@ -83,7 +83,7 @@ export class Driver implements Live {
         this.#commit();
         this.#attempts.launch();
         this.#permit.releaseIfAtRest();
-        const deliveryAt = this.#outbox.deliverDue(now, this.workAt, slice);
+        const deliveryAt = this.#outbox.deliverDue(now, () => this.workAt, slice);
         if (this.#isOver(slice, now)) break;
         if (this.#attempts.size === 0) crashes.endWork();
         const { wakeAt } = this.#scheduler;
@@ -119,7 +119,7 @@ export class Driver implements Live {
       this.#attempts.launch();
       // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
       // lost.
-      this.#outbox.deliverDue(clock.now(), this.workAt, new Slice(this.journal));
+      this.#outbox.deliverDue(clock.now(), () => this.workAt, new Slice(this.journal));
     }
   }
 

@@ -1,4 +1,4 @@
-import { watched } from "../../harness/transport.ts";
+import { inTime } from "../../harness/transport.ts";
 import { backoffMs } from "../../util/backoff.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -120,7 +120,7 @@ export class Leases {
     this.#leases.delete(holder);
     if (lease.is !== "held") this.#store();
     const gate = this.#journal.host.gate(lease.gate);
-    this.#send(this.#inTime(gate.release(this.#ticket(holder), !lease.isUsed)));
+    this.#send(inTime(gate.release(this.#ticket(holder), !lease.isUsed), this.#journal.host));
   }
 
   releaseAll(): void {
@@ -182,11 +182,10 @@ export class Leases {
 
   #request(holder: string, { gate }: Lease, holdMs: number): Promise<boolean> {
     const { host, state } = this.#journal;
-    return this.#inTime(host.gate(gate).acquire(this.#ticket(holder), holdMs, state.user));
-  }
-
-  #inTime<T>(answer: Promise<T>): Promise<T> {
-    return watched(this.#journal.host, LIMITS.gateCallMs / 1000, () => answer);
+    return inTime(
+      host.gate(gate).acquire(this.#ticket(holder), holdMs, state.user),
+      this.#journal.host,
+    );
   }
 
   /** Tracks a message to a gate and ignores its failure, since a lease expires by itself. */

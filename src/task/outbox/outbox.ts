@@ -79,7 +79,7 @@ export class Outbox {
    * Records how finished deliveries went, and starts those that are due. Returns when this slice
    * could next start one.
    */
-  deliverDue(now: number, workAt: number, slice: Slice): number {
+  deliverDue(now: number, workAt: () => number, slice: Slice): number {
     for (const settle of this.#back.splice(0)) settle();
     if (!slice.mayDeliver(now)) return Infinity;
     for (const item of this.#waiting()) {
@@ -90,15 +90,22 @@ export class Outbox {
     return this.dueAt;
   }
 
-  async #deliver(item: Item, workAt: number): Promise<void> {
+  async #deliver(due: Item, workAt: () => number): Promise<void> {
     const journal = this.#journal;
-    this.#out.add(item.receiver);
+    this.#out.add(due.receiver);
+    const holdMs = this.#sinks[due.sink]?.holdMs?.(journal);
+    if (holdMs) await new Promise<void>((resume) => journal.host.clock.after(holdMs, resume));
+    if (journal.isClosed) {
+      this.#out.delete(due.receiver);
+      return this.#onBack();
+    }
+    const item = this.#items.get(keyOf(due)) ?? due;
     const payload = JSON.parse(item.payload);
     const failure = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
       await this.#sinks[item.sink]?.deliver(payload, {
         journal,
         host: journal.host,
-        workAt,
+        workAt: workAt(),
         ...watch,
       });
     }).catch((thrown: unknown) => ({ thrown }));

@@ -7,6 +7,8 @@ import { reportOf } from "../views/report.ts";
 import { tallyOf } from "../views/tally.ts";
 import { eventsOf, isRealWork, type Sink } from "./sink.ts";
 
+const USUAL_QUEUE_MS = 250;
+
 const LISTED_CHANGES = /^(ask\.|task\.|turn\.started|input\.joined)/;
 
 const changesListing = ({ type, message }: Event, { features }: JournalReader): boolean =>
@@ -21,6 +23,8 @@ export const report: Sink<null> = {
     status || isAtRest(journal.status) || events.some((event) => changesListing(event, journal))
       ? [null]
       : [],
+  // Most tasks get their permit at once, and the Tenant is then spared a call.
+  holdMs: ({ status }) => (status === "queued" ? USUAL_QUEUE_MS : 0),
   deliver: (_payload, { journal, host, workAt }) => host.tenant().report(reportOf(journal, workAt)),
 };
 

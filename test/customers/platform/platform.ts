@@ -7,6 +7,8 @@ export const ADMIN_KEY = "the-admin-key-of-the-simulator-of-customers";
 
 /** The whole Worker in memory: its routes, and a namespace for each of its three classes. */
 export class Platform {
+  /** Where each class of object has been looked for. */
+  readonly regions = new Set<string>();
   readonly objects = {
     Task: new Map<string, HostedObject>(),
     Tenant: new Map<string, HostedObject>(),
@@ -70,7 +72,13 @@ export class Platform {
   }
 
   #envFor(isAlive: () => boolean) {
-    const namespace = (kind) => ({ getByName: (name) => this.#stub(kind, name, isAlive) });
+    const namespace = (kind, region = undefined) => ({
+      jurisdiction: (within) => namespace(kind, within),
+      getByName: (name) => {
+        this.regions.add(`${kind} in ${region ?? "any region"}`);
+        return this.#stub(kind, name, isAlive);
+      },
+    });
     return {
       ...this.#bindings(isAlive),
       TROIKA_ADMIN_KEY: ADMIN_KEY,

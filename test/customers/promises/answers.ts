@@ -54,11 +54,20 @@ function isDealtWith(task: Conversation, said): boolean {
   const isAskedBack = !task.isTakenOver && task.openAsks.some(({ ask }) => ask.for === "user");
   return (
     isAskedBack ||
+    wasAskedUntilExpiry(task) ||
     isSuspended(task, said) ||
     task.staffReplies.some(({ seq }) => seq > said.seq) ||
     task.events.some((event) => event.seq > enteredSeq && respondsTo(said, event, task)) ||
     wasWithdrawn(task, said, enteredSeq)
   );
+}
+
+/** The user never replied, and retention closed the question in order to undo the turn's work. */
+function wasAskedUntilExpiry(task: Conversation): boolean {
+  const expiry = task.eventsOf("task.cancelled").find(({ isExpired }) => isExpired);
+  return task
+    .eventsOf("ask.opened")
+    .some(({ ask }) => ask.for === "user" && task.closingOf(ask.id)?.seq > expiry?.seq);
 }
 
 /** The turn that has the message is still open while staff have the task, so a release resumes it. */

@@ -35,7 +35,12 @@ function hadCause(task: Conversation, opened, closing): boolean {
   // A takeover is what a hand-off asks for, but one within a graph waits for its answer.
   const endsByTakeover = ask.handOff && !isInGraph(task, opened);
   if (endsByTakeover && task.channel === "desk") return true;
-  const kinds = endsByTakeover ? [...CANCELS, "takeover"] : CANCELS;
+  const kinds = endsByTakeover ? [...CANCELS, "takeover"] : [...CANCELS];
+  // What was said during an earlier wait is part of the work that led to this ask, and a regenerate replaces that work.
+  const isAfterAnswer = task
+    .eventsOf("input.taken")
+    .some(({ turn, seq }) => turn === opened.turn && seq < opened.seq);
+  if (isAfterAnswer && ask.kind === "limit") kinds.push("regenerate");
   return task
     .actsOf(...kinds)
     .some(({ seenBefore, seenAfter }) => seenAfter >= opened.seq && seenBefore < closing.seq);

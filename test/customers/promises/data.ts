@@ -40,13 +40,18 @@ export async function* exportIsWhole(sim: Simulation, customer: Customer) {
   const copied = objects.filter(({ name }) => forks.includes(name)).map((fork) => fork.contents());
   const known = new Set([...saidIn(exported), ...factsIn(exported)]);
   const inForks = new Set(saidIn(copied.join()));
+  const journals = objects.filter((each) => isTask(sim, each)).map((task) => task.contents());
+  const inJournals = new Set(factsIn(journals.join()));
 
   for (const object of objects.filter(({ name }) => !forks.includes(name))) {
     const contents = object.contents();
     // A task's journal keeps the facts that its turns read, which the user's memory may have lost since.
+    // The Tenant's row of a task quotes its output, which may have one of them.
+    const isQuoted = (fact) => object.name === "tenant" && inJournals.has(fact);
+    const facts = factsIn(contents).filter((fact) => !isQuoted(fact));
     const marks = isTask(sim, object)
       ? saidIn(contents)
-      : [...saidIn(contents).filter((mark) => !inForks.has(mark)), ...factsIn(contents)];
+      : [...saidIn(contents).filter((mark) => !inForks.has(mark)), ...facts];
     const missing = marks.find((mark) => mark.startsWith(customer.prefix) && !known.has(mark));
     if (missing) yield ["something is stored, and not exported", `${missing} in ${object.name}`];
   }
