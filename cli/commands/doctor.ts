@@ -66,7 +66,9 @@ function printFindings(findings: Finding[]): void {
     ok ? brief(detail, 80) : "",
   ]);
   print(table(rows) || "The config has no model and no MCP server.");
-  for (const { subject, check, detail, advice } of findings) {
-    if (advice) print(`\n${subject}, ${check}: ${brief(detail, 600)}\n  Change ${advice}`);
+  for (const { ok, subject, check, detail, advice } of findings) {
+    if (ok && !advice) continue;
+    print(`\n${subject}, ${check}: ${brief(detail, 600)}`);
+    if (advice) print(`  Change ${advice}`);
   }
 }

@@ -90,3 +90,16 @@ test("a model is offered its agents' own tools, and a refusal names the agent", 
   ]);
   expect(tools.find.calls).toEqual([]);
 });
+
+test("a channel that fails says why", async ({ shop: { admin, world } }) => {
+  const url = world.mount(status(401));
+  await admin.configure({
+    models: { main: world.model(healthy) },
+    visitors: { daily: { modelCalls: 9 } },
+    agents: { clerk: { model: "main", public: true, visitors: true } },
+    channels: { desk: { type: "chatwoot", agent: "clerk", url, token: "t", secret: "s" } },
+  });
+  const { code, out } = await troikaFor(admin)(["doctor"]);
+  expect(code).toBe(1);
+  expect(out).toContain("channels.desk, its settings: Chatwoot does not know the token.");
+});
