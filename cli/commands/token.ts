@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
+import { suggest } from "../../src/expr/checker.ts";
 import type { JsonObject } from "../../src/util/json.ts";
-import { type Connection, connect, withConnection } from "../client.ts";
+import { type Client, type Connection, connect, withConnection } from "../client.ts";
 import { jsonObject, positiveInteger, repeated } from "../options.ts";
-import { orFail, print, printJson } from "../output.ts";
+import { note, orFail, print, printJson } from "../output.ts";
 
 interface Options extends Connection {
   role: string;
@@ -33,4 +34,14 @@ async function token(user: string, options: Options): Promise<void> {
   const minted = orFail(await client.request<{ token: string }>("POST", "tokens", { body }));
   if (options.json) printJson(minted);
   else print(minted.token);
+  if (options.team) await warnOfUnknownTeams(options.team, client);
+}
+
+/** A token may name a team that is yet to be deployed, so a misspelt one would show only when an approval is refused. */
+async function warnOfUnknownTeams(teams: string[], client: Client): Promise<void> {
+  const live = await client.request<{ config: { desk?: { teams?: JsonObject } } }>("GET", "config");
+  if (!live.ok) return;
+  const known = Object.keys(live.value.config.desk?.teams ?? {});
+  for (const team of teams.filter((each) => !known.includes(each)))
+    note(`warning: no team in desk.teams "${team}".${suggest(team, known)}`);
 }

@@ -25,6 +25,16 @@ test("token, tasks and trace lead from a user to a task's runs", async ({
   expect(refused).toMatchObject({ code: 1, err: expect.stringContaining("403") });
 });
 
+test("token warns of a team that the config lacks", async ({ shop: { admin } }) => {
+  await admin.configure({ desk: { teams: { billing: "Payments.", leads: "Refunds." } } });
+  const teams = ["--team", "biling", "--team", "leads"];
+  const { code, err } = await troikaFor(admin)(["token", "sam", "--role", "staff", ...teams]);
+  expect([code, err]).toEqual([
+    0,
+    'warning: no team in desk.teams "biling". Did you mean "billing"?\n',
+  ]);
+});
+
 test("trace follows a trace's pages to the last", async ({ shop: { admin, open } }) => {
   await open([call("find"), "Found."]);
   const { id } = await admin.run("clerk");
