@@ -1,4 +1,6 @@
 import { type Checker, suggest, type Variables } from "../expr/checker.ts";
+import { holds, parseExpression } from "../expr/expression.ts";
+import { referencesOf } from "../expr/references.ts";
 import { checkGraphs } from "../graph/check.ts";
 import { isAllowedHost } from "../harness/boundary.ts";
 import { checkHarness, ENV, type Names } from "../harness/check.ts";
@@ -50,7 +52,7 @@ export function checkConfig(
   for (const [name, schedule] of Object.entries(config.schedules)) {
     checkSchedule(schedule, config, names, check.at("schedules", name));
   }
-  check.at("desk", "open").expression(config.desk.open);
+  checkHours(config.desk.open, check.at("desk", "open"));
   check.at("notices", "confirm").template(config.notices.confirm, { message: true, word: true });
 
   for (const { name, hosts = [], permissions = [] } of code.plugins) {
@@ -59,6 +61,20 @@ export function checkConfig(
       if (isAllowedHost(new URL(`https://${host.replace("*", "any")}`), config.hosts)) continue;
       check.at("hosts").report(`the plugin "${name}" needs the host ${host}. Add it.`);
     }
+  }
+}
+
+/** A condition that fails leaves the desk open, so nothing else would reveal a misspelt time zone. */
+function checkHours(open: string | undefined, check: Checker): void {
+  check.expression(open);
+  if (open === undefined || !parseExpression(open).ok) return;
+  if (referencesOf(open).paths.some(([root]) => root !== "now")) return;
+  // CEL skips a part that fails if the rest decides the result, so both a night and a day are tried.
+  for (const time of ["2026-01-07T00:00:00Z", "2026-01-07T12:00:00Z"]) {
+    const result = holds(open, { now: new Date(time) });
+    if (result.ok) continue;
+    check.warn(`the desk counts as open whenever this fails, and it does: ${result.message}`);
+    return;
   }
 }
 

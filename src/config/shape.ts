@@ -11,6 +11,32 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   return issue.input === undefined ? `"${String(issue.path?.at(-1))}" is required` : undefined;
 };
 
+const KINDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a map",
+  record: "a map",
+};
+
+/** Names types as the reference of config keys does, and suggests the nearest of a key's choices. */
+const configWording: z.core.$ZodErrorMap = (issue) => {
+  const general = wording(issue);
+  if (general !== undefined) return general;
+  const { input } = issue;
+  if (issue.code === "invalid_value" && typeof input === "string") {
+    const hint = suggest(input, issue.values.map(String));
+    return hint ? `cannot be ${JSON.stringify(input)}.${hint}` : undefined;
+  }
+  if (issue.code !== "invalid_type" || !KINDS[issue.expected]) return undefined;
+  const kind = `must be ${KINDS[issue.expected]}`;
+  const isScalar = typeof input !== "object";
+  if (isScalar && issue.expected === "string") return `${kind}. Put it in quotes`;
+  return isScalar && issue.expected === "array" ? `${kind}. Put it in square brackets` : kind;
+};
+
 function faultsOf(issue: z.core.$ZodIssue, base: PropertyKey[] = []): Fault[] {
   const path = [...base, ...issue.path];
   if (issue.code === "unrecognized_keys") {
@@ -54,7 +80,7 @@ export function parseLeniently<T>(
   const draft = structuredClone(document);
   let issues: Issue[] | undefined;
   for (;;) {
-    const result = schema.safeParse(draft, { error: wording });
+    const result = schema.safeParse(draft, { error: configWording });
     if (result.success) return { value: result.data, issues: issues ?? [] };
     const faults = result.error.issues.flatMap((issue) => faultsOf(issue));
     issues ??= faults.map(asIssue);

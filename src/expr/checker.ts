@@ -133,7 +133,11 @@ export class Checker {
   expression(source: string | undefined, variables: Variables = {}): void {
     if (source === undefined) return;
     const parsed = parseExpression(source);
-    if (!parsed.ok) this.report(`"${source}" is not a valid expression: ${parsed.message}`);
+    if (!parsed.ok) {
+      const isTemplate = source.trimStart().startsWith("${");
+      const why = isTemplate ? "write it without the ${ and } of a template" : parsed.message;
+      this.report(`"${source}" is not a valid expression: ${why}`);
+    }
     const visible = dictionary(EVERYWHERE, variables);
     const { paths, permissions } = referencesOf(source);
     this.permissions(permissions);

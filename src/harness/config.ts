@@ -184,7 +184,12 @@ const redactionSchema = z.union(
 export type Redaction = z.infer<typeof redactionSchema>;
 
 export const hostsSchema = z.array(
-  z.string().regex(/^(\*\.)?[^\s/*@]+$/, "a host such as shop.example or *.shop.example"),
+  z
+    .string()
+    .regex(
+      /^(\*\.)?[^\s/*@]+$/,
+      "must be a host such as shop.example or *.shop.example, with no https:// or path",
+    ),
 );
 
 export const harnessSchema = (keys: ToolKeys) =>

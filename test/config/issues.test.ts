@@ -16,7 +16,7 @@ test("every issue comes at once, with its path and a suggestion", ({ rig }) => {
     issue("agents.clerk.instrutions", 'Did you mean "instructions"?'),
     issue("agents.clerk.model", 'Did you mean "main"?'),
     issue("agents.clerk.tools.0", 'Did you mean "find"?'),
-    issue("onLimit", '"stop"'),
+    issue("onLimit", "Choose from: stop, ask."),
     issue("sytem", 'Did you mean "system"?'),
   ]);
 });
@@ -32,7 +32,13 @@ test.for([
   ["models.main.apiKey", "one variable", clerk({ ...main, apiKey: "${env[user.id]}" })],
   ["agents.clerk.model", 'no model "constructor"', clerk(main, {}, { model: "constructor" })],
   ["agents.clerk.tools.0", 'no tool "toString"', clerk(main, {}, { tools: ["toString"] })],
-  ["", "expected object", ["a list"]],
+  ["", "must be a map", ["a list"]],
+  ["retentionDays", "must be a number", { retentionDays: "90d" }],
+  ["hosts", "Put it in square brackets", { hosts: "shop.test" }],
+  ["hosts.0", "with no https://", { hosts: ["https://shop.test"] }],
+  ["desk.open", "Put it in quotes", { desk: { open: true } }],
+  ["desk.open", "without the ${ and }", { desk: { open: "${now.getHours() > 8}" } }],
+  ["onLimit", 'Did you mean "ask"?', { onLimit: "aks" }],
 ])("the one issue at %j says %s", ([path, words, document], { rig }) => {
   expect(rig.issuesIn(document)).toEqual([issue(path, words)]);
 });
@@ -61,4 +67,12 @@ test("every bad name is reported, and only the first get a suggestion", ({ rig }
   const issues = rig.issuesIn({ models: { main }, agents: agents(500, (n) => [`agnet${n}`]) });
   expect(issues).toHaveLength(500);
   expect(issues.filter(({ message }) => message.includes("Did you mean"))).toHaveLength(50);
+});
+
+test("desk hours in a time zone that does not exist are warned of", ({ rig }) => {
+  const warningsFor = (zone) =>
+    rig.configs.build({ desk: { open: `now.getHours("${zone}") >= 9 && now.getHours() < 11` } })
+      .warnings;
+  expect(warningsFor("Europe/Berlin")).toEqual([]);
+  expect(warningsFor("Europe/Berln")).toEqual([issue("desk.open", "counts as open")]);
 });

@@ -204,6 +204,15 @@ test("a cap on user.id is warned of only where visitors can reach its tool", ({ 
   ]);
 });
 
+test("a per that is no template is warned of, since all customers would share the cap", ({
+  rig,
+}) => {
+  const { config } = shop(rig, { each: { per: "args.id", max: 1 } }, WRITE);
+  expect(rig.configs.build(JSON.parse(JSON.stringify(config))).warnings).toEqual([
+    { path: "tools.refund.caps.each.per", message: expect.stringContaining("count together") },
+  ]);
+});
+
 test("a draft with shorter days leaves the live count whole", async ({ rig }) => {
   const live = () => shop(rig, { all: { ...AMOUNT, days: 30 } });
   await live().tries(90);

@@ -53,6 +53,12 @@ export function checkCaps(config: Config, names: Names, check: Checker): void {
       firstUses.set(capName, first);
       if (first.days !== days)
         here.at("days").report(`must be the same as in ${first.tool}, which shares this cap`);
+      if (per !== undefined && expressionsIn(per).length === 0)
+        here
+          .at("per")
+          .warn(
+            'this is fixed text, so all calls count together. Write a template such as "${args.id}", or leave it out',
+          );
       if (isPerUser(per, config) && toolsReachedFrom(visitorsEntrances(config), config).has(name))
         here
           .at("per")
