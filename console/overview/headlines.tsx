@@ -23,7 +23,7 @@ export function Headlines({ total, linkTo }: { total: OutcomeFigures; linkTo: Li
         figure={shareOf(ratings.up, ratings.up + ratings.down)}
         href={linkTo({ rating: "up" })}
       >
-        Of the answers that customers rated, {count(ratings.up)} were up and{" "}
+        Customers rated {count(ratings.up)} up and{" "}
         <a href={linkTo({ rating: "down" })}>{count(ratings.down)} down</a>.
       </Headline>
       <Headline
