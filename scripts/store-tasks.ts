@@ -1,13 +1,19 @@
-// Writes tasks and a Tenant, as this release stores them, to test/stored/format-N. Run it once for
+// Writes tasks, a Tenant and a backup, as this release stores them, to test/stored/format-N. Run it once for
 // each new format. Those of earlier formats stay as they are, for as long as they must open.
 
 import { mkdirSync, writeFileSync } from "node:fs";
+import { backUp } from "../cli/backup/backup.ts";
+import { BackupFolder } from "../cli/backup/folder.ts";
 import { FORMAT } from "../src/task/journal/store.ts";
 import { type FakeObject, Rig, user } from "../src/testing/index.ts";
 import { mapValues } from "../src/util/json.ts";
+import { replaceGlobals } from "../test/customers/platform/globals.ts";
+import { loadLazyModules } from "../test/customers/platform/modules.ts";
+import { beginWork, openDesk, viewsOf } from "../test/stored/backed-up-desk.ts";
 import { CASES, storedWorld } from "../test/stored/cases.ts";
 import { tablesOf } from "../test/stored/restore.ts";
 import { beginDeskWork, ENV } from "../test/stored/support-desk.ts";
+import { Hosted } from "../test/support/hosted-shop.ts";
 
 const folder = `test/stored/format-${FORMAT}`;
 mkdirSync(folder);
@@ -45,3 +51,14 @@ write("support-desk", {
   services: mapValues(Object.fromEntries(desk.services), stored),
   gates: mapValues(Object.fromEntries(desk.gates), stored),
 });
+
+await loadLazyModules();
+// Ids come from the seed, and the test that restores this must make others.
+const shop = new Hosted(FORMAT);
+const restoreGlobals = replaceGlobals(shop, () => {});
+openDesk(shop);
+const work = await beginWork(shop);
+const views = await viewsOf(shop);
+await backUp(shop.client, new BackupFolder(`${folder}/backup`));
+write("backup/expected", { at: shop.clock.time, work, views });
+restoreGlobals();

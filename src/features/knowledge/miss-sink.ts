@@ -12,11 +12,11 @@ const MISSES_PER_TURN = 10;
 
 export const missSink: Sink<EndedTurn> = {
   payloadsIn: ({ turns }, journal) =>
-    turns.filter((turn) => isRealWork(journal) && hasSearched(turn, journal)),
-  async deliver(turn, { journal, host }) {
-    const found = missesOfTurn(turn, journal);
-    if (found.length > 0) await missesIn(host.tenant()).add(found);
-  },
+    turns.filter(
+      (turn) =>
+        isRealWork(journal) && hasSearched(turn, journal) && missesOfTurn(turn, journal).length > 0,
+    ),
+  deliver: (turn, { journal, host }) => missesIn(host.tenant()).add(missesOfTurn(turn, journal)),
 };
 
 function hasSearched({ turn, configVersion }: EndedTurn, journal: JournalReader): boolean {

@@ -28,7 +28,7 @@ type OptionalTable = keyof typeof OPTIONAL_TABLES;
 /** Features may add keys. */
 export interface Meta {
   format: number;
-  /** Signs this task's callback URLs. */
+  /** Signs this task's callback URLs and reply tokens. */
   secret: string;
   /** How many slices in a row have died at work, with none recording an attempt's result. */
   crashes: number;
@@ -82,10 +82,9 @@ export class Store {
     this.storage.exec(`CREATE TABLE IF NOT EXISTS ${table} ${OPTIONAL_TABLES[table]}`);
   }
 
-  create(secret: string): void {
+  create(): void {
     for (const table of TABLES) this.storage.exec(`CREATE TABLE ${table}`);
     this.setMeta("format", FORMAT);
-    this.setMeta("secret", secret);
     for (const [name, text] of this.#firstTexts ?? []) this.texts.add(name, text);
     this.#firstTexts = undefined;
   }
@@ -96,6 +95,15 @@ export class Store {
 
   setMeta<Key extends keyof Meta>(key: Key, value: Meta[Key]): void {
     this.#meta.set(key, value);
+  }
+
+  /** It is made at first use, since most tasks sign nothing, and Cloudflare bills for each row. */
+  secret(): string {
+    const stored = this.meta("secret");
+    if (stored) return stored;
+    const made = crypto.randomUUID() + crypto.randomUUID();
+    this.setMeta("secret", made);
+    return made;
   }
 
   clearCrashes(): void {
