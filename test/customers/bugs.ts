@@ -24,7 +24,12 @@ export const BUGS: Record<string, [file: string, right: string, wrong: string, p
     "const isTaking = false &&",
     "caps",
   ],
-
+  "a user approves what a visitor asked for": [
+    "features/claim/claim.ts",
+    "if (!journal.state.current?.user) return;",
+    "return;",
+    "approvals",
+  ],
   "a Stop withdraws what staff have before them": [
     "task/commands/steer.ts",
     "if (needsStaff) stopAnswering",
