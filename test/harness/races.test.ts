@@ -135,13 +135,17 @@ test("a call that was cut off is charged for what it wrote", async ({ rig }) => 
 test("a call that is cancelled before it leaves does not leave", async ({ rig }) => {
   const main = rig.model([never]);
   const late = { graph: "slow", critical: true };
-  const graphs = flow({ both: { parallel: { talk: { agent: "clerk" }, late } } });
+  // The first node takes the turn into its alarm, where the call is both started and cancelled before a commit.
+  const graphs = flow({
+    first: { sleep: 1, next: "both" },
+    both: { parallel: { talk: { agent: "clerk" }, late } },
+  });
   graphs.slow = flow({
     a: { value: 1, next: "b" },
     b: { value: 1, next: "c" },
     c: { fail: "No." },
   }).flow;
-  const task = await rig.configure({ ...clerk(main), graphs }).start("flow");
+  const task = await rig.configure({ ...clerk(main), graphs }).run("flow");
   expect([task.status, (await task.events("model.started")).length, main.requests]).toEqual([
     "failed",
     1,

@@ -25,7 +25,7 @@ export class Hosted {
   }
 
   /** Opens a shop whose agent `clerk` is behind the channels `mail` and `desk`. Returns its model. */
-  open(script, { tools = {}, agent = {}, mail = {}, plugins = [], ...more } = {}) {
+  open(script, { tools = {}, agent = {}, mail = {}, plugins = [], models = {}, ...more } = {}) {
     const main = this.world.model(script);
     this.config = JSON.parse(
       JSON.stringify({
@@ -36,6 +36,7 @@ export class Hosted {
         ...more,
       }),
     );
+    Object.assign(this.config.models, JSON.parse(JSON.stringify(models)));
     this.#plugins = plugins;
     this.deploy();
     return main;

@@ -92,7 +92,7 @@ describe("a claim", () => {
     ]);
     const listed = (caller) => rig.tenant.index.tasks(caller, { limit: 5 }).tasks.length;
     expect([listed(ann), listed(guest)]).toEqual([1, 0]);
-    expect(await task.object.instance.delete({ user: guest.id })).toMatchObject({ status: 404 });
+    expect(await task.object.instance.delete({ user: guest.id })).toMatchObject({ status: 403 });
     expect(await task.fork({ seq: 5 })).toMatchObject({ user: "ann" });
   });
 

@@ -32,7 +32,7 @@ declare module "../../harness/run-context.ts" {
 
 export function foldSilence(silence: Silence, event: Event, isHeld: boolean): void {
   const { type, message, path, at } = event;
-  const isHandedBack = silence.isHeld && !isHeld;
+  const isHandedBack = (silence.isHeld && !isHeld) || type === "task.dismissed";
   silence.isHeld = isHeld;
   const isSaid = message !== undefined && !message.note;
   if (isSaid || isHandedBack || (type === "run.ended" && path === ROOT)) silence.since = at;

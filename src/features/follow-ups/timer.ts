@@ -1,10 +1,13 @@
 import type { Pinned } from "../../config/configs.ts";
 import { renderText } from "../../expr/template.ts";
 import { watched } from "../../harness/transport.ts";
-import { SCHEDULE } from "../../task/access.ts";
+import { SCHEDULE, VISITOR } from "../../task/access.ts";
 import type { Timer } from "../../task/driver/timers.ts";
+import type { Terms } from "../../task/host.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { isForkOrTrial } from "../../task/journal/state.ts";
+import { waitingSince } from "../../task/views/inbox.ts";
+import { summaryOf } from "../../task/views/summary.ts";
 import { required } from "../../util/assert.ts";
 import { error } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
@@ -17,7 +20,8 @@ const RECOVERY_RETRY_MS = 15 * 60_000;
 const LEAD = "[Note to the assistant. The user has not written since, and will not see this.]";
 
 export const followUp: Timer = {
-  dueAt({ state, config }) {
+  dueAt(journal) {
+    const { state, config } = journal;
     const { outcome, isHeld, paused, queue, isSideCall, user } = state;
     const { silence } = state.shared;
     const settings = outcome?.status === "done" && config.agents[state.agent]?.followUp;
@@ -26,6 +30,8 @@ export const followUp: Timer = {
     if (isSideCall || isForkOrTrial(state) || user.startsWith(SCHEDULE)) return undefined;
     // The last turn's permissions were those of a user who no longer has the task.
     if (state.current?.user) return undefined;
+    // A user who waits for staff has not fallen silent.
+    if (waitingSince(journal) !== undefined) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },
 
@@ -34,7 +40,7 @@ export const followUp: Timer = {
     const { host, state } = journal;
     const { by, actedBy = by, messageSeq } = required(state.current, "a turn to follow up");
     const terms = await watched(host, LIMITS.deliveryMs / 1000, () =>
-      host.tenant().termsFor(state.user, actedBy),
+      termsOf(journal, actedBy),
     ).catch(() => undefined);
     // The user may have spoken meanwhile.
     if ((followUp.dueAt(journal) ?? Infinity) > journal.now()) return;
@@ -49,6 +55,17 @@ export const followUp: Timer = {
     else begin(journal, terms.config, terms.revokedAt >= (journal.event(messageSeq)?.at ?? 0));
   },
 };
+
+/** A visitor who came by mail or through a help desk may be blocked by their address, and not by their id. */
+async function termsOf(journal: Journal, sender: string): Promise<Terms> {
+  const { host, state } = journal;
+  const contact = state.user.startsWith(VISITOR) && summaryOf(journal, { role: "staff" }).contact;
+  const [terms, ofContact] = await Promise.all([
+    host.tenant().termsFor(state.user, sender),
+    contact ? host.tenant().termsFor(contact) : undefined,
+  ]);
+  return ofContact?.isBlocked ? { ...terms, isBlocked: true } : terms;
+}
 
 /** `isRevoked` says that the token which gave the last turn its permissions has been revoked since. */
 function begin(journal: Journal, config: Pinned, isRevoked: boolean): void {

@@ -216,8 +216,10 @@ function foldDeferral({ id, turn, reason }: Event<"guard.deferred">, task: Timel
     tree.stop(tree.root, { status: "failed", reason });
     return;
   }
-  if (role === "duringWait" || role === "pieceDuringWait") cancelAnswer(tree);
-  guards.isDown = true;
+  const isDuringWait = role === "duringWait" || role === "pieceDuringWait";
+  if (isDuringWait) cancelAnswer(tree);
+  // A spent budget is no failure of the call that waits, so its user is told to wait, as they are with no guard.
+  guards.isDown = !isDuringWait || (reason.code !== "daily" && reason.code !== "userDaily");
 }
 
 function cancelAnswer(tree: Tree): void {

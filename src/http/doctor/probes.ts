@@ -121,7 +121,7 @@ export async function probeModel(
   name: string,
   model: Model,
   probing: Probing,
-  offers: Record<string, ToolOffer[]> = {},
+  offers: Record<string, ToolOffer[]> | undefined,
 ): Promise<Finding[]> {
   const endpoint = endpointOf(model, probing.context, probing.io.env);
   const exam = examinationOf(name, model, probing);
@@ -134,7 +134,7 @@ export async function probeModel(
     await ask([{ role: "user", content: "Say OK." }], []);
     return endpoint.ok ? `${endpoint.value.model}, with api: ${endpoint.value.api}` : "";
   });
-  if (!answers) return exam.findings;
+  if (!answers || !offers) return exam.findings;
 
   const callsTools = await exam.check("tool call", async () => {
     const question: Message = { role: "user", content: "Use your tool to look up order A-1001." };

@@ -116,16 +116,19 @@ export function doctorRoutes(app: App): void {
   });
 }
 
-/** The tools of each agent that has some, and may reach this model. */
+/** The tools of each agent that has some, and may reach this model. It is absent for a model that only judges, and so calls none. */
 function offersTo(
   model: string,
   config: Config,
   features: readonly Feature[],
   listings: Listings,
-): Record<string, ToolOffer[]> {
+): Record<string, ToolOffer[]> | undefined {
+  const reaches = (name: string): boolean => modelsBehind(name, config).includes(model);
+  const agents = Object.entries(config.agents).filter(([, agent]) => reaches(agent.model));
+  const isJudge = features.some(({ modelsOf }) => modelsOf?.(config).some(reaches));
+  if (isJudge && agents.length === 0) return undefined;
   const offers: Record<string, ToolOffer[]> = {};
-  for (const [name, agent] of Object.entries(config.agents)) {
-    if (!modelsBehind(agent.model, config).includes(model)) continue;
+  for (const [name, agent] of agents) {
     const tools = offersOf([...agent.tools, ...impliedToolsOf(agent, features)], config, listings);
     if (tools.length > 0) offers[name] = tools;
   }

@@ -162,10 +162,10 @@ export class Driver implements Live {
     const { journal } = this;
     takeQueued(journal, now);
     if (journal.tree) this.#scheduler.wakeDue(journal.tree, now);
-    for (let { tree } = journal; tree; { tree } = journal) {
+    for (let { tree } = journal; tree && !this.#isHalted(tree); { tree } = journal) {
       this.#requestPermit(tree, slice, now);
-      if (!this.#mayMove(tree, slice)) break;
-      const run = this.#scheduler.take(tree, this.#attempts.hasRoom && slice.mayCall(now));
+      const mayCall = this.#attempts.hasRoom && slice.mayCall(now);
+      const run = this.#mayMove(tree, slice) && this.#scheduler.take(tree, mayCall);
       if (run) this.#make(this.#decide(run, now), run, tree, slice, now);
       else if (this.#goesOn || !takeQueued(journal, now, true)) break;
       takeQueued(journal, now);
@@ -240,7 +240,7 @@ export class Driver implements Live {
 
   /** Asks for one of the `runningTasks` permits, if the turn has work that it could do with one. */
   #requestPermit(tree: Tree, slice: Slice, now: number): void {
-    if (this.#isHalted(tree) || !slice.mayRecord) return;
+    if (!slice.mayRecord) return;
     if (slice.hasTime(now) && this.#scheduler.hasWork(tree)) this.#permit.request();
     this.#permit.recordIfGranted();
   }
@@ -250,7 +250,6 @@ export class Driver implements Live {
    * slice, to wind down.
    */
   #mayMove(tree: Tree, slice: Slice): boolean {
-    if (this.#isHalted(tree)) return false;
     return Boolean(tree.root.stop) || (slice.mayRecord && this.#permit.isHeldIfNeeded);
   }
 

@@ -22,6 +22,7 @@ export async function* everyMessageIsAnswered(sim: Simulation) {
   for (const task of sim.record.all.filter(({ forkedFrom }) => !forkedFrom)) {
     const listed = inbox.find(({ id }) => id === task.id);
     yield* checkRefusals(task);
+    if (restedBeforeAnswering(task)) yield ["a reply ended just before its answer began", task.id];
     const isStored = task.goneAt === undefined;
     if (isStored) yield* checkNotice(sim, task);
     if (!listed?.waitingSince && needsPerson(sim, task) && (isStored || task.hasExpired)) {
@@ -34,6 +35,10 @@ export async function* everyMessageIsAnswered(sim: Simulation) {
     if (left) yield ["a message was left unanswered", `${left.message.id} in ${task.id}`];
   }
 }
+
+/** A client stops reading once the task waits, so it would miss an answer that was about to begin. */
+const restedBeforeAnswering = ({ events }: Conversation): boolean =>
+  events.some(({ type }, at) => type === "run.suspended" && events[at - 1].status === "waiting");
 
 /** A guard's reply is no answer to a message that the guard had no reason to refuse. */
 function* checkRefusals(task: Conversation) {

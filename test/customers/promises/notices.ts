@@ -29,8 +29,9 @@ function codesOwedIn(task: Conversation): string[] | undefined {
   const latest = task.eventsOf("turn.started", "turn.ended").at(-1);
   if (!latest) return undefined;
   if (latest.type === "turn.started") {
-    if (isLastMessageUnchecked(task)) return ["failed"];
     const waitsForStaff = task.openAsks.every(({ ask }) => ask.for === "staff");
+    const isSpent = /daily/i.test(task.eventsOf("guard.deferred").at(-1)?.reason.code);
+    if (isLastMessageUnchecked(task) && !(waitsForStaff && isSpent)) return ["failed"];
     return waitsForStaff ? ["waiting", "failed"] : undefined;
   }
 
