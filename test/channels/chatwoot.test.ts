@@ -236,3 +236,21 @@ test("the doctor tells a wrong token and a missing binding, and a mended config 
   await post("replies", { text: "Sam here." });
   expect([chat.shown, await findings()]).toMatchObject([["Sam here."], [{ ok: true }]]);
 });
+
+test("a message that silent staff gave back, and the agent hands off again, stays with them", async ({
+  shop,
+}) => {
+  // Chatwoot's echo of the release comes only after the second hand-off, and must not undo it.
+  const handOff = () => shop.clock.sleep(500).then(() => call("hand_off", { reason: "Asked." }));
+  const model = shop.open(handOff, HANDS_OFF);
+  const { task, isTaken } = await chatting(shop);
+  for (let day = 0; day < 5; day++) {
+    await shop.clock.advance(86_400_000);
+    await shop.sync();
+  }
+  expect([model.requests.length, await isTaken(), await shop.inbox()]).toEqual([
+    2,
+    true,
+    [task.id],
+  ]);
+});

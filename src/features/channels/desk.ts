@@ -17,9 +17,9 @@ type Written = { sentAt?: number; status?: DeskStatus };
 export class Desk {
   readonly #journal: Journal;
   readonly #thread: Thread;
-  readonly #releaseAfterSeconds: number;
+  readonly #releaseAfterSeconds: number | undefined;
 
-  constructor(journal: Journal, thread: Thread, releaseAfterSeconds: number) {
+  constructor(journal: Journal, thread: Thread, releaseAfterSeconds?: number) {
     this.#journal = journal;
     this.#thread = thread;
     this.#releaseAfterSeconds = releaseAfterSeconds;
@@ -77,6 +77,9 @@ export function handToDesk(event: Event, journal: Journal): void {
   if (!thread?.isDesk) return;
   const isHandOff = event.type === "ask.opened" && event.ask.handOff;
   const isEscalated = endsTurn(event) && (journal.state.shared.escalatedAt ?? 0) >= event.at;
-  if (isHandOff || isEscalated)
-    new Desk(journal, thread, journal.config.desk.releaseAfterSeconds).takeOver();
+  if (!isHandOff && !isEscalated) return;
+  // Staff have had this message once already. If their silence gave it back again, it would go to and fro for ever.
+  const isHandedAgain = journal.state.current?.joinedAt !== undefined;
+  const { releaseAfterSeconds } = journal.config.desk;
+  new Desk(journal, thread, isHandedAgain ? undefined : releaseAfterSeconds).takeOver();
 }

@@ -120,7 +120,7 @@ function foldStatus(thread: Thread, event: Event): void {
   if (!isTaken && !isReleased) return;
   Object.assign(thread, { status: isTaken ? "staff" : "agent", statusSeq: event.seq });
   // What the help desk says of earlier times is now out of date. A person's reply there may have come late, though.
-  if (!event.by?.startsWith(AT_DESK)) thread.statusAt = event.at;
+  if (!event.by?.startsWith(`${AT_DESK}${thread.name}:`)) thread.statusAt = event.at;
 }
 
 function foldSubscription(event: Event, { state }: Timeline): void {

@@ -15,7 +15,7 @@ import { mustStayOpen } from "./moves.ts";
 export function takeOver(
   journal: Journal,
   caller: Caller,
-  { force, releaseAfterSeconds }: { force?: boolean; releaseAfterSeconds: number },
+  { force, releaseAfterSeconds }: { force?: boolean; releaseAfterSeconds?: number },
 ): Refusal | undefined {
   const { state, tree } = journal;
   const { takeover } = state.shared;
@@ -64,6 +64,6 @@ export const releaseAfterSilence: Timer = {
     state: {
       shared: { takeover },
     },
-  }) => takeover && takeover.activeAt + takeover.releaseAfterSeconds * 1000,
+  }) => takeover?.releaseAfterSeconds && takeover.activeAt + takeover.releaseAfterSeconds * 1000,
   fire: (journal) => void release(journal, undefined),
 };

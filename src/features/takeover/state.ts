@@ -14,9 +14,9 @@ export interface Takeover {
   by: string;
   name?: string;
   since: number;
-  /** When staff last did anything in the task. It is released after `releaseAfterSeconds` more. */
+  /** When staff last did anything in the task. It is released after `releaseAfterSeconds` more, if that is set. */
   activeAt: number;
-  releaseAfterSeconds: number;
+  releaseAfterSeconds?: number;
 }
 
 declare module "../../harness/run-context.ts" {
