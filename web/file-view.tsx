@@ -23,11 +23,14 @@ export function FileView({ name, type, load }: Props): VNode {
     const blob = await load();
     const image = blob && (await createImageBitmap(blob).catch(() => undefined));
     const target = canvas.current;
-    if (!image || !target) return;
+    const context = target?.getContext("2d");
+    if (!image || !target || !context) return;
     const scale = Math.min(1, PREVIEW_PX / Math.max(image.width, image.height));
     target.width = Math.ceil(image.width * scale);
     target.height = Math.ceil(image.height * scale);
-    target.getContext("2d")?.drawImage(image, 0, 0, target.width, target.height);
+    // The default drops pixels as it scales down, which breaks up the text of a screenshot.
+    context.imageSmoothingQuality = "high";
+    context.drawImage(image, 0, 0, target.width, target.height);
     setIsDrawn(true);
   }
   useEffect(() => {

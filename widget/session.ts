@@ -105,11 +105,17 @@ export class Session {
       if (!this.isKnown) this.#retry.later();
     } else {
       this.#retry.reset();
-      this.#problem = found.kind === "nobody" ? found.problem : undefined;
+      this.#problem = found.kind === "nobody" ? this.#explain(found.problem) : undefined;
       if (found.kind === "nobody") this.#leave(found);
       else this.#become(found);
     }
     this.#changed();
+  }
+
+  /** A user's chat goes from the panel when their sign-in ends, so they are told that it is not lost. */
+  #explain(problem: Problem): Problem {
+    const wasUser = this.#current?.customer.kind === "user" || this.#problem === "signedOut";
+    return problem === "signIn" && wasUser ? "signedOut" : problem;
   }
 
   #become(customer: Customer): void {

@@ -9,6 +9,8 @@ type Awaitable<Value> = Value | Promise<Value>;
 interface PageSettings {
   /** Gives a token of the signed-in user, or nothing for a visitor. */
   getToken?(): Awaitable<string | null | undefined>;
+  /** Opens the page's own sign-in. With it, a customer who must sign in gets a button for that. */
+  onSignIn?(): unknown;
   /** Gives the token of a Turnstile challenge, for a deployment that demands one of visitors. */
   getTurnstileToken?(): Awaitable<string>;
   /** Gives JSON that goes to the agent with each message. */

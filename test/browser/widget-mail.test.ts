@@ -38,6 +38,41 @@ test("a customer who waits for staff can have the reply mailed, and correct the 
   }
   await give(page, "bob@customer.example");
   await page.getByText("We cannot take another address").waitFor();
+  await page.getByText("sending to ann@customer.example").waitFor();
+});
+
+/** The path of the link in the mail to an address. Wrangler's local explorer lists what the Worker has sent. */
+async function linkSentTo(admin, email) {
+  const sent = "/cdn-cgi/local/explorer/api/local/email/sending";
+  const find = async () =>
+    (await admin.ok("GET", sent)).result.find(({ to }) => to.includes(email));
+  await expect.poll(find).toBeDefined();
+  const query = new URLSearchParams({ email_id: (await find()).messageId });
+  const { result } = await admin.ok("GET", `${sent}?${query}`);
+  return /\/v1\/notify\/\w+/.exec(result.text)[0];
+}
+
+test("the open chat shows that the address is confirmed, and that its mails were stopped", async ({
+  site,
+  admin,
+  world,
+}) => {
+  const page = await waiting({ site, world }, true);
+  await press(page, "Email me the reply");
+  await give(page, "cleo@customer.example");
+  const mail = await site.context.newPage();
+  await mail.goto(admin.url + (await linkSentTo(admin, "cleo@customer.example")));
+  await press(mail, "Yes, send them");
+  const promise = page.getByText("we will email the reply to cleo@customer.example");
+  await promise.waitFor();
+
+  await press(page, "Change the address");
+  await press(page, "Cancel");
+  await promise.waitFor();
+
+  await press(mail, "Stop these mails");
+  await page.getByRole("button", { name: "Email me the reply" }).waitFor();
+  expect(await promise.count()).toBe(0);
 });
 
 test("mail is not offered unless a channel has notify", async ({ site, world }) => {

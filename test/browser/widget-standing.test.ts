@@ -63,6 +63,49 @@ test("a blocked customer is told so, and keeps their words", async ({ site, admi
   expect(await page.getByRole("alert").innerText()).toMatch(/contact us another way\.\s*$/);
 });
 
+test("a customer who must sign in is led to the page's sign-in, and told when it has ended", async ({
+  site,
+  admin,
+  world,
+}) => {
+  await site.configure(clerk(world.model(["Noted."])));
+  await site.context.addInitScript(
+    (token) => {
+      window.troikaSettings = {
+        getToken: () => window.token,
+        onSignIn: () => Object.assign(window, { token }),
+      };
+    },
+    (await admin.as("uma")).token,
+  );
+  const page = await opened(site);
+  await page.getByText("Please sign in to use the chat.").waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await press(page, "Sign in");
+  await press(page, "Open the chat");
+  await say(page, "Hi.");
+  await expect.poll(conversation(page)).toContain("Noted.");
+
+  await page.evaluate(() => Object.assign(window, { token: "ended" }).troika.refresh());
+  await page.getByText("You are no longer signed in.").waitFor();
+  await press(page, "Sign in");
+  await press(page, "Open the chat");
+  await expect.poll(conversation(page)).toContain("Noted.");
+});
+
+test("a list of chats that cannot be had offers another try", async ({ site, world }) => {
+  await site.configure(clerk(world.model([]), {}, OPEN));
+  // The widget would otherwise try again by itself.
+  await site.context.addInitScript(() => Object.assign(window, { setTimeout: () => 1 }));
+  await site.context.route("**/v1/tasks?*", (route) => route.abort());
+  const page = await opened(site);
+  await press(page, "Earlier chats");
+  await page.locator(".chats").getByText("The chat cannot be reached").waitFor();
+  await site.context.unrouteAll();
+  await press(page, "Try again");
+  await page.getByText("There are no earlier chats.").waitFor();
+});
+
 test("a wait is told in Chinese", async ({ site, world }) => {
   await site.configure(clerk(world.model([call("hand_off", { reason: "Asked." })]), {}, OPEN));
   const page = await site.visit('data-lang="zh-CN"');

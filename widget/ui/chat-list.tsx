@@ -2,17 +2,20 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Summary } from "../../src/api/task.ts";
 import { timeOf } from "../history.ts";
+import type { Session } from "../session.ts";
 import type { Settings } from "../settings.ts";
-import type { Widget } from "../widget.ts";
+import { fill } from "../strings.ts";
 import { plainTextOf } from "./markdown.tsx";
+import { ProblemView } from "./problem.tsx";
 import { speakerOf, timeInWords } from "./words.ts";
 
 interface Props {
-  widget: Widget;
+  session: Session;
   onChoose(chat: string): void;
 }
 
-export function ChatList({ widget, onChoose }: Props): VNode {
+export function ChatList({ session, onChoose }: Props): VNode {
+  const { widget } = session;
   const { history, settings } = widget;
   const { tasks, problem, unread } = history;
   const { strings } = settings;
@@ -20,7 +23,7 @@ export function ChatList({ widget, onChoose }: Props): VNode {
 
   return (
     <div class="scroller chats">
-      {problem && <p class="notice">{strings[problem]}</p>}
+      {problem && <ProblemView problem={problem} session={session} />}
       {!problem && tasks?.length === 0 && <p class="notice">{strings.noChats}</p>}
       {tasks?.map((task) => (
         <button
@@ -44,5 +47,6 @@ function gistOf({ lastMessage }: Summary, settings: Settings): string {
   if (!lastMessage) return "";
   const { author, text } = lastMessage;
   const words = author === "user" ? text : plainTextOf(text);
-  return `${speakerOf(lastMessage, settings)}: ${words || settings.strings.file}`;
+  const { said, file } = settings.strings;
+  return fill(said, speakerOf(lastMessage, settings)) + (words || file);
 }

@@ -2,14 +2,11 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { FilePicker } from "../../web/file-picker.tsx";
 import { isSendKey } from "../../web/keys.ts";
-import type { Problem } from "../request.ts";
 import type { Session } from "../session.ts";
 import { fill } from "../strings.ts";
 import { Icon, IconButton } from "./icons.tsx";
+import { ProblemView } from "./problem.tsx";
 import { SavedFileView } from "./saved-file.tsx";
-import { PersonButton } from "./standing.tsx";
-
-const MAY_PASS: Problem[] = ["unreachable", "signIn", "busy", "unverified"];
 
 export function Composer({ session }: { session: Session }): VNode {
   const { widget, problem } = session;
@@ -38,17 +35,7 @@ export function Composer({ session }: { session: Session }): VNode {
 
   return (
     <footer>
-      {problem && (
-        <p class="problem" role="alert">
-          {strings[problem]}{" "}
-          {MAY_PASS.includes(problem) && (
-            <button type="button" class="pill" onClick={() => session.open()}>
-              {strings.retry}
-            </button>
-          )}{" "}
-          {(problem === "refused" || problem === "busy") && <PersonButton widget={widget} />}
-        </p>
-      )}
+      {problem && <ProblemView problem={problem} session={session} />}
       <div class="box">
         {draft.files.length > 0 && (
           <div class="attached">

@@ -18,12 +18,22 @@ export function MailOffer({ chat, strings }: { chat: Chat; strings: Strings }): 
     event.preventDefault();
     const given = new FormData(event.currentTarget as HTMLFormElement).get("email");
     const answer = await chat.act("notify", { email: given });
-    setIsAsking(!answer.ok);
+    // No other address would fare better after a refusal, so the form gives way to the one that stands.
+    setIsAsking(!answer.ok && (isPassing(answer) || answer.status === 400));
     if (answer.ok) setProblem(undefined);
     else if (isPassing(answer)) setProblem(strings.notDone);
     else setProblem(answer.status === 400 ? strings.mailInvalid : strings.mailRefused);
   }
+  function showForm(isShown: boolean): void {
+    setIsAsking(isShown);
+    setProblem(undefined);
+  }
 
+  const warning = problem && (
+    <p class="problem" role="alert">
+      {problem}
+    </p>
+  );
   if (isAsking) {
     return (
       <form class="mail" onSubmit={onSubmit}>
@@ -37,23 +47,24 @@ export function MailOffer({ chat, strings }: { chat: Chat; strings: Strings }): 
           placeholder={strings.mailAddress}
           defaultValue={email}
         />
+        {warning}
         <button type="submit" class="pill">
           {strings.submit}
         </button>
-        {problem && (
-          <p class="problem" role="alert">
-            {problem}
-          </p>
-        )}
+        <button type="button" class="pill" onClick={() => showForm(false)}>
+          {strings.cancel}
+        </button>
       </form>
     );
   }
   return (
     <>
       {email && <p>{fill(isConfirmed ? strings.mailConfirmed : strings.mailAsked, email)}</p>}
-      <button type="button" class="pill" onClick={() => setIsAsking(true)}>
-        {email ? strings.mailChange : strings.mailOffer}
-      </button>
+      {warning || (
+        <button type="button" class="pill" onClick={() => showForm(true)}>
+          {email ? strings.mailChange : strings.mailOffer}
+        </button>
+      )}
     </>
   );
 }

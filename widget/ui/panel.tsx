@@ -15,6 +15,9 @@ export function Panel({ session }: { session: Session }): VNode {
   const [wantsList, setWantsList] = useState(false);
   const showsList = wantsList && isKnown;
   const takeover = widget.chat?.task?.takeover;
+  const speaker = takeover
+    ? fill(strings.withStaff, takeover.name ?? strings.staff)
+    : strings.withAgent;
   const unread = showsList ? 0 : widget.history.unread.length;
   const news = unread > 0 ? `, ${fill(strings.unread, unread)}` : "";
 
@@ -54,9 +57,7 @@ export function Panel({ session }: { session: Session }): VNode {
       <header>
         <div class="heading">
           <h2>{showsList ? strings.chats : strings.title}</h2>
-          <p role="status">
-            {takeover ? fill(strings.withStaff, takeover.name ?? strings.staff) : strings.withAgent}
-          </p>
+          <p role="status">{showsList ? strings.title : speaker}</p>
         </div>
         <IconButton
           icon={showsList ? "back" : "chats"}
@@ -74,7 +75,7 @@ export function Panel({ session }: { session: Session }): VNode {
         <IconButton icon="close" label={strings.close} onClick={() => session.close()} />
       </header>
       {showsList ? (
-        <ChatList key={widget} widget={widget} onChoose={show} />
+        <ChatList key={widget} session={session} onChoose={show} />
       ) : (
         <>
           <Conversation key={widget.chat ?? widget} widget={widget} />

@@ -48,7 +48,9 @@ export function Thumbs({ message, widget }: { message: ShownMessage; widget: Wid
             defaultValue={message.comment}
             maxLength={LONGEST_COMMENT}
           />
-          <button type="submit">{strings.send}</button>
+          <button type="submit" class="pill">
+            {strings.send}
+          </button>
         </form>
       )}
     </div>
