@@ -82,6 +82,16 @@ test.for([
   },
 );
 
+test("a fork's call that staff edit into the original's is asked about again", async ({ rig }) => {
+  const { pay } = shop(rig);
+  const task = await rig.run("flow");
+  const seq = await seqOf(task, "node.finished", "flow/price");
+  const fork = await task.fork({ seq, state: { price: { total: 7 } } });
+  await fork.answer("approve", { value: { total: 40 } });
+  expect([fork.asks[0].fork.repeats, pay.calls.length]).toEqual([true, 1]);
+  expect((await fork.answer("approve")).status).toBe("done");
+});
+
 test.for([
   ["url", (url) => ({ http: { url: `${url}/v2` } })],
   ["query", (url) => ({ http: { url, query: { dry: true } } })],

@@ -43,16 +43,17 @@ export function askFor(
   callId: string,
   context: HarnessContext,
 ): Intent | undefined {
+  const name = state.spec.tool;
+  const fork = context.original && forkOf(context.original, name, args, context);
+  // An edit may have made a fork's call into one that its original made, and its approver must be told so.
+  const approved = state.approved.filter((ask) => !fork?.repeats || ask.fork?.repeats !== false);
   const unmet = demands.filter(
-    (demand) =>
-      !state.approved.some((ask) => ask.for === demand.for && (demand.isMetBy?.(ask) ?? true)),
+    (demand) => !approved.some((ask) => ask.for === demand.for && (demand.isMetBy?.(ask) ?? true)),
   );
   const approver = (unmet.find((demand) => demand.for === "user") ?? unmet[0])?.for;
   if (!approver) return undefined;
 
   const own = demands.filter((demand) => demand.for === approver);
-  const name = state.spec.tool;
-  const fork = context.original && forkOf(context.original, name, args, context);
   const sentences = [
     ...own.map(({ lead }) => lead),
     questionOf(name, tool, args, context),
