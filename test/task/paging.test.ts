@@ -1,4 +1,4 @@
-import { vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { Store } from "../../src/task/journal/store.ts";
 import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { LIMITS } from "../../src/util/limits.ts";
@@ -35,6 +35,23 @@ test("a late page of a trace reads no earlier turn", async ({ rig }) => {
   });
   expect(exec.mock.calls.map(([after]) => after)).toEqual([turns[39].seq - 1]);
   exec.mockRestore();
+});
+
+test("the latest messages of a long chat that has slept are read from the end of its journal", async ({
+  rig,
+}) => {
+  const task = await rig.configure(clerk(rig.model(() => "Hi."))).run("clerk", "0");
+  for (let note = 0; note < 2100; note++)
+    await task.object.instance.perform("reply", ADMIN, { text: `${note}`, note: true });
+  task.object.crash();
+  const { seq } = await task.view();
+  const events = vi.spyOn(Store.prototype, "events");
+  onTestFinished(() => events.mockRestore());
+
+  const { messages } = await task.query("messages", { limit: 2 });
+  expect(messages.map(({ content }) => content)).toEqual(["2098", "2099"]);
+  expect(events.mock.calls.map(([after]) => after)).toEqual([seq - 2000]);
+  expect((await task.query("messages", {})).messages).toHaveLength(2102);
 });
 
 test("a long chat's history comes in pages, whatever it is asked to end before", async ({

@@ -4,7 +4,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
 import type { JournalReader } from "../journal/reader.ts";
-import { logOf } from "../views/log.ts";
+import { latestFirst, logOf } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
 import { type ChatPart, filePartsOf, ReplyProjection } from "./projection.ts";
 import { replyIdOf, replyOpenedBy } from "./reply.ts";
@@ -44,10 +44,13 @@ const FIRST_READ_EVENTS = 5000;
 
 /** The `seq` of the message that has this id, or that the reply with this id answers. */
 function seqNear(id: string, journal: JournalReader): number {
-  const logged = logOf(journal).findLast(({ message }) => message.clientId === id);
-  const [, kind, seq] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
-  if (logged) return logged.seq;
-  return kind === "earlier" ? 0 : Math.min(Number(seq ?? Infinity), journal.committedSeq);
+  const [, kind, digits] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
+  const named = kind === "earlier" ? 0 : Number(digits);
+  for (const { seq, message } of latestFirst(journal)) {
+    if (message.clientId === id) return seq;
+    if (seq < named) break;
+  }
+  return kind ? Math.min(named, journal.committedSeq) : journal.committedSeq;
 }
 
 function pageOf(messages: Iterable<PastMessage>, before: string | undefined): HistoryPage {
@@ -76,7 +79,7 @@ function* pastMessages(
   caller: Caller,
   after: number,
 ): Generator<PastMessage> {
-  const log = logOf(journal);
+  const log = logOf(journal, beforeInputsFrom(after, journal));
   const standing = new Map(
     log.filter(({ enteredAt = 0 }) => enteredAt > after).map(({ seq, message }) => [seq, message]),
   );
@@ -111,6 +114,16 @@ function* pastMessages(
   for (const [index, { message }] of queued.entries()) {
     yield fromUser(message.clientId ?? `queued-${index}`, message, journal);
   }
+}
+
+/** An input that entered the conversation after this `seq`, or is still queued, may have been said long before it. */
+function beforeInputsFrom(after: number, journal: JournalReader): number {
+  if (after === 0) return 0;
+  const taken = Iterator.from(journal.events(after)).map(
+    ({ takesMessage = Infinity }) => takesMessage,
+  );
+  const queued = journal.state.queue.map(({ messageSeq }) => messageSeq);
+  return [...taken, ...queued].reduce((first, seq) => Math.min(first, seq - 1), after);
 }
 
 function fromUser(id: string, message: Message, journal: JournalReader): PastMessage {

@@ -14,7 +14,7 @@ import { addMessage } from "../commands/send.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { askOf } from "../journal/reader.ts";
-import { logOf } from "../views/log.ts";
+import { latestFirst } from "../views/log.ts";
 import { answeringRunOf } from "../while-waiting.ts";
 import { MessageIndex, type Sent } from "./message-index.ts";
 import { lateTextAfter, type Reading } from "./reply.ts";
@@ -93,7 +93,7 @@ export function takeChat(
 /** The reply that is being written, if one is. */
 export function activeReading(journal: JournalReader): Reading | undefined {
   if (isAtRest(journal.status)) return undefined;
-  const latest = logOf(journal).findLast(({ message }) => message.clientId !== undefined);
+  const latest = latestFirst(journal).find(({ message }) => message.clientId !== undefined);
   if (latest?.message.clientId === undefined) return undefined;
   return { after: latest.seq - 1, sent: { seq: latest.seq, id: latest.message.clientId } };
 }

@@ -182,7 +182,7 @@ function refuseInput(
 
 /** The `seq` at which the first input from this message on entered the conversation, if any has. */
 const enteredFrom = (journal: Journal, messageSeq: number): number | undefined =>
-  logOf(journal).find(
+  logOf(journal, messageSeq - 1).find(
     ({ seq, enteredAt, message }) =>
       seq >= messageSeq && enteredAt !== undefined && message.role === "user" && !message.answers,
   )?.enteredAt;

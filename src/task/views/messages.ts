@@ -17,7 +17,7 @@ import { iso } from "../../util/time.ts";
 import { type Caller, isStaff, type Refusal, refuse } from "../access.ts";
 import { createdIn, type JournalReader } from "../journal/reader.ts";
 import { excerpting } from "./excerpts.ts";
-import { type DatedMessage, logOf, wholeLogOf } from "./log.ts";
+import { type DatedMessage, latestFirst } from "./log.ts";
 
 export interface MessagePage {
   limit?: number;
@@ -48,8 +48,9 @@ export function fileOf(
   caller: Caller,
   fileId: string,
 ): ShownFile | Refusal {
-  const seen = wholeLogOf(journal).filter(({ message }) => maySee(caller, message));
-  const file = seen.flatMap(({ message }) => filesOf(message)).findLast(({ id }) => id === fileId);
+  const file = latestFirst(journal, { withReplaced: true })
+    .flatMap(({ message }) => (maySee(caller, message) ? filesOf(message).toReversed() : []))
+    .find(({ id }) => id === fileId);
   return file ? showFile(file) : refuse("not_found", "There is no such file.");
 }
 
@@ -115,10 +116,7 @@ function* newestFirst(
   before: number,
   withReplaced: boolean,
 ): Generator<ShownMessage> {
-  const log: ReturnType<typeof wholeLogOf> = withReplaced
-    ? wholeLogOf(journal)
-    : [...logOf(journal)];
-  for (const logged of log.reverse()) {
+  for (const logged of latestFirst(journal, { withReplaced })) {
     if (logged.seq >= before || !maySee(caller, logged.message)) continue;
     const { enteredAt, replaced } = logged;
     const queued = (enteredAt === undefined && !replaced) || undefined;
