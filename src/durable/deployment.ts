@@ -123,10 +123,8 @@ export class Deployment {
 
   fetchWith(env: Env): Fetch {
     const { fetch: own } = this.options;
-    return (input, given) => {
-      const init = given && withKnownLength(given);
-      return own ? own(new Request(input, init), env as never) : fetch(input, init);
-    };
+    return (input, init) =>
+      own ? own(new Request(input, init), env as never) : fetch(input, init);
   }
 
   /** Caches a config unless a newer one is known, so that a slow answer cannot undo a PUT. */
@@ -134,13 +132,4 @@ export class Deployment {
     const known = this.#cached?.pinned;
     this.#cached = { pinned: known && isNewer(known, pinned) ? known : pinned, at: Date.now() };
   }
-}
-
-/** A Worker ignores a stream's Content-Length and sends it in chunks, which some servers refuse. */
-function withKnownLength(init: RequestInit): RequestInit {
-  if (!(init.body instanceof ReadableStream)) return init;
-  const length = new Headers(init.headers).get("content-length");
-  return length
-    ? { ...init, body: init.body.pipeThrough(new FixedLengthStream(Number(length))) }
-    : init;
 }

@@ -11,8 +11,8 @@ export interface Content {
   pieces: Iterable<string>;
 }
 
-/** A runtime reads up to three chunks before it has a connection, so this many bytes go one by one. */
-const TAIL_BYTES = 6;
+/** A runtime reads up to three chunks before it has a connection, so this many bytes go one by one. Each costs a write. */
+const TAIL_BYTES = 3;
 
 /** With these, Cloudflare says that it could not resolve the host, connect to it, or agree on TLS. */
 const UNREACHED_STATUSES = [521, 523, 525, 526, 530];
