@@ -8,15 +8,14 @@ export interface Timer {
   fire(journal: Journal, signal: AbortSignal): void | Promise<void>;
 }
 
-const timersOf = ({ features }: Journal): Timer[] => features.flatMap(({ timer }) => timer ?? []);
-
-export const nextTimerAt = (journal: Journal): number =>
-  timersOf(journal).reduce(
-    (first, timer) => Math.min(first, timer.dueAt(journal) ?? Infinity),
-    Infinity,
-  );
+export function nextTimerAt(journal: Journal): number {
+  let first = Infinity;
+  for (const { timer } of journal.features)
+    first = Math.min(first, timer?.dueAt(journal) ?? Infinity);
+  return first;
+}
 
 export async function fireDueTimers(journal: Journal, signal: AbortSignal): Promise<void> {
-  for (const timer of timersOf(journal))
-    if ((timer.dueAt(journal) ?? Infinity) <= journal.now()) await timer.fire(journal, signal);
+  for (const { timer } of journal.features)
+    if ((timer?.dueAt(journal) ?? Infinity) <= journal.now()) await timer?.fire(journal, signal);
 }
