@@ -1,3 +1,4 @@
+import { RESTORED_WARNING } from "../../src/features/recovery/warning.ts";
 import type { Closing } from "../../web/feed.ts";
 import type { ShownAsk } from "../api/shapes.ts";
 import { textOf } from "../format.ts";
@@ -27,14 +28,10 @@ const LABELS: Record<string, string> = {
 
 export const kindOf = (ask: ShownAsk): string => (ask.handOff ? "hand-off" : ask.kind);
 
-/** A card gives this warning in a place of its own. */
-const RESTORED =
-  "This deployment was restored from a backup, so this call may have been made already. ";
-
 /** The default message of an approval quotes its arguments as JSON, which a card shows as fields. */
 export function questionOf(ask: ShownAsk): string {
   const { kind, tool, earlier = "" } = ask;
-  const message = ask.restored ? ask.message.replace(RESTORED, "") : ask.message;
+  const message = ask.restored ? ask.message.replace(`${RESTORED_WARNING} `, "") : ask.message;
   const isDefault = message.slice(earlier.length).trimStart().startsWith(`Approve ${tool} with {`);
   return kind === "approval" && isDefault ? `${earlier} Allow ${tool}?`.trimStart() : message;
 }

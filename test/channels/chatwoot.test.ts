@@ -1,8 +1,8 @@
 import { expect } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { test } from "../support/hosted.ts";
+import { counting } from "../support/scripts.ts";
 
-const counting = (_request, number) => `Answer ${number + 1}.`;
 const HANDS_OFF = { agent: { tools: ["hand_off"] }, notices: { waiting: "Wait." } };
 
 async function chatting(shop, contact = {}) {

@@ -3,15 +3,7 @@
 import { expect } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { test } from "../support/hosted.ts";
-
-const counting = (_r, n) => `Answer ${n + 1}.`;
-const refunding = ({ messages }) => {
-  const order =
-    messages.at(-1).role === "user" && /Return (\S+)/.exec(messages.at(-1).content)?.[1];
-  return order ? call("refund", { order }) : "Anything else?";
-};
-const refundTool = ({ world }, approval = "user") =>
-  world.service({}, { effect: "write", approval, approvalMessage: "Refund ${args.order}?" });
+import { counting, refunding, refundTool } from "../support/scripts.ts";
 
 test("a yes that was written before the approval was sent approves nothing", async ({ shop }) => {
   const refund = refundTool(shop);

@@ -4,16 +4,9 @@ import { expect } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { test } from "../support/hosted.ts";
 import { SHOP } from "../support/post-office.ts";
+import { counting, refunding, refundTool } from "../support/scripts.ts";
 
 const [ANN, EVE] = ["ann@customer.example", "eve@customer.example"];
-const counting = (_r, n) => `Answer ${n + 1}.`;
-const refunding = ({ messages }) => {
-  const order =
-    messages.at(-1).role === "user" && /Return (\S+)/.exec(messages.at(-1).content)?.[1];
-  return order ? call("refund", { order }) : "Anything else?";
-};
-const refundTool = ({ world }, approval = "user") =>
-  world.service({}, { effect: "write", approval, approvalMessage: "Refund ${args.order}?" });
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 const ATTR = `On 2 Mar 2026 at 09:14, Shop <${SHOP}> wrote:`;
 

@@ -20,14 +20,6 @@ const load = async (shop, backup, client = shop.client) => {
 };
 const refunding = ({ messages }) =>
   messages.at(-1).role === "user" ? call("refund", { amount: 50 }) : "Done.";
-const view = (shop, { id }) => shop.ok("GET", `/tasks/${id}`);
-const decide = async (shop, task, decision, value?, token?) =>
-  shop.ok(
-    "POST",
-    `/tasks/${task.id}/asks/${(await view(shop, task)).asks[0].id}`,
-    { decision, value },
-    token,
-  );
 const begin = async (shop, agent = "clerk", user = "ann") =>
   shop.ok("POST", "/tasks", { agent, input: "Refund me." }, await shop.tokenFor(user));
 const failsOnce = (_r, n) => (n === 0 ? new Response("", { status: 500 }) : {});
@@ -51,9 +43,9 @@ test("an outcome ask that was open in the backup says restored, since staff may 
   shop.open(refunding, { tools: { refund } });
   const task = await begin(shop);
   const backup = await save(shop);
-  await decide(shop, task, "retry");
+  await shop.decide(task, "retry");
   await load(shop, backup);
-  expect((await view(shop, task)).asks[0]).toMatchObject({ kind: "outcome", restored: true });
+  expect((await shop.view(task)).asks[0]).toMatchObject({ kind: "outcome", restored: true });
 });
 
 test("a retry that was decided but unsent in the backup is not sent in recovery with nobody asked", async ({
@@ -63,7 +55,7 @@ test("a retry that was decided but unsent in the backup is not sent in recovery 
   shop.open(refunding, { tools: { refund } });
   const task = await begin(shop);
   await shop.ok("POST", `/tasks/${task.id}/pause`);
-  await decide(shop, task, "retry");
+  await shop.decide(task, "retry");
   const backup = await save(shop);
   await shop.ok("POST", `/tasks/${task.id}/resume`);
   expect(refund.calls.length).toBe(2);
@@ -79,17 +71,16 @@ test("a write that the user confirmed after the backup is not made again unseen 
   shop.open(refunding, { tools: { refund } });
   const [task, ann] = [await begin(shop), await shop.tokenFor("ann")];
   const backup = await save(shop);
-  await decide(shop, task, "approve", undefined, ann);
+  await shop.decide(task, "approve", undefined, ann);
   await load(shop, backup);
   expect(await shop.inbox()).toEqual([]); // Staff have nothing to check before --finish.
   await shop.ok("POST", "/restore/finish");
-  await decide(shop, task, "approve", undefined, ann);
+  await shop.decide(task, "approve", undefined, ann);
   expect(refund.calls.length).toBe(1);
 });
 
-test("while a restore loads, a callback, a visitor and a mail are told to come back, and after it the callback holds", async ({
-  shop,
-}) => {
+/** Backs up a refund that awaits its callback, and restores it until a request is cut off. */
+async function interruptRestore(shop, isCut) {
   const refund = shop.world.service(() => new Response(null, { status: 202 }), {
     effect: "write",
     approval: "none",
@@ -98,12 +89,21 @@ test("while a restore loads, a callback, a visitor and a mail are told to come b
   shop.open(refunding, { tools: { refund } });
   const task = await begin(shop);
   const backup = await save(shop);
-  const cut = {
-    request: (m, p, s) =>
-      s?.query?.kind === "tasks" ? { ok: false, message: "cut" } : shop.client.request(m, p, s),
-  };
-  await expect(load(shop, backup, cut)).rejects.toThrow("cut");
-  const url = refund.calls[0].headers.get("troika-callback");
+  const request = (method, path, sent) =>
+    isCut(path, sent?.query)
+      ? { ok: false, message: "cut" }
+      : shop.client.request(method, path, sent);
+  await expect(load(shop, backup, { request })).rejects.toThrow("cut");
+  return { task, backup, url: refund.calls[0].headers.get("troika-callback") };
+}
+
+test("while a restore loads, a callback, a visitor and a mail are told to come back, and after it the callback holds", async ({
+  shop,
+}) => {
+  const { task, url, backup } = await interruptRestore(
+    shop,
+    (_path, query) => query?.kind === "tasks",
+  );
   const during = {
     callback: await raw(shop, url, { result: 1 }),
     visitor: await raw(shop, "https://shop.test/v1/visitors", {}),
@@ -114,33 +114,25 @@ test("while a restore loads, a callback, a visitor and a mail are told to come b
   await restore(shop.client, backup, async () => {});
   await shop.clock.advance(600_000);
   expect(await raw(shop, url, { result: 1 })).toBe(200);
-  expect((await view(shop, task)).status).toBe("done");
-  expect(during).toMatchObject({ callback: 503, visitor: 503 });
+  expect((await shop.view(task)).status).toBe("done");
+  expect(during).toMatchObject({
+    callback: 503,
+    visitor: 503,
+    mail: expect.stringContaining("threw"),
+  });
 });
 
 test("a callback that was acknowledged during an interrupted restore survives its second run", async ({
   shop,
 }) => {
-  const refund = shop.world.service(() => new Response(null, { status: 202 }), {
-    effect: "write",
-    approval: "none",
-    callback: true,
-  });
-  shop.open(refunding, { tools: { refund } });
-  const task = await begin(shop);
-  const backup = await save(shop);
-  const cut = {
-    request: (m, p, s) =>
-      p === "restore/complete" ? { ok: false, message: "cut" } : shop.client.request(m, p, s),
-  };
-  await expect(load(shop, backup, cut)).rejects.toThrow("cut");
-  const status = await raw(shop, refund.calls[0].headers.get("troika-callback"), { result: 1 });
+  const { task, url, backup } = await interruptRestore(shop, (path) => path === "restore/complete");
+  const status = await raw(shop, url, { result: 1 });
   await restore(shop.client, backup, async () => {});
   await shop.clock.advance(600_000);
   expect([
     [503, "waiting"],
     [200, "done"],
-  ]).toContainEqual([status, (await view(shop, task)).status]);
+  ]).toContainEqual([status, (await shop.view(task)).status]);
 });
 
 test("a sleep, a takeover, a block, an erasure, a fork, an edit, a live config and a thread are restored", async ({
@@ -171,7 +163,7 @@ test("a sleep, a takeover, a block, an erasure, a fork, an edit, a live config a
     await begin(shop),
     await begin(shop, "clerk", "eve"),
   ];
-  await decide(shop, edited, "approve", { amount: 80 });
+  await shop.decide(edited, "approve", { amount: 80 });
   await shop.ok("POST", `/tasks/${edited.id}/fork`, { seq: 1 });
   await shop.ok("POST", `/tasks/${edited.id}/takeover`);
   const [kim, eve] = [await shop.tokenFor("kim"), await shop.tokenFor("eve")];
@@ -190,9 +182,9 @@ test("a sleep, a takeover, a block, an erasure, a fork, an edit, a live config a
   await load(shop, backup);
   expect(await all()).toEqual(before);
   expect((await shop.send("GET", `/tasks/${gone.id}`)).status).toBe(404);
-  expect((await view(shop, await begin(shop))).asks).toEqual([]);
+  expect((await shop.view(await begin(shop))).asks).toEqual([]);
   await shop.clock.advance(3 * 86_400_000);
-  expect((await view(shop, waiting)).asks).toMatchObject([{ restored: true }]);
+  expect((await shop.view(waiting)).asks).toMatchObject([{ restored: true }]);
   expect([ship.calls.length, shop.post.sent.length, (await shop.tasks()).length]).toEqual([
     0, 1, 5,
   ]);
@@ -236,7 +228,7 @@ test("an approval that was open in the backup says in its words that the call ma
   shop.open(refunding, { tools: { refund } });
   const task = await begin(shop);
   await load(shop, await save(shop));
-  expect((await view(shop, task)).asks[0].message).toContain("backup");
+  expect((await shop.view(task)).asks[0].message).toContain("backup");
 });
 
 test("a mail thread goes on after a restore, from a reply that the backup lacks", async ({

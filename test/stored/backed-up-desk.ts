@@ -25,18 +25,13 @@ export function openDesk(shop) {
 export const start = async (shop, input, more = {}) =>
   shop.ok("POST", "/tasks", { agent: "clerk", input, ...more }, await shop.tokenFor("ann"));
 
-export async function approve(shop, id) {
-  const [ask] = (await shop.ok("GET", `/tasks/${id}`)).asks;
-  await shop.ok("POST", `/tasks/${id}/asks/${ask.id}`, { decision: "approve" });
-}
-
 export async function beginWork(shop) {
   await shop.ok("POST", "/knowledge/help/documents", {
     documents: [{ id: "wick", title: "Candles", text: "Trim the wick." }],
   });
   const files = [{ name: "note.txt", type: "text/plain", data: btoa("Green, please.") }];
   await start(shop, "remember tea", { files });
-  await approve(shop, (await start(shop, "refund A-1")).id);
+  await shop.decide(await start(shop, "refund A-1"), "approve");
   const [waiting, held] = [await start(shop, "refund B-2"), await start(shop, "Hello.")];
   await shop.ok("POST", `/tasks/${held.id}/takeover`);
   await shop.ok("POST", "/users/eve/block");

@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { BackupFolder } from "../../cli/backup/folder.ts";
 import { restore } from "../../cli/backup/restore.ts";
 import { test } from "../support/hosted.ts";
-import { approve, openDesk, start, viewsOf } from "./backed-up-desk.ts";
+import { openDesk, start, viewsOf } from "./backed-up-desk.ts";
 
 test.for(globSync("test/stored/format-*/backup"))(
   "%s is restored whole, and its work goes on",
@@ -18,7 +18,7 @@ test.for(globSync("test/stored/format-*/backup"))(
 
     const [ask] = (await shop.ok("GET", `/tasks/${work.waiting}`)).asks;
     expect(ask).toMatchObject({ team: "billing", restored: true });
-    await approve(shop, work.waiting);
+    await shop.decide({ id: work.waiting }, "approve");
     await shop.ok("POST", "/restore/finish");
     await shop.ok("POST", `/tasks/${work.held}/release`, {});
     expect(await shop.exchange(shop.post.replyTo(work.mail, "And then?"))).toBeDefined();

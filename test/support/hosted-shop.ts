@@ -109,6 +109,16 @@ export class Hosted {
     return (await this.ok("GET", `/tasks?${query}`)).tasks.reverse();
   }
 
+  view({ id }) {
+    return this.ok("GET", `/tasks/${id}`);
+  }
+
+  /** Answers a task's first ask. */
+  async decide(task, decision, value = undefined, token = ADMIN_KEY) {
+    const [ask] = (await this.view(task)).asks;
+    return this.ok("POST", `/tasks/${task.id}/asks/${ask.id}`, { decision, value }, token);
+  }
+
   async messagesOf({ id }) {
     return (await this.ok("GET", `/tasks/${id}/messages`)).messages;
   }

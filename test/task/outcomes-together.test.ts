@@ -9,14 +9,6 @@ const refunding = ({ messages }) =>
   messages.at(-1).role === "user"
     ? call("refund", { amount: Number(messages.at(-1).content) })
     : "Done.";
-const view = (shop, { id }) => shop.ok("GET", `/tasks/${id}`);
-const decide = async (shop, task, decision, value?, token?) =>
-  shop.ok(
-    "POST",
-    `/tasks/${task.id}/asks/${(await view(shop, task)).asks[0].id}`,
-    { decision, value },
-    token,
-  );
 const begin = async (shop, input, agent = "clerk") =>
   shop.ok("POST", "/tasks", { agent, input }, await shop.tokenFor("ann"));
 const backtest = (shop, refund?) =>
@@ -35,8 +27,8 @@ const caps = { all: { amount: "${args.amount}", max: 100 } };
 test("the same config changes nothing, though staff edited a call down", async ({ shop }) => {
   const refund = shop.world.service({}, { effect: "write", caps });
   shop.open(refunding, { tools: { refund } });
-  await decide(shop, await begin(shop, "90"), "approve", { amount: 10 });
-  await decide(shop, await begin(shop, "50"), "approve");
+  await shop.decide(await begin(shop, "90"), "approve", { amount: 10 });
+  await shop.decide(await begin(shop, "50"), "approve");
   expect(refund.calls.length).toBe(2);
   expect((await backtest(shop)).changes).toEqual([]);
 });
@@ -44,7 +36,7 @@ test("the same config changes nothing, though staff edited a call down", async (
 test("a new rule is tried on the arguments that were sent", async ({ shop }) => {
   const refund = shop.world.service({}, { effect: "write" });
   shop.open(refunding, { tools: { refund } });
-  await decide(shop, await begin(shop, "50"), "approve", { amount: 5000 });
+  await shop.decide(await begin(shop, "50"), "approve", { amount: 5000 });
   expect((await backtest(shop, { require: "args.amount <= 200" })).sums).toEqual({
     "asked>refused": 5000,
   });
@@ -71,7 +63,7 @@ test("the same config changes nothing, though two approvals were open at once un
   shop.open(refunding, { tools: { refund } });
   const [a, b] = [await begin(shop, "60"), await begin(shop, "60")];
   for (const task of [b, a])
-    if ((await view(shop, task)).asks.length) await decide(shop, task, "approve");
+    if ((await shop.view(task)).asks.length) await shop.decide(task, "approve");
   expect((await backtest(shop)).changes).toEqual([]);
 });
 
@@ -82,7 +74,7 @@ test("the same config changes nothing, though a call was rejected after a later 
   shop.open(refunding, { tools: { refund } });
   const a = await begin(shop, "60");
   await begin(shop, "50");
-  await decide(shop, a, "reject");
+  await shop.decide(a, "reject");
   expect((await backtest(shop)).changes).toEqual([]);
 });
 
@@ -122,9 +114,9 @@ test("a follow-up that nobody answers does not wipe out a thumb down", async ({ 
   });
   const task = await begin(shop, "Help.");
   await rate(shop, task, "down");
-  expect((await view(shop, task)).outcome).toBe("unresolved");
+  expect((await shop.view(task)).outcome).toBe("unresolved");
   await shop.clock.advance(3_600_000);
-  expect((await view(shop, task)).outcome).toBe("unresolved");
+  expect((await shop.view(task)).outcome).toBe("unresolved");
 });
 
 test("counts match the list through a review, a fork, a takeover, a rating, an erasure and retention", async ({
@@ -155,7 +147,7 @@ test("a task that is taken over is open", async ({ shop }) => {
   shop.open(() => "Hi.");
   const task = await begin(shop, "a");
   await shop.ok("POST", `/tasks/${task.id}/takeover`);
-  expect([await shop.inbox(), (await view(shop, task)).outcome]).toEqual([[task.id], "open"]);
+  expect([await shop.inbox(), (await shop.view(task)).outcome]).toEqual([[task.id], "open"]);
 });
 
 test("a scheduled run is no conversation", async ({ shop }) => {

@@ -12,6 +12,7 @@ import type { Run } from "../../run/tree.ts";
 import { NOTHING } from "../../run/values.ts";
 import type { Timeline } from "../../task/journal/timeline.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { RESTORED_WARNING } from "./warning.ts";
 
 declare module "../../harness/run-context.ts" {
   interface SharedState {
@@ -25,7 +26,6 @@ declare module "../../harness/run-context.ts" {
 }
 
 const RESTORED = "The deployment was restored from a backup.";
-const LEAD = "This deployment was restored from a backup, so this call may have been made already.";
 
 /** Asks the Tenant whether the recovery goes on. If it cannot be reached, it is taken to. */
 const recoveryRun: Kind<Spec, { isOver?: true }, HarnessContext> = {
@@ -56,7 +56,7 @@ const approvalCheck: CallCheck = {
     return {
       needs: {
         for: "staff",
-        lead: LEAD,
+        lead: RESTORED_WARNING,
         fields: { restored: true },
         isMetBy: ({ restored }) => Boolean(restored),
       },
@@ -82,7 +82,7 @@ function markRestored({ state, tree }: Timeline): void {
     if (ask?.for === "staff" && isAboutCall(ask))
       Object.assign(ask, {
         restored: true,
-        message: ask.restored ? ask.message : `${LEAD} ${ask.message}`,
+        message: ask.restored ? ask.message : `${RESTORED_WARNING} ${ask.message}`,
       });
     else if (ask?.kind === "approval")
       state.shared.restoredCalls = [...(state.shared.restoredCalls ?? []), `${state.turn} ${path}`];
