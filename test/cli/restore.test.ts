@@ -107,9 +107,7 @@ test("while a restore loads, a callback, a visitor and a mail are told to come b
   const during = {
     callback: await raw(shop, url, { result: 1 }),
     visitor: await raw(shop, "https://shop.test/v1/visitors", {}),
-    mail: await shop
-      .mail(shop.post.letter("bob@customer.example", "Hello."))
-      .catch((e) => `threw ${e.message}`),
+    mail: await shop.mail(shop.post.letter("bob@customer.example", "Hello.")),
   };
   await restore(shop.client, backup, async () => {});
   await shop.clock.advance(600_000);
@@ -118,7 +116,7 @@ test("while a restore loads, a callback, a visitor and a mail are told to come b
   expect(during).toMatchObject({
     callback: 503,
     visitor: 503,
-    mail: expect.stringContaining("threw"),
+    mail: "later",
   });
 });
 
