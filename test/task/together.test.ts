@@ -1,7 +1,7 @@
 // What a customer sees where two features meet.
 
 import { expect } from "vitest";
-import { call } from "../../src/testing/index.ts";
+import { call, status } from "../../src/testing/index.ts";
 import { test } from "../support/hosted.ts";
 
 const HOUR = 3_600_000;
@@ -75,4 +75,52 @@ test("the doctor asks no tool call of a model that only judges", async ({ shop }
   });
   await shop.ok("POST", "/doctor", {});
   expect(guard.requests).toHaveLength(1);
+});
+
+test("blocking an address drops the mail that a takeover holds for the agent", async ({ shop }) => {
+  shop.open(() => "Hello.");
+  const mail = await shop.exchange(shop.post.letter("eve@customer.example", "Hi."));
+  const [{ id }] = await shop.tasks();
+  await shop.ok("POST", `/tasks/${id}/takeover`, {});
+  await shop.exchange(shop.post.replyTo(mail, "Answer me."));
+  await shop.ok("POST", "/users/eve@customer.example/block");
+  await shop.ok("POST", `/tasks/${id}/release`, {});
+  expect(shop.post.sent).toHaveLength(1);
+});
+
+test("a follow-up that fails after its user has answered it sends a notice, and joins the Inbox", async ({
+  shop,
+}) => {
+  shop.open(["Hello.", call("ask_user", { question: "Is it solved?" }), status(400)], {
+    agent: { followUp, tools: ["ask_user", "hand_off"] },
+  });
+  await shop.exchange(shop.post.letter("bob@customer.example", "Hi."));
+  await shop.clock.advance(2 * HOUR);
+  const notice = await shop.exchange(shop.post.replyTo(shop.post.sent.at(-1), "No."));
+  expect(notice?.text).toContain("A person will reply");
+  expect(await shop.inbox()).toHaveLength(1);
+});
+
+/** Sends Ann's message by the AI SDK's protocol, and gives the stream. */
+async function chat(shop, text: string): Promise<string> {
+  const messages = [{ id: text, role: "user", parts: [{ type: "text", text }] }];
+  return shop.ok("POST", "/ai-sdk/clerk", { id: "chat", messages }, await shop.tokenFor("ann"));
+}
+
+test("a chat's history has no notice of a follow-up that failed", async ({ shop }) => {
+  const model = shop.open(["Hello.", status(400)], { agent: { followUp } });
+  await chat(shop, "Hi.");
+  await shop.clock.advance(2 * HOUR);
+  const ann = await shop.tokenFor("ann");
+  const { messages } = await shop.ok("GET", "/ai-sdk/clerk/chat/messages", undefined, ann);
+  expect(model.requests).toHaveLength(2);
+  expect(messages.at(-1).parts).toEqual([{ type: "text", text: "Hello." }]);
+});
+
+test("a message that is queued behind a call in the browser gets a notice", async ({ shop }) => {
+  shop.open([call("cart"), "Hello."], {
+    tools: { cart: { description: "Reads the cart.", client: true } },
+  });
+  expect(await chat(shop, "Hi.")).not.toContain("notice-");
+  expect(await chat(shop, "Anybody there?")).toContain("The reply will appear here.");
 });

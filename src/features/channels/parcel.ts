@@ -1,5 +1,6 @@
 import { filesOf } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
+import { isUsersAnswer } from "../../task/chat/answers.ts";
 import type { Commit, Journal } from "../../task/journal/journal.ts";
 import { fileName } from "../../task/journal/names.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
@@ -21,7 +22,7 @@ export interface Parcel {
 export const noticeAt = (seq: number, text: string | false | undefined): Parcel[] =>
   text ? [{ kind: "notice", seq, text }] : [];
 
-/** What a user is told of a turn that has just ended. Nobody asked for a follow-up, so nobody is told that it failed. */
+/** What a user is told of a turn that has just ended. Nobody asked for a follow-up, so only a user who has answered it is told that it failed. */
 export function noticeOfEnd(
   end: Event<"run.ended">,
   { turns }: Commit,
@@ -29,7 +30,11 @@ export function noticeOfEnd(
 ): string | undefined {
   const notice = endNotice(end, journal);
   const first = notice && journal.event(turns.find(({ last }) => last === end.seq)?.first ?? 0);
-  return first?.type === "turn.started" && first.isFollowUp ? undefined : notice?.text;
+  if (first?.type !== "turn.started" || !first.isFollowUp) return notice?.text;
+  const isAnswered = Iterator.from(journal.events(first.seq)).some(
+    (event) => event.seq < end.seq && isUsersAnswer(event),
+  );
+  return isAnswered ? notice?.text : undefined;
 }
 
 /** The whole text of a parcel, before it is cut into pieces. */

@@ -27,8 +27,9 @@ export const escalation: Feature = {
   react(event, journal) {
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
     const { state } = journal;
-    const isForCustomer =
-      state.current?.author === "user" && !isStaffOnly(state) && !state.isSideCall;
+    const isUsersTurn =
+      state.current?.author === "user" || state.shared.answeredFollowUp === state.turn;
+    const isForCustomer = isUsersTurn && !isStaffOnly(state) && !state.isSideCall;
     if (isForCustomer && event.reason.code !== "refused" && mayHandOff(journal))
       journal.append({ type: "task.escalated" });
   },

@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
 import { refuseCaller, restrictionNow } from "../../durable/restriction-cache.ts";
 import { retrying, taskOf, tenantOf, usersGateOf } from "../../durable/stubs.ts";
+import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
 import { isAdminKey, usersBehind } from "../../task/access.ts";
 import type { UserAction } from "../../tenant/tenant.ts";
 import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
 import { Refused, reject } from "../errors.ts";
 import { taskIn } from "../tasks.ts";
-import { latestTasksOf, TASKS_AT_ONCE } from "./tasks.ts";
+import { latestTasksOf, latestThreadsOf, TASKS_AT_ONCE } from "./tasks.ts";
 
 /** Revokes, blocks or unblocks the user in the URL. Streams look for that themselves, but sockets sleep. */
 export async function restrict(
@@ -27,9 +28,13 @@ export async function restrict(
     retrying(() => taskOf(env, taskId).disconnect(id, why)),
   );
   if (action === "blocked") {
-    const { ids } = await latestTasksOf(env, id);
-    await pLimit(TASKS_AT_ONCE).map(ids, (taskId) =>
-      retrying(() => taskOf(env, taskId).perform("clearQueue", caller, { user: id })),
+    const [{ ids }, threads] = await Promise.all([
+      latestTasksOf(env, id),
+      latestThreadsOf(env, id),
+    ]);
+    const tasks = [...ids.map((taskId) => ({ id: taskId, user: id })), ...threads];
+    await pLimit(TASKS_AT_ONCE).map(tasks.slice(0, TASKS_PER_REQUEST), ({ id: taskId, user }) =>
+      retrying(() => taskOf(env, taskId).perform("clearQueue", caller, { user })),
     );
   }
   // A tenant's own issuer gives times in whole seconds, so its next token must fall in a later one.

@@ -1,7 +1,7 @@
 import { retrying, tenantOf, usersGateOf } from "../../durable/stubs.ts";
 import { TASKS_PER_REQUEST } from "../../gate/user-tasks.ts";
 import type { Env } from "../../harness/run-context.ts";
-import { isStaff } from "../../task/access.ts";
+import { isStaff, VISITOR } from "../../task/access.ts";
 import type { ApiRequest } from "../api.ts";
 import { ADMIN } from "../auth.ts";
 import { reject } from "../errors.ts";
@@ -31,6 +31,19 @@ export async function latestTasksOf(
     if (!skipped.has(id) && ids.push(id) > TASKS_PER_REQUEST) break;
   }
   return { ids: ids.slice(0, TASKS_PER_REQUEST), more: ids.length > TASKS_PER_REQUEST };
+}
+
+/** The latest threads that visitors have written from this address or number, which a block may name in place of an id. */
+export async function latestThreadsOf(
+  env: Env,
+  contact: string,
+): Promise<{ id: string; user: string }[]> {
+  const { tasks } = await retrying(() =>
+    tenantOf(env).tasks(ADMIN, { search: contact, limit: 200 }),
+  );
+  return tasks.filter(
+    (task) => task.channel && task.contact === contact && task.user.startsWith(VISITOR),
+  );
 }
 
 /** The user in the URL, if the caller is staff or is that user. */

@@ -16,6 +16,7 @@ import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import { choicesInWords, confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
+import { isUsersAnswer } from "./answers.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
 export type ChatPart =
@@ -69,6 +70,8 @@ export class ReplyProjection {
   #hasSpoken = false;
   /** The last message was a guard's reply, which says all that there is to say of its turn's failure. */
   #isRefused = false;
+  /** The turn is a follow-up that the user has not answered, so they need not be told that it failed. */
+  #isUnasked = false;
 
   /** `decided` are calls that the client has from an earlier response. */
   constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
@@ -88,6 +91,8 @@ export class ReplyProjection {
 
   *partsOf(event: Event): Generator<ChatPart> {
     const { message } = event;
+    if (event.type === "turn.started") this.#isUnasked = Boolean(event.isFollowUp);
+    if (isUsersAnswer(event)) this.#isUnasked = false;
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
       this.#hasSpoken = true;
@@ -104,7 +109,8 @@ export class ReplyProjection {
     if (event.type === "ask.answered" || event.type === "ask.closed")
       yield* this.#pastClientCall(event);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
-    const notice = endsTurn(event) ? endNotice(event, this.#journal) : undefined;
+    const notice =
+      endsTurn(event) && !this.#isUnasked ? endNotice(event, this.#journal) : undefined;
     if (!notice || (notice.code === "refused" && this.#isRefused)) return;
     if (notice.code !== "refused") return yield* this.#text(`notice-${event.seq}`, notice.text);
     yield* this.#text(`text-${event.seq}`, notice.text);
@@ -116,10 +122,16 @@ export class ReplyProjection {
    * notice that the task is waiting.
    */
   *pause(): Generator<ChatPart> {
-    const { state, values } = this.#journal;
+    const { state, values, config } = this.#journal;
     const asks = usersAsks(this.#journal).map(({ ask }) => ask);
     const isAnswered = this.#isDuringWait && this.#hasSpoken;
-    if (!isAnswered) yield* this.#text(`notice-${state.seq}`, noticeOf(this.#journal)?.text ?? "");
+    // A message that is queued behind an earlier reply's call in the browser would otherwise get an empty reply.
+    const isBehindCall =
+      state.queue.length > 0 &&
+      asks.length > 0 &&
+      asks.every(({ kind, id }) => kind === "client" && !this.#clientCalls.has(id));
+    const notice = noticeOf(this.#journal)?.text ?? (isBehindCall ? config.notices.waiting : "");
+    if (!isAnswered) yield* this.#text(`notice-${state.seq}`, notice);
     for (const ask of asks) {
       const { id: askId, callId = "", tool = "" } = ask;
       if (ask.args === undefined) {
