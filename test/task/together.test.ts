@@ -124,3 +124,34 @@ test("a message that is queued behind a call in the browser gets a notice", asyn
   expect(await chat(shop, "Hi.")).not.toContain("notice-");
   expect(await chat(shop, "Anybody there?")).toContain("The reply will appear here.");
 });
+
+test("on OpenAI's protocol, the answer to a message that was sent during a pause comes late", async ({
+  shop,
+}) => {
+  const refund = shop.world.service({}, { effect: "write" });
+  shop.open([call("refund"), "Refunded.", "It is done.", "Bye."], { tools: { refund } });
+  const headers = {
+    authorization: `Bearer ${await shop.tokenFor("ann")}`,
+    "content-type": "application/json",
+    "x-chat-id": "chat",
+  };
+  const say = async (content: string) => {
+    const body = JSON.stringify({ model: "clerk", messages: [{ role: "user", content }] });
+    const request = new Request("https://shop.test/v1/chat/completions", {
+      method: "POST",
+      headers,
+      body,
+    });
+    const response = await shop.settle(shop.platform.fetch(request));
+    return (await response.json()).choices[0].message.content;
+  };
+  await say("Refund me.");
+  const [{ id, asks }] = await shop.tasks();
+  await shop.ok("POST", `/tasks/${id}/pause`, {});
+  await say("Any news?");
+  await shop.ok("POST", `/tasks/${id}/replies`, { text: "One moment." });
+  expect(await say("Well?")).toContain("One moment.");
+  await shop.ok("POST", `/tasks/${id}/resume`, {});
+  await shop.ok("POST", `/tasks/${id}/asks/${asks[0].id}`, { decision: "approve" });
+  expect(await say("Thanks.")).toMatch(/^Refunded.\s+It is done./);
+});

@@ -93,10 +93,12 @@ export function lateTextAfter(
   let hasBegun = false;
   for (const event of journal.events(previous.seq - 1)) {
     if (event.seq >= nextSeq) break;
+    // A message that is sent during a pause has its response at once, and no event marks that.
+    if (event.type === "task.resumed") return previous.seq;
     hasBegun ||= replyOpenedBy(event) === previous.seq;
     const waits = event.type === "status.changed" && event.status === "waiting";
     const isOver = hasBegun && (endsTurn(event) || event.type === "input.joined");
     if (waits || isOver || event.type === "task.paused") return event.seq;
   }
-  return undefined;
+  return journal.state.paused ? previous.seq : undefined;
 }
