@@ -9,12 +9,14 @@ import { watched } from "../harness/transport.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import { isAdminKey, refuse } from "../task/access.ts";
+import type { Settings } from "../tenant/standby.ts";
 import type { Offer } from "../tenant/versions.ts";
+import { required } from "../util/assert.ts";
 import type { JsonObject, Result } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clock } from "./platform.ts";
 import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
-import { retrying, tenantOf } from "./stubs.ts";
+import { retrying, serviceOf, tenantOf } from "./stubs.ts";
 
 export interface Options<Bindings = never> extends Code {
   /** The text of `troika.yaml`, or the same as an object. A deploy applies what has changed in it. */
@@ -83,22 +85,26 @@ export class Deployment {
   /** Returns the current config. If the Tenant cannot be reached, it returns the last one known. */
   async current(env: Env): Promise<{ pinned: Pinned; config: Config }> {
     if (!this.#cached || Date.now() - this.#cached.at >= LIMITS.configCacheMs) {
-      try {
-        const offer = this.#offer;
-        const asked = retrying(() => tenantOf(env).currentConfig(offer, this.restrictions.version));
-        const { filter, ...pinned } = await (this.#cached
-          ? watched({ clock }, LIMITS.configWaitMs / 1000, () => asked)
-          : asked);
-        this.restrictions.learn(filter);
-        this.learn(pinned);
-        if (this.#offer === offer && pinned.restore !== "loading") this.#offer = undefined;
-      } catch (thrown) {
-        if (!this.#cached) throw thrown;
-        this.learn(this.#cached.pinned);
-      }
+      const { filter, ...pinned } = await this.#settings(env);
+      this.restrictions.learn(filter);
+      this.learn(pinned);
     }
-    const { pinned } = this.#cached as { pinned: Pinned };
+    const { pinned } = required(this.#cached, "a config that has been learnt");
     return { pinned, config: this.configs.compile(pinned.text) };
+  }
+
+  async #settings(env: Env): Promise<Settings> {
+    const offer = this.#offer;
+    const asked = retrying(() => tenantOf(env).currentConfig(offer, this.restrictions.version));
+    const waitMs = this.#cached ? LIMITS.configWaitMs : LIMITS.firstConfigWaitMs;
+    try {
+      const settings = await watched({ clock }, waitMs / 1000, () => asked);
+      if (this.#offer === offer && settings.restore !== "loading") this.#offer = undefined;
+      return settings;
+    } catch {
+      // A deployment that has never served has no standby, and must wait for the Tenant or fail as that did.
+      return this.#cached?.pinned ?? (await serviceOf(env, "standby").settings()) ?? asked;
+    }
   }
 
   /** Says whether a caller is blocked or their token revoked, as far as was known a moment ago. */

@@ -1,11 +1,10 @@
 import { DurableObject } from "#durable-object";
-import type { Pinned } from "../config/configs.ts";
 import type { Env } from "../harness/run-context.ts";
 import type { Refusal } from "../task/access.ts";
 import type { BackupId } from "../tenant/restore.ts";
 import { Restore } from "../tenant/restore.ts";
-import type { RestrictionFilter } from "../tenant/restrictions.ts";
 import { openService, type Service, storesOfServices } from "../tenant/services.ts";
+import type { Settings } from "../tenant/standby.ts";
 import { Tenant } from "../tenant/tenant.ts";
 import type { Offer } from "../tenant/versions.ts";
 import { required } from "../util/assert.ts";
@@ -45,6 +44,8 @@ const FORWARDED = {
   callPart: (tenant) => tenant.callPart.bind(tenant),
 } satisfies Forwarding<Tenant>;
 
+const UNDER_WAY = Symbol("under way");
+
 export type TenantStub = Remote<TenantObject & Forwarded<typeof FORWARDED>>;
 
 /** Hosts the deployment's config versions, its index of tasks and its statistics, or else one service. */
@@ -52,6 +53,8 @@ export abstract class TenantObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #opened: Tenant | undefined;
   #service: Service | undefined;
+  /** Names the settings that the standby has, unless a copy is on its way there. */
+  #onStandby: string | typeof UNDER_WAY | undefined;
 
   static {
     forward(TenantObject.prototype, (object) => object.#tenant, FORWARDED);
@@ -61,12 +64,28 @@ export abstract class TenantObject extends DurableObject<Env> {
    * A Worker hands over the config that it was deployed with, since this object may run older code.
    * The restrictions come with the answer if they have changed since the version that it knows.
    */
-  currentConfig(offer?: Offer, restrictions = Infinity): Pinned & { filter?: RestrictionFilter } {
+  currentConfig(offer?: Offer, restrictions = Infinity): Settings {
     const loading = this.#loading;
-    if (loading) return { ...loading.config, restore: "loading" };
-    if (offer) this.#tenant.takeDeployed(offer);
-    const filter = this.#tenant.restrictions.filterAfter(restrictions);
-    return { ...this.#tenant.currentConfig(), ...(filter && { filter }) };
+    if (offer && !loading) this.#tenant.takeDeployed(offer);
+    const settings: Settings = loading
+      ? { ...loading.config, restore: "loading" }
+      : { ...this.#tenant.currentConfig(), filter: this.#tenant.restrictions.filterAfter(0) };
+    void this.#copyToStandby(settings);
+    const { filter, ...pinned } = settings;
+    return filter && filter.version > restrictions ? settings : pinned;
+  }
+
+  /** One copy travels at a time, so none overtakes another. One that is skipped or fails is made at the next call. */
+  async #copyToStandby(settings: Settings): Promise<void> {
+    const name = [settings.version, settings.restore, settings.filter?.version].join();
+    if (this.#onStandby === name || this.#onStandby === UNDER_WAY) return;
+    this.#onStandby = UNDER_WAY;
+    this.#onStandby = await serviceOf(this.env, "standby")
+      .keep(settings)
+      .then(
+        () => name,
+        () => undefined,
+      );
   }
 
   /** Each call succeeds or fails by itself. */

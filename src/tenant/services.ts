@@ -6,6 +6,7 @@ import type { Host } from "../task/host.ts";
 import { required } from "../util/assert.ts";
 import { Directory } from "./directory.ts";
 import type { ServiceStores } from "./hooks.ts";
+import { Standby } from "./standby.ts";
 
 /** What a service is handed. `id` tells it from the others of its kind. */
 export interface ServiceHost
@@ -24,6 +25,7 @@ export interface ServiceHost
 export const SERVICES = {
   budget: DailyBudget,
   directory: Directory,
+  standby: Standby,
 };
 
 export type Services = {
@@ -39,6 +41,7 @@ const OWN_STORES: Record<keyof typeof SERVICES, ServiceStores> = {
     left: ["holds"],
   },
   directory: { ids: () => [""], copied: ["objects"] },
+  standby: { ids: () => [], left: ["texts"] },
 };
 
 export const storesOfServices = (features: readonly Feature[]): Record<string, ServiceStores> => ({

@@ -148,6 +148,8 @@ export const LIMITS = {
   gateCallMs: 20 * SECOND,
   /** If the Tenant takes longer than this to give the config, the cached config is used. */
   configWaitMs: 2 * SECOND,
+  /** An isolate with no config waits longer before it takes the standby's, since a deploy may be migrating the Tenant. */
+  firstConfigWaitMs: 10 * SECOND,
   /** An object stays awake for its outbox's deliveries, so each must end. */
   deliveryMs: 10 * SECOND,
   longestRedeliveryMs: 60 * MINUTE,

@@ -15,6 +15,7 @@ export class Hosted {
   readonly desk = new Chatwoot(this.world);
   readonly logs: string[] = [];
   env = {};
+  isTenantDown = false;
   /** A later release words its prompts differently, so its tasks need not replay as they ran. */
   isFromEarlierRelease = false;
   platform: Platform;
@@ -49,7 +50,7 @@ export class Hosted {
     this.platform = new Platform(
       { config: this.config, plugins: this.#plugins },
       this.clock,
-      () => false,
+      (name) => this.isTenantDown && name === "tenant",
       bindings,
     );
   }

@@ -155,3 +155,28 @@ test("on OpenAI's protocol, the answer to a message that was sent during a pause
   await shop.ok("POST", `/tasks/${id}/asks/${asks[0].id}`, { decision: "approve" });
   expect(await say("Thanks.")).toMatch(/^Refunded.\s+It is done./);
 });
+
+test("a Worker that starts while the Tenant is down serves the live config and keeps a block", async ({
+  shop,
+}) => {
+  const model = shop.open(() => "Hello.");
+  const [ann, eve] = [await shop.tokenFor("ann"), await shop.tokenFor("eve")];
+  const config = structuredClone(shop.config);
+  config.agents.clerk.instructions = "Speak of kettles.";
+  await shop.ok("PUT", "/config", config);
+  await shop.ok("POST", "/users/eve/block");
+  const start = (token) =>
+    shop.send("POST", "/tasks?wait=20", { agent: "clerk", input: "Hi." }, token);
+  await start(ann);
+
+  shop.isTenantDown = true;
+  shop.platform.startIsolate();
+  expect((await start(ann)).body.output).toBe("Hello.");
+  expect(model.requests[1].prompt).toContain("kettles");
+  expect((await start(eve)).status).toBe(503);
+  expect(shop.logs.splice(0).join()).toContain("The object is down.");
+
+  shop.isTenantDown = false;
+  await shop.clock.advance(HOUR);
+  expect(await shop.tasks()).toHaveLength(2);
+});

@@ -16,7 +16,8 @@ export class Platform {
   };
   readonly #clock: FakeClock;
   readonly #isTenantDown: (name: string) => boolean;
-  readonly #worker;
+  readonly #options;
+  #worker;
   readonly #bindings;
   readonly #env;
 
@@ -29,6 +30,7 @@ export class Platform {
   ) {
     this.#clock = clock;
     this.#isTenantDown = isTenantDown;
+    this.#options = options;
     this.#worker = troika(options);
     this.#bindings = bindings;
     this.#env = this.#envFor(() => true);
@@ -36,6 +38,11 @@ export class Platform {
 
   get allObjects(): HostedObject[] {
     return Object.values(this.objects).flatMap((namespace) => [...namespace.values()]);
+  }
+
+  /** Later requests, and objects that are new, reach an isolate that has cached nothing. */
+  startIsolate(): void {
+    this.#worker = troika(this.#options);
   }
 
   async fetch(request: Request): Promise<Response> {
