@@ -44,7 +44,7 @@ async function emptyInbox(sim: Simulation): Promise<void> {
       if (asksOf(task, "staff").length > 0) await decide(sim, task);
       else if (task.isTakenOver) {
         // A scripted agent that is given the same message again may hand it off again, so staff in the end answer it.
-        if (round >= 3) await reply(sim, task);
+        if (round >= 3 || task.eventsOf("task.released").length >= 5) await reply(sim, task);
         await release(sim, task);
       } else await dismiss(sim, task);
     }

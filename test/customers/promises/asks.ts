@@ -36,15 +36,20 @@ function hadCause(task: Conversation, opened, closing): boolean {
   const endsByTakeover = ask.handOff && !isInGraph(task, opened);
   if (endsByTakeover && task.channel === "desk") return true;
   const kinds = endsByTakeover ? [...CANCELS, "takeover"] : [...CANCELS];
-  // What was said during an earlier wait is part of the work that led to this ask, and a regenerate replaces that work.
-  const isAfterAnswer = task
-    .eventsOf("input.taken")
-    .some(({ turn, seq }) => turn === opened.turn && seq < opened.seq);
-  if (isAfterAnswer && ask.kind === "limit") kinds.push("regenerate");
+  if (cameAfterAnAnswer(task, opened)) kinds.push("regenerate");
   return task
     .actsOf(...kinds)
     .some(({ seenBefore, seenAfter }) => seenAfter >= opened.seq && seenBefore < closing.seq);
 }
+
+/** A regenerate replaces all that came after its message: a follow-up, or what the agent did after an earlier wait. */
+const cameAfterAnAnswer = (task: Conversation, opened): boolean =>
+  task
+    .eventsOf("input.taken", "turn.started")
+    .filter(({ turn, seq }) => turn === opened.turn && seq < opened.seq)
+    .some((event) =>
+      event.type === "input.taken" ? opened.ask.kind === "limit" : task.isFollowUp(event),
+    );
 
 const wasDecided = (task: Conversation, id: string): boolean =>
   task.actsOf("decide").some(({ askId, by }) => askId === id && by === "staff");
