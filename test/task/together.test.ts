@@ -150,6 +150,8 @@ test("on OpenAI's protocol, the answer to a message that was sent during a pause
   await shop.ok("POST", `/tasks/${id}/pause`, {});
   await say("Any news?");
   await shop.ok("POST", `/tasks/${id}/replies`, { text: "One moment." });
+  await shop.ok("POST", `/tasks/${id}/takeover`, {});
+  await shop.ok("POST", `/tasks/${id}/release`, {});
   expect(await say("Well?")).toContain("One moment.");
   await shop.ok("POST", `/tasks/${id}/resume`, {});
   await shop.ok("POST", `/tasks/${id}/asks/${asks[0].id}`, { decision: "approve" });

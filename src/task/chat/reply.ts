@@ -90,15 +90,21 @@ export function lateTextAfter(
   previous: Sent,
   nextSeq: number,
 ): number | undefined {
+  // A message that is sent during a pause has its response at once, and no event marks that.
+  if (wasPausedAt(previous.seq, journal)) return previous.seq;
   let hasBegun = false;
   for (const event of journal.events(previous.seq - 1)) {
     if (event.seq >= nextSeq) break;
-    // A message that is sent during a pause has its response at once, and no event marks that.
-    if (event.type === "task.resumed") return previous.seq;
     hasBegun ||= replyOpenedBy(event) === previous.seq;
     const waits = event.type === "status.changed" && event.status === "waiting";
     const isOver = hasBegun && (endsTurn(event) || event.type === "input.joined");
     if (waits || isOver || event.type === "task.paused") return event.seq;
   }
-  return journal.state.paused ? previous.seq : undefined;
+  return undefined;
+}
+
+function wasPausedAt(seq: number, journal: JournalReader): boolean {
+  for (const { type } of journal.events(seq))
+    if (type === "task.paused" || type === "task.resumed") return type === "task.resumed";
+  return Boolean(journal.state.paused);
 }
