@@ -14,6 +14,9 @@ import { Retry } from "./timing.ts";
 const changesTask = ({ type, message }: ShownEvent): boolean =>
   /^(turn|ask|task|status|input|notify)\./.test(type) || message !== undefined;
 
+/** Whether a notice promises a reply, as opposed to saying why there is none. */
+export const isWait = ({ code }: Notice): boolean => code === "waiting" || code === "closed";
+
 /** One chat, kept up to date by its socket. */
 export class Chat {
   readonly id: string;
@@ -31,6 +34,7 @@ export class Chat {
   readonly #onGone: () => void;
   readonly #closing = new AbortController();
   readonly #retry = new Retry(() => this.readTask(), this.#closing.signal);
+  #escalatedSeq = 0;
   #folded = 0;
   #closings = 0;
   #readings = 0;
@@ -69,8 +73,23 @@ export class Chat {
     const { seq = 0, notice } = this.task ?? {};
     const last = this.messages.at(-1);
     if (typeof notice !== "object" || (last && last.seq > seq)) return undefined;
+    if (this.#isAnsweredByStaff && isWait(notice)) return undefined;
     // A guard's reply is both a message and the notice of its turn.
     return notice.text === last?.message.content ? undefined : notice;
+  }
+
+  get isWaitingForStaff(): boolean {
+    const { person, takeover } = this.task ?? {};
+    return Boolean(person?.isAsked && !takeover && !this.#isAnsweredByStaff);
+  }
+
+  /**
+   * Whether staff have the last word, and nobody has asked for a person since. The task cannot say,
+   * because a reply without a takeover leaves a hand-off open.
+   */
+  get #isAnsweredByStaff(): boolean {
+    const last = this.messages.at(-1);
+    return last?.message.author === "staff" && last.seq > this.#escalatedSeq;
   }
 
   get canAskForPerson(): boolean {
@@ -136,6 +155,7 @@ export class Chat {
     this.cards = foldCards(this.cards, event);
     this.#foldAct(event);
     if (event.message?.clientMessageId) this.arrived.add(event.message.clientMessageId);
+    if (event.type === "task.escalated") this.#escalatedSeq = event.seq;
     if (event.type !== "message.rated") return;
     const rated = this.messages.find(({ message }) => message.id === event.messageId);
     if (rated) Object.assign(rated.message, { rating: event.rating, comment: event.comment });

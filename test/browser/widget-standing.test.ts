@@ -47,6 +47,47 @@ test("after half a minute of silence there is word, and a person can be asked fo
   await desk.getByLabel("Why it is in the Inbox").getByText("asked for a person.").waitFor();
 });
 
+test("a reply from staff who do not take over ends the wait, until the customer writes", async ({
+  site,
+  admin,
+  world,
+}) => {
+  await site.configure(clerk(world.model([call("hand_off", { reason: "Asked." })]), {}, OPEN));
+  const page = await opened(site);
+  await say(page, "A person, please.");
+  await page.getByText("A person has been asked").waitFor();
+  const { id } = await latestTask(admin);
+  await admin.ok("POST", `/v1/tasks/${id}/replies`, { text: "Which order?" });
+  await expect.poll(conversation(page)).toContain("Which order?");
+  expect(await conversation(page)()).not.toContain("has been asked");
+
+  // The server's notice is as new as the reply only once the task has been read again.
+  const read = page.waitForResponse(`**/v1/tasks/${id}`);
+  await page.reload();
+  await (await read).finished();
+  await expect.poll(conversation(page)).toContain("Which order?");
+  expect(await conversation(page)()).not.toMatch(/will appear here|has been asked/);
+
+  await say(page, "The kettle.");
+  await expect.poll(conversation(page)).toMatch(/kettle.*will appear here.*has been asked/s);
+});
+
+test("a customer who asks for a person after a reply from staff is told of the wait", async ({
+  site,
+  admin,
+  world,
+}) => {
+  await site.configure(clerk(world.model(["Noted."]), {}, OPEN));
+  const page = await opened(site);
+  await say(page, "Hi.");
+  await expect.poll(conversation(page)).toContain("Noted.");
+  await admin.ok("POST", `/v1/tasks/${(await latestTask(admin)).id}/replies`, { text: "Sorry." });
+  await expect.poll(conversation(page)).toContain("Sorry.");
+  await page.getByRole("button", { name: "This did not help" }).first().click();
+  await press(page, "Talk to a person");
+  await page.getByText("A person has been asked").waitFor();
+});
+
 test("a blocked customer is told so, and keeps their words", async ({ site, admin, world }) => {
   await site.configure(clerk(world.model(["Noted."]), {}, OPEN));
   const page = await opened(site);

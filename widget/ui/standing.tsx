@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Chat } from "../chat.ts";
+import { type Chat, isWait } from "../chat.ts";
 import { translated } from "../strings.ts";
 import type { Widget } from "../widget.ts";
 import { MailOffer } from "./mail-offer.tsx";
@@ -16,14 +16,13 @@ interface Props {
 
 export function Standing({ chat, widget }: Props): VNode | null {
   const { strings } = widget.settings;
-  const { notice, task } = chat;
+  const { notice, isWaitingForStaff } = chat;
   const isSlow = useSilence(chat);
   const text = notice ? translated(notice.text, strings) : isSlow && strings.slow;
-  const isWaitingForStaff = task?.person?.isAsked && !task.takeover;
   if (!text && !isWaitingForStaff) return null;
 
   // An approval or a question for staff is a wait too, though nobody has asked for a person.
-  const mayLeave = isWaitingForStaff || notice?.code === "waiting" || notice?.code === "closed";
+  const mayLeave = isWaitingForStaff || (notice && isWait(notice));
   const lastOwn = chat.messages.findLast(({ message }) => message.author === "user")?.message;
   const repeatable = notice?.code === "failed" && !lastOwn?.files && lastOwn?.content;
   return (
