@@ -11,8 +11,15 @@ import { type Answer, type Problem, report } from "./request.ts";
 import type { Settings } from "./settings.ts";
 import type { Saved, Unsent } from "./storage/saved.ts";
 import { Retry } from "./timing.ts";
+import { unfitFields } from "./unfit.ts";
 
 const REMEMBERED_ACTS = 50;
+
+interface Verdict {
+  isTaken: boolean;
+  /** The names of the fields that the customer must change. */
+  unfit: string[];
+}
 
 /** One customer's state, and what they can do. It makes no request until there is a reason. */
 export class Widget {
@@ -149,9 +156,14 @@ export class Widget {
     return Boolean(answer?.ok);
   }
 
-  answer({ id }: ShownAsk, body: object): Promise<boolean> {
-    if (this.chat) this.#noteAct(this.chat.idOfAsk(id));
-    return this.act(`asks/${encodeURIComponent(id)}`, body);
+  /** `fields` names those of the ask's form. A refusal that blames some of them is left for the form to show. */
+  async answer({ id }: ShownAsk, body: object, fields: string[]): Promise<Verdict> {
+    if (!this.chat) return { isTaken: false, unfit: [] };
+    this.#noteAct(this.chat.idOfAsk(id));
+    const answer = await this.chat.act(`asks/${encodeURIComponent(id)}`, body);
+    const unfit = unfitFields(answer, fields);
+    this.#refuse(unfit.length > 0 ? undefined : refusalIn(answer));
+    return { isTaken: answer.ok, unfit };
   }
 
   async #resume(): Promise<void> {

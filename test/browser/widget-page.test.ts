@@ -160,6 +160,54 @@ test("an enum is a row of buttons, an object is a form, and a confirmation is in
   await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 
+test("a form that is refused marks the fields at fault, and keeps what was entered", async ({
+  site,
+  world,
+}) => {
+  const output = {
+    type: "object",
+    properties: {
+      code: { type: "string" },
+      post_code: { type: "string", not: { const: "none" } },
+      boxes: { type: "integer", multipleOf: 2 },
+      note: { type: "string" },
+    },
+    required: ["code"],
+    dependentRequired: { boxes: ["note"] },
+    minProperties: 2,
+  };
+  const { flow: graph } = flow({
+    details: { human: "Where from?", for: "user", output, next: "book" },
+    book: { tool: "book", input: {} },
+  });
+  const graphs = { clerk: { ...graph, visitors: true } };
+  await site.configure({ tools: { book: world.service("Booked.") }, graphs });
+  const page = await opened(site);
+  await say(page, "A courier, please.");
+  const marked = () =>
+    page.locator("label:has([aria-invalid=true]):has-text('Please check') > span").allInnerTexts();
+  async function submit(entries) {
+    for (const [name, text] of Object.entries(entries))
+      await page.locator(`[name="field ${name}"]`).fill(text);
+    await press(page, "Submit");
+  }
+
+  await submit({ code: "A1" });
+  await page.getByRole("alert").getByText("That answer does not fit").waitFor();
+  expect(await marked()).toEqual([]);
+
+  await submit({ post_code: "none", boxes: "3", note: "Ring." });
+  await expect.poll(marked).toEqual(["Post code (optional)", "Boxes (optional)"]);
+  expect(await page.locator("input:focus").inputValue()).toBe("none");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await submit({ code: " ", post_code: "N1", boxes: "2", note: "" });
+  await expect.poll(marked).toEqual(["Code", "Note (optional)"]);
+  await submit({ code: "A1", note: "Ring." });
+  await expect.poll(conversation(page)).toContain("Booked.");
+});
+
 test("in the storefront, the agent fills the cart, the chat outlasts a sign-in, and a return has a reason", async ({
   site,
   page: desk,

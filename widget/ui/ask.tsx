@@ -22,18 +22,24 @@ export function OpenAsk({ chat, widget }: { chat: Chat; widget: Widget }): VNode
 function AskView({ ask, widget }: { ask: ShownAsk; widget: Widget }): VNode | null {
   const { settings } = widget;
   const [isSent, setIsSent] = useState(false);
+  const [unfit, setUnfit] = useState<string[]>([]);
+  const fields = fieldsIn(ask.schema);
   const isDisabled = !useReadingTime() || isSent;
 
   async function answer(decision: string, value?: Json): Promise<void> {
     setIsSent(true);
-    setIsSent(await widget.answer(ask, { decision, value }));
+    const names = fields?.map(({ name }) => name) ?? [];
+    const verdict = await widget.answer(ask, { decision, value }, names);
+    setIsSent(verdict.isTaken);
+    setUnfit(verdict.unfit);
   }
   if (ask.kind === "approval") {
     return <Approval {...{ ask, settings, isDisabled }} onDecide={answer} />;
   }
-  const fields = fieldsIn(ask.schema);
   if (fields) {
-    return <Form {...{ fields, settings, isSent }} onSubmit={(value) => answer("reply", value)} />;
+    return (
+      <Form {...{ fields, unfit, settings, isSent }} onSubmit={(value) => answer("reply", value)} />
+    );
   }
   const choices = ask.choices ?? choicesIn(ask.schema);
   if (!choices?.length) return null;

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Json, JsonObject } from "../../src/util/json.ts";
 import type { Settings } from "../settings.ts";
 import { valueInWords } from "./card.tsx";
@@ -7,12 +8,20 @@ import { labelOf } from "./words.ts";
 
 interface Props {
   fields: Field[];
+  /** The names of the fields that were refused. Each refusal gives a new list. */
+  unfit: string[];
   settings: Settings;
   isSent: boolean;
   onSubmit(value: JsonObject): void;
 }
 
-export function Form({ fields, settings, isSent, onSubmit }: Props): VNode {
+export function Form({ fields, unfit, settings, isSent, onSubmit }: Props): VNode {
+  const form = useRef<HTMLFormElement>(null);
+  // The focus brings the field into view in a long form, and has a screen reader read its label.
+  useLayoutEffect(() => {
+    form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }, [unfit]);
+
   function submit(event: SubmitEvent): void {
     event.preventDefault();
     const entries = new FormData(event.currentTarget as HTMLFormElement);
@@ -25,7 +34,7 @@ export function Form({ fields, settings, isSent, onSubmit }: Props): VNode {
   }
 
   return (
-    <form class="approval form" onSubmit={submit}>
+    <form ref={form} class="approval form" onSubmit={submit}>
       {fields.map((field) => (
         // biome-ignore lint/a11y/noLabelWithoutControl: `Control` draws one.
         <label key={field.name} data-type={field.type}>
@@ -35,7 +44,8 @@ export function Form({ fields, settings, isSent, onSubmit }: Props): VNode {
               <small> {settings.strings.optional}</small>
             )}
           </span>
-          <Control field={field} settings={settings} />
+          <Control field={field} settings={settings} isUnfit={unfit.includes(field.name)} />
+          {unfit.includes(field.name) && <small class="unfit">{settings.strings.unfitField}</small>}
           {textIn(field.schema.description) && <small>{field.schema.description}</small>}
         </label>
       ))}
@@ -58,11 +68,18 @@ const numberIn = (value: Json | undefined): number | undefined =>
 
 const INPUT_TYPES = { email: "email", date: "date", uri: "url" } as const;
 
+interface ControlProps {
+  field: Field;
+  settings: Settings;
+  isUnfit: boolean;
+}
+
 /** The browser checks what it can of the schema, and says what is wrong in the customer's language. */
-function Control({ field, settings }: { field: Field; settings: Settings }): VNode {
+function Control({ field, settings, isUnfit }: ControlProps): VNode {
   const { type, choices, schema } = field;
-  const shared = { name: inputNameOf(field), required: field.isRequired };
-  if (type === "boolean") return <input type="checkbox" name={shared.name} />;
+  const named = { name: inputNameOf(field), "aria-invalid": isUnfit || undefined };
+  const shared = { ...named, required: field.isRequired };
+  if (type === "boolean") return <input type="checkbox" {...named} />;
   if (type === "choice") {
     return (
       <select {...shared}>
