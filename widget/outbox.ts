@@ -2,7 +2,7 @@ import type { Summary } from "../src/api/task.ts";
 import type { Client } from "./client.ts";
 import { CONTEXT_WAIT_MS, contextOf } from "./context.ts";
 import type { Written } from "./draft.ts";
-import { type Answer, isPassing, type Problem, report } from "./request.ts";
+import { type Answer, type Failure, isPassing, type Problem, report } from "./request.ts";
 import type { Settings } from "./settings.ts";
 import { deleteFile, loadFile } from "./storage/database.ts";
 import { randomId, type Saved, type Unsent } from "./storage/saved.ts";
@@ -14,7 +14,7 @@ const HEAD_START_MS = CONTEXT_WAIT_MS + 3000;
 interface Listener {
   onBegun(chat: string): void;
   /** The deployment will never take it. */
-  onRefused(message: Unsent, problem: Problem): void;
+  onRefused(message: Unsent, failure: Failure): void;
   onChatGone(chat: string): void;
   onChange(): void;
 }
@@ -122,7 +122,8 @@ export class Outbox {
     if (doubt) return doubt;
     for (const each of written) this.#unconfirmed.delete(each);
 
-    if (contents.includes(undefined)) return { ok: false, problem: "fileLost" };
+    const lost = files.filter((_, index) => !contents[index]).map(({ name }) => name);
+    if (lost.length > 0) return { ok: false, problem: "fileLost", subject: lost.join(", ") };
     const message = { input: text, files: contents, ...extras };
     const body = chat ? message : { agent: this.#settings.agent, ...message };
     const path = chat ? `tasks/${chat}/messages` : "tasks";
@@ -145,7 +146,7 @@ export class Outbox {
     }
     if (answer.detail) report("A message was refused.", answer.detail);
     this.#saved.set(`unsent ${id}`, undefined);
-    this.#listener.onRefused(now, answer.problem);
+    this.#listener.onRefused(now, answer);
   }
 
   /** Other tabs see each write as it is made, and must never find a later message beginning a chat too. */

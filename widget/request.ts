@@ -13,6 +13,8 @@ export interface Failure {
   retryAfterMs?: number;
   /** The deployment's own account, which is for developers. */
   detail?: string;
+  /** What fills the gap in the problem's words, if they have one. */
+  subject?: string;
 }
 
 export type Answer<Value> = { ok: true; value: Value } | Failure;

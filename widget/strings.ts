@@ -82,7 +82,7 @@ const ENGLISH = {
   fileImage:
     "This browser cannot read that photo. Save it as a JPEG or a PNG, or send a screenshot.",
   fileEncoding: "That text file is not in UTF-8. Save it as UTF-8, or paste its text here.",
-  fileLost: "This browser no longer has a file of that message. Remove it, and attach it again.",
+  fileLost: "This browser no longer has {names}. Please remove and reattach.",
 };
 
 export type Strings = typeof ENGLISH;
@@ -171,7 +171,7 @@ const CHINESE: Strings = {
   fileEmpty: "文件是空的。",
   fileImage: "浏览器无法读取这张图片。请另存为 JPEG 或 PNG，或发送截图。",
   fileEncoding: "该文本文件不是 UTF-8 编码。请另存为 UTF-8，或直接粘贴文字。",
-  fileLost: "浏览器中已找不到这条消息的文件，请移除后重新添加。",
+  fileLost: "浏览器中已找不到 {names}，请移除后重新添加。",
 };
 
 export const stringsFor = (language: string): Strings =>

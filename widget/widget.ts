@@ -7,7 +7,7 @@ import { History, seqOfLastMessage } from "./history.ts";
 import { News } from "./news.ts";
 import { Outbox } from "./outbox.ts";
 import { PageTools } from "./page-tools.ts";
-import { type Answer, type Problem, report } from "./request.ts";
+import { type Answer, type Failure, type Problem, report } from "./request.ts";
 import type { Settings } from "./settings.ts";
 import type { Saved, Unsent } from "./storage/saved.ts";
 import { Retry } from "./timing.ts";
@@ -31,6 +31,8 @@ export class Widget {
   readonly news: News;
   chat: Chat | undefined;
   takesFiles = false;
+  /** What the last message was given back for, such as the names of its lost files. */
+  subject = "";
   readonly #onChange: () => void;
   readonly #leaving = new AbortController();
   readonly #client: Client;
@@ -56,7 +58,7 @@ export class Widget {
     this.#tools = new PageTools(settings, this.#client, saved);
     this.outbox = new Outbox(settings, this.#client, saved, {
       onBegun: (chat) => this.#noteBegun(chat),
-      onRefused: (message, problem) => this.#giveBack(message, problem),
+      onRefused: (message, failure) => this.#giveBack(message, failure),
       onChatGone: (chat) => this.#noteGone(chat),
       onChange,
     });
@@ -211,7 +213,8 @@ export class Widget {
     this.outbox.flush();
   }
 
-  #giveBack(message: Written, problem: Problem): void {
+  #giveBack(message: Written, { problem, subject = "" }: Failure): void {
+    this.subject = subject;
     this.draft.prepend(message);
     this.#refuse(problem);
   }

@@ -205,3 +205,25 @@ test("a reply in an earlier chat shows beside the launcher and in the list, and 
   await page.getByText("Your last chat is no longer available").waitFor();
   expect(await page.evaluate(() => window.heard.at(-1))).toBe("unread 0");
 });
+
+test("a file that the browser has lost is named, and the message goes without it", async ({
+  site,
+  world,
+}) => {
+  await site.configure(clerk(world.model(["Noted."]), {}, { ...OPEN, files: true }));
+  const page = await opened(site);
+  async function attach(name) {
+    const file = { name, mimeType: "text/plain", buffer: Buffer.from("Paid.") };
+    await page.locator("input[type=file]").setInputFiles(file);
+    await page.getByRole("button", { name: `Remove ${name}` }).waitFor();
+  }
+  await attach("lost.txt");
+  await page.evaluate(() => void indexedDB.deleteDatabase("troika"));
+  await page.reload();
+  await attach("kept.txt");
+  await say(page, "My receipts.");
+  await page.getByText("This browser no longer has lost.txt. Please").waitFor();
+  await press(page, "Remove lost.txt");
+  await press(page, "Send");
+  await expect.poll(conversation(page)).toContain("Noted.");
+});

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Problem } from "../request.ts";
 import type { Session } from "../session.ts";
+import { fill } from "../strings.ts";
 import { PersonButton } from "./standing.tsx";
 
 const NEEDS_SIGN_IN: Problem[] = ["signIn", "signedOut"];
@@ -18,7 +19,7 @@ export function ProblemView({ problem, session }: { problem: Problem; session: S
   }
   return (
     <p class={needsSignIn ? "problem calm" : "problem"} role="alert">
-      {strings[problem]}
+      {fill(strings[problem], session.widget.subject)}
       <span class="actions">
         {needsSignIn && onSignIn && (
           <button type="button" class="pill" onClick={signIn}>
