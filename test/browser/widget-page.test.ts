@@ -168,7 +168,7 @@ test("a form that is refused marks the fields at fault, and keeps what was enter
     type: "object",
     properties: {
       code: { type: "string" },
-      post_code: { type: "string", not: { const: "none" } },
+      promo_code: { type: "string", format: "uuid" },
       boxes: { type: "integer", multipleOf: 2 },
       note: { type: "string" },
     },
@@ -196,13 +196,13 @@ test("a form that is refused marks the fields at fault, and keeps what was enter
   await page.getByRole("alert").getByText("That answer does not fit").waitFor();
   expect(await marked()).toEqual([]);
 
-  await submit({ post_code: "none", boxes: "3", note: "Ring." });
-  await expect.poll(marked).toEqual(["Post code (optional)", "Boxes (optional)"]);
+  await submit({ promo_code: "none", boxes: "3", note: "Ring." });
+  await expect.poll(marked).toEqual(["Promo code (optional)", "Boxes (optional)"]);
   expect(await page.locator("input:focus").inputValue()).toBe("none");
   expect(await page.getByRole("alert").count()).toBe(0);
   expect(await accessibilityFaults(page)).toEqual([]);
 
-  await submit({ code: " ", post_code: "N1", boxes: "2", note: "" });
+  await submit({ code: " ", promo_code: "", boxes: "2", note: "" });
   await expect.poll(marked).toEqual(["Code", "Note (optional)"]);
   await submit({ code: "A1", note: "Ring." });
   await expect.poll(conversation(page)).toContain("Booked.");
