@@ -254,3 +254,12 @@ test("a message that silent staff gave back, and the agent hands off again, stay
     [task.id],
   ]);
 });
+
+test("a conversation that staff have resolved gets no follow-up", async ({ shop }) => {
+  shop.open(counting, { agent: { followUp: { afterSeconds: 3600, input: "Ask again." } } });
+  const [resolved, left] = [await chatting(shop), await chatting(shop, { id: 99 })];
+  resolved.chat.set("resolved");
+  await shop.sync();
+  await shop.clock.advance(7_200_000);
+  expect([resolved.chat.shown.length, left.chat.shown.length]).toEqual([1, 2]);
+});

@@ -283,6 +283,22 @@ test("a user who has left is mailed once they confirm, until they stop it", asyn
   ]);
 });
 
+test("a user who has left is mailed the answer when staff let their ask expire", async ({
+  shop,
+}) => {
+  shop.open([call("refund", { order: "A-1" }), "Nobody could approve it."], {
+    mail: { notify: true },
+    tools: { refund: refundTool(shop, "staff") },
+    askTimeoutSeconds: 3600,
+  });
+  const ann = await shop.tokenFor("ann");
+  const { id } = await shop.ok("POST", "/tasks", { agent: "clerk", input: "Refund it." }, ann);
+  await shop.ok("POST", `/tasks/${id}/notify`, { email: ANN }, ann);
+  await shop.webhook(new Request(/https:\S+/.exec(shop.post.sent[0].text)[0], { method: "POST" }));
+  await shop.clock.advance(7_200_000);
+  expect(textsTo(shop, ANN).at(-1)).toContain("Nobody could approve it.");
+});
+
 test("a claim clears the visitor's address, and a task takes only a few", async ({ shop }) => {
   shop.open(counting, { mail: { notify: true } });
   const { token } = await shop.ok("POST", "/visitors", {});

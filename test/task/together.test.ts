@@ -98,6 +98,7 @@ test("a follow-up that fails after its user has answered it sends a notice, and 
   await shop.clock.advance(2 * HOUR);
   const notice = await shop.exchange(shop.post.replyTo(shop.post.sent.at(-1), "No."));
   expect(notice?.text).toContain("A person will reply");
+  expect((await shop.view((await shop.tasks())[0])).notice).toBe(notice.text);
   expect(await shop.inbox()).toHaveLength(1);
 });
 

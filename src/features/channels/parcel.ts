@@ -1,6 +1,6 @@
 import { filesOf } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
-import { isUsersAnswer } from "../../task/chat/answers.ts";
+import { isUsersAnswer } from "../../task/journal/answers.ts";
 import type { Commit, Journal } from "../../task/journal/journal.ts";
 import { fileName } from "../../task/journal/names.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";

@@ -34,7 +34,7 @@ export interface Thread extends Destination {
 export interface Subscription extends Destination {
   seq: number;
   isConfirmed?: boolean;
-  /** Staff have decided something since the user last wrote, so what the agent says next is mailed too. */
+  /** Staff have decided something since the user last wrote, or let an ask expire, so what the agent says next is mailed too. */
   isAfterDecision?: boolean;
 }
 
@@ -135,7 +135,7 @@ function foldSubscription(event: Event, { state }: Timeline): void {
     shared.notify = undefined;
   if (!shared.notify) return;
   if (type === "notify.confirmed") shared.notify.isConfirmed = true;
-  if (type === "task.released" || (event.type === "ask.answered" && event.author === "staff"))
+  if (type === "task.released" || (event.type === "ask.answered" && event.author !== "user"))
     shared.notify.isAfterDecision = true;
   if (message?.role === "user") shared.notify.isAfterDecision = false;
 }

@@ -27,8 +27,8 @@ export const escalation: Feature = {
   react(event, journal) {
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
     const { state } = journal;
-    const isUsersTurn =
-      state.current?.author === "user" || state.shared.answeredFollowUp === state.turn;
+    const { author, isFollowUp, hasUsersAnswer } = state.current ?? {};
+    const isUsersTurn = author === "user" || (isFollowUp && hasUsersAnswer);
     const isForCustomer = isUsersTurn && !isStaffOnly(state) && !state.isSideCall;
     if (isForCustomer && event.reason.code !== "refused" && mayHandOff(journal))
       journal.append({ type: "task.escalated" });

@@ -1,6 +1,5 @@
 import { isStaffReply } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
-import { isUsersAnswer } from "../../task/chat/answers.ts";
 import { endsTurn, type Timeline } from "../../task/journal/timeline.ts";
 
 declare module "../../run/events.ts" {
@@ -16,19 +15,15 @@ declare module "../../harness/run-context.ts" {
     escalatedAt?: number;
     /** The user has asked for a person, so no answer of the agent's takes the task out of the Inbox. */
     wantsPerson?: true;
-    /** The latest turn that was a follow-up, and in which the user answered an ask. */
-    answeredFollowUp?: number;
   }
 }
 
-export function foldEscalation(event: Event, { state }: Timeline): void {
-  const { shared } = state;
+export function foldEscalation(event: Event, { state: { shared } }: Timeline): void {
   const { type, message, at } = event;
   // A user who wrote while an approval was open may have been answering staff, so staff must see
   // the message.
   if (type === "task.escalated" || message?.isToStaff) shared.escalatedAt ??= at;
   if (event.type === "task.escalated" && event.by) shared.wantsPerson = true;
-  if (state.current?.isFollowUp && isUsersAnswer(event)) shared.answeredFollowUp = state.turn;
   const isAnswered =
     (message && isStaffReply(message)) ||
     (endsTurn(event) && event.status === "done" && !shared.wantsPerson);

@@ -32,6 +32,7 @@ export const followUp: Timer = {
     if (state.current?.user) return undefined;
     // A user who waits for staff has not fallen silent.
     if (waitingSince(journal) !== undefined) return undefined;
+    if (journal.features.some(({ isClosed }) => isClosed?.(state.shared))) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },
 

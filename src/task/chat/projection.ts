@@ -12,11 +12,11 @@ import { NOTHING } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import { askInTurn, usersAsks } from "../commands/answer.ts";
+import { isUsersAnswer } from "../journal/answers.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
 import { choicesInWords, confirmNotice, endNotice, noticeOf } from "../views/notices.ts";
-import { isUsersAnswer } from "./answers.ts";
 
 /** One piece of a reply, in a form that belongs to no chat protocol. */
 export type ChatPart =

@@ -22,8 +22,9 @@ export function noticeOf(journal: JournalReader): Notice | undefined {
   if (tree || queue.length > 0) {
     return firstOf(features, (feature) => feature.notice?.(journal)) ?? waitingNotice(journal);
   }
-  // Nobody asked for a follow-up, so nobody need be told that it failed.
-  const isOwed = outcome && outcome.seq > repliedSeq && current?.author !== "agent";
+  // Nobody asked for a follow-up, so only a user who has answered it is told that it failed.
+  const isAwaited = current?.author !== "agent" || current.hasUsersAnswer;
+  const isOwed = outcome && outcome.seq > repliedSeq && isAwaited;
   return isOwed ? endNotice(outcome, journal) : undefined;
 }
 
