@@ -32,7 +32,8 @@ test("the promises hold through the faults of 100 seeds", async () => {
 
 test("the promises hold in long chats, where edits reach into what was compacted", async () => {
   let reaches = 0;
-  for (let seed = 0; seed < 15; seed++) {
+  // Few seeds get that far, and any change to the engine moves them, so it goes on until one has.
+  for (let seed = 0; seed < (reaches > 0 ? 15 : 100); seed++) {
     for (const { task } of (await simulate(seed, MIXES.chats)).sessions) {
       const events = await task.events();
       const compactions = events.filter(({ type }) => type === "context.compacted");

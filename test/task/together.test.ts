@@ -183,3 +183,33 @@ test("a Worker that starts while the Tenant is down serves the live config and k
   await shop.clock.advance(HOUR);
   expect(await shop.tasks()).toHaveLength(2);
 });
+
+test("an answer that a takeover overtakes while it is being checked reaches the agent after the release", async ({
+  shop,
+}) => {
+  const pass = '{"pass": true, "reason": "Fine."}';
+  const guard = shop.world.model((_request, n) =>
+    n === 1 ? shop.clock.sleep(9000).then(() => pass) : pass,
+  );
+  const model = shop.open([call("ask_user", { question: "Which one?" }), "Noted."], {
+    agent: {
+      tools: ["ask_user"],
+      guards: [{ model: "guard", criteria: "Is civil.", reply: "No." }],
+    },
+    models: { guard },
+  });
+  const ann = await shop.tokenFor("ann");
+  const { id } = await shop.ok(
+    "POST",
+    "/tasks",
+    { agent: "clerk", input: "A kettle, please." },
+    ann,
+  );
+  await shop.ok("POST", `/tasks/${id}/messages`, { input: "The blue one." }, ann);
+  await shop.ok("POST", `/tasks/${id}/takeover`);
+  await shop.ok("POST", `/tasks/${id}/release`, {});
+  expect(model.requests[1].prompt).toContain("The blue one.");
+  expect(guard.requests.slice(2).map(({ prompt }) => prompt)).toEqual([
+    expect.stringContaining("blue"),
+  ]);
+});

@@ -23,7 +23,7 @@ export function foldGuards(event: Event, task: Timeline, taken: Input | undefine
     guards.isDown = false;
   if (taken) foldInput(taken, event, task);
   if (event.message?.isGuarded) foldAnswerInWords(event.message, event, task);
-  if (endsTurn(event)) guards.withheld = [];
+  if (endsTurn(event)) deferWithheld(task);
 
   switch (event.type) {
     case "answer.withheld":
@@ -122,6 +122,18 @@ function foldWithheld({ seq, turn, path, answer }: Event<"answer.withheld">, tas
   const after = required(guards.unchecked.at(-1), "words to wait for").id;
   guards.withheld.push({ after, path: required(path, "the path of an ask"), answer });
   claim(answer.askId, true, task);
+}
+
+/** An agent hears an answer only as the result of its question. If the turn ends before the check, the next must hear it instead. */
+function deferWithheld({ state }: Timeline): void {
+  const { guards } = state.shared;
+  guards.withheld = [];
+  if (!state.current?.isRunByAgent) return;
+  const unheard = guards.unchecked.flatMap(({ id, dialogue }) =>
+    dialogue ? { id, entry: dialogue.entry } : [],
+  );
+  guards.unchecked = guards.unchecked.filter(({ dialogue }) => !dialogue);
+  guards.deferred = [...guards.deferred, ...unheard].slice(-LIMITS.queuedMessages);
 }
 
 function claim(askId: string, isClaimed: boolean, { tree }: Timeline): void {
