@@ -5,7 +5,7 @@ import type { Code } from "../config/extensions.ts";
 import { extensionsOf } from "../config/extensions.ts";
 import type { Config } from "../config/schema.ts";
 import type { Env, Fetch } from "../harness/run-context.ts";
-import { watched } from "../harness/transport.ts";
+import { inTime, watched } from "../harness/transport.ts";
 import type { Feature } from "../run/feature.ts";
 import type { Caller, Refusal } from "../task/access.ts";
 import { isAdminKey, refuse } from "../task/access.ts";
@@ -13,6 +13,7 @@ import type { Settings } from "../tenant/standby.ts";
 import type { Offer } from "../tenant/versions.ts";
 import { required } from "../util/assert.ts";
 import type { JsonObject, Result } from "../util/json.ts";
+import { messageOf } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { clock } from "./platform.ts";
 import { RestrictionCache, refuseCaller } from "./restriction-cache.ts";
@@ -101,9 +102,12 @@ export class Deployment {
       const settings = await watched({ clock }, waitMs / 1000, () => asked);
       if (this.#offer === offer && settings.restore !== "loading") this.#offer = undefined;
       return settings;
-    } catch {
-      // A deployment that has never served has no standby, and must wait for the Tenant or fail as that did.
-      return this.#cached?.pinned ?? (await serviceOf(env, "standby").settings()) ?? asked;
+    } catch (thrown) {
+      console.error(JSON.stringify({ event: "tenant.unreachable", error: messageOf(thrown) }));
+      if (this.#cached) return this.#cached.pinned;
+      const copy = inTime(serviceOf(env, "standby").settings(), { clock });
+      // With no copy, the request waits for the Tenant, or fails as that did.
+      return (await copy.catch(() => undefined)) ?? asked;
     }
   }
 

@@ -16,19 +16,18 @@ import { DAY_MS } from "../util/time.ts";
 import type { Deployment } from "./deployment.ts";
 import { type Forwarded, type Forwarding, forward } from "./forward.ts";
 import { basicHostOf, clock, storageOf } from "./platform.ts";
+import { StandbyCopy } from "./standby-copy.ts";
 import { serviceOf, TENANT, taskOf } from "./stubs.ts";
 import type { TenantAnswer, TenantCall } from "./tenant-port.ts";
 
 const FORWARDED = {
   findConfig: ({ versions }) => versions.find.bind(versions),
   listConfigs: ({ versions }) => versions.list.bind(versions),
-  putConfig: (tenant) => tenant.putConfig.bind(tenant),
   report: (tenant) => tenant.report.bind(tenant),
   count: (tenant) => tenant.count.bind(tenant),
   addToAudit: ({ audit }) => audit.add.bind(audit),
   auditNow: ({ audit }) => audit.addNow.bind(audit),
   audit: ({ audit }) => audit.list.bind(audit),
-  restrict: (tenant) => tenant.restrict.bind(tenant),
   restrictionOf: ({ restrictions }) => restrictions.of.bind(restrictions),
   termsFor: (tenant) => tenant.termsFor.bind(tenant),
   schedules: ({ schedules }) => schedules.list.bind(schedules),
@@ -44,8 +43,6 @@ const FORWARDED = {
   callPart: (tenant) => tenant.callPart.bind(tenant),
 } satisfies Forwarding<Tenant>;
 
-const UNDER_WAY = Symbol("under way");
-
 export type TenantStub = Remote<TenantObject & Forwarded<typeof FORWARDED>>;
 
 /** Hosts the deployment's config versions, its index of tasks and its statistics, or else one service. */
@@ -53,8 +50,7 @@ export abstract class TenantObject extends DurableObject<Env> {
   protected abstract readonly deployment: Deployment;
   #opened: Tenant | undefined;
   #service: Service | undefined;
-  /** Names the settings that the standby has, unless a copy is on its way there. */
-  #onStandby: string | typeof UNDER_WAY | undefined;
+  readonly #standby = new StandbyCopy();
 
   static {
     forward(TenantObject.prototype, (object) => object.#tenant, FORWARDED);
@@ -65,27 +61,31 @@ export abstract class TenantObject extends DurableObject<Env> {
    * The restrictions come with the answer if they have changed since the version that it knows.
    */
   currentConfig(offer?: Offer, restrictions = Infinity): Settings {
+    if (offer && !this.#loading) this.#tenant.takeDeployed(offer);
+    const { filter, ...pinned } = this.#publish();
+    return filter && filter.version > restrictions ? { ...pinned, filter } : pinned;
+  }
+
+  putConfig(...put: Parameters<Tenant["putConfig"]>): ReturnType<Tenant["putConfig"]> {
+    const result = this.#tenant.putConfig(...put);
+    this.#publish();
+    return result;
+  }
+
+  restrict(...change: Parameters<Tenant["restrict"]>): ReturnType<Tenant["restrict"]> {
+    const filter = this.#tenant.restrict(...change);
+    this.#publish();
+    return filter;
+  }
+
+  /** Gives the present settings, and has them copied to the standby if they have changed. */
+  #publish(): Settings {
     const loading = this.#loading;
-    if (offer && !loading) this.#tenant.takeDeployed(offer);
     const settings: Settings = loading
       ? { ...loading.config, restore: "loading" }
       : { ...this.#tenant.currentConfig(), filter: this.#tenant.restrictions.filterAfter(0) };
-    void this.#copyToStandby(settings);
-    const { filter, ...pinned } = settings;
-    return filter && filter.version > restrictions ? settings : pinned;
-  }
-
-  /** One copy travels at a time, so none overtakes another. One that is skipped or fails is made at the next call. */
-  async #copyToStandby(settings: Settings): Promise<void> {
-    const name = [settings.version, settings.restore, settings.filter?.version].join();
-    if (this.#onStandby === name || this.#onStandby === UNDER_WAY) return;
-    this.#onStandby = UNDER_WAY;
-    this.#onStandby = await serviceOf(this.env, "standby")
-      .keep(settings)
-      .then(
-        () => name,
-        () => undefined,
-      );
+    void this.#standby.update(settings, this.env);
+    return settings;
   }
 
   /** Each call succeeds or fails by itself. */

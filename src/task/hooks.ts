@@ -91,8 +91,8 @@ declare module "../run/feature.ts" {
       caller: Caller,
       journal: Journal,
     ): Refusal | undefined;
-    /** Whether somebody has closed the conversation, so that the agent must not be the next to speak. */
-    isClosed?(shared: SharedState): boolean;
+    /** Whether somebody has resolved the conversation, so that the agent must not be the next to speak. */
+    isResolved?(shared: SharedState): boolean;
     /** Since when the feature has needed staff to look at the task, if it does. */
     needsStaffSince?(shared: SharedState): number | undefined;
     /** What to tell a user whose turn waits, in place of the usual notice. */

@@ -293,7 +293,7 @@ export class Task {
     storage.transaction(() => {
       this.#store.clearCrashes();
       // An alarm set for the present moment from within an alarm can stall.
-      storage.setAlarm(wakeAt < Infinity ? Math.max(wakeAt, clock.now() + 1) : undefined);
+      if (wakeAt < Infinity) storage.setAlarm(Math.max(wakeAt, clock.now() + 1));
     });
   }
 

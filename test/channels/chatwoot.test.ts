@@ -243,7 +243,7 @@ test("a message that silent staff gave back, and the agent hands off again, stay
   // Chatwoot's echo of the release comes only after the second hand-off, and must not undo it.
   const handOff = () => shop.clock.sleep(500).then(() => call("hand_off", { reason: "Asked." }));
   const model = shop.open(handOff, HANDS_OFF);
-  const { task, isTaken } = await chatting(shop);
+  const { chat, task, isTaken } = await chatting(shop);
   for (let day = 0; day < 5; day++) {
     await shop.clock.advance(86_400_000);
     await shop.sync();
@@ -253,6 +253,10 @@ test("a message that silent staff gave back, and the agent hands off again, stay
     true,
     [task.id],
   ]);
+  chat.reply("Sorry for the wait.");
+  await shop.sync();
+  await shop.clock.advance(86_400_000);
+  expect(await isTaken()).toBe(false);
 });
 
 test("a conversation that staff have resolved gets no follow-up", async ({ shop }) => {
@@ -261,5 +265,7 @@ test("a conversation that staff have resolved gets no follow-up", async ({ shop 
   resolved.chat.set("resolved");
   await shop.sync();
   await shop.clock.advance(7_200_000);
+  resolved.chat.set("pending");
+  await shop.sync();
   expect([resolved.chat.shown.length, left.chat.shown.length]).toEqual([1, 2]);
 });

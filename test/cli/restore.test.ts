@@ -133,6 +133,21 @@ test("a callback that was acknowledged during an interrupted restore survives it
   ]).toContainEqual([status, (await shop.view(task)).status]);
 });
 
+test("a call that is sent again after a restore has the callback URL that it had", async ({
+  shop,
+}) => {
+  const accepted = () => new Response(null, { status: 202 });
+  const refund = shop.world.service(accepted, { effect: "write", callback: true });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  const backup = await save(shop);
+  await shop.decide(task, "approve");
+  await load(shop, backup);
+  await shop.decide(task, "approve");
+  const [first, second] = refund.calls.map(({ headers }) => headers.get("troika-callback"));
+  expect(second).toBe(first);
+});
+
 test("a sleep, a takeover, a block, an erasure, a fork, an edit, a live config and a thread are restored", async ({
   shop,
 }) => {

@@ -170,18 +170,17 @@ test("a Worker that starts while the Tenant is down serves the live config and k
   await shop.ok("POST", "/users/eve/block");
   const start = (token) =>
     shop.send("POST", "/tasks?wait=20", { agent: "clerk", input: "Hi." }, token);
-  await start(ann);
 
   shop.isTenantDown = true;
   shop.platform.startIsolate();
   expect((await start(ann)).body.output).toBe("Hello.");
-  expect(model.requests[1].prompt).toContain("kettles");
+  expect(model.requests[0].prompt).toContain("kettles");
   expect((await start(eve)).status).toBe(503);
   expect(shop.logs.splice(0).join()).toContain("The object is down.");
 
   shop.isTenantDown = false;
   await shop.clock.advance(HOUR);
-  expect(await shop.tasks()).toHaveLength(2);
+  expect(await shop.tasks()).toHaveLength(1);
 });
 
 test("an answer that a takeover overtakes while it is being checked reaches the agent after the release", async ({

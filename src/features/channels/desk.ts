@@ -17,9 +17,9 @@ type Written = { sentAt?: number; status?: DeskStatus };
 export class Desk {
   readonly #journal: Journal;
   readonly #thread: Thread;
-  readonly #releaseAfterSeconds: number | undefined;
+  readonly #releaseAfterSeconds: number;
 
-  constructor(journal: Journal, thread: Thread, releaseAfterSeconds?: number) {
+  constructor(journal: Journal, thread: Thread, releaseAfterSeconds: number) {
     this.#journal = journal;
     this.#thread = thread;
     this.#releaseAfterSeconds = releaseAfterSeconds;
@@ -62,11 +62,12 @@ export class Desk {
     if (status !== "closed" && sentAt >= this.#thread.statusAt) this.takeOver(person);
   }
 
-  takeOver(caller = this.callerFor()): void {
+  takeOver(caller = this.callerFor(), needsReply?: true): void {
     const journal = this.#journal;
     if (!journal.state.isHeld)
       commandsOf(journal).takeOver(journal, caller, {
         releaseAfterSeconds: this.#releaseAfterSeconds,
+        needsReply,
       });
   }
 }
@@ -78,8 +79,8 @@ export function handToDesk(event: Event, journal: Journal): void {
   const isHandOff = event.type === "ask.opened" && event.ask.handOff;
   const isEscalated = endsTurn(event) && (journal.state.shared.escalatedAt ?? 0) >= event.at;
   if (!isHandOff && !isEscalated) return;
-  // Staff have had this message once already. If their silence gave it back again, it would go to and fro for ever.
+  // If staff have had this message before and left it unanswered, a lapse would send it to and fro for ever.
   const isHandedAgain = journal.state.current?.joinedAt !== undefined;
-  const { releaseAfterSeconds } = journal.config.desk;
-  new Desk(journal, thread, isHandedAgain ? undefined : releaseAfterSeconds).takeOver();
+  const desk = new Desk(journal, thread, journal.config.desk.releaseAfterSeconds);
+  desk.takeOver(desk.callerFor(), isHandedAgain || undefined);
 }

@@ -65,7 +65,7 @@ export const channels: Feature = {
   sinks: { channel: channelSink },
   services: { allowance: Allowances },
   storesInServices: { allowance: { ids: () => [...HEX_DIGITS], copied: ["sent"] } },
-  isClosed: ({ thread }) => thread?.status === "closed",
+  isResolved: ({ thread }) => thread?.status === "closed",
   needsStaffSince: ({ channelAlerts }) => channelAlerts?.[0]?.at,
   listed: ["message.undelivered", "message.delivered", "notify.confirmed", "notify.stopped"],
 

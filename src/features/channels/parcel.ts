@@ -1,6 +1,6 @@
 import { filesOf } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
-import { isUsersAnswer } from "../../task/journal/answers.ts";
+import { isAnswerByUser } from "../../task/journal/answers.ts";
 import type { Commit, Journal } from "../../task/journal/journal.ts";
 import { fileName } from "../../task/journal/names.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
@@ -32,7 +32,7 @@ export function noticeOfEnd(
   const first = notice && journal.event(turns.find(({ last }) => last === end.seq)?.first ?? 0);
   if (first?.type !== "turn.started" || !first.isFollowUp) return notice?.text;
   const isAnswered = Iterator.from(journal.events(first.seq)).some(
-    (event) => event.seq < end.seq && isUsersAnswer(event),
+    (event) => event.seq < end.seq && isAnswerByUser(event),
   );
   return isAnswered ? notice?.text : undefined;
 }

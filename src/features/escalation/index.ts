@@ -27,9 +27,9 @@ export const escalation: Feature = {
   react(event, journal) {
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
     const { state } = journal;
-    const { author, isFollowUp, hasUsersAnswer } = state.current ?? {};
-    const isUsersTurn = author === "user" || (isFollowUp && hasUsersAnswer);
-    const isForCustomer = isUsersTurn && !isStaffOnly(state) && !state.isSideCall;
+    const { author, isFollowUp, isAnswered } = state.current ?? {};
+    const owesReply = author === "user" || (isFollowUp && isAnswered);
+    const isForCustomer = owesReply && !isStaffOnly(state) && !state.isSideCall;
     if (isForCustomer && event.reason.code !== "refused" && mayHandOff(journal))
       journal.append({ type: "task.escalated" });
   },

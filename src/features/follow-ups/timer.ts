@@ -32,7 +32,6 @@ export const followUp: Timer = {
     if (state.current?.user) return undefined;
     // A user who waits for staff has not fallen silent.
     if (waitingSince(journal) !== undefined) return undefined;
-    if (journal.features.some(({ isClosed }) => isClosed?.(state.shared))) return undefined;
     return Math.max(silence.since + settings.afterSeconds * 1000, silence.retryAt ?? 0);
   },
 
@@ -51,6 +50,8 @@ export const followUp: Timer = {
         { type: "followUp.postponed", until: journal.now() + RECOVERY_RETRY_MS },
         { isUpkeep: true },
       );
+    else if (journal.features.some(({ isResolved }) => isResolved?.(state.shared)))
+      journal.append({ type: "followUp.skipped", why: "The conversation has been resolved." });
     else if (terms.isBlocked)
       journal.append({ type: "followUp.skipped", why: "The user is blocked." });
     else begin(journal, terms.config, terms.revokedAt >= (journal.event(messageSeq)?.at ?? 0));

@@ -10,12 +10,13 @@ import { queueAgain } from "../../task/intake.ts";
 import type { Journal } from "../../task/journal/journal.ts";
 import { stopAnswering } from "../../task/while-waiting.ts";
 import { mustStayOpen } from "./moves.ts";
+import type { Lapse } from "./state.ts";
 
 /** Gives the conversation to the caller. An agent's turn is cut short, unless that would lose something. */
 export function takeOver(
   journal: Journal,
   caller: Caller,
-  { force, releaseAfterSeconds }: { force?: boolean; releaseAfterSeconds?: number },
+  { force, releaseAfterSeconds, needsReply }: { force?: boolean } & Lapse,
 ): Refusal | undefined {
   const { state, tree } = journal;
   const { takeover } = state.shared;
@@ -26,7 +27,7 @@ export function takeOver(
     return refuse("conflict", `${colleague} has this task. Send force to take it from them.`);
   }
   const { name } = staffSpeaker(caller);
-  journal.append({ type: "task.takenOver", by: caller.id, name, releaseAfterSeconds });
+  journal.append({ type: "task.takenOver", by: caller.id, name, releaseAfterSeconds, needsReply });
   if (takeover || !tree || tree.root.stop) return undefined;
 
   if (state.agent in journal.config.graphs || mustStayOpen(tree)) {
@@ -64,6 +65,9 @@ export const releaseAfterSilence: Timer = {
     state: {
       shared: { takeover },
     },
-  }) => takeover?.releaseAfterSeconds && takeover.activeAt + takeover.releaseAfterSeconds * 1000,
+  }) =>
+    takeover && !takeover.needsReply
+      ? takeover.activeAt + takeover.releaseAfterSeconds * 1000
+      : undefined,
   fire: (journal) => void release(journal, undefined),
 };

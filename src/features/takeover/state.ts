@@ -10,13 +10,19 @@ import { answeringRunOf } from "../../task/while-waiting.ts";
 import { required } from "../../util/assert.ts";
 import { plainCopy } from "../../util/json.ts";
 
-export interface Takeover {
+/** When a takeover ends by itself. */
+export interface Lapse {
+  releaseAfterSeconds: number;
+  /** It does not lapse before staff have replied. */
+  needsReply?: true;
+}
+
+export interface Takeover extends Lapse {
   by: string;
   name?: string;
   since: number;
-  /** When staff last did anything in the task. It is released after `releaseAfterSeconds` more, if that is set. */
+  /** When staff last did anything in the task. It is released after `releaseAfterSeconds` more. */
   activeAt: number;
-  releaseAfterSeconds?: number;
 }
 
 declare module "../../harness/run-context.ts" {
@@ -29,7 +35,7 @@ declare module "../../harness/run-context.ts" {
 
 declare module "../../run/events.ts" {
   interface EventMap {
-    "task.takenOver": Pick<Takeover, "by" | "name" | "releaseAfterSeconds">;
+    "task.takenOver": Pick<Takeover, "by" | "name"> & Lapse;
     /** `by` is absent if staff were silent for too long. `note` is for the model alone. */
     "task.released": { by?: string; note?: Ref<string> };
   }
@@ -51,11 +57,12 @@ export function foldTakeover(event: Event, task: Timeline, taken: Input | undefi
     shared.awaitsReply = message.role === "user";
   const isByStaff = message?.author === "staff" || ("author" in event && event.author === "staff");
   if (isByStaff && shared.takeover) shared.takeover.activeAt = at;
+  if (message && isStaffReply(message) && shared.takeover) shared.takeover.needsReply = undefined;
 
   switch (event.type) {
     case "task.takenOver": {
-      const { by, name, releaseAfterSeconds } = event;
-      shared.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds };
+      const { by, name, releaseAfterSeconds, needsReply } = event;
+      shared.takeover = { by, name, since: at, activeAt: at, releaseAfterSeconds, needsReply };
       // The engine knows no takeover, and reads only `isHeld`. Moving `toldSeq` keeps a later "yes" from approving what was asked before staff came.
       Object.assign(state, { isHeld: true, toldSeq: seq });
       tree?.touchAll(tree.root);

@@ -12,14 +12,14 @@ import { ADMIN_ONLY } from "./config.ts";
 
 declare module "../../harness/run-context.ts" {
   interface SharedState {
-    /** Staff have written in the user's name, so `user.claims` is not what the user's own token says. */
-    lacksUsersClaims?: true;
+    /** Staff have written in the user's name, or a follow-up comes after a revoke, so `user.claims` is not what the user's own token says. */
+    areClaimsUnknown?: true;
   }
 }
 
 export const noteWhoseClaims: NonNullable<Feature["fold"]> = ({ type }, { state }, taken) => {
   if (type !== "turn.started" || taken?.claims === undefined) return;
-  state.shared.lacksUsersClaims = Boolean(taken.actedBy) || taken.author === "staff" || undefined;
+  state.shared.areClaimsUnknown = Boolean(taken.actedBy) || taken.author !== "user" || undefined;
 };
 
 /** A call, or an undo that could not be made. */
@@ -52,7 +52,7 @@ function teamFrom(template: string, args: Json, context: HarnessContext): string
 
 /** Staff must not choose a call's team by leaving the user's claims out, so a template that reads them then fails. */
 function withKnownClaims(context: HarnessContext): HarnessContext {
-  if (!context.shared.lacksUsersClaims) return context;
+  if (!context.shared.areClaimsUnknown) return context;
   const user = {
     ...context.user,
     get claims(): never {

@@ -12,7 +12,7 @@ import { NOTHING } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import { askInTurn, usersAsks } from "../commands/answer.ts";
-import { isUsersAnswer } from "../journal/answers.ts";
+import { isAnswerByUser } from "../journal/answers.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
@@ -92,7 +92,7 @@ export class ReplyProjection {
   *partsOf(event: Event): Generator<ChatPart> {
     const { message } = event;
     if (event.type === "turn.started") this.#isUnasked = Boolean(event.isFollowUp);
-    if (isUsersAnswer(event)) this.#isUnasked = false;
+    if (isAnswerByUser(event)) this.#isUnasked = false;
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
       this.#hasSpoken = true;

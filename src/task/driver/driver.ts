@@ -117,8 +117,8 @@ export class Driver implements Live {
       if (wasIdle && this.journal.tree) this.#beginTurn();
       this.#commit(() => storage.setAlarm(clock.now()));
       this.#attempts.launch();
-      // The outbox is sent at once, so that the Tenant's sweep knows of the task if that alarm is
-      // lost.
+      // The outbox does not wait for the alarm, so that the Tenant's sweep knows of the task if that
+      // is lost.
       this.#outbox.deliverDue(clock.now(), () => this.workAt, new Slice(this.journal));
     }
   }

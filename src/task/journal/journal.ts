@@ -86,7 +86,7 @@ export class Journal extends Timeline implements JournalReader {
     const created = make(values);
     const journal = new Journal(created, values, store, host);
     journal.#unsaved.push(created);
-    journal.alsoWrite(() => store.create());
+    journal.alsoWrite(() => store.create(crypto.randomUUID() + crypto.randomUUID()));
     return journal;
   }
 
@@ -160,7 +160,8 @@ export class Journal extends Timeline implements JournalReader {
   }
 
   sign(text: string): string {
-    return createHmac("sha256", this.store.secret()).update(text).digest("hex");
+    const secret = required(this.store.meta("secret"), "the task's secret");
+    return createHmac("sha256", secret).update(text).digest("hex");
   }
 
   /** Stores a config with the task, so that its turn never needs the Tenant. */

@@ -136,7 +136,7 @@ export interface Turn extends Input {
   /** The last input that the turn took up while it waited for staff. */
   taken?: Input;
   /** The user has answered an ask of it, so it owes them a reply even if they did not begin it. */
-  hasUsersAnswer?: true;
+  isAnswered?: true;
 }
 
 /** The part of a task that outlives a turn. It is plain JSON, and is what the snapshot stores. */

@@ -82,9 +82,10 @@ export class Store {
     this.storage.exec(`CREATE TABLE IF NOT EXISTS ${table} ${OPTIONAL_TABLES[table]}`);
   }
 
-  create(): void {
+  create(secret: string): void {
     for (const table of TABLES) this.storage.exec(`CREATE TABLE ${table}`);
     this.setMeta("format", FORMAT);
+    this.setMeta("secret", secret);
     for (const [name, text] of this.#firstTexts ?? []) this.texts.add(name, text);
     this.#firstTexts = undefined;
   }
@@ -95,15 +96,6 @@ export class Store {
 
   setMeta<Key extends keyof Meta>(key: Key, value: Meta[Key]): void {
     this.#meta.set(key, value);
-  }
-
-  /** It is made at first use, since most tasks sign nothing, and Cloudflare bills for each row. */
-  secret(): string {
-    const stored = this.meta("secret");
-    if (stored) return stored;
-    const made = crypto.randomUUID() + crypto.randomUUID();
-    this.setMeta("secret", made);
-    return made;
   }
 
   clearCrashes(): void {

@@ -90,16 +90,17 @@ export class Outbox {
     return this.dueAt;
   }
 
-  async #deliver(due: Item, workAt: () => number): Promise<void> {
+  async #deliver(first: Item, workAt: () => number): Promise<void> {
     const journal = this.#journal;
-    this.#out.add(due.receiver);
-    const holdMs = this.#sinks[due.sink]?.holdMs?.(journal);
-    if (holdMs) await new Promise<void>((resume) => journal.host.clock.after(holdMs, resume));
+    this.#out.add(first.receiver);
+    const delayMs = this.#sinks[first.sink]?.delayMs?.(journal);
+    if (delayMs) await new Promise<void>((resume) => journal.host.clock.after(delayMs, resume));
     if (journal.isClosed) {
-      this.#out.delete(due.receiver);
+      this.#out.delete(first.receiver);
       return this.#onBack();
     }
-    const item = this.#items.get(keyOf(due)) ?? due;
+    // A later payload may have replaced it during the delay, and one delivery then does for both.
+    const item = this.#items.get(keyOf(first)) ?? first;
     const payload = JSON.parse(item.payload);
     const failure = await watched(journal.host, LIMITS.deliveryMs / 1000, async (watch) => {
       await this.#sinks[item.sink]?.deliver(payload, {

@@ -32,7 +32,7 @@ export interface Sink<Payload = unknown> {
    */
   deliver(payload: Payload, delivery: Delivery): Promise<void>;
   /** How long to hold a payload back, if an equal one is likely to replace it in a moment. */
-  holdMs?(journal: JournalReader): number;
+  delayMs?(journal: JournalReader): number;
   /** Says which receiver a payload is for, if the sink has several. */
   receiverOf?(payload: Payload): number;
   /** No payload is sent while an earlier one for its receiver waits to be tried again. */

@@ -24,7 +24,7 @@ export const report: Sink<null> = {
       ? [null]
       : [],
   // Most tasks get their permit at once, and the Tenant is then spared a call.
-  holdMs: ({ status }) => (status === "queued" ? USUAL_QUEUE_MS : 0),
+  delayMs: ({ status }) => (status === "queued" ? USUAL_QUEUE_MS : 0),
   deliver: (_payload, { journal, host, workAt }) => host.tenant().report(reportOf(journal, workAt)),
 };
 

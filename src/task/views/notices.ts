@@ -23,7 +23,7 @@ export function noticeOf(journal: JournalReader): Notice | undefined {
     return firstOf(features, (feature) => feature.notice?.(journal)) ?? waitingNotice(journal);
   }
   // Nobody asked for a follow-up, so only a user who has answered it is told that it failed.
-  const isAwaited = current?.author !== "agent" || current.hasUsersAnswer;
+  const isAwaited = current?.author !== "agent" || current.isAnswered;
   const isOwed = outcome && outcome.seq > repliedSeq && isAwaited;
   return isOwed ? endNotice(outcome, journal) : undefined;
 }

@@ -19,8 +19,8 @@ export async function post(
   endpoint: Endpoint,
   { fetch, signal }: Connection,
 ): Promise<Response> {
-  const url = new URL(endpoint.url);
-  url.pathname = url.pathname.replace(/\/+$/, "") + path;
+  const { origin, pathname, search } = endpoint.url;
+  const url = origin + pathname.replace(/\/+$/, "") + path + search;
   const headers = new Headers({
     "content-type": "application/json",
     accept: "application/json",
