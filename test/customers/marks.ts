@@ -12,7 +12,9 @@ export const factsIn = (text: string): string[] => text.match(/zq\d+xfact\d+/g) 
 
 export const ordersIn = (text: string): string[] => text.match(/zq\d+xorder\d+/g) ?? [];
 
-export const prefixesIn = (text: string): string[] => text.match(/zq\d+x/g) ?? [];
+export const prefixesIn = (text: string): string[] =>
+  // A hash in base64 may spell a prefix by chance.
+  text.replace(/"[\w-]{43}"/g, "").match(/zq\d+x/g) ?? [];
 
 /** This marks a note that is only for staff. */
 export const STAFF_NOTE = "zqstaffnote";
