@@ -96,11 +96,19 @@ function isAtRest({ task, all }, { rig }) {
   );
 }
 
+/** A message settles no approval that was not the last thing asked. It joins the transcript, and the approval is put again. */
+const wordsThatAskAgain = ({ type }, { message } = {}) =>
+  type === "ask.closed" && message?.role === "user" && !message.queued
+    ? message.content
+    : undefined;
+
 function lostNothing({ inputs, events, all, received, prompts }) {
   // A regenerate sends the same text again.
   for (const [input, same] of Map.groupBy(inputs, (each) => each.input)) {
     const uses = events.filter(
-      (event) => (inputTakenAt(event, events) ?? event.said) === input,
+      (event, at) =>
+        (inputTakenAt(event, events) ?? event.said ?? wordsThatAskAgain(event, events[at - 1])) ===
+        input,
     ).length;
     assert.ok(
       uses <= same.length && uses >= same.filter((each) => !each.mayBeDropped).length,

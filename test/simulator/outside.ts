@@ -165,7 +165,9 @@ export class Outside {
     count(1);
     const work = this.#pause(mayDefer || chance(this.trouble) ? 30_000 : 2000).then(() => {
       count(-1);
-      this.effects.set(key, tool === "put" ? 1 : (this.effects.get(key) ?? 0) + 1);
+      // An idempotent service does nothing for a key that it has seen, even if that write has been undone since.
+      if (tool === "put" && this.effects.has(key)) return;
+      this.effects.set(key, (this.effects.get(key) ?? 0) + 1);
       if (tool === "back") this.standing.delete(args.of);
       else this.standing.set(key, args.amount);
       this.mostStanding = Math.max(this.mostStanding, this.totalStanding);
