@@ -15,7 +15,7 @@ export const storageOf = ({ storage }: DurableObjectState): Storage => ({
   exec: <Row>(query: string, ...values: SqlValue[]) =>
     storage.sql.exec(query, ...values).toArray() as Row[],
   transaction: (action) => storage.transactionSync(action),
-  setAlarm: (at) => void (at === undefined ? storage.deleteAlarm() : storage.setAlarm(at)),
+  setAlarm: (at) => void storage.setAlarm(at),
   sync: () => storage.sync(),
   wipe: () => storage.deleteAll(),
 });

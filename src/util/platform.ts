@@ -12,8 +12,8 @@ export type SqlValue = string | number | ArrayBuffer | null;
 export interface Storage {
   exec<Row = Record<string, SqlValue>>(query: string, ...values: SqlValue[]): Row[];
   transaction<Result>(action: () => Result): Result;
-  /** Sets or clears the alarm. Inside a transaction, the change commits or rolls back with it. */
-  setAlarm(at: number | undefined): void;
+  /** Sets the alarm. Inside a transaction, the change commits or rolls back with it. */
+  setAlarm(at: number): void;
   /** Resolves once everything written so far is durable. */
   sync(): Promise<void>;
   /** Frees everything, tables and alarm included. */

@@ -108,7 +108,6 @@ export class HostedObject {
         sql: { exec },
         transactionSync: storage.transaction,
         setAlarm: storage.setAlarm,
-        deleteAlarm: () => storage.setAlarm(undefined),
         sync: storage.sync,
         deleteAll,
       },
