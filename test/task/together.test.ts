@@ -212,3 +212,19 @@ test("an answer that a takeover overtakes while it is being checked reaches the 
     expect.stringContaining("blue"),
   ]);
 });
+
+test("a follow-up after a revoke leaves a call to the admin, if its team depends on the user's claims", async ({
+  shop,
+}) => {
+  const team = "${has(user.claims.vip) ? 'leads' : 'billing'}";
+  shop.open(["Hello.", call("refund", {})], {
+    tools: { refund: shop.world.service({}, { effect: "write", team }) },
+    agent: { followUp },
+    desk: { teams: { leads: "Large refunds.", billing: "Invoices." } },
+  });
+  const ann = await shop.tokenFor("ann", { claims: { vip: true } });
+  const task = await shop.ok("POST", "/tasks", { agent: "clerk", input: "Hi." }, ann);
+  await shop.ok("POST", "/users/ann/revoke");
+  await shop.clock.advance(2 * HOUR);
+  expect((await shop.view(task)).asks).toMatchObject([{ team: "admin" }]);
+});
