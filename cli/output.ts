@@ -2,7 +2,7 @@ import type { Result } from "../src/util/json.ts";
 
 export const EXIT = { failed: 1, misused: 2 } as const;
 
-/** Ends a command. `main.ts` prints the message, with no stack, and exits with 1. */
+/** Ends a command. `program.ts` prints the message, with no stack, and exits with 1. */
 export class Failure extends Error {}
 
 export function fail(message: string): never {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { type BuildFailure, build, type Message, type Plugin } from "esbuild";
 import { Configs } from "../src/config/configs.ts";
 import { extensionsOf } from "../src/config/extensions.ts";
@@ -74,6 +75,7 @@ async function load(
 ): Promise<{ options: Options; exports: string[] }> {
   const { outputFiles, metafile } = await build({
     entryPoints: [main],
+    absWorkingDir: process.cwd(),
     bundle: true,
     write: false,
     metafile: true,
@@ -102,12 +104,17 @@ const CLOUDFLARE = `module.exports = { env: {}, DurableObject: class {}, WorkerE
 
 const standIns = (resolveDir: string): Plugin => ({
   name: "stand-ins",
-  setup({ onResolve, onLoad }) {
+  setup({ onResolve, onLoad, resolve: find }) {
     const namespace = "stand-in";
-    onResolve(
-      { filter: /^(troika-agents$|cloudflare:|#console$)/, namespace: "file" },
-      ({ path }) => ({ path, namespace }),
-    );
+    onResolve({ filter: /^(troika-agents$|cloudflare:)/, namespace: "file" }, ({ path }) => ({
+      path,
+      namespace,
+    }));
+    // Troika itself runs in Node as it is, and bundling it would take longer than all the rest.
+    onResolve({ filter: /^troika-agents$/, namespace }, async ({ path: name, kind }) => {
+      const { path, errors } = await find(name, { resolveDir, kind });
+      return errors.length > 0 ? { errors } : { path: pathToFileURL(path).href, external: true };
+    });
     onLoad({ filter: /./, namespace }, ({ path }) => ({
       contents: path === "troika-agents" ? TROIKA : CLOUDFLARE,
       resolveDir,

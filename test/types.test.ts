@@ -23,24 +23,24 @@ async function typeErrorsIn(files) {
   return (await run(resolve("node_modules/.bin/tsc"), ["-p", cwd])).out;
 }
 
-test("every TypeScript block in the manual is well typed", async () => {
-  // Each page is a project of its own, which begins with the template's tools.
-  const files = PAGES.flatMap((page) => [
-    [`${page}/tools.ts`, template("tools.ts")],
-    ...blocksOf(page)
-      .filter(({ language }) => language === "ts")
-      .map(({ file, text }, index) => [`${page}/${file ?? `${index}.ts`}`, text]),
-  ]);
-  expect(files.length).toBeGreaterThan(PAGES.length + 10);
-  expect(await typeErrorsIn(Object.fromEntries(files))).toBe("");
-});
+// Each page is a project of its own, which begins with the template's tools.
+const manual = PAGES.flatMap((page) => [
+  [`${page}/tools.ts`, template("tools.ts")],
+  ...blocksOf(page)
+    .filter(({ language }) => language === "ts")
+    .map(({ file, text }, index) => [`${page}/${file ?? `${index}.ts`}`, text]),
+]);
 
-test("defineConfig refuses slips, and knows every key of the built-in nodes", async () => {
-  const node = Object.values(schema.definitions).find(({ properties }) => properties?.switch);
-  const keys = `
-    import type { WrittenConfig } from "troika-agents";
-    type Node = NonNullable<WrittenConfig["graphs"]>[string]["nodes"][string];
-    export const keys: (keyof Node)[] = ${JSON.stringify(Object.keys(node.properties))};`;
+const node = Object.values(schema.definitions).find(({ properties }) => properties?.switch);
+const keys = `
+  import type { WrittenConfig } from "troika-agents";
+  type Node = NonNullable<WrittenConfig["graphs"]>[string]["nodes"][string];
+  export const keys: (keyof Node)[] = ${JSON.stringify(Object.keys(node.properties))};`;
+
+// These are one test, since each run of tsc reads all the source.
+test("the manual's TypeScript is well typed, and defineConfig refuses slips and knows each node's keys", async () => {
+  expect(manual.length).toBeGreaterThan(PAGES.length + 10);
   const config = readFileSync("test/types/config.ts", "utf8");
-  expect(await typeErrorsIn({ "config.ts": config, "keys.ts": keys })).toBe("");
+  const files = { ...Object.fromEntries(manual), "config.ts": config, "keys.ts": keys };
+  expect(await typeErrorsIn(files)).toBe("");
 });

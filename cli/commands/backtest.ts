@@ -14,7 +14,7 @@ interface Options extends Connection, Filters {
   json?: boolean;
 }
 
-export function backtestCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withFilters(withConnection(program.command("backtest")))
     .description(
       "say what a config's rules would have made of recorded tasks. It needs no model, and changes nothing",

@@ -12,7 +12,7 @@ interface Options extends Connection {
   task?: string;
 }
 
-export function chatCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withConnection(program.command("chat"))
     .description(
       "talk to an agent, and answer its asks. Ctrl+C stops an answer. Ctrl+D leaves, and the task goes on",

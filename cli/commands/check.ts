@@ -17,7 +17,7 @@ interface Options {
   json?: boolean;
 }
 
-export function checkCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command("check")
     .description("find every issue in a config, offline")

@@ -33,7 +33,7 @@ interface Target {
   contentFor(config: JsonObject): JsonObject;
 }
 
-export function configCommand(program: Command): void {
+export function addCommand(program: Command): void {
   const config = program.command("config").description("work with a deployment's live config");
   withConnection(config.command("pull"))
     .description("write the live config into the project's file")

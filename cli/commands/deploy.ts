@@ -14,7 +14,7 @@ interface Options {
   dryRun?: boolean;
 }
 
-export function deployCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command("deploy")
     .description("deploy a Worker for each tenant, from tenants/NAME.yaml and tenants/NAME.env")

@@ -22,7 +22,7 @@ interface Report {
   upgradeSteps?: UpgradeStep[];
 }
 
-export function doctorCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withConnection(program.command("doctor"))
     .description("try each model and MCP server of a deployment, and say what to change")
     .option("--timeout <seconds>", "how long one may stay silent (default: 10)", positiveInteger)

@@ -25,7 +25,7 @@ interface Options extends Connection, Filters {
   json?: boolean;
 }
 
-export function evalCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withFilters(withConnection(program.command("eval")))
     .description(
       "run a file of cases on a deployment, with the admin key. Its config stays as it is",

@@ -6,7 +6,7 @@ import { type Operation, operationsIn } from "../openapi/operations.ts";
 import { type Options, toolOf } from "../openapi/tool.ts";
 import { brief, fail, note, print, table, write } from "../output.ts";
 
-export function importCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command("import")
     .description("turn another format into config")

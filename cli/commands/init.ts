@@ -11,7 +11,7 @@ import { MANIFEST, PACKAGE_ROOT } from "../package.ts";
 const TEMPLATE = join(PACKAGE_ROOT, "cli/template");
 const IGNORED = ["node_modules/", ".wrangler/", ".dev.vars", "tenants/*.env", ".wrangler.*.json"];
 
-export function initCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command("init")
     .description("write a small working project into the current folder, overwriting nothing")

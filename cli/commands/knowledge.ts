@@ -7,7 +7,7 @@ import { brief, EXIT, note, orFail, print, printJson } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
 
-export function knowledgeCommand(program: Command): void {
+export function addCommand(program: Command): void {
   const knowledge = program
     .command("knowledge")
     .description("fill a knowledge base, or try a search");

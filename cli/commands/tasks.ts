@@ -11,7 +11,7 @@ interface Options extends Connection, Filters {
   json?: boolean;
 }
 
-export function tasksCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withFilters(withConnection(program.command("tasks")))
     .description("list tasks, newest first")
 

@@ -14,7 +14,7 @@ interface Options extends Connection {
   json?: boolean;
 }
 
-export function tokenCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withConnection(program.command("token"))
     .description("mint a token, with the admin key")
     .argument("<user>", "whose token it is")

@@ -4,7 +4,7 @@ import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { type Connection, connect, withConnection } from "../client.ts";
 import { brief, orFail, print, printJson } from "../output.ts";
 
-export function traceCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withConnection(program.command("trace"))
     .description("print a task's tree of runs")
     .argument("<task>", "the task's id")

@@ -26,7 +26,7 @@ const ACTIONS: Record<string, Action> = {
   erase,
 };
 
-export function userCommand(program: Command): void {
+export function addCommand(program: Command): void {
   withConnection(program.command("user"))
     .description("show, block, revoke, export or erase one user")
     .argument("<id>", "the user's id")

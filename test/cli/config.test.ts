@@ -4,16 +4,24 @@ import { expect } from "vitest";
 import { parse, stringify } from "yaml";
 import { test } from "../support/chats.ts";
 import { folder, troika, troikaFor } from "../support/cli.ts";
+import { troikaInProcess } from "../support/cli-in-process.ts";
 
 const deployedBy = async (admin) => (await admin.ok("GET", "/v1/config/versions/deployed")).config;
 const read = (...path) => readFileSync(join(...path), "utf8");
+const pullInto =
+  (cwd, { url, token }) =>
+  (...flags) =>
+    troikaInProcess(["config", "pull", ...flags], {
+      cwd,
+      env: { TROIKA_URL: url, TROIKA_TOKEN: token },
+    });
 
 test("a pull writes each live change, and loses no edit unless it is forced", async ({
   shop: { admin },
 }) => {
   const deployed = await deployedBy(admin);
   const cwd = folder({ "troika.yaml": `# Ours.\n\n${stringify(deployed)}` });
-  const pull = (...flags) => troikaFor(admin)(["config", "pull", ...flags], { cwd });
+  const pull = pullInto(cwd, admin);
   for (const runningTasks of [7, 8]) {
     await admin.ok("PUT", "/v1/config", { ...deployed, runningTasks });
     expect((await pull()).out).toContain("These changed:\n  runningTasks\n");
@@ -35,7 +43,7 @@ test("a tenant's changes go into its own file", async ({ shop: { admin } }) => {
   const own = "wrangler: { name: acme } # Theirs.\n";
   const cwd = folder({ "troika.yaml": stringify(deployed), "tenants/acme.yaml": own });
   await admin.ok("PUT", "/v1/config", { ...deployed, runningTasks: 7 });
-  const pull = (...flags) => troikaFor(admin)(["config", "pull", ...flags], { cwd });
+  const pull = pullInto(cwd, admin);
   expect(await pull()).toMatchObject({ code: 1, err: expect.stringMatching(/--tenant.*acme/) });
   await pull("--tenant", "acme");
   expect(read(cwd, "tenants/acme.yaml")).toBe(`${own}runningTasks: 7\n`);
@@ -48,7 +56,7 @@ test("a pull refuses a config that is written in code", async () => {
     "tsconfig.json": { compilerOptions: { paths: { "troika-agents": [resolve("src/index.ts")] } } },
     "worker.ts": 'import { troika } from "troika-agents"; troika({ config: { system: "Hi." } });',
   });
-  expect(await troika(["config", "pull"], { cwd })).toMatchObject({
+  expect(await troikaInProcess(["config", "pull"], { cwd })).toMatchObject({
     code: 1,
     err: expect.stringContaining("written in its code"),
   });
@@ -66,11 +74,11 @@ test("doctor names the keys that differ from the last deployed file", async ({
 test("check gives upgrade notes until package.json says that they are not needed", async () => {
   const files = { "troika.yaml": "confirmWords: [ja]\n" };
   const upgraded = folder({ ...files, "package.json": { troika: { upgradedTo: 3 } } });
-  expect(await troika(["check"], { cwd: folder(files) })).toMatchObject({
+  expect(await troikaInProcess(["check"], { cwd: folder(files) })).toMatchObject({
     code: 0,
     err: expect.stringMatching(/confirmWords: .*"Confirming in words" in CHANGELOG.md/),
   });
-  expect(await troika(["check"], { cwd: upgraded })).toMatchObject({ code: 0, err: "" });
+  expect(await troikaInProcess(["check"], { cwd: upgraded })).toMatchObject({ code: 0, err: "" });
 });
 
 test("init records the release for a new config, and not for one that it finds", async () => {

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { readCases } from "../../cli/eval/cases.ts";
 import { folder, troika } from "../support/cli.ts";
+import { troikaInProcess } from "../support/cli-in-process.ts";
 
 test("check knows the tools in the Worker's code, and draws a graph", async () => {
   const { code, out } = await troika(["check", "--graph", "quote"]);
@@ -13,10 +14,8 @@ test("check gives each issue's file, line, column and mend", async () => {
   const cwd = folder({
     "troika.yaml": "\uFEFF# Ours.\r\n\r\nagents:\r\n  clerk:\r\n    modle: main\r\n",
   });
-  const [plain, json] = await Promise.all([
-    troika(["check"], { cwd }),
-    troika(["check", "--json"], { cwd }),
-  ]);
+  const plain = await troikaInProcess(["check"], { cwd });
+  const json = await troikaInProcess(["check", "--json"], { cwd });
   expect(plain.err).toContain(
     'troika.yaml:5:5: agents.clerk.modle: unknown key "modle". Did you mean "model"?',
   );
@@ -82,7 +81,7 @@ test.for([
 
 test("check prints a warning with its line, and still passes", async () => {
   const cwd = folder({ "troika.yaml": "\nsystem: Write orders as #A-1001\n" });
-  const { code, err } = await troika(["check"], { cwd });
+  const { code, err } = await troikaInProcess(["check"], { cwd });
   expect([code, err]).toEqual([0, expect.stringMatching(/^warning: troika.yaml:2:1: system: /)]);
 });
 
@@ -103,7 +102,7 @@ test.for([
     "worker.ts": `import { troika } from "troika-agents";
       export const { ${exported} } = troika({ config: ${config} });`,
   });
-  expect(await troika(["check"], { cwd })).toMatchObject({
+  expect(await troikaInProcess(["check"], { cwd })).toMatchObject({
     code: 1,
     err: expect.stringMatching(message),
   });
@@ -119,7 +118,7 @@ test("check knows the checks in the Worker's code", async () => {
       import config from "./troika.yaml";
       export default troika({ config, checks: { fits: () => undefined } }).app;`,
   });
-  const { issues } = JSON.parse((await troika(["check", "--json"], { cwd })).out);
+  const { issues } = JSON.parse((await troikaInProcess(["check", "--json"], { cwd })).out);
   expect(issues).toMatchObject([{ message: expect.stringMatching(/no check "fitz".*"fits"/) }]);
 });
 
@@ -142,7 +141,7 @@ test.for([
       export default troika({ config }).app;`,
   });
   for (const args of [["check"], ["deploy", "--all", "--dry-run"]]) {
-    expect(await troika(args, { cwd })).toMatchObject({
+    expect(await troikaInProcess(args, { cwd })).toMatchObject({
       code: 1,
       err: expect.stringMatching(message),
     });

@@ -3,7 +3,7 @@ import { test as base } from "vitest";
 import { clerk } from "../../src/testing/index.ts";
 import { listen, startWorker } from "./server.ts";
 
-/** Gives each test a `shop` in workerd, with two users and a chat id of its own. */
+/** Gives each test a `shop` in workerd, with two users and a chat id that are its own. */
 export const test = base.extend({
   running: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest finds a fixture's needs in this pattern
@@ -18,7 +18,10 @@ export const test = base.extend({
   ],
   async shop({ running: { worker, world }, task }, use) {
     const { admin } = worker;
-    const [ann, bob] = await Promise.all([admin.as("ann"), admin.as("bob")]);
+    // Tests share the Worker, so a user who was shared too would run out of messages.
+    const [ann, bob] = await Promise.all(
+      ["ann", "bob"].map((name) => admin.as(`${name}-${task.id}`)),
+    );
 
     /** `find` is a read with a secret result. `pay` needs the user's approval. `cart` and `add` run in the browser. */
     async function open(script, more = {}) {

@@ -6,6 +6,7 @@ import { createTestHarness } from "wrangler";
 import { Client } from "../../cli/client.ts";
 import { sync } from "../../cli/knowledge/sync.ts";
 import { World } from "../../src/testing/index.ts";
+import { shopBuild } from "./shop-build.ts";
 
 export const ADMIN_KEY = "test-admin-key";
 
@@ -53,8 +54,9 @@ export const loadArticles = ({ url, token }) =>
 export async function startWorker({ secrets = { TROIKA_ADMIN_KEY: ADMIN_KEY } } = {}) {
   // Whatever model a developer's .dev.vars names, tests use the stand-in.
   const standIn = { MODEL_URL: "https://stand-in.invalid/v1", MODEL_NAME: "stand-in" };
+  const shop = { configPath: "wrangler.toml", prebuiltWorkerDir: await shopBuild() };
   const withSecrets = (given) => ({
-    workers: [{ configPath: "wrangler.toml", secrets: { ...standIn, ...given } }],
+    workers: [{ ...shop, secrets: { ...standIn, ...given } }],
   });
   const harness = createTestHarness(withSecrets(secrets));
   const url = (await harness.listen()).url.origin;

@@ -148,7 +148,7 @@ test("neither a socket nor its token decides a call", async ({
   desk: { signIn, approve, task },
 }) => {
   const bea = await signIn({ sub: "bea", groups: ["support", "billing"] });
-  for (const headers of [{}, { "troika-user": "ann" }]) {
+  for (const headers of [{}, { "troika-user": task.user }]) {
     const { token } = await bea.ok(
       "POST",
       `/v1/tasks/${task.id}/socket-tokens`,

@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 import { expect } from "vitest";
+import { programFor } from "../../cli/program.ts";
 import { schema } from "../../scripts/schema.ts";
 import { test } from "../support/chats.ts";
-import { troika } from "../support/cli.ts";
 
 /** A line for each value, so that a diff says where a change is. */
 function lines(value, path = "") {
@@ -73,12 +73,9 @@ test("the exports", async () => {
 });
 
 test("the commands and their flags", async () => {
-  const commands = [...(await troika(["--help"])).out.matchAll(/^ {2}(?!help)([a-z]+)/gm)].map(
-    ([, name]) => name,
-  );
-  const flags = commands.map(async (name) => [
-    name,
-    (await troika([name, "--help"])).out.match(/(?<=^ {2})--[\w-]+/gm),
+  const flags = (await programFor()).commands.map((command) => [
+    command.name(),
+    command.helpInformation().match(/(?<=^ {2})--[\w-]+/gm),
   ]);
-  await expectSurface(Object.fromEntries(await Promise.all(flags)), "commands");
+  await expectSurface(Object.fromEntries(flags), "commands");
 });
