@@ -11,6 +11,7 @@ import { replaceGlobals } from "../test/customers/platform/globals.ts";
 import { loadLazyModules } from "../test/customers/platform/modules.ts";
 import { beginWork, openDesk, viewsOf } from "../test/stored/backed-up-desk.ts";
 import { CASES, storedWorld } from "../test/stored/cases.ts";
+import { beginLongTask, pagesOf } from "../test/stored/long-task.ts";
 import { tablesOf } from "../test/stored/restore.ts";
 import { beginDeskWork, ENV } from "../test/stored/support-desk.ts";
 import { Hosted } from "../test/support/hosted-shop.ts";
@@ -40,6 +41,9 @@ write("tenant", {
   at: rig.clock.time,
   ...stored(rig.tenantObject),
 });
+
+const long = await beginLongTask(new Rig());
+write("long", { at: long.rig.clock.time, pages: await pagesOf(long), ...stored(long.object) });
 
 const desk = new Rig({ env: ENV });
 const tasks = await beginDeskWork(desk);

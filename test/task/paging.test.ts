@@ -1,5 +1,3 @@
-import { onTestFinished, vi } from "vitest";
-import { Store } from "../../src/task/journal/store.ts";
 import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { LIMITS } from "../../src/util/limits.ts";
 import { jsonBytes } from "../../src/util/text.ts";
@@ -24,35 +22,6 @@ async function branchingTask(rig) {
   await task.cancel();
   return task.say("Once more.");
 }
-
-test("a late page of a trace reads no earlier turn", async ({ rig }) => {
-  const task = await rig.configure(clerk(rig.model(() => "Hi."))).run("clerk");
-  for (let turn = 0; turn < 40; turn++) await task.say("Again.");
-  const { turns } = await task.query("trace", {});
-  const exec = vi.spyOn(Store.prototype, "events");
-  expect(await task.query("trace", { after: turns[39].seq })).toMatchObject({
-    turns: turns.slice(39),
-  });
-  expect(exec.mock.calls.map(([after]) => after)).toEqual([turns[39].seq - 1]);
-  exec.mockRestore();
-});
-
-test("the latest messages of a long chat that has slept are read from the end of its journal", async ({
-  rig,
-}) => {
-  const task = await rig.configure(clerk(rig.model(() => "Hi."))).run("clerk", "0");
-  for (let note = 0; note < 2100; note++)
-    await task.object.instance.perform("reply", ADMIN, { text: `${note}`, note: true });
-  task.object.crash();
-  const { seq } = await task.view();
-  const events = vi.spyOn(Store.prototype, "events");
-  onTestFinished(() => events.mockRestore());
-
-  const { messages } = await task.query("messages", { limit: 2 });
-  expect(messages.map(({ content }) => content)).toEqual(["2098", "2099"]);
-  expect(events.mock.calls.map(([after]) => after)).toEqual([seq - 2000]);
-  expect((await task.query("messages", {})).messages).toHaveLength(2102);
-});
 
 test("a long chat's history comes in pages, whatever it is asked to end before", async ({
   rig,

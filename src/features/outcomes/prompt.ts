@@ -7,7 +7,7 @@ import type { Prompt } from "../../harness/model/prompt.ts";
 import { question } from "../../harness/model/prompt.ts";
 import { describeWrites, standingWrites } from "../../harness/tool/call-log.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
-import { logOf } from "../../task/views/log.ts";
+import { messagesBetween } from "../../task/views/log.ts";
 import { parseJson } from "../../util/json.ts";
 import { clip, jsonBytes, paragraphs } from "../../util/text.ts";
 import type { ReviewSettings } from "./config.ts";
@@ -59,7 +59,9 @@ function conversationIn(journal: JournalReader, roomBytes: number): string {
     );
     return `${SPEAKERS[message.author] ?? message.author}: ${JSON.stringify(clip(text, MESSAGE_BYTES))}`;
   };
-  const [first, ...later] = logOf(journal).filter(({ message }) => !message.note);
+  const [first, ...later] = messagesBetween(0, Infinity, journal).filter(
+    ({ message }) => !message.note,
+  );
   const opening = first ? lineOf(first) : "";
   const lines: string[] = [];
   let room = roomBytes - jsonBytes(opening);

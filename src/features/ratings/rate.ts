@@ -2,7 +2,7 @@ import type { Ref } from "../../run/values.ts";
 import { type Caller, type Refusal, refuse } from "../../task/access.ts";
 import { speakerOnUsersSide } from "../../task/commands/speaker.ts";
 import type { Journal } from "../../task/journal/journal.ts";
-import { latestFirst } from "../../task/views/log.ts";
+import { messageAt } from "../../task/views/log.ts";
 import { seqOfMessage } from "../../task/views/messages.ts";
 
 export interface Rating {
@@ -42,7 +42,7 @@ export function rate(journal: Journal, caller: Caller, feedback: Feedback): Refu
     return refuse("forbidden", "Only the task's user may rate its messages.");
   }
   const messageSeq = seqOfMessage(feedback.messageId);
-  const message = latestFirst(journal).find(({ seq }) => seq === messageSeq)?.message;
+  const message = messageAt(messageSeq, journal)?.message;
   if (!message || message.note) return refuse("not_found", "There is no such message.");
   if (message.author === "user") return refuse("invalid", "A user cannot rate their own message.");
 

@@ -3,7 +3,7 @@ import type { Config } from "../../config/schema.ts";
 import { toolsWhere } from "../../config/upgrade-steps.ts";
 import { standingWrites } from "../../harness/tool/call-log.ts";
 import type { Feature } from "../../run/feature.ts";
-import { latestFirst } from "../../task/views/log.ts";
+import { messageAt } from "../../task/views/log.ts";
 import { repeatCheck } from "./check.ts";
 import { foldRepeats } from "./state.ts";
 
@@ -47,7 +47,7 @@ export const repeats: Feature = {
   keepsReply(messageSeq, journal) {
     const { state, config, values } = journal;
     if (!config.graphs[state.agent]) return false;
-    const turn = latestFirst(journal).find(({ seq }) => seq === messageSeq)?.turn;
+    const turn = messageAt(messageSeq, journal)?.turn;
     return standingWrites({ shared: state.shared, read: values.read }, messageSeq).some(
       (write) => write.turn === turn && !config.catalog[write.tool]?.repeatable,
     );

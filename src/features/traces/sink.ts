@@ -1,7 +1,7 @@
 import type { EndedTurn } from "../../task/journal/journal.ts";
 import { post } from "../../task/outbox/post.ts";
-import { eventsOf, isRealWork, type Sink } from "../../task/outbox/sink.ts";
-import { traceEvents } from "../../task/views/trace.ts";
+import { isRealWork, type Sink } from "../../task/outbox/sink.ts";
+import { traceOfTurn } from "../../task/views/trace.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { spansOf } from "./spans.ts";
 
@@ -24,7 +24,7 @@ export const otlp: Sink<EndedTurn> = {
   async deliver(turn, delivery) {
     const { journal } = delivery;
     const config = journal.configAt(turn.configVersion);
-    const [root] = traceEvents(journal, eventsOf(turn, journal)).turns;
+    const root = traceOfTurn(turn, journal);
     if (!config.traces || !root) return;
     const spans = [...spansOf(root, config, journal, delivery.host.env)];
     const resource = {

@@ -3,8 +3,8 @@ import { contentOf, type Message } from "../../conversation/message.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
-import type { JournalReader } from "../journal/reader.ts";
-import { latestFirst, logOf } from "../views/log.ts";
+import { eventsBetween, type JournalReader } from "../journal/reader.ts";
+import { messageAt, messagesBetween } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
 import { type ChatPart, filePartsOf, ReplyProjection } from "./projection.ts";
 import { replyIdOf, replyOpenedBy } from "./reply.ts";
@@ -29,10 +29,10 @@ export function historyOf(
   { before }: { before?: string } = {},
 ): HistoryPage {
   // The page is read from ever further back until it is full, so it costs the same however long the chat is.
-  const end = before === undefined ? journal.committedSeq : seqNear(before, journal);
+  const end = before === undefined ? journal.committedSeq : openingOf(before, journal);
   for (let events = FIRST_READ_EVENTS; ; events *= 4) {
     const after = Math.max(0, end - events);
-    const page = pageOf(pastMessages(journal, caller, after), before);
+    const page = pageOf(pastMessages(journal, caller, { after, upTo: end }), before);
     if (page.more || after === 0) return page;
   }
 }
@@ -42,15 +42,12 @@ const PAGE_MESSAGES = 500;
 /** Most chats have fewer events than this, and are read once. */
 const FIRST_READ_EVENTS = 5000;
 
-/** The `seq` of the message that has this id, or that the reply with this id answers. */
-function seqNear(id: string, journal: JournalReader): number {
-  const [, kind, digits] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
-  const named = kind === "earlier" ? 0 : Number(digits);
-  for (const { seq, message } of latestFirst(journal)) {
-    if (message.clientId === id) return seq;
-    if (seq < named) break;
-  }
-  return kind ? Math.min(named, journal.committedSeq) : journal.committedSeq;
+/** The event at which the message with this id entered the conversation, or at which the reply with this id began. */
+function openingOf(id: string, journal: JournalReader): number {
+  const [, kind, digits = Infinity] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
+  const seq = journal.seqOfSent(id) ?? (kind === "earlier" ? 0 : Number(digits));
+  const said = messageAt(seq, journal);
+  return Math.min(said ? (said.enteredAt ?? Infinity) : seq, journal.committedSeq);
 }
 
 function pageOf(messages: Iterable<PastMessage>, before: string | undefined): HistoryPage {
@@ -77,12 +74,11 @@ function pageOf(messages: Iterable<PastMessage>, before: string | undefined): Hi
 function* pastMessages(
   journal: JournalReader,
   caller: Caller,
-  after: number,
+  { after, upTo }: { after: number; upTo: number },
 ): Generator<PastMessage> {
-  const log = logOf(journal, beforeInputsFrom(after, journal));
-  const standing = new Map(
-    log.filter(({ enteredAt = 0 }) => enteredAt > after).map(({ seq, message }) => [seq, message]),
-  );
+  const isNewest = upTo === journal.committedSeq;
+  const log = messagesBetween(beforeInputsIn(after, upTo, journal), upTo, journal);
+  const standing = new Map(log.map(({ seq, message }) => [seq, message]));
   for (const [index, { role, content }] of after === 0
     ? earlierMessagesOf(journal).entries()
     : []) {
@@ -91,7 +87,7 @@ function* pastMessages(
 
   // The reply to a message that an edit has replaced is passed over.
   let reply: { projection: ReplyProjection; message: PastMessage } | undefined;
-  for (const event of journal.events(after)) {
+  for (const event of eventsBetween(after, upTo, journal)) {
     const seq = replyOpenedBy(event);
     if (seq !== undefined) {
       if (reply) yield reply.message;
@@ -105,21 +101,21 @@ function* pastMessages(
     }
     reply?.message.parts.push(...reply.projection.partsOf(event));
   }
-  if (journal.tree && isAtRest(journal.status)) {
+  if (isNewest && journal.tree && isAtRest(journal.status)) {
     reply?.message.parts.push(...reply.projection.pause());
   }
   if (reply) yield reply.message;
 
-  const queued = log.filter(({ enteredAt }) => enteredAt === undefined);
+  const queued = log.filter(({ enteredAt }) => isNewest && enteredAt === undefined);
   for (const [index, { message }] of queued.entries()) {
     yield fromUser(message.clientId ?? `queued-${index}`, message, journal);
   }
 }
 
-/** An input that entered the conversation after this `seq`, or is still queued, may have been said long before it. */
-function beforeInputsFrom(after: number, journal: JournalReader): number {
+/** An input that entered the conversation among these events, or is still queued, may have been said long before them. */
+function beforeInputsIn(after: number, upTo: number, journal: JournalReader): number {
   if (after === 0) return 0;
-  const taken = Iterator.from(journal.events(after)).map(
+  const taken = eventsBetween(after, upTo, journal).map(
     ({ takesMessage = Infinity }) => takesMessage,
   );
   const queued = journal.state.queue.map(({ messageSeq }) => messageSeq);

@@ -27,15 +27,15 @@ export class MessageIndex {
   }
 
   latest(before = Number.MAX_SAFE_INTEGER): Sent | undefined {
-    return this.#find("seq < ?", before);
+    return this.#journal.store.lastSent("seq < ?", before);
   }
 
   withId(id: string): Sent | undefined {
-    return this.#find("id = ?", id);
+    return this.#journal.store.lastSent("id = ?", id);
   }
 
   following(id: string): Sent | undefined {
-    return this.#find("follows = ?", id);
+    return this.#journal.store.lastSent("follows = ?", id);
   }
 
   /** Adds a message with the next commit, and removes `replaced` and every message after it. */
@@ -54,11 +54,5 @@ export class MessageIndex {
         isWrapped,
       );
     });
-  }
-
-  #find(condition: string, value: string | number): Sent | undefined {
-    const { store } = this.#journal;
-    const query = `SELECT * FROM sent WHERE ${condition} ORDER BY seq DESC LIMIT 1`;
-    return store.has("sent") ? store.storage.exec<Sent>(query, value)[0] : undefined;
   }
 }

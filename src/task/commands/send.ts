@@ -18,7 +18,7 @@ import {
 import { askAnsweredBy, dropQueued } from "../intake.ts";
 import type { Journal } from "../journal/journal.ts";
 import { configName } from "../journal/names.ts";
-import { logOf } from "../views/log.ts";
+import { messagesBetween } from "../views/log.ts";
 import { isStillSince, stopAnswering } from "../while-waiting.ts";
 import { answerByMessage } from "./answer.ts";
 import { keepContext, keepFiles, refuseFiles } from "./files.ts";
@@ -182,9 +182,9 @@ function refuseInput(
 
 /** The `seq` at which the first input from this message on entered the conversation, if any has. */
 const enteredFrom = (journal: Journal, messageSeq: number): number | undefined =>
-  logOf(journal, messageSeq - 1).find(
-    ({ seq, enteredAt, message }) =>
-      seq >= messageSeq && enteredAt !== undefined && message.role === "user" && !message.answers,
+  messagesBetween(messageSeq - 1, Infinity, journal).find(
+    ({ enteredAt, message }) =>
+      enteredAt !== undefined && message.role === "user" && !message.answers,
   )?.enteredAt;
 
 /**

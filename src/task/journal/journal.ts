@@ -9,6 +9,7 @@ import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
 import type { Host } from "../host.ts";
+import { storeCheckpoints } from "./checkpoints.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
@@ -151,6 +152,10 @@ export class Journal extends Timeline implements JournalReader {
     return this.store.event(seq);
   }
 
+  seqOfSent(clientId: string): number | undefined {
+    return this.store.lastSent("id = ?", clientId)?.seq;
+  }
+
   text(name: string): string | undefined {
     return this.store.text(name);
   }
@@ -245,6 +250,7 @@ export class Journal extends Timeline implements JournalReader {
       for (const write of this.#writes) write();
       this.#storeValues();
       this.store.appendEvents(commit.events);
+      storeCheckpoints(this.store, this.committedSeq, this.state.seq);
       if (commit.events.some(isResult)) this.store.clearCrashes();
       also(commit);
     });

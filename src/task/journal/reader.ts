@@ -36,7 +36,9 @@ export interface JournalReader {
   /** The committed events after a `seq`. */
   events(after?: number): Iterable<Event>;
   event(seq: number): Event | undefined;
-  /** A stored value or a pinned config, by its name in the store. */
+  /** The `seq` of the message that a chat client sent under this id, unless an edit has replaced it. */
+  seqOfSent(clientId: string): number | undefined;
+  /** A stored value, a pinned config or a checkpoint, by its name in the store. */
   text(name: string): string | undefined;
   now(): number;
   /** Signs a text with the task's own secret, and gives the signature in hex. */
@@ -54,4 +56,16 @@ export function createdIn(journal: Pick<JournalReader, "event">): Event<"task.cr
 export function askOf(askId: string, journal: Pick<JournalReader, "event">): Ask | undefined {
   const opened = journal.event(seqOfAsk(askId) || 0);
   return opened?.type === "ask.opened" && opened.ask.id === askId ? opened.ask : undefined;
+}
+
+export function* eventsBetween(
+  after: number,
+  upTo: number,
+  journal: Pick<JournalReader, "events">,
+): Generator<Event> {
+  if (after >= upTo) return;
+  for (const event of journal.events(after)) {
+    yield event;
+    if (event.seq >= upTo) return;
+  }
 }

@@ -3,6 +3,7 @@ import { required } from "../../util/assert.ts";
 import { MetaTable } from "../../util/meta.ts";
 import type { Storage } from "../../util/platform.ts";
 import { TEXTS_TABLE, Texts } from "../../util/texts.ts";
+import type { Sent } from "../chat/message-index.ts";
 import { packRows, unpackRow } from "./rows.ts";
 
 /** The version of these tables and of the events in them. A change needs a step in `migrations/`. */
@@ -12,7 +13,7 @@ const TABLES = [
   "meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
   // Cloudflare bills by the row, so a row holds all the events of a commit, under the last `seq`.
   "journal (seq INTEGER PRIMARY KEY, events TEXT)",
-  // This table holds stored values, pinned configs, MCP sessions and the snapshot.
+  // This table holds stored values, pinned configs, MCP sessions, checkpoints and the snapshot.
   TEXTS_TABLE,
   "outbox (sink, payload, seq, due, attempts, PRIMARY KEY (sink, payload)) WITHOUT ROWID",
 ];
@@ -158,6 +159,17 @@ export class Store {
   text(name: string): string | undefined {
     if (this.#firstTexts) return this.#firstTexts.get(name);
     return this.texts.get(name);
+  }
+
+  get lastSeq(): number {
+    return (
+      this.storage.exec<{ seq: number | null }>("SELECT max(seq) AS seq FROM journal")[0]?.seq ?? 0
+    );
+  }
+
+  lastSent(condition: string, value: string | number): Sent | undefined {
+    const query = `SELECT * FROM sent WHERE ${condition} ORDER BY seq DESC LIMIT 1`;
+    return this.has("sent") ? this.storage.exec<Sent>(query, value)[0] : undefined;
   }
 
   request(key: string): StoredRequest | undefined {

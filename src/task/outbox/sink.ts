@@ -3,6 +3,7 @@ import type { Event } from "../../run/events.ts";
 import type { Host } from "../host.ts";
 import type { Commit, EndedTurn, Journal } from "../journal/journal.ts";
 import type { JournalReader } from "../journal/reader.ts";
+import { eventsBetween } from "../journal/reader.ts";
 import { isForkOrTrial } from "../journal/state.ts";
 
 /** What one delivery may use. */
@@ -60,9 +61,5 @@ export interface Sink<Payload = unknown> {
 export const isRealWork = ({ state }: JournalReader): boolean =>
   !isForkOrTrial(state) && !state.isSideCall;
 
-export function* eventsOf({ first, last }: EndedTurn, journal: JournalReader): Generator<Event> {
-  for (const event of journal.events(first - 1)) {
-    if (event.seq > last) return;
-    yield event;
-  }
-}
+export const eventsOf = ({ first, last }: EndedTurn, journal: JournalReader): Generator<Event> =>
+  eventsBetween(first - 1, last, journal);

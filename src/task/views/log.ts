@@ -1,53 +1,89 @@
-// An event changes only the messages before it, so the end of the log can be folded from the end of the journal.
-// Reading the latest messages then costs the same however long the task is.
+// The log of messages is read a stretch of events at a time. Checkpoints say what later events did to a stretch, so
+// a message costs the same to read wherever it is, and however long the task is.
 
 import { type Logged, MessageLog } from "../../conversation/log.ts";
 import type { Message } from "../../conversation/message.ts";
-import type { JournalReader } from "../journal/reader.ts";
+import type { Event } from "../../run/events.ts";
+import {
+  checkpointAt,
+  checkpointSeqOf,
+  type LateChange,
+  lateChangesIn,
+  STRETCH_EVENTS,
+} from "../journal/checkpoints.ts";
+import { eventsBetween, type JournalReader } from "../journal/reader.ts";
 
 export type DatedMessage = Message & { at: number };
 
-/** It has been folded from the events after `after`, up to `seq`. */
-type Folded = { log: MessageLog<DatedMessage>; after: number; seq: number };
+export type LoggedMessage = Logged<DatedMessage> & { replaced?: true };
 
-/** A loaded task folds only the events that are new, unless older messages are wanted. */
-const folded = new WeakMap<JournalReader, Folded>();
+/** The messages that were said after the checkpoint `from`, as they stand at the event `seq`. */
+type Stretch = { from: number; seq: number; log: MessageLog<DatedMessage> };
 
-/** Most tasks have fewer events than this, and are read once. */
-const FIRST_READ_EVENTS = 2000;
+/** A loaded task keeps its newest stretch, and folds only the events that are new. */
+const newestOf = new WeakMap<JournalReader, Stretch>();
 
 /**
- * Returns the messages that no edit or cancel has removed, less any history that the chat began
- * with. Those that were said up to the `seq` `after` may be left out.
+ * Gives the messages that were said after one `seq` and up to another, lazily, less any history that the chat began with.
+ * `withReplaced` adds those that an edit or a cancel has removed, and marks them.
  */
-export const logOf = (journal: JournalReader, after = 0): readonly Logged<DatedMessage>[] =>
-  upToDate(journal, after).log.entries;
-
-/** Gives the messages lazily. `withReplaced` adds the removed ones, and marks them. */
 export function* latestFirst(
   journal: JournalReader,
-  { withReplaced = false } = {},
-): Generator<Logged<DatedMessage> & { replaced?: true }> {
-  for (let upTo = journal.committedSeq, events = FIRST_READ_EVENTS; upTo > 0; events *= 4) {
-    const after = Math.max(0, upTo - events);
-    const { entries, removed } = upToDate(journal, after).log;
+  { after = 0, upTo = Infinity, withReplaced = false } = {},
+): Generator<LoggedMessage> {
+  const newest = checkpointSeqOf(journal.committedSeq);
+  let late: LateChange[] | undefined;
+  const last = Math.min(upTo, journal.committedSeq);
+  const oldest = checkpointSeqOf(Math.max(after, 0));
+  for (let from = checkpointSeqOf(last - 1); last > 0 && from >= oldest; from -= STRETCH_EVENTS) {
+    if (from < newest) late ??= allLateChanges(newest, journal);
+    const { entries, removed } = late ? olderLog(from, late, journal) : newestLog(from, journal);
     const marked = withReplaced
       ? removed.map((entry) => ({ ...entry, replaced: true as const }))
       : [];
-    const stretch = [...entries, ...marked].filter(({ seq }) => seq > after && seq <= upTo);
-    yield* stretch.sort((a, b) => b.seq - a.seq);
-    upTo = after;
+    yield* [...entries, ...marked]
+      .filter(({ seq }) => seq > after && seq <= last)
+      .sort((a, b) => b.seq - a.seq);
   }
 }
 
-function upToDate(journal: JournalReader, after: number): Folded {
-  const cached = folded.get(journal);
-  const known: Folded =
-    cached && cached.after <= after ? cached : { log: new MessageLog(), after, seq: after };
-  folded.set(journal, known);
-  for (const event of journal.events(known.seq)) {
-    known.log.fold({ ...event, message: event.message && { ...event.message, at: event.at } });
-    known.seq = event.seq;
+/** Gives the same messages all at once, oldest first. */
+export const messagesBetween = (
+  after: number,
+  upTo: number,
+  journal: JournalReader,
+): LoggedMessage[] => [...latestFirst(journal, { after, upTo })].reverse();
+
+/** The message that was said at a `seq`, unless an edit or a cancel has removed it. */
+export const messageAt = (seq: number, journal: JournalReader): LoggedMessage | undefined =>
+  messagesBetween(seq - 1, seq, journal)[0];
+
+function newestLog(from: number, journal: JournalReader): Stretch["log"] {
+  const kept = newestOf.get(journal);
+  const stretch =
+    kept?.from === from ? kept : { from, seq: from, log: new MessageLog<DatedMessage>() };
+  newestOf.set(journal, stretch);
+  for (const event of journal.events(stretch.seq)) {
+    stretch.log.fold(dated(event));
+    stretch.seq = event.seq;
   }
-  return known;
+  return stretch.log;
 }
+
+function olderLog(from: number, late: LateChange[], journal: JournalReader): Stretch["log"] {
+  const end = from + STRETCH_EVENTS;
+  const log = new MessageLog<DatedMessage>();
+  for (const event of eventsBetween(from, end, journal)) log.fold(dated(event));
+  for (const change of late) if (change.seq > end) log.fold(change);
+  return log;
+}
+
+const allLateChanges = (newest: number, journal: JournalReader): LateChange[] => [
+  ...checkpointAt(newest, journal).lateChanges,
+  ...lateChangesIn(journal.events(newest), newest),
+];
+
+const dated = (event: Event): Omit<Event, "message"> & { message?: DatedMessage } => ({
+  ...event,
+  message: event.message && { ...event.message, at: event.at },
+});

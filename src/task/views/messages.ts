@@ -116,8 +116,8 @@ function* newestFirst(
   before: number,
   withReplaced: boolean,
 ): Generator<ShownMessage> {
-  for (const logged of latestFirst(journal, { withReplaced })) {
-    if (logged.seq >= before || !maySee(caller, logged.message)) continue;
+  for (const logged of latestFirst(journal, { upTo: before - 1, withReplaced })) {
+    if (!maySee(caller, logged.message)) continue;
     const { enteredAt, replaced } = logged;
     const queued = (enteredAt === undefined && !replaced) || undefined;
     yield { ...showMessage(logged, caller, journal), queued, replaced };

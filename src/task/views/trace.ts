@@ -1,15 +1,21 @@
-import type { Config } from "../../config/schema.ts";
-import { addUsage, type Left, noUsage, type Usage } from "../../run/budget.ts";
-import { seqOfAsk } from "../../run/decide.ts";
-import type { Event, Reason, Spec } from "../../run/events.ts";
+import type { Left, Usage } from "../../run/budget.ts";
+import type { Event, Reason } from "../../run/events.ts";
 import { parentPath, ROOT } from "../../run/tree.ts";
 import { bytesOf, NOTHING, type Ref } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { memo } from "../../util/memo.ts";
-import { clip } from "../../util/text.ts";
 import { iso } from "../../util/time.ts";
-import type { JournalReader } from "../journal/reader.ts";
+import { checkpointSeqOf, foldRuns, STRETCH_EVENTS, storedRunsAt } from "../journal/checkpoints.ts";
+import type { EndedTurn } from "../journal/journal.ts";
+import {
+  noRunsAt,
+  OpenRuns,
+  type RunRecord,
+  type RunsAt,
+  startsRun,
+} from "../journal/open-runs.ts";
+import { eventsBetween, type JournalReader } from "../journal/reader.ts";
 import { preview } from "./excerpts.ts";
 
 export interface TracedRun {
@@ -64,160 +70,127 @@ export interface Trace {
   next?: number;
 }
 
-export function traceOf(journal: JournalReader, _caller: unknown, page: TracePage = {}): Trace {
-  // Going on past the task's own limits shows in every later turn, so such a task is read from its start.
-  const isWhole = Object.keys(journal.state.account.continued).length > 0;
-  const from = isWhole ? 0 : endOfTurnsBefore(page.after ?? 0, journal);
-  return traceEvents(journal, journal.events(from), { ...page, maxBytes: LIMITS.pageBytes });
-}
-
-/** The last `seq` before the turn that an event is in. No run outlives its turn, so a page needs nothing earlier. */
-function endOfTurnsBefore(seq: number, journal: JournalReader): number {
-  let [low, high] = [0, Math.min(seq, journal.committedSeq)];
-  const turn = high > 0 ? (journal.event(high)?.turn ?? 0) : 0;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if ((journal.event(middle)?.turn ?? 0) < turn) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
-export function traceEvents(
+export function traceOf(
   journal: JournalReader,
-  events: Iterable<Event>,
-  { after = 0, limit = Infinity, maxBytes = Infinity }: TracePage & { maxBytes?: number } = {},
+  _caller: unknown,
+  { after = 0, limit = Infinity }: TracePage = {},
 ): Trace {
-  const turns: TracedRun[] = [];
-  const open = new Map<string, TracedRun>();
-  /** The values of each run in the page. They are read last, so that no other run's are. */
-  const shown = new Map<TracedRun, { input?: Ref; output?: Ref }>();
-  const siblingsAt = (path: string): TracedRun[] =>
-    path === ROOT ? turns : (open.get(parentPath(path))?.children ?? []);
-  const sizeOf = (ref: Ref | undefined): number => Math.min(bytesOf(ref ?? NOTHING), TRACED_BYTES);
+  const start = Math.min(after, journal.committedSeq);
+  const runs = foldRuns(storedRunsAt(start, journal), start, journal);
+  const shown = new Map(runs.now.open.map((run) => [run.seq, run]));
   let [count, bytes] = [0, 0];
   let next: number | undefined;
-  /** The task's own limits count all its turns, and so does going on past them. */
-  let continuedByTask: TracedRun["continued"];
-
-  let config = journal.config;
-  let isPaused = false;
-
-  for (const event of events) {
-    const { path = ROOT, seq } = event;
-    if (event.type === "task.paused" || event.type === "task.resumed")
-      isPaused = event.type === "task.paused";
-    if (event.type === "turn.started" || event.type === "task.forked")
-      config = journal.configAt(event.configVersion);
-    // A fork's runs go on long after they began in the original, and that time was not theirs.
-    for (const run of event.type === "task.forked" ? open.values() : []) {
-      Object.assign(run, { startedAt: iso(event.at), durationMs: journal.now() - event.at });
+  for (const event of journal.events(after)) {
+    if (startsRun(event) && (count++ >= limit || bytes > LIMITS.pageBytes)) {
+      next = event.seq - 1;
+      break;
     }
-    const spec = specStartedBy(event, journal);
-    if (spec && seq > after && (count++ >= limit || bytes > maxBytes)) next ??= seq - 1;
-    if (next !== undefined && open.size === 0) break;
-    if (spec && next === undefined) {
-      const begun = begin(spec, event, config, journal);
-      if (path === ROOT) begun.continued = continuedByTask;
-      siblingsAt(path).push(begun);
-      open.set(path, begun);
-      shown.set(begun, {});
-      if (seq > after) bytes += RUN_BYTES + sizeOf(spec.input);
-    }
-    if ("usage" in event) charge(open, path, event.usage);
-    const run = open.get(path);
-    const refs = run && shown.get(run);
-    if (!run || !refs) continue;
-
-    if (spec) refs.input = spec.input;
-    if (event.type === "node.prepared") {
-      refs.input = event.input;
-      if (seq > after) bytes += sizeOf(event.input);
-    }
-    noteAttempt(run, event);
-    noteReturn(run, event, isPaused, journal);
-    noteContinuing(run, event, journal);
-    if (path === ROOT) continuedByTask = run.continued;
-    if (event.type !== "run.ended") continue;
-    const { status, reason, output } = event;
-    const durationMs = run.hasReturned ? run.durationMs : event.at - Date.parse(run.startedAt);
-    Object.assign(run, { status, reason, endSeq: seq, durationMs });
-    refs.output = output;
-    open.delete(path);
-    if (seq > after) {
-      bytes += sizeOf(output) + (reason?.message.length ?? 0);
-    } else {
-      siblingsAt(path).splice(siblingsAt(path).indexOf(run), 1);
-      shown.delete(run);
-    }
+    const run = runs.fold(event);
+    if (run) shown.set(run.seq, run);
+    bytes += bytesAddedBy(event);
   }
-
-  const brief = briefReader(journal);
-  for (const [run, { input, output }] of shown) {
-    Object.assign(run, { input: brief(input), output: brief(output) });
-  }
-  return { turns, next };
+  followToTheirEnds(shown, runs.now, journal);
+  return { turns: treesOf(shown.values(), journal), next };
 }
 
-function noteAttempt({ attempts }: TracedRun, event: Event): void {
-  if ("reserved" in event) {
-    attempts.push({ seq: event.seq, model: "model" in event ? event.model : undefined });
-  }
-  const [attempt, error] = [attempts.at(-1), errorIn(event)];
-  if (attempt && error) attempt.error = clip(error, LIMITS.quoteBytes);
-}
-
-function noteReturn(run: TracedRun, event: Event, isPaused: boolean, journal: JournalReader): void {
-  const startedAt = Date.parse(run.startedAt);
-  if (isPaused && (event.type === "model.finished" || event.type === "tool.returned")) {
-    Object.assign(run, { hasReturned: true, durationMs: event.at - startedAt });
-  } else if (run.hasReturned && ("reserved" in event || event.type === "ask.opened")) {
-    // It has more to do after all.
-    Object.assign(run, { hasReturned: undefined, durationMs: journal.now() - startedAt });
-  }
-}
-
-function errorIn(event: Event): string | undefined {
-  if (event.type === "call.interrupted") return "A restart interrupted it.";
-  if (event.type === "model.finished") return event.fault?.message;
-  return event.type === "tool.returned" && "error" in event ? event.error : undefined;
-}
-
-function noteContinuing(run: TracedRun, event: Event, journal: JournalReader): void {
-  if (event.type !== "ask.answered" || event.decision !== "continue") return;
-  const opened = journal.event(seqOfAsk(event.askId));
-  const code = opened?.type === "ask.opened" && opened.ask.reason?.code;
-  if (code) run.continued = { ...run.continued, [code]: (run.continued?.[code] ?? 0) + 1 };
-}
-
-function specStartedBy(event: Event, { state }: JournalReader): Spec | undefined {
-  if (event.type === "turn.started") return { kind: "turn", name: state.agent, input: event.input };
-  return event.type === "run.started" ? event.run : undefined;
-}
-
-function begin(
-  spec: Spec & { why?: string; of?: string },
-  event: Event,
-  config: Config,
+/** The whole tree of a turn that has ended. */
+export function traceOfTurn(
+  { first, last }: EndedTurn,
   journal: JournalReader,
-): TracedRun {
-  const { kind, name, why } = spec;
-  const { seq, at, turn, path = ROOT } = event;
+): TracedRun | undefined {
+  const runs = new OpenRuns(noRunsAt(first - 1), journal);
+  const records = eventsBetween(first - 1, last, journal).map((event) => runs.fold(event));
+  return treesOf(new Set(records.filter((run) => run !== undefined)), journal)[0];
+}
 
+function bytesAddedBy(event: Event): number {
+  const sizeOf = (ref: Ref | undefined): number => Math.min(bytesOf(ref ?? NOTHING), TRACED_BYTES);
+  switch (event.type) {
+    case "turn.started":
+      return RUN_BYTES + sizeOf(event.input);
+    case "run.started":
+      return RUN_BYTES + sizeOf(event.run.input);
+    case "node.prepared":
+      return sizeOf(event.input);
+    case "run.ended":
+      return sizeOf(event.output) + (event.reason?.message.length ?? 0);
+    default:
+      return 0;
+  }
+}
+
+/** Gives the runs that outlast the page their latest figures. Stretches in which none of them ends are passed over. */
+function followToTheirEnds(
+  shown: Map<number, RunRecord>,
+  pageEnd: RunsAt,
+  journal: JournalReader,
+): void {
+  const shownAt = ({ open }: RunsAt): RunRecord[] => open.filter(({ seq }) => shown.has(seq));
+  for (let at = pageEnd; shownAt(at).length > 0 && at.seq < journal.committedSeq; ) {
+    const from = lastCheckpointWith(shownAt(at), at, journal);
+    for (const run of shownAt(from)) shown.set(run.seq, run);
+    // The runs are next stored within this many events, and by then one of those shown has ended.
+    at = foldRuns(from, from.seq + from.open.length + STRETCH_EVENTS, journal).now;
+  }
+}
+
+/** Searches by halves for the last checkpoint at which all these runs are still open. If none is later, it gives `at`. */
+function lastCheckpointWith(open: RunRecord[], at: RunsAt, journal: JournalReader): RunsAt {
+  let found = at;
+  let [low, high] = [
+    checkpointSeqOf(at.seq),
+    checkpointSeqOf(journal.committedSeq) + STRETCH_EVENTS,
+  ];
+  while (high - low > STRETCH_EVENTS) {
+    const middle = checkpointSeqOf((low + high) / 2);
+    const stored = storedRunsAt(middle, journal);
+    const later = stored.seq > found.seq ? stored : found;
+    const stillOpen = new Set(later.open.map(({ seq }) => seq));
+    if (open.every(({ seq }) => stillOpen.has(seq))) [found, low] = [later, middle];
+    else high = middle;
+  }
+  return found;
+}
+
+/** The records are in the order in which their runs began. */
+function treesOf(records: Iterable<RunRecord>, journal: JournalReader): TracedRun[] {
+  const turns: TracedRun[] = [];
+  const latestAt = new Map<string, TracedRun>();
+  const brief = briefReader(journal);
+  for (const record of records) {
+    const run = {
+      ...show(record, journal),
+      input: brief(record.input),
+      output: brief(record.end?.output),
+    };
+    (run.path === ROOT ? turns : latestAt.get(parentPath(run.path))?.children)?.push(run);
+    latestAt.set(run.path, run);
+  }
+  return turns;
+}
+
+function show(record: RunRecord, journal: JournalReader): TracedRun {
+  const { path, kind, name = journal.state.agent, turn, seq, why, undoes } = record;
+  const { startedAt, returnedAt, end, usage, continued, attempts } = record;
+  const config = journal.configAt(record.configVersion);
   return {
     path,
     kind,
     name,
     turn,
     seq,
+    endSeq: end?.seq,
     why,
-    undoes: spec.of,
-    startedAt: iso(at),
-    durationMs: journal.now() - at,
-    status: "open",
-    usage: noUsage(),
+    undoes,
+    startedAt: iso(startedAt),
+    durationMs: (returnedAt ?? end?.at ?? journal.now()) - startedAt,
+    status: end?.status ?? "open",
+    reason: end?.reason,
+    hasReturned: returnedAt !== undefined || undefined,
+    usage,
     limits: { turn: config, agent: config.agents[name], graph: config.graphs[name] }[kind]?.limits,
-    attempts: [],
+    continued,
+    attempts,
     children: [],
   };
 }
@@ -229,11 +202,4 @@ function briefReader({ values }: JournalReader): (ref: Ref | undefined) => Json 
     ref === undefined || bytesOf(ref) <= TRACED_BYTES
       ? ref && values.read(ref)
       : previewOf(JSON.stringify(ref));
-}
-
-function charge(open: Map<string, TracedRun>, path: string, usage: Partial<Usage>): void {
-  const run = open.get(path);
-  if (run) addUsage(run.usage, usage);
-  // An undo is outside every budget, so what it uses is not counted above it.
-  if (path !== ROOT && run?.kind !== "undo") charge(open, parentPath(path), usage);
 }

@@ -1,3 +1,4 @@
+import { storeCheckpoints } from "../checkpoints.ts";
 import { FORMAT, type Store } from "../store.ts";
 import { toFormat2 } from "./format-2.ts";
 import { toFormat3 } from "./format-3.ts";
@@ -20,6 +21,8 @@ export function migrate(store: Store, now: number): void {
         );
       step(store, now);
     }
+    // Checkpoints follow from the events, which the steps may have changed.
+    storeCheckpoints(store, 0, store.lastSeq);
     store.setMeta("format", FORMAT);
   });
 }
