@@ -53,9 +53,13 @@ export function takeQueued(journal: Journal, at: number, isIdle = false): boolea
   switch (fateOf(input, journal, isIdle)) {
     case "stays queued":
       return false;
-    case "is held":
-      journal.append({ type: "input.joined", ...entry }, { at });
+    case "is held": {
+      // A turn that has yet to end would add its last step after the cut. Staff who must settle its write
+      // also need the words that led to it, so the edit counts as a new message.
+      const cutsFrom = journal.tree?.root.stop ? undefined : entry.cutsFrom;
+      journal.append({ type: "input.joined", takesMessage, cutsFrom }, { at });
       break;
+    }
     case "starts a turn":
       journal.append(
         { type: "turn.started", ...taking, configVersion: input.configVersion },

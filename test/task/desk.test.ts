@@ -172,6 +172,22 @@ test("a takeover ends after staff's silence, which a reply puts off, and retenti
   expect(await task.look()).toMatchObject({ takeover: null, output: "I am back." });
 });
 
+test("an edit that waits for a write in doubt counts as a new message once staff take over", async ({
+  rig,
+}) => {
+  const refund = rig.service(status(500), { effect: "write", approval: "none" });
+  const { main, task } = await greeted(rig, [call("refund"), "Noted."], { tools: { refund } });
+  const [{ seq: replaces }] = await task.events("message.added");
+  await task.say("Hello", { replaces }, ANN);
+  await takeOver(task);
+  expect(await said(task, SAM)).toEqual(["Hi", "Hello"]);
+
+  await task.answer("happened");
+  await task.change("release", {}, SAM);
+  const roles = main.requests.at(-1).messages.map(({ role }) => role);
+  expect([task.output, roles.filter((role) => role === "user").length]).toEqual(["Noted.", 2]);
+});
+
 test("an edit does not take back what staff have said", async ({ rig }) => {
   const { task } = await greeted(rig, ["Hello.", "Again."]);
   await reply(task, "You get a full refund.");
