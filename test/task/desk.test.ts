@@ -184,8 +184,8 @@ test("an edit that waits for a write in doubt counts as a new message once staff
 
   await task.answer("happened");
   await task.change("release", {}, SAM);
-  const roles = main.requests.at(-1).messages.map(({ role }) => role);
-  expect([task.output, roles.filter((role) => role === "user").length]).toEqual(["Noted.", 2]);
+  expect(task.output).toBe("Noted.");
+  expect(JSON.stringify(main.requests.at(-1).messages)).toMatch(/"Hi".*"Hello".*"refund"/);
 });
 
 test("an edit does not take back what staff have said", async ({ rig }) => {
