@@ -1,7 +1,13 @@
 // Checks a value against a JSON Schema. Values come from users and models, so the work is bounded by
 // the size of the value, where the library alone can take exponential or quadratic time.
 
-import { dereference, format, type OutputUnit, validate } from "@cfworker/json-schema";
+import {
+  dereference,
+  encodePointer,
+  format,
+  type OutputUnit,
+  validate,
+} from "@cfworker/json-schema";
 import { catching, isObject, type Json, type JsonObject } from "../util/json.ts";
 import { compilePattern } from "./pattern.ts";
 import { HOLDS_SCHEMAS, inLatestDraft, mapSchema } from "./schema.ts";
@@ -30,6 +36,26 @@ export function mismatch(
   return result.ok
     ? result.value
     : `the schema cannot be applied: ${result.message.split("\n", 1)[0]}`;
+}
+
+/** What is wrong with each of an object's fields, for a form to show. The fields are the schema's properties. */
+export function mismatchByField(schema: JsonObject, value: Json): [string, string][] {
+  const errors = catching(() => {
+    const { whole, cheaper } = compiledOf(schema, schema);
+    return errorsIn(value, cheaper?.withShortLists ?? whole, FREE_VISITS, false);
+  });
+  if (!errors.ok || !isObject(schema.properties)) return [];
+  return Object.keys(schema.properties).flatMap((name): [string, string][] => {
+    const own = errors.value?.filter((error) => blames(error, name)) ?? [];
+    return own.length > 0 ? [[name, describe(own)]] : [];
+  });
+}
+
+function blames({ instanceLocation, keyword, error }: OutputUnit, name: string): boolean {
+  if (instanceLocation !== "#")
+    return `${instanceLocation}/`.startsWith(`#/${encodePointer(name)}/`);
+  // The library reports a missing field on the object, and names it last.
+  return /required|dependencies/i.test(keyword) && error.endsWith(`"${name}".`);
 }
 
 /** A schema that is ready to be walked, and to have values checked against any of its parts. */

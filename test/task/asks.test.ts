@@ -71,6 +71,27 @@ test("a user's yes does not answer a staff approval, and cancel closes it", asyn
   expect(refund.calls).toEqual([]);
 });
 
+test("a reply that is refused names each field at fault, and no other", async ({ rig }) => {
+  const [text, even] = [{ type: "string" }, { type: "integer", multipleOf: 2 }];
+  const output = {
+    type: "object",
+    properties: { code: text, "a/b 字": even, a: even, note: text, name: text },
+    required: ["code", "name"],
+    dependentRequired: { a: ["note"] },
+  };
+  const task = await rig
+    .configure({ graphs: flow({ form: { human: "Well?", output } }) })
+    .run("flow");
+  const value = { "a/b 字": 3, a: 2, name: "Ann" };
+  const { error } = await task.try("answer", { askId: task.asks[0].id, decision: "reply", value });
+  expect(error.issues.map(({ path }) => path)).toEqual([
+    "value",
+    "value.code",
+    "value.a/b 字",
+    "value.note",
+  ]);
+});
+
 test("a message is the reply to a question, if it fits the schema", async ({ rig }) => {
   const ask = { human: "How many?", for: "user", output: { type: "number" } };
   const task = await rig.configure({ graphs: flow({ ask }) }).run("flow", "Go.", ann);

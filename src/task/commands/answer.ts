@@ -1,6 +1,7 @@
 import type { Pinned } from "../../config/configs.ts";
 import { contextParts, type Message, partsFrom } from "../../conversation/message.ts";
-import { mismatch } from "../../expr/validate.ts";
+import type { Issue } from "../../expr/checker.ts";
+import { mismatch, mismatchByField } from "../../expr/validate.ts";
 import { problemWithEdit } from "../../harness/tool/authorisation.ts";
 import { toolStateOf } from "../../harness/tool/state.ts";
 import { runContextOf } from "../../run/context.ts";
@@ -57,7 +58,8 @@ export function answer(journal: Journal, caller: Caller, given: Decision): Refus
   const problem = isEdit
     ? editProblem(journal, run, value)
     : decision === "reply" && replyProblem(journal, run.ask, value);
-  if (problem) return invalid("value", problem);
+  if (problem)
+    return invalid("value", problem, isEdit ? [] : issuesOfFields(journal, run.ask, value));
   const barred = refuseAnswer(run, given, caller, journal);
   if (barred) return barred;
   const ref = value === undefined ? undefined : journal.values.keep(value);
@@ -217,6 +219,13 @@ function replyProblem({ values }: Journal, ask: Ask, value: Json | undefined): s
   return mismatch(ask.schema && values.read(ask.schema), value);
 }
 
+/** A form marks the fields that these name. */
+const issuesOfFields = ({ values }: Journal, { schema }: Ask, value: Json = null): Issue[] =>
+  (schema ? mismatchByField(values.read(schema), value) : []).map(([name, message]) => ({
+    path: `value.${name}`,
+    message,
+  }));
+
 /**
  * Adds a message that answers an ask to the log, and returns its `seq`. A message that only
  * approves is given no `path`, which keeps it out of the model's prompt.
@@ -263,5 +272,5 @@ function recordAnswer(
   );
 }
 
-const invalid = (path: string, message: string): Refusal =>
-  refuse("invalid", `The answer is not valid. ${path}: ${message}`, [{ path, message }]);
+const invalid = (path: string, message: string, more: Issue[] = []): Refusal =>
+  refuse("invalid", `The answer is not valid. ${path}: ${message}`, [{ path, message }, ...more]);
