@@ -5,7 +5,7 @@ import type { Pinned } from "../../config/configs.ts";
 import type { Event } from "../../run/events.ts";
 import type { Caller, Refusal } from "../../task/access.ts";
 import { isRefusal, isStaff, NO_TASK, refuse } from "../../task/access.ts";
-import type { Commit, Journal } from "../../task/journal/journal.ts";
+import type { Journal } from "../../task/journal/journal.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
 import type { Delivery } from "../../task/outbox/sink.ts";
@@ -77,15 +77,13 @@ export function followLink(
 
 export function notificationsOf(
   event: Event,
-  commit: Commit,
   notify: Subscription,
   journal: JournalReader,
 ): Parcel[] {
   const { seq, message } = event;
   if (seq === notify.seq) return [{ kind: "confirmation", seq }];
   if (!notify.isConfirmed) return [];
-  if (endsTurn(event) && notify.isAfterDecision)
-    return noticeAt(seq, noticeOfEnd(event, commit, journal));
+  if (endsTurn(event) && notify.isAfterDecision) return noticeAt(seq, noticeOfEnd(event, journal));
   const isReply = message?.role === "assistant" && !message.note;
   return isReply && (message.author === "staff" || notify.isAfterDecision)
     ? [{ kind: "message", seq }]

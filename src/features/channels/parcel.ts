@@ -1,7 +1,6 @@
 import { filesOf } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
-import { isAnswerByUser } from "../../task/journal/answers.ts";
-import type { Commit, Journal } from "../../task/journal/journal.ts";
+import type { Journal } from "../../task/journal/journal.ts";
 import { fileName } from "../../task/journal/names.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
 import { confirmNotice, endNotice } from "../../task/views/notices.ts";
@@ -23,19 +22,8 @@ export const noticeAt = (seq: number, text: string | false | undefined): Parcel[
   text ? [{ kind: "notice", seq, text }] : [];
 
 /** What a user is told of a turn that has just ended. Nobody asked for a follow-up, so only a user who has answered it is told that it failed. */
-export function noticeOfEnd(
-  end: Event<"run.ended">,
-  { turns }: Commit,
-  journal: JournalReader,
-): string | undefined {
-  const notice = endNotice(end, journal);
-  const first = notice && journal.event(turns.find(({ last }) => last === end.seq)?.first ?? 0);
-  if (first?.type !== "turn.started" || !first.isFollowUp) return notice?.text;
-  const isAnswered = Iterator.from(journal.events(first.seq)).some(
-    (event) => event.seq < end.seq && isAnswerByUser(event),
-  );
-  return isAnswered ? notice?.text : undefined;
-}
+export const noticeOfEnd = (end: Event<"run.ended">, journal: JournalReader): string | undefined =>
+  end.turn === journal.state.unaskedTurn ? undefined : endNotice(end, journal)?.text;
 
 /** The whole text of a parcel, before it is cut into pieces. */
 export function wordsOf({ kind, seq, text = "" }: Parcel, journal: JournalReader): string {

@@ -3,7 +3,6 @@
 import { seqOfAsk } from "../../run/decide.ts";
 import type { Event } from "../../run/events.ts";
 import { usersAsks } from "../../task/commands/answer.ts";
-import type { Commit } from "../../task/journal/journal.ts";
 import type { JournalReader } from "../../task/journal/reader.ts";
 import { taskKeyOf } from "../../task/journal/state.ts";
 import { endsTurn } from "../../task/journal/timeline.ts";
@@ -33,14 +32,13 @@ export const channelSink: Sink<Parcel> = {
   isOutward: true,
   attempts: LIMITS.deliveryAttempts,
 
-  payloadsIn(commit, journal) {
-    const { events } = commit;
+  payloadsIn({ events }, journal) {
     const { thread, notify } = journal.state.shared;
     if (thread)
       return events
-        .flatMap((event) => parcelsOf(event, commit, thread, journal))
+        .flatMap((event) => parcelsOf(event, thread, journal))
         .flatMap((parcel) => piecesOf(parcel, thread, journal));
-    return notify ? events.flatMap((event) => notificationsOf(event, commit, notify, journal)) : [];
+    return notify ? events.flatMap((event) => notificationsOf(event, notify, journal)) : [];
   },
 
   async deliver(parcel, delivery) {
@@ -97,7 +95,7 @@ export const channelSink: Sink<Parcel> = {
   },
 };
 
-function parcelsOf(event: Event, commit: Commit, thread: Thread, journal: JournalReader): Parcel[] {
+function parcelsOf(event: Event, thread: Thread, journal: JournalReader): Parcel[] {
   const { seq, message } = event;
   if (message?.role === "assistant" && !message.note && !message.isFromChannel)
     return [{ kind: "message", seq }];
@@ -110,7 +108,7 @@ function parcelsOf(event: Event, commit: Commit, thread: Thread, journal: Journa
   }
   if (endsTurn(event)) {
     const isTold = event.reason?.code === "refused" && thread.refusedTurn === event.turn;
-    return isTold ? [] : noticeAt(seq, noticeOfEnd(event, commit, journal));
+    return isTold ? [] : noticeAt(seq, noticeOfEnd(event, journal));
   }
   const needsStaff =
     event.type === "task.escalated" || (event.type === "ask.opened" && event.ask.for === "staff");

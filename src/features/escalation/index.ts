@@ -27,8 +27,8 @@ export const escalation: Feature = {
   react(event, journal) {
     if (!endsTurn(event) || (event.status !== "stopped" && event.status !== "failed")) return;
     const { state } = journal;
-    const { author, isFollowUp, isAnswered } = state.current ?? {};
-    const owesReply = author === "user" || (isFollowUp && isAnswered);
+    const { author, isFollowUp } = state.current ?? {};
+    const owesReply = author === "user" || (isFollowUp && event.turn !== state.unaskedTurn);
     const isForCustomer = owesReply && !isStaffOnly(state) && !state.isSideCall;
     if (isForCustomer && event.reason.code !== "refused" && mayHandOff(journal))
       journal.append({ type: "task.escalated" });

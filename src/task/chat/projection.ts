@@ -12,7 +12,7 @@ import { NOTHING } from "../../run/values.ts";
 import type { Json } from "../../util/json.ts";
 import type { Caller } from "../access.ts";
 import { askInTurn, usersAsks } from "../commands/answer.ts";
-import { isAnswerByUser } from "../journal/answers.ts";
+import { unaskedTurnAfter } from "../journal/answers.ts";
 import type { JournalReader } from "../journal/reader.ts";
 import { endsTurn } from "../journal/timeline.ts";
 import { present } from "../views/events.ts";
@@ -70,8 +70,8 @@ export class ReplyProjection {
   #hasSpoken = false;
   /** The last message was a guard's reply, which says all that there is to say of its turn's failure. */
   #isRefused = false;
-  /** The turn is a follow-up that the user has not answered, so they need not be told that it failed. */
-  #isUnasked = false;
+  /** The task's state has this only for the present, and these events may be long past. */
+  #unaskedTurn: number | undefined;
 
   /** `decided` are calls that the client has from an earlier response. */
   constructor(journal: JournalReader, caller: Caller, decided: string[] = []) {
@@ -91,8 +91,7 @@ export class ReplyProjection {
 
   *partsOf(event: Event): Generator<ChatPart> {
     const { message } = event;
-    if (event.type === "turn.started") this.#isUnasked = Boolean(event.isFollowUp);
-    if (isAnswerByUser(event)) this.#isUnasked = false;
+    this.#unaskedTurn = unaskedTurnAfter(event, this.#unaskedTurn);
     if (event.type === "input.taken") this.#isDuringWait = true;
     if (message?.role === "assistant" && !message.note) {
       this.#hasSpoken = true;
@@ -110,7 +109,9 @@ export class ReplyProjection {
       yield* this.#pastClientCall(event);
     if (event.type === "tool.started" || event.type.startsWith("run.")) yield* this.#work(event);
     const notice =
-      endsTurn(event) && !this.#isUnasked ? endNotice(event, this.#journal) : undefined;
+      endsTurn(event) && event.turn !== this.#unaskedTurn
+        ? endNotice(event, this.#journal)
+        : undefined;
     if (!notice || (notice.code === "refused" && this.#isRefused)) return;
     if (notice.code !== "refused") return yield* this.#text(`notice-${event.seq}`, notice.text);
     yield* this.#text(`text-${event.seq}`, notice.text);

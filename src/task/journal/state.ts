@@ -135,8 +135,6 @@ export interface Turn extends Input {
   stillSince?: number;
   /** The last input that the turn took up while it waited for staff. */
   taken?: Input;
-  /** The user has answered an ask of it, so it owes them a reply even if they did not begin it. */
-  isAnswered?: true;
 }
 
 /** The part of a task that outlives a turn. It is plain JSON, and is what the snapshot stores. */
@@ -155,6 +153,8 @@ export interface TaskState extends Identity {
   turn: number;
   /** The open turn, or else the last. */
   current?: Turn;
+  /** The latest turn that was a follow-up, unless the user has answered an ask since it began. */
+  unaskedTurn?: number;
   /** How the last turn ended, and at which event. It is absent while a turn is open. */
   outcome?: Outcome & { seq: number };
   speech: Speech;

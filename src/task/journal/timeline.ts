@@ -26,7 +26,7 @@ import type {} from "../hooks.ts";
 import { isScreen, screenFor } from "../screen.ts";
 import { sideCallRun } from "../side-call.ts";
 import { type TaskContext, type TurnSpec, turnRun } from "../turn.ts";
-import { isAnswerByUser } from "./answers.ts";
+import { unaskedTurnAfter } from "./answers.ts";
 import { foldSpeech } from "./speech.ts";
 import type { Turn } from "./state.ts";
 import {
@@ -116,7 +116,7 @@ export class Timeline {
       state.activity = "running";
     this.tree?.fold(event);
     this.#foldConversation(event);
-    if (state.current && isAnswerByUser(event)) state.current.isAnswered = true;
+    state.unaskedTurn = unaskedTurnAfter(event, state.unaskedTurn);
     if (state.current && event.path !== undefined) this.#foldTurn(state.current, event, event.path);
     switch (event.type) {
       case "input.received": {

@@ -17,14 +17,13 @@ import { waitingSince } from "./inbox.ts";
 /** What to tell a user who has no answer. There is nothing to say while staff have the task, or once they have replied. */
 export function noticeOf(journal: JournalReader): Notice | undefined {
   const { state, status, tree, features } = journal;
-  const { outcome, current, isHeld, queue, repliedSeq = 0 } = state;
+  const { outcome, turn, unaskedTurn, isHeld, queue, repliedSeq = 0 } = state;
   if (!isAtRest(status) || isHeld) return undefined;
   if (tree || queue.length > 0) {
     return firstOf(features, (feature) => feature.notice?.(journal)) ?? waitingNotice(journal);
   }
   // Nobody asked for a follow-up, so only a user who has answered it is told that it failed.
-  const isAwaited = current?.author !== "agent" || current.isAnswered;
-  const isOwed = outcome && outcome.seq > repliedSeq && isAwaited;
+  const isOwed = outcome && outcome.seq > repliedSeq && turn !== unaskedTurn;
   return isOwed ? endNotice(outcome, journal) : undefined;
 }
 
