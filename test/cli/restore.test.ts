@@ -255,3 +255,81 @@ test("a mail thread goes on after a restore, from a reply that the backup lacks"
   expect(await shop.exchange(shop.post.replyTo(second, "Still more."))).toBeDefined();
   expect((await shop.tasks()).length).toBe(1);
 });
+
+test("in recovery, the approvals of a fork and of a trial say restored too", async ({ shop }) => {
+  const refund = shop.world.service({}, { effect: "write" });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  await load(shop, await save(shop));
+  const experiments = async () => {
+    const begun = [
+      await shop.ok("POST", `/tasks/${task.id}/fork`, { seq: 1 }),
+      await shop.ok("POST", "/trials", { config: shop.config, agent: "clerk", input: "Refund." }),
+    ];
+    const asks = [];
+    for (const each of begun) asks.push(...(await shop.view(each)).asks);
+    return asks.map(({ restored }) => restored);
+  };
+  expect(await experiments()).toEqual([true, true]);
+  await shop.ok("POST", "/restore/finish");
+  expect(await experiments()).toEqual([undefined, undefined]);
+});
+
+test("a write that was approved but unsent in the backup needs staff again, even after the recovery", async ({
+  shop,
+}) => {
+  const refund = shop.world.service({}, { effect: "write" });
+  shop.open(refunding, { tools: { refund } });
+  const task = await begin(shop);
+  await shop.ok("POST", `/tasks/${task.id}/pause`);
+  await shop.decide(task, "approve");
+  const backup = await save(shop);
+  await shop.ok("POST", `/tasks/${task.id}/resume`);
+  await load(shop, backup);
+  await shop.ok("POST", "/restore/finish");
+  await shop.ok("POST", `/tasks/${task.id}/resume`);
+  expect(refund.calls.length).toBe(1);
+  expect((await shop.view(task)).asks).toMatchObject([{ for: "staff", restored: true }]);
+  await shop.decide(task, "approve");
+  expect(refund.calls.length).toBe(2);
+});
+
+test.for([
+  ["write", { kind: "outcome", for: "staff", message: expect.stringContaining("backup") }],
+  ["read", { kind: "client", for: "user" }],
+])(
+  "a %s that the browser had in hand is asked of it again only if that is safe",
+  async ([effect, ask], { shop }) => {
+    const refund = { description: "In the page.", client: true, approval: "none", effect };
+    shop.open(refunding, { tools: { refund: { ...refund, timeoutSeconds: 600 } } });
+    const task = await begin(shop);
+    await load(shop, await save(shop));
+    expect((await shop.view(task)).asks).toMatchObject([ask]);
+  },
+);
+
+test("a mail whose turn was at work in the backup is answered, since nobody may have", async ({
+  shop,
+}) => {
+  shop.open((_request, n) => (n === 0 ? new Promise(() => {}) : "Hello."));
+  await shop.mail(shop.post.letter("bob@customer.example", "Hi."));
+  await load(shop, await save(shop));
+  expect(shop.post.sent.length).toBe(1);
+});
+
+test("a schedule's ticks before and during a recovery start nothing, and the next one does", async ({
+  shop,
+}) => {
+  const schedules = { hourly: { cron: "0 * * * *", agent: "clerk", input: "Go." } };
+  shop.open(() => "Done.", { schedules });
+  await shop.tasks();
+  const backup = await save(shop);
+  await shop.clock.advance(3_600_000);
+  expect((await shop.tasks()).length).toBe(1);
+  await load(shop, backup);
+  await shop.clock.advance(3_600_000);
+  await shop.ok("POST", "/restore/finish");
+  expect(await shop.tasks()).toEqual([]);
+  await shop.clock.advance(3_600_000);
+  expect((await shop.tasks()).length).toBe(1);
+});

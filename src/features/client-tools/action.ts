@@ -1,12 +1,13 @@
 import type { HarnessContext } from "../../harness/run-context.ts";
 import { cleanError, cleanResult } from "../../harness/tool/attempt.ts";
 import { callIdOf } from "../../harness/tool/run.ts";
-import type { ToolState } from "../../harness/tool/state.ts";
+import { hasEffect, type ToolState, toolStateOf } from "../../harness/tool/state.ts";
 import type { Tool, ToolSource } from "../../harness/tool/tool.ts";
 import type { Answer } from "../../run/events.ts";
 import { done, failed } from "../../run/events.ts";
 import type { Intent } from "../../run/kind.ts";
 import { NOTHING } from "../../run/values.ts";
+import type { Journal } from "../../task/journal/journal.ts";
 
 declare module "../../harness/run-context.ts" {
   interface SharedState {
@@ -59,4 +60,17 @@ function afterAnswer(
   const error = cleanError({ error: "The browser could not do it.", detail: note }, origin);
   // An error now says nothing of an earlier attempt whose outcome is unknown.
   return doubt ? { note: { type: "tool.overdue", error } } : { end: failed("tool", error) };
+}
+
+/** The browser may have made a write since the backup, and would make it again if it found the ask open. */
+export function doubtOpenWrites(journal: Journal): void {
+  const error = "The deployment was restored from a backup before the browser's answer.";
+  for (const run of [...(journal.tree?.runs.values() ?? [])]) {
+    const { ask, path } = run;
+    const call = toolStateOf(run);
+    if (call?.phase.is !== "pending" || call.answer || !hasEffect(call)) continue;
+    if (!journal.config.catalog[call.spec.tool]?.client) continue;
+    if (ask) journal.append({ type: "ask.closed", askId: ask.id }, { path });
+    journal.append({ type: "tool.overdue", error }, { path });
+  }
 }

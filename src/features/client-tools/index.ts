@@ -2,7 +2,7 @@ import { z } from "zod";
 import { failed } from "../../run/events.ts";
 import type { Feature } from "../../run/feature.ts";
 import { SCHEDULE } from "../../task/access.ts";
-import { IN_BROWSER } from "./action.ts";
+import { doubtOpenWrites, IN_BROWSER } from "./action.ts";
 import { checkClientTools } from "./check.ts";
 
 const toolKeys = {
@@ -24,6 +24,7 @@ export const clientTools: Feature = {
       Object.entries(tools).flatMap(([name, { client }]) => (client ? [[name, IN_BROWSER]] : [])),
     ),
   checkConfig: checkClientTools,
+  afterRestore: doubtOpenWrites,
 
   fold({ type }, { state }, taken) {
     if (type !== "turn.started" || !taken) return;

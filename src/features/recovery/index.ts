@@ -17,7 +17,7 @@ import { RESTORED_WARNING } from "./warning.ts";
 declare module "../../harness/run-context.ts" {
   interface SharedState {
     mayBeInRecovery?: boolean;
-    /** The calls that waited for their user at the backup, each as its turn and its path. */
+    /** The calls that were open at the backup, each as its turn and its path. */
     restoredCalls?: string[];
   }
   interface HarnessIo {
@@ -49,9 +49,9 @@ const recoveryRun: Kind<Spec, { isOver?: true }, HarnessContext> = {
 const approvalCheck: CallCheck = {
   next({ tool: { effect, action, stub }, state }, { shared, turn, path }) {
     const isWrite = effect !== "read" && !stub && "send" in action;
-    const wasWaiting = shared.restoredCalls?.includes(`${turn} ${path}`);
-    if (!isWrite || !(shared.mayBeInRecovery || wasWaiting)) return "pass";
-    if (!wasWaiting && !state.checks.recovery)
+    const wasOpen = shared.restoredCalls?.includes(`${turn} ${path}`);
+    if (!isWrite || !(shared.mayBeInRecovery || wasOpen)) return "pass";
+    if (!wasOpen && !state.checks.recovery)
       return { start: { kind: "recovery", name: "recovery" } };
     return {
       needs: {
@@ -75,7 +75,7 @@ function keepInDoubt(run: Run, move: Move, { shared }: HarnessContext): Move | u
   };
 }
 
-/** What people had yet to decide at the backup they may have decided since, so it stays marked even once the recovery has ended. */
+/** A call that was open at the backup may have been decided and made since, so it stays marked even once the recovery has ended. */
 function markRestored({ state, tree }: Timeline): void {
   for (const run of tree?.runs.values() ?? []) {
     const { ask, path } = run;
@@ -84,13 +84,14 @@ function markRestored({ state, tree }: Timeline): void {
         restored: true,
         message: ask.restored ? ask.message : `${RESTORED_WARNING} ${ask.message}`,
       });
-    else if (ask?.kind === "approval")
-      state.shared.restoredCalls = [...(state.shared.restoredCalls ?? []), `${state.turn} ${path}`];
 
-    // Whoever decided before the backup could not know that the call would be sent twice.
     const call = toolStateOf(run);
-    if (call) call.approved = call.approved.map((given) => ({ ...given, restored: undefined }));
-    if (call?.phase.is === "resend") call.phase = { is: "failed", error: RESTORED };
+    if (!call) continue;
+    state.shared.restoredCalls ??= [];
+    state.shared.restoredCalls.push(`${state.turn} ${path}`);
+    // Whoever decided before the backup could not know that the call would be sent twice.
+    call.approved = call.approved.map((given) => ({ ...given, restored: undefined }));
+    if (call.phase.is === "resend") call.phase = { is: "failed", error: RESTORED };
   }
 }
 
@@ -107,7 +108,7 @@ export const recovery: Feature = {
   fold(event, task) {
     const { shared } = task.state;
     if (event.type === "task.restored") markRestored(task);
-    if (event.type === "task.restored" || (event.type === "input.received" && event.inRecovery))
+    if (event.type === "task.restored" || ("inRecovery" in event && event.inRecovery))
       shared.mayBeInRecovery = true;
     if (event.type === "recovery.finished") shared.mayBeInRecovery = event.goesOn;
   },

@@ -159,11 +159,13 @@ export function journalRoutes(app: App): void {
       const id = idempotency
         ? digest(JSON.stringify(["fork", caller.id, idempotency.key]))
         : randomId();
+      const { pinned } = await request.deployment.current(request.env);
       const fork = {
         ...body,
         id,
         traceId: arrivalOf(request).traceId,
         config: await chosen(request),
+        inRecovery: pinned.restore && (true as const),
       };
       const copy = unlessRefused(await taskIn(request).query("copy", caller, fork));
       await noteTask(request.env, copy.user, id);

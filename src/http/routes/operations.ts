@@ -66,7 +66,9 @@ export function operationRoutes(app: App): void {
       // The caller takes the trial user's id but keeps the admin's role, since the response is for
       // the admin.
       const caller: Caller = { ...request.caller, id: user, permissions, claims };
-      const config = { version: `trial-${digest(text).slice(0, 8)}`, text };
+      // A trial's writes are real, so it must know of a recovery as any task does.
+      const { restore } = (await request.deployment.current(request.env)).pinned;
+      const config = { version: `trial-${digest(text).slice(0, 8)}`, text, restore };
       const id = randomId();
       await noteTask(request.env, user, id);
       return taskOf(request.env, id).start(

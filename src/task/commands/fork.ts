@@ -29,6 +29,8 @@ export interface ForkRequest {
   traceId: string;
   /** The config that the fork runs under. The default is the one that its turn had pinned. */
   config?: Pinned;
+  /** The deployment is in recovery, which the copied events may be too early to know. */
+  inRecovery?: true;
   state?: JsonObject;
 }
 
@@ -88,6 +90,7 @@ export function copyOf(
     by: caller.id,
     permissions: commonPermissions(permissions, caller.permissions),
     configVersion: request.config?.version ?? configVersion,
+    inRecovery: request.inRecovery,
   };
   const copied = { format: FORMAT, user: state.user, events, texts, ...writesOf(journal) };
   return { ...copied, fork, state: request.state };

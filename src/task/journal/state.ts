@@ -110,7 +110,7 @@ declare module "../../run/events.ts" {
     "task.paused": { by: string };
     "task.resumed": { by: string };
     "task.forked": Pick<Identity, "id" | "traceId"> &
-      Pick<Input, "by" | "permissions" | "configVersion"> & {
+      Pick<Input, "by" | "permissions" | "configVersion" | "inRecovery"> & {
         from: string;
         /** The original's user, if it has passed to them since the last event that was copied. */
         user?: string;
