@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { canonical, type Json } from "../../src/util/json.ts";
 import { requireSameJurisdiction } from "../deploy/jurisdiction.ts";
 import { readTenant, type Tenant, tenantNames } from "../deploy/tenant.ts";
-import { secretsHeld, upload } from "../deploy/wrangler.ts";
+import { liveBindings, secretsHeld, upload } from "../deploy/wrangler.ts";
 import { readYaml } from "../files.ts";
 import { repeated } from "../options.ts";
 import { fail, note } from "../output.ts";
@@ -46,7 +46,7 @@ async function deploy({ tenant, all, dryRun = false }: Options, command: Command
   process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
   const lacks = tenants.flatMap((each) => {
     const held = dryRun ? [] : secretsHeld(each, project);
-    requireSameJurisdiction(each, held);
+    requireSameJurisdiction(each, dryRun ? [] : liveBindings(each, project));
     const missing = each.missing.filter((name) => !held.includes(name));
     return missing.length > 0
       ? `${each.name} lacks secrets: ${missing.join(", ")}. Put them in ${each.secretsFile}.`

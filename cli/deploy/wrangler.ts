@@ -4,30 +4,56 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { z } from "zod";
 import { isObject, parseJson } from "../../src/util/json.ts";
 import { merged } from "../merge.ts";
 import { fail } from "../output.ts";
 import type { Project } from "../project.ts";
-import { markOf } from "./jurisdiction.ts";
+import { type Binding, markOf } from "./jurisdiction.ts";
 import type { Tenant } from "./tenant.ts";
+
+const secretsSchema = z.array(z.object({ name: z.string() }));
+const deploymentSchema = z.object({ versions: z.array(z.object({ version_id: z.string() })) });
+const bindingSchema = z.object({ type: z.string(), name: z.string(), text: z.string().optional() });
+const versionSchema = z.object({ resources: z.object({ bindings: z.array(bindingSchema) }) });
 
 /** The names of the secrets that Cloudflare holds for the tenant. A Worker that is not there has none. */
 export function secretsHeld(tenant: Tenant, project: Project): string[] {
-  const { status, stdout, stderr } = run(
-    ["secret", "list", "--format", "json"],
-    tenant,
-    project,
-    "pipe",
+  const held = lookUp(["secret", "list", "--format", "json"], secretsSchema, tenant, project);
+  return (held ?? []).map(({ name }) => name);
+}
+
+/** The bindings of each version that serves the tenant. A gradual deploy has two. */
+export function liveBindings(tenant: Tenant, project: Project): Binding[][] {
+  const live = lookUp(["deployments", "status", "--json"], deploymentSchema, tenant, project);
+  return (live?.versions ?? []).map(
+    ({ version_id: id }) =>
+      lookUp(["versions", "view", id, "--json"], versionSchema, tenant, project)?.resources
+        .bindings ??
+      fail(`Cloudflare lacks the live version of ${tenant.name}. Nothing was deployed.`),
   );
-  if (status !== 0 && !/not found|does not exist/i.test(stderr))
-    fail(
-      `${stderr.trim()}\nCloudflare could not say what ${tenant.name} has. Nothing was deployed.`,
-    );
-  const listed = parseJson(stdout.slice(Math.max(0, stdout.search(/^\[/m))));
-  if (status !== 0) return [];
-  if (!listed.ok || !Array.isArray(listed.value))
-    fail(`Wrangler did not list the secrets of ${tenant.name}. Nothing was deployed.`);
-  return (listed.value as { name: string }[]).map(({ name }) => name);
+}
+
+/** Has wrangler ask Cloudflare about the tenant's Worker. Returns nothing if that is not there. */
+function lookUp<Answer>(
+  args: string[],
+  schema: z.ZodType<Answer>,
+  tenant: Tenant,
+  project: Project,
+): Answer | undefined {
+  const { status, stdout, stderr } = run(args, tenant, project, "pipe");
+  // Cloudflare's API gives the code 10007 for a Worker that is not there.
+  if (status !== 0)
+    return /not found|does not exist|code: 10007|has no deployments/i.test(stderr)
+      ? undefined
+      : fail(
+          `${stderr.trim()}\nCloudflare could not say what ${tenant.name} has. Nothing was deployed.`,
+        );
+  const answer = parseJson(stdout.slice(Math.max(0, stdout.search(/^[[{]/m))));
+  return (
+    (answer.ok ? schema.safeParse(answer.value).data : undefined) ??
+    fail(`Wrangler did not list what ${tenant.name} has. Nothing was deployed.`)
+  );
 }
 
 /** Returns the Worker's address, if wrangler names one. The bundle is left in .wrangler/tenants/NAME. */

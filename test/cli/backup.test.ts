@@ -162,13 +162,35 @@ test("every kind of service says what it stores", () => {
   expect(Object.keys(storesOfServices(FEATURES)).sort()).toEqual(kinds.sort());
 });
 
-test("a live tenant's jurisdiction cannot be changed", () => {
-  const deploying = (vars, held) => () =>
-    requireSameJurisdiction({ name: "acme", secrets: {}, wrangler: { vars } }, held);
-  const eu = { TROIKA_JURISDICTION: "eu" };
-  expect(deploying(eu, [])).not.toThrow();
-  expect(deploying(eu, ["TROIKA_ADMIN_KEY", "TROIKA_KEPT_IN_EU"])).not.toThrow();
-  expect(deploying(eu, ["TROIKA_ADMIN_KEY"])).toThrow("troika backup");
-  expect(deploying({}, ["TROIKA_ADMIN_KEY", "TROIKA_KEPT_IN_EU"])).toThrow("set to eu");
-  expect(deploying({ TROIKA_JURISDICTION: "europe" }, [])).toThrow("Choose from");
+const EU = { TROIKA_JURISDICTION: "eu" };
+const OBJECTS = { type: "durable_object_namespace", name: "TASKS" };
+const variable = (text) => ({ type: "plain_text", name: "TROIKA_JURISDICTION", text });
+const secret = (name) => ({ type: "secret_text", name });
+const deploying =
+  (vars, ...versions) =>
+  () =>
+    requireSameJurisdiction({ name: "acme", secrets: {}, wrangler: { vars } }, versions);
+
+test("a live tenant's jurisdiction cannot be changed, whichever command set it", () => {
+  expect(deploying(EU)).not.toThrow();
+  expect(deploying(EU, [OBJECTS, variable("eu")])).not.toThrow();
+  expect(deploying({}, [OBJECTS])).not.toThrow();
+  expect(deploying(EU, [OBJECTS])).toThrow("troika backup");
+  expect(deploying({}, [OBJECTS, variable("eu")])).toThrow("set to eu");
+  expect(deploying(EU, [OBJECTS, variable("us"), secret("TROIKA_KEPT_IN_EU")])).toThrow("to us");
+  expect(deploying(EU, [OBJECTS, variable("eu")], [OBJECTS])).toThrow("not set");
+  expect(deploying({ TROIKA_JURISDICTION: "europe" })).toThrow("Choose from");
+});
+
+test("a Worker that has only been given secrets may take any jurisdiction", () => {
+  expect(deploying(EU, [secret("TROIKA_ADMIN_KEY")])).not.toThrow();
+});
+
+test("a jurisdiction that is a secret is known by its mark, and stays if it is not given", () => {
+  const hidden = [OBJECTS, secret("TROIKA_JURISDICTION")];
+  expect(deploying(EU, [...hidden, secret("TROIKA_KEPT_IN_EU")])).not.toThrow();
+  expect(deploying(EU, [...hidden, secret("TROIKA_KEPT_IN_FEDRAMP_HIGH")])).toThrow("fedramp-high");
+  expect(deploying(EU, hidden)).toThrow("cannot be read");
+  expect(deploying({}, hidden)).not.toThrow();
+  expect(deploying({ TROIKA_JURISDICTION: "" }, hidden)).toThrow("cannot be read");
 });

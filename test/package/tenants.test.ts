@@ -97,7 +97,8 @@ const WRANGLER = `
   const { readFileSync } = require("node:fs");
   const given = (flag) => JSON.parse(readFileSync(process.argv[process.argv.indexOf(flag) + 1]));
   const { name, routes } = given("--config");
-  console.log(JSON.stringify(process.argv[2] === "secret" ? [{ name: "MODEL_KEY" }] : [name, routes, given("--secrets-file")]));`;
+  const answers = { secret: [{ name: "MODEL_KEY" }], deployments: { versions: [] } };
+  console.log(JSON.stringify(answers[process.argv[2]] ?? [name, routes, given("--secrets-file")]));`;
 
 function project(tenants) {
   const cwd = folder({
