@@ -119,6 +119,35 @@ test("a follow-up that nobody answers does not wipe out a thumb down", async ({ 
   expect((await shop.view(task)).outcome).toBe("unresolved");
 });
 
+const followUp = { afterSeconds: 600, input: "Check in." };
+const down = () => new Response("No.", { status: 400 });
+
+test.for(["answered", "resolved"])(
+  "a follow-up that fails leaves a chat %s",
+  async (outcome, { shop }) => {
+    const judge = shop.world.model(['{"topic":"returns","resolved":true,"reason":"Yes."}']);
+    const review = { model: "judge", afterSeconds: 60, topics: { returns: "R." } };
+    shop.open(["Hi.", down], {
+      agent: { followUp },
+      ...(outcome === "resolved" && { models: { judge }, review }),
+    });
+    const task = await begin(shop, "Help.");
+    await shop.clock.advance(620_000);
+    expect(await shop.view(task)).toMatchObject({ status: "failed", outcome });
+    expect((await shop.ok("GET", "/outcomes")).total.outcomes[outcome]).toBe(1);
+  },
+);
+
+test("a follow-up that fails after its user has answered it is unresolved", async ({ shop }) => {
+  shop.open(["Hi.", call("ask_user", { question: "Which order?" }), down], {
+    agent: { followUp, tools: ["ask_user"] },
+  });
+  const task = await begin(shop, "Help.");
+  await shop.clock.advance(620_000);
+  await shop.decide(task, "reply", "A-1", await shop.tokenFor("ann"));
+  expect(await shop.view(task)).toMatchObject({ status: "failed", outcome: "unresolved" });
+});
+
 test("counts match the list through a review, a fork, a takeover, a rating, an erasure and retention", async ({
   shop,
 }) => {

@@ -16,7 +16,8 @@ export function outcomeOfTask(journal: JournalReader): NonNullable<Summary["outc
   if (tree || state.isHeld || state.queue.length > 0 || waitingSince(journal) !== undefined)
     return "open";
   if (hadStaff) return "staff";
-  if (state.outcome?.status !== "done" || answer?.rating === "down" || isResolved === false)
-    return "unresolved";
+  // A follow-up comes only after a turn that was done, which stands unless the user has spoken since.
+  const isDone = state.outcome?.status === "done" || (answer && state.turn === state.unaskedTurn);
+  if (!isDone || answer?.rating === "down" || isResolved === false) return "unresolved";
   return answer?.rating === "up" || isResolved ? "resolved" : "answered";
 }

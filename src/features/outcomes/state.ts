@@ -6,7 +6,7 @@ import type { Verdict } from "./events.ts";
 
 /** What a task must remember in order to know its outcome. */
 export interface Progress {
-  /** The event at which anything was last said, or a turn ended. */
+  /** The event at which anything was last said, or a turn ended that somebody had asked for. */
   movedSeq: number;
   movedAt: number;
   hadStaff?: true;
@@ -32,7 +32,7 @@ export function foldProgress(event: Event, task: Timeline): void {
   const { progress } = task.state.shared;
   const { seq, at, message } = event;
   const isSaid = message && !message.note;
-  if (isSaid || endsTurn(event))
+  if (isSaid || (endsTurn(event) && event.turn !== task.state.unaskedTurn))
     Object.assign(progress, { movedSeq: seq, movedAt: at, review: undefined });
   // A follow-up that nobody answers does not take back what the user thought of the answer before it.
   const rating = task.state.current?.isFollowUp && progress.answer?.rating;

@@ -9,7 +9,7 @@ import type { Snapshot, Timeline } from "./timeline.ts";
  * Raise this when `TaskState` or the state of any kind of run changes its shape or its meaning. An
  * older snapshot is then ignored.
  */
-const SHAPE = 25;
+const SHAPE = 26;
 const BLOCK_CALLS = 32;
 
 export type Blocks = Ref<CallRecord[]>[];

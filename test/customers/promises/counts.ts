@@ -74,10 +74,19 @@ function outcomeOf(task: Conversation, isInInbox: boolean): string {
           )?.rating,
     )
     .findLast(Boolean);
+  // A follow-up that the customer has not answered leaves the outcome as it was, however it ends.
+  const isUnasked = (event) =>
+    isInFollowUp(event) &&
+    !task.events.some(
+      ({ turn, type, author, message }) =>
+        turn === event.turn && ((type === "ask.answered" && author === "user") || message?.answers),
+    );
+  const asked = task.eventsOf("turn.ended").findLast((ended) => !isUnasked(ended));
   const review = task
     .eventsOf("review.finished")
-    .findLast(({ of }) => of >= Math.max(said.seq, turn?.seq));
-  if (turn?.status !== "done" || rating === "down" || review?.resolved === false)
+    .findLast(({ of }) => of >= Math.max(said.seq, asked?.seq));
+  const last = said.message.author === "agent" ? asked : turn;
+  if (last?.status !== "done" || rating === "down" || review?.resolved === false)
     return "unresolved";
   return rating === "up" || review?.resolved ? "resolved" : "answered";
 }
