@@ -259,6 +259,28 @@ test("a message that silent staff gave back, and the agent hands off again, stay
   expect(await isTaken()).toBe(false);
 });
 
+test.for([
+  ["before", 0],
+  ["after", 20_000],
+])(
+  "the echo of a slow release undoes no hand-off, if it comes %s Chatwoot has been told of that",
+  async ([, lateMs], { shop }) => {
+    const model = shop.open(() => call("hand_off", { reason: "Asked." }), HANDS_OFF);
+    const { chat, post, isTaken } = await chatting(shop);
+    shop.desk.before = () => shop.clock.sleep(3000);
+    await post("release");
+    await shop.clock.advance(2000 + lateMs);
+    await shop.sync();
+    await shop.clock.advance(30_000);
+    await shop.sync();
+    expect([model.requests.length, await isTaken(), chat.status]).toEqual([2, true, "open"]);
+
+    chat.set("pending");
+    await shop.sync();
+    expect(model.requests.length).toBe(3);
+  },
+);
+
 test("a conversation that staff have resolved gets no follow-up", async ({ shop }) => {
   shop.open(counting, { agent: { followUp: { afterSeconds: 3600, input: "Ask again." } } });
   const [resolved, left] = [await chatting(shop), await chatting(shop, { id: 99 })];

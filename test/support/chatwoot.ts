@@ -13,8 +13,8 @@ export class Chatwoot {
   readonly conversations = new Map<number, DeskConversation>();
   readonly files = new Map<string, Response>();
   readonly url: string;
-  /** Is given the route of each of the bot's requests, and may give a status to fail it with. */
-  before = (_route: string): number | undefined => undefined;
+  /** Is given the route of each of the bot's requests, and may delay it, or give a status to fail it with. */
+  before = (_route: string): number | undefined | Promise<void> => undefined;
   readonly #faults: string[];
   #lastId = 100;
   #lastTime = 0;
@@ -68,7 +68,7 @@ export class Chatwoot {
     if (!route || request.method !== "POST")
       return refuse(401, "Access to this endpoint is not authorized for bots");
     const conversation = this.conversations.get(Number(id));
-    const failure = conversation ? this.before(route) : 404;
+    const failure = conversation ? await this.before(route) : 404;
     if (failure) return refuse(failure, "No.");
     const isJson = request.headers.get("content-type").includes("json");
     const form = isJson ? undefined : await request.formData();

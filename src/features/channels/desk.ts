@@ -33,8 +33,10 @@ export class Desk {
 
   noteChange(given: DeskStatus, changedAt: number): void {
     const journal = this.#journal;
-    const { statusAt, lastWritten } = this.#thread;
+    const { statusAt, lastWritten, overtakingSeq } = this.#thread;
     if (changedAt <= statusAt) return;
+    // This is the echo of an earlier release. Even if it is not, the status that is about to be sent overrides it.
+    if (given === "agent" && unsentOf(journal).some(({ seq }) => seq === overtakingSeq)) return;
     // A message that was written after the conversation was closed has opened it again.
     const isReopened = given === "closed" && lastWritten && lastWritten.at > changedAt;
     const status = isReopened ? (lastWritten.status ?? "agent") : given;

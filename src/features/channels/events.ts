@@ -21,7 +21,7 @@ declare module "../../run/events.ts" {
     "channel.status": { status: "agent" | "staff" | "closed"; changedAt: number };
     /** `of` is the `seq` of the event that was to be sent. Unless it `isFinal`, it is still being tried. */
     "message.undelivered": { of: number; reason: string; isFinal: boolean };
-    /** An approval has reached the user, or an event that was undelivered has after all. */
+    /** An approval, or a takeover that overtook a release, has been delivered. Or an event that was undelivered has after all. */
     "message.delivered": { of: number };
     "notify.requested": Destination;
     "notify.confirmed": object;

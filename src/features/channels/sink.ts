@@ -81,9 +81,10 @@ export const channelSink: Sink<Parcel> = {
     // An address that nobody has confirmed is not worth staff's time.
     if (kind === "confirmation") return;
     if (!failure) {
-      const known = journal.state.shared.undelivered?.[of];
-      if (known ? !known.isFinal : kind === "approval")
-        journal.append({ type: "message.delivered", of });
+      const { thread, undelivered } = journal.state.shared;
+      const known = undelivered?.[of];
+      const isTimed = thread && (kind === "approval" || of === thread.overtakingSeq);
+      if (known ? !known.isFinal : isTimed) journal.append({ type: "message.delivered", of });
     } else if (failure.givesUp || failure.attempts === TRIES_BEFORE_ALERT) {
       journal.append({
         type: "message.undelivered",

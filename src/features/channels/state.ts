@@ -16,6 +16,8 @@ export interface Thread extends Destination {
   statusAt: number;
   /** The `seq` of the takeover or the release that the help desk must be told of. */
   statusSeq?: number;
+  /** It is `statusSeq`, if that takeover came before the help desk had echoed the release before it. */
+  overtakingSeq?: number;
   /** The user has had no word since they last wrote, or since the agent went on. */
   isOwedWord?: boolean;
   /** The approval that was last put to the user, and when the platform took it. */
@@ -113,14 +115,23 @@ function foldStatus(thread: Thread, event: Event): void {
       status: event.status,
       statusAt: event.changedAt,
       statusSeq: undefined,
+      overtakingSeq: undefined,
     });
   }
+  // The time never goes back, or a help desk whose clock is ahead could have one change taken twice.
+  const outdate = (): void => {
+    thread.statusAt = Math.max(thread.statusAt, event.at);
+  };
+  // The release may have reached the help desk after the takeover began, so its echo is out of date up to this moment.
+  if (event.type === "message.delivered" && event.of === thread.overtakingSeq) outdate();
   const isTaken = event.type === "task.takenOver" && thread.status !== "staff";
   const isReleased = event.type === "task.released" && thread.status === "staff";
   if (!isTaken && !isReleased) return;
-  Object.assign(thread, { status: isTaken ? "staff" : "agent", statusSeq: event.seq });
   // What the help desk says of earlier times is now out of date. A person's reply there may have come late, though.
-  if (!event.by?.startsWith(`${AT_DESK}${thread.name}:`)) thread.statusAt = event.at;
+  const isNow = !event.by?.startsWith(`${AT_DESK}${thread.name}:`);
+  if (isNow) outdate();
+  thread.overtakingSeq = isNow && isTaken && thread.statusSeq ? event.seq : undefined;
+  Object.assign(thread, { status: isTaken ? "staff" : "agent", statusSeq: event.seq });
 }
 
 function foldSubscription(event: Event, { state }: Timeline): void {
