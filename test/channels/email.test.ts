@@ -291,12 +291,51 @@ test("a user who has left is mailed the answer when staff let their ask expire",
     tools: { refund: refundTool(shop, "staff") },
     askTimeoutSeconds: 3600,
   });
-  const ann = await shop.tokenFor("ann");
-  const { id } = await shop.ok("POST", "/tasks", { agent: "clerk", input: "Refund it." }, ann);
-  await shop.ok("POST", `/tasks/${id}/notify`, { email: ANN }, ann);
-  await shop.webhook(new Request(/https:\S+/.exec(shop.post.sent[0].text)[0], { method: "POST" }));
+  await subscribed(shop);
   await shop.clock.advance(7_200_000);
   expect(textsTo(shop, ANN).at(-1)).toContain("Nobody could approve it.");
+});
+
+async function subscribed(shop) {
+  const ann = await shop.tokenFor("ann");
+  const task = await shop.ok("POST", "/tasks", { agent: "clerk", input: "Refund it." }, ann);
+  await shop.ok("POST", `/tasks/${task.id}/notify`, { email: ANN }, ann);
+  await shop.webhook(new Request(/https:\S+/.exec(shop.post.sent[0].text)[0], { method: "POST" }));
+  return { task, ann };
+}
+
+test("a user who has left is mailed an approval, which only the chat can give", async ({
+  shop,
+}) => {
+  const [refund, rebook] = [refundTool(shop, "staff"), refundTool(shop)];
+  shop.open([call("refund", { order: "A-1" }), call("rebook", { order: "B-2" }), "Done."], {
+    mail: { notify: true },
+    tools: { refund, rebook },
+  });
+  const { task, ann } = await subscribed(shop);
+  await shop.decide(task, "approve");
+  expect(textsTo(shop, ANN).slice(1)).toEqual([
+    expect.stringMatching(/^Refund B-2\?\n\nPlease go back to the chat/),
+  ]);
+  await shop.mail(shop.post.replyTo(shop.post.sent.at(-1), "yes"));
+  expect([rebook.calls.length, (await shop.messagesOf(task)).at(-1).note]).toEqual([0, true]);
+  await shop.decide(task, "approve", undefined, ann);
+  expect(rebook.calls.length).toBe(1);
+});
+
+test("a user who has left is mailed a question, though staff have decided nothing", async ({
+  shop,
+}) => {
+  const question = call("ask_user", { question: "Which order?" });
+  shop.open([() => shop.clock.sleep(20_000).then(() => question)], {
+    mail: { notify: true },
+    agent: { tools: ["ask_user"] },
+  });
+  await subscribed(shop);
+  await shop.clock.advance(60_000);
+  expect(textsTo(shop, ANN).slice(1)).toEqual([
+    expect.stringMatching(/^Which order\?\n\nPlease go back to the chat/),
+  ]);
 });
 
 test("a claim clears the visitor's address, and a task takes only a few", async ({ shop }) => {

@@ -24,6 +24,7 @@ const MOST_REQUESTS = 3;
 const CONFIRMATION =
   "Somebody has asked in a chat with us for replies to be sent to this address. If that was you, confirm it here:";
 const OTHERWISE = "If it was not, do nothing. Nothing from that chat will be sent to you.";
+const GO_BACK = "Please go back to the chat to answer this. It cannot be answered by mail.";
 const STOP = "To get no more of these mails:";
 
 export function requestNotify(
@@ -84,10 +85,27 @@ export function notificationsOf(
   if (seq === notify.seq) return [{ kind: "confirmation", seq }];
   if (!notify.isConfirmed) return [];
   if (endsTurn(event) && notify.isAfterDecision) return noticeAt(seq, noticeOfEnd(event, journal));
+  // The chat cannot go on without its user, so an ask of theirs is mailed whatever led to it.
+  if (event.type === "ask.opened" && event.ask.kind === "approval" && event.ask.for === "user")
+    return [{ kind: "approval", seq }];
   const isReply = message?.role === "assistant" && !message.note;
-  return isReply && (message.author === "staff" || notify.isAfterDecision)
+  return isReply && (message.author === "staff" || notify.isAfterDecision || askIdIn(event))
     ? [{ kind: "message", seq }]
     : [];
+}
+
+/** The ask that an event opens, or puts to the user as a message. */
+const askIdIn = (event: Event): string | undefined =>
+  event.type === "ask.opened" ? event.ask.id : event.message?.path && event.message.streamId;
+
+/** An answer to the mail becomes a note, so it must not invite one. An ask that has closed meanwhile has no words. */
+function wordsToMail(parcel: Parcel, journal: JournalReader): string | undefined {
+  const askId = askIdIn(required(journal.event(parcel.seq), "the event of a parcel"));
+  if (!askId) return wordsOf(parcel, journal);
+  const ask = journal.tree?.asking.get(askId)?.ask;
+  if (!ask) return undefined;
+  const words = ask.kind === "approval" ? ask.message : wordsOf(parcel, journal);
+  return paragraphs(words, GO_BACK);
 }
 
 export function notificationOf(
@@ -112,5 +130,7 @@ export function notificationOf(
       author: "agent",
       token: "",
     };
-  return messagePartOf(parcel, paragraphs(wordsOf(parcel, journal), `${STOP} ${link}`), journal);
+  const words = wordsToMail(parcel, journal);
+  if (words === undefined) return undefined;
+  return messagePartOf(parcel, paragraphs(words, `${STOP} ${link}`), journal);
 }
