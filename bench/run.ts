@@ -10,6 +10,7 @@ const NAMES = [
   "map",
   "queue",
   "lists",
+  "pages",
   "tenant",
   "desk",
   "growth",

@@ -53,7 +53,8 @@ export interface StoredLease {
   failures?: number;
 }
 
-const ROWS_PER_READ = 64;
+/** Reads begin small and then grow, since a row may be large and a reader may want only its first events. */
+const ROWS_PER_READ = { first: 4, most: 64 };
 
 /** A task's tables. An id that nobody created has none, and so costs nothing. */
 export class Store {
@@ -136,9 +137,9 @@ export class Store {
 
   /** Reads a few rows at a time, so a long journal is never in memory at once. */
   *events(after = 0): Generator<Event> {
-    const query = `SELECT events FROM journal WHERE seq > ? ORDER BY seq LIMIT ${ROWS_PER_READ}`;
-    for (let last = after; ; ) {
-      const rows = this.storage.exec<{ events: string }>(query, last);
+    const query = "SELECT events FROM journal WHERE seq > ? ORDER BY seq LIMIT ?";
+    for (let last = after, limit = ROWS_PER_READ.first; ; ) {
+      const rows = this.storage.exec<{ events: string }>(query, last, limit);
       for (const row of rows) {
         for (const event of unpackRow(row.events)) {
           if (event.seq <= last) continue;
@@ -146,7 +147,8 @@ export class Store {
           yield event;
         }
       }
-      if (rows.length < ROWS_PER_READ) return;
+      if (rows.length < limit) return;
+      limit = Math.min(4 * limit, ROWS_PER_READ.most);
     }
   }
 
