@@ -333,3 +333,18 @@ test("a schedule's ticks before and during a recovery start nothing, and the nex
   await shop.clock.advance(3_600_000);
   expect((await shop.tasks()).length).toBe(1);
 });
+
+test.for([
+  ["before the restore is not sent again", 2, 1],
+  ["after the restore is sent once the recovery ends", 0, 2],
+])("a follow-up that falls due %s", async ([, hours, turn], { shop }) => {
+  const followUp = { afterSeconds: 3600, input: "Ask whether all is well." };
+  shop.open(() => "Hello.", { agent: { followUp } });
+  const task = await begin(shop);
+  const backup = await save(shop);
+  await shop.clock.advance(hours * 3_600_000);
+  await load(shop, backup);
+  await shop.ok("POST", "/restore/finish");
+  await shop.clock.advance(2 * 3_600_000);
+  expect((await shop.view(task)).turn).toBe(turn);
+});

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Feature } from "../../run/feature.ts";
 import { foldSilence } from "./silence.ts";
-import { followUp } from "./timer.ts";
+import { followUp, skipIfOverdue } from "./timer.ts";
 
 const agentKeys = {
   followUp: z
@@ -35,4 +35,5 @@ export const followUps: Feature = {
   initial: ({ at }) => ({ silence: { since: at } }),
   fold: (event, { state }) => foldSilence(state.shared.silence, event, state.isHeld),
   timer: followUp,
+  afterRestore: skipIfOverdue,
 };

@@ -17,7 +17,7 @@ export interface Silence {
 
 declare module "../../run/events.ts" {
   interface EventMap {
-    /** The user is blocked, the conversation is resolved, or the current config has no follow-up that can be used. */
+    /** The user is blocked, the conversation is resolved, it fell due before a restore, or the current config has no follow-up that can be used. */
     "followUp.skipped": { why: string };
     /** The Tenant could not be asked. */
     "followUp.postponed": { until: number };

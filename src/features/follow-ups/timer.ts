@@ -58,6 +58,15 @@ export const followUp: Timer = {
   },
 };
 
+/** The old deployment may have sent a follow-up that fell due after the backup, and none is better than two. */
+export function skipIfOverdue(journal: Journal): void {
+  if ((followUp.dueAt(journal) ?? Infinity) > journal.now()) return;
+  journal.append(
+    { type: "followUp.skipped", why: "It may have been sent since the backup." },
+    { isUpkeep: true },
+  );
+}
+
 /** A visitor who came by mail or through a help desk may be blocked by their address, and not by their id. */
 async function termsOf(journal: Journal, sender: string): Promise<Terms> {
   const { host, state } = journal;
