@@ -99,7 +99,6 @@ async function load(
   return { options: thrown.options, exports };
 }
 
-const TROIKA = `export * from "troika-agents"; export function troika(options = {}) { throw { options }; }`;
 const CLOUDFLARE = `module.exports = { env: {}, DurableObject: class {}, WorkerEntrypoint: class {}, WorkflowEntrypoint: class {}, RpcTarget: class {} };`;
 
 const standIns = (resolveDir: string): Plugin => ({
@@ -110,17 +109,25 @@ const standIns = (resolveDir: string): Plugin => ({
       path,
       namespace,
     }));
-    // Troika itself runs in Node as it is, and bundling it would take longer than all the rest.
-    onResolve({ filter: /^troika-agents$/, namespace }, async ({ path: name, kind }) => {
-      const { path, errors } = await find(name, { resolveDir, kind });
-      return errors.length > 0 ? { errors } : { path: pathToFileURL(path).href, external: true };
+    onResolve({ filter: /^file:/, namespace }, () => ({ external: true }));
+    onLoad({ filter: /./, namespace }, async ({ path: name }) => {
+      if (name !== "troika-agents") return { contents: CLOUDFLARE };
+      const { path, errors } = await find(name, { resolveDir, kind: "import-statement" });
+      return errors.length > 0 ? { errors } : { contents: await standInFor(path) };
     });
-    onLoad({ filter: /./, namespace }, ({ path }) => ({
-      contents: path === "troika-agents" ? TROIKA : CLOUDFLARE,
-      resolveDir,
-    }));
   },
 });
+
+/**
+ * Troika runs in Node as it is, and bundling it would take longer than all the rest. Its exports are
+ * listed, so that esbuild still finds a misspelt import.
+ */
+async function standInFor(file: string): Promise<string> {
+  const { href } = pathToFileURL(file);
+  const names = Object.keys(await import(href)).filter((name) => name !== "troika");
+  return `export { ${names.join(", ")} } from ${JSON.stringify(href)};
+    export function troika(options = {}) { throw { options }; }`;
+}
 
 /** Notes where each text came from. */
 const yamlAsText = (imported: Map<unknown, Project["config"]>): Plugin => ({

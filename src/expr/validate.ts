@@ -42,20 +42,26 @@ export function mismatch(
 export function mismatchByField(schema: JsonObject, value: Json): [string, string][] {
   const errors = catching(() => {
     const { whole, cheaper } = compiledOf(schema, schema);
-    return errorsIn(value, cheaper?.withShortLists ?? whole, FREE_VISITS, false);
+    const variant = surveyOf(value).hasRepeats
+      ? cheaper?.withShortLists
+      : cheaper?.withRepeatsAllowed;
+    return errorsIn(value, variant ?? whole, FREE_VISITS, false);
   });
   if (!errors.ok || !isObject(schema.properties)) return [];
+  const byField = Map.groupBy(
+    errors.value ?? [],
+    ({ instanceLocation }) => instanceLocation.split("/", 2)[1],
+  );
+  // The library reports a missing field on the object, and names it last.
+  const missing = (byField.get(undefined) ?? []).filter(({ keyword }) =>
+    /required|dependencies/i.test(keyword),
+  );
   return Object.keys(schema.properties).flatMap((name): [string, string][] => {
-    const own = errors.value?.filter((error) => blames(error, name)) ?? [];
+    const own =
+      byField.get(encodePointer(name)) ??
+      missing.filter(({ error }) => error.endsWith(`"${name}".`));
     return own.length > 0 ? [[name, describe(own)]] : [];
   });
-}
-
-function blames({ instanceLocation, keyword, error }: OutputUnit, name: string): boolean {
-  if (instanceLocation !== "#")
-    return `${instanceLocation}/`.startsWith(`#/${encodePointer(name)}/`);
-  // The library reports a missing field on the object, and names it last.
-  return /required|dependencies/i.test(keyword) && error.endsWith(`"${name}".`);
 }
 
 /** A schema that is ready to be walked, and to have values checked against any of its parts. */

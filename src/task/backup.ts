@@ -3,7 +3,7 @@
 import type { Feature } from "../run/feature.ts";
 import type { Stores } from "../util/dump.ts";
 import type { Journal } from "./journal/journal.ts";
-import { SNAPSHOT } from "./journal/names.ts";
+import { CHECKPOINTS, SNAPSHOT } from "./journal/names.ts";
 import { sinksOf } from "./outbox/outbox.ts";
 
 /**
@@ -16,7 +16,8 @@ const OWN: Stores = {
   left: ["passages", "vectors", "batches"],
   afterRestore: [
     "DELETE FROM meta WHERE key IN ('leases', 'crashes')",
-    `DELETE FROM texts WHERE name = '${SNAPSHOT}'`,
+    // These were copied after the journal, so they may know of events that it lacks.
+    `DELETE FROM texts WHERE name = '${SNAPSHOT}' OR name LIKE '${CHECKPOINTS} %'`,
   ],
 };
 

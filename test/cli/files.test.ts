@@ -92,6 +92,12 @@ test.for([
     '{ agents: { clerk: { model: "mian" } } }',
     /^worker.ts:1:1: agents.clerk.model: no model/,
   ],
+  [
+    "a misspelt import",
+    "Task, Gate",
+    "{ system: () => tol }",
+    /worker.ts:1: No matching export .* "tol"/,
+  ],
   ["a class that is not exported", "Task", "{}", /must export Gate/],
 ])("check finds the fault in %s", async ([, exported, config, message]) => {
   const bindings = ["Task", "Gate"].map((name) => ({ name, class_name: name }));
@@ -99,7 +105,7 @@ test.for([
     "wrangler.json": { main: "worker.ts", durable_objects: { bindings } },
     "tsconfig.json": { compilerOptions: { paths: { "troika-agents": [resolve("src/index.ts")] } } },
     "troika.yaml": "system: This file is valid, and unused.",
-    "worker.ts": `import { troika } from "troika-agents";
+    "worker.ts": `import { tol, troika } from "troika-agents";
       export const { ${exported} } = troika({ config: ${config} });`,
   });
   expect(await troikaInProcess(["check"], { cwd })).toMatchObject({

@@ -348,3 +348,18 @@ test.for([
   await shop.clock.advance(2 * 3_600_000);
   expect((await shop.view(task)).turn).toBe(turn);
 });
+
+test("a trial that was at rest in the backup learns of the recovery from its next message", async ({
+  shop,
+}) => {
+  const refund = shop.world.service({}, { effect: "write" });
+  shop.open((request, n) => (n === 0 ? "Hello." : refunding(request)), { tools: { refund } });
+  const trial = await shop.ok("POST", "/trials", {
+    config: shop.config,
+    agent: "clerk",
+    input: "Hi.",
+  });
+  await load(shop, await save(shop));
+  await shop.ok("POST", `/tasks/${trial.id}/messages`, { input: "Refund." });
+  expect((await shop.view(trial)).asks).toMatchObject([{ restored: true }]);
+});

@@ -7,6 +7,7 @@ import { Store } from "../../src/task/journal/store.ts";
 import { latestFirst } from "../../src/task/views/log.ts";
 import { wholeTrace } from "../../src/task/views/trace-pages.ts";
 import { FakeObject } from "../../src/testing/object.ts";
+import { chatWith } from "../support/chat-client.ts";
 import { call, clerk, expect, flow, test, user } from "../support/index.ts";
 
 const runsIn = (runs) => runs.flatMap((run) => [run, ...runsIn(run.children)]);
@@ -75,7 +76,7 @@ test("a wide map's checkpoints take less room than twice its events", async ({ r
   const task = await rig.configure({ graphs: flow({ each }) }).run("flow");
   const sizeOf = (query) => task.object.db.prepare(query).get().size;
   expect(
-    sizeOf("SELECT sum(length(text)) AS size FROM texts WHERE name LIKE 'runs %'"),
+    sizeOf("SELECT sum(length(text)) AS size FROM texts WHERE name LIKE 'checkpoints %'"),
   ).toBeLessThan(2 * sizeOf("SELECT sum(length(events)) AS size FROM journal"));
 });
 
@@ -97,6 +98,22 @@ test("a page of messages reads a few stretches, however old it is", async ({ rig
   const page = { before: `said-${seq}` };
   expect(await eventsReadBy(task, "historyPage", page)).toBeLessThan(5 * STRETCH_EVENTS);
   expect((await task.query("historyPage", page)).messages).toHaveLength(40);
+});
+
+test("a history is paged past messages that stand though their client has edited an earlier one", async ({
+  rig,
+}) => {
+  rig.snapshotEvents = undefined;
+  rig.configure({ graphs: flow({ reply: { value: "Hi." } }, { public: true }) });
+  const { task, send } = chatWith(rig, "flow");
+  for (const id of ["a", "b", "c"]) await send(id, id);
+  await task.change("takeOver", { releaseAfterSeconds: 60 });
+  await send("a", "Edited.");
+  await task.change("release");
+  // The newest page does not reach back to those messages.
+  while (task.seq < 5200) await task.say("More.", {}, ann);
+  const { messages } = await task.query("historyPage", { before: "c" });
+  expect(messages.filter(({ role }) => role === "user").map(({ id }) => id)).toEqual(["a", "b"]);
 });
 
 /** An event that adds, takes up, drops or cuts messages, which may be a stretch or two old. */

@@ -94,7 +94,7 @@ export function notificationsOf(
     : [];
 }
 
-/** The ask that an event opens, or puts to the user as a message. */
+/** The ask that an event opens, or puts to the user as a message. Such a message has its ask's id as `streamId`. */
 const askIdIn = (event: Event): string | undefined =>
   event.type === "ask.opened" ? event.ask.id : event.message?.path && event.message.streamId;
 

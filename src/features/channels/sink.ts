@@ -83,8 +83,9 @@ export const channelSink: Sink<Parcel> = {
     if (!failure) {
       const { thread, undelivered } = journal.state.shared;
       const known = undelivered?.[of];
-      const isTimed = thread && (kind === "approval" || of === thread.overtakingSeq);
-      if (known ? !known.isFinal : isTimed) journal.append({ type: "message.delivered", of });
+      // These two are compared with what the platform says later, so the time of their delivery is kept.
+      const needsItsTime = thread && (kind === "approval" || of === thread.overtakingSeq);
+      if (known ? !known.isFinal : needsItsTime) journal.append({ type: "message.delivered", of });
     } else if (failure.givesUp || failure.attempts === TRIES_BEFORE_ALERT) {
       journal.append({
         type: "message.undelivered",

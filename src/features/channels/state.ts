@@ -16,7 +16,7 @@ export interface Thread extends Destination {
   statusAt: number;
   /** The `seq` of the takeover or the release that the help desk must be told of. */
   statusSeq?: number;
-  /** It is `statusSeq`, if that takeover came before the help desk had echoed the release before it. */
+  /** The `seq` of a takeover that began while the help desk had yet to echo our last release. */
   overtakingSeq?: number;
   /** The user has had no word since they last wrote, or since the agent went on. */
   isOwedWord?: boolean;

@@ -4,7 +4,7 @@ import { LIMITS } from "../../util/limits.ts";
 import { jsonBytes } from "../../util/text.ts";
 import type { Caller } from "../access.ts";
 import { eventsBetween, type JournalReader } from "../journal/reader.ts";
-import { messageAt, messagesBetween } from "../views/log.ts";
+import { latestFirst, messageAt, messagesBetween } from "../views/log.ts";
 import { earlierMessagesOf } from "../views/messages.ts";
 import { type ChatPart, filePartsOf, ReplyProjection } from "./projection.ts";
 import { replyIdOf, replyOpenedBy } from "./reply.ts";
@@ -44,10 +44,17 @@ const FIRST_READ_EVENTS = 5000;
 
 /** The event at which the message with this id entered the conversation, or at which the reply with this id began. */
 function openingOf(id: string, journal: JournalReader): number {
-  const [, kind, digits = Infinity] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
-  const seq = journal.seqOfSent(id) ?? (kind === "earlier" ? 0 : Number(digits));
+  const seq = journal.seqOfSent(id) ?? seqIn(id, journal);
+  if (seq === undefined) return journal.committedSeq;
   const said = messageAt(seq, journal);
   return Math.min(said ? (said.enteredAt ?? Infinity) : seq, journal.committedSeq);
+}
+
+/** Reads one of our own ids, or searches for a client's. Those after an edit that counted as a new message are in no index. */
+function seqIn(id: string, journal: JournalReader): number | undefined {
+  const [, kind, digits] = /^(said|reply|earlier)-(\d+)$/.exec(id) ?? [];
+  if (kind) return kind === "earlier" ? 0 : Number(digits);
+  return latestFirst(journal).find(({ message }) => message.clientId === id)?.seq;
 }
 
 function pageOf(messages: Iterable<PastMessage>, before: string | undefined): HistoryPage {

@@ -16,8 +16,8 @@ export interface Sent {
 }
 
 /**
- * Finds a chat's messages by the client's ids. It has only those that no edit has replaced, and
- * none before the task's first commit.
+ * Finds a chat's messages by the client's ids. It lacks those that an edit has taken off the
+ * client's screen, and has none before the task's first commit.
  */
 export class MessageIndex {
   readonly #journal: Journal;

@@ -135,7 +135,7 @@ function termsFor(
   if (!trial || !current) return { config: sending.config, permissions: caller.permissions };
   const { configVersion: version, permissions } = current;
   const text = required(journal.text(configName(version)), "the trial's config");
-  return { config: { version, text }, permissions };
+  return { config: { version, text, restore: sending.config.restore }, permissions };
 }
 
 function refuseUsersFiles(

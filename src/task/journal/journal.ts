@@ -9,7 +9,7 @@ import { plainCopy } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Caller } from "../access.ts";
 import type { Host } from "../host.ts";
-import { storeCheckpoints } from "./checkpoints.ts";
+import { storeCheckpoints, storeMissingCheckpoints } from "./checkpoints.ts";
 import { configName, SNAPSHOT, valueName, valuesIn } from "./names.ts";
 import type { JournalReader } from "./reader.ts";
 import { createdIn } from "./reader.ts";
@@ -101,6 +101,7 @@ export class Journal extends Timeline implements JournalReader {
     journal.#blocks = snapshot?.blocks ?? [];
     journal.#lastSnapshot = { seq: journal.state.seq, chars: text.length };
     for (const event of store.events(journal.state.seq)) journal.fold(event);
+    storeMissingCheckpoints(store, journal.state.seq);
     journal.#status = journal.status;
     return journal;
   }

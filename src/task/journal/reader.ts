@@ -36,7 +36,7 @@ export interface JournalReader {
   /** The committed events after a `seq`. */
   events(after?: number): Iterable<Event>;
   event(seq: number): Event | undefined;
-  /** The `seq` of the message that a chat client sent under this id, unless an edit has replaced it. */
+  /** The `seq` of the message that a chat client sent under this id, unless that client has edited it or an earlier one. */
   seqOfSent(clientId: string): number | undefined;
   /** A stored value, a pinned config or a checkpoint, by its name in the store. */
   text(name: string): string | undefined;

@@ -163,12 +163,6 @@ export class Store {
     return this.texts.get(name);
   }
 
-  get lastSeq(): number {
-    return (
-      this.storage.exec<{ seq: number | null }>("SELECT max(seq) AS seq FROM journal")[0]?.seq ?? 0
-    );
-  }
-
   lastSent(condition: string, value: string | number): Sent | undefined {
     const query = `SELECT * FROM sent WHERE ${condition} ORDER BY seq DESC LIMIT 1`;
     return this.has("sent") ? this.storage.exec<Sent>(query, value)[0] : undefined;

@@ -5,10 +5,9 @@ import { type Logged, MessageLog } from "../../conversation/log.ts";
 import type { Message } from "../../conversation/message.ts";
 import type { Event } from "../../run/events.ts";
 import {
-  checkpointAt,
   checkpointSeqOf,
   type LateChange,
-  lateChangesIn,
+  lateChangesByStretch,
   STRETCH_EVENTS,
 } from "../journal/checkpoints.ts";
 import { eventsBetween, type JournalReader } from "../journal/reader.ts";
@@ -32,12 +31,12 @@ export function* latestFirst(
   { after = 0, upTo = Infinity, withReplaced = false } = {},
 ): Generator<LoggedMessage> {
   const newest = checkpointSeqOf(journal.committedSeq);
-  let late: LateChange[] | undefined;
+  const changesAfter = lateChangesReader(journal);
   const last = Math.min(upTo, journal.committedSeq);
   const oldest = checkpointSeqOf(Math.max(after, 0));
   for (let from = checkpointSeqOf(last - 1); last > 0 && from >= oldest; from -= STRETCH_EVENTS) {
-    if (from < newest) late ??= allLateChanges(newest, journal);
-    const { entries, removed } = late ? olderLog(from, late, journal) : newestLog(from, journal);
+    const { entries, removed } =
+      from === newest ? newestLog(from, journal) : olderLog(from, changesAfter(from), journal);
     const marked = withReplaced
       ? removed.map((entry) => ({ ...entry, replaced: true as const }))
       : [];
@@ -71,17 +70,23 @@ function newestLog(from: number, journal: JournalReader): Stretch["log"] {
 }
 
 function olderLog(from: number, late: LateChange[], journal: JournalReader): Stretch["log"] {
-  const end = from + STRETCH_EVENTS;
   const log = new MessageLog<DatedMessage>();
-  for (const event of eventsBetween(from, end, journal)) log.fold(dated(event));
-  for (const change of late) if (change.seq > end) log.fold(change);
+  for (const event of eventsBetween(from, from + STRETCH_EVENTS, journal)) log.fold(dated(event));
+  for (const change of late) log.fold(change);
   return log;
 }
 
-const allLateChanges = (newest: number, journal: JournalReader): LateChange[] => [
-  ...checkpointAt(newest, journal).lateChanges,
-  ...lateChangesIn(journal.events(newest), newest),
-];
+/** Gives the late changes of the stretches after one. It must be asked about ever older ones. */
+function lateChangesReader(journal: JournalReader): (from: number) => LateChange[] {
+  const stretches = lateChangesByStretch(journal);
+  let next: ReturnType<typeof stretches.next> | undefined;
+  let changes: LateChange[] = [];
+  return (from) => {
+    for (next ??= stretches.next(); !next.done && next.value.from > from; next = stretches.next())
+      changes = [...next.value.changes, ...changes];
+    return changes;
+  };
+}
 
 const dated = (event: Event): Omit<Event, "message"> & { message?: DatedMessage } => ({
   ...event,

@@ -1,4 +1,3 @@
-import { storeCheckpoints } from "../checkpoints.ts";
 import { FORMAT, type Store } from "../store.ts";
 import { toFormat2 } from "./format-2.ts";
 import { toFormat3 } from "./format-3.ts";
@@ -21,8 +20,6 @@ export function migrate(store: Store, now: number): void {
         );
       step(store, now);
     }
-    // Checkpoints follow from the events, which the steps may have changed.
-    storeCheckpoints(store, 0, store.lastSeq);
     store.setMeta("format", FORMAT);
   });
 }
