@@ -48,17 +48,16 @@ export function mismatchByField(schema: JsonObject, value: Json): [string, strin
     return errorsIn(value, variant ?? whole, FREE_VISITS, false);
   });
   if (!errors.ok || !isObject(schema.properties)) return [];
-  const byField = Map.groupBy(
-    errors.value ?? [],
-    ({ instanceLocation }) => instanceLocation.split("/", 2)[1],
+  const byField = Map.groupBy(errors.value ?? [], ({ instanceLocation }) =>
+    instanceLocation.split("/", 2).join("/"),
   );
   // The library reports a missing field on the object, and names it last.
-  const missing = (byField.get(undefined) ?? []).filter(({ keyword }) =>
+  const missing = (byField.get("#") ?? []).filter(({ keyword }) =>
     /required|dependencies/i.test(keyword),
   );
   return Object.keys(schema.properties).flatMap((name): [string, string][] => {
     const own =
-      byField.get(encodePointer(name)) ??
+      byField.get(`#/${encodePointer(name)}`) ??
       missing.filter(({ error }) => error.endsWith(`"${name}".`));
     return own.length > 0 ? [[name, describe(own)]] : [];
   });
