@@ -1,6 +1,7 @@
 // A Chatwoot with one agent bot. It follows Chatwoot's source in what it sends, and in what it lets a bot do.
 
 import { createHmac } from "node:crypto";
+import { copyResponse } from "../../src/testing/copy-response.ts";
 
 const [TOKEN, SECRET] = ["the-bot", "the-signer"];
 const ACCOUNT = { id: 7, name: "Shop" };
@@ -58,7 +59,7 @@ export class Chatwoot {
   async #serve(request: Request): Promise<Response> {
     const refuse = (status: number, error: string) => Response.json({ error }, { status });
     const file = this.files.get(request.url);
-    if (file) return file.clone();
+    if (file) return copyResponse(file);
     // The header api_access_token is not read, since nginx drops it.
     if (request.headers.get("api-access-token") !== TOKEN)
       return refuse(401, "Invalid Access Token");

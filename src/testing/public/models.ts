@@ -3,6 +3,7 @@ import { isRefusal } from "../../task/access.ts";
 import { spanIdOf } from "../../task/driver/attempts.ts";
 import { isObject, type Json, type JsonObject, mapValues } from "../../util/json.ts";
 import { clip } from "../../util/text.ts";
+import { copyResponse } from "../copy-response.ts";
 import type { WireMessage } from "../prompts.ts";
 import type { Rig } from "../rig.ts";
 import type { TaskHandle } from "../task-handle.ts";
@@ -79,7 +80,7 @@ export class ScriptedModels {
     const reply = lost?.model === model ? lost.reply : await this.#next(prompt);
     given[position] = { model, reply };
     // A body can be read only once, and one script may serve several deployments.
-    return reply instanceof Response ? reply.clone() : reply;
+    return reply instanceof Response ? copyResponse(reply) : reply;
   }
 
   async #next(prompt: Prompt): Promise<Reply> {
