@@ -42,9 +42,8 @@ export function mismatch(
 export function mismatchByField(schema: JsonObject, value: Json): [string, string][] {
   const errors = catching(() => {
     const { whole, cheaper } = compiledOf(schema, schema);
-    const variant = surveyOf(value).hasRepeats
-      ? cheaper?.withShortLists
-      : cheaper?.withRepeatsAllowed;
+    const variant =
+      cheaper && (surveyOf(value).hasRepeats ? cheaper.withShortLists : cheaper.withRepeatsAllowed);
     return errorsIn(value, variant ?? whole, FREE_VISITS, false);
   });
   if (!errors.ok || !isObject(schema.properties)) return [];

@@ -10,7 +10,7 @@ import { noRunsAt, OpenRuns, type RunsAt } from "./open-runs.ts";
 import { eventsBetween, type JournalReader } from "./reader.ts";
 import type { Store } from "./store.ts";
 
-/** Most tasks have fewer events than this, and so store no checkpoint.  */
+/** Most tasks have fewer events than this, and so store no checkpoint. */
 export const STRETCH_EVENTS = 512;
 
 /** A change to messages that were said before its own stretch. */
